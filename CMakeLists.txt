@@ -1,0 +1,29 @@
+cmake_minimum_required(VERSION 3.25)
+project(unspool VERSION 0.1.0 LANGUAGES C CXX)
+
+option(UNSPOOL_TESTS "Build the unit tests (target unit_tests)" OFF)
+option(UNSPOOL_FUZZ "Build the libFuzzer targets (target fuzzers)" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers
+                    -ffunction-sections -fdata-sections)
+add_link_options(LINKER:--gc-sections LINKER:--as-needed)
+
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+include(cmake/compiler_cache.cmake)
+include(cmake/layers.cmake)
+
+# In dependency order: a layer may include only the layers that it names, all of them above it.
+add_subdirectory(src/base)
+add_subdirectory(src/elf)
+add_subdirectory(src/profile)
+add_subdirectory(src/cli)
+
+if(UNSPOOL_TESTS)
+  add_subdirectory(tests/unit)
+endif()

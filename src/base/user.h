@@ -1,0 +1,35 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace unspool {
+
+struct User {
+  uid_t uid = 0;
+  gid_t gid = 0;
+  std::vector<gid_t> groups;
+  std::string name;  // Empty, like `home`, if the user database has no entry.
+  std::string home;
+};
+
+// The user who ran us through sudo, if one did.
+std::optional<User> invoking_user();
+
+// While it lives, this thread reaches files as `user`: with their rights, and making them the
+// owner.
+class ActAsUser {
+ public:
+  explicit ActAsUser(const std::optional<User>& user);
+  ActAsUser(const ActAsUser&) = delete;
+  ActAsUser& operator=(const ActAsUser&) = delete;
+  ~ActAsUser();
+
+ private:
+  std::optional<std::vector<gid_t>> own_groups_;
+};
+
+}  // namespace unspool

@@ -1,0 +1,6 @@
+find_package(CLI11 REQUIRED)
+unspool_layer(cli USES profile LINKS CLI11::CLI11 EXCLUDE main.cc)
+
+add_executable(unspool main.cc)
+target_link_libraries(unspool PRIVATE unspool_cli)
+set_target_properties(unspool PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "base/log.h"
+
+namespace unspool::cli {
+
+// What a command accepts, as data. Only parse.cc knows the parsing library.
+struct Syntax {
+  // Called once for each value given. It may throw Error, which is reported under the option's
+  // name.
+  using Take = std::function<void(const std::string&)>;
+
+  enum class Count : uint8_t { optional, one, any, at_least_one };
+
+  struct Option {
+    std::string names;       // "-o,--output"; for a positional argument, "FILE".
+    std::string value_name;  // Empty for a flag.
+    std::string help;
+    Count count = Count::optional;
+    Take take;
+  };
+
+  void flag(std::string names, std::string help, bool& value);
+  void option(std::string names, std::string value_name, std::string help, Take take);
+  void repeated(std::string names, std::string value_name, std::string help, Take take);
+  void positional(std::string value_name, std::string help, Count count, Take take);
+
+  std::string name;
+  std::string summary;
+  std::vector<std::string> examples;
+  std::vector<Option> options;
+  // Receives the words after "--". If null, they are ordinary positional arguments.
+  std::vector<std::string>* command = nullptr;
+};
+
+Syntax::Take store(std::string& value);
+Syntax::Take append(std::vector<std::string>& values);
+
+class Command {
+ public:
+  virtual ~Command() = default;
+
+  // The result's callbacks fill in this object.
+  virtual Syntax syntax() = 0;
+
+  // Returns the exit status, or throws Error.
+  virtual int run(Log& log) = 0;
+};
+
+// In the order that --help lists them.
+std::vector<std::unique_ptr<Command>> all_commands();
+
+}  // namespace unspool::cli

@@ -1,0 +1,22 @@
+#include <exception>
+
+#include "base/error.h"
+#include "cli/parse.h"
+#include "cli/terminal_log.h"
+
+int main(int argc, char** argv) {
+  using namespace unspool;
+  try {
+    const auto commands = cli::all_commands();
+    const cli::Invocation invocation = cli::parse({argv + 1, argv + argc}, commands);
+    if (invocation.command == nullptr) return 0;
+    Log log(invocation.detail, cli::terminal_sink());
+    return invocation.command->run(log);
+  } catch (const Error& error) {
+    cli::print_error(error);
+    return error.kind() == ErrorKind::usage ? 2 : 1;
+  } catch (const std::exception& error) {
+    cli::print_error(Error(ErrorKind::system, "{}", error.what()));
+    return 1;
+  }
+}

@@ -1,0 +1,90 @@
+#include "cli/parse.h"
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <algorithm>
+
+#include "base/error.h"
+
+namespace unspool::cli {
+namespace {
+
+void declare(CLI::App& app, const Syntax::Option& option) {
+  using Count = Syntax::Count;
+  if (option.value_name.empty()) {
+    app.add_flag_callback(option.names, [&option] { option.take(""); }, option.help);
+    return;
+  }
+  const bool positional = !option.names.starts_with('-');
+  const auto take_all = [&option](const CLI::results_t& values) {
+    try {
+      for (const std::string& value : values) option.take(value);
+    } catch (const Error& error) {
+      throw error.within(option.names.substr(option.names.rfind(',') + 1));
+    }
+    return true;
+  };
+  CLI::Option* added = app.add_option(option.names, take_all, option.help);
+  if (!positional) added->option_text(option.value_name);
+  if (option.count == Count::any || option.count == Count::at_least_one) {
+    added->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+    if (positional) added->expected(1, -1)->allow_extra_args();
+  }
+  added->required(option.count == Count::one || option.count == Count::at_least_one);
+}
+
+std::string examples_text(const Syntax& syntax) {
+  std::string text = "Examples:";
+  for (const std::string& example : syntax.examples) text += "\n  " + example;
+  return text;
+}
+
+}  // namespace
+
+Invocation parse(std::vector<std::string> arguments,
+                 std::span<const std::unique_ptr<Command>> commands) {
+  CLI::App app("Shows where programs spend their time, with whole stacks.", "unspool");
+  app.set_version_flag("--version", "unspool " UNSPOOL_VERSION);
+  app.require_subcommand(0, 1);
+
+  Invocation invocation;
+  bool verbose = false;
+  bool debug = false;
+  std::vector<Syntax> syntaxes;
+  syntaxes.reserve(commands.size());  // The parser's callbacks point into it.
+  for (const auto& command : commands) {
+    Syntax& syntax = syntaxes.emplace_back(command->syntax());
+    syntax.flag("-v,--verbose", "Say what Unspool is doing", verbose);
+    syntax.flag("--debug", "Also show libbpf's and the verifier's logs, and map sizes", debug);
+    CLI::App& parser = *app.add_subcommand(syntax.name, syntax.summary);
+    parser.footer(examples_text(syntax));
+    for (const Syntax::Option& option : syntax.options) declare(parser, option);
+
+    if (arguments.empty() || arguments.front() != syntax.name) continue;
+    invocation.command = command.get();
+    const auto dashes = std::ranges::find(arguments, "--");
+    if (syntax.command != nullptr && dashes != arguments.end()) {
+      syntax.command->assign(dashes + 1, arguments.end());
+      arguments.erase(dashes, arguments.end());
+    }
+  }
+
+  const std::string help =
+      fmt::format("unspool {}--help", invocation.command != nullptr ? arguments.front() + " " : "");
+  if (arguments.empty()) arguments.emplace_back("--help");
+  std::ranges::reverse(arguments);
+  try {
+    app.parse(arguments);
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+    return {};
+  } catch (const CLI::ParseError& error) {
+    throw Error(ErrorKind::usage, "{}", error.what()).with_remedy(fmt::format("see '{}'", help));
+  }
+  if (verbose) invocation.detail = Severity::verbose;
+  if (debug) invocation.detail = Severity::debug;
+  return invocation;
+}
+
+}  // namespace unspool::cli

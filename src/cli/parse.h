@@ -1,0 +1,22 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/log.h"
+#include "cli/command.h"
+
+namespace unspool::cli {
+
+struct Invocation {
+  Command* command = nullptr;  // Null if help or the version was asked for, and has been printed.
+  Severity detail = Severity::progress;
+};
+
+// Picks one of `commands` and gives it its arguments. Throws Error on a mistake.
+Invocation parse(std::vector<std::string> arguments,
+                 std::span<const std::unique_ptr<Command>> commands);
+
+}  // namespace unspool::cli

@@ -1,0 +1,126 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "profile/stack_table.h"
+
+namespace unspool::profile {
+
+// Each is an index into the table of that name in a Profile.
+using EventId = uint32_t;
+using ObjectId = uint32_t;
+using FunctionId = uint32_t;
+using ThreadId = uint32_t;
+
+constexpr ObjectId kNoObject = UINT32_MAX;
+
+// What a sample's value counts.
+enum class Unit : uint8_t { samples, nanoseconds, bytes, events };
+
+struct Event {
+  std::string name;  // As given to -e: "cpu", "off-cpu", "uprobe:libc:malloc".
+  Unit unit = Unit::samples;
+  uint64_t period_ns = 0;  // For Unit::samples: the CPU time that one sample stands for.
+
+  bool operator==(const Event&) const = default;
+};
+
+// A file of code, or the kernel.
+struct Object {
+  std::string path;
+  std::string build_id;  // Lowercase hex; may be empty.
+  // The span of its code, in the terms of Location::address, and where that starts in the file.
+  uint64_t start = 0;
+  uint64_t limit = 0;
+  uint64_t file_offset = 0;
+  bool named = false;  // Its locations have been given their lines.
+};
+
+struct Function {
+  std::string name;         // As shown: demangled, without parameters or a _[k] suffix.
+  std::string system_name;  // As in the symbol table, if that differs.
+  std::string file;
+  uint32_t start_line = 0;
+};
+
+struct Line {
+  FunctionId function = 0;
+  uint32_t line = 0;
+  uint32_t column = 0;
+};
+
+enum class FrameKind : uint8_t {
+  native,
+  kernel,
+  jit,
+  interpreted,
+  marker,  // Not code: "[truncated: REASON]", or a root frame added by grouping.
+};
+
+struct Location {
+  FrameKind kind = FrameKind::native;
+  ObjectId object = kNoObject;
+  // An ELF address in `object`; without one, a runtime address. A caller's address is its return
+  // address less one, which is inside the call.
+  uint64_t address = 0;
+  // Innermost first: all but the last were inlined. Empty until named.
+  std::vector<Line> lines;
+};
+
+using Labels = std::vector<std::pair<std::string, std::string>>;
+
+// A thread under one name: exec or a rename starts another entry.
+struct Thread {
+  uint32_t pid = 0;
+  uint32_t tid = 0;
+  std::string process_name;
+  std::string name;
+  Labels labels;
+};
+
+struct Sample {
+  static constexpr int64_t kNoTime = -1;
+  static constexpr int16_t kNoCpu = -1;
+
+  int64_t time_ns = kNoTime;  // Since Profile::start_epoch_ns.
+  int64_t value = 0;          // In the event's unit.
+  StackId stack = 0;
+  ThreadId thread = 0;
+  EventId event = 0;
+  int16_t cpu = kNoCpu;
+};
+
+// What became of every sample: taken = complete + truncated + no_user_stack + lost.
+struct Quality {
+  std::string backend;  // "bpf" or "perf"; empty for another tool's profile.
+  uint64_t taken = 0;
+  uint64_t complete = 0;
+  std::map<std::string, uint64_t> truncated;  // By reason.
+  uint64_t no_user_stack = 0;
+  uint64_t lost = 0;
+  uint64_t finished_in_kernel = 0;
+
+  bool operator==(const Quality&) const = default;
+};
+
+// What every recording produces and every output reads.
+struct Profile {
+  int64_t start_epoch_ns = 0;
+  int64_t duration_ns = 0;
+  std::string title;  // What was profiled, such as the command line.
+  Quality quality;
+
+  std::vector<Event> events;
+  std::vector<Object> objects;
+  std::vector<Function> functions;
+  std::vector<Location> locations;
+  StackTable stacks;
+  std::vector<Thread> threads;
+  std::vector<Sample> samples;
+};
+
+}  // namespace unspool::profile
