@@ -1,0 +1,49 @@
+"""Compiles the programs in tests/programs, each variant once a session."""
+
+import os
+import tempfile
+from pathlib import Path
+
+from harness import CACHE, PROGRAMS
+from harness.processes import run
+
+ZIG = (CACHE / "venv/bin/python", "-m", "ziglang")
+
+
+def _command(source, flags, compiler, output):
+    match source.suffix:
+        case ".c" | ".S":
+            return [compiler or "gcc", "-O2", f"-I{PROGRAMS}", source, *flags, "-o", output]
+        case ".cc":
+            cxx = [compiler or "g++", "-std=c++20"]
+            return [*cxx, "-O2", f"-I{PROGRAMS}", source, *flags, "-o", output]
+        case ".rs":
+            return ["rustc", "--edition=2021", "-O", source, *flags, "-o", output]
+        case ".go":
+            return ["go", "build", *flags, "-o", output, source]
+        case ".zig":
+            return [*ZIG, "build-exe", "-OReleaseFast", source, *flags, f"-femit-bin={output}"]
+        case ".ml":
+            # ocamlopt writes its objects beside the source.
+            copy = output.parent / source.name
+            copy.write_text(source.read_text())
+            return ["ocamlopt", *flags, copy, "-o", output]
+    raise ValueError(f"no compiler for {source}")
+
+
+class Builder:
+    def __init__(self, folder):
+        self._folder = folder
+        self._built = {}
+
+    def __call__(self, source, *flags, compiler=None, name=None, env=None) -> Path:
+        """build("chain.c", "-static") gives an optimised program. Copy it before changing it."""
+        key = (source, flags, compiler, name, str(env))
+        if key not in self._built:
+            folder = Path(tempfile.mkdtemp(dir=self._folder))
+            folder.chmod(0o755)
+            output = folder / (name or Path(source).stem)
+            command = _command(PROGRAMS / source, flags, compiler, output)
+            run(*command, cwd=folder, env=os.environ | (env or {}), timeout=600)
+            self._built[key] = output
+        return self._built[key]
