@@ -22,6 +22,7 @@ include(cmake/layers.cmake)
 add_subdirectory(src/base)
 add_subdirectory(src/elf)
 add_subdirectory(src/profile)
+add_subdirectory(src/formats)
 add_subdirectory(src/cli)
 
 if(UNSPOOL_TESTS)

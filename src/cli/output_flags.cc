@@ -1,0 +1,63 @@
+#include "cli/output_flags.h"
+
+#include <absl/strings/str_join.h>
+
+#include <algorithm>
+#include <optional>
+
+#include "base/error.h"
+#include "base/user.h"
+
+namespace unspool::cli {
+
+void OutputFlags::declare(Syntax& syntax) {
+  std::string suffixes;
+  for (const formats::Format& format : formats::all_formats()) {
+    suffixes.append(" ").append(format.suffix);
+  }
+  syntax.repeated("-o,--output", "FILE", "Write this file; its name picks the format:" + suffixes,
+                  [this](const std::string& path) {
+                    if (std::ranges::count(paths_, path) == 0) paths_.push_back(path);
+                  });
+  syntax.option("--show", "EVENT", "The event to show where only one fits (default: the first)",
+                store(shown_));
+  syntax.option("--group-by", "LIST", "Add root frames for any of cpu,pid,thread",
+                [this](const std::string& list) { groups_ = profile::parse_groups(list); });
+}
+
+void OutputFlags::open(const std::vector<std::string>& defaults) {
+  if (paths_.empty()) paths_ = defaults;
+  for (const std::string& path : paths_) formats::format_for(path);
+  const std::optional<User> owner = invoking_user();
+  for (const std::string& path : paths_) files_.emplace_back(path, owner);
+}
+
+profile::EventId OutputFlags::shown(std::span<const profile::Event> events) const {
+  return formats::find_event(events, shown_);
+}
+
+void OutputFlags::write(const profile::Profile& profile, Log& log) {
+  if (files_.empty()) return;
+  const profile::EventId event = shown(profile.events);
+  std::optional<profile::Profile> regrouped;
+  if (!groups_.empty()) regrouped = profile::grouped(profile, groups_);
+
+  std::vector<std::string> written;
+  std::optional<Error> failure;
+  for (OutputFile& file : std::exchange(files_, {})) {
+    try {
+      formats::format_for(file.path())
+          .write(regrouped ? *regrouped : profile, event,
+                 [&file](std::string_view piece) { file.write(piece); });
+      file.commit();
+      if (file.path() != "-") written.push_back(file.path());
+    } catch (const Error& error) {
+      if (failure) log.warn("{}", failure->what());
+      failure = error;
+    }
+  }
+  if (!written.empty()) log.notice("wrote {}", absl::StrJoin(written, ", "));
+  if (failure) throw Error(*failure);
+}
+
+}  // namespace unspool::cli

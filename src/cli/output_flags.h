@@ -1,0 +1,43 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/log.h"
+#include "base/output_file.h"
+#include "cli/command.h"
+#include "formats/format.h"
+#include "profile/grouping.h"
+#include "profile/profile.h"
+
+namespace unspool::cli {
+
+// -o, --show and --group-by, and the files that they ask for.
+class OutputFlags {
+ public:
+  void declare(Syntax& syntax);
+
+  // Before work starts: checks the names and opens every file, or `defaults` if there was no -o.
+  void open(const std::vector<std::string>& defaults = {});
+
+  // The event that --show names, or the first. Throws if there is none, so call it early too.
+  profile::EventId shown(std::span<const profile::Event> events) const;
+
+  std::span<const profile::Group> groups() const { return groups_; }
+
+  // After open(), these include the defaults.
+  const std::vector<std::string>& paths() const { return paths_; }
+
+  // Writes every file, and names them in a notice. If some fail, the rest are still written before
+  // it throws.
+  void write(const profile::Profile& profile, Log& log);
+
+ private:
+  std::vector<std::string> paths_;
+  std::string shown_;
+  std::vector<profile::Group> groups_;
+  std::vector<OutputFile> files_;
+};
+
+}  // namespace unspool::cli

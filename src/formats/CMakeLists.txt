@@ -1,0 +1,19 @@
+find_package(ZLIB REQUIRED)
+find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_writer.hpp REQUIRED)
+unspool_layer(formats USES profile LINKS ZLIB::ZLIB)
+target_include_directories(unspool_formats SYSTEM PUBLIC "${PROTOZERO_INCLUDE_DIR}")
+
+# Bundles web/src/FILE into the function NAME of formats/web_assets.h.
+find_program(ESBUILD esbuild REQUIRED)
+file(GLOB web_sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/web/src/*")
+function(embed_web_asset name file)
+  set(script "${PROJECT_SOURCE_DIR}/cmake/embed_web_asset.cmake")
+  add_custom_command(
+    OUTPUT ${name}.cc
+    COMMAND "${CMAKE_COMMAND}" -DESBUILD=${ESBUILD} -DNAME=${name}
+            -DSOURCE=${PROJECT_SOURCE_DIR}/web/src/${file} -P "${script}"
+    DEPENDS ${web_sources} "${script}"
+    VERBATIM)
+  target_sources(unspool_formats PRIVATE ${name}.cc)
+endfunction()
+embed_web_asset(svg_script svg.ts)

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "formats/sink.h"
+#include "profile/profile.h"
+
+namespace unspool::formats {
+
+// Sorted lines of "process;root;...;leaf WEIGHT". Times are written as microseconds.
+void write_folded(const profile::Profile& profile, profile::EventId shown, const Sink& sink);
+
+}  // namespace unspool::formats

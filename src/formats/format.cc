@@ -1,0 +1,51 @@
+#include "formats/format.h"
+
+#include <algorithm>
+#include <array>
+
+#include "base/error.h"
+#include "formats/folded.h"
+#include "formats/pprof.h"
+#include "formats/svg.h"
+
+namespace unspool::formats {
+namespace {
+
+constexpr std::array kFormats{
+    Format{".svg", write_svg},
+    Format{".folded", write_folded},
+    Format{".pb.gz", write_pprof},
+};
+
+template <class Range, class Projection>
+std::string listed(const Range& items, Projection name) {
+  std::string list;
+  for (const auto& item : items) list.append(list.empty() ? "" : ", ").append(item.*name);
+  return list;
+}
+
+}  // namespace
+
+std::span<const Format> all_formats() { return kFormats; }
+
+const Format& format_for(std::string_view path) {
+  const std::string_view name = path == "-" || path == "/dev/stdout" ? ".folded" : path;
+  for (const Format& format : kFormats) {
+    if (name.ends_with(format.suffix)) return format;
+  }
+  throw Error(ErrorKind::usage, "can't tell the format of '{}' from its name", path)
+      .with_remedy("end it with one of " + listed(kFormats, &Format::suffix));
+}
+
+profile::EventId find_event(std::span<const profile::Event> events, std::string_view name) {
+  if (events.empty()) throw Error(ErrorKind::bad_input, "the profile has no events");
+  if (name.empty()) return 0;
+  const auto found = std::ranges::find(events, name, &profile::Event::name);
+  if (found == events.end()) {
+    throw Error(ErrorKind::usage, "the profile has no event '{}'", name)
+        .with_remedy("choose from " + listed(events, &profile::Event::name));
+  }
+  return static_cast<profile::EventId>(found - events.begin());
+}
+
+}  // namespace unspool::formats

@@ -1,0 +1,106 @@
+#include "formats/gzip.h"
+
+#define ZLIB_CONST
+#include <zlib.h>
+
+#include <algorithm>
+#include <array>
+
+#include "base/error.h"
+#include "base/units.h"
+
+namespace unspool::formats {
+namespace {
+
+constexpr int kGzipWindow = 16 + MAX_WBITS;
+constexpr int kLevel = 4;  // Higher levels gain little on profiles, and take much longer.
+constexpr int kMemoryLevel = 8;
+
+// Profiles swell 3 to 100 times, and deflate can't exceed 1,032.
+constexpr uint64_t kMostSwelling = 500;
+constexpr uint64_t kHarmlessSize = 32 * kMiB;
+
+using Chunk = std::array<char, 64 * kKiB>;
+
+// Runs one step of zlib on the front of `input`, which it consumes.
+template <class Step>
+std::pair<int, std::string_view> pump(z_stream& stream, std::string_view& input, Chunk& chunk,
+                                      const Step& step) {
+  const auto offered = static_cast<uInt>(std::min<uint64_t>(input.size(), kGiB));
+  stream.next_in = reinterpret_cast<const Bytef*>(input.data());
+  stream.avail_in = offered;
+  stream.next_out = reinterpret_cast<Bytef*>(chunk.data());
+  stream.avail_out = chunk.size();
+  const int status = step();
+  input.remove_prefix(offered - stream.avail_in);
+  return {status, {chunk.data(), chunk.size() - stream.avail_out}};
+}
+
+void end_deflating(z_stream* stream) {
+  const std::unique_ptr<z_stream> owned(stream);
+  deflateEnd(stream);
+}
+
+}  // namespace
+
+GzipWriter::GzipWriter(Sink sink) : sink_(std::move(sink)), stream_(new z_stream{}, end_deflating) {
+  if (deflateInit2(stream_.get(), kLevel, Z_DEFLATED, kGzipWindow, kMemoryLevel,
+                   Z_DEFAULT_STRATEGY) != Z_OK) {
+    throw Error::from_number(ENOMEM, "can't compress");
+  }
+}
+
+void GzipWriter::deflate(std::string_view data, bool last) {
+  Chunk chunk;
+  for (bool done = !last && data.empty(); !done;) {
+    const auto [status, output] = pump(*stream_, data, chunk, [&] {
+      return ::deflate(stream_.get(), last ? Z_FINISH : Z_NO_FLUSH);
+    });
+    sink_(output);
+    done = last ? status == Z_STREAM_END : data.empty();
+  }
+}
+
+std::string gzip(std::string_view data) {
+  std::string result;
+  GzipWriter writer(append_to(result));
+  writer.write(data);
+  writer.finish();
+  return result;
+}
+
+bool is_gzip(std::string_view data) { return data.starts_with("\x1f\x8b"); }
+
+std::string gunzip(std::string_view data, uint64_t limit) {
+  z_stream stream{};
+  if (inflateInit2(&stream, kGzipWindow) != Z_OK) throw Error::from_number(ENOMEM, "can't unpack");
+  const std::unique_ptr<z_stream, int (*)(z_stream*)> ending(&stream, inflateEnd);
+  std::string result;
+  Chunk chunk;
+  for (std::string_view rest = data;;) {
+    const auto [status, output] =
+        pump(stream, rest, chunk, [&] { return inflate(&stream, Z_NO_FLUSH); });
+    const size_t position = data.size() - rest.size();
+    if (status != Z_OK && status != Z_STREAM_END) {
+      throw Error(ErrorKind::bad_input, "the gzip data {} at byte {}",
+                  status == Z_BUF_ERROR ? "ends early" : "is damaged", position)
+          .with_remedy("copy or record the file again");
+    }
+    result += output;
+    if (result.size() > limit) {
+      throw Error(ErrorKind::bad_input, "it unpacks to over the limit of {}", format_size(limit));
+    }
+    if (result.size() > kHarmlessSize && result.size() > kMostSwelling * position) {
+      throw Error(ErrorKind::bad_input,
+                  "it unpacks to over the limit of {} times its size, like a compression bomb",
+                  kMostSwelling)
+          .with_remedy("if you trust it, unpack it with gunzip first");
+    }
+    if (status == Z_STREAM_END) {
+      if (!is_gzip(rest)) return result;
+      inflateReset(&stream);  // Joined files are one file.
+    }
+  }
+}
+
+}  // namespace unspool::formats

@@ -1,0 +1,279 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+#include <protozero/pbf_builder.hpp>
+
+#include "base/units.h"
+#include "formats/gzip.h"
+#include "formats/pprof.h"
+#include "formats/pprof_schema.h"
+#include "formats/string_table.h"
+
+namespace unspool::formats {
+namespace {
+
+using namespace profile;
+using namespace pprof;
+template <class Field>
+using Message = protozero::pbf_builder<Field>;
+
+// Zero is the default of every number, so it need not be written.
+template <class Field>
+void add_number(Message<Field>& message, Field field, uint64_t value) {
+  if (value != 0) message.add_uint64(field, value);
+}
+
+// By pprof's custom such an event takes two columns: the count, then the time that it stands for.
+bool has_time_column(const Event& event) {
+  return event.unit == Unit::samples && event.period_ns != 0;
+}
+
+class PprofWriter {
+ public:
+  PprofWriter(const Profile& profile, const Sink& sink) : profile_(profile), gzip_(sink) {}
+
+  void write(EventId shown) {
+    write_header(shown);
+    write_samples();
+    write_locations();
+    write_functions();
+    write_notes();
+    for (const std::string& text : strings_.strings()) {
+      out_.add_string(ProfileField::string_table, text);
+    }
+    gzip_.write(buffer_);
+    gzip_.finish();
+  }
+
+ private:
+  void write_value_type(ProfileField field, std::string_view type, std::string_view unit) {
+    Message<ValueTypeField> message(out_, field);
+    message.add_uint64(ValueTypeField::type, strings_.index(type));
+    message.add_uint64(ValueTypeField::unit, strings_.index(unit));
+  }
+
+  void write_header(EventId shown) {
+    bool has_period = false;
+    for (const Event& event : profile_.events) {
+      first_columns_.push_back(columns_);
+      columns_ += has_time_column(event) ? 2 : 1;
+      std::string_view unit = "count";
+      if (has_time_column(event)) {
+        write_value_type(ProfileField::sample_type,
+                         has_period ? event.name + "-samples" : "samples", unit);
+      }
+      if (has_time_column(event) || event.unit == Unit::nanoseconds) unit = "nanoseconds";
+      if (event.unit == Unit::bytes) unit = "bytes";
+      write_value_type(ProfileField::sample_type, event.name, unit);
+      if (has_time_column(event) && !std::exchange(has_period, true)) {
+        write_value_type(ProfileField::period_type, event.name, unit);
+        add_number(out_, ProfileField::period, event.period_ns);
+      }
+    }
+    add_number(out_, ProfileField::default_sample_type,
+               strings_.index(profile_.events[shown].name));
+    add_number(out_, ProfileField::time_nanos, profile_.start_epoch_ns);
+    add_number(out_, ProfileField::duration_nanos, profile_.duration_ns);
+  }
+
+  // Each sample repeats its stack, which costs next to nothing if gzip has just seen the like.
+  std::vector<const Sample*> samples_by_stack() const {
+    std::vector<StackId> stacks(profile_.stacks.size());
+    std::iota(stacks.begin(), stacks.end(), 0);
+    std::ranges::sort(stacks, [&](StackId left, StackId right) {
+      const auto a = profile_.stacks[left];
+      const auto b = profile_.stacks[right];
+      return std::lexicographical_compare(a.rbegin(), a.rend(), b.rbegin(), b.rend());
+    });
+    std::vector<size_t> ranks(stacks.size());
+    for (size_t rank = 0; rank < stacks.size(); ++rank) ranks[stacks[rank]] = rank;
+
+    std::vector<const Sample*> samples;
+    samples.reserve(profile_.samples.size());
+    for (const Sample& sample : profile_.samples) samples.push_back(&sample);
+    std::ranges::sort(samples, {}, [&](const Sample* sample) {
+      return std::tuple(ranks[sample->stack], sample->thread, sample->cpu, sample);
+    });
+    return samples;
+  }
+
+  // A label whose number is zero vanishes unless it has a unit.
+  static void add_label(Message<SampleField>& sample, uint32_t key, LabelField field,
+                        uint64_t value, uint32_t unit = 0) {
+    if (value == 0 && unit == 0) return;
+    Message<LabelField> label(sample, SampleField::label);
+    label.add_uint64(LabelField::key, key);
+    add_number(label, LabelField::num_unit, unit);
+    add_number(label, field, value);
+  }
+
+  std::string encode_labels(const Thread& thread) {
+    std::string encoded;
+    Message<SampleField> sample(encoded);
+    const auto add_text = [&](std::string_view key, std::string_view text) {
+      const uint32_t key_index = strings_.index(key);
+      add_label(sample, key_index, LabelField::str, strings_.index(text));
+    };
+    add_text(kProcessLabel, thread.process_name);
+    add_text(kThreadLabel, thread.name);
+    add_label(sample, strings_.index(kPidLabel), LabelField::num, thread.pid);
+    add_label(sample, strings_.index(kTidLabel), LabelField::num, thread.tid);
+    for (const auto& [key, text] : thread.labels) add_text(key, text);
+    return encoded;
+  }
+
+  void write_samples() {
+    const uint32_t cpu_key = strings_.index(kCpuLabel);
+    const uint32_t cpu_unit = strings_.index("id");
+    const uint32_t time_key = strings_.index(kTimeLabel);
+    const uint32_t time_unit = strings_.index("nanoseconds");
+    std::vector<std::string> thread_labels;
+    thread_labels.reserve(profile_.threads.size());
+    for (const Thread& thread : profile_.threads) thread_labels.push_back(encode_labels(thread));
+
+    std::string encoded;
+    std::vector<uint64_t> numbers;
+    for (const Sample* sample : samples_by_stack()) {
+      encoded.clear();
+      Message<SampleField> message(encoded);
+      numbers.clear();
+      for (const LocationId id : profile_.stacks[sample->stack]) numbers.push_back(id + 1);
+      message.add_packed_uint64(SampleField::location_id, numbers.begin(), numbers.end());
+
+      const Event& event = profile_.events[sample->event];
+      const size_t column = first_columns_[sample->event];
+      numbers.assign(columns_, 0);
+      numbers[column] = sample->value;
+      if (has_time_column(event)) numbers[column + 1] = numbers[column] * event.period_ns;
+      message.add_packed_uint64(SampleField::value, numbers.begin(), numbers.end());
+
+      encoded += thread_labels[sample->thread];
+      if (sample->cpu != Sample::kNoCpu) {
+        add_label(message, cpu_key, LabelField::num, sample->cpu, cpu_unit);
+      }
+      if (sample->time_ns != Sample::kNoTime) {
+        add_label(message, time_key, LabelField::num, sample->time_ns, time_unit);
+      }
+      out_.add_message(ProfileField::sample, encoded);
+      if (buffer_.size() > 256 * kKiB) gzip_.write(std::exchange(buffer_, {}));
+    }
+  }
+
+  // A location has no field for its kind, so there is a mapping for each object and kind.
+  uint64_t mapping_id(const Location& location) {
+    if (location.object == kNoObject && location.kind == FrameKind::native) return 0;
+    const auto [entry, added] =
+        mapping_ids_.try_emplace({location.object, location.kind}, mapping_ids_.size() + 1);
+    if (!added) return entry->second;
+
+    const auto kind = static_cast<size_t>(location.kind);
+    const Object object = location.object == kNoObject
+                              ? Object{.path = std::string(kStandInNames[kind]), .named = true}
+                              : profile_.objects[location.object];
+    if (kind_of_mapping(object.path) != location.kind) {
+      notes_.push_back(fmt::format("kind {} {} {}", kKindNames[kind], entry->second, object.path));
+    }
+    Message<MappingField> mapping(out_, ProfileField::mapping);
+    add_number(mapping, MappingField::id, entry->second);
+    add_number(mapping, MappingField::memory_start, object.start);
+    add_number(mapping, MappingField::memory_limit, object.limit);
+    add_number(mapping, MappingField::file_offset, object.file_offset);
+    add_number(mapping, MappingField::filename, strings_.index(object.path));
+    add_number(mapping, MappingField::build_id, strings_.index(object.build_id));
+    for (const MappingField flag :
+         {MappingField::has_functions, MappingField::has_filenames, MappingField::has_line_numbers,
+          MappingField::has_inline_frames}) {
+      if (object.named) mapping.add_bool(flag, true);
+    }
+    return entry->second;
+  }
+
+  bool is_in_program(const Location& location) const {
+    if (location.kind != FrameKind::native || location.object == kNoObject) return false;
+    const std::string& path = profile_.objects[location.object].path;
+    return !path.starts_with('[') && !path.ends_with(".so") && path.find(".so.") == path.npos;
+  }
+
+  // pprof takes the first mapping for the main program: make that the one with the most locations.
+  void write_main_mapping() {
+    std::vector<size_t> counts(profile_.objects.size());
+    const Location* best = nullptr;
+    for (const Location& location : profile_.locations) {
+      if (!is_in_program(location)) continue;
+      ++counts[location.object];
+      if (best == nullptr || counts[location.object] > counts[best->object]) best = &location;
+    }
+    if (best != nullptr) mapping_id(*best);
+  }
+
+  void write_locations() {
+    write_main_mapping();
+    for (const Location& location : profile_.locations) mapping_id(location);
+    uint64_t id = 0;
+    for (const Location& location : profile_.locations) {
+      const uint64_t mapping = mapping_id(location);
+      Message<LocationField> message(out_, ProfileField::location);
+      add_number(message, LocationField::id, ++id);
+      add_number(message, LocationField::mapping_id, mapping);
+      add_number(message, LocationField::address, location.address);
+      for (const Line& line : location.lines) {
+        Message<LineField> entry(message, LocationField::line);
+        add_number(entry, LineField::function_id, line.function + 1);
+        add_number(entry, LineField::line, line.line);
+        add_number(entry, LineField::column, line.column);
+      }
+    }
+  }
+
+  void write_functions() {
+    uint64_t id = 0;
+    for (const Function& function : profile_.functions) {
+      Message<FunctionField> message(out_, ProfileField::function);
+      add_number(message, FunctionField::id, ++id);
+      add_number(message, FunctionField::name, strings_.index(function.name));
+      // If both names are the same, pprof's tools strip what is in <> and () from them.
+      add_number(message, FunctionField::system_name, strings_.index(function.system_name));
+      add_number(message, FunctionField::filename, strings_.index(function.file));
+      add_number(message, FunctionField::start_line, function.start_line);
+    }
+  }
+
+  void write_notes() {
+    notes_.push_back("title " + profile_.title);
+    for (const Event& event : profile_.events) {
+      notes_.push_back(fmt::format("event {} {} {}", kUnitNames[static_cast<size_t>(event.unit)],
+                                   event.period_ns, event.name));
+    }
+    if (const Quality& quality = profile_.quality; quality != Quality{}) {
+      notes_.push_back(fmt::format(
+          "quality taken={} complete={} no_user_stack={} lost={} finished_in_kernel={} backend={}",
+          quality.taken, quality.complete, quality.no_user_stack, quality.lost,
+          quality.finished_in_kernel, quality.backend));
+      for (const auto& [reason, count] : quality.truncated) {
+        notes_.push_back(fmt::format("truncated {} {}", count, reason));
+      }
+    }
+    for (const std::string& note : notes_) {
+      out_.add_uint64(ProfileField::comment, strings_.index(std::string(kNotePrefix) + note));
+    }
+  }
+
+  const Profile& profile_;
+  GzipWriter gzip_;
+  std::string buffer_;
+  Message<ProfileField> out_{buffer_};
+  StringTable strings_;
+  std::vector<size_t> first_columns_;  // By event.
+  size_t columns_ = 0;
+  absl::flat_hash_map<std::pair<ObjectId, FrameKind>, uint64_t> mapping_ids_;
+  std::vector<std::string> notes_;
+};
+
+}  // namespace
+
+void write_pprof(const Profile& profile, EventId shown, const Sink& sink) {
+  PprofWriter(profile, sink).write(shown);
+}
+
+}  // namespace unspool::formats

@@ -1,0 +1,158 @@
+#include "formats/svg.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <functional>
+
+#include "base/units.h"
+#include "formats/web_assets.h"
+#include "formats/wording.h"
+#include "profile/call_tree.h"
+
+namespace unspool::formats {
+namespace {
+
+using namespace profile;
+
+constexpr uint32_t kHeaderHeight = 78;
+constexpr uint32_t kRowHeight = 18;
+// Browsers crawl beyond this many, so the narrowest are left out.
+constexpr size_t kMostBoxes = 15'000;
+
+constexpr std::string_view kStyle = R"(
+text{font:12px system-ui,sans-serif;fill:#1c1917;pointer-events:none}
+#title{font-size:16px;font-weight:600}.note{fill:#57534e}
+#boxes svg{cursor:pointer}#boxes rect{stroke:#fff}
+#boxes svg:hover rect{stroke:#1c1917;stroke-width:2}
+#boxes .above{opacity:.55}#boxes .match rect{fill:#e879f9}
+input{font:12px system-ui,sans-serif;box-sizing:border-box;width:100%;height:24px})";
+
+struct Colour {
+  std::string_view meaning;
+  int hue;
+  int saturation;
+  int lightness;
+
+  std::string css() const { return fmt::format("hsl({},{}%,{}%)", hue, saturation, lightness); }
+};
+
+// In the order of FrameKind, then the two special cases.
+constexpr std::array kKindColours{
+    Colour{"native", 32, 92, 68},   Colour{"kernel", 208, 75, 74},
+    Colour{"JIT", 135, 48, 66},     Colour{"interpreted", 262, 70, 80},
+    Colour{"", 30, 8, 84},          Colour{"inlined", 46, 88, 78},
+    Colour{"truncated", 0, 85, 72},
+};
+
+Colour colour_of(const Frame& frame) {
+  if (frame.is_truncation()) return kKindColours[6];
+  const bool inlined = frame.inlined && frame.kind == FrameKind::native;
+  Colour colour = kKindColours[inlined ? 5 : static_cast<size_t>(frame.kind)];
+  // Neighbours differ a little, and a function looks the same everywhere.
+  const size_t hash = std::hash<std::string>()(frame.name);
+  colour.hue += static_cast<int>(hash % 15) - 7;
+  colour.lightness += static_cast<int>(hash / 15 % 9) - 4;
+  return colour;
+}
+
+// What differs between the picture of one profile and that of a change.
+struct Picture {
+  std::string title;
+  std::string subtitle;
+  std::vector<Colour> legend;
+  std::function<double(const CallTree::Node&)> width;  // In percent.
+  std::function<Colour(const CallTree::Node&, const Frame&)> colour;
+  std::function<std::string(const CallTree::Node&)> amount;
+};
+
+double narrowest_drawn(const CallTree& tree, const Picture& picture) {
+  if (tree.size() <= kMostBoxes) return 0;
+  std::vector<double> widths;
+  widths.reserve(tree.size());
+  for (NodeId id = 0; id < tree.size(); ++id) widths.push_back(picture.width(tree[id]));
+  std::ranges::nth_element(widths, widths.begin() + kMostBoxes, std::greater());
+  return widths[kMostBoxes];
+}
+
+std::string header(const Picture& picture, uint32_t rows) {
+  std::string text = fmt::format(
+      R"(<?xml version="1.0" encoding="UTF-8"?>
+<svg xmlns="http://www.w3.org/2000/svg" width="100%" height="{0}" style="background:#fff">
+<title>{1}</title><style>{2}</style>
+<text id="title" x="8" y="22">{1}</text><text class="note" x="8" y="42">{3}</text>
+<text id="details" x="8" y="68"/>
+<svg x="100%" overflow="visible"><rect x="-250" width="250" height="30" fill="#fff"/>
+<foreignObject id="search" x="-240" y="5" width="232" height="24"/>)",
+      kHeaderHeight + (rows * kRowHeight) + 8, escape_markup(picture.title), kStyle,
+      escape_markup(picture.subtitle));
+  int x = 0;
+  for (auto colour = picture.legend.rbegin(); colour != picture.legend.rend(); ++colour) {
+    if (colour->meaning.empty()) continue;
+    x -= 26 + (6 * static_cast<int>(colour->meaning.size()));
+    text += fmt::format(R"(<rect x="{}" y="33" width="10" height="10" fill="{}"/>)"
+                        R"(<text class="note" x="{}" y="42">{}</text>)",
+                        x, colour->css(), x + 14, colour->meaning);
+  }
+  return text + "</svg>\n";
+}
+
+void draw(const CallTree& tree, const FrameTable& frames, const Picture& picture,
+          const Sink& sink) {
+  const Frame root{.name = "all", .kind = FrameKind::marker};
+  const double narrowest = narrowest_drawn(tree, picture);
+  std::string boxes;
+  std::vector<double> next_x{0};  // By depth.
+  uint32_t rows = 1;
+  tree.walk([&](NodeId id) {
+    const CallTree::Node& node = tree[id];
+    const double width = id == CallTree::kRoot ? 100 : picture.width(node);
+    if (id != CallTree::kRoot && width <= narrowest) return false;
+    const Frame& frame = id == CallTree::kRoot ? root : frames[node.frame];
+    const double x = next_x[node.depth];
+    next_x.resize(node.depth + 2);
+    next_x[node.depth] = x + width;
+    next_x[node.depth + 1] = x;
+    rows = std::max(rows, node.depth + 1);
+    // An inner <svg> clips its text, at any width of window.
+    boxes += fmt::format(R"(<svg x="{:.6f}%" y="{}" width="{:.6f}%" height="{}">)"
+                         R"(<title>{} ({})</title><rect width="100%" height="100%" fill="{}"/>)"
+                         R"(<text x="4" y="13">{}</text></svg>)"
+                         "\n",
+                         x, node.depth * kRowHeight, width, kRowHeight,
+                         escape_markup(frame.label()), picture.amount(node),
+                         picture.colour(node, frame).css(), escape_markup(frame.name));
+    return true;
+  });
+  sink(header(picture, rows));
+  sink(fmt::format("<svg id=\"boxes\" x=\"0.5%\" y=\"{}\" width=\"99%\">\n", kHeaderHeight));
+  sink(boxes);
+  sink(fmt::format("</svg>\n<script><![CDATA[{}]]></script>\n</svg>\n", svg_script()));
+}
+
+}  // namespace
+
+void write_svg(const Profile& profile, EventId shown, const Sink& sink) {
+  const FrameTable frames(profile);
+  const CallTree tree(profile, frames, {.event = shown});
+  const Event& event = profile.events[shown];
+  const int64_t whole = tree[CallTree::kRoot].total;
+  std::string subtitle = fmt::format("{}: {}", event.name, format_amount(whole, event.unit));
+  if (profile.duration_ns > 0) subtitle += " in " + format_duration(profile.duration_ns);
+  if (profile.quality.taken != 0) subtitle += " · " + describe_quality(profile.quality);
+  draw(tree, frames,
+       {.title = profile.title.empty() ? "Flame graph" : profile.title,
+        .subtitle = subtitle,
+        .legend = {kKindColours.begin(), kKindColours.end()},
+        .width = [&](const CallTree::Node& node) { return percent(node.total, whole); },
+        .colour = [](const CallTree::Node&, const Frame& frame) { return colour_of(frame); },
+        .amount =
+            [&](const CallTree::Node& node) {
+              return fmt::format("{}, {:.2f}%", format_amount(node.total, event.unit),
+                                 percent(node.total, whole));
+            }},
+       sink);
+}
+
+}  // namespace unspool::formats

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "formats/sink.h"
+#include "profile/profile.h"
+
+namespace unspool::formats {
+
+// A flame graph that is a right picture as it stands, and zooms and searches where scripts run.
+void write_svg(const profile::Profile& profile, profile::EventId shown, const Sink& sink);
+
+}  // namespace unspool::formats

@@ -1,0 +1,56 @@
+#include "formats/wording.h"
+
+#include <absl/strings/str_replace.h>
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "base/text.h"
+#include "base/units.h"
+
+namespace unspool::formats {
+
+using profile::Unit;
+
+std::string format_value(int64_t value, Unit unit) {
+  const uint64_t size = value < 0 ? -static_cast<uint64_t>(value) : value;
+  const std::string sign = value < 0 ? "-" : "";
+  if (unit == Unit::nanoseconds) return sign + format_duration(size);
+  if (unit == Unit::bytes) return sign + format_size(size);
+  return sign + format_count(size);
+}
+
+std::string format_amount(int64_t value, Unit unit) {
+  if (unit != Unit::samples && unit != Unit::events) return format_value(value, unit);
+  return fmt::format("{} {}{}", format_value(value, unit),
+                     unit == Unit::samples ? "sample" : "event", value == 1 ? "" : "s");
+}
+
+double percent(int64_t part, int64_t whole) {
+  return whole == 0 ? 0 : 100 * static_cast<double>(part) / static_cast<double>(whole);
+}
+
+std::string describe_quality(const profile::Quality& quality) {
+  if (quality.taken == 0) return "";
+  uint64_t truncated = 0;
+  for (const auto& [reason, count] : quality.truncated) truncated += count;
+  // A kernel thread's stack is whole too. Rounding down keeps "100%" for when it is true.
+  const double whole = static_cast<double>(quality.complete + quality.no_user_stack);
+  std::string text = fmt::format(
+      "{:g}% whole stacks", std::floor(1000 * whole / static_cast<double>(quality.taken)) / 10);
+  if (truncated != 0) text += fmt::format(", {} truncated", format_count(truncated));
+  if (quality.lost != 0) text += fmt::format(", {} lost", format_count(quality.lost));
+  return text;
+}
+
+std::string escape_markup(std::string_view text) {
+  // The last two are valid UTF-8, but end an XML parse.
+  return absl::StrReplaceAll(printable(text), {{"&", "&amp;"},
+                                               {"<", "&lt;"},
+                                               {">", "&gt;"},
+                                               {"\"", "&quot;"},
+                                               {"\xef\xbf\xbe", "\uFFFD"},
+                                               {"\xef\xbf\xbf", "\uFFFD"}});
+}
+
+}  // namespace unspool::formats

@@ -1,0 +1,117 @@
+#include "profile/frames.h"
+
+#include <fmt/core.h>
+
+#include "base/file.h"
+#include "base/text.h"
+
+namespace unspool::profile {
+
+std::string Frame::label() const {
+  if (inlined) return name + "_[i]";
+  if (kind == FrameKind::kernel) return name + "_[k]";
+  if (kind == FrameKind::jit) return name + "_[j]";
+  return name;
+}
+
+bool Frame::is_truncation() const {
+  return kind == FrameKind::marker && name.starts_with("[truncated");
+}
+
+FrameTable::FrameTable(const Profile& profile, Granularity granularity)
+    : granularity_(granularity) {
+  absl::flat_hash_map<Key, FrameId> ids;
+  for (const Location& location : profile.locations) {
+    const std::string object = location.object == kNoObject
+                                   ? ""
+                                   : printable(base_name(profile.objects[location.object].path));
+    for (size_t i = location.lines.size(); i-- > 0;) {
+      const Function& function = profile.functions[location.lines[i].function];
+      expansions_.push_back(
+          intern({.name = function.name.empty() ? "[unknown]" : printable(function.name),
+                  .kind = location.kind,
+                  .inlined = i + 1 < location.lines.size(),
+                  .object = object,
+                  .file = printable(function.file),
+                  .line = location.lines[i].line},
+                 ids));
+    }
+    if (location.lines.empty()) {
+      expansions_.push_back(intern(
+          {.name = address_name(profile, location), .kind = location.kind, .object = object}, ids));
+    }
+    starts_.push_back(expansions_.size());
+  }
+  for (const Thread& thread : profile.threads) {
+    const Frame frame{.name = process_name(thread), .kind = FrameKind::marker};
+    processes_.push_back(frame.name.empty() ? kNoFrame : intern(frame, ids));
+  }
+}
+
+FrameId FrameTable::intern(Frame frame, absl::flat_hash_map<Key, FrameId>& ids) {
+  const bool by_line = granularity_ == Granularity::line;
+  const bool by_object = by_line || granularity_ == Granularity::function;
+  if (granularity_ != Granularity::label) frame.inlined = false;
+  if (!by_line) frame.line = 0;
+  if (granularity_ == Granularity::object && frame.kind != FrameKind::marker) {
+    const char* const unknown = frame.kind == FrameKind::kernel ? "[kernel]" : "[no object]";
+    frame = {.name = frame.object.empty() ? unknown : frame.object, .kind = frame.kind};
+  }
+  const auto [entry, added] =
+      ids.try_emplace(Key(frame.name, frame.kind, frame.inlined, by_object ? frame.object : "",
+                          by_line ? frame.file : "", frame.line),
+                      frames_.size());
+  if (added) {
+    frames_.push_back(std::move(frame));
+  } else {
+    Frame& known = frames_[entry->second];
+    if (known.object != frame.object) known.object.clear();
+    if (known.file != frame.file) known.file.clear();
+  }
+  return entry->second;
+}
+
+void FrameTable::expand(FrameId root, std::span<const LocationId> stack,
+                        std::vector<FrameId>& path) const {
+  path.clear();
+  if (root != kNoFrame) path.push_back(root);
+  for (size_t i = stack.size(); i-- > 0;) {
+    for (const FrameId frame : of_location(stack[i])) path.push_back(frame);
+  }
+}
+
+std::string address_name(const Profile& profile, const Location& location) {
+  if (location.object == kNoObject) return fmt::format("{:#x}", location.address);
+  return fmt::format("{}+{:#x}", printable(base_name(profile.objects[location.object].path)),
+                     location.address);
+}
+
+std::string process_name(const Thread& thread) {
+  if (thread.process_name.empty() && thread.pid != 0) return fmt::format("[pid {}]", thread.pid);
+  return printable(thread.process_name);
+}
+
+std::string thread_name(const Thread& thread) {
+  std::string name = process_name(thread);
+  if (!thread.name.empty() && thread.name != thread.process_name) {
+    name += (name.empty() ? "" : "/") + printable(thread.name);
+  }
+  if (thread.tid != 0) name += fmt::format("{}{}", name.empty() ? "" : " ", thread.tid);
+  return name.empty() ? "[all threads]" : name;
+}
+
+std::vector<WeightedStack> weigh_stacks(const Profile& profile, const FrameTable& frames,
+                                        EventId event) {
+  std::vector<WeightedStack> stacks;
+  absl::flat_hash_map<std::pair<FrameId, StackId>, size_t> indices;
+  for (const Sample& sample : profile.samples) {
+    if (sample.event != event || sample.value == 0) continue;
+    const FrameId process = frames.of_process(sample.thread);
+    const auto [entry, added] = indices.try_emplace({process, sample.stack}, stacks.size());
+    if (added) stacks.push_back({process, sample.stack, 0});
+    stacks[entry->second].value += sample.value;
+  }
+  return stacks;
+}
+
+}  // namespace unspool::profile
