@@ -8,9 +8,29 @@ import pytest
 pytest.register_assert_rewrite("harness")
 
 from harness import ROOT  # noqa: E402
+from harness.guests import ALL_KERNELS, USUAL_KERNELS, Guests  # noqa: E402
 from harness.processes import Process  # noqa: E402
 from harness.programs import Builder  # noqa: E402
 from harness.tool import Tool  # noqa: E402
+
+
+def pytest_addoption(parser):
+    parser.addoption("--all-kernels", action="store_true", help="also boot 5.10 and arm64 guests")
+
+
+def pytest_generate_tests(metafunc):
+    if marker := metafunc.definition.get_closest_marker("guest"):
+        metafunc.parametrize("kernel", marker.kwargs.get("kernels", ALL_KERNELS))
+
+
+def pytest_collection_modifyitems(config, items):
+    def is_wanted(item):
+        if not item.get_closest_marker("guest") or config.getoption("--all-kernels"):
+            return True
+        return item.callspec.params["kernel"] in USUAL_KERNELS
+
+    config.hook.pytest_deselected(items=[item for item in items if not is_wanted(item)])
+    items[:] = filter(is_wanted, items)
 
 
 @pytest.fixture(scope="session")
@@ -61,3 +81,14 @@ def spawn(folder):
 @pytest.fixture
 def unspool(binary, folder, session_folder, spawn):
     return Tool(binary, folder, session_folder / "cache", spawn)
+
+
+@pytest.fixture(scope="session")
+def guests(request, session_folder, binary, build):
+    return Guests(request.session.items, session_folder, binary, build)
+
+
+@pytest.fixture
+def guest(request, guests, kernel):
+    """The result of the script in this test's `guest` marker: see harness/guests.py."""
+    return guests.result(request.node)

@@ -34,3 +34,12 @@ def test_check_fails_on_wrong_or_too_few_stacks():
         profile.check("_start; main", at_least=91)
     with pytest.raises(AssertionError):
         profile.check_whole()
+
+
+@pytest.mark.guest("uname -rm; ./app 1; $U --version > version", programs={"app": "chain.c"})
+def test_guest_runs_its_kernel_and_our_programs(guest):
+    release, machine = guest.stdout.split()
+    version, _, architecture = guest.kernel.partition("-")
+    assert release.startswith(f"{version}.")
+    assert machine == ("aarch64" if architecture else "x86_64")
+    assert guest.read("version").strip()

@@ -109,7 +109,7 @@ class Profile:
         return self.where(lambda stack: stack.truncated)
 
     def check(self, pattern, *, at_least=20, when=None, share=0.99):
-        """Of the samples holding the frame `when` (by default the pattern's last), `share` match."""
+        """Of the samples with the frame `when` (by default the last one), `share` must match."""
         __tracebackhide__ = True
         relevant = self.holding(when or parse_pattern(pattern)[-1])
         wrong = relevant.where(lambda stack: not matches(stack.frames, pattern))

@@ -1,0 +1,28 @@
+# shellcheck shell=bash
+
+# Tools that Debian does not package live here, shared by all of a user's checkouts.
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/unspool-dev
+venv=$cache/venv
+
+# Installs scripts/packages/python.txt into an environment that also sees Debian's packages.
+install_python_packages() {
+  local list=scripts/packages/python.txt
+  if cmp -s "$list" "$venv/installed.txt" && "$venv/bin/python" -c 'import pip' 2> /dev/null; then
+    return
+  fi
+  echo "Installing $list into $venv" >&2
+  /usr/bin/python3 -m venv --system-site-packages "$venv"
+  "$venv/bin/python" -m pip install --quiet --requirement "$list" >&2
+  cp "$list" "$venv/installed.txt"
+}
+
+# configure PRESET [-DNAME=VALUE...]: runs CMake, unless build/PRESET already has those settings.
+configure() {
+  local setting current=true
+  [[ -e build/$1/build.ninja ]] || current=false
+  for setting in "${@:2}"; do
+    setting=${setting#-D}
+    grep -qsx "${setting%%=*}:[A-Z]*=${setting#*=}" "build/$1/CMakeCache.txt" || current=false
+  done
+  $current || cmake --preset "$@" --log-level=WARNING > /dev/null
+}
