@@ -14,7 +14,7 @@ install_packages() {
   echo "Installing ${missing[*]}" >&2
   "${sudo[@]}" apt-get update -qq >&2 || echo "Some package lists could not be updated." >&2
   "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive \
-    apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+    apt-get -o DPkg::Lock::Timeout=300 install -y -qq --no-install-recommends "${missing[@]}" >&2
 }
 
 installed_packages() {
