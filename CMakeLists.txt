@@ -11,6 +11,8 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers
                     -ffunction-sections -fdata-sections)
+# libstdc++ 12's stable sort calls a function that it has itself deprecated, and Clang 19 objects.
+add_compile_options(-Wno-deprecated-declarations)
 add_link_options(LINKER:--gc-sections LINKER:--as-needed)
 
 find_package(PkgConfig REQUIRED)
@@ -21,6 +23,7 @@ include(cmake/layers.cmake)
 # In dependency order: a layer may include only the layers that it names, all of them above it.
 add_subdirectory(src/base)
 add_subdirectory(src/elf)
+add_subdirectory(src/unwind)
 add_subdirectory(src/profile)
 add_subdirectory(src/formats)
 add_subdirectory(src/cli)

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+namespace unspool::unwind {
+
+// Every reason for which a stack can be cut short: identifier, text in "[truncated: TEXT]", remedy.
+// A test holds docs/truncation.md to this list.
+#define UNSPOOL_TRUNCATIONS(X)                                                                 \
+  X(no_unwind_info, "no unwind info",                                                          \
+    "build that code with -fasynchronous-unwind-tables or -fno-omit-frame-pointer")            \
+  X(bad_unwind_info, "bad unwind info", "the outermost frame's .cfi directives need mending")  \
+  X(unknown_code, "unknown code",                                                              \
+    "a return address led to no code: the stack or the outermost frame's rules are wrong")     \
+  X(unreadable_file, "file unreadable", "run as root, so that deleted and private files open") \
+  X(stack_not_copied, "stack not copied",                                                      \
+    "run as root; if you did, a larger --buffer allows larger copies")                         \
+  X(too_deep, "too deep", "the innermost 2,048 frames are kept; look for runaway recursion")   \
+  X(code_replaced, "code replaced", "the program replaced its code during the sample")         \
+  X(buffer_full, "buffer full", "try a larger --buffer or a lower -F")                         \
+  X(stack_switch, "stack switch", "the runtime left no link to the stack that it came from")   \
+  X(no_frame_pointer, "no frame pointer", "drop --unwind fp, or build with frame pointers")    \
+  X(is_32_bit, "32-bit process", "only 64-bit processes are walked")
+
+// How a walk ended.
+enum class Ending : uint8_t {
+  complete,
+  no_user_stack,
+#define X(id, text, remedy) id,
+  UNSPOOL_TRUNCATIONS(X)
+#undef X
+};
+
+struct Truncation {
+  Ending ending;
+  std::string_view reason;
+  std::string_view remedy;
+};
+
+inline constexpr std::array kTruncations{
+#define X(id, text, remedy) Truncation{Ending::id, text, remedy},
+    UNSPOOL_TRUNCATIONS(X)
+#undef X
+};
+
+// Null unless `ending` is a truncation.
+constexpr const Truncation* truncation_of(Ending ending) {
+  for (const Truncation& truncation : kTruncations) {
+    if (truncation.ending == ending) return &truncation;
+  }
+  return nullptr;
+}
+
+}  // namespace unspool::unwind

@@ -1,0 +1,76 @@
+#include "unwind/inferred_rules.h"
+
+#include <elf.h>
+
+#include "unwind/instructions.h"
+
+namespace unspool::unwind {
+
+InferredRules::InferredRules(const elf::File& file, Architecture architecture)
+    : architecture_(architecture) {
+  add_entry_point(file);
+  for (const char* name : {".plt", ".plt.sec", ".plt.got", ".iplt"}) {
+    if (const elf::Section* section = file.find_section(name)) add_stubs(file, *section);
+  }
+  if (architecture == Architecture::arm64 && file.path() == "[vdso]") add_vdso_sigreturn(file);
+}
+
+// Entry code is straight: it runs up to the first instruction that does not fall through.
+void InferredRules::add_entry_point(const elf::File& file) {
+  constexpr uint64_t kLongest = 128;
+  const ElfAddress entry = file.entry();
+  const elf::Segment* segment = file.segment_at(entry);
+  // Old linkers gave libraries an entry point, at whatever function came first.
+  const bool is_run = file.type() == ET_EXEC || file.find_segment(PT_INTERP) != nullptr ||
+                      file.find_section(".init_array") == nullptr;
+  if (entry.value == 0 || segment == nullptr || !is_run) return;
+  const uint64_t available = segment->file_size - (entry - segment->address);
+  const Bytes code = file.read(entry, std::min(kLongest, available));
+  spans_.push_back({{entry, entry + entry_code_size(architecture_, code)}, Role::entry_point});
+}
+
+// Only a stub's jump is covered. Its lazy path runs once, and is left to the user-space walk.
+void InferredRules::add_stubs(const elf::File& file, const elf::Section& section) {
+  if (architecture_ == Architecture::arm64) {
+    // The header pushes; the stubs after it leave the stack alone.
+    const uint64_t header = section.name == ".plt" && file.find_segment(PT_DYNAMIC) ? 32 : 0;
+    spans_.push_back({{section.address + header, section.address + section.size}, Role::stub});
+    return;
+  }
+  const Bytes code = file.read(section);
+  const size_t stride = section.name == ".plt.got" ? 8 : 16;
+  for (size_t offset = 0; offset < code.size(); offset += stride) {
+    if (const size_t size = stub_size(architecture_, ByteSpan(code).subspan(offset))) {
+      spans_.push_back({{section.address + offset, section.address + offset + size}, Role::stub});
+    }
+  }
+}
+
+void InferredRules::add_vdso_sigreturn(const elf::File& file) {
+  const elf::Section* text = file.find_section(".text");
+  const Bytes code = text != nullptr ? file.read(*text) : Bytes();
+  for (size_t offset = 4; offset < code.size(); offset += 4) {
+    if (!is_sigreturn(architecture_, ByteSpan(code).subspan(offset))) continue;
+    // From the instruction before, where a handler's return address is looked up.
+    spans_.push_back({{text->address + offset - 4, text->address + offset + 12}, Role::sigreturn});
+  }
+}
+
+std::vector<RuleSource::Function> InferredRules::functions() const {
+  std::vector<Function> functions;
+  functions.reserve(spans_.size());
+  for (const Span& span : spans_) {
+    functions.push_back({span.range, static_cast<uint32_t>(functions.size())});
+  }
+  return functions;
+}
+
+void InferredRules::visit_rows(uint32_t handle, RowVisitor visit) const {
+  const Span& span = spans_[handle];
+  FrameRules rules = span.role == Role::entry_point ? FrameRules::outermost(architecture_)
+                                                    : FrameRules::at_entry(architecture_);
+  if (span.role == Role::sigreturn) rules.kind = FrameRules::Kind::sigreturn;
+  visit(span.range, rules);
+}
+
+}  // namespace unspool::unwind

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <vector>
+
+#include "elf/file.h"
+#include "unwind/rule_source.h"
+
+namespace unspool::unwind {
+
+// Rules for code that linkers, the loader and the kernel supply without describing it: the entry
+// point, lld's and mold's PLT stubs, and arm64's signal trampoline.
+class InferredRules final : public RuleSource {
+ public:
+  InferredRules(const elf::File& file, Architecture architecture);
+
+  std::vector<Function> functions() const override;
+  void visit_rows(uint32_t handle, RowVisitor visit) const override;
+  size_t bytes() const override { return spans_.size() * sizeof(Span); }
+
+ private:
+  enum class Role : uint8_t { entry_point, stub, sigreturn };
+  struct Span {
+    AddressRange range;
+    Role role;
+  };
+
+  void add_entry_point(const elf::File& file);
+  void add_stubs(const elf::File& file, const elf::Section& section);
+  void add_vdso_sigreturn(const elf::File& file);
+
+  Architecture architecture_;
+  std::vector<Span> spans_;
+};
+
+}  // namespace unspool::unwind

@@ -1,0 +1,117 @@
+#include "unwind/instructions.h"
+
+#include <string_view>
+
+namespace unspool::unwind {
+namespace {
+
+using namespace std::string_view_literals;
+
+constexpr std::string_view kEndbr64 = "\xf3\x0f\x1e\xfa"sv;
+
+template <class T>
+T value_at(ByteSpan code, size_t offset) {
+  ByteReader reader(code);
+  reader.seek(offset);
+  return reader.read<T>();
+}
+
+// The length of an x86 instruction whose opcode is one byte, given the bytes after the opcode.
+size_t x86_length(uint8_t modrm, uint8_t sib) {
+  const int mode = modrm >> 6;
+  const int operand = modrm & 7;
+  if (mode == 3) return 2;
+  const bool has_sib = operand == 4;
+  const bool absolute = mode == 0 && (operand == 5 || (has_sib && (sib & 7) == 5));
+  return 2 + (has_sib ? 1 : 0) + (mode == 1 ? 1 : 0) + (mode == 2 || absolute ? 4 : 0);
+}
+
+std::optional<Call> trailing_x86_call(ByteSpan code) {
+  const size_t size = code.size();
+  if (size >= 5 && code[size - 5] == 0xe8) return Call{value_at<int32_t>(code, size - 4)};
+  for (size_t length = 2; length <= 7 && length <= size; ++length) {
+    const ByteSpan call = code.last(length);
+    const bool is_indirect_call = call[0] == 0xff && ((call[1] >> 3) & 7) == 2;
+    if (is_indirect_call && x86_length(call[1], value_at<uint8_t>(call, 2)) == length) {
+      return Call{};
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<Call> trailing_arm64_call(ByteSpan code) {
+  const auto word = value_at<uint32_t>(code, code.size() - 4);
+  if (word >> 26 == 0x25) return Call{(static_cast<int32_t>(word << 6) >> 4) - 4};  // bl
+  if ((word & 0xfefff000) == 0xd63f0000) return Call{};  // blr, and its authenticated forms
+  return std::nullopt;
+}
+
+}  // namespace
+
+size_t stub_size(Architecture architecture, ByteSpan code) {
+  if (architecture == Architecture::arm64) {
+    const size_t start = value_at<uint32_t>(code, 0) == 0xd503245f ? 4 : 0;  // bti c
+    const bool loads_x16 = (value_at<uint32_t>(code, start) & 0x9f00001f) == 0x90000010;
+    return loads_x16 ? start + 16 : 0;
+  }
+  std::string_view rest = as_text(code);
+  if (rest.starts_with(kEndbr64)) rest.remove_prefix(kEndbr64.size());
+  if (rest.size() > 6 && rest.starts_with("\x41\xbb")) rest.remove_prefix(6);  // mold: mov $n,%r11d
+  if (rest.starts_with("\xf2")) rest.remove_prefix(1);                         // bnd
+  return rest.starts_with("\xff\x25") ? code.size() - rest.size() + 6 : 0;
+}
+
+bool is_sigreturn(Architecture architecture, ByteSpan code) {
+  const std::string_view text = as_text(code);
+  if (architecture == Architecture::arm64) {
+    return text.starts_with("\x68\x11\x80\xd2\x01\x00\x00\xd4"sv);  // mov x8, #139; svc #0
+  }
+  return text.starts_with("\x48\xc7\xc0\x0f\x00\x00\x00\x0f\x05"sv) ||  // mov $15,%rax; syscall
+         text.starts_with("\xb8\x0f\x00\x00\x00\x0f\x05"sv);
+}
+
+bool is_outside_frame(Architecture architecture, ByteSpan code) {
+  if (architecture == Architecture::arm64) {
+    const auto word = value_at<uint32_t>(code, 0);
+    return word == 0xd65f03c0 ||                        // ret
+           word == 0xd503233f || word == 0xd50323bf ||  // paciasp, autiasp
+           word == 0xd503245f ||                        // bti c
+           (word & 0xffc07fff) == 0xa9807bfd;           // stp x29, x30, [sp, #-n]!
+  }
+  const std::string_view text = as_text(code);
+  return text.starts_with("\xc3") || text.starts_with("\xf3\xc3") || text.starts_with(kEndbr64) ||
+         text.starts_with("\x55\x48\x89\xe5");  // push %rbp; mov %rsp,%rbp
+}
+
+bool ends_in_system_call(Architecture architecture, ByteSpan code) {
+  return as_text(code).ends_with(architecture == Architecture::arm64 ? "\x01\x00\x00\xd4"sv
+                                                                     : "\x0f\x05"sv);
+}
+
+size_t entry_code_size(Architecture architecture, ByteSpan code) {
+  if (architecture == Architecture::arm64) {
+    for (size_t offset = 0; offset + 4 <= code.size(); offset += 4) {
+      const auto word = value_at<uint32_t>(code, offset);
+      const bool jumps = (word & 0xfffffc1f) == 0xd61f0000 || word >> 26 == 0x05;  // br, b
+      if (jumps) return offset + 4;
+    }
+    return code.size();
+  }
+  // Code that starts a program makes its calls within a few instructions, and ends in one of these.
+  size_t size = code.size();
+  for (const std::string_view last : {"\x41\xff\xe4"sv, "\xff\xe0"sv, "\x00\xf4"sv, "\xff\xf4"sv}) {
+    const size_t found = as_text(code).find(last);
+    if (found != std::string_view::npos) size = std::min(size, found + last.size());
+  }
+  if (size < code.size()) return size;
+  for (size_t end = 5; end <= code.size(); ++end) {
+    if (code[end - 5] == 0xe8) return end;  // Its only call never returns.
+  }
+  return 0;
+}
+
+std::optional<Call> trailing_call(Architecture architecture, ByteSpan code) {
+  return architecture == Architecture::arm64 ? trailing_arm64_call(code) : trailing_x86_call(code);
+}
+
+}  // namespace unspool::unwind

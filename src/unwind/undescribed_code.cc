@@ -1,0 +1,139 @@
+#include "unwind/undescribed_code.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "unwind/call_frame_info.h"
+#include "unwind/instructions.h"
+
+namespace unspool::unwind {
+namespace {
+
+constexpr bool kIsX86 = kHostArchitecture == Architecture::x86_64;
+// The C runtime's stubs, which keep at most two words on the stack, come to less than this.
+constexpr uint64_t kMaxStubBytes = 320;
+
+Bytes bytes_from(const Code& code) {
+  const elf::Segment* segment = code.info->file().segment_at(code.address);
+  if (segment == nullptr) return {};
+  const uint64_t available = segment->file_size - (code.address - segment->address);
+  return code.info->file().read(code.address, std::min(kPatternBytes, available));
+}
+
+Bytes bytes_before(const Code& code) {
+  const elf::Segment* segment = code.info->file().segment_at(code.address - 1);
+  if (segment == nullptr) return {};
+  const uint64_t size = std::min(kPatternBytes, code.address - segment->address);
+  return code.info->file().read(code.address - size, size);
+}
+
+bool is_in_plt(const Code& code) {
+  const elf::Section* plt = code.info->file().find_section(".plt");
+  return plt != nullptr && code.address - plt->address < plt->size;
+}
+
+// One reading of the frame.
+struct Candidate {
+  FrameRules rules;
+  std::optional<uint64_t> return_address;
+  bool needs_direct_call = false;
+};
+
+FrameRules with_words_pushed(int64_t words) {
+  FrameRules rules = FrameRules::at_entry(kHostArchitecture);
+  rules.cfa_offset += 8 * words;
+  return rules;
+}
+
+// In order of preference, where the calls before their return addresses do not decide.
+std::vector<Candidate> candidates(bool is_stub, const Registers& registers, Machine& machine) {
+  const uint64_t sp = registers.value[abi::SP_REGISTER];
+  const uint64_t fp = registers.get(abi::FP_REGISTER).value_or(0);
+  const bool has_frame_record = fp >= sp && fp % 8 == 0;
+  std::vector<Candidate> found;
+  if (kIsX86) {
+    // The ABI puts a return address eight bytes past a multiple of 16.
+    const uint64_t first = sp % 16 == 8 ? 0 : 1;
+    for (const uint64_t words : {first, first + 2}) {
+      const uint64_t slot = sp + (8 * words);
+      if (has_frame_record && slot > fp) break;
+      found.push_back(
+          {with_words_pushed(static_cast<int64_t>(words)), machine.read_word(slot), !is_stub});
+      if (!is_stub) break;
+    }
+  } else if (registers.interrupted != 0) {
+    found.push_back({with_words_pushed(0), registers.get(abi::ARM64_LR), !is_stub});
+  }
+  if (has_frame_record) {
+    found.push_back({FrameRules::with_frame_pointer(kHostArchitecture), machine.read_word(fp + 8)});
+  }
+  return found;
+}
+
+std::optional<FrameRules> best_candidate(const Code& code, const Registers& registers,
+                                         Machine& machine) {
+  const AddressRange gap = code.info->gap_at(code.address);
+  std::optional<FrameRules> plausible;
+  std::optional<FrameRules> proven;
+  ElfAddress nearest_entry;
+  for (const Candidate& candidate :
+       candidates(gap.size() <= kMaxStubBytes || is_in_plt(code), registers, machine)) {
+    if (!candidate.return_address) continue;
+    const RuntimeAddress return_address(abi::without_signature(*candidate.return_address));
+    Code caller = machine.code_at(return_address - 1);
+    caller.address = caller.address + 1;
+    bool could_lead_here = caller.kind == Code::Kind::anonymous;
+    if (caller.kind == Code::Kind::file) {
+      const std::optional<Call> call = trailing_call(kHostArchitecture, bytes_before(caller));
+      could_lead_here = call || is_sigreturn(kHostArchitecture, bytes_from(caller));
+      if (call && call->displacement) {
+        Code callee = caller;
+        callee.address = caller.address + static_cast<uint64_t>(*call->displacement);
+        const bool is_here = callee.info == code.info && gap.contains(callee.address);
+        // Of the functions that were called, we are in the last one that starts before us.
+        if (is_here && callee.address <= code.address && callee.address > nearest_entry) {
+          nearest_entry = callee.address;
+          proven = candidate.rules;
+        }
+        could_lead_here = is_here || stub_size(kHostArchitecture, bytes_from(callee)) > 0;
+      }
+    }
+    if (could_lead_here && !candidate.needs_direct_call && !plausible) plausible = candidate.rules;
+  }
+  return proven ? proven : plausible;
+}
+
+}  // namespace
+
+std::optional<FrameRules> deduce_rules(const Code& code, const Registers& registers,
+                                       Machine& machine) {
+  Code next = code;  // The next instruction to run in this frame.
+  next.address = code.address + (registers.pc() - registers.lookup_address());
+  const Bytes upcoming = bytes_from(next);
+  if (is_sigreturn(kHostArchitecture, upcoming)) {
+    FrameRules rules = FrameRules::at_entry(kHostArchitecture);
+    rules.kind = FrameRules::Kind::sigreturn;
+    return rules;
+  }
+
+  if (registers.interrupted == 0) {
+    // No call returns to the start of a function: makecontext forged this, at a fiber's root.
+    const std::optional<AddressRange> function = code.info->function_at(next.address);
+    if (function && !trailing_call(kHostArchitecture, bytes_before(next))) {
+      return FrameRules::outermost(kHostArchitecture);
+    }
+  } else if (is_outside_frame(kHostArchitecture, upcoming)) {
+    return FrameRules::at_entry(kHostArchitecture);
+  } else if (ends_in_system_call(kHostArchitecture, bytes_before(next)) && registers.get(0) == 0 &&
+             code.info->gap_at(code.address).size() <= kPatternBytes) {
+    // clone() leaves its system call undescribed because two threads return from it. The result is
+    // zero in the new one, which has no callers.
+    return FrameRules::outermost(kHostArchitecture);
+  } else if (kIsX86 && as_text(bytes_before(next)).ends_with('\x55') &&
+             as_text(upcoming).starts_with("\x48\x89\xe5")) {
+    return with_words_pushed(1);  // Between push %rbp and mov %rsp,%rbp.
+  }
+  return best_candidate(code, registers, machine);
+}
+
+}  // namespace unspool::unwind

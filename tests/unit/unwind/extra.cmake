@@ -1,0 +1,2 @@
+pkg_check_modules(libdw_referee REQUIRED IMPORTED_TARGET libdw)
+target_link_libraries(unwind_test PRIVATE PkgConfig::libdw_referee)
