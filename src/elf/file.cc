@@ -1,6 +1,6 @@
 #include "elf/file.h"
 
-#include <gelf.h>
+#include <elf.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 
@@ -8,8 +8,27 @@
 
 #include "base/error.h"
 #include "base/file.h"
+#include "elf/compression.h"
+#include "elf/notes.h"
 
 namespace unspool::elf {
+namespace {
+
+constexpr uint64_t kMaxSections = 1 << 20;
+constexpr uint64_t kMaxSectionName = 128;
+constexpr std::string_view kOldCompressedPrefix = ".zdebug_";
+
+}  // namespace
+
+std::string_view string_at(ByteSpan table, uint64_t offset, size_t max_length) {
+  if (offset >= table.size()) return {};
+  const std::string_view rest = as_text(table).substr(offset, max_length);
+  return rest.substr(0, rest.find('\0'));
+}
+
+bool Section::is_compressed() const {
+  return (flags & SHF_COMPRESSED) || name.starts_with(kOldCompressedPrefix);
+}
 
 File::File(UniqueFd fd, Origin origin) : fd_(std::move(fd)), origin_(std::move(origin)) {
   struct stat status{};
@@ -30,31 +49,56 @@ FilePtr File::from_memory(ByteSpan image, const std::string& name) {
 }
 
 void File::read_headers() {
-  elf_version(EV_CURRENT);
-  const std::unique_ptr<Elf, int (*)(Elf*)> elf(elf_begin(fd(), ELF_C_READ, nullptr), elf_end);
-  GElf_Ehdr header;
-  if (!elf || gelf_getehdr(elf.get(), &header) == nullptr) {
+  const Bytes identity = read(FileOffset(0), EI_NIDENT);
+  if (!as_text(identity).starts_with(ELFMAG)) {
     throw Error(ErrorKind::bad_input, "{} is not an ELF file", path());
   }
+  if (identity[EI_DATA] != ELFDATA2LSB) {
+    throw Error(ErrorKind::unsupported, "{} is not a little-endian ELF file", path());
+  }
+  // The kernel runs a file whatever its class byte says, so only a plain 32-bit one counts as such.
+  is_64_bit_ = identity[EI_CLASS] != ELFCLASS32;
+  if (is_64_bit_) {
+    read_headers_as<Elf64_Ehdr, Elf64_Phdr, Elf64_Shdr>();
+  } else {
+    read_headers_as<Elf32_Ehdr, Elf32_Phdr, Elf32_Shdr>();
+  }
+  build_id_ = find_build_id(*this);
+}
+
+template <class Header, class SegmentHeader, class SectionHeader>
+void File::read_headers_as() {
+  const std::vector<Header> headers = read_array<Header>(FileOffset(0), 1);
+  if (headers.empty()) throw Error(ErrorKind::bad_input, "{} ends inside its ELF header", path());
+  const Header& header = headers.front();
   machine_ = header.e_machine;
   type_ = header.e_type;
-  is_64_bit_ = header.e_ident[EI_CLASS] == ELFCLASS64;
   entry_ = ElfAddress(header.e_entry);
 
-  GElf_Phdr segment;
-  for (int i = 0; gelf_getphdr(elf.get(), i, &segment) != nullptr; ++i) {
+  for (const auto& segment :
+       read_array<SegmentHeader>(FileOffset(header.e_phoff), header.e_phnum)) {
     segments_.push_back({segment.p_type, segment.p_flags, FileOffset(segment.p_offset),
-                         ElfAddress(segment.p_vaddr), segment.p_filesz, segment.p_memsz});
+                         ElfAddress(segment.p_vaddr), segment.p_filesz, segment.p_memsz,
+                         segment.p_align});
   }
 
-  size_t names = 0;
-  if (elf_getshdrstrndx(elf.get(), &names) != 0) return;
-  GElf_Shdr section;
-  for (size_t i = 0; gelf_getshdr(elf_getscn(elf.get(), i), &section) != nullptr; ++i) {
-    const char* name = elf_strptr(elf.get(), names, section.sh_name);
-    sections_.push_back({name != nullptr ? name : "", section.sh_type, section.sh_flags,
-                         section.sh_link, FileOffset(section.sh_offset),
-                         ElfAddress(section.sh_addr), section.sh_size});
+  // A program runs without its section headers, so damaged ones only count as missing.
+  const FileOffset table(header.e_shoff);
+  const std::vector<SectionHeader> first = read_array<SectionHeader>(table, 1);
+  if (header.e_shoff == 0 || first.empty()) return;
+  const uint64_t count = header.e_shnum != 0 ? header.e_shnum : first[0].sh_size;
+  const uint64_t names_at = header.e_shstrndx != SHN_XINDEX ? header.e_shstrndx : first[0].sh_link;
+  if (count > kMaxSections) return;
+  const std::vector<SectionHeader> sections = read_array<SectionHeader>(table, count);
+  Bytes names;
+  if (names_at < sections.size() && sections[names_at].sh_size <= kMaxSections * kMaxSectionName) {
+    names = read(FileOffset(sections[names_at].sh_offset), sections[names_at].sh_size);
+  }
+  for (const SectionHeader& section : sections) {
+    sections_.push_back({std::string(string_at(names, section.sh_name, kMaxSectionName)),
+                         section.sh_type, section.sh_flags, section.sh_link,
+                         FileOffset(section.sh_offset), ElfAddress(section.sh_addr),
+                         section.sh_size, section.sh_addralign});
   }
 }
 
@@ -64,7 +108,10 @@ const Segment* File::find_segment(uint32_t type) const {
 }
 
 const Section* File::find_section(std::string_view name) const {
-  const auto found = std::ranges::find(sections_, name, &Section::name);
+  auto found = std::ranges::find(sections_, name, &Section::name);
+  if (found == sections_.end() && name.starts_with(".debug_")) {
+    found = std::ranges::find(sections_, fmt::format(".z{}", name.substr(1)), &Section::name);
+  }
   return found == sections_.end() || found->type == SHT_NOBITS ? nullptr : &*found;
 }
 
@@ -94,7 +141,7 @@ std::optional<ElfAddress> File::address_of_mapping(FileOffset offset, uint64_t s
 }
 
 Bytes File::read(FileOffset offset, uint64_t size) const {
-  if (offset.value > size_ || size > size_ - offset.value) return {};
+  if (!holds(offset, size) || size > kMaxRead) return {};
   Bytes bytes(size);
   if (!read_exactly(fd(), offset.value, bytes)) return {};
   return bytes;
@@ -106,8 +153,11 @@ Bytes File::read(ElfAddress address, uint64_t size) const {
 }
 
 Bytes File::read(const Section& section) const {
-  if (section.type == SHT_NOBITS || (section.flags & SHF_COMPRESSED)) return {};
-  return read(section.offset, section.size);
+  if (section.type == SHT_NOBITS) return {};
+  Bytes stored = read(section.offset, section.size);
+  if (section.flags & SHF_COMPRESSED) return decompress_section(stored, is_64_bit_);
+  if (section.is_compressed()) return decompress_zdebug(stored);
+  return stored;
 }
 
 }  // namespace unspool::elf

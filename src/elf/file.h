@@ -10,6 +10,7 @@
 
 #include "base/address.h"
 #include "base/byte_reader.h"
+#include "base/file.h"
 #include "base/unique_fd.h"
 
 namespace unspool::elf {
@@ -21,6 +22,7 @@ struct Segment {
   ElfAddress address;
   uint64_t file_size = 0;
   uint64_t memory_size = 0;
+  uint64_t alignment = 0;
 };
 
 struct Section {
@@ -31,7 +33,13 @@ struct Section {
   FileOffset offset;
   ElfAddress address;
   uint64_t size = 0;  // As stored, if it is compressed.
+  uint64_t alignment = 0;
+
+  bool is_compressed() const;
 };
+
+// The text at `offset` in a string table; empty if that is outside it.
+std::string_view string_at(ByteSpan table, uint64_t offset, size_t max_length = SIZE_MAX);
 
 // Where a file was found, which is where its debug files are looked for.
 struct Origin {
@@ -43,6 +51,9 @@ struct Origin {
 // short reads instead of SIGBUS. Immutable, and so shared between threads.
 class File {
  public:
+  // The most that one read gives, also after decompression.
+  static constexpr uint64_t kMaxRead = uint64_t{4} << 30;
+
   // Each throws Error if the file is not ELF.
   File(UniqueFd fd, Origin origin);
   static std::shared_ptr<const File> open(const std::string& path);
@@ -63,7 +74,8 @@ class File {
   std::span<const Segment> segments() const { return segments_; }
   std::span<const Section> sections() const { return sections_; }
   const Segment* find_segment(uint32_t type) const;
-  // Null if there is no such section, or it has no bytes in this file.
+  // Null if there is no such section, or it has no bytes in this file. ".debug_x" also finds
+  // ".zdebug_x".
   const Section* find_section(std::string_view name) const;
   // The loadable segment whose file-backed part holds `address`.
   const Segment* segment_at(ElfAddress address) const;
@@ -72,14 +84,29 @@ class File {
   // The address that an executable mapping starting at `offset` begins with.
   std::optional<ElfAddress> address_of_mapping(FileOffset offset, uint64_t size) const;
 
+  bool holds(FileOffset offset, uint64_t size) const {
+    return offset.value <= size_ && size <= size_ - offset.value;
+  }
+
   // Each gives no bytes if the range is not wholly in the file.
   Bytes read(FileOffset offset, uint64_t size) const;
   Bytes read(ElfAddress address, uint64_t size) const;
   // Decompressed, if need be.
   Bytes read(const Section& section) const;
 
+  template <class T>
+  std::vector<T> read_array(FileOffset offset, uint64_t count) const {
+    if (count > kMaxRead / sizeof(T) || !holds(offset, count * sizeof(T))) return {};
+    std::vector<T> values(count);
+    const std::span out(reinterpret_cast<uint8_t*>(values.data()), count * sizeof(T));
+    if (!read_exactly(fd(), offset.value, out)) values.clear();
+    return values;
+  }
+
  private:
   void read_headers();
+  template <class Header, class SegmentHeader, class SectionHeader>
+  void read_headers_as();
 
   UniqueFd fd_;
   Origin origin_;

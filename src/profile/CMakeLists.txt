@@ -1,1 +1,1 @@
-unspool_layer(profile USES base elf)
+unspool_layer(profile USES symbols)

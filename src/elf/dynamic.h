@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "elf/file.h"
+
+namespace unspool::elf {
+
+// What a file tells the dynamic loader. It is found through the segments, as the loader finds it,
+// and is empty for a static executable.
+class DynamicSection {
+ public:
+  explicit DynamicSection(const File& file);
+
+  // The first entry with a DT_* tag.
+  std::optional<uint64_t> find(int64_t tag) const;
+
+  std::vector<std::string> needed() const;
+  std::string soname() const;
+  // Folders separated by colons, with $ORIGIN unexpanded.
+  std::string runpath() const;
+  std::string rpath() const;
+
+  const Bytes& strings() const { return strings_; }
+
+ private:
+  std::string text(int64_t tag) const;
+
+  std::vector<std::pair<int64_t, uint64_t>> entries_;
+  Bytes strings_;
+};
+
+// The path of the dynamic loader that `file` asks for; empty if it asks for none.
+std::string interpreter(const File& file);
+
+}  // namespace unspool::elf

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "base/log.h"
+#include "elf/file.h"
+#include "profile/profile.h"
+#include "symbols/symbolizer.h"
+
+namespace unspool::profile {
+
+// The path of the Object that kernel locations belong to.
+constexpr std::string_view kKernelPath = "[kernel.kallsyms]";
+
+// Gives lines to each native and kernel location that has none; it may be called again as the
+// profile grows. `files` are by ObjectId, and null for the kernel or a file that could not be
+// opened. Kernel locations hold runtime addresses.
+void name_locations(Profile& profile, std::span<const elf::FilePtr> files,
+                    symbols::Symbolizer& symbolizer, Log& log);
+
+// Instead of name_locations, for --no-symbols: leaves names to name_later. Addresses in the kernel
+// image become distances from `_stext`, which KASLR does not change. Only what could never be found
+// again is named now: modules, BPF programs, the vDSO and files without a build ID.
+void defer_names(Profile& profile, std::span<const elf::FilePtr> files,
+                 symbols::Symbolizer& symbolizer, Log& log);
+
+// Names the objects that were left unnamed, finding each by its build ID. One that is not found
+// stays as it is, with a warning.
+void name_later(Profile& profile, symbols::Symbolizer& symbolizer, Log& log);
+
+}  // namespace unspool::profile

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace unspool::symbols {
+
+// Names and paths are as the object spells them: pass them through printable() before showing them.
+struct Function {
+  std::string name;         // As display_name() gives it.
+  std::string system_name;  // As in the object, if that differs.
+  std::string file;         // Of the lines in its frames; empty if unknown.
+  uint32_t start_line = 0;
+};
+
+struct Frame {
+  uint32_t function = 0;  // An index into Names::functions.
+  uint32_t line = 0;      // Zero if unknown.
+  uint32_t column = 0;
+};
+
+// What is known about one address.
+struct Place {
+  // Innermost first: all but the last were inlined. Empty if the address has no name.
+  std::vector<Frame> frames;
+  // Where the last frame's symbol starts, or, without one, the unwind entry around the address.
+  std::optional<uint64_t> start;
+};
+
+// The answer to a batch of addresses.
+struct Names {
+  std::vector<Function> functions;  // Each once.
+  std::vector<Place> places;        // One for each address, in the order asked.
+
+  const Function& function(const Frame& frame) const { return functions[frame.function]; }
+};
+
+}  // namespace unspool::symbols

@@ -1,0 +1,42 @@
+#include "symbols/names_builder.h"
+
+#include <iterator>
+
+#include "symbols/demangle.h"
+
+namespace unspool::symbols {
+
+void NamesBuilder::set(size_t index, std::span<const SourceFrame> frames,
+                       std::optional<uint64_t> start) {
+  Place& place = names_.places[index];
+  place.start = start;
+  place.frames.reserve(frames.size());
+  for (const SourceFrame& frame : frames) {
+    place.frames.push_back({intern(frame), frame.line, frame.column});
+  }
+}
+
+Names NamesBuilder::finish() && {
+  ids_ = {};
+  names_.functions.assign(std::make_move_iterator(functions_.begin()),
+                          std::make_move_iterator(functions_.end()));
+  return std::move(names_);
+}
+
+uint32_t NamesBuilder::intern(const SourceFrame& frame) {
+  const auto found = ids_.find(Key(frame.name, frame.file, frame.start_line));
+  if (found != ids_.end()) return found->second;
+
+  const auto id = static_cast<uint32_t>(functions_.size());
+  Function& function = functions_.emplace_back();
+  function.name = frame.is_readable ? std::string(frame.name) : display_name(frame.name);
+  const bool is_changed = function.name != frame.name;
+  if (is_changed) function.system_name = frame.name;
+  function.file = frame.file;
+  function.start_line = frame.start_line;
+  const std::string& key = is_changed ? function.system_name : function.name;
+  ids_.emplace(Key(key, function.file, frame.start_line), id);
+  return id;
+}
+
+}  // namespace unspool::symbols

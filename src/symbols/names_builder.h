@@ -1,0 +1,44 @@
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <cstdint>
+#include <deque>
+#include <span>
+#include <string>
+#include <string_view>
+#include <tuple>
+
+#include "symbols/names.h"
+
+namespace unspool::symbols {
+
+// A frame as a symbol table or debug information gives it. The text belongs to that source.
+struct SourceFrame {
+  std::string_view name;
+  std::string_view file;
+  uint32_t line = 0;
+  uint32_t column = 0;
+  uint32_t start_line = 0;
+  bool is_readable = false;  // The name is shown as it is: Go's "main.cold" is no clone.
+};
+
+// Collects the answer to a batch, demangling each function once.
+class NamesBuilder {
+ public:
+  explicit NamesBuilder(size_t addresses) { names_.places.resize(addresses); }
+
+  void set(size_t index, std::span<const SourceFrame> frames, std::optional<uint64_t> start);
+  Names finish() &&;
+
+ private:
+  using Key = std::tuple<std::string_view, std::string_view, uint32_t>;
+
+  uint32_t intern(const SourceFrame& frame);
+
+  Names names_;
+  std::deque<Function> functions_;  // They stay in place, for the keys point into them.
+  absl::flat_hash_map<Key, uint32_t> ids_;
+};
+
+}  // namespace unspool::symbols

@@ -1,0 +1,115 @@
+#include "symbols/object_namer.h"
+
+#include "base/text.h"
+#include "elf/plt.h"
+#include "symbols/demangle.h"
+
+namespace unspool::symbols {
+namespace {
+
+bool is_in_plt(const elf::File& file, ElfAddress address) {
+  return std::ranges::any_of(file.sections(), [&](const elf::Section& section) {
+    return address - section.address < section.size &&
+           (section.name.starts_with(".plt") || section.name == ".iplt");
+  });
+}
+
+}  // namespace
+
+ObjectNamer::ObjectNamer(elf::FilePtr file, elf::DebugFiles& debug_files, Log& log)
+    : file_(std::move(file)) {
+  if (!elf::has_dwarf(*file_)) debug_file_ = debug_files.find_debug_file(*file_);
+  if (debug_file_) {
+    sources_.debug_file = debug_file_->path();
+    log.verbose("{}: debug info in {}", printable(file_->path()), printable(debug_file_->path()));
+  }
+  read_symbols();
+}
+
+ObjectNamer::~ObjectNamer() = default;
+
+Names ObjectNamer::name(std::span<const ElfAddress> addresses) {
+  NamesBuilder builder(addresses.size());
+  std::vector<SourceFrame> frames;
+  for (const size_t i : ascending_order(addresses)) {
+    const std::optional<ElfAddress> start = look_up(addresses[i], frames);
+    builder.set(i, frames, start ? std::optional(start->value) : std::nullopt);
+  }
+  return std::move(builder).finish();
+}
+
+std::optional<ElfAddress> ObjectNamer::look_up(ElfAddress address,
+                                               std::vector<SourceFrame>& frames) {
+  frames.clear();
+  if (const Stub* stub = stub_at(address)) {
+    frames.push_back({.name = stub->name, .is_readable = true});
+    return stub->start;
+  }
+  const SymbolIndex::Entry* symbol = symbol_at(address);
+  if (symbol == nullptr) return unwind_entry_at(address);
+  frames.push_back({.name = symbol->symbol->name});
+  return symbol->start;
+}
+
+std::optional<ElfAddress> ObjectNamer::address_of(std::string_view symbol) const {
+  const elf::Symbol* found = symbols_.find_by_name(symbol);
+  return found != nullptr ? std::optional(found->address) : std::nullopt;
+}
+
+Sources ObjectNamer::sources() { return sources_; }
+
+void ObjectNamer::read_symbols() {
+  const auto add_full = [&](const elf::FilePtr& from, const char* source) {
+    elf::SymbolTable table = from ? elf::SymbolTable::read_full(*from) : elf::SymbolTable();
+    if (table.empty()) return false;
+    symbols_.add_full(*from, std::move(table));
+    sources_.symbol_tables.emplace_back(source);
+    return true;
+  };
+  if (!add_full(debug_file_, ".symtab") && !add_full(file_, ".symtab")) {
+    add_full(elf::read_mini_debug_info(*file_), ".gnu_debugdata");
+  }
+  if (elf::SymbolTable dynamic = elf::SymbolTable::read_dynamic(*file_); !dynamic.empty()) {
+    symbols_.add_dynamic(*file_, std::move(dynamic));
+    sources_.symbol_tables.emplace_back(".dynsym");
+  }
+  symbols_.finish();
+  sources_.symbols = symbols_.size();
+}
+
+const SymbolIndex::Entry* ObjectNamer::symbol_at(ElfAddress address) {
+  const SymbolIndex::Entry* entry = symbols_.find(address);
+  if (entry == nullptr || entry->has_size() || entry->start == address) return entry;
+  // A symbol without a size may be followed by functions whose symbols were stripped.
+  const std::optional<ElfAddress> function = unwind_entry_at(address);
+  const bool reaches = function ? *function <= entry->start : !entry->is_exported_only;
+  return reaches ? entry : nullptr;
+}
+
+const ObjectNamer::Stub* ObjectNamer::stub_at(ElfAddress address) {
+  if (!stubs_) {
+    if (!is_in_plt(*file_, address)) return nullptr;
+    stubs_ = read_stubs();
+  }
+  const auto after = std::ranges::upper_bound(*stubs_, address, {}, &Stub::start);
+  return after != stubs_->begin() && address < after[-1].end ? &after[-1] : nullptr;
+}
+
+std::vector<ObjectNamer::Stub> ObjectNamer::read_stubs() const {
+  const elf::SymbolTable dynamic = elf::SymbolTable::read_dynamic(*file_);
+  std::vector<Stub> stubs;
+  for (elf::PltStub stub : elf::find_plt_stubs(*file_, dynamic)) {
+    if (stub.target.empty()) {
+      const SymbolIndex::Entry* resolver = symbols_.find(stub.resolver);
+      if (resolver == nullptr || resolver->start != stub.resolver) continue;
+      stub.target = resolver->symbol->name;
+    }
+    stubs.push_back({stub.address, stub.address + stub.size, display_name(stub.target) + "@plt"});
+  }
+  std::ranges::sort(stubs, {}, &Stub::start);
+  return stubs;
+}
+
+std::optional<ElfAddress> ObjectNamer::unwind_entry_at(ElfAddress) { return std::nullopt; }
+
+}  // namespace unspool::symbols

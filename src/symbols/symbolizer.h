@@ -1,0 +1,73 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/address.h"
+#include "base/log.h"
+#include "elf/file.h"
+#include "symbols/names.h"
+
+namespace unspool::elf {
+class DebugFiles;
+}
+
+namespace unspool::symbols {
+
+struct Options {
+  std::vector<std::string> debug_dirs;  // --debug-dir
+  std::string vmlinux;                  // --vmlinux
+};
+
+// Where an object's names come from.
+struct Sources {
+  std::vector<std::string> symbol_tables;  // Of ".symtab", ".dynsym" and ".gnu_debugdata".
+  uint64_t symbols = 0;                    // Functions in them, without aliases.
+  std::string debug_file;                  // The path of a separate one, if it was found.
+  bool has_dwarf = false;
+  std::string supplement;  // The path of the dwz file.
+  std::string package;     // The path of the .dwp file.
+  uint64_t go_functions = 0;
+};
+
+// The running kernel's own code, without modules and BPF programs.
+struct KernelImage {
+  std::string build_id;
+  RuntimeAddress text_start;  // `_stext`
+  RuntimeAddress text_end;
+};
+
+// Gives addresses their names. Nothing is read until it is needed, and what was read is kept for
+// the next batch. May be used from any thread; different objects are named in parallel.
+class Symbolizer {
+ public:
+  // Throws Error if a folder or file in `options` can't be read.
+  Symbolizer(Options options, Log& log);
+  ~Symbolizer();
+
+  // A damaged file loses names, and nothing else. For a caller, pass its return address less one.
+  Names name(const elf::FilePtr& file, std::span<const ElfAddress> addresses);
+  Names name_kernel(std::span<const RuntimeAddress> addresses);
+  // Names distances from `_stext` in the kernel with that build ID, from a vmlinux file or from
+  // the running kernel; nothing if neither has that ID.
+  std::optional<Names> name_kernel_offsets(const std::string& build_id,
+                                           std::span<const uint64_t> offsets);
+
+  // Drops what was read of `file`, and our hold on it.
+  void forget(const elf::FilePtr& file);
+
+  Sources sources(const elf::FilePtr& file);
+  // Nothing, and a warning, if the kernel hides its addresses.
+  std::optional<KernelImage> kernel_image();
+  elf::DebugFiles& debug_files();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace unspool::symbols
