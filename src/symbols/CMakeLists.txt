@@ -1,2 +1,2 @@
 find_library(LIBIBERTY libiberty.a REQUIRED)
-unspool_layer(symbols USES elf LINKS ${LIBIBERTY})
+unspool_layer(symbols USES unwind LINKS ${LIBIBERTY})
