@@ -31,6 +31,7 @@ add_subdirectory(src/cli)
 
 if(UNSPOOL_TESTS)
   add_subdirectory(tests/unit)
+  add_subdirectory(tests/referee)
 endif()
 if(UNSPOOL_TESTS OR UNSPOOL_FUZZ)
   add_subdirectory(tests/fuzz)

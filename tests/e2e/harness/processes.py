@@ -6,6 +6,7 @@ import signal
 import subprocess
 import tempfile
 import time
+from pathlib import Path
 
 # Far above what any test needs on a loaded machine: reaching it means a hang.
 TIMEOUT = 90
@@ -68,6 +69,28 @@ class Process:
         wait_until(lambda: seen() or not self.running, f"'{text}' from {self.command[0]}")
         assert seen(), f"ended without printing '{text}': {self}"
         return self
+
+    def _stat(self):
+        """The fields of proc_pid_stat(5), from the third."""
+        return Path(f"/proc/{self.pid}/stat").read_text().rpartition(") ")[2].split()
+
+    def wait_for_state(self, state):
+        """Waits until its first thread is in that state of ps(1)."""
+        wait_until(lambda: self._stat()[0] == state, f"state {state}")
+        return self
+
+    def wait_for_cpu_time(self, seconds):
+        """Waits until it has used that much more."""
+
+        def used():
+            return sum(map(int, self._stat()[11:13])) / os.sysconf("SC_CLK_TCK")
+
+        goal = used() + seconds
+        wait_until(lambda: used() >= goal, f"{seconds} s of CPU time")
+        return self
+
+    def wait_until_recording(self):
+        return self.wait_for_output("Recording")
 
     def wait(self, status=0, timeout=TIMEOUT):
         """Waits for the end and checks the exit status, unless `status` is None."""
