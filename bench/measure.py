@@ -1,0 +1,81 @@
+"""Runs a command and measures it; sums up repeated measurements."""
+
+import ctypes
+import os
+import re
+import statistics
+import subprocess
+import tempfile
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+Command = Sequence[str | Path]
+
+
+@dataclass
+class Usage:
+    wall: float  # Seconds.
+    cpu: float  # Seconds, of all its threads but none of its children.
+    memory: int  # Peak bytes: resident, plus its BPF maps. Zero unless it was watched.
+    stdout: str
+
+
+def _memory_now(pid: int) -> int:
+    """A map that the process has also mapped counts twice, so this errs on the high side."""
+    try:
+        resident = re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())
+        descriptors = [path.read_text() for path in Path(f"/proc/{pid}/fdinfo").iterdir()]
+    except OSError:
+        return 0
+    maps = {text for text in descriptors if "map_type:" in text}
+    locked = re.findall(r"memlock:\s*(\d+)", "".join(maps))
+    return 1024 * sum(map(int, resident)) + sum(map(int, locked))
+
+
+def _cpu_of_zombie(pid: int) -> float:
+    """The process's CPU clock has nanoseconds, and unlike wait4() leaves its children out."""
+    clock = ctypes.c_int()
+    if error := ctypes.CDLL(None).clock_getcpuclockid(pid, ctypes.byref(clock)):
+        raise OSError(error, os.strerror(error))
+    return time.clock_gettime(clock.value)
+
+
+def measure(command: Command, env: Mapping[str, str], *, watch_memory: bool = False) -> Usage:
+    """Watching memory takes CPU time, so such a run's timings should not be used."""
+    with tempfile.TemporaryFile() as stdout, tempfile.TemporaryFile() as stderr:
+        start = time.monotonic()
+        child = subprocess.Popen(command, stdout=stdout, stderr=stderr, env=env)
+        memory = 0
+        flags = os.WEXITED | os.WNOWAIT | (os.WNOHANG if watch_memory else 0)
+        while not os.waitid(os.P_PID, child.pid, flags):
+            memory = max(memory, _memory_now(child.pid))
+            time.sleep(0.01)
+        wall = time.monotonic() - start
+        cpu = _cpu_of_zombie(child.pid)
+        stdout.seek(0)
+        stderr.seek(0)
+        if child.wait() != 0:
+            raise SystemExit(f"{command} failed:\n{stderr.read().decode(errors='replace')}")
+        return Usage(wall, cpu, memory, stdout.read().decode(errors="replace"))
+
+
+def summarize(values: Sequence[float]) -> str:
+    """The median, with the least and greatest."""
+
+    def number(value: float) -> str:
+        return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+
+    median = number(statistics.median(values))
+    spread = f"{number(min(values))}-{number(max(values))}"
+    return median if len(values) == 1 else f"{median} ({spread})"
+
+
+def markdown_table(rows: Sequence[Sequence[str]]) -> str:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    ruled = [rows[0], ["-" * width for width in widths], *rows[1:]]
+    return "\n".join(
+        "| " + " | ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)) + " |"
+        for row in ruled
+    )

@@ -1,0 +1,83 @@
+"""How each profiler is run, from a command to named stacks. They work in the current folder."""
+
+import json
+import os
+import re
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from measure import Command, Usage, measure
+
+ENTRY_POINT = re.compile(r"_start|__libc_start_\w+|_dl_start\w*|_*(GI_+)?clone3?|start_thread")
+ENVIRONMENT = {**os.environ, "DEBUGINFOD_URLS": ""}
+
+
+@dataclass
+class Run:
+    recording: Usage
+    cpu: float  # Seconds, for recording and naming.
+    memory: int
+    disk_bytes: int
+    whole: int  # User stacks that reach the entry point of a process or thread.
+    stacks: int  # All user stacks, and the samples that were lost.
+
+
+class Profiler(Protocol):
+    name: str
+
+    def run(self, rate: int, command: Command, *, watch_memory: bool = False) -> Run: ...
+
+
+def is_whole(root_first: list[str]) -> bool:
+    return any(map(ENTRY_POINT.match, root_first[:3])) and "[truncated" not in root_first[0]
+
+
+class Unspool:
+    name = "Unspool"
+
+    def __init__(self, binary: Path) -> None:
+        self.binary = binary
+
+    def run(self, rate: int, command: Command, *, watch_memory: bool = False) -> Run:
+        shutil.rmtree("cache", ignore_errors=True)
+        env = ENVIRONMENT | {"XDG_CACHE_HOME": str(Path("cache").resolve())}
+        files = ["-o", "out.folded", "-o", "out.pb.gz", "--stats", "stats.json"]
+        record: Command = [self.binary, "record", "-F", str(rate), *files, "--", *command]
+        usage = measure(record, env, watch_memory=watch_memory)
+
+        whole, stacks = 0, json.loads(Path("stats.json").read_text())["lost"]
+        for line in Path("out.folded").read_text().splitlines():
+            names, _, weight = line.rpartition(" ")
+            if user := [name for name in names.split(";")[1:] if not name.endswith("_[k]")]:
+                stacks += int(weight)
+                whole += int(weight) * is_whole(user)
+        return Run(usage, usage.cpu, usage.memory, Path("out.pb.gz").stat().st_size, whole, stacks)
+
+
+class Perf:
+    """perf with its quickest flags. Without `call_graph` it is the bare timer."""
+
+    def __init__(self, name: str, call_graph: str | None) -> None:
+        self.name = name
+        self.options = ["--call-graph", call_graph] if call_graph else []
+
+    def run(self, rate: int, command: Command, *, watch_memory: bool = False) -> Run:
+        Path("perf.data").unlink(missing_ok=True)
+        record = ["perf", "record", "-N", "-B", "--no-bpf-event", "-e", "cpu-clock", *self.options]
+        recording = measure(
+            [*record, "-F", str(rate), "--", *command], ENVIRONMENT, watch_memory=watch_memory
+        )
+        script = ["perf", "script", "--no-inline", "--max-stack", "2048", "-F", "ip,sym"]
+        naming = measure(script, ENVIRONMENT, watch_memory=watch_memory)
+
+        whole = stacks = 0
+        for sample in naming.stdout.split("\n\n") if self.options else []:
+            frames = re.findall(r"^\s*([0-9a-f]+) (.*)", sample, re.MULTILINE)
+            if user := [name for address, name in reversed(frames) if len(address) < 16]:
+                stacks += 1
+                whole += is_whole(user)
+        memory = max(recording.memory, naming.memory)
+        size = Path("perf.data").stat().st_size
+        return Run(recording, recording.cpu + naming.cpu, memory, size, whole, stacks)
