@@ -48,7 +48,6 @@ def test_libdw_agrees_on_debians_programs(program):
 
 @linkers
 def test_every_instruction_of_a_process_has_its_true_callers(build, linker):
-    assert (
-        referee("steps", build("chain.c", f"-fuse-ld={linker}", compiler="clang-19"), 0)["compared"]
-        > 5000
-    )
+    app = build("chain.c", f"-fuse-ld={linker}", compiler="clang-19")
+    counts = referee("steps", app, 0)
+    assert counts["agreed"] == counts["compared"] > 5000
