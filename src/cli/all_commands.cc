@@ -3,9 +3,11 @@
 namespace unspool::cli {
 
 // Each is defined in the file of its name.
+std::unique_ptr<Command> make_inspect();
 
 std::vector<std::unique_ptr<Command>> all_commands() {
   std::vector<std::unique_ptr<Command>> commands;
+  commands.push_back(make_inspect());
   return commands;
 }
 

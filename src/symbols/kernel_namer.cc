@@ -50,6 +50,7 @@ Names KernelNamer::name(std::span<const RuntimeAddress> addresses) {
     }
     if (frames.empty()) frames.emplace_back();
     frames.back().name = symbols_.name(*entry);
+    frames.back().is_readable = false;
     builder.set(i, frames, entry->start.value);
   }
   return std::move(builder).finish();

@@ -3,6 +3,8 @@
 #include "base/text.h"
 #include "elf/plt.h"
 #include "symbols/demangle.h"
+#include "symbols/dwarf/reader.h"
+#include "unwind/call_frame_info.h"
 
 namespace unspool::symbols {
 namespace {
@@ -17,12 +19,17 @@ bool is_in_plt(const elf::File& file, ElfAddress address) {
 }  // namespace
 
 ObjectNamer::ObjectNamer(elf::FilePtr file, elf::DebugFiles& debug_files, Log& log)
-    : file_(std::move(file)) {
+    : file_(std::move(file)),
+      debug_files_(&debug_files),
+      log_(&log),
+      go_table_(elf::GoTable::read(*file_)) {
   if (!elf::has_dwarf(*file_)) debug_file_ = debug_files.find_debug_file(*file_);
   if (debug_file_) {
     sources_.debug_file = debug_file_->path();
     log.verbose("{}: debug info in {}", printable(file_->path()), printable(debug_file_->path()));
   }
+  sources_.has_dwarf = elf::has_dwarf(debug_file_ ? *debug_file_ : *file_);
+  sources_.go_functions = go_table_ ? go_table_->size() : 0;
   read_symbols();
 }
 
@@ -45,10 +52,41 @@ std::optional<ElfAddress> ObjectNamer::look_up(ElfAddress address,
     frames.push_back({.name = stub->name, .is_readable = true});
     return stub->start;
   }
+  if (const std::optional<ElfAddress> entry = look_up_go(address, frames)) return entry;
+
+  if (dwarf::Reader* reader = debug_info()) reader->look_up(address, frames);
   const SymbolIndex::Entry* symbol = symbol_at(address);
-  if (symbol == nullptr) return unwind_entry_at(address);
-  frames.push_back({.name = symbol->symbol->name});
+  if (symbol == nullptr) {
+    if (!frames.empty() && frames.back().name.empty()) frames.clear();
+    return unwind_entry_at(address);
+  }
+  // The symbol is the name that users know, but where the linker has folded identical functions,
+  // only a linkage name is sure to belong with the lines.
+  SourceFrame& outermost = frames.empty() ? frames.emplace_back() : frames.back();
+  if (!is_mangled(outermost.name)) {
+    outermost.name = symbol->symbol->name;
+    outermost.is_readable = false;
+  }
   return symbol->start;
+}
+
+std::optional<ElfAddress> ObjectNamer::look_up_go(ElfAddress address,
+                                                  std::vector<SourceFrame>& frames) const {
+  const std::optional<elf::GoFunction> function =
+      go_table_ ? go_table_->find(address) : std::nullopt;
+  if (!function) return std::nullopt;
+  for (const elf::GoFrame& frame : go_table_->frames_at(*file_, address)) {
+    frames.push_back({frame.function, frame.file, frame.line, 0, frame.start_line, true});
+  }
+  return frames.empty() ? std::nullopt : std::optional(function->entry);
+}
+
+dwarf::Reader* ObjectNamer::debug_info() {
+  if (!debug_info_ && sources_.has_dwarf) {
+    debug_info_ = std::make_unique<dwarf::Reader>(file_, debug_file_ ? debug_file_ : file_,
+                                                  *debug_files_, *log_);
+  }
+  return debug_info_.get();
 }
 
 std::optional<ElfAddress> ObjectNamer::address_of(std::string_view symbol) const {
@@ -56,7 +94,13 @@ std::optional<ElfAddress> ObjectNamer::address_of(std::string_view symbol) const
   return found != nullptr ? std::optional(found->address) : std::nullopt;
 }
 
-Sources ObjectNamer::sources() { return sources_; }
+Sources ObjectNamer::sources() {
+  if (dwarf::Reader* reader = debug_info()) {
+    sources_.supplement = reader->supplement_path();
+    sources_.package = reader->find_package_path();
+  }
+  return sources_;
+}
 
 void ObjectNamer::read_symbols() {
   const auto add_full = [&](const elf::FilePtr& from, const char* source) {
@@ -110,6 +154,11 @@ std::vector<ObjectNamer::Stub> ObjectNamer::read_stubs() const {
   return stubs;
 }
 
-std::optional<ElfAddress> ObjectNamer::unwind_entry_at(ElfAddress) { return std::nullopt; }
+std::optional<ElfAddress> ObjectNamer::unwind_entry_at(ElfAddress address) {
+  if (!call_frames_)
+    call_frames_ = std::make_unique<unwind::CallFrameInfo>(file_, debug_file_.get());
+  const std::optional<unwind::AddressRange> function = call_frames_->function_at(address);
+  return function ? std::optional(function->begin) : std::nullopt;
+}
 
 }  // namespace unspool::symbols

@@ -11,11 +11,20 @@
 #include "base/log.h"
 #include "elf/debug_files.h"
 #include "elf/file.h"
+#include "elf/go_table.h"
 #include "symbols/names_builder.h"
 #include "symbols/symbol_index.h"
 #include "symbols/symbolizer.h"
 
+namespace unspool::unwind {
+class CallFrameInfo;
+}
+
 namespace unspool::symbols {
+
+namespace dwarf {
+class Reader;
+}
 
 // The indexes of `addresses` from lowest to highest, so that each part of a file is read once.
 template <class Address>
@@ -39,6 +48,7 @@ class ObjectNamer {
 
   std::optional<ElfAddress> address_of(std::string_view symbol) const;
   Sources sources();
+  const elf::FilePtr& debug_file() const { return debug_file_; }
 
  private:
   struct Stub {
@@ -48,16 +58,24 @@ class ObjectNamer {
   };
 
   void read_symbols();
+  dwarf::Reader* debug_info();
+  std::optional<ElfAddress> look_up_go(ElfAddress address, std::vector<SourceFrame>& frames) const;
   const SymbolIndex::Entry* symbol_at(ElfAddress address);
   const Stub* stub_at(ElfAddress address);
   std::vector<Stub> read_stubs() const;
   std::optional<ElfAddress> unwind_entry_at(ElfAddress address);
 
   elf::FilePtr file_;
+  elf::DebugFiles* debug_files_;
+  Log* log_;
   elf::FilePtr debug_file_;
   Sources sources_;
   SymbolIndex symbols_;
+  std::optional<elf::GoTable> go_table_;
+  // Each of these is read when it is first needed.
   std::optional<std::vector<Stub>> stubs_;
+  std::unique_ptr<dwarf::Reader> debug_info_;
+  std::unique_ptr<unwind::CallFrameInfo> call_frames_;
 };
 
 }  // namespace unspool::symbols

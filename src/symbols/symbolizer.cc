@@ -87,6 +87,10 @@ Sources Symbolizer::sources(const elf::FilePtr& file) {
   return state_->with_namer(file, [](ObjectNamer& namer) { return namer.sources(); });
 }
 
+elf::FilePtr Symbolizer::debug_file(const elf::FilePtr& file) {
+  return state_->with_namer(file, [](ObjectNamer& namer) { return namer.debug_file(); });
+}
+
 std::optional<KernelImage> Symbolizer::kernel_image() {
   const std::scoped_lock lock(state_->kernel_mutex);
   return state_->kernel.image();

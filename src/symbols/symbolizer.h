@@ -61,6 +61,8 @@ class Symbolizer {
   void forget(const elf::FilePtr& file);
 
   Sources sources(const elf::FilePtr& file);
+  // The separate debug file of `file`; null if none was needed or found.
+  elf::FilePtr debug_file(const elf::FilePtr& file);
   // Nothing, and a warning, if the kernel hides its addresses.
   std::optional<KernelImage> kernel_image();
   elf::DebugFiles& debug_files();

@@ -1,0 +1,58 @@
+#include "symbols/dwarf/section.h"
+
+#include <algorithm>
+
+#include "base/units.h"
+
+namespace unspool::symbols::dwarf {
+
+Section::Section(elf::FilePtr file, std::string_view name)
+    : file_(std::move(file)), header_(file_->find_section(name)) {
+  if (header_ != nullptr && !file_->holds(header_->offset, header_->size)) header_ = nullptr;
+  is_compressed_ = header_ != nullptr && header_->is_compressed();
+}
+
+uint64_t Section::size() {
+  if (!is_compressed_) return header_ != nullptr ? header_->size : 0;
+  if (!is_decompressed_) window_ = file_->read(*header_);
+  is_decompressed_ = true;
+  return window_.size();
+}
+
+ByteSpan Section::peek(uint64_t offset, uint64_t count) {
+  constexpr uint64_t kWindowSize = 2 * kKiB;
+  const uint64_t end = size();
+  if (offset >= end) return {};
+  count = std::min(count, end - offset);
+  if (offset < window_offset_ || offset + count > window_offset_ + window_.size()) {
+    window_ =
+        file_->read(header_->offset + offset, std::min(std::max(count, kWindowSize), end - offset));
+    window_offset_ = offset;
+  }
+  return ByteSpan(window_).subspan(offset - window_offset_);
+}
+
+Bytes Section::copy(uint64_t offset, uint64_t count) {
+  if (offset >= size() || count > size() - offset) return {};
+  if (!is_compressed_) return file_->read(header_->offset + offset, count);
+  const ByteSpan bytes = ByteSpan(window_).subspan(offset, count);
+  return {bytes.begin(), bytes.end()};
+}
+
+uint64_t Section::number_at(uint64_t offset, uint8_t width) {
+  ByteReader reader(peek(offset, width));
+  return read_number(reader, width);
+}
+
+std::string Section::string_at(uint64_t offset) {
+  constexpr uint64_t kMaxLength = 64 * kKiB;
+  for (uint64_t count = 1;; count = std::min(4 * std::max(count, kKiB / 2), kMaxLength)) {
+    const ByteSpan bytes = peek(offset, count);
+    const std::string_view text = elf::string_at(bytes, 0, kMaxLength);
+    if (text.size() < bytes.size() || bytes.size() < count || count == kMaxLength) {
+      return std::string(text);
+    }
+  }
+}
+
+}  // namespace unspool::symbols::dwarf
