@@ -75,29 +75,23 @@ DebugFiles::DebugFiles(std::vector<std::string> folders, Log& log)
 
 FilePtr DebugFiles::find_debug_file(const File& file) {
   Wanted wanted{.owner = file.path(), .build_id = file.build_id(), .is_useful = has_dwarf};
-  std::vector<Origin> places = places_by_build_id(file.origin(), file.build_id());
-
-  const Bytes link = read_link(file, ".gnu_debuglink");
-  ByteReader reader(link);
-  const std::string linked_name(reader.c_string());
-  reader.seek((reader.position() + 3) & ~size_t{3});
-  const auto checksum = reader.read<uint32_t>();
-  if (reader.ok() && is_plain_name(linked_name)) {
-    wanted.checksum = checksum;
-    append(places, places_by_name(file.origin(), linked_name));
-  }
-  if (!file.build_id().empty()) {
-    const std::string name(base_name(file.path()));
-    append(places, places_by_name(file.origin(), name + ".debug"));
-    for (const std::string& folder : folders_) places.push_back({folder + "/" + name});
-  }
-
+  std::vector<Origin> places = places_of_debug_file(file, wanted);
   if (FilePtr found = first_match(places, wanted)) return found;
+  const std::vector<Origin> elsewhere = places_in_folders(file.build_id());
+  if (FilePtr found = first_match(elsewhere, wanted)) return found;
+
   wanted.is_useful = [](const File& candidate) {
     return has_dwarf(candidate) || candidate.find_section(".symtab") != nullptr;
   };
   if (FilePtr found = download(Debuginfod::Kind::debug_info, wanted)) return found;
+  append(places, elsewhere);
   return file.find_section(".symtab") != nullptr ? nullptr : first_match(places, wanted);
+}
+
+FilePtr DebugFiles::find_local_debug_file(const File& file) {
+  Wanted wanted{.owner = file.path(), .build_id = file.build_id(), .is_useful = has_dwarf};
+  const std::vector<Origin> places = places_of_debug_file(file, wanted);
+  return first_match(places, wanted);
 }
 
 FilePtr DebugFiles::find_object(const std::string& path, const std::string& build_id) {
@@ -109,6 +103,7 @@ FilePtr DebugFiles::find_object(const std::string& path, const std::string& buil
   append(places, places_by_build_id(origin, build_id));
   append(places, places_by_name(origin, name + ".debug"));
   if (FilePtr found = first_match(places, wanted)) return found;
+  if (FilePtr found = first_match(places_in_folders(build_id), wanted)) return found;
   if (FilePtr found = download(Debuginfod::Kind::debug_info, wanted)) return found;
   return download(Debuginfod::Kind::executable, wanted);
 }
@@ -125,13 +120,8 @@ FilePtr DebugFiles::find_supplement(const File& debug_file) {
   std::vector<Origin> places = places_by_build_id(origin, wanted.build_id);
   places.push_back({path.starts_with('/') ? path : folder_of(origin.path) + path, origin.root});
   append(places, places_by_name(origin, std::string(base_name(path))));
-  // A debug package that was unpacked somewhere else.
-  if (path.starts_with(kSystemFolder) && path.find("..") == std::string::npos) {
-    for (const std::string& folder : folders_) {
-      places.push_back({folder + path.substr(kSystemFolder.size())});
-    }
-  }
   if (FilePtr found = first_match(places, wanted)) return found;
+  if (FilePtr found = first_match(places_in_folders(wanted.build_id), wanted)) return found;
   return download(Debuginfod::Kind::debug_info, wanted);
 }
 
@@ -148,6 +138,35 @@ FilePtr DebugFiles::find_split_file(const File& file, const std::string& path,
   return nullptr;
 }
 
+// Also notes the checksum that the file's debug link asks for.
+std::vector<Origin> DebugFiles::places_of_debug_file(const File& file, Wanted& wanted) const {
+  std::vector<Origin> places = places_by_build_id(file.origin(), file.build_id());
+
+  const Bytes link = read_link(file, ".gnu_debuglink");
+  ByteReader reader(link);
+  const std::string linked_name(reader.c_string());
+  reader.seek((reader.position() + 3) & ~size_t{3});
+  const auto checksum = reader.read<uint32_t>();
+  if (reader.ok() && is_plain_name(linked_name)) {
+    wanted.checksum = checksum;
+    append(places, places_by_name(file.origin(), linked_name));
+  }
+  if (!file.build_id().empty()) {
+    const std::string name(base_name(file.path()));
+    append(places, places_by_name(file.origin(), name + ".debug"));
+  }
+  return places;
+}
+
+std::vector<Origin> DebugFiles::places_in_folders(const std::string& build_id) {
+  if (!is_usable(build_id)) return {};
+  std::call_once(indexing_, [&] { index_ = index_folders(folders_, *log_); });
+  std::vector<Origin> places;
+  for (auto [at, end] = index_.equal_range(build_id); at != end; ++at)
+    places.push_back({at->second});
+  return places;
+}
+
 std::vector<Origin> DebugFiles::places_by_build_id(const Origin& near,
                                                    const std::string& build_id) const {
   if (!is_usable(build_id)) return {};
@@ -157,7 +176,6 @@ std::vector<Origin> DebugFiles::places_by_build_id(const Origin& near,
   for (const std::string& folder : folders_) {
     places.push_back({folder + stem + ".debug"});
     places.push_back({folder + stem});
-    places.push_back({fmt::format("{}/{}/debuginfo", folder, build_id)});
   }
   const std::string installed = fmt::format("{}{}.debug", kSystemFolder, stem);
   if (near.root) places.push_back({installed, near.root});
@@ -203,7 +221,7 @@ bool DebugFiles::matches(const File& candidate, const Wanted& wanted) {
                               : wanted.checksum && checksum_of(candidate) == wanted.checksum;
   if (!same_build) {
     log_->warn("ignoring {}: it is from another build than {}", printable(candidate.path()),
-               printable(wanted.owner));
+               candidate.path() == wanted.owner ? "the one that ran" : printable(wanted.owner));
   }
   return same_build;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <mutex>
 #include <span>
 #include <string>
 #include <vector>
@@ -8,6 +9,7 @@
 #include "base/log.h"
 #include "elf/debuginfod.h"
 #include "elf/file.h"
+#include "elf/folder_index.h"
 
 namespace unspool::elf {
 
@@ -21,6 +23,8 @@ class DebugFiles {
 
   // The separate file with the DWARF, or failing that the symbols, that `file` was stripped of.
   FilePtr find_debug_file(const File& file);
+  // The same for a caller that can't wait: it neither downloads nor searches whole folders.
+  FilePtr find_local_debug_file(const File& file);
 
   // The object itself, or failing that its debug file, given what a profile records of it.
   FilePtr find_object(const std::string& path, const std::string& build_id);
@@ -35,6 +39,8 @@ class DebugFiles {
  private:
   struct Wanted;
 
+  std::vector<Origin> places_of_debug_file(const File& file, Wanted& wanted) const;
+  std::vector<Origin> places_in_folders(const std::string& build_id);
   std::vector<Origin> places_by_build_id(const Origin& near, const std::string& build_id) const;
   std::vector<Origin> places_by_name(const Origin& near, const std::string& name) const;
   FilePtr first_match(std::span<const Origin> places, const Wanted& wanted);
@@ -43,6 +49,8 @@ class DebugFiles {
 
   std::vector<std::string> folders_;
   Log* log_;
+  std::once_flag indexing_;
+  FolderIndex index_;
   Debuginfod debuginfod_;
 };
 

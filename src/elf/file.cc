@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "base/file.h"
+#include "base/units.h"
 #include "elf/compression.h"
 #include "elf/notes.h"
 
@@ -34,6 +35,13 @@ File::File(UniqueFd fd, Origin origin) : fd_(std::move(fd)), origin_(std::move(o
   struct stat status{};
   if (fstat(fd_.get(), &status) != 0) throw Error::from_errno("can't read {}", path());
   size_ = static_cast<uint64_t>(status.st_size);
+  // A sparse file costs its owner nothing, but reading its holes would fill our memory. The factor
+  // allows for file systems that compress; some others report no blocks at all.
+  constexpr uint64_t kBytesPerBlock = 512 * uint64_t{64};
+  if (status.st_blocks > 0) {
+    max_read_ =
+        std::clamp(static_cast<uint64_t>(status.st_blocks) * kBytesPerBlock, 64 * kMiB, kMaxRead);
+  }
   read_headers();
 }
 
@@ -141,7 +149,7 @@ std::optional<ElfAddress> File::address_of_mapping(FileOffset offset, uint64_t s
 }
 
 Bytes File::read(FileOffset offset, uint64_t size) const {
-  if (!holds(offset, size) || size > kMaxRead) return {};
+  if (!holds(offset, size) || size > max_read_) return {};
   Bytes bytes(size);
   if (!read_exactly(fd(), offset.value, bytes)) return {};
   return bytes;

@@ -96,7 +96,7 @@ class File {
 
   template <class T>
   std::vector<T> read_array(FileOffset offset, uint64_t count) const {
-    if (count > kMaxRead / sizeof(T) || !holds(offset, count * sizeof(T))) return {};
+    if (count > max_read_ / sizeof(T) || !holds(offset, count * sizeof(T))) return {};
     std::vector<T> values(count);
     const std::span out(reinterpret_cast<uint8_t*>(values.data()), count * sizeof(T));
     if (!read_exactly(fd(), offset.value, out)) values.clear();
@@ -111,6 +111,7 @@ class File {
   UniqueFd fd_;
   Origin origin_;
   uint64_t size_ = 0;
+  uint64_t max_read_ = kMaxRead;
   uint16_t machine_ = 0;
   uint16_t type_ = 0;
   bool is_64_bit_ = false;

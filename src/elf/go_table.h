@@ -47,6 +47,7 @@ class GoTable {
 
   // Functions are in order of address, unless the table is damaged.
   size_t size() const { return module_.function_count; }
+  size_t bytes() const { return module_.table.size(); }
   GoFunction function(size_t index) const;
   std::optional<GoFunction> find(ElfAddress address) const;
 

@@ -176,6 +176,20 @@ bool has_kernel_frames(const Profile& profile) {
   });
 }
 
+// Other tools record runtime addresses, with the mapping that they fell in.
+std::vector<ElfAddress> addresses_in(const elf::File& file, const Object& object,
+                                     const Batch& batch) {
+  std::vector<ElfAddress> addresses = batch.addresses_as<ElfAddress>();
+  const bool is_own = std::ranges::any_of(file.segments(), [&](const elf::Segment& segment) {
+    return addresses.front() - segment.address < segment.memory_size;
+  });
+  const std::optional<ElfAddress> start =
+      file.address_of_mapping(FileOffset(object.file_offset), object.limit - object.start);
+  if (is_own || !start) return addresses;
+  for (ElfAddress& address : addresses) address = *start + (address.value - object.start);
+  return addresses;
+}
+
 }  // namespace
 
 void name_locations(Profile& profile, std::span<const elf::FilePtr> files,
@@ -228,7 +242,7 @@ void name_later(Profile& profile, symbols::Symbolizer& symbolizer, Log& log) {
       batch.names = symbolizer.name_kernel_offsets(object.build_id, batch.addresses);
     } else if (const elf::FilePtr file =
                    symbolizer.debug_files().find_object(object.path, object.build_id)) {
-      batch.names = symbolizer.name(file, batch.addresses_as<ElfAddress>());
+      batch.names = symbolizer.name(file, addresses_in(*file, object, batch));
       symbolizer.forget(file);
     }
     if (batch.names) return;

@@ -8,8 +8,8 @@
 namespace unspool::symbols {
 namespace {
 
-// Reading kallsyms takes tens of milliseconds, so a live view does it at most this often.
-constexpr uint64_t kRefreshInterval = 2 * kSecond;
+// Not every change shows in the extents: we may lack the right to list BPF programs.
+constexpr uint64_t kMaxAge = 5 * kSecond;
 
 }  // namespace
 
@@ -33,10 +33,7 @@ Names KernelNamer::name(std::span<const RuntimeAddress> addresses) {
   if (addresses.empty()) return {};
   // Modules and BPF programs come and go.
   const auto is_in_image = [&](RuntimeAddress address) { return symbols_.is_in_image(address); };
-  if (!read_at_ns_ || (!symbols_.empty() && monotonic_ns() - *read_at_ns_ > kRefreshInterval &&
-                       !std::ranges::all_of(addresses, is_in_image))) {
-    read_symbols();
-  }
+  if (!read_at_ns_ || (!std::ranges::all_of(addresses, is_in_image) && are_stale())) read_symbols();
 
   Vmlinux* vmlinux = vmlinux_ ? vmlinux_for(running_kernel_build_id()) : nullptr;
   NamesBuilder builder(addresses.size());
@@ -100,8 +97,14 @@ KernelNamer::Vmlinux* KernelNamer::vmlinux_for(const std::string& build_id) {
   return nullptr;
 }
 
+bool KernelNamer::are_stale() const {
+  if (symbols_.empty()) return false;
+  return monotonic_ns() - read_at_ns_.value_or(0) > kMaxAge || read_kernel_extents() != extents_;
+}
+
 void KernelNamer::read_symbols() {
-  symbols_ = KernelSymbols::read_running();
+  extents_ = read_kernel_extents();
+  symbols_ = KernelSymbols(try_read_file("/proc/kallsyms").value_or(""), extents_);
   read_at_ns_ = monotonic_ns();
   if (symbols_.empty()) {
     log_->warn(

@@ -31,11 +31,13 @@ class KernelNamer {
 
   std::optional<Vmlinux> load(const elf::FilePtr& file);
   Vmlinux* vmlinux_for(const std::string& build_id);
+  bool are_stale() const;
   void read_symbols();
 
   elf::DebugFiles* debug_files_;
   Log* log_;
   std::optional<Vmlinux> vmlinux_;
+  std::vector<KernelExtent> extents_;
   KernelSymbols symbols_;
   std::optional<uint64_t> read_at_ns_;
 };

@@ -103,11 +103,11 @@ KernelSymbols::KernelSymbols(std::string_view kallsyms, std::vector<KernelExtent
   }
 }
 
-KernelSymbols KernelSymbols::read_running() {
+std::vector<KernelExtent> read_kernel_extents() {
   std::vector<KernelExtent> extents;
   add_modules(extents);
   add_bpf_functions(extents);
-  return {try_read_file("/proc/kallsyms").value_or(""), std::move(extents)};
+  return extents;
 }
 
 // "address type name", and for all but the image "\t[module]"

@@ -13,7 +13,12 @@ namespace unspool::symbols {
 struct KernelExtent {
   RuntimeAddress start;
   uint64_t size = 0;
+
+  bool operator==(const KernelExtent&) const = default;
 };
+
+// Those of the running kernel, as far as we may see them. Much quicker than reading its symbols.
+std::vector<KernelExtent> read_kernel_extents();
 
 // The kernel's code symbols at one moment, with those of modules and BPF programs.
 class KernelSymbols {
@@ -28,7 +33,6 @@ class KernelSymbols {
   KernelSymbols() = default;
   // `kallsyms` has no sizes: a symbol ends at the next one, or with the extent that it is in.
   KernelSymbols(std::string_view kallsyms, std::vector<KernelExtent> extents);
-  static KernelSymbols read_running();
 
   // True also if the kernel hides its addresses from us.
   bool empty() const { return entries_.empty(); }

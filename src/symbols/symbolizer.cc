@@ -6,6 +6,7 @@
 #include <mutex>
 
 #include "base/error.h"
+#include "base/text.h"
 #include "elf/debug_files.h"
 #include "symbols/kernel_namer.h"
 #include "symbols/object_namer.h"
@@ -64,7 +65,14 @@ Symbolizer::Symbolizer(Options options, Log& log) {
 Symbolizer::~Symbolizer() = default;
 
 Names Symbolizer::name(const elf::FilePtr& file, std::span<const ElfAddress> addresses) {
-  return state_->with_namer(file, [&](ObjectNamer& namer) { return namer.name(addresses); });
+  try {
+    return state_->with_namer(file, [&](ObjectNamer& namer) { return namer.name(addresses); });
+  } catch (const std::bad_alloc&) {
+    forget(file);
+    state_->log->warn("no names for {}: there is not enough memory to read them",
+                      printable(file->path()));
+    return {.places = std::vector<Place>(addresses.size())};
+  }
 }
 
 Names Symbolizer::name_kernel(std::span<const RuntimeAddress> addresses) {

@@ -197,7 +197,7 @@ def test_debuglink(unspool, build, folder, place, identity):
     assert summary(unspool, "app")["Debug file"] == str(folder / place)
 
 
-@pytest.mark.parametrize("layout", [".build-id/{head}/{tail}.debug", "app.debug", "app"])
+@pytest.mark.parametrize("layout", [".build-id/{head}/{tail}.debug", "app.debug", "any/name"])
 def test_debug_dir(unspool, program, spot, layout):
     identity = build_id(program)
     split_off_debug_file(program, "store/" + layout.format(head=identity[:2], tail=identity[2:]))
