@@ -57,8 +57,10 @@ FrameId FrameTable::intern(Frame frame, absl::flat_hash_map<Key, FrameId>& ids) 
     const char* const unknown = frame.kind == FrameKind::kernel ? "[kernel]" : "[no object]";
     frame = {.name = frame.object.empty() ? unknown : frame.object, .kind = frame.kind};
   }
+  // Folded text can't tell a process from a function, and should still line up with pprof.
+  const FrameKind kind = frame.kind == FrameKind::marker ? FrameKind::native : frame.kind;
   const auto [entry, added] =
-      ids.try_emplace(Key(frame.name, frame.kind, frame.inlined, by_object ? frame.object : "",
+      ids.try_emplace(Key(frame.name, kind, frame.inlined, by_object ? frame.object : "",
                           by_line ? frame.file : "", frame.line),
                       frames_.size());
   if (added) {

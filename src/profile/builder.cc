@@ -1,0 +1,198 @@
+#include "profile/builder.h"
+
+#include <algorithm>
+
+#include "base/error.h"
+
+namespace unspool::profile {
+namespace {
+
+constexpr uint32_t kUnseen = UINT32_MAX;
+
+template <class Ids, class Item>
+uint32_t intern_in(std::vector<Item>& table, Ids& ids, typename Ids::key_type key,
+                   const Item& item) {
+  const auto [entry, added] = ids.try_emplace(std::move(key), table.size());
+  if (added) table.push_back(item);
+  return entry->second;
+}
+
+// Zero if the event does not measure time.
+uint64_t nanoseconds_per_value(const Event& event) {
+  if (event.unit == Unit::nanoseconds) return 1;
+  return event.unit == Unit::samples ? event.period_ns : 0;
+}
+
+bool is_anonymous(const Event& event) { return event == Event{std::string(kAnonymousEvent)}; }
+
+Error too_large() {
+  return {ErrorKind::bad_input, "the weights add up to over the limit of {}", kMostTotalValue};
+}
+
+}  // namespace
+
+// Gives each id of another profile its id here, when first asked.
+class Builder::Translation {
+ public:
+  Translation(Builder& builder, const Profile& other)
+      : builder_(builder),
+        other_(other),
+        locations_(other.locations.size(), kUnseen),
+        stacks_(other.stacks.size(), kUnseen),
+        threads_(other.threads.size(), kUnseen) {}
+
+  ThreadId thread(ThreadId id) {
+    if (threads_[id] == kUnseen) threads_[id] = builder_.intern(other_.threads[id]);
+    return threads_[id];
+  }
+
+  StackId stack(StackId id) {
+    if (stacks_[id] == kUnseen) {
+      frames_.clear();
+      for (const LocationId frame : other_.stacks[id]) frames_.push_back(location(frame));
+      stacks_[id] = builder_.profile_.stacks.intern(frames_);
+    }
+    return stacks_[id];
+  }
+
+ private:
+  LocationId location(LocationId id) {
+    if (locations_[id] == kUnseen) {
+      Location copy = other_.locations[id];
+      if (copy.object != kNoObject) copy.object = builder_.intern(other_.objects[copy.object]);
+      for (Line& line : copy.lines)
+        line.function = builder_.intern(other_.functions[line.function]);
+      locations_[id] = builder_.intern(copy);
+    }
+    return locations_[id];
+  }
+
+  Builder& builder_;
+  const Profile& other_;
+  std::vector<LocationId> locations_;
+  std::vector<StackId> stacks_;
+  std::vector<ThreadId> threads_;
+  std::vector<LocationId> frames_;
+};
+
+ObjectId Builder::intern(const Object& object) {
+  return intern_in(
+      profile_.objects, objects_,
+      {object.path, object.build_id, object.start, object.limit, object.file_offset, object.named},
+      object);
+}
+
+FunctionId Builder::intern(const Function& function) {
+  return intern_in(profile_.functions, functions_,
+                   {function.name, function.system_name, function.file, function.start_line},
+                   function);
+}
+
+LocationId Builder::intern(const Location& location) {
+  std::vector<uint64_t> key{static_cast<uint64_t>(location.kind), location.object,
+                            location.address};
+  for (const Line& line : location.lines) {
+    key.insert(key.end(), {line.function, line.line, line.column});
+  }
+  return intern_in(profile_.locations, locations_, std::move(key), location);
+}
+
+ThreadId Builder::intern(const Thread& thread) {
+  return intern_in(profile_.threads, threads_,
+                   {thread.pid, thread.tid, thread.process_name, thread.name, thread.labels},
+                   thread);
+}
+
+void Builder::add(const Sample& sample) {
+  if (sample.value > kMostTotalValue - total_) throw too_large();
+  total_ += sample.value;
+  profile_.samples.push_back(sample);
+}
+
+int64_t Builder::scaled(int64_t value, uint64_t factor) const {
+  int64_t product = 0;
+  if (__builtin_mul_overflow(value, factor, &product) || product > kMostTotalValue - total_) {
+    throw too_large();
+  }
+  return product;
+}
+
+void Builder::merge(const Profile& other, const Keep& keep) {
+  std::vector<EventId> events;
+  if (profile_.events.empty()) profile_.events = other.events;
+  for (const Event& event : other.events) events.push_back(merge_event(event));
+  merge_heading(other);
+  const int64_t shift =
+      other.start_epoch_ns == 0 ? 0 : other.start_epoch_ns - profile_.start_epoch_ns;
+
+  Translation translation(*this, other);
+  for (Sample sample : other.samples) {
+    if (keep && !keep(sample)) continue;
+    const Event& event = other.events[sample.event];
+    sample.event = events[sample.event];
+    if (profile_.events[sample.event].unit != event.unit) {
+      sample.value = scaled(sample.value, event.period_ns);
+    }
+    if (sample.time_ns != Sample::kNoTime) sample.time_ns += shift;
+    sample.stack = translation.stack(sample.stack);
+    sample.thread = translation.thread(sample.thread);
+    add(sample);
+  }
+}
+
+EventId Builder::merge_event(const Event& event) {
+  std::vector<Event>& events = profile_.events;
+  auto known = std::ranges::find(events, event.name, &Event::name);
+  if (known == events.end() && event.unit == Unit::samples) {
+    // Folded text does not say what it counts: take it for the same as the other's samples.
+    known = std::ranges::find_if(events, [&](const Event& candidate) {
+      return candidate.unit == Unit::samples && (is_anonymous(candidate) || is_anonymous(event));
+    });
+    if (known != events.end() && is_anonymous(*known)) *known = event;
+  }
+  const auto id = static_cast<EventId>(known - events.begin());
+  if (known == events.end()) events.push_back(event);
+  if (events[id] == event || (is_anonymous(event) && events[id].unit == Unit::samples)) return id;
+
+  const uint64_t period = nanoseconds_per_value(events[id]);
+  if (period == 0 || nanoseconds_per_value(event) == 0) {
+    throw Error(ErrorKind::bad_input, "'{}' is measured in other units than before", event.name)
+        .with_remedy("report on the files one at a time");
+  }
+  for (Sample& sample : profile_.samples) {
+    if (period == 1) break;
+    if (sample.event != id) continue;
+    total_ -= sample.value;
+    sample.value = scaled(sample.value, period);
+    total_ += sample.value;
+  }
+  events[id] = {event.name, Unit::nanoseconds};
+  return id;
+}
+
+void Builder::merge_heading(const Profile& other) {
+  if (profile_.title.empty()) profile_.title = other.title;
+  if (profile_.start_epoch_ns == 0) profile_.start_epoch_ns = other.start_epoch_ns;
+  const int64_t lead =
+      other.start_epoch_ns == 0 ? 0 : profile_.start_epoch_ns - other.start_epoch_ns;
+  if (lead > 0) {
+    profile_.start_epoch_ns -= lead;
+    profile_.duration_ns += lead;
+    for (Sample& sample : profile_.samples) {
+      if (sample.time_ns != Sample::kNoTime) sample.time_ns += lead;
+    }
+  }
+  profile_.duration_ns =
+      std::max(profile_.duration_ns, other.duration_ns + std::max<int64_t>(0, -lead));
+
+  Quality& quality = profile_.quality;
+  if (quality.backend.empty()) quality.backend = other.quality.backend;
+  quality.taken += other.quality.taken;
+  quality.complete += other.quality.complete;
+  quality.no_user_stack += other.quality.no_user_stack;
+  quality.lost += other.quality.lost;
+  quality.finished_in_kernel += other.quality.finished_in_kernel;
+  for (const auto& [reason, count] : other.quality.truncated) quality.truncated[reason] += count;
+}
+
+}  // namespace unspool::profile

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "profile/pattern.h"
+#include "profile/profile.h"
+
+namespace unspool::profile {
+
+// Which samples to keep: those that pass every test.
+struct Selection {
+  std::vector<Pattern> focus;     // Each must match a frame or the process.
+  std::vector<Pattern> ignore;    // None may.
+  std::optional<Pattern> thread;  // Must match thread_name().
+  // Since the start of the profile; `to_ns` itself is left out.
+  std::optional<int64_t> from_ns;
+  std::optional<int64_t> to_ns;
+
+  bool keeps_all() const {
+    return focus.empty() && ignore.empty() && !thread && !from_ns && !to_ns;
+  }
+};
+
+// With a time range, the result starts where that does. Its quality counts remain those of the
+// whole recording. Throws if a time range is asked of samples that have no times.
+Profile select(Profile profile, const Selection& selection);
+
+}  // namespace unspool::profile
