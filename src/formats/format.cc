@@ -5,6 +5,10 @@
 
 #include "base/error.h"
 #include "formats/folded.h"
+#include "formats/html.h"
+#include "formats/json_formats.h"
+#include "formats/otlp.h"
+#include "formats/perfetto_trace.h"
 #include "formats/pprof.h"
 #include "formats/svg.h"
 
@@ -12,9 +16,16 @@ namespace unspool::formats {
 namespace {
 
 constexpr std::array kFormats{
+    Format{".html", write_html},
     Format{".svg", write_svg},
     Format{".folded", write_folded},
     Format{".pb.gz", write_pprof},
+    Format{".speedscope.json", write_speedscope},
+    Format{".firefox.json", write_firefox},
+    Format{".pftrace", write_perfetto},
+    Format{".d3.json", write_d3},
+    Format{".codeguru.json", write_codeguru},
+    Format{".otlp", write_otlp},
 };
 
 template <class Range, class Projection>

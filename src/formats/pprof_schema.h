@@ -1,14 +1,9 @@
 #pragma once
 
-// What the pprof writer and reader share: the field numbers of profile.proto, and how Unspool
-// stores what that has no field for. docs/formats.md describes the latter.
+// The field numbers of profile.proto, and the labels that Unspool puts on samples.
 
-#include <array>
-#include <cstdint>
 #include <protozero/types.hpp>
 #include <string_view>
-
-#include "profile/profile.h"
 
 namespace unspool::formats::pprof {
 
@@ -26,9 +21,15 @@ enum class ProfileField : protozero::pbf_tag_type {
   comment = 13,
   default_sample_type = 14,
 };
-enum class ValueTypeField : protozero::pbf_tag_type { type = 1, unit = 2 };
+enum class ValueTypeField : protozero::pbf_tag_type { type = 1, unit = 2, last = 2 };
 enum class SampleField : protozero::pbf_tag_type { location_id = 1, value = 2, label = 3 };
-enum class LabelField : protozero::pbf_tag_type { key = 1, str = 2, num = 3, num_unit = 4 };
+enum class LabelField : protozero::pbf_tag_type {
+  key = 1,
+  str = 2,
+  num = 3,
+  num_unit = 4,
+  last = 4
+};
 enum class MappingField : protozero::pbf_tag_type {
   id = 1,
   memory_start = 2,
@@ -40,6 +41,7 @@ enum class MappingField : protozero::pbf_tag_type {
   has_filenames = 8,
   has_line_numbers = 9,
   has_inline_frames = 10,
+  last = 10,
 };
 enum class LocationField : protozero::pbf_tag_type {
   id = 1,
@@ -47,13 +49,14 @@ enum class LocationField : protozero::pbf_tag_type {
   address = 3,
   line = 4
 };
-enum class LineField : protozero::pbf_tag_type { function_id = 1, line = 2, column = 3 };
+enum class LineField : protozero::pbf_tag_type { function_id = 1, line = 2, column = 3, last = 3 };
 enum class FunctionField : protozero::pbf_tag_type {
   id = 1,
   name = 2,
   system_name = 3,
   filename = 4,
   start_line = 5,
+  last = 5,
 };
 
 constexpr std::string_view kProcessLabel = "process";
@@ -62,25 +65,5 @@ constexpr std::string_view kPidLabel = "pid";
 constexpr std::string_view kTidLabel = "tid";
 constexpr std::string_view kCpuLabel = "cpu";
 constexpr std::string_view kTimeLabel = "time";
-
-// pprof's own tools keep comments that start with '#', but don't show them.
-constexpr std::string_view kNotePrefix = "#unspool ";
-
-// In the order of the enumerations.
-constexpr std::array<std::string_view, 4> kUnitNames{"samples", "nanoseconds", "bytes", "events"};
-constexpr std::array<std::string_view, 5> kKindNames{"native", "kernel", "jit", "interpreted",
-                                                     "marker"};
-// Locations without an object get their kind from an empty mapping with one of these names.
-constexpr std::array<std::string_view, 5> kStandInNames{"", "[kernel]", "[jit]", "[interpreted]",
-                                                        "[marker]"};
-
-// The kind of a mapping's frames, unless a note says otherwise.
-inline profile::FrameKind kind_of_mapping(std::string_view path) {
-  if (path.starts_with("[kernel") || path.ends_with(".ko")) return profile::FrameKind::kernel;
-  for (size_t kind = 0; kind < kStandInNames.size(); ++kind) {
-    if (path == kStandInNames[kind]) return static_cast<profile::FrameKind>(kind);
-  }
-  return profile::FrameKind::native;
-}
 
 }  // namespace unspool::formats::pprof

@@ -1,5 +1,3 @@
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <numeric>
 #include <protozero/pbf_builder.hpp>
@@ -7,6 +5,7 @@
 #include "base/units.h"
 #include "formats/gzip.h"
 #include "formats/pprof.h"
+#include "formats/pprof_notes.h"
 #include "formats/pprof_schema.h"
 #include "formats/string_table.h"
 
@@ -167,12 +166,12 @@ class PprofWriter {
         mapping_ids_.try_emplace({location.object, location.kind}, mapping_ids_.size() + 1);
     if (!added) return entry->second;
 
-    const auto kind = static_cast<size_t>(location.kind);
-    const Object object = location.object == kNoObject
-                              ? Object{.path = std::string(kStandInNames[kind]), .named = true}
-                              : profile_.objects[location.object];
+    const Object object =
+        location.object == kNoObject
+            ? Object{.path = std::string(stand_in_mapping(location.kind)), .named = true}
+            : profile_.objects[location.object];
     if (kind_of_mapping(object.path) != location.kind) {
-      notes_.push_back(fmt::format("kind {} {} {}", kKindNames[kind], entry->second, object.path));
+      notes_.kinds[{entry->second, object.path}] = location.kind;
     }
     Message<MappingField> mapping(out_, ProfileField::mapping);
     add_number(mapping, MappingField::id, entry->second);
@@ -240,22 +239,8 @@ class PprofWriter {
   }
 
   void write_notes() {
-    notes_.push_back("title " + profile_.title);
-    for (const Event& event : profile_.events) {
-      notes_.push_back(fmt::format("event {} {} {}", kUnitNames[static_cast<size_t>(event.unit)],
-                                   event.period_ns, event.name));
-    }
-    if (const Quality& quality = profile_.quality; quality != Quality{}) {
-      notes_.push_back(fmt::format(
-          "quality taken={} complete={} no_user_stack={} lost={} finished_in_kernel={} backend={}",
-          quality.taken, quality.complete, quality.no_user_stack, quality.lost,
-          quality.finished_in_kernel, quality.backend));
-      for (const auto& [reason, count] : quality.truncated) {
-        notes_.push_back(fmt::format("truncated {} {}", count, reason));
-      }
-    }
-    for (const std::string& note : notes_) {
-      out_.add_uint64(ProfileField::comment, strings_.index(std::string(kNotePrefix) + note));
+    for (const std::string& comment : notes_.to_comments()) {
+      out_.add_uint64(ProfileField::comment, strings_.index(comment));
     }
   }
 
@@ -267,7 +252,7 @@ class PprofWriter {
   std::vector<size_t> first_columns_;  // By event.
   size_t columns_ = 0;
   absl::flat_hash_map<std::pair<ObjectId, FrameKind>, uint64_t> mapping_ids_;
-  std::vector<std::string> notes_;
+  Notes notes_{.title = profile_.title, .events = profile_.events, .quality = profile_.quality};
 };
 
 }  // namespace

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <functional>
 
-#include "base/units.h"
 #include "formats/web_assets.h"
 #include "formats/wording.h"
 #include "profile/call_tree.h"
@@ -55,6 +55,13 @@ Colour colour_of(const Frame& frame) {
   colour.hue += static_cast<int>(hash % 15) - 7;
   colour.lightness += static_cast<int>(hash / 15 % 9) - 4;
   return colour;
+}
+
+// From -1, deep blue, through grey to 1, deep red.
+Colour colour_of_growth(double growth) {
+  const double strength = std::sqrt(std::abs(growth));
+  return {growth > 0 ? "grew" : "shrank", growth > 0 ? 2 : 215,
+          static_cast<int>(90 * std::sqrt(strength)), static_cast<int>(90 - (24 * strength))};
 }
 
 // What differs between the picture of one profile and that of a change.
@@ -138,8 +145,7 @@ void write_svg(const Profile& profile, EventId shown, const Sink& sink) {
   const CallTree tree(profile, frames, {.event = shown});
   const Event& event = profile.events[shown];
   const int64_t whole = tree[CallTree::kRoot].total;
-  std::string subtitle = fmt::format("{}: {}", event.name, format_amount(whole, event.unit));
-  if (profile.duration_ns > 0) subtitle += " in " + format_duration(profile.duration_ns);
+  std::string subtitle = describe_event(profile, shown);
   if (profile.quality.taken != 0) subtitle += " · " + describe_quality(profile.quality);
   draw(tree, frames,
        {.title = profile.title.empty() ? "Flame graph" : profile.title,
@@ -151,6 +157,40 @@ void write_svg(const Profile& profile, EventId shown, const Sink& sink) {
             [&](const CallTree::Node& node) {
               return fmt::format("{}, {:.2f}%", format_amount(node.total, event.unit),
                                  percent(node.total, whole));
+            }},
+       sink);
+}
+
+void write_comparison_svg(const Comparison& comparison, const Sink& sink) {
+  const Profile& profile = comparison.profile;
+  const FrameTable frames(profile, Granularity::name);
+  const CallTree tree(profile, frames,
+                      {.event = Comparison::kAfter, .baseline = Comparison::kBefore});
+  const CallTree::Node& root = tree[CallTree::kRoot];
+  const auto before = [&](const CallTree::Node& node) {
+    return percent(node.baseline, root.baseline);
+  };
+  const auto after = [&](const CallTree::Node& node) { return percent(node.total, root.total); };
+  double largest = 1;
+  for (NodeId id = 0; id < tree.size(); ++id) {
+    largest = std::max(largest, std::abs(after(tree[id]) - before(tree[id])));
+  }
+  draw(tree, frames,
+       {.title = profile.title,
+        .subtitle = fmt::format("{} · {} · widths are the mean of both shares",
+                                describe_event(profile, Comparison::kBefore),
+                                describe_event(profile, Comparison::kAfter)),
+        .legend = {colour_of_growth(1), colour_of_growth(-1)},
+        // So that code shows whichever side it is on.
+        .width = [&](const CallTree::Node& node) { return (before(node) + after(node)) / 2; },
+        .colour =
+            [&](const CallTree::Node& node, const Frame&) {
+              return colour_of_growth((after(node) - before(node)) / largest);
+            },
+        .amount =
+            [&](const CallTree::Node& node) {
+              return fmt::format("{:.2f}% to {:.2f}%, {:+.2f}", before(node), after(node),
+                                 after(node) - before(node));
             }},
        sink);
 }

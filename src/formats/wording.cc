@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "profile/ranking.h"
 
 namespace unspool::formats {
 
@@ -40,6 +41,14 @@ std::string describe_quality(const profile::Quality& quality) {
       "{:g}% whole stacks", std::floor(1000 * whole / static_cast<double>(quality.taken)) / 10);
   if (truncated != 0) text += fmt::format(", {} truncated", format_count(truncated));
   if (quality.lost != 0) text += fmt::format(", {} lost", format_count(quality.lost));
+  return text;
+}
+
+std::string describe_event(const profile::Profile& profile, profile::EventId event) {
+  std::string text =
+      fmt::format("{}: {}", printable(profile.events[event].name),
+                  format_amount(profile::total_value(profile, event), profile.events[event].unit));
+  if (profile.duration_ns > 0) text += " in " + format_duration(profile.duration_ns);
   return text;
 }
 

@@ -2,6 +2,7 @@
 
 // How every view words the same things.
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -9,6 +10,11 @@
 #include "profile/profile.h"
 
 namespace unspool::formats {
+
+// In the order of the enumerations. Files hold these words.
+constexpr std::array<std::string_view, 4> kUnitNames{"samples", "nanoseconds", "bytes", "events"};
+constexpr std::array<std::string_view, 5> kKindNames{"native", "kernel", "jit", "interpreted",
+                                                     "marker"};
 
 // "1,234", "1.25 ms" or "3.5 MiB".
 std::string format_value(int64_t value, profile::Unit unit);
@@ -21,6 +27,9 @@ double percent(int64_t part, int64_t whole);
 
 // "99.8% whole stacks, 3 truncated, 1 lost"; empty for another tool's profile.
 std::string describe_quality(const profile::Quality& quality);
+
+// "cpu: 1,234 samples in 2.5 s"
+std::string describe_event(const profile::Profile& profile, profile::EventId event);
 
 // Safe as the text or a quoted attribute of HTML or XML.
 std::string escape_markup(std::string_view text);

@@ -74,7 +74,7 @@ window.addEventListener("keydown", (event) => {
     input.value = "";
     input.blur();
     search();
-    if (boxes[0]) zoom(boxes[0]);
+    zoom(boxes[0]);
   } else if (event.key === "/" && event.target !== input) {
     event.preventDefault();
     input.focus();

@@ -1,0 +1,135 @@
+#include "formats/html.h"
+
+#include <absl/strings/escaping.h>
+
+#include <protozero/buffer_string.hpp>
+#include <protozero/varint.hpp>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "formats/gzip.h"
+#include "formats/json_writer.h"
+#include "formats/web_assets.h"
+#include "formats/wording.h"
+
+namespace unspool::formats {
+namespace {
+
+using namespace profile;
+
+constexpr std::array<std::string_view, 5> kModeNames{"file", "comparison", "served", "live",
+                                                     "ended"};
+
+template <class Item>
+std::span<const Item> past(const std::vector<Item>& items, size_t count) {
+  return std::span(items).subspan(std::min(count, items.size()));
+}
+
+std::string encode_header(const Profile& profile, const ViewerUpdate& update) {
+  std::string text;
+  const Sink sink = append_to(text);
+  JsonWriter json(sink);
+  json.open('{').member("mode", kModeNames[static_cast<size_t>(update.mode)]);
+  json.member("generation", update.generation).member("shown", update.shown);
+  json.member("title", profile.title).member("duration", profile.duration_ns / kMicrosecond);
+  json.key("quality").open('{').member("taken", profile.quality.taken);
+  json.member("lost", profile.quality.lost).member("summary", describe_quality(profile.quality));
+  json.array("truncated", profile.quality.truncated, [&](const auto& entry) {
+    json.open('{').member("reason", entry.first).member("count", entry.second).close();
+  });
+  json.close();
+  json.array("events", profile.events, [&](const Event& event) {
+    json.open('{').member("name", event.name);
+    json.member("unit", kUnitNames[static_cast<size_t>(event.unit)]).close();
+  });
+  json.array("objects", profile.objects,
+             [&](const Object& object) { json.value(base_name(object.path)); });
+  json.array("functions", past(profile.functions, update.from.functions),
+             [&](const Function& function) {
+               json.open('[').value(function.name).value(function.file).close();
+             });
+  json.array("addresses", past(profile.locations, update.from.locations),
+             [&](const Location& location) {
+               if (location.lines.empty()) json.value(address_name(profile, location));
+             });
+  json.array("threads", past(profile.threads, update.from.threads), [&](const Thread& thread) {
+    json.open('{').member("process", process_name(thread)).member("label", thread_name(thread));
+    json.member("pid", thread.pid).close();
+  });
+  json.close();
+  return text;
+}
+
+void write_page(std::string_view title, std::string_view data, const Sink& sink) {
+  const std::pair<std::string_view, std::string> fillings[] = {
+      {"{{title}}", escape_markup(title.empty() ? "Unspool" : title)},
+      {"/* style */", std::string(page_style())},
+      {"{{data}}", absl::Base64Escape({data.data(), data.size()})},
+      {"/* script */", std::string(page_script())}};
+  std::string_view rest = page_markup();
+  for (const auto& [blank, filling] : fillings) {
+    const size_t at = rest.find(blank);
+    sink(rest.substr(0, at));
+    sink(filling);
+    rest.remove_prefix(at + blank.size());
+  }
+  sink(rest);
+}
+
+}  // namespace
+
+std::string encode_for_viewer(const Profile& profile, const ViewerUpdate& update) {
+  std::string bytes;
+  const auto add = [&](uint64_t number) { protozero::add_varint_to_buffer(&bytes, number); };
+  const std::string header = encode_header(profile, update);
+  add(header.size());
+  bytes += header;
+
+  const auto locations = past(profile.locations, update.from.locations);
+  add(locations.size());
+  for (const Location& location : locations) {
+    add(static_cast<uint64_t>(location.kind));
+    add(location.object == kNoObject ? 0 : location.object + 1);
+    add(location.lines.size());
+    for (auto line = location.lines.rbegin(); line != location.lines.rend(); ++line) {
+      add(line->function);
+      add(line->line);
+    }
+  }
+
+  const size_t first_stack = std::min(update.from.stacks, profile.stacks.size());
+  add(profile.stacks.size() - first_stack);
+  for (auto id = static_cast<StackId>(first_stack); id < profile.stacks.size(); ++id) {
+    const auto stack = profile.stacks[id];
+    add(stack.size());
+    for (auto at = stack.rbegin(); at != stack.rend(); ++at) add(*at);
+  }
+
+  const auto samples = past(profile.samples, update.from.samples);
+  add(samples.size());
+  for (const Sample& sample : samples) add(sample.stack);
+  for (const Sample& sample : samples) add(sample.thread);
+  for (const Sample& sample : samples) add(sample.event);
+  for (const Sample& sample : samples) add(sample.value);
+  int64_t previous = 0;
+  for (const Sample& sample : samples) {
+    const int64_t time = sample.time_ns < 0 ? -1 : sample.time_ns / int64_t{kMicrosecond};
+    add(protozero::encode_zigzag64(time - std::exchange(previous, time)));
+  }
+  return gzip(bytes);
+}
+
+void write_html(const Profile& profile, EventId shown, const Sink& sink) {
+  write_page(profile.title, encode_for_viewer(profile, {.shown = shown}), sink);
+}
+
+void write_comparison_html(const Comparison& comparison, const Sink& sink) {
+  const ViewerUpdate update{.mode = ViewerMode::comparison, .shown = Comparison::kAfter};
+  write_page(comparison.profile.title, encode_for_viewer(comparison.profile, update), sink);
+}
+
+void write_served_page(const Profile& profile, const Sink& sink) {
+  write_page(profile.title, "", sink);
+}
+
+}  // namespace unspool::formats

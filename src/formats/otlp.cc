@@ -1,0 +1,177 @@
+#include "formats/otlp.h"
+
+#include <algorithm>
+#include <map>
+
+#include "base/text.h"
+#include "formats/otlp_dictionary.h"
+
+namespace unspool::formats {
+namespace {
+
+using namespace profile;
+using namespace otlp;
+using protozero::pbf_writer;
+using Samples = std::span<const Sample>;
+
+// Calls `visit` with each run of samples that have the same `key`.
+template <class Key, class Visit>
+void for_each_run(Samples samples, const Key& key, const Visit& visit) {
+  while (!samples.empty()) {
+    const auto first = key(samples.front());
+    const auto end =
+        std::ranges::find_if(samples, [&](const Sample& sample) { return key(sample) != first; });
+    visit(Samples(samples.begin(), end));
+    samples = {end, samples.end()};
+  }
+}
+
+// All the samples of a Profile message must be of one shape.
+enum class Shape : uint8_t { times, times_and_values, sum };
+
+Shape shape_of(const Event& event, Samples samples) {
+  if (std::ranges::count(samples, Sample::kNoTime, &Sample::time_ns) > 0) return Shape::sum;
+  const bool is_count = event.unit == Unit::samples || event.unit == Unit::events;
+  const bool all_one = std::ranges::count(samples, 1, &Sample::value) == std::ssize(samples);
+  return is_count && all_one ? Shape::times : Shape::times_and_values;
+}
+
+// Receivers know "off_cpu", and some refuse any punctuation.
+std::string type_name(std::string name) {
+  std::ranges::replace_if(name, [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
+  return name;
+}
+
+class Encoder {
+ public:
+  Encoder(const Profile& profile, const Labels& resource)
+      : profile_(profile), resource_(resource), dictionary_(profile) {}
+
+  std::string encode(Samples unsorted) {
+    enum : uint8_t { kResourceProfiles = 1, kDictionary };
+    const auto process = [&](const Sample& sample) {
+      const Thread& thread = profile_.threads[sample.thread];
+      return std::tuple(thread.pid, std::string_view(thread.process_name));
+    };
+    std::vector<Sample> samples(unsorted.begin(), unsorted.end());
+    std::ranges::sort(samples, {}, [&](const Sample& sample) {
+      return std::tuple(process(sample), sample.event, identity(sample), sample.time_ns);
+    });
+    std::string request;
+    pbf_writer message(request);
+    for_each_run(samples, process, [&](Samples run) {
+      pbf_writer resource_profiles(message, kResourceProfiles);
+      add_process(resource_profiles, run);
+    });
+    message.add_message(kDictionary, dictionary_.encoded());
+    return request;
+  }
+
+ private:
+  static std::tuple<ThreadId, StackId, int16_t> identity(const Sample& sample) {
+    return {sample.thread, sample.stack, sample.cpu};
+  }
+
+  void add_resource(pbf_writer resource, const Thread& thread) const {
+    enum : uint8_t { kAttribute = 1, kKey = 1, kValue = 2 };
+    std::map<std::string_view, Value> attributes{{"service.name", "unknown_service"}};
+    if (thread.pid != 0) attributes["process.pid"] = int64_t{thread.pid};
+    if (!thread.process_name.empty()) {
+      attributes["service.name"] = attributes["process.executable.name"] = thread.process_name;
+    }
+    for (const auto& [key, text] : resource_) attributes[key] = text;
+    for (const auto& [key, value] : attributes) {
+      pbf_writer pair(resource, kAttribute);
+      pair.add_string(kKey, printable(key));
+      add_value(pair, kValue, value);
+    }
+  }
+
+  void add_process(pbf_writer& resource_profiles, Samples samples) {
+    enum : uint8_t { kResource = 1, kScopeProfiles = 2, kScope = 1, kProfile = 2 };
+    enum : uint8_t { kName = 1, kVersion };
+    add_resource({resource_profiles, kResource}, profile_.threads[samples.front().thread]);
+    pbf_writer scope_profiles(resource_profiles, kScopeProfiles);
+    {
+      pbf_writer scope(scope_profiles, kScope);
+      scope.add_string(kName, "unspool");
+      scope.add_string(kVersion, UNSPOOL_VERSION);
+    }
+    for_each_run(
+        samples, [](const Sample& sample) { return sample.event; },
+        [&](Samples run) { add_profile({scope_profiles, kProfile}, run); });
+  }
+
+  void add_type(pbf_writer message, std::string_view type, std::string_view unit) {
+    enum : uint8_t { kType = 1, kUnit };
+    message.add_int32(kType, dictionary_.string(type));
+    message.add_int32(kUnit, dictionary_.string(unit));
+  }
+
+  void add_profile(pbf_writer message, Samples samples) {
+    enum : uint8_t { kSampleType = 1, kSample, kTime, kDuration, kPeriodType, kPeriod };
+    const Event& event = profile_.events[samples.front().event];
+    const std::string type = type_name(event.name);
+    const char* const unit = event.unit == Unit::nanoseconds ? "nanoseconds"
+                             : event.unit == Unit::bytes     ? "bytes"
+                                                             : "count";
+    const bool has_period = event.unit == Unit::samples && event.period_ns != 0;
+    add_type({message, kSampleType}, has_period ? "samples" : type, unit);
+    add_type({message, kPeriodType}, type, has_period ? "nanoseconds" : unit);
+    if (has_period) message.add_uint64(kPeriod, event.period_ns);
+    // Every timestamp must fall before the end.
+    const int64_t last = std::ranges::max(samples, {}, &Sample::time_ns).time_ns;
+    message.add_fixed64(kTime, profile_.start_epoch_ns);
+    message.add_uint64(kDuration, std::max(profile_.duration_ns, last + 1));
+    const Shape shape = shape_of(event, samples);
+    for_each_run(samples, identity,
+                 [&](Samples run) { add_sample({message, kSample}, run, shape); });
+  }
+
+  std::vector<int32_t> attributes_of(const Sample& sample) {
+    const Thread& thread = profile_.threads[sample.thread];
+    std::map<std::string_view, Value> attributes;
+    for (const auto& [key, text] : thread.labels) attributes[key] = text;
+    if (!thread.name.empty()) attributes["thread.name"] = thread.name;
+    if (thread.tid != 0) attributes["thread.id"] = int64_t{thread.tid};
+    if (sample.cpu != Sample::kNoCpu) attributes["cpu.logical_number"] = int64_t{sample.cpu};
+    std::vector<int32_t> indices;
+    indices.reserve(attributes.size());
+    for (const auto& [key, value] : attributes)
+      indices.push_back(dictionary_.attribute(key, value));
+    return indices;
+  }
+
+  void add_sample(pbf_writer message, Samples run, Shape shape) {
+    enum : uint8_t { kStack = 1, kAttributes = 2, kValues = 4, kTimes = 5 };
+    message.add_int32(kStack, dictionary_.stack(run.front().stack));
+    const std::vector<int32_t> attributes = attributes_of(run.front());
+    message.add_packed_int32(kAttributes, attributes.begin(), attributes.end());
+    std::vector<int64_t> values(shape == Shape::sum ? 1 : 0);
+    std::vector<uint64_t> times;
+    for (const Sample& sample : run) {
+      if (shape == Shape::sum) values.front() += sample.value;
+      if (shape == Shape::times_and_values) values.push_back(sample.value);
+      if (shape != Shape::sum)
+        times.push_back(uint64_t{0} + profile_.start_epoch_ns + sample.time_ns);
+    }
+    message.add_packed_int64(kValues, values.begin(), values.end());
+    message.add_packed_fixed64(kTimes, times.begin(), times.end());
+  }
+
+  const Profile& profile_;
+  const Labels& resource_;
+  Dictionary dictionary_;
+};
+
+}  // namespace
+
+std::string encode_otlp(const Profile& profile, Samples samples, const Labels& resource) {
+  return Encoder(profile, resource).encode(samples);
+}
+
+void write_otlp(const Profile& profile, EventId /*shown*/, const Sink& sink) {
+  sink(encode_otlp(profile, profile.samples));
+}
+
+}  // namespace unspool::formats

@@ -1,0 +1,111 @@
+#include "formats/pprof_notes.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+
+#include "formats/wording.h"
+
+namespace unspool::formats::pprof {
+namespace {
+
+using namespace profile;
+
+// pprof's own tools keep comments that start with '#', but don't show them.
+constexpr std::string_view kPrefix = "#unspool ";
+
+constexpr std::array<std::string_view, 5> kStandIns{"", "[kernel]", "[jit]", "[interpreted]",
+                                                    "[marker]"};
+
+constexpr std::array<std::pair<std::string_view, uint64_t Quality::*>, 5> kCounts{{
+    {"taken", &Quality::taken},
+    {"complete", &Quality::complete},
+    {"no_user_stack", &Quality::no_user_stack},
+    {"lost", &Quality::lost},
+    {"finished_in_kernel", &Quality::finished_in_kernel},
+}};
+
+std::string_view take_word(std::string_view& text, char end = ' ') {
+  const std::string_view word = text.substr(0, text.find(end));
+  text.remove_prefix(std::min(word.size() + 1, text.size()));
+  return word;
+}
+
+uint64_t to_number(std::string_view word) {
+  uint64_t number = 0;
+  std::from_chars(word.begin(), word.end(), number);
+  return number;
+}
+
+// The enumerator that `names` calls `word`, or the first.
+template <class Enum, size_t Size>
+Enum named(const std::array<std::string_view, Size>& names, std::string_view word) {
+  return static_cast<Enum>((std::ranges::find(names, word) - names.begin()) % Size);
+}
+
+// Adds, since pprof's tools keep the comments of every file that they merge.
+void add_quality(Quality& quality, std::string_view pairs) {
+  while (!pairs.empty()) {
+    std::string_view value = take_word(pairs);
+    const std::string_view key = take_word(value, '=');
+    if (key == "backend") quality.backend = value;
+    for (const auto& [name, count] : kCounts) quality.*count += name == key ? to_number(value) : 0;
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> Notes::to_comments() const {
+  std::vector<std::string> comments{"title " + title};
+  for (const Event& event : events) {
+    comments.push_back(fmt::format("event {} {} {}", kUnitNames[static_cast<size_t>(event.unit)],
+                                   event.period_ns, event.name));
+  }
+  if (quality != Quality{}) {
+    std::string& comment = comments.emplace_back("quality backend=" + quality.backend);
+    for (const auto& [name, count] : kCounts)
+      comment += fmt::format(" {}={}", name, quality.*count);
+  }
+  for (const auto& [reason, count] : quality.truncated) {
+    comments.push_back(fmt::format("truncated {} {}", count, reason));
+  }
+  for (const auto& [mapping, kind] : kinds) {
+    comments.push_back(fmt::format("kind {} {} {}", kKindNames[static_cast<size_t>(kind)],
+                                   mapping.first, mapping.second));
+  }
+  for (std::string& comment : comments) comment.insert(0, kPrefix);
+  return comments;
+}
+
+void Notes::read_comment(std::string_view comment) {
+  if (!comment.starts_with(kPrefix)) return;
+  comment.remove_prefix(kPrefix.size());
+  const std::string_view topic = take_word(comment);
+  if (topic == "title") {
+    title = comment;
+  } else if (topic == "event") {
+    const auto unit = named<Unit>(kUnitNames, take_word(comment));
+    const uint64_t period = to_number(take_word(comment));
+    events.push_back({std::string(comment), unit, period});
+  } else if (topic == "quality") {
+    add_quality(quality, comment);
+  } else if (topic == "truncated") {
+    const uint64_t count = to_number(take_word(comment));
+    quality.truncated[std::string(comment)] += count;
+  } else if (topic == "kind") {
+    const auto kind = named<FrameKind>(kKindNames, take_word(comment));
+    const uint64_t id = to_number(take_word(comment));
+    kinds[{id, std::string(comment)}] = kind;
+  }
+}
+
+FrameKind kind_of_mapping(std::string_view path) {
+  if (path.starts_with("[kernel") || path.ends_with(".ko")) return FrameKind::kernel;
+  return named<FrameKind>(kStandIns, path);
+}
+
+std::string_view stand_in_mapping(FrameKind kind) { return kStandIns[static_cast<size_t>(kind)]; }
+
+}  // namespace unspool::formats::pprof

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "base/log.h"
+#include "base/units.h"
+#include "profile/profile.h"
+
+namespace unspool::formats {
+
+// What a file may hold. docs/formats.md states these.
+constexpr uint64_t kMostFileBytes = 2 * kGiB;  // After unpacking.
+constexpr size_t kMostSamples = 50'000'000;
+constexpr size_t kMostTableEntries = 10'000'000;
+constexpr size_t kMostSampleTypes = 256;
+constexpr size_t kMostFramesInStack = 100'000;
+constexpr size_t kMostFramesInAllStacks = 200'000'000;  // Distinct stacks, with inlined calls.
+
+// Reads pprof or folded text, gzipped or not, whatever the file is called; "-" is standard input.
+// The first event is the one that the file says to show.
+profile::Profile read_profile(const std::string& path, Log& log);
+
+// The same from memory.
+profile::Profile parse_profile(std::string_view bytes, Log& log);
+
+// Each takes unpacked data, and throws an Error that says where it is damaged.
+profile::Profile parse_pprof(std::string_view bytes, Log& log);
+profile::Profile parse_folded(std::string_view text, Log& log);
+
+// Interns a stack that came from a file, within the limits above.
+class StackBudget {
+ public:
+  profile::StackId intern(profile::Profile& profile, std::span<const profile::LocationId> stack);
+
+ private:
+  size_t frames_ = 0;
+};
+
+}  // namespace unspool::formats

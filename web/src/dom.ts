@@ -1,0 +1,60 @@
+export function byId<Type extends HTMLElement>(id: string, type: new () => Type): Type {
+  const found = document.getElementById(id);
+  if (!(found instanceof type)) throw new Error(`the page has no ${type.name} #${id}`);
+  return found;
+}
+
+export const part = (id: string): HTMLElement => byId(id, HTMLElement);
+
+/** Strings become text nodes. Names come from the target, so nothing here ever parses markup. */
+export function make<Tag extends keyof HTMLElementTagNameMap>(
+  tag: Tag,
+  properties: Partial<Omit<HTMLElementTagNameMap[Tag], "innerHTML" | "outerHTML">>,
+  ...children: (Node | string)[]
+): HTMLElementTagNameMap[Tag] {
+  const element = Object.assign(document.createElement(tag), properties);
+  element.append(...children);
+  return element;
+}
+
+export function swatch(colour: string): HTMLElement {
+  const element = make("i", { className: "swatch" });
+  element.style.background = colour;
+  return element;
+}
+
+/** A cell with a bar behind its text, `share` percent long. */
+export function barCell(text: string, share: number, className = ""): HTMLElement {
+  const cell = make("td", { className: `number bar ${className}` }, text);
+  cell.style.setProperty("--share", `${Math.min(100, share)}%`);
+  return cell;
+}
+
+/** Clears the canvas, and readies it for drawing in CSS pixels at the screen's resolution. */
+export function prepareCanvas(
+  canvas: HTMLCanvasElement,
+  width: number,
+  height: number,
+): CanvasRenderingContext2D {
+  canvas.width = Math.round(width * devicePixelRatio);
+  canvas.height = Math.round(height * devicePixelRatio);
+  canvas.style.width = `${width}px`;
+  canvas.style.height = `${height}px`;
+  const context = canvas.getContext("2d");
+  if (!context) throw new Error("this browser can't draw on a canvas");
+  context.scale(devicePixelRatio, devicePixelRatio);
+  return context;
+}
+
+export function showTooltip(event: MouseEvent, ...content: Node[]): void {
+  const tooltip = part("tooltip");
+  tooltip.replaceChildren(...content);
+  tooltip.hidden = false;
+  const fitsBelow = event.clientY + 18 + tooltip.offsetHeight < innerHeight;
+  tooltip.style.left = `${Math.max(4, Math.min(event.clientX + 12, innerWidth - tooltip.offsetWidth - 8))}px`;
+  tooltip.style.top = `${event.clientY + (fitsBelow ? 18 : -10 - tooltip.offsetHeight)}px`;
+}
+
+export function hideTooltip(): void {
+  part("tooltip").hidden = true;
+}

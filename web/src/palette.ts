@@ -1,0 +1,57 @@
+import type { Func, Kind } from "./model";
+
+export type Shade = Kind | "inlined";
+
+/** Hue, saturation and lightness on a light page, as in src/formats/svg.cc. */
+const SHADES: Record<Shade, [number, number, number]> = {
+  native: [32, 92, 68],
+  inlined: [46, 88, 78],
+  kernel: [208, 75, 74],
+  jit: [135, 48, 66],
+  interpreted: [262, 70, 80],
+  truncated: [0, 85, 72],
+  marker: [30, 8, 84],
+  process: [30, 8, 84],
+};
+
+export const shadeOf = (func: Func, inlined: boolean): Shade =>
+  inlined && func.kind === "native" ? "inlined" : func.kind;
+
+export class Palette {
+  readonly ink: string;
+  readonly faintInk: string;
+  readonly rule: string;
+  readonly paper: string;
+  readonly match: string;
+  readonly unmatched: string;
+
+  constructor(private readonly dark: boolean) {
+    const style = getComputedStyle(document.documentElement);
+    this.ink = style.getPropertyValue("--ink");
+    this.faintInk = style.getPropertyValue("--faint");
+    this.rule = style.getPropertyValue("--rule");
+    this.paper = style.getPropertyValue("--paper");
+    this.match = style.getPropertyValue("--match");
+    this.unmatched = this.colour(30, 12, 91);
+  }
+
+  /** With a name, neighbours differ a little, and a function looks the same everywhere. */
+  of(shade: Shade, name = ""): string {
+    const [hue, saturation, lightness] = SHADES[shade];
+    if (name === "") return this.colour(hue, saturation, lightness);
+    let hash = 0;
+    for (let i = 0; i < name.length; i++) hash = (Math.imul(hash, 31) + name.charCodeAt(i)) >>> 0;
+    return this.colour(hue + (hash % 15) - 7, saturation, lightness + ((hash >>> 4) % 9) - 4);
+  }
+
+  /** From -1, deep blue, through grey to 1, deep red. */
+  ofGrowth(growth: number): string {
+    const strength = Math.sqrt(Math.min(1, Math.abs(growth)));
+    return this.colour(growth > 0 ? 2 : 215, 90 * Math.sqrt(strength), 90 - 24 * strength);
+  }
+
+  private colour(hue: number, saturation: number, lightness: number): string {
+    if (this.dark) return `hsl(${hue} ${saturation * 0.66}% ${16 + (92 - lightness) * 0.85}%)`;
+    return `hsl(${hue} ${saturation}% ${lightness}%)`;
+  }
+}
