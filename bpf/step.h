@@ -90,7 +90,8 @@ STEP_FUNCTION enum walk_outcome step(struct frame* frame, struct stack_reader* r
   } else if (!read_stack(reader, ra_slot, &return_address)) {
     return WALK_HANDED_OFF;
   }
-  if (return_address == 0) return WALK_COMPLETE;
+  // Some threads' roots have this, but so may garbage: user space can tell which.
+  if (return_address == 0) return WALK_HANDED_OFF;
   // Only a frame that keeps its return address in a register can take no room.
   if (rule.kind == RULE_STACK && rule.base == SP_REGISTER && cfa <= sp) return WALK_HANDED_OFF;
 

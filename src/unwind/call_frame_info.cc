@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "unwind/frame_section.h"
+#include "unwind/go_rules.h"
 #include "unwind/inferred_rules.h"
 
 namespace unspool::unwind {
@@ -15,6 +16,7 @@ CallFrameInfo::CallFrameInfo(elf::FilePtr file, const elf::File* debug_file)
   if (!file_->is_64_bit() || (file_->machine() != EM_X86_64 && file_->machine() != EM_AARCH64)) {
     return;
   }
+  add(GoRules::of(*file_, architecture_));
   add(FrameSection::eh_frame_of(*file_));
   add(FrameSection::debug_frame_of(*file_));
   if (debug_file != nullptr) add(FrameSection::debug_frame_of(*debug_file));

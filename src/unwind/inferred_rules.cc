@@ -12,6 +12,11 @@ InferredRules::InferredRules(const elf::File& file, Architecture architecture)
   for (const char* name : {".plt", ".plt.sec", ".plt.got", ".iplt"}) {
     if (const elf::Section* section = file.find_section(name)) add_stubs(file, *section);
   }
+  for (const char* name : {".init", ".fini"}) {
+    const elf::Section* section = file.find_section(name);
+    if (section != nullptr && architecture == Architecture::x86_64)
+      add_init_or_fini(file, *section);
+  }
   if (architecture == Architecture::arm64 && file.path() == "[vdso]") add_vdso_sigreturn(file);
 }
 
@@ -46,6 +51,19 @@ void InferredRules::add_stubs(const elf::File& file, const elf::Section& section
   }
 }
 
+// glibc's crti.o and crtn.o only align the stack: sub $8,%rsp ... add $8,%rsp; ret.
+void InferredRules::add_init_or_fini(const elf::File& file, const elf::Section& section) {
+  constexpr std::string_view kPrologue = "\x48\x83\xec\x08";
+  const Bytes code = file.read(section);
+  const size_t prologue = as_text(code).find(kPrologue);
+  if (prologue > 4 || !as_text(code).ends_with("\x48\x83\xc4\x08\xc3")) return;
+  const ElfAddress body = section.address + prologue + kPrologue.size();
+  const ElfAddress last = section.address + code.size() - 1;
+  spans_.push_back({{section.address, body}, Role::stub});
+  spans_.push_back({{body, last}, Role::one_word_frame});
+  spans_.push_back({{last, last + 1}, Role::stub});
+}
+
 void InferredRules::add_vdso_sigreturn(const elf::File& file) {
   const elf::Section* text = file.find_section(".text");
   const Bytes code = text != nullptr ? file.read(*text) : Bytes();
@@ -69,6 +87,7 @@ void InferredRules::visit_rows(uint32_t handle, RowVisitor visit) const {
   const Span& span = spans_[handle];
   FrameRules rules = span.role == Role::entry_point ? FrameRules::outermost(architecture_)
                                                     : FrameRules::at_entry(architecture_);
+  if (span.role == Role::one_word_frame) rules.cfa_offset += 8;
   if (span.role == Role::sigreturn) rules.kind = FrameRules::Kind::sigreturn;
   visit(span.range, rules);
 }

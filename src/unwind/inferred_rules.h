@@ -8,7 +8,7 @@
 namespace unspool::unwind {
 
 // Rules for code that linkers, the loader and the kernel supply without describing it: the entry
-// point, lld's and mold's PLT stubs, and arm64's signal trampoline.
+// point, _init and _fini, lld's and mold's PLT stubs, and arm64's signal trampoline.
 class InferredRules final : public RuleSource {
  public:
   InferredRules(const elf::File& file, Architecture architecture);
@@ -18,7 +18,7 @@ class InferredRules final : public RuleSource {
   size_t bytes() const override { return spans_.size() * sizeof(Span); }
 
  private:
-  enum class Role : uint8_t { entry_point, stub, sigreturn };
+  enum class Role : uint8_t { entry_point, stub, one_word_frame, sigreturn };
   struct Span {
     AddressRange range;
     Role role;
@@ -26,6 +26,7 @@ class InferredRules final : public RuleSource {
 
   void add_entry_point(const elf::File& file);
   void add_stubs(const elf::File& file, const elf::Section& section);
+  void add_init_or_fini(const elf::File& file, const elf::Section& section);
   void add_vdso_sigreturn(const elf::File& file);
 
   Architecture architecture_;

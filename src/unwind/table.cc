@@ -1,7 +1,9 @@
 #include "unwind/table.h"
 
 #include <absl/container/flat_hash_map.h>
+#include <libdeflate.h>
 
+#include <algorithm>
 #include <array>
 #include <bit>
 
@@ -18,6 +20,24 @@ constexpr size_t kMaxRows = 60'000'000;
 constexpr uint32_t kNoRule = 0;
 
 using RuleWords = std::array<uint32_t, 2>;
+
+// Change the last byte whenever the layout, or the rule that some code gets, changes.
+constexpr uint64_t kMagic = 0x01'656c'6261'5455;
+
+// Followed by the words, and then a CRC-32 of it all.
+struct FileHeader {
+  uint64_t magic;
+  AddressRange range;
+  uint32_t rows_position;
+  uint32_t rules_position;
+  uint32_t padding;
+  uint32_t word_count;
+};
+
+template <class T>
+std::string_view text_of(std::span<const T> values) {
+  return {reinterpret_cast<const char*>(values.data()), values.size_bytes()};
+}
 
 struct Builder {
   Builder() { number_of({}); }
@@ -72,6 +92,48 @@ Table::Table(const CallFrameInfo& info) {
   for (const abi::rule rule : builder.rules) {
     for (const uint32_t word : std::bit_cast<RuleWords>(rule)) words_.push_back(word);
   }
+}
+
+std::string Table::serialize() const {
+  const FileHeader header{kMagic,          range_,   rows_position_,
+                          rules_position_, padding_, static_cast<uint32_t>(words_.size())};
+  std::string bytes(text_of(std::span(&header, 1)));
+  bytes += text_of(words());
+  const uint32_t checksum = libdeflate_crc32(0, bytes.data(), bytes.size());
+  return bytes += text_of(std::span(&checksum, 1));
+}
+
+std::optional<Table> Table::deserialize(ByteSpan bytes) {
+  ByteReader reader(bytes);
+  const auto header = reader.read<FileHeader>();
+  const ByteSpan words = reader.take(uint64_t{header.word_count} * sizeof(uint32_t));
+  const uint32_t checksum = libdeflate_crc32(0, bytes.data(), reader.position());
+  if (header.magic != kMagic || reader.read<uint32_t>() != checksum || !reader.ok()) {
+    return std::nullopt;
+  }
+  Table table;
+  table.range_ = header.range;
+  table.rows_position_ = header.rows_position;
+  table.rules_position_ = header.rules_position;
+  table.padding_ = header.padding;
+  table.words_.resize(header.word_count);
+  std::ranges::copy(words, reinterpret_cast<uint8_t*>(table.words_.data()));
+  return table.is_consistent() ? std::optional(std::move(table)) : std::nullopt;
+}
+
+// Whether every search stays inside the table.
+bool Table::is_consistent() const {
+  if (range_.end <= range_.begin || rows_position_ != (range_.size() >> abi::TABLE_PAGE_BITS) + 2 ||
+      padding_ > 1 || rules_position_ <= rows_position_ + padding_ ||
+      rules_position_ >= words_.size() || rules_position_ % 2 != 0) {
+    return false;
+  }
+  const auto index = words().first(rows_position_);
+  const auto rows = words().subspan(rows_position_, row_count());
+  return std::ranges::is_sorted(index) && index.front() == rows_position_ &&
+         index[1] > rows_position_ && index.back() == rows_position_ + rows.size() &&
+         rows.front() <= kRuleMask &&
+         std::ranges::all_of(rows, [&](uint32_t row) { return (row & kRuleMask) < rule_count(); });
 }
 
 void Table::visit_rows(absl::FunctionRef<void(ElfAddress, abi::rule)> visit) const {

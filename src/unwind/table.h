@@ -3,7 +3,9 @@
 #include <absl/functional/function_ref.h>
 
 #include <cstdint>
+#include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "bpf/abi.h"
@@ -16,6 +18,10 @@ class Table {
  public:
   // Code more than 4 GiB past the first function is left out, and so to the user-space walk.
   explicit Table(const CallFrameInfo& info);
+
+  // For the cache. Anything but this version's own output, undamaged, gives none.
+  std::string serialize() const;
+  static std::optional<Table> deserialize(ByteSpan bytes);
 
   // Starts on a page boundary. Empty if the object has no rules.
   AddressRange range() const { return range_; }
@@ -30,6 +36,10 @@ class Table {
   void visit_rows(absl::FunctionRef<void(ElfAddress, abi::rule)> visit) const;
 
  private:
+  Table() = default;
+
+  bool is_consistent() const;
+
   AddressRange range_;
   std::vector<uint32_t> words_;
   uint32_t rows_position_ = 0;

@@ -10,7 +10,7 @@ namespace unspool::unwind {
 namespace {
 
 constexpr bool kIsX86 = kHostArchitecture == Architecture::x86_64;
-// The C runtime's stubs, which keep at most two words on the stack, come to less than this.
+// The C runtime's stubs, which keep at most one word on the stack, come to less than this.
 constexpr uint64_t kMaxStubBytes = 320;
 
 Bytes bytes_from(const Code& code) {
@@ -46,10 +46,12 @@ FrameRules with_words_pushed(int64_t words) {
 }
 
 // In order of preference, where the calls before their return addresses do not decide.
-std::vector<Candidate> candidates(bool is_stub, const Registers& registers, Machine& machine) {
+std::vector<Candidate> candidates(const Code& code, const Registers& registers, Machine& machine) {
   const uint64_t sp = registers.value[abi::SP_REGISTER];
   const uint64_t fp = registers.get(abi::FP_REGISTER).value_or(0);
   const bool has_frame_record = fp >= sp && fp % 8 == 0;
+  const bool is_plt = is_in_plt(code);
+  const bool is_stub = is_plt || code.info->gap_at(code.address).size() <= kMaxStubBytes;
   std::vector<Candidate> found;
   if (kIsX86) {
     // The ABI puts a return address eight bytes past a multiple of 16.
@@ -59,7 +61,7 @@ std::vector<Candidate> candidates(bool is_stub, const Registers& registers, Mach
       if (has_frame_record && slot > fp) break;
       found.push_back(
           {with_words_pushed(static_cast<int64_t>(words)), machine.read_word(slot), !is_stub});
-      if (!is_stub) break;
+      if (!is_plt) break;  // Only lazy binding pushes two words.
     }
   } else if (registers.interrupted != 0) {
     found.push_back({with_words_pushed(0), registers.get(abi::ARM64_LR), !is_stub});
@@ -76,8 +78,7 @@ std::optional<FrameRules> best_candidate(const Code& code, const Registers& regi
   std::optional<FrameRules> plausible;
   std::optional<FrameRules> proven;
   ElfAddress nearest_entry;
-  for (const Candidate& candidate :
-       candidates(gap.size() <= kMaxStubBytes || is_in_plt(code), registers, machine)) {
+  for (const Candidate& candidate : candidates(code, registers, machine)) {
     if (!candidate.return_address) continue;
     const RuntimeAddress return_address(abi::without_signature(*candidate.return_address));
     Code caller = machine.code_at(return_address - 1);
@@ -129,6 +130,9 @@ std::optional<FrameRules> deduce_rules(const Code& code, const Registers& regist
     // clone() leaves its system call undescribed because two threads return from it. The result is
     // zero in the new one, which has no callers.
     return FrameRules::outermost(kHostArchitecture);
+  } else if (const auto before = code.info->rules_at(code.address - 1);
+             before && ends_in_system_call(kHostArchitecture, bytes_before(next))) {
+    return before;  // In a system call that is its function's last instruction.
   } else if (kIsX86 && as_text(bytes_before(next)).ends_with('\x55') &&
              as_text(upcoming).starts_with("\x48\x89\xe5")) {
     return with_words_pushed(1);  // Between push %rbp and mov %rsp,%rbp.
