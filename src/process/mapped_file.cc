@@ -1,0 +1,130 @@
+#include "process/mapped_file.h"
+
+#include <elf.h>
+#include <fcntl.h>
+#include <sys/auxv.h>
+#include <sys/stat.h>
+
+#include <filesystem>
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "base/file.h"
+
+namespace unspool::process {
+namespace {
+
+FileIdentity identity_of(const UniqueFd& file) {
+  struct stat status{};
+  if (fstat(file.get(), &status) != 0) return {};
+  const uint64_t changed = (static_cast<uint64_t>(status.st_ctim.tv_sec) * kSecond) +
+                           static_cast<uint64_t>(status.st_ctim.tv_nsec);
+  return {status.st_dev, status.st_ino, static_cast<uint64_t>(status.st_size), changed};
+}
+
+// Mount and inode, which tell apart two roots that are one folder with different mounts beneath.
+std::pair<uint64_t, uint64_t> identity_of_root(int folder, const char* path) {
+  struct statx status{};
+  statx(folder, path, AT_EMPTY_PATH, STATX_INO | STATX_MNT_ID, &status);
+  return {status.stx_mnt_id, status.stx_ino};
+}
+
+// Through the kernel's own link to the file, which outlives its name. The mapping may have been
+// replaced since it was reported. Devices are not compared, as overlayfs and btrfs report others
+// than stat does; overlayfs may report another inode too, and then the link's path must match.
+UniqueFd open_by_link(const std::string& link, const MapsEntry& entry) {
+  std::error_code error;
+  const std::string target = std::filesystem::read_symlink(link, error);
+  if (error) return {};
+  try {
+    UniqueFd file = open_regular_file(link);
+    if (identity_of(file).inode == entry.inode) return file;
+    if (identity_of(file).device != entry.device && target == entry.path) return file;
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): there are other ways to try.
+  }
+  return {};
+}
+
+UniqueFd open_by_path(const MapsEntry& entry, const Root& root, Log& log) {
+  try {
+    UniqueFd file =
+        root ? open_regular_file_in_root(root->get(), entry.path) : open_regular_file(entry.path);
+    if (identity_of(file).inode == entry.inode) return file;
+    log.verbose("{} is no longer the file that was mapped", entry.path);
+  } catch (const Error& error) {
+    if (error.error_number() == EMFILE) log.warn("out of descriptors: raise 'ulimit -n'");
+    log.verbose("{}", error.what());
+  }
+  return {};
+}
+
+}  // namespace
+
+MappedFilePtr MappedFiles::open(Pid tid, const MapsEntry& entry, Root& root) {
+  const std::string range = fmt::format("map_files/{:x}-{:x}", entry.start.value, entry.end.value);
+  UniqueFd fd = open_by_link(proc_path(tid, range), entry);
+  if (!fd || !by_identity_.contains(identity_of(fd))) update_root(tid, root);
+  if (!fd) fd = open_by_path(entry, root, log_);
+  if (!fd) fd = open_by_link(proc_path(tid, "exe"), entry);
+
+  auto& reported = by_report_[{entry.device, entry.inode, entry.path}];
+  MappedFilePtr file = fd ? adopt(std::move(fd), entry.path, root) : reported.lock();
+  if (!file) {
+    file = std::make_shared<const MappedFile>(FileIdentity{entry.device, entry.inode}, entry.path);
+  } else if (!file->elf && file->identity.changed_ns != 0) {
+    return nullptr;
+  }
+  reported = file;
+  return file;
+}
+
+MappedFilePtr MappedFiles::open(const std::string& path) {
+  return adopt(open_regular_file(path), std::filesystem::canonical(path), nullptr);
+}
+
+MappedFilePtr MappedFiles::adopt(UniqueFd fd, const std::string& path, const Root& root) {
+  const FileIdentity identity = identity_of(fd);
+  std::weak_ptr<const MappedFile>& known = by_identity_[identity];
+  if (MappedFilePtr file = known.lock()) return file;
+  auto file = std::make_shared<MappedFile>(identity, path);
+  try {
+    file->elf = std::make_shared<const elf::File>(std::move(fd), elf::Origin{path, root});
+  } catch (const Error& error) {
+    log_.verbose("{}", error.what());
+  }
+  known = file;
+  return file;
+}
+
+MappedFilePtr MappedFiles::vdso() {
+  if (vdso_) return vdso_;
+  auto file = std::make_shared<MappedFile>(FileIdentity(), "[vdso]");
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): that is how the kernel passes it.
+  if (const auto* header = reinterpret_cast<const Elf64_Ehdr*>(getauxval(AT_SYSINFO_EHDR))) {
+    const size_t size = header->e_shoff + (size_t{header->e_shnum} * header->e_shentsize);
+    file->elf = elf::File::from_memory({reinterpret_cast<const uint8_t*>(header), size}, "[vdso]");
+  }
+  vdso_ = std::move(file);
+  return vdso_;
+}
+
+void MappedFiles::update_root(Pid tid, Root& root) {
+  UniqueFd folder(::open(proc_path(tid, "root").c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC));
+  if (!folder) return;
+  const auto identity = identity_of_root(folder.get(), "");
+  if (identity == identity_of_root(AT_FDCWD, "/")) {
+    root = nullptr;
+    return;
+  }
+  root = roots_[identity].lock();
+  if (!root) roots_[identity] = root = std::make_shared<const UniqueFd>(std::move(folder));
+}
+
+void MappedFiles::forget_unused() {
+  const auto is_unused = [](const auto& entry) { return entry.second.expired(); };
+  absl::erase_if(by_identity_, is_unused);
+  absl::erase_if(by_report_, is_unused);
+  absl::erase_if(roots_, is_unused);
+}
+
+}  // namespace unspool::process

@@ -1,0 +1,206 @@
+#include "process/process_table.h"
+
+#include "base/clock.h"
+#include "process/remapped_code.h"
+
+namespace unspool::process {
+namespace {
+
+constexpr uint64_t kLeastRescanInterval = kSecond;
+
+AddressSpace& own_space(Process& process) {
+  if (process.space.use_count() > 1) process.space = std::make_shared<AddressSpace>(*process.space);
+  return *process.space;
+}
+
+// The kernel's out-of-line copies of probed instructions keep no frame, unlike a JIT's code.
+bool is_code(const MapsEntry& entry) { return entry.executable && entry.path != "[uprobes]"; }
+
+}  // namespace
+
+Process& ProcessTable::get(Pid pid) {
+  const auto found = processes_.find(pid);
+  if (found == processes_.end()) {
+    // Its exit may have gone by unrecorded.
+    if (pid != 0 && !exists(pid)) exiting_[pid] = false;
+    Process& added = start({.pid = pid, .space = std::make_shared<AddressSpace>()});
+    scan(added);
+    return added;
+  }
+  if (found->second.needs_scan) scan(found->second);
+  return found->second;
+}
+
+void ProcessTable::expect(Pid pid) {
+  processes_[pid] = {.pid = pid, .space = std::make_shared<AddressSpace>(), .needs_scan = false};
+}
+
+Process* ProcessTable::followed(Pid pid) {
+  const auto found = processes_.find(pid);
+  if (found != processes_.end()) return &found->second;
+  // Zero is how the kernel reports processes outside our PID namespace.
+  if (!follows_all_ || pid == 0) return nullptr;
+  return &start({.pid = pid, .space = std::make_shared<AddressSpace>()});
+}
+
+Process& ProcessTable::start(Process process) {
+  process.version = next_version();
+  Process& stored = processes_[process.pid] = std::move(process);
+  listener_(ProcessChange::started, stored);
+  return stored;
+}
+
+void ProcessTable::on_fork(Pid parent, Pid parent_tid, Pid pid, Pid tid) {
+  if (pid != tid) {
+    const auto found = processes_.find(pid);
+    if (found != processes_.end() && found->second.thread_names.contains(parent_tid)) {
+      found->second.thread_names[tid] = std::string(found->second.name_of(parent_tid));
+    }
+    return;
+  }
+  if (const auto old = processes_.find(pid); old != processes_.end() && pid != 0) {
+    listener_(ProcessChange::ended, old->second);
+    processes_.erase(old);
+    exiting_.erase(pid);
+  }
+  if (pid == 0 || followed(parent) == nullptr) return;
+  const Process& from = get(parent);
+  start({.pid = pid,
+         .name = from.name_of(parent_tid),
+         .space = from.space,
+         .root = from.root,
+         .needs_scan = from.space->mappings().empty()});
+}
+
+void ProcessTable::on_rename(Pid pid, Pid tid, std::string name, bool by_exec) {
+  Process* process = followed(pid);
+  if (process == nullptr) return;
+  if (by_exec) {
+    process->thread_names.clear();
+    process->needs_scan = false;
+    files_.update_root(tid, process->root);
+    reset_space(*process);
+  }
+  (tid == pid ? process->name : process->thread_names[tid]) = std::move(name);
+  if (by_exec) listener_(ProcessChange::executed, *process);
+}
+
+void ProcessTable::reset_space(Process& process) {
+  process.space = std::make_shared<AddressSpace>();
+  process.kernel_space_id = 0;
+  note(process, AddressSpace::Change::replaced);
+}
+
+void ProcessTable::on_map(Pid pid, Pid tid, const MapsEntry& entry) {
+  Process* process = followed(pid);
+  if (process == nullptr || !is_code(entry)) return;
+  Mapping mapping = mapping_for(*process, tid, entry);
+  if (const Mapping* old = process->space->find(entry.start); old != nullptr && !mapping.file) {
+    const Mapping moved{entry.start, entry.end, old->file, old->address_of(entry.start)};
+    if (entry.end <= old->end && holds_file_code(tid, moved, true)) return;
+  }
+  map(*process, std::move(mapping));
+}
+
+Mapping ProcessTable::mapping_for(Process& process, Pid tid, const MapsEntry& entry) {
+  Mapping mapping{entry.start, entry.end, nullptr, ElfAddress(entry.offset.value)};
+  if (entry.path == "[vdso]" && entry.start.value > UINT32_MAX) {
+    return {entry.start, entry.end, files_.vdso(), ElfAddress(0)};
+  }
+  if (entry.has_file()) mapping.file = files_.open(tid, entry, process.root);
+  if (mapping.file && mapping.file->elf) {
+    const auto address =
+        mapping.file->elf->address_of_mapping(entry.offset, entry.end - entry.start);
+    if (address) {
+      mapping.address = *address;
+    } else {
+      mapping.file = nullptr;  // Data that was made executable: the file says nothing of it.
+    }
+  }
+  return mapping;
+}
+
+void ProcessTable::map(Process& process, Mapping mapping) {
+  mapping.version = next_version();
+  note(process, own_space(process).map(mapping));
+}
+
+void ProcessTable::on_unmap(Pid pid, RuntimeAddress start, RuntimeAddress end) {
+  const auto found = processes_.find(pid);
+  if (found != processes_.end()) note(found->second, own_space(found->second).unmap(start, end));
+}
+
+void ProcessTable::note(Process& process, AddressSpace::Change change) {
+  if (change == AddressSpace::Change::none) return;
+  process.version = next_version();
+  const bool added = change == AddressSpace::Change::added;
+  listener_(added ? ProcessChange::code_added : ProcessChange::code_replaced, process);
+}
+
+void ProcessTable::on_exit(Pid pid, Pid tid) {
+  const auto found = processes_.find(pid);
+  if (found == processes_.end()) return;
+  found->second.thread_names.erase(tid);
+  // Other threads may run on after the main one, so only the sweep can tell.
+  if (tid == pid) exiting_.try_emplace(pid, false);
+}
+
+void ProcessTable::on_records_lost() {
+  for (auto& [pid, process] : processes_) {
+    process.needs_scan = true;
+    exiting_.try_emplace(pid, false);
+  }
+}
+
+void ProcessTable::confirm_space(Process& process, uint64_t kernel_space_id) {
+  if (process.kernel_space_id != 0 && process.kernel_space_id != kernel_space_id) {
+    reset_space(process);
+    scan(process);
+  }
+  process.kernel_space_id = kernel_space_id;
+}
+
+bool ProcessTable::rescan(Process& process) {
+  if (monotonic_ns() - process.scanned_at < kLeastRescanInterval) return false;
+  scan(process);
+  return true;
+}
+
+void ProcessTable::scan(Process& process) {
+  process.needs_scan = false;
+  process.scanned_at = monotonic_ns();
+  if (process.pid == 0) return;
+  if (std::string name = name_of(process.pid); !name.empty()) process.name = std::move(name);
+  const Maps maps = read_maps(process.pid);
+  for (size_t index = 0; index < maps.entries.size(); ++index) {
+    const MapsEntry& entry = maps.entries[index];
+    if (!is_code(entry)) continue;
+    Mapping mapping = mapping_for(process, maps.tid, entry);
+    for (const MapsEntry* neighbour : neighbouring_files(maps.entries, index)) {
+      if (mapping.file) break;
+      const auto part =
+          as_part_of(entry, *neighbour, files_.open(maps.tid, *neighbour, process.root));
+      if (part && holds_file_code(maps.tid, *part, false)) mapping = *part;
+    }
+    map(process, std::move(mapping));
+  }
+}
+
+void ProcessTable::sweep() {
+  for (auto entry = exiting_.begin(); entry != exiting_.end();) {
+    const auto current = entry++;
+    auto& [pid, had_gone] = *current;
+    if (!had_gone) {
+      had_gone = !exists(pid);
+      continue;
+    }
+    if (const auto found = processes_.find(pid); found != processes_.end()) {
+      listener_(ProcessChange::ended, found->second);
+      processes_.erase(found);
+    }
+    exiting_.erase(current);
+  }
+  files_.forget_unused();
+}
+
+}  // namespace unspool::process

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+#include <absl/container/node_hash_map.h>
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "base/log.h"
+#include "process/address_space.h"
+
+namespace unspool::process {
+
+struct Process {
+  Pid pid = 0;
+  std::string name;
+  absl::flat_hash_map<Pid, std::string> thread_names;  // Of those that differ from `name`.
+  std::shared_ptr<AddressSpace> space;                 // Shared with forks until one changes it.
+  Version version = 0;                                 // Of its last change.
+  Root root;
+
+  bool needs_scan = true;  // Records alone can't say what it has mapped.
+  uint64_t scanned_at = 0;
+  uint64_t kernel_space_id = 0;  // As samples report it; zero until one has.
+
+  const std::string& name_of(Pid tid) const {
+    const auto found = thread_names.find(tid);
+    return found == thread_names.end() ? name : found->second;
+  }
+};
+
+enum class ProcessChange : uint8_t {
+  started,  // By fork, or first seen.
+  executed,
+  code_added,
+  code_replaced,
+  ended,
+};
+
+// What each followed process has mapped. Its changes are applied in order of time along with the
+// samples, so that while a sample is handled the table is as things were when it was taken.
+class ProcessTable {
+ public:
+  using Listener = std::function<void(ProcessChange, const Process&)>;
+
+  // Unless it `follows_all`, it ignores processes but those added and their descendants.
+  ProcessTable(bool follows_all, Listener listener, Log& log)
+      : follows_all_(follows_all), listener_(std::move(listener)), files_(log) {}
+
+  // Adds the process if it is new, and reads /proc if records can't say what it has mapped.
+  Process& get(Pid pid);
+  // Adds a process that is about to exec, and so has nothing worth reading.
+  void expect(Pid pid);
+
+  void on_fork(Pid parent, Pid parent_tid, Pid pid, Pid tid);
+  void on_rename(Pid pid, Pid tid, std::string name, bool by_exec);
+  void on_map(Pid pid, Pid tid, const MapsEntry& entry);
+  void on_unmap(Pid pid, RuntimeAddress start, RuntimeAddress end);
+  void on_exit(Pid pid, Pid tid);
+  void on_records_lost();
+
+  // A sample says which address space it is from; if that is another, we missed an exec.
+  void confirm_space(Process& process, uint64_t kernel_space_id);
+  // For a sample at an address that we have no mapping for: mremap leaves no record. Returns false
+  // if it was done too recently to be worth repeating.
+  bool rescan(Process& process);
+
+  // Drops the processes that had gone by the previous call, whose last samples are now in.
+  void sweep();
+
+  Version next_version() { return ++version_; }
+  MappedFiles& files() { return files_; }
+
+ private:
+  Process* followed(Pid pid);
+  Process& start(Process process);
+  void scan(Process& process);
+  void reset_space(Process& process);
+  void map(Process& process, Mapping mapping);
+  Mapping mapping_for(Process& process, Pid tid, const MapsEntry& entry);
+  void note(Process& process, AddressSpace::Change change);
+
+  bool follows_all_;
+  Listener listener_;
+  MappedFiles files_;
+  absl::node_hash_map<Pid, Process> processes_;
+  absl::flat_hash_map<Pid, bool> exiting_;  // Whether it had gone at the last sweep.
+  Version version_ = 0;
+};
+
+}  // namespace unspool::process
