@@ -122,13 +122,14 @@ ABI_SIZE(view_entry, 32);
 
 // A view is what the kernel knows of one address space: view_entries in order of address.
 struct view {
+  u64 space;    // As in stack_record. The view is of no use to a later holder of the process id.
   u64 version;  // Unique, and not less than that of any mapping in it.
   u32 segment;
   u32 entries;  // In words from the start of the segment.
   u32 count;
   u32 padding;
 };
-ABI_SIZE(view, 24);
+ABI_SIZE(view, 32);
 
 // ---- Records in the rings ----
 
@@ -245,7 +246,8 @@ struct tally_record {
 
 enum target_kind { TARGET_PROCESSES, TARGET_CGROUP, TARGET_ALL };
 
-enum { MAX_CPUS = 4096 };
+enum { MAX_CPUS = 4096, PID_LIMIT = 1 << 22, MAX_COUNTERS = 8 };
+enum { RULE_CACHE_BITS = 12, SENT_STACK_BITS = 16 };
 
 // Fixed before loading, so the verifier drops the code that they rule out.
 struct settings {
@@ -255,13 +257,18 @@ struct settings {
   u32 pid_namespace;  // Our own's inode number; zero for the initial one.
   u32 slots_per_cpu;
   u32 max_copied_pages;
-  u32 wake_bytes;     // The reader is left asleep until a ring holds this much.
+  u32 wake_bytes;     // The reader is left asleep until a ring holds this much: a power of two.
   u8 typed_pointers;  // The verifier knows the kernel's types, so fields can be loaded directly.
   u8 frame_pointers;
   u8 include_idle;
   u8 filter_cpus;
   char comm_prefix[COMM_SIZE];
   u64 cpus[MAX_CPUS / 64];
+};
+
+// Changed while the programs run.
+struct live_settings {
+  u32 tally_epoch;
 };
 
 struct counters {

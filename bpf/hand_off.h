@@ -1,0 +1,113 @@
+// When the walk can't go on, sends user space the registers and the live stack to finish it with.
+#pragma once
+
+#include "ring.h"
+#include "slot.h"
+
+enum {
+  RED_ZONE = UNSPOOL_X86 ? 128 : 0,
+  // An untouched page costs a fault to find, so this bounds the time spent in an interrupt.
+  MAX_PAGES_SCANNED = 1024,
+  PAGES_PER_CALL = 32,
+  // Beyond this, a stack pointer is taken to be on some other stack than the thread's own.
+  MAX_STACK_SIZE = 64 << 20,
+  // How much to copy of a stack whose end we don't know: a fiber's, or a goroutine's.
+  FOREIGN_STACK_SIZE = 64 << 10,
+};
+
+// Copies stop well short of a full ring, so that the samples themselves still fit.
+INLINE bool has_room_to_copy(void* ring) {
+  return bpf_ringbuf_query(ring, BPF_RB_AVAIL_DATA) <
+         bpf_ringbuf_query(ring, BPF_RB_RING_SIZE) / 4 * 3;
+}
+
+// These return false once no more is to be copied.
+VERIFIED_ONCE int copy_page(u32 slot_id, u64 address) {
+  struct slot* slot = slot_by_id(slot_id);
+  void* ring = this_cpus_ring();
+  if (!slot || !ring || slot->pages_left == 0) return false;
+  u64 word;
+  if (bpf_probe_read_user(&word, sizeof word, (const void*)address) != 0) return true;
+
+  struct stack_page_record* page =
+      has_room_to_copy(ring) ? bpf_ringbuf_reserve(ring, sizeof *page, 0) : NULL;
+  if (!page) {
+    slot->record.outcome = WALK_NO_ROOM;
+    return false;
+  }
+  slot->pages_left--;
+  page->header = slot->record.header;
+  page->header.kind = RECORD_STACK_PAGE;
+  page->address = address;
+  if (bpf_probe_read_user(page->bytes, STACK_PAGE_SIZE, (const void*)address) == 0) {
+    bpf_ringbuf_submit(page, BPF_RB_NO_WAKEUP);
+  } else {
+    bpf_ringbuf_discard(page, BPF_RB_NO_WAKEUP);
+  }
+  return true;
+}
+
+VERIFIED_ONCE int copy_some_pages(u32 slot_id, u64 start, u64 end) {
+  for (u64 i = 0; i < PAGES_PER_CALL; i++) {
+    const u64 address = start + i * STACK_PAGE_SIZE;
+    if (address >= end || !copy_page(slot_id, address)) return false;
+  }
+  return true;
+}
+
+VERIFIED_ONCE int copy_range(u32 slot_id, u64 start, u64 end) {
+  const u64 first_page = start & -(u64)STACK_PAGE_SIZE;
+  for (u64 i = 0; i < MAX_PAGES_SCANNED; i += PAGES_PER_CALL) {
+    if (!copy_some_pages(slot_id, first_page + i * STACK_PAGE_SIZE, end)) break;
+  }
+  return 0;
+}
+
+INLINE void copy_live_stack(u32 slot_id, const struct slot* slot) {
+  struct task_struct* task = current_task();
+  const u64 sp = slot->frame.registers.value[SP_REGISTER];
+  // C libraries put a thread's control block just above its stack.
+  const bool is_main = slot->record.header.pid == slot->record.header.tid;
+  struct mm_struct* memory = READ(task, mm);
+  const u64 top = is_main ? READ(memory, start_stack) : thread_pointer(task);
+  const u64 alternate = READ(task, sas_ss_sp);
+  const u64 alternate_size = READ(task, sas_ss_size);
+  if (sp - alternate < alternate_size) {
+    copy_range(slot_id, sp - RED_ZONE, alternate + alternate_size);
+    copy_range(slot_id, top - FOREIGN_STACK_SIZE, top);
+  } else {
+    copy_range(slot_id, sp - RED_ZONE,
+               top - sp < MAX_STACK_SIZE ? top + 1 : sp + FOREIGN_STACK_SIZE);
+  }
+}
+
+INLINE void fetch_deferred(struct slot* slot, int number) {
+  struct registers* registers = &slot->frame.registers;
+  if (!read_register(&slot->frame, &slot->reader, number, &registers->value[number])) {
+    registers->known &= ~REGISTER_BIT(number);
+  }
+}
+
+VERIFIED_ONCE int hand_off(u32 slot_id) {
+  struct slot* slot = slot_by_id(slot_id);
+  void* ring = this_cpus_ring();
+  if (!slot || !ring) return 0;
+  fetch_deferred(slot, FP_REGISTER);
+  if (UNSPOOL_X86) fetch_deferred(slot, X86_BX);
+
+  struct hand_off_record* record =
+      has_room_to_copy(ring) ? bpf_ringbuf_reserve(ring, sizeof *record, 0) : NULL;
+  if (!record) {
+    slot->record.outcome = WALK_NO_ROOM;
+    return 0;
+  }
+  record->header = slot->record.header;
+  record->header.kind = RECORD_HAND_OFF;
+  bpf_probe_read_kernel(&record->registers, sizeof record->registers, &slot->frame.registers);
+  bpf_probe_read_kernel(&record->hijacked, sizeof record->hijacked, &slot->hijacked);
+  bpf_ringbuf_submit(record, BPF_RB_NO_WAKEUP);
+
+  slot->pages_left = settings.max_copied_pages;
+  copy_live_stack(slot_id, slot);
+  return 0;
+}

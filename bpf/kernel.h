@@ -1,0 +1,94 @@
+// The kernel's types, with only the fields that we read. CO-RE finds their real offsets.
+#pragma once
+
+#include "abi.h"
+
+#pragma clang attribute push(__attribute__((preserve_access_index)), apply_to = record)
+
+struct ns_common {
+  unsigned int inum;
+};
+struct pid_namespace {
+  struct ns_common ns;
+};
+struct upid {
+  int nr;
+  struct pid_namespace* ns;
+};
+struct pid {
+  unsigned int level;
+  struct upid numbers[1];
+};
+
+struct xol_area {
+  unsigned long vaddr;
+};
+struct uprobes_state {
+  struct xol_area* xol_area;
+};
+struct mm_struct {
+  unsigned long start_stack;
+  struct uprobes_state uprobes_state;
+};
+
+struct return_instance {
+  unsigned long stack;
+  unsigned long orig_ret_vaddr;
+  bool chained;
+  struct return_instance* next;
+};
+struct uprobe_task {
+  unsigned long vaddr;
+  unsigned long xol_vaddr;
+  struct return_instance* return_instances;
+};
+
+struct thread_struct {
+#if UNSPOOL_X86
+  unsigned long fsbase;
+#else
+  struct {
+    unsigned long tp_value;
+  } uw;
+#endif
+};
+
+struct task_struct {
+  void* stack;
+  unsigned int flags;
+  unsigned int __state;
+  unsigned int in_execve : 1;
+  unsigned int in_iowait : 1;
+  int pid;
+  int tgid;
+  struct mm_struct* mm;
+  struct task_struct* group_leader;
+  struct pid* thread_pid;
+  u64 start_time;
+  u64 self_exec_id;
+  char comm[COMM_SIZE];
+  unsigned long sas_ss_sp;
+  unsigned long sas_ss_size;
+  struct uprobe_task* utask;
+  struct thread_struct thread;
+};
+
+struct vm_unmapped_area_info {
+  unsigned long length;
+};
+
+#pragma clang attribute pop
+
+enum { PF_KTHREAD = 0x00200000 };
+
+// The start of pt_regs, which is fixed by the user ABI.
+#if UNSPOOL_X86
+struct pt_regs {
+  u64 r15, r14, r13, r12, bp, bx, r11, r10, r9, r8, ax, cx, dx, si, di;
+  u64 orig_ax, ip, cs, flags, sp, ss;
+};
+#else
+struct pt_regs {
+  u64 regs[31], sp, pc, pstate;
+};
+#endif

@@ -1,0 +1,126 @@
+// What triggers call: take the current stack as a sample, or name it and count against the name.
+#pragma once
+
+#include "walk.h"
+
+// Which stacks user space has been sent, by the low bits of their keys. Forgetting one only means
+// sending it again, so this needs no lock.
+struct {
+  __uint(type, BPF_MAP_TYPE_ARRAY);
+  __uint(max_entries, 1);
+  __type(key, u32);
+  __type(value, u64);
+} sent_stacks SEC(".maps");
+
+struct {
+  __uint(type, BPF_MAP_TYPE_HASH);
+  __uint(max_entries, 1);
+  __type(key, struct tally_key);
+  __type(value, struct tally);
+} tallies SEC(".maps");
+
+// Written by user space.
+volatile struct live_settings live SEC(".data.live") = {};
+
+enum stack_extent { USER_STACK_ONLY, WITH_KERNEL_STACK };
+
+// Returns the id of a claimed slot that holds the stack, or -1.
+INLINE int capture_stack(void* context, struct thread_ids ids, u8 trigger,
+                         enum stack_extent extent) {
+  const int slot_id = claim_slot();
+  struct slot* slot = slot_by_id(slot_id);
+  if (!slot) return -1;
+  slot->record.header = new_header(RECORD_STACK, trigger, ids);
+  slot->record.header.slot = slot_id;
+  bpf_get_current_comm(slot->record.comm, COMM_SIZE);
+  const long bytes = extent == WITH_KERNEL_STACK
+                         ? bpf_get_stack(context, slot->frames, MAX_KERNEL_FRAMES * sizeof(u64), 0)
+                         : 0;
+  slot->record.kernel_frames = bytes > 0 ? (u64)bytes / sizeof(u64) : 0;
+  walk_user_stack(slot_id);
+  return slot_id;
+}
+
+INLINE bool emit_stack(struct slot* slot) {
+  u64 frames = slot->record.kernel_frames + slot->record.user_frames;
+  OPAQUE(frames);
+  if (frames > MAX_KERNEL_FRAMES + MAX_USER_FRAMES) return false;
+  const bool urgent = slot->lacks_table || slot->record.outcome == WALK_NO_ROOM;
+  return emit(&slot->record, sizeof slot->record + frames * sizeof(u64), urgent);
+}
+
+// Sends the current stack as one sample of `value`, and counts it as taken or lost.
+INLINE void sample_stack(void* context, struct thread_ids ids, u8 trigger, u32 event, u64 value,
+                         enum stack_extent extent) {
+  count_taken(trigger);
+  struct slot* slot = slot_by_id(capture_stack(context, ids, trigger, extent));
+  bool sent = false;
+  if (slot) {
+    slot->record.key = 0;
+    slot->record.event = event;
+    slot->record.value = value;
+    sent = emit_stack(slot);
+    release_slot(slot);
+  }
+  if (!sent) count_lost(trigger);
+}
+
+VERIFIED_ONCE u64 stack_key(u32 slot_id) {
+  const struct slot* slot = slot_by_id(slot_id);
+  if (!slot) return 0;
+  const struct stack_record* record = &slot->record;
+  // Where user space finishes the walk we can't tell equal stacks apart.
+  if (record->outcome == WALK_HANDED_OFF || record->outcome == WALK_NO_ROOM) {
+    return mix(mix(0, record->header.time), slot_id) | 1;
+  }
+  u64 key = mix(mix(slot->hash, record->space), record->view_version);
+  key = mix(mix(key, ((const u64*)record->comm)[0]), ((const u64*)record->comm)[1]);
+  key = mix(key, (u64)record->header.pid << 8 | record->outcome);
+  for (u32 i = 0; i < MAX_KERNEL_FRAMES && i < record->kernel_frames; i++) {
+    key = mix(key, slot->frames[i]);
+  }
+  return key | 1;
+}
+
+VERIFIED_ONCE u64 send_if_new(u32 slot_id) {
+  struct slot* slot = slot_by_id(slot_id);
+  if (!slot) return 0;
+  u64 key = stack_key(slot_id);
+  const u32 index = key >> (64 - SENT_STACK_BITS);
+  u64* sent = bpf_map_lookup_elem(&sent_stacks, &index);
+  slot->record.key = key;
+  if (!sent || (*sent != key && !emit_stack(slot))) {
+    key = 0;
+  } else if (*sent != key) {
+    *sent = key;
+  }
+  release_slot(slot);
+  return key;
+}
+
+// Returns a key by which later records can name the current stack, or zero if it was lost. Only
+// the first of many equal stacks crosses the ring.
+INLINE u64 define_stack(void* context, struct thread_ids ids, u8 trigger,
+                        enum stack_extent extent) {
+  return send_if_new(capture_stack(context, ids, trigger, extent));
+}
+
+// Adds one sample of `value` to a sum in the kernel, and counts it as taken or lost.
+INLINE void add_to_tally(struct thread_ids ids, u64 stack, u8 trigger, u32 event, u16 tag,
+                         u64 value) {
+  count_taken(trigger);
+  struct tally_record record = {.key = {stack, ids.tid, event, live.tally_epoch, trigger, tag},
+                                .tally = {1, value}};
+  if (stack != 0) {
+    struct tally* tally = bpf_map_lookup_elem(&tallies, &record.key);
+    if (tally) {
+      __sync_fetch_and_add(&tally->count, 1);
+      __sync_fetch_and_add(&tally->sum, value);
+      return;
+    }
+    if (bpf_map_update_elem(&tallies, &record.key, &record.tally, BPF_NOEXIST) == 0) return;
+    record.header = new_header(RECORD_TALLY, trigger, ids);
+    if (emit(&record, sizeof record, false)) return;
+  }
+  count_lost(trigger);
+}

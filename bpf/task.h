@@ -1,0 +1,104 @@
+// Reading a task: its fields, its ids in our PID namespace, and its user registers.
+#pragma once
+
+#include "kernel.h"
+
+const volatile struct settings settings SEC(".rodata.settings") = {};
+
+// A direct load costs far less than a helper call, but needs the kernel's own BTF and Linux 5.11.
+// Use it on current_task() and on pointers reached from that.
+#define READ(pointer, field) \
+  (settings.typed_pointers ? (pointer)->field : BPF_CORE_READ(pointer, field))
+
+INLINE struct task_struct* current_task(void) {
+  return settings.typed_pointers ? bpf_get_current_task_btf()
+                                 : (struct task_struct*)bpf_get_current_task();
+}
+
+enum { MAX_PID_NAMESPACE_LEVEL = 32 };
+
+// Zero if the task, given by its address, can't be seen from our namespace. The helper for this,
+// bpf_get_ns_current_pid_tgid, fails for tasks in nested namespaces.
+VERIFIED_ONCE int id_in_our_namespace(u64 task) {
+  const struct pid* pid = BPF_CORE_READ((struct task_struct*)task, thread_pid);
+  const u32 levels = BPF_CORE_READ(pid, level);
+  const char* numbers = (const char*)pid + bpf_core_field_offset(struct pid, numbers);
+  for (u32 level = 1; level <= MAX_PID_NAMESPACE_LEVEL && level <= levels; level++) {
+    const struct upid* id = (const void*)(numbers + (u64)level * bpf_core_type_size(struct upid));
+    if (BPF_CORE_READ(id, ns, ns.inum) == settings.pid_namespace) return BPF_CORE_READ(id, nr);
+  }
+  return 0;
+}
+
+struct thread_ids {
+  u32 pid;
+  u32 tid;
+};
+
+// `task` must be an untyped pointer, as a raw tracepoint's arguments are.
+INLINE struct thread_ids ids_of(const struct task_struct* task) {
+  if (settings.pid_namespace == 0) {
+    return (struct thread_ids){BPF_CORE_READ(task, tgid), BPF_CORE_READ(task, pid)};
+  }
+  return (struct thread_ids){id_in_our_namespace((u64)BPF_CORE_READ(task, group_leader)),
+                             id_in_our_namespace((u64)task)};
+}
+
+INLINE struct thread_ids current_ids(void) {
+  if (settings.pid_namespace != 0) return ids_of((struct task_struct*)bpf_get_current_task());
+  const u64 both = bpf_get_current_pid_tgid();
+  return (struct thread_ids){both >> 32, both};
+}
+
+// Where the kernel saved the current task's registers when it last left user mode.
+INLINE const struct pt_regs* saved_user_registers(void) {
+  if (settings.typed_pointers &&
+      bpf_core_enum_value_exists(enum bpf_func_id, BPF_FUNC_task_pt_regs)) {
+    return (const void*)bpf_task_pt_regs(bpf_get_current_task_btf());
+  }
+  enum { KERNEL_STACK_SIZE = 16384 };
+  const struct task_struct* task = (const void*)bpf_get_current_task();
+  const char* stack = BPF_CORE_READ(task, stack);
+  return (const void*)(stack + KERNEL_STACK_SIZE - bpf_core_type_size(struct pt_regs));
+}
+
+INLINE bool is_user_mode(const struct pt_regs* saved) {
+#if UNSPOOL_X86
+  return (saved->cs & 3) != 0;
+#else
+  return (saved->pstate & 15) == 0;
+#endif
+}
+
+// Returns false if they are a 32-bit program's.
+INLINE bool convert_registers(const struct pt_regs* saved, struct registers* registers) {
+  registers->known = ALL_REGISTERS;
+  registers->interrupted = 1;
+#if UNSPOOL_X86
+  const u64 values[] = {saved->ax,  saved->dx,  saved->cx,  saved->bx,  saved->si,  saved->di,
+                        saved->bp,  saved->sp,  saved->r8,  saved->r9,  saved->r10, saved->r11,
+                        saved->r12, saved->r13, saved->r14, saved->r15, saved->ip};
+#pragma unroll
+  for (int number = 0; number <= PC_REGISTER; number++) registers->value[number] = values[number];
+  enum { USER_32_BIT_CODE_SEGMENT = 0x23 };
+  return (u16)saved->cs != USER_32_BIT_CODE_SEGMENT;
+#else
+  __builtin_memcpy(registers->value, saved, sizeof registers->value);
+  enum { PSTATE_32_BIT = 0x10 };
+  return (saved->pstate & PSTATE_32_BIT) == 0;
+#endif
+}
+
+INLINE u64 thread_pointer(struct task_struct* task) {
+#if UNSPOOL_X86
+  return READ(task, thread.fsbase);
+#else
+  return READ(task, thread.uw.tp_value);
+#endif
+}
+
+// Differs between any two address spaces that one process id has had.
+INLINE u64 address_space_id(struct task_struct* task) {
+  struct task_struct* leader = READ(task, group_leader);
+  return READ(leader, start_time) + READ(task, self_exec_id);
+}

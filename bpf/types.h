@@ -1,0 +1,28 @@
+// The fixed-width types of BPF C, and libbpf's helpers.
+#pragma once
+
+#include <linux/types.h>
+
+#include <linux/bpf.h>
+
+#include <bpf/bpf_core_read.h>
+#include <bpf/bpf_helpers.h>
+#include <stdbool.h>
+
+typedef __u8 u8;
+typedef __u16 u16;
+typedef __u32 u32;
+typedef __u64 u64;
+typedef __s8 s8;
+typedef __s16 s16;
+typedef __s32 s32;
+typedef __s64 s64;
+
+#define INLINE static inline __attribute__((always_inline))
+
+// The verifier checks a global function once, however often it is called, so loops of calls to
+// them nest to any length on kernels without bpf_loop. They take and return scalars only.
+#define VERIFIED_ONCE __attribute__((noinline))
+
+// Hides what the compiler knows of a value, so that it keeps a bounds check the verifier needs.
+#define OPAQUE(value) asm volatile("" : "+r"(value))

@@ -1,0 +1,5 @@
+// All the kernel programs, as one object: they share maps, and the kernel's types are read once.
+// A program is loaded only if a trigger asks for it by name.
+#include "counters.h"
+
+char program_license[] SEC("license") = "Dual MIT/GPL";

@@ -1,0 +1,52 @@
+// Undoes what uprobes, ours or anyone's, do to a thread's program counter and stack.
+#pragma once
+
+#include "slot.h"
+
+INLINE bool is_breakpoint(u64 address) {
+  u8 instruction = 0;
+  bpf_probe_read_user(&instruction, 1, (const void*)address);
+  return instruction == 0xcc;
+}
+
+VERIFIED_ONCE int undo_uprobes(u32 slot_id) {
+  struct slot* slot = slot_by_id(slot_id);
+  if (!slot) return 0;
+  const struct task_struct* task = (const void*)bpf_get_current_task();
+  const struct uprobe_task* uprobes = BPF_CORE_READ(task, utask);
+
+  // A probed instruction runs from a copy; before that, x86 reports the address after the trap.
+  enum { COPY_SIZE = UNSPOOL_X86 ? 128 : 8 };
+  u64* pc = &slot->frame.registers.value[PC_REGISTER];
+  const u64 into_copy = *pc - BPF_CORE_READ(uprobes, xol_vaddr);
+  if (into_copy < COPY_SIZE) {
+    *pc = BPF_CORE_READ(uprobes, vaddr) + into_copy;
+  } else if (UNSPOOL_X86 && slot->record.kernel_frames > 0 && is_breakpoint(*pc - 1) &&
+             !is_breakpoint(*pc)) {
+    *pc -= 1;
+  }
+
+  const struct return_instance* hijack = BPF_CORE_READ(uprobes, return_instances);
+  if (!hijack) return 0;
+  struct hijacked_returns* hijacked = &slot->hijacked;
+  hijacked->trampoline = BPF_CORE_READ(task, mm, uprobes_state.xol_area, vaddr);
+  for (int i = 0; hijack && i < MAX_HIJACKED_RETURNS; i++) {
+    // A chained entry is a tail call, which shares its caller's return address; one below the
+    // stack pointer was left by longjmp.
+    const bool is_live =
+        !BPF_CORE_READ(hijack, chained) && BPF_CORE_READ(hijack, stack) >= slot->first_sp;
+    hijacked->original[hijacked->count % MAX_HIJACKED_RETURNS] =
+        BPF_CORE_READ(hijack, orig_ret_vaddr);
+    hijacked->count += is_live;
+    hijack = BPF_CORE_READ(hijack, next);
+  }
+  return 0;
+}
+
+INLINE void restore_return_address(struct slot* slot) {
+  u64* pc = &slot->frame.registers.value[PC_REGISTER];
+  struct hijacked_returns* hijacked = &slot->hijacked;
+  if (*pc == hijacked->trampoline && hijacked->used < hijacked->count) {
+    *pc = without_signature(hijacked->original[hijacked->used++ % MAX_HIJACKED_RETURNS]);
+  }
+}

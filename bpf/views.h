@@ -1,0 +1,141 @@
+// From a runtime address to its rule: the process's view, then a table, behind a per-CPU cache.
+#pragma once
+
+#include "ring.h"
+#include "step.h"
+#include "table_search.h"
+#include "targets.h"
+
+struct segment {
+  __uint(type, BPF_MAP_TYPE_ARRAY);
+  __uint(map_flags, BPF_F_MMAPABLE | BPF_F_INNER_MAP);
+  __uint(max_entries, 1);
+  __uint(key_size, sizeof(u32));
+  __uint(value_size, sizeof(struct block));
+};
+
+struct {
+  __uint(type, BPF_MAP_TYPE_ARRAY_OF_MAPS);
+  __uint(max_entries, MAX_SEGMENTS);
+  __type(key, u32);
+  __array(values, struct segment);
+} segments SEC(".maps");
+
+struct {
+  __uint(type, BPF_MAP_TYPE_HASH);
+  __uint(max_entries, 1);
+  __type(key, u32);  // The process id.
+  __type(value, struct view);
+} views SEC(".maps");
+
+// `check` is the key XORed with the rule, so an entry torn by an interrupting program just misses.
+struct cached_rule {
+  u64 check;
+  u64 rule;
+};
+
+struct {
+  __uint(type, BPF_MAP_TYPE_ARRAY);
+  __uint(max_entries, 1);  // 1 << RULE_CACHE_BITS for each CPU.
+  __type(key, u32);
+  __type(value, struct cached_rule);
+} rule_cache SEC(".maps");
+
+union rule_bits {
+  struct rule rule;
+  u64 bits;
+};
+
+#define GOLDEN_RATIO 0x9e3779b97f4a7c15ULL
+
+// The item of `words` words at `position`, which must be a multiple of that.
+INLINE const void* segment_item(void* segment, u32 position, u32 words) {
+  const u32 index = position / BLOCK_WORDS;
+  const struct block* block = bpf_map_lookup_elem(segment, &index);
+  return block ? &block->words[position & (BLOCK_WORDS - words)] : NULL;
+}
+
+static inline u32 segment_word(void* segment, u32 position) {
+  const u32* word = segment_item(segment, position, 1);
+  return word ? *word : 0;
+}
+
+enum { VIEW_ENTRY_WORDS = sizeof(struct view_entry) / sizeof(u32), MAX_VIEW_ENTRY_BITS = 24 };
+
+// The index of the first entry that ends after `address`.
+VERIFIED_ONCE int search_view(u32 segment_id, u32 entries, u32 count, u64 address) {
+  void* segment = bpf_map_lookup_elem(&segments, &segment_id);
+  u32 low = 0;
+  u32 high = count;
+  OPAQUE(low);
+  for (int halvings = 0; segment && halvings < MAX_VIEW_ENTRY_BITS && low < high; halvings++) {
+    const u32 middle = (low + high) / 2;
+    const struct view_entry* entry =
+        segment_item(segment, entries + middle * VIEW_ENTRY_WORDS, VIEW_ENTRY_WORDS);
+    if (entry && entry->end <= address) {
+      low = middle + 1;
+    } else {
+      high = middle;
+    }
+  }
+  return low;
+}
+
+// The first entry that overlaps [start, end).
+INLINE const struct view_entry* find_entry(const struct view* view, u64 start, u64 end) {
+  const u32 index = search_view(view->segment, view->entries, view->count, start);
+  const u32 segment_id = view->segment;
+  void* segment = bpf_map_lookup_elem(&segments, &segment_id);
+  if (!segment || index >= view->count) return NULL;
+  const struct view_entry* entry =
+      segment_item(segment, view->entries + index * VIEW_ENTRY_WORDS, VIEW_ENTRY_WORDS);
+  return entry && entry->start < end ? entry : NULL;
+}
+
+VERIFIED_ONCE u64 rule_in_table(u32 segment_id, u32 table, u32 rules, u32 offset) {
+  void* segment = bpf_map_lookup_elem(&segments, &segment_id);
+  if (!segment) return 0;
+  const u64* rule = segment_item(segment, search_table(segment, table, rules, offset), 2);
+  return rule ? *rule : 0;
+}
+
+// Returns false if the view has no table for `address`.
+INLINE bool find_rule(const struct view* view, u32 cpu, u64 address, struct rule* rule) {
+  const u64 key = address ^ (view->version * GOLDEN_RATIO);
+  const u32 index = cpu << RULE_CACHE_BITS | (key * GOLDEN_RATIO) >> (64 - RULE_CACHE_BITS);
+  volatile struct cached_rule* cached = bpf_map_lookup_elem(&rule_cache, &index);
+  if (!cached) return false;
+  union rule_bits found = {.bits = cached->rule};
+  if ((cached->check ^ found.bits) != key) {
+    const struct view_entry* entry = find_entry(view, address, address + 1);
+    if (!entry) return false;
+    if (entry->rules == 0) {
+      found.rule = frame_pointer_rule();
+    } else {
+      found.bits =
+          rule_in_table(entry->segment, entry->table, entry->rules, address - entry->table_start);
+    }
+    cached->rule = found.bits;
+    cached->check = key ^ found.bits;
+  }
+  *rule = found.rule;
+  return true;
+}
+
+// munmap leaves no record, and MMAP2 records come late. But before the loader can reuse an
+// unloaded library's addresses the kernel must find them free, and it does so here. Unlike a
+// system-call tracepoint, this costs nothing outside mmap.
+SEC("raw_tp/vm_unmapped_area")
+int forget_unmapped(struct bpf_raw_tracepoint_args* context) {
+  const struct thread_ids ids = current_ids();
+  const struct view* view = bpf_map_lookup_elem(&views, &ids.pid);
+  if (!view || view->space != address_space_id(current_task())) return 0;
+  const u64 start = context->args[0];
+  const struct vm_unmapped_area_info* request = (const void*)context->args[1];
+  const u64 end = start + BPF_CORE_READ(request, length);
+  if (!find_entry(view, start, end)) return 0;
+  bpf_map_delete_elem(&views, &ids.pid);
+  struct unmapped_record record = {new_header(RECORD_UNMAPPED, 0, ids), start, end};
+  emit(&record, sizeof record, false);
+  return 0;
+}

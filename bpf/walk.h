@@ -1,0 +1,141 @@
+// Walks the current task's user stack into a slot.
+#pragma once
+
+#include "hand_off.h"
+#include "uprobe_traces.h"
+#include "views.h"
+
+enum {
+  FRAMES_PER_CALL = 32,
+  // User space walks best from the start, where every register is known. That is worth copying
+  // this much more for.
+  MAX_RESTART_DISTANCE = 16 << 10,
+};
+
+INLINE u64 mix(u64 hash, u64 value) {
+  hash = (hash ^ value) * GOLDEN_RATIO;
+  return hash ^ hash >> 29;
+}
+
+INLINE void append_frame(struct slot* slot, u64 address) {
+  u64 index = slot->record.kernel_frames + slot->record.user_frames;
+  OPAQUE(index);
+  if (index >= MAX_KERNEL_FRAMES + MAX_USER_FRAMES) return;
+  slot->frames[index] = address;
+  slot->record.user_frames++;
+  slot->hash = mix(slot->hash, address);
+}
+
+// Anything may be in the register, so the chain must at least lead up the stack.
+INLINE bool has_frame_pointer(struct slot* slot, u64* fp) {
+  return read_register(&slot->frame, &slot->reader, FP_REGISTER, fp) &&
+         *fp >= slot->frame.registers.value[SP_REGISTER];
+}
+
+VERIFIED_ONCE int walk_by_frame_pointer(u32 slot_id) {
+  struct slot* slot = slot_by_id(slot_id);
+  if (!slot) return WALK_BROKEN_CHAIN;
+  append_frame(slot, lookup_address(&slot->frame.registers));
+  u64 fp = 1;
+  if (!has_frame_pointer(slot, &fp)) return fp == 0 ? WALK_COMPLETE : WALK_BROKEN_CHAIN;
+  if (step(&slot->frame, &slot->reader, frame_pointer_rule()) != WALK_GOES_ON) {
+    return WALK_BROKEN_CHAIN;
+  }
+  restore_return_address(slot);
+  return WALK_GOES_ON;
+}
+
+VERIFIED_ONCE int walk_by_rule(u32 slot_id) {
+  struct slot* slot = slot_by_id(slot_id);
+  if (!slot) return WALK_HANDED_OFF;
+  const u64 pc = slot->frame.registers.value[PC_REGISTER];
+  const u64 address = lookup_address(&slot->frame.registers);
+  struct rule rule;
+  if (!find_rule(&slot->view, slot->record.header.cpu, address, &rule)) {
+    slot->lacks_table = true;
+    return WALK_HANDED_OFF;
+  }
+  const enum walk_outcome outcome = step(&slot->frame, &slot->reader, rule);
+  if (outcome == WALK_HANDED_OFF) return outcome;
+  // No call made the signal trampoline's return address, so the byte before is not its own.
+  append_frame(slot, rule.kind == RULE_SIGNAL ? pc : address);
+  restore_return_address(slot);
+  return outcome;
+}
+
+VERIFIED_ONCE int walk_some_frames(u32 slot_id) {
+  for (int i = 0; i < FRAMES_PER_CALL; i++) {
+    const int outcome =
+        settings.frame_pointers ? walk_by_frame_pointer(slot_id) : walk_by_rule(slot_id);
+    if (outcome != WALK_GOES_ON) return outcome;
+  }
+  return WALK_GOES_ON;
+}
+
+VERIFIED_ONCE int walk_all_frames(u32 slot_id) {
+  for (int i = 0; i < MAX_USER_FRAMES / FRAMES_PER_CALL; i++) {
+    const int outcome = walk_some_frames(slot_id);
+    if (outcome != WALK_GOES_ON) return outcome;
+  }
+  return WALK_TOO_DEEP;
+}
+
+VERIFIED_ONCE int start_walk(u32 slot_id) {
+  struct slot* slot = slot_by_id(slot_id);
+  if (!slot) return WALK_NO_USER_STACK;
+  slot->record.user_frames = 0;
+  slot->hash = 0;
+  slot->frame.deferred = 0;
+  slot->reader.window_start = -1;
+  slot->hijacked.trampoline = 0;
+  slot->hijacked.count = 0;
+  slot->hijacked.used = 0;
+  const bool is_64_bit = convert_registers(&slot->saved, &slot->frame.registers);
+  slot->first_sp = slot->frame.registers.value[SP_REGISTER];
+  // io_uring's workers have an address space, but never run in it.
+  if (slot->first_sp == 0) return WALK_NO_USER_STACK;
+  if (!is_64_bit) {
+    append_frame(slot, slot->frame.registers.value[PC_REGISTER]);
+    return WALK_32_BIT;
+  }
+  struct task_struct* task = current_task();
+  if (bpf_core_field_exists(task->utask) && READ(task, utask)) undo_uprobes(slot_id);
+  return WALK_GOES_ON;
+}
+
+INLINE bool has_user_stack(struct task_struct* task, const struct slot* slot) {
+  if (slot->record.kernel_frames == 0) return READ(task, mm) != NULL;
+  // Part way through exec, the registers are the old program's and the memory is the new one's.
+  const struct task_struct* untyped = (const void*)bpf_get_current_task();
+  return READ(task, mm) && !(READ(task, flags) & PF_KTHREAD) &&
+         !BPF_CORE_READ_BITFIELD_PROBED(untyped, in_execve);
+}
+
+// Fills in the user frames, the outcome, and which address space and view they belong to.
+VERIFIED_ONCE int walk_user_stack(u32 slot_id) {
+  struct slot* slot = slot_by_id(slot_id);
+  if (!slot) return 0;
+  struct stack_record* record = &slot->record;
+  struct task_struct* task = current_task();
+  record->user_frames = 0;
+  record->view_version = 0;
+  record->outcome = WALK_NO_USER_STACK;
+  slot->hash = 0;
+  slot->lacks_table = false;
+  if (!has_user_stack(task, slot)) return 0;
+  record->space = address_space_id(task);
+  bpf_probe_read_kernel(&slot->saved, sizeof slot->saved, saved_user_registers());
+  record->outcome = start_walk(slot_id);
+  if (record->outcome != WALK_GOES_ON) return 0;
+
+  const struct view* view = bpf_map_lookup_elem(&views, &record->header.pid);
+  if (view) slot->view = *view;
+  if (view && slot->view.space == record->space) record->view_version = slot->view.version;
+  slot->lacks_table = record->view_version == 0 && !settings.frame_pointers;
+  record->outcome = slot->lacks_table ? WALK_HANDED_OFF : walk_all_frames(slot_id);
+  if (record->outcome != WALK_HANDED_OFF) return 0;
+
+  const u64 distance = slot->frame.registers.value[SP_REGISTER] - slot->first_sp;
+  if (record->user_frames > 0 && distance <= MAX_RESTART_DISTANCE) start_walk(slot_id);
+  return hand_off(slot_id);
+}
