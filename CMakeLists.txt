@@ -21,11 +21,14 @@ include(cmake/compiler_cache.cmake)
 include(cmake/layers.cmake)
 
 # In dependency order: a layer may include only the layers that it names, all of them above it.
+add_subdirectory(bpf)
 add_subdirectory(src/base)
 add_subdirectory(src/elf)
 add_subdirectory(src/unwind)
 add_subdirectory(src/symbols)
+add_subdirectory(src/process)
 add_subdirectory(src/profile)
+add_subdirectory(src/capture)
 add_subdirectory(src/formats)
 add_subdirectory(src/cli)
 

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include "capture/counter.h"
+#include "capture/perf_event.h"
+#include "capture/timeline.h"
+#include "capture/trigger.h"
+
+namespace unspool::capture {
+
+// Where stacks come from. Once started, it is called on the collection thread only.
+class Backend : public RecordSource {
+ public:
+  virtual std::string_view name() const = 0;
+  // How far process events can be followed with the rights that this back end has.
+  virtual PerfReach reach() const = 0;
+
+  virtual void start() = 0;
+  virtual void stop() = 0;
+
+  virtual void on_process(process::ProcessChange /*change*/, const process::Process& /*process*/) {}
+  virtual void on_batch_end(uint64_t /*now*/) {}
+  // After stop() and the last record.
+  virtual void finish(uint64_t /*now*/) {}
+
+  // A recording is about to be taken: gives the recorder the losses since the last one.
+  virtual void on_take(uint64_t now) = 0;
+
+  // Its rings and maps.
+  virtual uint64_t kernel_bytes() const = 0;
+};
+
+// Walks stacks in the kernel. Each throws if this machine or these rights won't allow it.
+std::unique_ptr<Backend> make_bpf_backend(Workspace& workspace,
+                                          std::vector<std::unique_ptr<Trigger>> triggers);
+
+// Has perf copy stacks, and walks them all in user space.
+std::unique_ptr<Backend> make_perf_backend(Workspace& workspace, std::vector<Counter> counters);
+
+}  // namespace unspool::capture

@@ -1,0 +1,245 @@
+#include <bpf/bpf.h>
+#include <bpf/libbpf.h>
+
+#include <array>
+
+#include "base/clock.h"
+#include "capture/backend.h"
+#include "capture/bpf_ring.h"
+#include "capture/bpf_setup.h"
+#include "capture/cpus.h"
+#include "capture/rights.h"
+#include "capture/stack_decoder.h"
+#include "capture/tally_reader.h"
+#include "capture/view_publisher.h"
+#include "elf/dynamic.h"
+
+namespace unspool::capture {
+namespace {
+
+using Triggers = std::vector<std::unique_ptr<Trigger>>;
+
+template <class Record>
+const Record& as(ByteSpan record) {
+  return *reinterpret_cast<const Record*>(record.data());
+}
+
+TriggerNeeds load_programs(BpfObject& bpf, Workspace& workspace, const Triggers& triggers) {
+  TriggerNeeds all;
+  for (const auto& trigger : triggers) {
+    const TriggerNeeds needs = trigger->configure(bpf, workspace);
+    all.named_stacks |= needs.named_stacks;
+    all.preemptible |= needs.preemptible;
+    all.tables_in_advance |= needs.tables_in_advance;
+  }
+  configure_shared_programs(bpf, workspace, all);
+  bpf.load();
+  return all;
+}
+
+class BpfBackend final : public Backend {
+ public:
+  BpfBackend(Workspace& workspace, Triggers triggers)
+      : workspace_(workspace),
+        bpf_(workspace.options.btf_path, workspace.log),
+        triggers_(std::move(triggers)),
+        needs_(load_programs(bpf_, workspace, triggers_)),
+        arena_(bpf_.map_fd("segments"), workspace.options.memory_bytes / 2),
+        tables_(arena_, workspace.frame_info, workspace.options.cache_folder, workspace.log),
+        views_(bpf_.map_fd("views"), arena_, tables_, workspace.processes),
+        decoder_(workspace) {
+    tables_.loader().request_room();
+    const std::vector<uint32_t> cpus = online_cpus();
+    ring_bytes_ = ring_bytes(workspace.options, cpus.size());
+    std::vector<int> fds_by_cpu(cpus.back() + 1, -1);
+    for (const uint32_t cpu : cpus) fds_by_cpu[cpu] = rings_.emplace_back(ring_bytes_).fd();
+    install_inner_maps(bpf_.map_fd("rings"), fds_by_cpu);
+    if (needs_.named_stacks) tallies_.emplace(bpf_);
+    for (const auto& trigger : triggers_) by_id_.at(trigger->id()) = trigger.get();
+  }
+
+  std::string_view name() const override { return "bpf"; }
+  PerfReach reach() const override { return PerfReach::cpus; }
+
+  void start() override {
+    if (needs_.tables_in_advance) preload_command();
+    tables_.loader().wait_until_idle();
+    links_ = attach_shared_programs(bpf_, workspace_);
+    for (const auto& trigger : triggers_) trigger->attach();
+  }
+
+  void stop() override {
+    for (const auto& trigger : triggers_) trigger->detach();
+    links_.clear();
+  }
+
+  std::vector<int> fds() const override {
+    std::vector<int> fds;
+    fds.reserve(rings_.size());
+    for (const BpfRing& ring : rings_) fds.push_back(ring.fd());
+    return fds;
+  }
+
+  void read(Timeline& timeline) override {
+    for (BpfRing& ring : rings_) {
+      ring.read([&](ByteSpan record) {
+        timeline.add(as<abi::record_header>(record).time, *this, record);
+      });
+    }
+  }
+
+  void handle(ByteSpan record) override {
+    const auto& header = as<abi::record_header>(record);
+    switch (header.kind) {
+      case abi::RECORD_STACK: handle_stack(record); break;
+      case abi::RECORD_HAND_OFF: decoder_.add_hand_off(as<abi::hand_off_record>(record)); break;
+      case abi::RECORD_STACK_PAGE: decoder_.add_page(as<abi::stack_page_record>(record)); break;
+      case abi::RECORD_UNMAPPED: handle_unmapped(as<abi::unmapped_record>(record)); break;
+      case abi::RECORD_TALLY: {
+        const auto& tally = as<abi::tally_record>(record);
+        handle_tally(tally.key, tally.tally, header.time);
+        break;
+      }
+      default: by_id_.at(header.trigger)->on_record(header, record);
+    }
+  }
+
+  void on_process(process::ProcessChange change, const process::Process& process) override {
+    using process::ProcessChange;
+    if (change == ProcessChange::code_replaced || change == ProcessChange::ended) {
+      views_.withdraw(process.pid);
+    }
+    for (const auto& trigger : triggers_) trigger->on_process(change, process);
+  }
+
+  void on_batch_end(uint64_t now) override {
+    if (tables_.update(now)) views_.withdraw_all();
+    views_.publish_wanted();
+    if (tallies_) tallies_->poll(now, std::bind_front(&BpfBackend::handle_tally, this));
+    for (const auto& trigger : triggers_) trigger->on_batch_end(now);
+  }
+
+  void finish(uint64_t now) override {
+    if (tallies_) tallies_->take_all(now, std::bind_front(&BpfBackend::handle_tally, this));
+    for (const auto& trigger : triggers_) trigger->finish(now);
+    // The kernel counts what it takes by itself, so whatever went astray on the way is lost too.
+    const uint64_t taken = read_counters().taken;
+    report_lost(taken - std::min(taken, delivered_));
+  }
+
+  void on_take(uint64_t now) override {
+    for (const auto& trigger : triggers_) trigger->on_take(now);
+    report_lost(read_counters().lost);
+  }
+
+  uint64_t kernel_bytes() const override {
+    return bpf_.map_bytes() + arena_.bytes() + (rings_.size() * ring_bytes_);
+  }
+
+ private:
+  void handle_stack(ByteSpan bytes) {
+    const auto& record = as<abi::stack_record>(bytes);
+    const ByteSpan frames = bytes.subspan(sizeof record);
+    const Stack& stack = decoder_.decode(record, {reinterpret_cast<const uint64_t*>(frames.data()),
+                                                  frames.size() / sizeof(uint64_t)});
+    if (workspace_.options.unwind == unwind::Method::tables) {
+      for (const process::MappedFilePtr& file : stack.files) tables_.use(file, record.header.time);
+      if (record.outcome == abi::WALK_HANDED_OFF || record.outcome == abi::WALK_NO_ROOM) {
+        views_.want(record.header.pid);
+      }
+    }
+    if (record.key != 0) {
+      workspace_.stacks.define(record.key, stack);
+      return;
+    }
+    ++delivered_;
+    by_id_.at(record.header.trigger)
+        ->on_stack(stack, {.time = record.header.time,
+                           .tid = record.header.tid,
+                           .cpu = static_cast<int16_t>(record.header.cpu),
+                           .event = record.event,
+                           .value = record.value});
+  }
+
+  bool handle_tally(const abi::tally_key& key, const abi::tally& tally, uint64_t time) {
+    const StackPtr stack = workspace_.stacks.find(key.stack);
+    if (!stack) return false;
+    for (const process::MappedFilePtr& file : stack->files) tables_.use(file, time);
+    delivered_ += tally.count;
+    by_id_.at(key.trigger)
+        ->on_stack(*stack, {time, key.tid, profile::Sample::kNoCpu, key.event, key.tag, tally.count,
+                            tally.sum});
+    return true;
+  }
+
+  void handle_unmapped(const abi::unmapped_record& record) {
+    views_.withdraw(record.header.pid);
+    workspace_.processes.on_unmap(record.header.pid, RuntimeAddress(record.start),
+                                  RuntimeAddress(record.end));
+  }
+
+  // The executable, and the loader and libraries that it is likely to share with us.
+  void preload_command() {
+    const process::Child* child = workspace_.scope.child();
+    if (child == nullptr) return;
+    std::vector<std::string> paths{child->executable()};
+    for (const process::MapsEntry& entry : process::read_maps(child->pid()).entries) {
+      const bool is_basic =
+          entry.path.ends_with("/libc.so.6") || entry.path.find("/ld-linux") != std::string::npos;
+      if (entry.executable && is_basic) paths.push_back(entry.path);
+    }
+    for (const std::string& path : paths) {
+      try {
+        tables_.use(workspace_.processes.files().open(path), monotonic_ns());
+      } catch (const Error& error) {
+        workspace_.log.verbose("{}", error.what());
+      }
+    }
+  }
+
+  abi::counters read_counters() const {
+    abi::counters total{};
+    std::vector<abi::counters> per_cpu(static_cast<size_t>(libbpf_num_possible_cpus()));
+    for (const auto& trigger : triggers_) {
+      const uint32_t id = trigger->id();
+      if (bpf_map_lookup_elem(bpf_.map_fd("counters"), &id, per_cpu.data()) != 0) continue;
+      for (const abi::counters& counters : per_cpu) {
+        total.taken += counters.taken;
+        total.lost += counters.lost;
+      }
+    }
+    return total;
+  }
+
+  void report_lost(uint64_t total) {
+    if (total > reported_lost_) workspace_.recorder.add_lost(total - reported_lost_);
+    reported_lost_ = std::max(reported_lost_, total);
+  }
+
+  Workspace& workspace_;
+  BpfObject bpf_;
+  Triggers triggers_;
+  std::array<Trigger*, abi::TRIGGER_COUNT> by_id_{};
+  TriggerNeeds needs_;
+  Arena arena_;
+  TableStore tables_;
+  ViewPublisher views_;
+  StackDecoder decoder_;
+  std::optional<TallyReader> tallies_;
+  std::vector<BpfRing> rings_;
+  uint64_t ring_bytes_ = 0;
+  std::vector<UniqueFd> links_;
+  uint64_t delivered_ = 0;
+  uint64_t reported_lost_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> make_bpf_backend(Workspace& workspace, Triggers triggers) {
+  if (const std::optional<Error> obstacle = bpf_obstacle(workspace.options.btf_path)) {
+    throw Error(*obstacle);
+  }
+  return std::make_unique<BpfBackend>(workspace, std::move(triggers));
+}
+
+}  // namespace unspool::capture

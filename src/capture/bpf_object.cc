@@ -1,0 +1,194 @@
+#include "capture/bpf_object.h"
+
+#include <absl/strings/ascii.h>
+#include <bpf/bpf.h>
+#include <bpf/libbpf.h>
+#include <linux/perf_event.h>
+#include <sys/ioctl.h>
+
+#include <atomic>
+#include <cstdio>
+#include <cstdlib>
+#include <filesystem>
+#include <thread>
+
+#include "base/error.h"
+#include "base/file.h"
+#include "base/units.h"
+
+extern "C" const uint8_t unspool_bpf_object_begin[];  // NOLINT: defined in bpf/embed.S
+extern "C" const uint8_t unspool_bpf_object_end[];    // NOLINT
+
+namespace unspool::capture {
+namespace {
+
+// Collects what libbpf says on this thread while it lives. libbpf's callback takes no context, so
+// this is the one piece of state outside an object.
+class LibbpfMessages {
+ public:
+  explicit LibbpfMessages(Log& log) : log_(log), previous_(libbpf_set_print(print)) {
+    current() = this;
+  }
+  LibbpfMessages(const LibbpfMessages&) = delete;
+  LibbpfMessages& operator=(const LibbpfMessages&) = delete;
+  ~LibbpfMessages() {
+    current() = nullptr;
+    libbpf_set_print(previous_);
+  }
+
+  const std::string& warnings() const { return warnings_; }
+
+ private:
+  static LibbpfMessages*& current() {
+    thread_local LibbpfMessages* messages = nullptr;
+    return messages;
+  }
+
+  [[gnu::format(printf, 2, 0)]] static int print(libbpf_print_level level, const char* format,
+                                                 va_list arguments) {
+    LibbpfMessages* self = current();
+    if (self == nullptr || (level != LIBBPF_WARN && !self->log_.shows(Severity::debug))) return 0;
+    char* raw = nullptr;
+    if (vasprintf(&raw, format, arguments) < 0) return 0;
+    const std::unique_ptr<char, void (*)(void*)> text(raw, std::free);
+    if (level == LIBBPF_WARN) self->warnings_ += raw;
+    self->log_.debug("{}", std::string(absl::StripTrailingAsciiWhitespace(raw)));
+    return 0;
+  }
+
+  Log& log_;
+  libbpf_print_fn_t previous_;
+  std::string warnings_;
+};
+
+// The verifier's complaint is the line before its closing statistics.
+std::string verifier_complaint(std::string_view log) {
+  const size_t statistics = log.rfind("\nprocessed ");
+  if (statistics == std::string_view::npos) return "";
+  log = log.substr(0, statistics);
+  return std::string(log.substr(log.rfind('\n') + 1));
+}
+
+std::string save_log(const std::string& text) {
+  std::error_code ignored;
+  std::string path = std::filesystem::temp_directory_path(ignored) / "unspool-verifier-XXXXXX";
+  const UniqueFd file(mkstemp(path.data()));
+  if (!file) return "run with --debug to see its log";
+  write_all(file.get(), text, path);
+  return fmt::format("its log is in {}: please report this", path);
+}
+
+Error explain_load_failure(int number, const std::string& warnings) {
+  if (const std::string complaint = verifier_complaint(warnings); !complaint.empty()) {
+    return Error(ErrorKind::unsupported, "the kernel's verifier refused a program: {}", complaint)
+        .with_remedy(save_log(warnings));
+  }
+  return Error::from_number(number, "can't load the BPF programs")
+      .with_remedy(number == EPERM ? "raise 'ulimit -l'; in a container, allow the bpf system call"
+                                   : "run with --debug to see libbpf's log");
+}
+
+uint64_t bytes_of(const bpf_map* map) {
+  return uint64_t{bpf_map__max_entries(map)} * (bpf_map__key_size(map) + bpf_map__value_size(map));
+}
+
+}  // namespace
+
+BpfObject::BpfObject(const std::string& btf_path, Log& log)
+    : log_(log), object_(nullptr, bpf_object__close) {
+  const LibbpfMessages messages(log);
+  bpf_object_open_opts options{};
+  options.sz = sizeof options;
+  options.object_name = "unspool";
+  options.btf_custom_path = btf_path.empty() ? nullptr : btf_path.c_str();
+  const auto size = static_cast<size_t>(unspool_bpf_object_end - unspool_bpf_object_begin);
+  object_.reset(bpf_object__open_mem(unspool_bpf_object_begin, size, &options));
+  if (!object_) throw Error::from_errno("can't read the built-in BPF programs");
+  bpf_program* each = nullptr;
+  bpf_object__for_each_program(each, object_.get()) bpf_program__set_autoload(each, false);
+}
+
+bpf_program* BpfObject::program(const std::string& name) const {
+  if (bpf_program* found = bpf_object__find_program_by_name(object_.get(), name.c_str()))
+    return found;
+  throw Error(ErrorKind::system, "there is no BPF program {}", name);
+}
+
+bpf_map* BpfObject::map(const std::string& name) const {
+  if (bpf_map* found = bpf_object__find_map_by_name(object_.get(), name.c_str())) return found;
+  throw Error(ErrorKind::system, "there is no BPF map {}", name);
+}
+
+void BpfObject::enable(const std::string& program_name) {
+  bpf_program__set_autoload(program(program_name), true);
+  constexpr uint32_t kStatistics = 4;
+  if (log_.shows(Severity::debug)) bpf_program__set_log_level(program(program_name), kStatistics);
+}
+
+void BpfObject::set_max_entries(const std::string& map_name, uint64_t entries) {
+  bpf_map__set_max_entries(map(map_name), static_cast<uint32_t>(entries));
+}
+
+void BpfObject::set_section_bytes(const std::string& section, ByteSpan bytes) {
+  if (bpf_map__set_initial_value(map(section), bytes.data(), bytes.size()) != 0) {
+    throw Error::from_errno("can't set {}", section);
+  }
+}
+
+void BpfObject::load() {
+  const LibbpfMessages messages(log_);
+  if (const int result = bpf_object__load(object_.get()); result != 0) {
+    throw explain_load_failure(-result, messages.warnings());
+  }
+  bpf_map* each = nullptr;
+  bpf_object__for_each_map(each, object_.get()) {
+    log_.debug("map {}: {} entries, {}", bpf_map__name(each), bpf_map__max_entries(each),
+               format_size(bytes_of(each)));
+  }
+}
+
+uint64_t BpfObject::map_bytes() const {
+  uint64_t total = 0;
+  bpf_map* each = nullptr;
+  bpf_object__for_each_map(each, object_.get()) total += bytes_of(each);
+  return total;
+}
+
+int BpfObject::program_fd(const std::string& name) const { return bpf_program__fd(program(name)); }
+
+int BpfObject::map_fd(const std::string& name) const { return bpf_map__fd(map(name)); }
+
+UniqueFd BpfObject::attach_raw_tracepoint(const std::string& program_name,
+                                          const std::string& tracepoint) const {
+  UniqueFd link(bpf_raw_tracepoint_open(tracepoint.c_str(), program_fd(program_name)));
+  if (!link) throw Error::from_errno("can't attach to the tracepoint {}", tracepoint);
+  return link;
+}
+
+void BpfObject::attach_perf_event(const std::string& program_name, int event_fd) const {
+  if (ioctl(event_fd, PERF_EVENT_IOC_SET_BPF, program_fd(program_name)) != 0) {
+    throw Error::from_errno("can't attach {} to its perf event", program_name);
+  }
+}
+
+void install_inner_maps(int outer_fd, std::span<const int> inner_fds, uint32_t first) {
+  constexpr size_t kMostThreads = 32;
+  std::atomic<uint32_t> next = 0;
+  std::atomic<int> failure = 0;
+  const auto install = [&] {
+    for (uint32_t index = next++; index < inner_fds.size(); index = next++) {
+      const uint32_t key = first + index;
+      if (inner_fds[index] >= 0 && bpf_map_update_elem(outer_fd, &key, &inner_fds[index], 0) != 0) {
+        failure = errno;
+      }
+    }
+  };
+  std::vector<std::jthread> helpers;
+  while (helpers.size() + 1 < std::min(kMostThreads, inner_fds.size()))
+    helpers.emplace_back(install);
+  install();
+  helpers.clear();
+  if (failure != 0) throw Error::from_number(failure, "can't add a map to a map of maps");
+}
+
+}  // namespace unspool::capture

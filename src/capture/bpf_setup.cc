@@ -1,0 +1,116 @@
+#include "capture/bpf_setup.h"
+
+#include <bpf/bpf.h>
+#include <bpf/libbpf.h>
+
+#include <algorithm>
+#include <atomic>
+#include <bit>
+
+#include "base/error.h"
+#include "base/memory_map.h"
+#include "capture/cpus.h"
+
+namespace unspool::capture {
+namespace {
+
+constexpr uint64_t kMostCopied = kMiB;
+
+// Probing loads a small program.
+bool has_typed_pointers(const Options& options) {
+  return options.btf_path.empty() &&
+         libbpf_probe_bpf_helper(BPF_PROG_TYPE_PERF_EVENT, BPF_FUNC_get_current_task_btf,
+                                 nullptr) == 1;
+}
+
+abi::settings settings_for(const Workspace& workspace, uint64_t ring_size) {
+  const Target& target = workspace.scope.target();
+  const process::Child* child = workspace.scope.child();
+  abi::settings settings{};
+  settings.target_kind = target.all                 ? abi::TARGET_ALL
+                         : target.is_process_tree() ? abi::TARGET_PROCESSES
+                                                    : abi::TARGET_CGROUP;
+  settings.launched_pid = child != nullptr ? child->pid() : 0;
+  settings.excluded_pid = target.exclude_self ? static_cast<uint32_t>(getpid()) : 0;
+  settings.pid_namespace = process::own_pid_namespace();
+  settings.max_copied_pages = std::min(kMostCopied, ring_size / 2) / abi::STACK_PAGE_SIZE;
+  settings.wake_bytes = static_cast<uint32_t>(ring_size / 8);
+  settings.typed_pointers = has_typed_pointers(workspace.options);
+  settings.frame_pointers = workspace.options.unwind == unwind::Method::frame_pointers;
+  settings.include_idle = target.include_idle;
+  settings.filter_cpus = !target.cpus.empty();
+  for (const uint32_t cpu : target.cpus) settings.cpus[cpu / 64] |= uint64_t{1} << (cpu % 64);
+  target.comm.substr(0, target.comm.find_first_of("*?[\\"))
+      .copy(settings.comm_prefix, sizeof settings.comm_prefix - 1);
+  return settings;
+}
+
+void mark_processes(const BpfObject& bpf, const Scope& scope) {
+  const MemoryMap bits(bpf.map_fd("target_bits"), abi::PID_LIMIT / 8, PROT_READ | PROT_WRITE);
+  if (!bits) throw Error::from_errno("can't mark the target processes");
+  // The kernel marks the children of those already marked; a second pass finds any born between.
+  for (int pass = 0; pass < 2; ++pass) {
+    for (const Pid pid : scope.processes()) {
+      std::atomic_ref(bits.as<uint64_t>()[pid / 64]).fetch_or(uint64_t{1} << (pid % 64));
+    }
+  }
+}
+
+}  // namespace
+
+uint64_t ring_bytes(const Options& options, size_t cpu_count) {
+  // Room for a quarter of a second of copied stacks at 999 Hz, unless there are many CPUs.
+  const uint64_t suited = std::clamp(64 * kMiB / cpu_count, 512 * kKiB, 4 * kMiB);
+  const uint64_t wanted = options.buffer_bytes != 0 ? options.buffer_bytes : std::bit_floor(suited);
+  return std::bit_ceil(std::max(wanted, static_cast<uint64_t>(getpagesize())));
+}
+
+void configure_shared_programs(BpfObject& bpf, const Workspace& workspace, TriggerNeeds needs) {
+  const std::vector<uint32_t> cpus = online_cpus();
+  const uint64_t cpu_limit = cpus.back() + 1;
+  const Target& target = workspace.scope.target();
+  abi::settings settings = settings_for(workspace, ring_bytes(workspace.options, cpus.size()));
+  // A task, a soft interrupt, a hard one and an NMI can nest; any number can be preempted.
+  settings.slots_per_cpu = needs.preemptible ? 32 : 4;
+  bpf.set_section(".rodata.settings", settings);
+
+  bpf.set_max_entries("rings", cpu_limit);
+  bpf.set_max_entries("slots", cpu_limit * settings.slots_per_cpu);
+  bpf.set_max_entries("rule_cache", cpu_limit << abi::RULE_CACHE_BITS);
+  bpf.set_max_entries("views", target.is_process_tree() ? 4096 : 16384);
+  if (needs.named_stacks) {
+    bpf.set_max_entries("sent_stacks", 1U << abi::SENT_STACK_BITS);
+    bpf.set_max_entries("tallies", 16384);
+  }
+  if (!target.is_process_tree()) bpf.set_max_entries("target_bits", 1);
+
+  if (target.is_process_tree()) bpf.enable("follow_fork");
+  if (target.is_command()) bpf.enable("follow_launch");
+  bpf.enable("forget_unmapped");
+}
+
+std::vector<UniqueFd> attach_shared_programs(const BpfObject& bpf, const Workspace& workspace) {
+  const Scope& scope = workspace.scope;
+  std::vector<UniqueFd> links;
+  try {
+    links.push_back(bpf.attach_raw_tracepoint("forget_unmapped", "vm_unmapped_area"));
+  } catch (const Error& error) {
+    workspace.log.verbose("{}; walks through reloaded libraries may be marked", error.what());
+  }
+  if (scope.target().is_process_tree()) {
+    links.push_back(bpf.attach_raw_tracepoint("follow_fork", "sched_process_fork"));
+  }
+  if (scope.child() != nullptr) {
+    links.push_back(bpf.attach_raw_tracepoint("follow_launch", "sched_process_exec"));
+  } else if (scope.target().is_process_tree()) {
+    mark_processes(bpf, scope);
+  } else if (const int cgroup = scope.cgroup_fd(); cgroup >= 0) {
+    const uint32_t only_entry = 0;
+    if (bpf_map_update_elem(bpf.map_fd("target_cgroup"), &only_entry, &cgroup, BPF_ANY) != 0) {
+      throw Error::from_errno("can't select the cgroup {}", scope.target().cgroup);
+    }
+  }
+  return links;
+}
+
+}  // namespace unspool::capture

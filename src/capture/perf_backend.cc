@@ -1,0 +1,226 @@
+#include <linux/capability.h>
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <bit>
+
+#include "base/file.h"
+#include "capture/backend.h"
+#include "capture/cpus.h"
+#include "capture/rights.h"
+
+namespace unspool::capture {
+namespace {
+
+using unwind::Ending;
+
+// perf's registers in the order that it writes them, as DWARF numbers them.
+#if UNSPOOL_X86
+constexpr uint64_t kRegisterMask = 0xff01ff;
+constexpr std::array<uint8_t, 17> kRegisterNumbers{0, 3, 2,  1,  4,  5,  6,  7, 16,
+                                                   8, 9, 10, 11, 12, 13, 14, 15};
+#else
+constexpr uint64_t kRegisterMask = (uint64_t{1} << abi::REGISTER_COUNT) - 1;
+constexpr auto kRegisterNumbers = [] {
+  std::array<uint8_t, abi::REGISTER_COUNT> numbers{};
+  for (uint8_t number = 0; uint8_t& entry : numbers) entry = number++;
+  return numbers;
+}();
+#endif
+
+// A record can't exceed 64 KiB, and takes this much of the ring however little stack there is.
+constexpr uint64_t kMostCopied = 60 * kKiB;
+constexpr uint64_t kLeastSamplesInRing = 32;
+
+struct SampleStart {
+  perf_event_header header;
+  uint64_t id;
+  Pid pid;
+  Pid tid;
+  uint64_t time;
+  uint32_t cpu;
+  uint32_t reserved;
+  uint64_t period;
+};
+
+bool may_sample_kernel() {
+  return has_capability(CAP_PERFMON) || has_capability(CAP_SYS_ADMIN) || perf_event_paranoid() < 2;
+}
+
+// Without CAP_IPC_LOCK, all rings together must fit in what the user may lock.
+uint64_t size_of_rings(const Options& options, size_t ring_count) {
+  if (options.buffer_bytes != 0) return std::bit_ceil(std::max(options.buffer_bytes, 32 * kKiB));
+  uint64_t allowed = 128 * kMiB;
+  rlimit locked{};
+  if (!has_capability(CAP_IPC_LOCK) && getrlimit(RLIMIT_MEMLOCK, &locked) == 0) {
+    allowed = std::min<uint64_t>(allowed, locked.rlim_cur);
+  }
+  return std::bit_floor(std::clamp(allowed / ring_count, 256 * kKiB, 16 * kMiB));
+}
+
+class PerfBackend final : public Backend {
+ public:
+  PerfBackend(Workspace& workspace, std::vector<Counter> counters)
+      : workspace_(workspace),
+        counters_(std::move(counters)),
+        ring_bytes_(
+            size_of_rings(workspace.options, counters_.size() * workspace.scope.cpus().size())) {
+    for (const Counter& counter : counters_) open(counter);
+    if (!may_sample_kernel()) {
+      workspace.log.notice("time in the kernel is not sampled without root or CAP_PERFMON");
+    }
+  }
+
+  std::string_view name() const override { return "perf"; }
+
+  PerfReach reach() const override {
+    return workspace_.scope.target().is_process_tree() ? PerfReach::threads : PerfReach::cpus;
+  }
+
+  void start() override { enable_perf_events(events_, workspace_.scope, reach()); }
+  void stop() override { disable_perf_events(events_); }
+
+  std::vector<int> fds() const override { return descriptors_of(events_); }
+
+  void read(Timeline& timeline) override {
+    for (PerfRing& ring : rings_) {
+      ring.read([&](ByteSpan record, ByteSpan rest) {
+        const uint32_t type = ByteReader(record).read<perf_event_header>().type;
+        if (type == PERF_RECORD_LOST) lost_in_records_ += word_at(record, rest, 16);
+        if (type != PERF_RECORD_SAMPLE) return;
+        timeline.add(word_at(record, rest, offsetof(SampleStart, time)), *this, record, rest);
+      });
+    }
+  }
+
+  void handle(ByteSpan record) override {
+    ByteReader body(record);
+    const auto sample = body.read<SampleStart>();
+    if (!is_wanted(sample)) return;
+    const std::vector<uint64_t> kernel_frames = read_kernel_frames(body);
+    process::Process& process = workspace_.processes.get(sample.pid);
+    RawStack raw{.tid = sample.tid,
+                 .thread_name = thread_name(process, sample.tid),
+                 .kernel_frames = kernel_frames,
+                 .ending = Ending::no_user_stack};
+    StackCopy copy;
+    const uint64_t register_abi = read_user_state(body, copy);
+    const uint64_t pc = copy.registers.pc().value;
+    // In exec and exit, the kernel still has the registers of an address space that is gone.
+    const bool is_gone =
+        !kernel_frames.empty() &&
+        (copy.pieces.empty() || process.space->find(copy.registers.pc()) == nullptr);
+    if (register_abi == PERF_SAMPLE_REGS_ABI_32) {
+      raw.user_frames = {&pc, 1};
+      raw.ending = Ending::is_32_bit;
+    } else if (register_abi == PERF_SAMPLE_REGS_ABI_64 && !is_gone) {
+      raw.rest = &copy;
+    }
+    record_counter_sample(*counters_by_id_.at(sample.id),
+                          workspace_.stack_builder.build(process, raw),
+                          {.time = sample.time,
+                           .tid = sample.tid,
+                           .cpu = static_cast<int16_t>(sample.cpu),
+                           .value = sample.period},
+                          workspace_.recorder);
+  }
+
+  // A loss is recorded only with the next record that fits; since Linux 6.0 it can be read as well.
+  void on_take(uint64_t /*now*/) override {
+    uint64_t lost = 0;
+    for (const int fd : counts_losses_ ? fds() : std::vector<int>()) {
+      std::array<uint64_t, 2> value_and_lost{};
+      if (::read(fd, value_and_lost.data(), sizeof value_and_lost) > 0) lost += value_and_lost[1];
+    }
+    lost = std::max({lost, lost_in_records_, reported_lost_});
+    workspace_.recorder.add_lost(lost - std::exchange(reported_lost_, lost));
+  }
+
+  uint64_t kernel_bytes() const override { return rings_.size() * ring_bytes_; }
+
+ private:
+  void open(const Counter& counter) {
+    const Scope& scope = workspace_.scope;
+    perf_event_attr attr = counter.attributes(scope.target().include_idle);
+    attr.sample_type = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_TID | PERF_SAMPLE_TIME |
+                       PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD | PERF_SAMPLE_CALLCHAIN |
+                       PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
+    attr.exclude_kernel = !may_sample_kernel();
+    attr.exclude_callchain_user = 1;
+    attr.sample_regs_user = kRegisterMask;
+    attr.sample_stack_user = std::clamp(ring_bytes_ / kLeastSamplesInRing, 8 * kKiB, kMostCopied);
+    attr.watermark = 1;
+    attr.wakeup_watermark = std::min(ring_bytes_ / 8, 512 * kKiB);
+    std::vector<PerfEvents> opened;
+    while (opened.empty()) {
+      attr.read_format = counts_losses_ ? PERF_FORMAT_LOST : 0;
+      try {
+        opened = open_perf_events(attr, scope, reach(), scope.cpus(), counter.name);
+      } catch (const Error&) {
+        if (!std::exchange(counts_losses_, false)) throw;
+      }
+    }
+    for (PerfEvents& on_cpu : opened) {
+      for (const UniqueFd& fd : on_cpu.fds) counters_by_id_[perf_event_id(fd)] = &counter;
+      rings_.emplace_back(on_cpu, ring_bytes_);
+      events_.push_back(std::move(on_cpu));
+    }
+  }
+
+  bool is_wanted(const SampleStart& sample) const {
+    const Target& target = workspace_.scope.target();
+    if (sample.pid == 0) return target.include_idle && process::own_pid_namespace() == 0;
+    return sample.pid != UINT32_MAX &&
+           !(target.exclude_self && std::cmp_equal(sample.pid, getpid()));
+  }
+
+  // Threads that were running before we began have had no COMM record.
+  static std::string_view thread_name(process::Process& process, Pid tid) {
+    if (tid == 0) return "swapper";
+    if (tid != process.pid && process.scanned_at != 0 && !process.thread_names.contains(tid)) {
+      if (std::string name = process::name_of(tid); !name.empty()) process.thread_names[tid] = name;
+    }
+    return process.name_of(tid);
+  }
+
+  static std::vector<uint64_t> read_kernel_frames(ByteReader& body) {
+    std::vector<uint64_t> frames;
+    for (auto left = body.read<uint64_t>(); left > 0 && body.ok(); --left) {
+      const auto address = body.read<uint64_t>();
+      if (address < PERF_CONTEXT_MAX) frames.push_back(address);
+    }
+    return frames;
+  }
+
+  // Returns a PERF_SAMPLE_REGS_ABI value.
+  static uint64_t read_user_state(ByteReader& body, StackCopy& copy) {
+    const auto register_abi = body.read<uint64_t>();
+    if (register_abi == PERF_SAMPLE_REGS_ABI_NONE) return register_abi;
+    for (const uint8_t number : kRegisterNumbers) copy.registers.set(number, body.read<uint64_t>());
+    copy.registers.interrupted = 1;
+    const ByteSpan room = body.take(body.read<uint64_t>());
+    const ByteSpan stack = room.first(std::min<size_t>(room.size(), body.read<uint64_t>()));
+    if (!stack.empty()) {
+      copy.pieces.push_back({copy.registers.value[abi::SP_REGISTER], {stack.begin(), stack.end()}});
+    }
+    return register_abi;
+  }
+
+  Workspace& workspace_;
+  std::vector<Counter> counters_;
+  uint64_t ring_bytes_;
+  std::vector<PerfEvents> events_;
+  std::vector<PerfRing> rings_;
+  absl::flat_hash_map<uint64_t, const Counter*> counters_by_id_;
+  bool counts_losses_ = true;
+  uint64_t lost_in_records_ = 0;
+  uint64_t reported_lost_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> make_perf_backend(Workspace& workspace, std::vector<Counter> counters) {
+  return std::make_unique<PerfBackend>(workspace, std::move(counters));
+}
+
+}  // namespace unspool::capture

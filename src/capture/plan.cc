@@ -1,0 +1,63 @@
+#include "capture/plan.h"
+
+#include <algorithm>
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "base/file.h"
+
+namespace unspool::capture {
+namespace {
+
+using profile::Unit;
+
+void check_frequency(uint64_t frequency) {
+  const auto limit = try_read_number("/proc/sys/kernel/perf_event_max_sample_rate");
+  if (!limit || std::cmp_less_equal(frequency, *limit)) return;
+  throw Error(ErrorKind::usage, "{} Hz is above this kernel's limit of {}", frequency, *limit)
+      .with_remedy("lower -F, or raise kernel.perf_event_max_sample_rate");
+}
+
+profile::EventId add_event(Plan& plan, profile::Event event) {
+  plan.events.push_back(std::move(event));
+  return static_cast<profile::EventId>(plan.events.size() - 1);
+}
+
+// All uses of the clock share one timer.
+void use_clock(Plan& plan, uint64_t period, Counter::Use use) {
+  auto clock = std::ranges::find_if(plan.counters, &Counter::is_clock);
+  if (clock == plan.counters.end())
+    clock = plan.counters.insert(clock, {.name = "cpu", .period = period});
+  clock->uses.push_back(use);
+}
+
+}  // namespace
+
+Plan plan_events(const EventOptions& events, const Options& /*options*/, Log& /*log*/) {
+  check_frequency(events.frequency);
+  const uint64_t clock_period = kSecond / events.frequency;
+  Plan plan;
+  for (const std::string& name :
+       events.names.empty() ? std::vector<std::string>{"cpu"} : events.names) {
+    if (std::ranges::count(plan.events, name, &profile::Event::name) > 0) continue;
+    std::optional<Counter> counter = find_counter(name == "cpu" ? "cpu-clock" : name);
+    if (counter && counter->is_clock()) {
+      use_clock(plan, clock_period, {add_event(plan, {name, Unit::samples, clock_period}), true});
+    } else if (counter) {
+      counter->period = events.period;
+      counter->frequency = events.frequency;
+      counter->uses = {{add_event(plan, {name, Unit::events})}};
+      plan.counters.push_back(std::move(*counter));
+    } else {
+      throw Error(ErrorKind::usage, "there is no event '{}'", name)
+          .with_remedy("use cpu, or a perf event such as cycles or page-faults");
+    }
+  }
+  if (plan.counters.size() > abi::MAX_COUNTERS) {
+    throw Error(ErrorKind::usage, "at most {} perf events can be sampled at once",
+                int{abi::MAX_COUNTERS});
+  }
+  return plan;
+}
+
+}  // namespace unspool::capture

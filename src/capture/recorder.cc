@@ -1,0 +1,145 @@
+#include "capture/recorder.h"
+
+#include <elf.h>
+#include <fmt/core.h>
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "profile/naming.h"
+
+namespace unspool::capture {
+namespace {
+
+profile::Object describe(const process::MappedFile& file) {
+  profile::Object object{.path = file.path};
+  if (!file.elf) return object;
+  object.build_id = file.elf->build_id();
+  for (const elf::Segment& segment : file.elf->segments()) {
+    if (segment.type != PT_LOAD || !(segment.flags & PF_X)) continue;
+    if (object.limit == 0) {
+      object.start = segment.address.value;
+      object.file_offset = segment.offset.value;
+    }
+    object.limit = segment.address.value + segment.memory_size;
+  }
+  return object;
+}
+
+}  // namespace
+
+Recorder::Recorder(std::vector<profile::Event> events, std::string comm_glob)
+    : events_(std::move(events)), comm_glob_(std::move(comm_glob)) {}
+
+void Recorder::start(std::string title, std::string backend) {
+  title_ = std::move(title);
+  backend_ = std::move(backend);
+  started_ = monotonic_ns();
+}
+
+bool Recorder::wants(const Stack& stack) const {
+  return comm_glob_.empty() || matches_glob(comm_glob_, stack.process_name) ||
+         matches_glob(comm_glob_, stack.thread_name);
+}
+
+void Recorder::add(const Stack& stack, const Occurrence& occurrence, profile::EventId event,
+                   int64_t value, std::string_view marker) {
+  if (!wants(stack)) return;
+  profile::Quality& quality = tables_.recording.profile.quality;
+  quality.taken += occurrence.count;
+  if (const unwind::Truncation* truncation = unwind::truncation_of(stack.ending)) {
+    quality.truncated[std::string(truncation->reason)] += occurrence.count;
+  } else {
+    (stack.ending == unwind::Ending::complete ? quality.complete : quality.no_user_stack) +=
+        occurrence.count;
+  }
+  if (stack.finished_in_kernel) quality.finished_in_kernel += occurrence.count;
+  add_uncounted(stack, occurrence, event, value, marker);
+}
+
+void Recorder::add_uncounted(const Stack& stack, const Occurrence& occurrence,
+                             profile::EventId event, int64_t value, std::string_view marker) {
+  if (!wants(stack)) return;
+  scratch_.clear();
+  if (!marker.empty()) scratch_.push_back(marker_named(marker));
+  for (const Frame& frame : stack.frames) scratch_.push_back(location_of(frame));
+  if (const unwind::Truncation* truncation = unwind::truncation_of(stack.ending)) {
+    scratch_.push_back(marker_named(fmt::format("[truncated: {}]", truncation->reason)));
+  }
+  profile::Profile& profile = tables_.recording.profile;
+  profile.samples.push_back({
+      .time_ns = static_cast<int64_t>(std::max(occurrence.time, started_) - started_),
+      .value = value,
+      .stack = profile.stacks.intern(scratch_),
+      .thread = thread_of(stack, occurrence.tid),
+      .event = event,
+      .cpu = occurrence.cpu,
+  });
+}
+
+void Recorder::add_lost(uint64_t samples) {
+  tables_.recording.profile.quality.taken += samples;
+  tables_.recording.profile.quality.lost += samples;
+}
+
+profile::ObjectId Recorder::object_of(const Frame& frame) {
+  if (frame.file == nullptr && frame.kind != profile::FrameKind::kernel) return profile::kNoObject;
+  Recording& recording = tables_.recording;
+  const auto [entry, is_new] = tables_.objects.try_emplace(frame.file, recording.files.size());
+  if (!is_new) return entry->second;
+  if (frame.file == nullptr) {
+    recording.profile.objects.push_back({.path = std::string(profile::kKernelPath)});
+    recording.files.emplace_back();
+  } else {
+    recording.profile.objects.push_back(describe(*frame.file));
+    recording.files.push_back(frame.file->elf);
+    tables_.files.push_back(frame.file->shared_from_this());
+  }
+  return entry->second;
+}
+
+profile::LocationId Recorder::location_of(const Frame& frame) {
+  std::vector<profile::Location>& locations = tables_.recording.profile.locations;
+  const auto [entry, is_new] = tables_.locations.try_emplace(frame, locations.size());
+  if (is_new) locations.push_back({frame.kind, object_of(frame), frame.address});
+  return entry->second;
+}
+
+profile::LocationId Recorder::marker_named(std::string_view name) {
+  profile::Profile& profile = tables_.recording.profile;
+  const auto [entry, is_new] =
+      tables_.markers.try_emplace(std::string(name), profile.locations.size());
+  if (is_new) {
+    const auto function = static_cast<profile::FunctionId>(profile.functions.size());
+    profile.functions.push_back({.name = std::string(name)});
+    profile.locations.push_back({.kind = profile::FrameKind::marker, .lines = {{function}}});
+  }
+  return entry->second;
+}
+
+profile::ThreadId Recorder::thread_of(const Stack& stack, uint32_t tid) {
+  std::vector<profile::Thread>& threads = tables_.recording.profile.threads;
+  std::vector<profile::ThreadId>& known = tables_.threads[tid];
+  for (auto id = known.rbegin(); id != known.rend(); ++id) {
+    const profile::Thread& thread = threads[*id];
+    if (thread.pid == stack.pid && thread.name == stack.thread_name &&
+        thread.process_name == stack.process_name) {
+      return *id;
+    }
+  }
+  threads.push_back({stack.pid, tid, stack.process_name, stack.thread_name});
+  return known.emplace_back(threads.size() - 1);
+}
+
+Recording Recorder::take(uint64_t now) {
+  Recording recording = std::exchange(tables_, {}).recording;
+  profile::Profile& profile = recording.profile;
+  profile.title = title_;
+  profile.events = events_;
+  profile.quality.backend = backend_;
+  profile.start_epoch_ns = static_cast<int64_t>(epoch_ns() - (monotonic_ns() - started_));
+  profile.duration_ns = static_cast<int64_t>(std::max(now, started_) - started_);
+  started_ = std::max(now, started_);
+  return recording;
+}
+
+}  // namespace unspool::capture

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <vector>
+
+#include "capture/recording.h"
+#include "capture/stack.h"
+
+namespace unspool::capture {
+
+// Interns stacks into the Profile that is being recorded, and keeps its counts.
+class Recorder {
+ public:
+  // Stacks of processes and threads whose names don't match `comm_glob` are passed over.
+  Recorder(std::vector<profile::Event> events, std::string comm_glob);
+
+  void start(std::string title, std::string backend);
+
+  // Counts the occurrence as so many samples taken, and adds `value` to the profile. `marker`, if
+  // any, becomes the innermost frame.
+  void add(const Stack& stack, const Occurrence& occurrence, profile::EventId event, int64_t value,
+           std::string_view marker = {});
+  // For a sample that was counted under another event already, or that no back end took.
+  void add_uncounted(const Stack& stack, const Occurrence& occurrence, profile::EventId event,
+                     int64_t value, std::string_view marker = {});
+  void add_lost(uint64_t samples);
+
+  bool wants(const Stack& stack) const;
+
+  // Everything since the last call, up to `now`.
+  Recording take(uint64_t now);
+
+ private:
+  struct Tables {
+    Recording recording;
+    std::vector<process::MappedFilePtr> files;  // So that no key below is reused by another file.
+    absl::flat_hash_map<const process::MappedFile*, profile::ObjectId> objects;
+    absl::flat_hash_map<Frame, profile::LocationId> locations;
+    absl::flat_hash_map<std::string, profile::LocationId> markers;
+    absl::flat_hash_map<uint32_t, std::vector<profile::ThreadId>> threads;  // By tid.
+  };
+
+  profile::ObjectId object_of(const Frame& frame);
+  profile::LocationId location_of(const Frame& frame);
+  profile::LocationId marker_named(std::string_view name);
+  profile::ThreadId thread_of(const Stack& stack, uint32_t tid);
+
+  std::vector<profile::Event> events_;
+  std::string comm_glob_;
+  std::string title_;
+  std::string backend_;
+  uint64_t started_ = 0;
+  Tables tables_;
+  std::vector<profile::LocationId> scratch_;
+};
+
+}  // namespace unspool::capture

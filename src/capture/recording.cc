@@ -1,0 +1,65 @@
+#include "capture/recording.h"
+
+#include <absl/container/flat_hash_map.h>
+
+#include <algorithm>
+#include <array>
+
+#include "capture/counter.h"
+#include "profile/naming.h"
+
+namespace unspool::capture {
+namespace {
+
+using profile::FrameKind;
+using profile::Profile;
+
+// What stands between a tracepoint and our program. How much depends on the kernel's unwinder and
+// on who else is tracing, so it can be known only by name.
+bool is_tracing_machinery(const Profile& profile, profile::LocationId id) {
+  constexpr std::array<std::string_view, 6> kPrefixes{"bpf_prog_",     "bpf_trace_run",
+                                                      "__bpf_trace_",  "__traceiter_",
+                                                      "bpf_get_stack", "bpf_trampoline_"};
+  const profile::Location& location = profile.locations[id];
+  if (location.kind != FrameKind::kernel || location.lines.empty()) return false;
+  const std::string& name = profile.functions[location.lines.back().function].name;
+  return std::ranges::any_of(kPrefixes, [&](auto prefix) { return name.starts_with(prefix); });
+}
+
+profile::StackId without_machinery(Profile& profile, profile::StackId stack) {
+  std::vector frames(profile.stacks[stack].begin(), profile.stacks[stack].end());
+  const auto code = std::ranges::find_if(
+      frames, [&](auto id) { return profile.locations[id].kind != FrameKind::marker; });
+  frames.erase(code, std::find_if_not(code, frames.end(),
+                                      [&](auto id) { return is_tracing_machinery(profile, id); }));
+  return profile.stacks.intern(frames);
+}
+
+// A counter's sample that lands in a BPF program is time really spent there, and stays.
+void drop_tracing_machinery(Profile& profile) {
+  std::vector<bool> is_traced;
+  is_traced.reserve(profile.events.size());
+  for (const profile::Event& event : profile.events) {
+    is_traced.push_back(event.unit != profile::Unit::samples && !find_counter(event.name));
+  }
+  absl::flat_hash_map<profile::StackId, profile::StackId> trimmed;
+  for (profile::Sample& sample : profile.samples) {
+    if (!is_traced[sample.event]) continue;
+    const auto [entry, is_new] = trimmed.try_emplace(sample.stack);
+    if (is_new) entry->second = without_machinery(profile, sample.stack);
+    sample.stack = entry->second;
+  }
+}
+
+}  // namespace
+
+Profile finish_recording(Recording recording, symbols::Symbolizer& symbolizer, Log& log,
+                         Naming naming) {
+  const auto name = naming == Naming::now ? profile::name_locations : profile::defer_names;
+  name(recording.profile, recording.files, symbolizer, log);
+  log.progress("");
+  drop_tracing_machinery(recording.profile);
+  return std::move(recording.profile);
+}
+
+}  // namespace unspool::capture

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <vector>
+
+#include "base/log.h"
+#include "elf/file.h"
+#include "profile/profile.h"
+#include "symbols/symbolizer.h"
+
+namespace unspool::capture {
+
+// A profile whose locations have no names yet, and the open files to name them from.
+struct Recording {
+  profile::Profile profile;
+  std::vector<elf::FilePtr> files;  // By ObjectId; null for the kernel and unreadable files.
+};
+
+enum class Naming : uint8_t { now, later };
+
+// Names the locations, or leaves what is needed to name them elsewhere. This is the slow part of
+// profiling, so it is for the caller's thread rather than the session's.
+profile::Profile finish_recording(Recording recording, symbols::Symbolizer& symbolizer, Log& log,
+                                  Naming naming = Naming::now);
+
+}  // namespace unspool::capture

@@ -1,0 +1,100 @@
+#include "capture/scope.h"
+
+#include <absl/strings/str_join.h>
+#include <fcntl.h>
+#include <linux/magic.h>
+#include <sys/vfs.h>
+
+#include <filesystem>
+#include <sstream>
+
+#include "base/error.h"
+#include "base/file.h"
+#include "capture/cpus.h"
+
+namespace unspool::capture {
+namespace {
+
+// `path` may also be as /proc/PID/cgroup shows it, and then becomes the folder's.
+UniqueFd open_cgroup(std::string& path) {
+  for (const char* mount : {"", "/sys/fs/cgroup/", "/sys/fs/cgroup/unified/"}) {
+    UniqueFd folder(open((mount + path).c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+    struct statfs status{};
+    if (folder && fstatfs(folder.get(), &status) == 0 && status.f_type == CGROUP2_SUPER_MAGIC) {
+      path = mount + path;
+      return folder;
+    }
+  }
+  throw Error(ErrorKind::not_found, "{} is not a cgroup v2 folder", path)
+      .with_remedy("give a folder under /sys/fs/cgroup, or the path after 0:: in /proc/PID/cgroup");
+}
+
+std::vector<Pid> members_of(const std::string& cgroup) {
+  std::vector<Pid> pids;
+  std::error_code error;
+  for (std::filesystem::recursive_directory_iterator entry(cgroup, error), end;
+       !error && entry != end; entry.increment(error)) {
+    if (entry->path().filename() != "cgroup.procs") continue;
+    std::istringstream list(try_read_file(entry->path()).value_or(""));
+    for (Pid pid = 0; list >> pid;) {
+      if (pid != 0) pids.push_back(pid);
+    }
+  }
+  return pids;
+}
+
+// The kernel gives us ids from our own PID namespace, so /proc must use the same.
+void check_procfs() {
+  std::error_code error;
+  if (std::filesystem::read_symlink("/proc/self", error) == std::to_string(getpid())) return;
+  throw Error(ErrorKind::unsupported, "/proc is not that of our PID namespace")
+      .with_remedy("mount one that is: unshare --mount-proc unspool ...");
+}
+
+}  // namespace
+
+Scope::Scope(const Target& target) : target_(target), cpus_(choose_cpus(target.cpus)) {
+  check_procfs();
+  if (!target_.cgroup.empty()) cgroup_ = open_cgroup(target_.cgroup);
+  for (Pid& pid : target_.pids) {
+    pid = process::process_of(pid).value_or(pid);
+    UniqueFd pidfd = process::open_pidfd(pid);
+    if (!pidfd) {
+      throw Error(ErrorKind::not_found, "there is no process {}", pid)
+          .with_remedy("give -p an id that ps shows in this PID namespace");
+    }
+    pidfds_.push_back(std::move(pidfd));
+  }
+  if (target_.is_command()) child_.emplace(target_.launch);
+}
+
+std::vector<Pid> Scope::processes() const {
+  if (child_) return {child_->pid()};
+  const auto self = static_cast<Pid>(getpid());
+  std::vector<Pid> pids = target_.all ? process::all_processes()
+                          : cgroup_   ? members_of(target_.cgroup)
+                                      : process::with_descendants(target_.pids);
+  // We descend from the shell in `-p $$`, but are not what was meant.
+  const bool is_named = std::ranges::count(target_.pids, self) > 0;
+  if (target_.exclude_self || (target_.is_process_tree() && !is_named)) std::erase(pids, self);
+  return pids;
+}
+
+std::vector<int> Scope::exit_fds() const {
+  if (child_) return {child_->exit_fd()};
+  std::vector<int> fds;
+  fds.reserve(pidfds_.size());
+  for (const UniqueFd& pidfd : pidfds_) fds.push_back(pidfd.get());
+  return fds;
+}
+
+std::string Scope::title() const {
+  if (child_) return absl::StrJoin(target_.launch.command, " ");
+  if (target_.all) return "all processes";
+  if (cgroup_) return "cgroup " + target_.cgroup;
+  return absl::StrJoin(target_.pids, ", ", [](std::string* title, Pid pid) {
+    *title += fmt::format("{} (pid {})", process::name_of(pid), pid);
+  });
+}
+
+}  // namespace unspool::capture

@@ -1,0 +1,196 @@
+#include "capture/session.h"
+
+#include <pthread.h>
+#include <sys/epoll.h>
+#include <sys/eventfd.h>
+
+#include <array>
+#include <mutex>
+#include <thread>
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "capture/backend.h"
+#include "capture/counter_trigger.h"
+#include "capture/side_band.h"
+
+namespace unspool::capture {
+namespace {
+
+constexpr int kLongestSleepMs = 100;
+
+std::unique_ptr<Backend> choose_backend(Workspace& workspace, Plan plan) {
+  const BackendChoice choice = workspace.options.backend;
+  const bool needs_bpf = !plan.triggers.empty();
+  if (choice == BackendChoice::perf && needs_bpf) {
+    throw Error(ErrorKind::usage, "the perf back end can sample only cpu and perf events")
+        .with_remedy("drop --backend perf");
+  }
+  if (choice == BackendChoice::perf) return make_perf_backend(workspace, std::move(plan.counters));
+
+  if (!plan.counters.empty())
+    plan.triggers.push_back(std::make_unique<CounterTrigger>(plan.counters));
+  try {
+    return make_bpf_backend(workspace, std::move(plan.triggers));
+  } catch (const Error& error) {
+    if (choice == BackendChoice::bpf || needs_bpf || !workspace.options.btf_path.empty()) throw;
+    std::unique_ptr<Backend> backend = make_perf_backend(workspace, std::move(plan.counters));
+    workspace.log.notice("{}, so using perf stack copies, which cut deep stacks short; {}",
+                         error.what(), error.remedy());
+    return backend;
+  }
+}
+
+}  // namespace
+
+// Wires the parts together, and runs the one collection loop.
+class Session::Collector {
+ public:
+  Collector(Options chosen, Plan plan, Log& log)
+      : options(std::move(chosen)),
+        scope(options.target),
+        processes(
+            !options.target.is_process_tree(),
+            [this](process::ProcessChange change, const process::Process& process) {
+              backend->on_process(change, process);
+            },
+            log),
+        frame_info(options.memory_bytes / 2, options.debug_folders, log),
+        stack_builder(options, processes, frame_info),
+        recorder(plan.events, options.target.comm),
+        workspace{options, scope, processes, frame_info, stack_builder, stacks, recorder, log},
+        backend(choose_backend(workspace, std::move(plan))) {}
+
+  void start() {
+    side_band.emplace(scope, backend->reach(), processes, workspace.log);
+    for (const int fd : side_band->fds()) watch(fd, kRecords);
+    for (const int fd : backend->fds()) watch(fd, kRecords);
+    for (const int fd : scope.exit_fds()) watch(fd, kExit);
+    watch(wake.get(), kRecords);
+    if (const process::Child* child = scope.child()) processes.expect(child->pid());
+    recorder.start(scope.title(), std::string(backend->name()));
+    backend->start();
+    if (!scope.target().pids.empty()) {
+      for (const Pid pid : scope.processes()) processes.get(pid);
+    }
+    thread = std::jthread([this](const std::stop_token& stop) { run(stop); });
+  }
+
+  void stop() {
+    if (!thread.joinable()) return;
+    thread.request_stop();
+    eventfd_write(wake.get(), 1);
+    thread.join();
+  }
+
+  Options options;
+  Scope scope;
+  process::ProcessTable processes;
+  FrameInfoCache frame_info;
+  StackBuilder stack_builder;
+  StackDictionary stacks;
+  Recorder recorder;
+  Workspace workspace;
+  std::unique_ptr<Backend> backend;
+
+  std::mutex mutex;  // Held while records are handled, and so guards all of the above.
+  uint64_t stopped_at = 0;
+  std::exception_ptr failure;
+  UniqueFd finished{eventfd(0, EFD_CLOEXEC)};
+
+ private:
+  enum Reason : uint8_t { kRecords, kExit };
+
+  // Edge-triggered, since the events of a thread that has exited stay readable for good.
+  void watch(int fd, Reason reason) {
+    epoll_event event{.events = EPOLLIN | (reason == kExit ? EPOLLONESHOT : EPOLLET),
+                      .data = {.u32 = reason}};
+    if (epoll_ctl(epoll.get(), EPOLL_CTL_ADD, fd, &event) != 0) {
+      throw Error::from_errno("can't watch the rings");
+    }
+    if (reason == kExit) ++running;
+  }
+
+  void run(const std::stop_token& stop) {
+    pthread_setname_np(pthread_self(), "unspool-collect");
+    try {
+      while (!stop.stop_requested()) {
+        wait();
+        const std::scoped_lock lock(mutex);
+        collect(monotonic_ns() - options.reorder_ns);
+      }
+      const std::scoped_lock lock(mutex);
+      stopped_at = monotonic_ns();
+      backend->stop();
+      collect(monotonic_ns());
+      backend->finish(stopped_at);
+    } catch (const std::exception&) {
+      failure = std::current_exception();
+      eventfd_write(finished.get(), 1);
+    }
+  }
+
+  void wait() {
+    // Records that were held back need no new ones to bring them out.
+    const int timeout =
+        timeline.empty() ? kLongestSleepMs : static_cast<int>(options.reorder_ns / kMillisecond);
+    std::array<epoll_event, 64> events{};
+    const int count = epoll_wait(epoll.get(), events.data(), events.size(), timeout);
+    for (const epoll_event& event : std::span(events).first(std::max(count, 0))) {
+      if (event.data.u32 == kExit && --running == 0) eventfd_write(finished.get(), 1);
+    }
+  }
+
+  // Everything before `watermark` is in the rings by now, as it was read before they are.
+  void collect(uint64_t watermark) {
+    backend->read(timeline);
+    side_band->read(timeline);
+    timeline.dispatch_until(watermark);
+    backend->on_batch_end(watermark);
+    frame_info.trim(watermark);
+    if (watermark >= next_sweep) {
+      processes.sweep();
+      next_sweep = watermark + kSecond;
+    }
+  }
+
+  std::optional<SideBand> side_band;
+  Timeline timeline;
+  UniqueFd epoll{epoll_create1(EPOLL_CLOEXEC)};
+  UniqueFd wake{eventfd(0, EFD_CLOEXEC)};
+  size_t running = 0;  // Of the processes whose exit ends the session.
+  uint64_t next_sweep = 0;
+  std::jthread thread;
+};
+
+Session::Session(Options options, Plan plan, Log& log)
+    : collector_(std::make_unique<Collector>(std::move(options), std::move(plan), log)) {}
+
+Session::~Session() { collector_->stop(); }
+
+void Session::start() {
+  collector_->start();
+  if (process::Child* held = child()) held->release();
+}
+
+int Session::finished_fd() const { return collector_->finished.get(); }
+
+void Session::stop() {
+  collector_->stop();
+  if (collector_->failure) std::rethrow_exception(std::exchange(collector_->failure, nullptr));
+}
+
+Recording Session::take() {
+  const std::scoped_lock lock(collector_->mutex);
+  const uint64_t now = collector_->stopped_at != 0 ? collector_->stopped_at : monotonic_ns();
+  collector_->backend->on_take(now);
+  return collector_->recorder.take(now);
+}
+
+std::string_view Session::backend() const { return collector_->backend->name(); }
+
+uint64_t Session::kernel_bytes() const { return collector_->backend->kernel_bytes(); }
+
+process::Child* Session::child() { return collector_->scope.child(); }
+
+}  // namespace unspool::capture

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include "base/log.h"
+#include "capture/options.h"
+#include "capture/plan.h"
+#include "capture/recorder.h"
+
+namespace unspool::capture {
+
+// One capture, from start to stop. It collects on a thread of its own; the caller's thread waits,
+// takes recordings and names them.
+class Session {
+ public:
+  // Checks all that can be checked and loads the programs, but runs and samples nothing.
+  Session(Options options, Plan plan, Log& log);
+  Session(const Session&) = delete;
+  Session& operator=(const Session&) = delete;
+  ~Session();
+
+  // Starts collecting, and then releases the command if there is one.
+  void start();
+
+  // Becomes readable when the target has exited or collection has failed.
+  int finished_fd() const;
+
+  // Collects what is still on its way. Throws if collection failed; take() works regardless.
+  void stop();
+
+  // What has been collected since the last call. May be called while collection goes on.
+  Recording take();
+
+  std::string_view backend() const;
+  uint64_t kernel_bytes() const;
+  // Null unless the target is a command.
+  process::Child* child();
+
+ private:
+  class Collector;
+  std::unique_ptr<Collector> collector_;
+};
+
+}  // namespace unspool::capture

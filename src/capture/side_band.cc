@@ -1,0 +1,98 @@
+#include "capture/side_band.h"
+
+#include <sys/sysmacros.h>
+
+#include "capture/cpus.h"
+
+namespace unspool::capture {
+namespace {
+
+// About 2,000 records. More would leave a user without root less for samples.
+constexpr uint64_t kRingBytes = 256 * kKiB;
+
+struct ThreadIds {
+  Pid pid;
+  Pid tid;
+};
+
+struct TaskRecord {
+  Pid pid;
+  Pid parent;
+  Pid tid;
+  Pid parent_tid;
+};
+
+struct MappingRecord {
+  ThreadIds ids;
+  uint64_t start;
+  uint64_t size;
+  uint64_t offset;
+  uint32_t major;
+  uint32_t minor;
+  uint64_t inode;
+  uint64_t inode_generation;
+  uint32_t protection;
+  uint32_t flags;
+};
+
+}  // namespace
+
+SideBand::SideBand(const Scope& scope, PerfReach reach, process::ProcessTable& processes, Log& log)
+    : processes_(processes), log_(log) {
+  perf_event_attr attr = new_perf_attr(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);
+  attr.exclude_kernel = 1;
+  attr.mmap = attr.mmap2 = attr.comm = attr.comm_exec = attr.task = 1;
+  attr.sample_id_all = 1;
+  attr.sample_type = PERF_SAMPLE_TIME;
+  // Wake for every record: a file must be opened before its process is gone.
+  attr.watermark = 1;
+  attr.wakeup_watermark = 1;
+  // Whatever --cpu says, since a process may map on one CPU what it runs on another.
+  events_ = open_perf_events(attr, scope, reach, online_cpus(), "process events");
+  for (const PerfEvents& on_cpu : events_) rings_.emplace_back(on_cpu, kRingBytes);
+  enable_perf_events(events_, scope, reach);
+}
+
+void SideBand::read(Timeline& timeline) {
+  for (PerfRing& ring : rings_) {
+    ring.read([&](ByteSpan record, ByteSpan rest) {
+      const size_t time = record.size() + rest.size() - sizeof(uint64_t);
+      timeline.add(word_at(record, rest, time), *this, record, rest);
+    });
+  }
+}
+
+void SideBand::handle(ByteSpan record) {
+  ByteReader body(record);
+  const auto header = body.read<perf_event_header>();
+  if (header.type == PERF_RECORD_MMAP2) {
+    handle_mapping(body);
+  } else if (header.type == PERF_RECORD_COMM) {
+    const auto ids = body.read<ThreadIds>();
+    processes_.on_rename(ids.pid, ids.tid, std::string(body.c_string()),
+                         (header.misc & PERF_RECORD_MISC_COMM_EXEC) != 0);
+  } else if (header.type == PERF_RECORD_FORK) {
+    const auto task = body.read<TaskRecord>();
+    processes_.on_fork(task.parent, task.parent_tid, task.pid, task.tid);
+  } else if (header.type == PERF_RECORD_EXIT) {
+    const auto task = body.read<TaskRecord>();
+    processes_.on_exit(task.pid, task.tid);
+  } else if (header.type == PERF_RECORD_LOST) {
+    log_.verbose("process events were lost; reading /proc again");
+    processes_.on_records_lost();
+  }
+}
+
+void SideBand::handle_mapping(ByteReader& body) {
+  const auto mapping = body.read<MappingRecord>();
+  processes_.on_map(mapping.ids.pid, mapping.ids.tid,
+                    {.start = RuntimeAddress(mapping.start),
+                     .end = RuntimeAddress(mapping.start + mapping.size),
+                     .offset = FileOffset(mapping.offset),
+                     .device = makedev(mapping.major, mapping.minor),
+                     .inode = mapping.inode,
+                     .executable = (mapping.protection & PROT_EXEC) != 0,
+                     .path = std::string(process::without_deleted_mark(body.c_string()))});
+}
+
+}  // namespace unspool::capture

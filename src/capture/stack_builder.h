@@ -1,0 +1,46 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "capture/frame_info_cache.h"
+#include "capture/options.h"
+#include "capture/stack.h"
+#include "capture/stack_copy.h"
+#include "process/process_table.h"
+
+namespace unspool::capture {
+
+// A stack as a back end has it: in runtime addresses, and perhaps not walked to its end.
+struct RawStack {
+  Pid tid = 0;
+  std::string_view thread_name;
+  std::span<const uint64_t> kernel_frames;  // The first is exact; the rest are return addresses.
+  std::span<const uint64_t> user_frames;    // Addresses to look up.
+  // Mappings newer than this were not known to the walk that found `user_frames`.
+  process::Version view_version = UINT64_MAX;
+  unwind::Ending ending = unwind::Ending::complete;  // Unless `rest` goes on from there.
+  const StackCopy* rest = nullptr;
+};
+
+// Places raw stacks in their processes, finishing the walk where it needs it.
+class StackBuilder {
+ public:
+  StackBuilder(const Options& options, process::ProcessTable& processes, FrameInfoCache& frame_info)
+      : method_(options.unwind), processes_(processes), frame_info_(frame_info) {}
+
+  // The result is valid until the next call.
+  const Stack& build(process::Process& process, const RawStack& raw);
+
+ private:
+  unwind::Ending walk_user_stack(const process::Process& process, const RawStack& raw);
+  void add_user_frame(const process::Mapping* mapping, RuntimeAddress address);
+
+  unwind::Method method_;
+  process::ProcessTable& processes_;
+  FrameInfoCache& frame_info_;
+  std::vector<RuntimeAddress> addresses_;
+  Stack stack_;
+};
+
+}  // namespace unspool::capture

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include "bpf/abi.h"
+#include "capture/trigger.h"
+
+namespace unspool::capture {
+
+// Turns the records of one walk in the kernel (bpf/abi.h) into a Stack.
+class StackDecoder {
+ public:
+  explicit StackDecoder(Workspace& workspace) : workspace_(workspace) {}
+
+  void add_hand_off(const abi::hand_off_record& record);
+  void add_page(const abi::stack_page_record& record);
+
+  // `frames` are those that follow the record. The result is valid until the next call.
+  const Stack& decode(const abi::stack_record& record, std::span<const uint64_t> frames);
+
+ private:
+  struct Pending {
+    uint64_t time = 0;
+    StackCopy copy;
+  };
+
+  Workspace& workspace_;
+  absl::flat_hash_map<uint32_t, Pending> pending_;  // By slot.
+};
+
+}  // namespace unspool::capture

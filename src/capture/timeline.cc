@@ -1,0 +1,31 @@
+#include "capture/timeline.h"
+
+#include <algorithm>
+#include <tuple>
+#include <utility>
+
+namespace unspool::capture {
+
+void Timeline::add(uint64_t time, RecordSource& source, ByteSpan record, ByteSpan rest) {
+  bytes_.resize((bytes_.size() + 7) & ~size_t{7});
+  entries_.push_back({time, bytes_.size(), record.size() + rest.size(), &source});
+  bytes_.insert(bytes_.end(), record.begin(), record.end());
+  bytes_.insert(bytes_.end(), rest.begin(), rest.end());
+}
+
+void Timeline::dispatch_until(uint64_t time) {
+  std::vector<Entry> entries = std::exchange(entries_, {});
+  std::swap(bytes_, spare_);
+  bytes_.clear();
+  std::ranges::sort(entries, {}, [](const Entry& e) { return std::tuple(e.time, e.position); });
+  for (const Entry& entry : entries) {
+    const ByteSpan record = ByteSpan(spare_).subspan(entry.position, entry.size);
+    if (entry.time <= time) {
+      entry.source->handle(record);
+    } else {
+      add(entry.time, *entry.source, record);
+    }
+  }
+}
+
+}  // namespace unspool::capture

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <functional>
+
+#include "bpf/abi.h"
+#include "capture/bpf_object.h"
+#include "capture/recorder.h"
+#include "capture/scope.h"
+#include "capture/stack_builder.h"
+#include "capture/stack_dictionary.h"
+#include "process/process_table.h"
+
+namespace unspool::capture {
+
+// The parts of a session that its back end and triggers share.
+struct Workspace {
+  const Options& options;
+  const Scope& scope;
+  process::ProcessTable& processes;
+  FrameInfoCache& frame_info;
+  StackBuilder& stack_builder;
+  StackDictionary& stacks;
+  Recorder& recorder;
+  Log& log;
+};
+
+// What a trigger's programs need of the shared ones.
+struct TriggerNeeds {
+  bool named_stacks = false;  // They call define_stack or add_to_tally.
+  bool preemptible = false;   // They are uprobe programs, so many may be under way on one CPU.
+  // They fire so often that walks had better not be handed off while a table is compiled.
+  bool tables_in_advance = false;
+};
+
+// A reason to take stacks: some BPF programs, and what user space makes of their records. After
+// attach() and until detach(), it is called on the collection thread, in order of time; on_take()
+// is called on another, but while that one is held off.
+class Trigger {
+ public:
+  virtual ~Trigger() = default;
+
+  virtual abi::trigger_id id() const = 0;
+
+  // Before loading: enables its programs, and sizes its maps. `workspace` outlives the trigger's
+  // use.
+  virtual TriggerNeeds configure(BpfObject& bpf, Workspace& workspace) = 0;
+  // Before a launched command is released.
+  virtual void attach() = 0;
+  virtual void detach() = 0;
+
+  // From sample_stack and add_to_tally.
+  virtual void on_stack(const Stack& stack, const Occurrence& occurrence) = 0;
+  // A record of kind RECORD_TRIGGER or later. `record` includes its header.
+  virtual void on_record(const abi::record_header& /*header*/, ByteSpan /*record*/) {}
+  virtual void on_process(process::ProcessChange /*change*/, const process::Process& /*process*/) {}
+  // After each batch of records, and so at least ten times a second.
+  virtual void on_batch_end(uint64_t /*now*/) {}
+  // A recording is about to be taken: the time to add what is still under way.
+  virtual void on_take(uint64_t /*now*/) {}
+  // After detach() and the last record.
+  virtual void finish(uint64_t /*now*/) {}
+};
+
+}  // namespace unspool::capture

@@ -1,0 +1,72 @@
+#include "cli/capture_summary.h"
+
+#include <fmt/core.h>
+#include <sys/resource.h>
+
+#include <nlohmann/json.hpp>
+
+#include "base/units.h"
+#include "unwind/ending.h"
+
+namespace unspool::cli {
+namespace {
+
+// Never rounded up to all of them.
+std::string share(uint64_t part, uint64_t whole) {
+  const uint64_t hundredths = whole == 0 ? 0 : part * 10'000 / whole;
+  if (hundredths == 0 && part > 0) return "<0.01%";
+  return fmt::format("{:g}%", static_cast<double>(hundredths) / 100);
+}
+
+double seconds(timeval time) {
+  return static_cast<double>(time.tv_sec) + (static_cast<double>(time.tv_usec) / 1e6);
+}
+
+}  // namespace
+
+std::string summarize_quality(const profile::Quality& quality) {
+  if (quality.taken == 0) return "0 samples: the target did not run, or the event never happened\n";
+  const uint64_t with_user_stack = quality.taken - quality.lost - quality.no_user_stack;
+  std::string text = fmt::format("{} samples", format_count(quality.taken));
+  if (with_user_stack > 0) {
+    text += fmt::format(", {} of user stacks complete", share(quality.complete, with_user_stack));
+  }
+  if (quality.no_user_stack > 0) {
+    text += fmt::format(", {} kernel only", format_count(quality.no_user_stack));
+  }
+  text += fmt::format(", {} truncated, {} lost\n", format_count(with_user_stack - quality.complete),
+                      format_count(quality.lost));
+  for (const unwind::Truncation& truncation : unwind::kTruncations) {
+    const auto found = quality.truncated.find(std::string(truncation.reason));
+    if (found == quality.truncated.end()) continue;
+    text += fmt::format("  {} truncated ({}), {}: {}\n", format_count(found->second),
+                        share(found->second, quality.taken), truncation.reason, truncation.remedy);
+  }
+  if (quality.lost > 0) {
+    text += fmt::format("  {} lost ({}), buffer full: try a larger --buffer or a lower -F\n",
+                        format_count(quality.lost), share(quality.lost, quality.taken));
+  }
+  return text;
+}
+
+std::string stats_json(const profile::Profile& profile, uint64_t kernel_bytes) {
+  const profile::Quality& quality = profile.quality;
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  const nlohmann::ordered_json stats{
+      {"backend", quality.backend},
+      {"taken", quality.taken},
+      {"complete", quality.complete},
+      {"truncated", quality.truncated},
+      {"no_user_stack", quality.no_user_stack},
+      {"lost", quality.lost},
+      {"finished_in_kernel", quality.finished_in_kernel},
+      {"duration_seconds", static_cast<double>(profile.duration_ns) / 1e9},
+      {"cpu_seconds", seconds(usage.ru_utime) + seconds(usage.ru_stime)},
+      {"peak_memory_bytes", static_cast<uint64_t>(usage.ru_maxrss) * kKiB},
+      {"kernel_memory_bytes", kernel_bytes},
+  };
+  return stats.dump(2) + '\n';
+}
+
+}  // namespace unspool::cli

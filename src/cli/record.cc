@@ -1,0 +1,86 @@
+#include <cstdio>
+#include <optional>
+
+#include "base/error.h"
+#include "base/output_file.h"
+#include "capture/session.h"
+#include "cli/capture_summary.h"
+#include "cli/output_flags.h"
+#include "cli/run_control.h"
+#include "cli/symbol_flags.h"
+#include "cli/target_flags.h"
+#include "formats/report.h"
+
+namespace unspool::cli {
+namespace {
+
+class Record final : public Command {
+ public:
+  Syntax syntax() override {
+    Syntax syntax{.name = "record",
+                  .summary = "Profile a command, processes, a cgroup or the machine",
+                  .examples = {"unspool record -- g++ -O2 -c big.cc",
+                               "unspool record -p 1234 -d 10s -o server.svg",
+                               "unspool record -a -d 30s --group-by cpu -o machine.folded"}};
+    target_.declare_events(syntax);
+    target_.declare(syntax);
+    outputs_.declare(syntax);
+    syntax.option("--stats", "FILE", "Write the sample counts and our own cost as JSON",
+                  store(stats_path_));
+    syntax.flag("--no-symbols", "Keep build IDs and offsets only, for report to name later",
+                no_symbols_);
+    add_symbol_flags(syntax, symbol_options_);
+    return syntax;
+  }
+
+  int run(Log& log) override {
+    capture::Options options = target_.options();
+    options.debug_folders = symbol_options_.debug_dirs;
+    capture::Plan plan = capture::plan_events(target_.events(), options, log);
+    const profile::EventId shown = outputs_.shown(plan.events);
+    outputs_.open({"profile.pb.gz", "profile.svg"});
+    std::optional<OutputFile> stats;
+    if (!stats_path_.empty()) stats.emplace(stats_path_, invoking_user());
+    symbols::Symbolizer symbolizer(symbol_options_, log);
+
+    RunControl control;
+    capture::Session session(std::move(options), std::move(plan), log);
+    control.start(session, target_.duration_ns());
+    if (session.child() == nullptr) log.notice("Recording; Ctrl-C ends it");
+    control.wait();
+    std::optional<Error> failure;
+    try {
+      session.stop();
+    } catch (const Error& error) {
+      failure = error;
+    }
+    control.end_command();
+
+    using capture::Naming;
+    const profile::Profile profile = capture::finish_recording(
+        session.take(), symbolizer, log, no_symbols_ ? Naming::later : Naming::now);
+    const std::string summary = formats::hottest_functions(profile, shown) +
+                                summarize_quality(profile.quality);
+    std::fputs(summary.c_str(), stderr);
+    outputs_.write(profile, log);
+    if (stats) {
+      stats->write(stats_json(profile, session.kernel_bytes()));
+      stats->commit();
+    }
+    if (failure) throw failure->within("the recording was cut short");
+    return control.exit_status(log);
+  }
+
+ private:
+  TargetFlags target_;
+  OutputFlags outputs_;
+  symbols::Options symbol_options_;
+  std::string stats_path_;
+  bool no_symbols_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_record() { return std::make_unique<Record>(); }
+
+}  // namespace unspool::cli

@@ -1,0 +1,79 @@
+#include "cli/run_control.h"
+
+#include <poll.h>
+#include <sys/eventfd.h>
+#include <sys/signalfd.h>
+
+#include <algorithm>
+#include <array>
+
+#include "base/clock.h"
+#include "base/error.h"
+
+namespace unspool::cli {
+
+constexpr uint64_t kTimeToExit = 2 * kSecond;
+
+RunControl::RunControl() : request_fd_(eventfd(0, EFD_CLOEXEC)) {
+  sigemptyset(&signals_);
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+    // Under nohup, a hang-up is to be ignored.
+    struct sigaction action{};
+    sigaction(signal, nullptr, &action);
+    if (signal != SIGHUP || action.sa_handler != SIG_IGN) sigaddset(&signals_, signal);
+  }
+  // A closed pipe must be an error to report, not the end of an unwritten profile.
+  sigset_t blocked = signals_;
+  sigaddset(&blocked, SIGPIPE);
+  pthread_sigmask(SIG_BLOCK, &blocked, nullptr);
+  signal_fd_.reset(signalfd(-1, &signals_, SFD_CLOEXEC | SFD_NONBLOCK));
+  if (!signal_fd_ || !request_fd_) throw Error::from_errno("can't watch for signals");
+}
+
+void RunControl::start(capture::Session& session, uint64_t duration_ns) {
+  session_ = &session;
+  session.start();
+  if (duration_ns != 0) deadline_ = monotonic_ns() + duration_ns;
+}
+
+bool RunControl::wait(uint64_t timeout_ns) {
+  const uint64_t started = monotonic_ns();
+  const uint64_t until = std::min(deadline_, started + std::min(timeout_ns, UINT64_MAX - started));
+  for (uint64_t now = started; !has_ended_;) {
+    std::array<pollfd, 3> fds{{{signal_fd_.get(), POLLIN, 0},
+                               {session_->finished_fd(), POLLIN, 0},
+                               {request_fd_.get(), POLLIN, 0}}};
+    const uint64_t left = std::min(until - std::min(until, now), 60 * kSecond);
+    const timespec timeout{static_cast<time_t>(left / kSecond), static_cast<long>(left % kSecond)};
+    const int ready = ppoll(fds.data(), fds.size(), &timeout, nullptr);
+    if (signalfd_siginfo info{}; read(signal_fd_.get(), &info, sizeof info) == sizeof info) {
+      signal_ = static_cast<int>(info.ssi_signo);
+      from_terminal_ = info.ssi_code == SI_KERNEL;
+    }
+    now = monotonic_ns();
+    has_ended_ = ready > 0 || signal_ != 0 || now >= deadline_;
+    if (now >= until) break;
+  }
+  return has_ended_;
+}
+
+void RunControl::request_end() { eventfd_write(request_fd_.get(), 1); }
+
+void RunControl::end_command() {
+  process::Child* child = session_->child();
+  // The terminal has signalled the command itself.
+  if (child != nullptr && !child->wait(0) && !from_terminal_) {
+    we_ended_command_ = signal_ == 0;
+    child->send(signal_ != 0 ? signal_ : SIGTERM);
+  }
+}
+
+int RunControl::exit_status(Log& log) {
+  process::Child* child = session_->child();
+  if (child == nullptr) return 0;
+  const std::optional<int> status = child->wait(kTimeToExit);
+  if (!status) log.notice("the command is still running, as process {}", child->pid());
+  return we_ended_command_ ? 0 : status.value_or(0);
+}
+
+}  // namespace unspool::cli

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <csignal>
+#include <cstdint>
+
+#include "base/log.h"
+#include "base/unique_fd.h"
+#include "capture/session.h"
+
+namespace unspool::cli {
+
+// Decides when a capture ends: on the target's exit, at -d, or on Ctrl-C, SIGTERM or SIGHUP.
+// Construct it before any thread, so that they all leave those signals to it.
+class RunControl {
+ public:
+  RunControl();
+
+  // Starts the session, and the clock if `duration_ns` is not zero.
+  void start(capture::Session& session, uint64_t duration_ns);
+
+  // Returns true once the capture should end, or false after `timeout_ns`.
+  bool wait(uint64_t timeout_ns = UINT64_MAX);
+
+  // Ends the wait, from any thread.
+  void request_end();
+
+  // After the session has stopped. A command that is still running is passed the signal that ended
+  // the capture, or else SIGTERM.
+  void end_command();
+
+  // The command's, once it has had a moment to exit. Zero if it was we who ended it, or there is
+  // none.
+  int exit_status(Log& log);
+
+ private:
+  capture::Session* session_ = nullptr;
+  sigset_t signals_{};
+  UniqueFd signal_fd_;
+  UniqueFd request_fd_;
+  uint64_t deadline_ = UINT64_MAX;
+  bool has_ended_ = false;
+  int signal_ = 0;
+  bool from_terminal_ = false;
+  bool we_ended_command_ = false;
+};
+
+}  // namespace unspool::cli

@@ -1,0 +1,120 @@
+#include "cli/target_flags.h"
+
+#include <absl/strings/str_split.h>
+
+#include "base/error.h"
+#include "base/file.h"
+#include "capture/cpus.h"
+#include "unwind/table_cache.h"
+
+namespace unspool::cli {
+namespace {
+
+using Text = const std::string&;
+
+uint64_t parse_size_within(Text text, uint64_t least, uint64_t most) {
+  const uint64_t size = parse_size(text);
+  if (size >= least && size <= most) return size;
+  throw Error(ErrorKind::usage, "{} is not from {} to {}", text, format_size(least),
+              format_size(most));
+}
+
+// Whether `text` is `second` rather than `first`.
+bool choose(Text text, std::string_view first, std::string_view second) {
+  if (text == first || text == second) return text == second;
+  throw Error(ErrorKind::usage, "'{}' is neither {} nor {}", text, first, second);
+}
+
+}  // namespace
+
+void TargetFlags::declare(Syntax& syntax) {
+  capture::Target& target = options_.target;
+  syntax.command = &target.launch.command;
+  syntax.repeated("-p,--pid", "PID[,PID]", "Running processes, with their threads and children",
+                  [&target](Text list) {
+                    const std::vector<std::string> pids = absl::StrSplit(list, ',');
+                    for (Text pid : pids)
+                      target.pids.push_back(parse_count(pid, 1, abi::PID_LIMIT - 1));
+                  });
+  syntax.option("--cgroup", "PATH", "A cgroup v2 folder, and those beneath it",
+                store(target.cgroup));
+  syntax.flag("-a,--all", "Everything visible from this PID namespace", target.all);
+  syntax.option("--cpu", "LIST", "Only these CPUs, like 0-3,8",
+                [&target](Text list) { target.cpus = capture::parse_cpu_list(list); });
+  syntax.option("--comm", "GLOB", "Only processes and threads with such a name",
+                store(target.comm));
+  syntax.flag("--idle", "With -a, include idle time", target.include_idle);
+  syntax.flag("--exclude-self", "Leave out Unspool's own process", target.exclude_self);
+  syntax.option("-d,--duration", "TIME", "Stop after this long, like 10s", [this](Text text) {
+    duration_ns_ = parse_duration(text);
+    if (duration_ns_ == 0) throw Error(ErrorKind::usage, "the duration must be more than zero");
+  });
+
+  syntax.option("--backend", "bpf|perf", "Walk in the kernel, or from perf's stack copies",
+                [this](Text text) {
+                  using capture::BackendChoice;
+                  options_.backend =
+                      choose(text, "bpf", "perf") ? BackendChoice::perf : BackendChoice::bpf;
+                });
+  syntax.option("--unwind", "dwarf|fp", "Walk by unwind tables (default), or by frame pointers",
+                [this](Text text) {
+                  using unwind::Method;
+                  options_.unwind =
+                      choose(text, "dwarf", "fp") ? Method::frame_pointers : Method::tables;
+                });
+  syntax.option(
+      "--buffer", "SIZE", "Each CPU's ring (default 4M, less with many CPUs)",
+      [this](Text text) { options_.buffer_bytes = parse_size_within(text, 4 * kKiB, kGiB); });
+  syntax.option(
+      "--memory", "SIZE", "The budget for unwind information (default 256M)",
+      [this](Text text) { options_.memory_bytes = parse_size_within(text, 64 * kKiB, 64 * kGiB); });
+  syntax.option("--btf", "FILE", "Type information, for a kernel without its own",
+                [this](Text path) {
+                  open_regular_file(path);
+                  options_.btf_path = path;
+                });
+}
+
+void TargetFlags::declare_events(Syntax& syntax) {
+  syntax.repeated("-e,--event", "EVENT", "cpu (default), or a perf event like cycles",
+                  append(events_.names));
+  syntax.option("-F,--frequency", "HZ", "Samples a second (default 999; 99 with -a)",
+                [this](Text text) { events_.frequency = parse_count(text, 1, 100'000); });
+  syntax.option("-c,--period", "COUNT", "Sample perf events once in this many, instead of by -F",
+                [this](Text text) { events_.period = parse_count(text, 1, INT64_MAX); });
+}
+
+bool TargetFlags::has_target() const {
+  return target().is_command() || !target().pids.empty() || !target().is_process_tree();
+}
+
+capture::Options TargetFlags::options() const {
+  const int targets = int{target().is_command()} + int{!target().pids.empty()} +
+                      int{!target().cgroup.empty()} + int{target().all};
+  if (targets != 1) {
+    throw Error(ErrorKind::usage, "there {}",
+                targets == 0 ? "is no target" : "is more than one target")
+        .with_remedy("give one of -- COMMAND, -p PID, --cgroup PATH and -a");
+  }
+  if (target().include_idle && !target().all) {
+    throw Error(ErrorKind::usage, "--idle needs -a, since idle time is no process's");
+  }
+  capture::Options options = options_;
+  options.cache_folder = unwind::default_cache_folder();
+  options.target.launch.user = invoking_user();
+  // Every file that targets run code from is held open.
+  if (rlimit limit{}; getrlimit(RLIMIT_NOFILE, &limit) == 0) {
+    options.target.launch.open_files = limit;
+    limit.rlim_cur = limit.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &limit);
+  }
+  return options;
+}
+
+capture::EventOptions TargetFlags::events() const {
+  capture::EventOptions events = events_;
+  if (events.frequency == 0) events.frequency = target().all ? 99 : 999;
+  return events;
+}
+
+}  // namespace unspool::cli

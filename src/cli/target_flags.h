@@ -1,0 +1,33 @@
+#pragma once
+
+#include "capture/options.h"
+#include "capture/plan.h"
+#include "cli/command.h"
+
+namespace unspool::cli {
+
+// TARGET, -d, and the flags that say how to capture: the same in every command that does.
+class TargetFlags {
+ public:
+  void declare(Syntax& syntax);
+  // Adds -e, -F and what goes with them.
+  void declare_events(Syntax& syntax);
+
+  bool has_target() const;
+  const capture::Target& target() const { return options_.target; }
+
+  // Throws unless there is exactly one target. Also raises our limit on open files, which a command
+  // does not inherit.
+  capture::Options options() const;
+  capture::EventOptions events() const;
+
+  // Zero if there is no -d.
+  uint64_t duration_ns() const { return duration_ns_; }
+
+ private:
+  capture::Options options_;
+  capture::EventOptions events_{.frequency = 0};
+  uint64_t duration_ns_ = 0;
+};
+
+}  // namespace unspool::cli
