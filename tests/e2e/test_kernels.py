@@ -1,0 +1,165 @@
+"""Real stacks on older kernels and on arm64, and machine-wide states that need a machine."""
+
+import re
+
+import pytest
+
+from harness.guests import ARM64_KERNELS, X86_KERNELS
+from harness.stacks import Profile
+
+MAIN = "_start; ...; main"
+CHAIN = f"{MAIN}; outer; middle; leaf"
+# An emulated CPU spends milliseconds on a sample.
+RECORD = "$RECORD -F 99"
+NOBODY = "setpriv --reuid=65534 --regid=65534 --clear-groups"
+VERIFIER_LIMIT = 1_000_000
+
+SHAPES = {
+    "./shapes deep": f"{MAIN}; recurse x900; leaf",
+    "./shapes threads": "*; start_thread; worker; leaf",
+    "./shapes realigned": f"{MAIN}; realigned; leaf",
+    "./shapes vdso": f"{MAIN}; reads_clock",
+    "./shapes kernel": f"{MAIN}; reads_zeros; *read; ...; vfs_read_[k]",
+    "./interruptions alternate-stack": f"{MAIN}; nested; ...; outer_*; ...; inner_handler; leaf",
+    "./interruptions timer": f"{MAIN}; waits_for_timer; spins; *; inner_handler; leaf",
+    "./interruptions first-instruction": f"{MAIN}; calls_trap; traps; *; escaping_handler; leaf",
+    "./interruptions fiber": "*; fiber_root; leaf",
+}
+
+
+def record_shapes(options=""):
+    """One recording holds them all, each under a process name of its own."""
+    links = [f"ln {command.split()[0]} app{i}" for i, command in enumerate(SHAPES)]
+    commands = [f"./app{i} {command.split()[1]}" for i, command in enumerate(SHAPES)]
+    return "\n".join([*links, f"{RECORD} {options} -- sh -ec '{'; '.join(commands)}'"])
+
+
+def check_shapes(recording):
+    recording.check(truncated=0.03)
+    for index, pattern in enumerate(SHAPES.values()):
+        recording.profile.of_process(f"app{index}").check(pattern, at_least=8, share=0.95)
+
+
+def shape_programs(flags=""):
+    return {"shapes": f"shapes.c {flags}", "interruptions": f"interruptions.c {flags}"}
+
+
+@pytest.mark.guest(record_shapes("--backend bpf"), programs=shape_programs())
+def test_stacks(guest):
+    recording = guest.recording()
+    check_shapes(recording)
+    if guest.kernel != "5.10":  # It has no bpf_loop.
+        assert recording.stats["finished_in_kernel"] > 0.3 * recording.stats["taken"]
+
+
+@pytest.mark.guest(
+    record_shapes("--backend bpf"),
+    programs=shape_programs("-mbranch-protection=pac-ret+leaf -fomit-frame-pointer"),
+    kernels=ARM64_KERNELS,
+)
+def test_pointer_authentication(guest):
+    check_shapes(guest.recording())
+
+
+@pytest.mark.guest(
+    f"{RECORD} --backend perf -- ./app signal",
+    programs={"app": "shapes.c"},
+    kernels=["5.10", "6.1", "6.1-arm64"],
+)
+def test_perf_backend(guest):
+    guest.recording().check(f"{MAIN}; interrupted; ...; handler; leaf", truncated=0.05)
+
+
+@pytest.mark.guest(
+    f"{RECORD} -- sh -ec './chain; ./system dump'",
+    programs={"chain": "chain.go '-ldflags=-s -w'", "system": "system_stack.go"},
+    kernels=["6.1-arm64"],
+)
+def test_go(guest):
+    main = "runtime.goexit*; runtime.main; main.main"
+    guest.recording().check(
+        f"{main}; main.middle; main.leaf",
+        f"{main}; main.dumpsStack; runtime.Stack; ...; runtime.Stack.func1",
+        at_least=5,
+        truncated=0.05,
+    )
+
+
+# The second CPU idles, and the loop device makes a kernel thread work.
+@pytest.mark.guest(
+    f"""
+    truncate -s 8M /run/disk; disk=$(losetup -f --show /run/disk)
+    taskset -c 0 ./app 600000 & app=$!
+    (while :; do dd if=$disk of=/dev/null bs=8M iflag=direct status=none; sleep 0.1; done) & dd=$!
+    trap 'kill $app $dd' EXIT
+    {RECORD} -a --idle -d 3s
+    """,
+    programs={"app": "chain.c"},
+    kernels=["5.10", "6.12", "6.12-arm64"],
+)
+def test_whole_machine(guest):
+    profile = guest.recording().profile
+    profile.of_process("app").check(CHAIN, share=0.95)
+    idle = profile.holding("do_idle_[k]")
+    threads = profile.holding("kthread_[k]")
+    assert idle.weight > 10
+    assert threads.weight > 0
+    assert not any(stack.has_user_frames for stack in idle.stacks + threads.stacks)
+
+
+@pytest.mark.guest(
+    f"""
+    echo 0 > /sys/devices/system/cpu/cpu1/online
+    trap 'echo 1 > /sys/devices/system/cpu/cpu1/online' EXIT
+    ulimit -S -l 0
+    {RECORD} -- sh -c './app; grep -h verified_insns /proc/$PPID/fdinfo/* || true'
+    """,
+    programs={"app": "chain.c"},
+)
+def test_cpu_offline_and_no_locked_memory(guest):
+    recording = guest.recording()
+    recording.profile.check(CHAIN, share=0.95)
+    assert recording.stats["backend"] == "bpf"
+    if guest.kernel != "5.10":  # It does not tell.
+        assert max(map(int, re.findall(r"\d+", guest.stdout))) < VERIFIER_LIMIT / 2
+
+
+@pytest.mark.guest(
+    f"""
+    {NOBODY} $RECORD -- touch ran 2> paranoid && exit 1
+    $RECORD -e cycles -- touch ran 2> counters && exit 1
+    test ! -e ran -a ! -e out.folded
+    """,
+    kernels=["5.10", "6.1"],
+)
+def test_stock_debian_without_root_or_counters(guest):
+    assert "perf_event_paranoid" in guest.read("paranoid")
+    assert "cycles" in guest.read("counters")
+
+
+@pytest.mark.guest(
+    f"{RECORD} -- sh -c 'timeout 1 ./app || true'",
+    programs={"app": "thirty_two_bit.c -m32 -nostdlib -static"},
+    kernels=X86_KERNELS[:2],
+)
+def test_32_bit_process_is_marked_or_right(guest):
+    profile = guest.recording().profile.of_process("app").where(lambda s: s.has_user_frames)
+    marked = profile.matching("[truncated: 32-bit process]").where(
+        lambda stack: all(f == "leaf" or f.endswith("_[k]") for f in stack.frames[1:])
+    )
+    assert (
+        marked.weight + profile.matching("_start; middle; leaf").weight > 0.9 * profile.weight > 10
+    )
+
+
+@pytest.mark.guest(
+    f"{RECORD} -- ./app || true",
+    programs={"app": "chain.c"},
+    kernels=["6.1"],
+    boot="lockdown=confidentiality",
+)
+def test_lockdown_works_or_is_named(guest):
+    if (guest.folder / "out.folded").exists():
+        Profile.read(guest.folder / "out.folded").check(CHAIN, share=0.95)
+    else:
+        assert "lockdown" in guest.stderr
