@@ -38,7 +38,7 @@ class Record final : public Command {
     options.debug_folders = symbol_options_.debug_dirs;
     capture::Plan plan = capture::plan_events(target_.events(), options, log);
     const profile::EventId shown = outputs_.shown(plan.events);
-    outputs_.open({"profile.pb.gz", "profile.svg"});
+    outputs_.open({"profile.pb.gz", "profile.html"});
     std::optional<OutputFile> stats;
     if (!stats_path_.empty()) stats.emplace(stats_path_, invoking_user());
     symbols::Symbolizer symbolizer(symbol_options_, log);

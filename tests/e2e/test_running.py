@@ -130,7 +130,7 @@ def test_samples_that_a_full_ring_drops_are_counted(unspool, build, backend):
 def test_default_files_and_summary(unspool, build, folder):
     process = unspool.run("record", "--", build("chain.c"), 200)
     assert sorted(os.listdir()) in (
-        ["profile.pb.gz", "profile.svg"],
+        ["profile.html", "profile.pb.gz"],
         ["profile.html", "profile.pb.gz"],
     )
     assert process.stdout == ""
