@@ -57,6 +57,11 @@ bool RunControl::wait(uint64_t timeout_ns) {
   return has_ended_;
 }
 
+bool RunControl::wait_for_user(int timeout_ms) {
+  std::array<pollfd, 2> fds{{{signal_fd_.get(), POLLIN, 0}, {request_fd_.get(), POLLIN, 0}}};
+  return signal_ != 0 || TEMP_FAILURE_RETRY(poll(fds.data(), fds.size(), timeout_ms)) > 0;
+}
+
 void RunControl::request_end() { eventfd_write(request_fd_.get(), 1); }
 
 void RunControl::end_command() {

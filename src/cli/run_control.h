@@ -21,7 +21,11 @@ class RunControl {
   // Returns true once the capture should end, or false after `timeout_ns`.
   bool wait(uint64_t timeout_ns = UINT64_MAX);
 
-  // Ends the wait, from any thread.
+  // For a view, which outlives its capture or has none: waits for a signal or request_end(), unless
+  // one has come already. Returns false if it has not after `timeout_ms`.
+  bool wait_for_user(int timeout_ms = -1);
+
+  // Ends either wait, from any thread.
   void request_end();
 
   // After the session has stopped. A command that is still running is passed the signal that ended
