@@ -43,6 +43,21 @@ struct uprobe_task {
   struct return_instance* return_instances;
 };
 
+struct kernfs_node {
+  u64 id;
+};
+struct cgroup_subsys_state {
+  struct cgroup* cgroup;
+  struct cgroup_subsys_state* parent;
+};
+struct cgroup {
+  struct cgroup_subsys_state self;
+  struct kernfs_node* kn;
+};
+struct css_set {
+  struct cgroup* dfl_cgrp;
+};
+
 struct thread_struct {
 #if UNSPOOL_X86
   unsigned long fsbase;
@@ -57,6 +72,8 @@ struct task_struct {
   void* stack;
   unsigned int flags;
   unsigned int __state;
+  int exit_state;
+  int on_cpu;
   unsigned int in_execve : 1;
   unsigned int in_iowait : 1;
   int pid;
@@ -64,6 +81,7 @@ struct task_struct {
   struct mm_struct* mm;
   struct task_struct* group_leader;
   struct pid* thread_pid;
+  struct css_set* cgroups;
   u64 start_time;
   u64 self_exec_id;
   char comm[COMM_SIZE];

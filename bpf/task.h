@@ -50,14 +50,14 @@ INLINE struct thread_ids current_ids(void) {
   return (struct thread_ids){both >> 32, both};
 }
 
-// Where the kernel saved the current task's registers when it last left user mode.
-INLINE const struct pt_regs* saved_user_registers(void) {
+// Where the kernel saved a task's registers when it last left user mode. With typed pointers,
+// `task` must be one.
+INLINE const struct pt_regs* user_registers_of(struct task_struct* task) {
   if (settings.typed_pointers &&
       bpf_core_enum_value_exists(enum bpf_func_id, BPF_FUNC_task_pt_regs)) {
-    return (const void*)bpf_task_pt_regs(bpf_get_current_task_btf());
+    return (const void*)bpf_task_pt_regs(task);
   }
   enum { KERNEL_STACK_SIZE = 16384 };
-  const struct task_struct* task = (const void*)bpf_get_current_task();
   const char* stack = BPF_CORE_READ(task, stack);
   return (const void*)(stack + KERNEL_STACK_SIZE - bpf_core_type_size(struct pt_regs));
 }

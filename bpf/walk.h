@@ -124,7 +124,7 @@ VERIFIED_ONCE int walk_user_stack(u32 slot_id) {
   slot->lacks_table = false;
   if (!has_user_stack(task, slot)) return 0;
   record->space = address_space_id(task);
-  bpf_probe_read_kernel(&slot->saved, sizeof slot->saved, saved_user_registers());
+  bpf_probe_read_kernel(&slot->saved, sizeof slot->saved, user_registers_of(task));
   record->outcome = start_walk(slot_id);
   if (record->outcome != WALK_GOES_ON) return 0;
 

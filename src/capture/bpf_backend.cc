@@ -62,7 +62,10 @@ class BpfBackend final : public Backend {
   PerfReach reach() const override { return PerfReach::cpus; }
 
   void start() override {
-    if (needs_.tables_in_advance) preload_command();
+    if (needs_.tables_in_advance) {
+      preload_command();
+      preload_processes();
+    }
     tables_.loader().wait_until_idle();
     links_ = attach_shared_programs(bpf_, workspace_);
     for (const auto& trigger : triggers_) trigger->attach();
@@ -121,7 +124,10 @@ class BpfBackend final : public Backend {
 
   void finish(uint64_t now) override {
     if (tallies_) tallies_->take_all(now, std::bind_front(&BpfBackend::handle_tally, this));
-    for (const auto& trigger : triggers_) trigger->finish(now);
+    for (const auto& trigger : triggers_) {
+      trigger->finish(now);
+      delivered_ += trigger->samples_in_own_records();
+    }
     // The kernel counts what it takes by itself, so whatever went astray on the way is lost too.
     const uint64_t taken = read_counters().taken;
     report_lost(taken - std::min(taken, delivered_));
@@ -193,6 +199,14 @@ class BpfBackend final : public Backend {
         tables_.use(workspace_.processes.files().open(path), monotonic_ns());
       } catch (const Error& error) {
         workspace_.log.verbose("{}", error.what());
+      }
+    }
+  }
+
+  void preload_processes() {
+    for (const Pid pid : workspace_.scope.target().pids) {
+      for (const auto& [end, mapping] : workspace_.processes.get(pid).space->mappings()) {
+        if (mapping.file) tables_.use(mapping.file, monotonic_ns());
       }
     }
   }

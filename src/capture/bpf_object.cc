@@ -2,6 +2,7 @@
 
 #include <absl/strings/ascii.h>
 #include <bpf/bpf.h>
+#include <bpf/btf.h>
 #include <bpf/libbpf.h>
 #include <linux/perf_event.h>
 #include <sys/ioctl.h>
@@ -88,6 +89,13 @@ Error explain_load_failure(int number, const std::string& warnings) {
                                    : "run with --debug to see libbpf's log");
 }
 
+void check_btf(const std::string& path) {
+  const std::unique_ptr<btf, void (*)(btf*)> types(btf__parse(path.c_str(), nullptr), btf__free);
+  if (types && btf__find_by_name_kind(types.get(), "task_struct", BTF_KIND_STRUCT) > 0) return;
+  throw Error(ErrorKind::bad_input, "{} holds no kernel's BTF", path)
+      .with_remedy("make it with 'pahole --btf_encode_detached FILE vmlinux'");
+}
+
 uint64_t bytes_of(const bpf_map* map) {
   return uint64_t{bpf_map__max_entries(map)} * (bpf_map__key_size(map) + bpf_map__value_size(map));
 }
@@ -97,6 +105,7 @@ uint64_t bytes_of(const bpf_map* map) {
 BpfObject::BpfObject(const std::string& btf_path, Log& log)
     : log_(log), object_(nullptr, bpf_object__close) {
   const LibbpfMessages messages(log);
+  if (!btf_path.empty()) check_btf(btf_path);
   bpf_object_open_opts options{};
   options.sz = sizeof options;
   options.object_name = "unspool";
@@ -152,6 +161,27 @@ uint64_t BpfObject::map_bytes() const {
   bpf_map* each = nullptr;
   bpf_object__for_each_map(each, object_.get()) total += bytes_of(each);
   return total;
+}
+
+void BpfObject::for_each_entry(const std::string& map_name,
+                               absl::FunctionRef<void(ByteReader, ByteReader)> take) const {
+  constexpr size_t kBatch = 512;
+  const size_t key_size = bpf_map__key_size(map(map_name));
+  const size_t value_size = bpf_map__value_size(map(map_name));
+  Bytes keys(kBatch * key_size);
+  Bytes values(kBatch * value_size);
+  uint64_t cursor = 0;
+  int result = 0;
+  for (uint64_t* from = nullptr; result == 0; from = &cursor) {
+    uint32_t count = kBatch;
+    result = bpf_map_lookup_batch(map_fd(map_name), from, &cursor, keys.data(), values.data(),
+                                  &count, nullptr);
+    if (result != 0 && result != -ENOENT) return;
+    for (size_t i = 0; i < count; ++i) {
+      take(ByteReader(ByteSpan(keys).subspan(i * key_size)),
+           ByteReader(ByteSpan(values).subspan(i * value_size)));
+    }
+  }
 }
 
 int BpfObject::program_fd(const std::string& name) const { return bpf_program__fd(program(name)); }

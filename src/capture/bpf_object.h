@@ -1,5 +1,7 @@
 #pragma once
 
+#include <absl/functional/function_ref.h>
+
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -46,11 +48,23 @@ class BpfObject {
   // This one lasts as long as the event's.
   void attach_perf_event(const std::string& program_name, int event_fd) const;
 
+  // All that a hash map holds. Entries that change meanwhile may be seen in either state.
+  template <class Key, class Value>
+  std::vector<std::pair<Key, Value>> entries(const std::string& map_name) const {
+    std::vector<std::pair<Key, Value>> all;
+    for_each_entry(map_name, [&](ByteReader key, ByteReader value) {
+      all.emplace_back(key.read<Key>(), value.read<Value>());
+    });
+    return all;
+  }
+
   // The memory of its maps, less those inside maps of maps.
   uint64_t map_bytes() const;
 
  private:
   void set_section_bytes(const std::string& section, ByteSpan bytes);
+  void for_each_entry(const std::string& map_name,
+                      absl::FunctionRef<void(ByteReader, ByteReader)> take) const;
 
   Log& log_;
   std::unique_ptr<bpf_object, void (*)(bpf_object*)> object_;

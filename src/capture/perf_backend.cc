@@ -40,7 +40,6 @@ struct SampleStart {
   uint64_t time;
   uint32_t cpu;
   uint32_t reserved;
-  uint64_t period;
 };
 
 bool may_sample_kernel() {
@@ -97,6 +96,8 @@ class PerfBackend final : public Backend {
     ByteReader body(record);
     const auto sample = body.read<SampleStart>();
     if (!is_wanted(sample)) return;
+    const Counter& counter = *counters_by_id_.at(sample.id);
+    const uint64_t period = counter.period != 0 ? counter.period : body.read<uint64_t>();
     const std::vector<uint64_t> kernel_frames = read_kernel_frames(body);
     process::Process& process = workspace_.processes.get(sample.pid);
     RawStack raw{.tid = sample.tid,
@@ -116,12 +117,11 @@ class PerfBackend final : public Backend {
     } else if (register_abi == PERF_SAMPLE_REGS_ABI_64 && !is_gone) {
       raw.rest = &copy;
     }
-    record_counter_sample(*counters_by_id_.at(sample.id),
-                          workspace_.stack_builder.build(process, raw),
+    record_counter_sample(counter, workspace_.stack_builder.build(process, raw),
                           {.time = sample.time,
                            .tid = sample.tid,
                            .cpu = static_cast<int16_t>(sample.cpu),
-                           .value = sample.period},
+                           .value = period},
                           workspace_.recorder);
   }
 
@@ -143,9 +143,11 @@ class PerfBackend final : public Backend {
     const Scope& scope = workspace_.scope;
     perf_event_attr attr = counter.attributes(scope.target().include_idle);
     attr.sample_type = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_TID | PERF_SAMPLE_TIME |
-                       PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD | PERF_SAMPLE_CALLCHAIN |
-                       PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
-    attr.exclude_kernel = !may_sample_kernel();
+                       PERF_SAMPLE_CPU | PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_REGS_USER |
+                       PERF_SAMPLE_STACK_USER;
+    // Asked for a fixed period, the kernel would sample every software event instead.
+    if (counter.period == 0) attr.sample_type |= PERF_SAMPLE_PERIOD;
+    attr.exclude_kernel = attr.exclude_callchain_kernel = !may_sample_kernel();
     attr.exclude_callchain_user = 1;
     attr.sample_regs_user = kRegisterMask;
     attr.sample_stack_user = std::clamp(ring_bytes_ / kLeastSamplesInRing, 8 * kKiB, kMostCopied);

@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/file.h"
+#include "capture/waits/wait_trigger.h"
 
 namespace unspool::capture {
 namespace {
@@ -37,6 +38,7 @@ Plan plan_events(const EventOptions& events, const Options& /*options*/, Log& /*
   check_frequency(events.frequency);
   const uint64_t clock_period = kSecond / events.frequency;
   Plan plan;
+  WaitOptions waits{.shortest_ns = events.min_block_ns, .longest_ns = events.max_block_ns};
   for (const std::string& name :
        events.names.empty() ? std::vector<std::string>{"cpu"} : events.names) {
     if (std::ranges::count(plan.events, name, &profile::Event::name) > 0) continue;
@@ -48,11 +50,15 @@ Plan plan_events(const EventOptions& events, const Options& /*options*/, Log& /*
       counter->frequency = events.frequency;
       counter->uses = {{add_event(plan, {name, Unit::events})}};
       plan.counters.push_back(std::move(*counter));
+    } else if (name == "off-cpu" || name == "wall") {
+      waits.events.push_back(add_event(plan, {name, Unit::nanoseconds}));
+      if (name == "wall") use_clock(plan, clock_period, {waits.events.back()});
     } else {
       throw Error(ErrorKind::usage, "there is no event '{}'", name)
-          .with_remedy("use cpu, or a perf event such as cycles or page-faults");
+          .with_remedy("use cpu, off-cpu, wall, or a perf event such as cycles or page-faults");
     }
   }
+  if (!waits.events.empty()) plan.triggers.push_back(make_wait_trigger(std::move(waits)));
   if (plan.counters.size() > abi::MAX_COUNTERS) {
     throw Error(ErrorKind::usage, "at most {} perf events can be sampled at once",
                 int{abi::MAX_COUNTERS});

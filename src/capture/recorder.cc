@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "capture/overwritten_files.h"
 #include "profile/naming.h"
 
 namespace unspool::capture {
@@ -27,8 +28,8 @@ profile::Object describe(const process::MappedFile& file) {
 
 }  // namespace
 
-Recorder::Recorder(std::vector<profile::Event> events, std::string comm_glob)
-    : events_(std::move(events)), comm_glob_(std::move(comm_glob)) {}
+Recorder::Recorder(std::vector<profile::Event> events, std::string comm_glob, Log& log)
+    : events_(std::move(events)), comm_glob_(std::move(comm_glob)), log_(log) {}
 
 void Recorder::start(std::string title, std::string backend) {
   title_ = std::move(title);
@@ -47,7 +48,8 @@ void Recorder::add(const Stack& stack, const Occurrence& occurrence, profile::Ev
   profile::Quality& quality = tables_.recording.profile.quality;
   quality.taken += occurrence.count;
   if (const unwind::Truncation* truncation = unwind::truncation_of(stack.ending)) {
-    quality.truncated[std::string(truncation->reason)] += occurrence.count;
+    if (occurrence.count > 0)
+      quality.truncated[std::string(truncation->reason)] += occurrence.count;
   } else {
     (stack.ending == unwind::Ending::complete ? quality.complete : quality.no_user_stack) +=
         occurrence.count;
@@ -91,7 +93,7 @@ profile::ObjectId Recorder::object_of(const Frame& frame) {
     recording.files.emplace_back();
   } else {
     recording.profile.objects.push_back(describe(*frame.file));
-    recording.files.push_back(frame.file->elf);
+    recording.files.push_back(keep_for_naming(*frame.file, tables_.room_for_copies));
     tables_.files.push_back(frame.file->shared_from_this());
   }
   return entry->second;
@@ -131,6 +133,12 @@ profile::ThreadId Recorder::thread_of(const Stack& stack, uint32_t tid) {
 }
 
 Recording Recorder::take(uint64_t now) {
+  for (const process::MappedFilePtr& file : tables_.files) {
+    elf::FilePtr& kept = tables_.recording.files[tables_.objects.at(file.get())];
+    if (kept != file->elf || !was_overwritten(*file)) continue;
+    log_.warn("{} was overwritten after it ran, so its frames have no names", file->path);
+    kept = nullptr;
+  }
   Recording recording = std::exchange(tables_, {}).recording;
   profile::Profile& profile = recording.profile;
   profile.title = title_;

@@ -7,6 +7,7 @@
 #include <tuple>
 #include <vector>
 
+#include "base/units.h"
 #include "capture/recording.h"
 #include "capture/stack.h"
 
@@ -16,7 +17,7 @@ namespace unspool::capture {
 class Recorder {
  public:
   // Stacks of processes and threads whose names don't match `comm_glob` are passed over.
-  Recorder(std::vector<profile::Event> events, std::string comm_glob);
+  Recorder(std::vector<profile::Event> events, std::string comm_glob, Log& log);
 
   void start(std::string title, std::string backend);
 
@@ -37,6 +38,7 @@ class Recorder {
  private:
   struct Tables {
     Recording recording;
+    uint64_t room_for_copies = 16 * kMiB;
     std::vector<process::MappedFilePtr> files;  // So that no key below is reused by another file.
     absl::flat_hash_map<const process::MappedFile*, profile::ObjectId> objects;
     absl::flat_hash_map<Frame, profile::LocationId> locations;
@@ -51,6 +53,7 @@ class Recorder {
 
   std::vector<profile::Event> events_;
   std::string comm_glob_;
+  Log& log_;
   std::string title_;
   std::string backend_;
   uint64_t started_ = 0;

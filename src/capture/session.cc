@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
+#include <sys/resource.h>
 
 #include <array>
 #include <mutex>
@@ -18,6 +19,7 @@ namespace unspool::capture {
 namespace {
 
 constexpr int kLongestSleepMs = 100;
+constexpr int kCollectorNiceness = -10;
 
 std::unique_ptr<Backend> choose_backend(Workspace& workspace, Plan plan) {
   const BackendChoice choice = workspace.options.backend;
@@ -57,7 +59,7 @@ class Session::Collector {
             log),
         frame_info(options.memory_bytes / 2, options.debug_folders, log),
         stack_builder(options, processes, frame_info),
-        recorder(plan.events, options.target.comm),
+        recorder(plan.events, options.target.comm, log),
         workspace{options, scope, processes, frame_info, stack_builder, stacks, recorder, log},
         backend(choose_backend(workspace, std::move(plan))) {}
 
@@ -113,6 +115,9 @@ class Session::Collector {
 
   void run(const std::stop_token& stop) {
     pthread_setname_np(pthread_self(), "unspool-collect");
+    // Until this thread answers a process's first sample, its others are copied and fill the ring.
+    // Without the right to do this it merely answers later.
+    setpriority(PRIO_PROCESS, static_cast<id_t>(gettid()), kCollectorNiceness);
     try {
       while (!stop.stop_requested()) {
         wait();

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "base/byte_reader.h"
+#include "process/procfs.h"
 #include "unwind/machine.h"
 
 namespace unspool::capture {
@@ -23,12 +24,19 @@ struct StackCopy {
       const auto word = reader.read<uint64_t>();
       if (reader.ok()) return word;
     }
+    uint64_t word = 0;
+    const std::span out(reinterpret_cast<uint8_t*>(&word), sizeof word);
+    if (live_thread != 0 &&
+        process::read_memory(live_thread, RuntimeAddress(address), out) == sizeof word) {
+      return word;
+    }
     return std::nullopt;
   }
 
   unwind::Registers registers;
   abi::hijacked_returns hijacked{};
   std::vector<Piece> pieces;
+  process::Pid live_thread = 0;  // If it is blocked, the rest can be read where it lies.
 };
 
 }  // namespace unspool::capture

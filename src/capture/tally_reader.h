@@ -3,7 +3,6 @@
 #include <absl/functional/function_ref.h>
 
 #include <cstdint>
-#include <vector>
 
 #include "bpf/abi.h"
 #include "capture/bpf_object.h"
@@ -26,12 +25,9 @@ class TallyReader {
  private:
   void take_before(uint32_t epoch, uint64_t now, Take take);
 
-  int tallies_fd_;
-  int live_fd_;
+  const BpfObject& bpf_;
   uint32_t epoch_ = 0;
   uint64_t epoch_started_;
-  std::vector<abi::tally_key> keys_;
-  std::vector<abi::tally> sums_;
 };
 
 }  // namespace unspool::capture

@@ -52,6 +52,8 @@ class Trigger {
   virtual void on_stack(const Stack& stack, const Occurrence& occurrence) = 0;
   // A record of kind RECORD_TRIGGER or later. `record` includes its header.
   virtual void on_record(const abi::record_header& /*header*/, ByteSpan /*record*/) {}
+  // How many of those were samples that its programs counted as taken. The rest were lost.
+  virtual uint64_t samples_in_own_records() const { return 0; }
   virtual void on_process(process::ProcessChange /*change*/, const process::Process& /*process*/) {}
   // After each batch of records, and so at least ten times a second.
   virtual void on_batch_end(uint64_t /*now*/) {}

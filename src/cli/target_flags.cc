@@ -76,12 +76,17 @@ void TargetFlags::declare(Syntax& syntax) {
 }
 
 void TargetFlags::declare_events(Syntax& syntax) {
-  syntax.repeated("-e,--event", "EVENT", "cpu (default), or a perf event like cycles",
+  syntax.repeated("-e,--event", "EVENT",
+                  "cpu (default), off-cpu, wall, or a perf event like cycles",
                   append(events_.names));
   syntax.option("-F,--frequency", "HZ", "Samples a second (default 999; 99 with -a)",
                 [this](Text text) { events_.frequency = parse_count(text, 1, 100'000); });
   syntax.option("-c,--period", "COUNT", "Sample perf events once in this many, instead of by -F",
                 [this](Text text) { events_.period = parse_count(text, 1, INT64_MAX); });
+  syntax.option("--min-block", "TIME", "Leave out shorter waits, in off-cpu and wall",
+                [this](Text text) { events_.min_block_ns = parse_duration(text); });
+  syntax.option("--max-block", "TIME", "Leave out longer waits",
+                [this](Text text) { events_.max_block_ns = parse_duration(text); });
 }
 
 bool TargetFlags::has_target() const {
@@ -112,6 +117,9 @@ capture::Options TargetFlags::options() const {
 }
 
 capture::EventOptions TargetFlags::events() const {
+  if (events_.min_block_ns > events_.max_block_ns) {
+    throw Error(ErrorKind::usage, "--min-block is more than --max-block, so no wait would count");
+  }
   capture::EventOptions events = events_;
   if (events.frequency == 0) events.frequency = target().all ? 99 : 999;
   return events;

@@ -17,9 +17,8 @@ namespace {
 FileIdentity identity_of(const UniqueFd& file) {
   struct stat status{};
   if (fstat(file.get(), &status) != 0) return {};
-  const uint64_t changed = (static_cast<uint64_t>(status.st_ctim.tv_sec) * kSecond) +
-                           static_cast<uint64_t>(status.st_ctim.tv_nsec);
-  return {status.st_dev, status.st_ino, static_cast<uint64_t>(status.st_size), changed};
+  return {status.st_dev, status.st_ino, static_cast<uint64_t>(status.st_size),
+          to_ns(status.st_ctim)};
 }
 
 // Mount and inode, which tell apart two roots that are one folder with different mounts beneath.

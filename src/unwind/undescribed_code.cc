@@ -32,6 +32,16 @@ bool is_in_plt(const Code& code) {
   return plt != nullptr && code.address - plt->address < plt->size;
 }
 
+// If `code` is in a short gap between rules, and that starts with a system call.
+std::optional<ElfAddress> end_of_undescribed_system_call(Code code) {
+  const AddressRange gap = code.info->gap_at(code.address);
+  code.address = gap.begin + (kIsX86 ? 2 : 4);
+  if (gap.size() > kPatternBytes || !ends_in_system_call(kHostArchitecture, bytes_before(code))) {
+    return std::nullopt;
+  }
+  return code.address;
+}
+
 // One reading of the frame.
 struct Candidate {
   FrameRules rules;
@@ -125,11 +135,13 @@ std::optional<FrameRules> deduce_rules(const Code& code, const Registers& regist
     }
   } else if (is_outside_frame(kHostArchitecture, upcoming)) {
     return FrameRules::at_entry(kHostArchitecture);
-  } else if (ends_in_system_call(kHostArchitecture, bytes_before(next)) && registers.get(0) == 0 &&
-             code.info->gap_at(code.address).size() <= kPatternBytes) {
+  } else if (const auto after_call = end_of_undescribed_system_call(code)) {
     // clone() leaves its system call undescribed because two threads return from it. The result is
     // zero in the new one, which has no callers.
-    return FrameRules::outermost(kHostArchitecture);
+    if (code.address >= *after_call && registers.get(0) == 0) {
+      return FrameRules::outermost(kHostArchitecture);
+    }
+    return code.info->rules_at(code.info->gap_at(code.address).begin - 1);
   } else if (const auto before = code.info->rules_at(code.address - 1);
              before && ends_in_system_call(kHostArchitecture, bytes_before(next))) {
     return before;  // In a system call that is its function's last instruction.

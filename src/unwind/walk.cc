@@ -120,8 +120,33 @@ Step step_by_frame_pointer(const Registers& registers, Machine& machine, Ending 
   return next;
 }
 
+// Only the functions that end in __builtin_eh_return save the first result register.
+bool is_exception_unwinder(const FrameRules& rules) {
+  return rules.kind == FrameRules::Kind::ordinary && rules.registers[0].kind == Kind::at_offset;
+}
+
+// Just before it jumps to a handler, the C++ unwinder overwrites its own saved registers with the
+// handler's frame's, all but the stack pointer. That frame's call left the same return address
+// further up the stack, which gives the stack pointer away.
+std::optional<Registers> handlers_frame(Registers caller, Machine& machine) {
+  constexpr uint64_t kFarthest = 64 << 10;
+  const uint64_t sp = caller.value[abi::SP_REGISTER];
+  for (uint64_t slot = sp; kIsX86 && slot < sp + kFarthest; slot += 8) {
+    if (machine.read_word(slot) != caller.pc().value) continue;
+    caller.set(abi::SP_REGISTER, slot + 8);
+    return caller;
+  }
+  return std::nullopt;
+}
+
+// Where the walk came out of the C++ unwinder, if it did.
+struct UnwinderExit {
+  size_t frame_count = 0;
+  Registers caller;
+};
+
 Step step_by_tables(const Code& code, const Registers& registers, Machine& machine,
-                    RuntimeAddress& frame) {
+                    std::vector<RuntimeAddress>& frames, std::optional<UnwinderExit>& exit) {
   if (code.kind == Code::Kind::unreadable_file) return Ending::unreadable_file;
   if (code.kind == Code::Kind::anonymous) {
     return step_by_frame_pointer(registers, machine, Ending::no_unwind_info);
@@ -133,15 +158,18 @@ Step step_by_tables(const Code& code, const Registers& registers, Machine& machi
   // No call made these return addresses, so the byte before is some other function's.
   if (rules->kind == FrameRules::Kind::signal || rules->kind == FrameRules::Kind::sigreturn ||
       (!is_described && rules->is_outermost())) {
-    frame = registers.pc();
+    frames.back() = registers.pc();
   }
-  return step(*rules, registers, machine);
+  const Step next = step(*rules, registers, machine);
+  if (const auto* caller = std::get_if<Registers>(&next);
+      caller != nullptr && !exit && is_exception_unwinder(*rules)) {
+    exit = {frames.size(), *caller};
+  }
+  return next;
 }
 
-}  // namespace
-
-Ending walk(Registers registers, Machine& machine, Method method,
-            std::vector<RuntimeAddress>& frames) {
+Ending walk_from(Registers registers, Machine& machine, Method method,
+                 std::vector<RuntimeAddress>& frames, std::optional<UnwinderExit>& exit) {
   while (frames.size() < abi::MAX_USER_FRAMES) {
     const Code code = machine.code_at(registers.lookup_address());
     if (code.kind == Code::Kind::unmapped) {
@@ -153,12 +181,25 @@ Ending walk(Registers registers, Machine& machine, Method method,
       return Ending::complete;
     }
     const Step next = method == Method::tables
-                          ? step_by_tables(code, registers, machine, frames.back())
+                          ? step_by_tables(code, registers, machine, frames, exit)
                           : step_by_frame_pointer(registers, machine, Ending::no_frame_pointer);
     if (const auto* ending = std::get_if<Ending>(&next)) return *ending;
     registers = std::get<Registers>(next);
   }
   return Ending::too_deep;
+}
+
+}  // namespace
+
+Ending walk(Registers registers, Machine& machine, Method method,
+            std::vector<RuntimeAddress>& frames) {
+  std::optional<UnwinderExit> exit;
+  const Ending ending = walk_from(registers, machine, method, frames, exit);
+  if (ending == Ending::complete || ending == Ending::too_deep || !exit) return ending;
+  const std::optional<Registers> handler = handlers_frame(exit->caller, machine);
+  if (!handler) return ending;
+  frames.resize(exit->frame_count);
+  return walk_from(*handler, machine, method, frames, exit);
 }
 
 }  // namespace unspool::unwind

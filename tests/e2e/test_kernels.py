@@ -48,8 +48,7 @@ def shape_programs(flags=""):
 def test_stacks(guest):
     recording = guest.recording()
     check_shapes(recording)
-    if guest.kernel != "5.10":  # It has no bpf_loop.
-        assert recording.stats["finished_in_kernel"] > 0.3 * recording.stats["taken"]
+    assert recording.stats["finished_in_kernel"] > 0.3 * recording.stats["taken"]
 
 
 @pytest.mark.guest(

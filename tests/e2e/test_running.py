@@ -135,7 +135,7 @@ def test_default_files_and_summary(unspool, build, folder):
     )
     assert process.stdout == ""
     assert re.search(r"\d%.*\bleaf\b", process.stderr)
-    assert re.search(r"samples.*\d% (whole|complete)", process.stderr)
+    assert re.search(r"samples.*\d% of user stacks complete", process.stderr)
 
 
 def test_the_summary_gives_each_truncation_a_remedy(unspool, build):

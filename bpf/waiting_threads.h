@@ -1,0 +1,93 @@
+// A thread that is blocked from before the start fires no trigger, so a task iterator begins its
+// wait. The iterator can't read another process's memory: user space walks from the registers.
+#pragma once
+
+#include "scheduler.h"
+
+#pragma clang attribute push(__attribute__((preserve_access_index)), apply_to = record)
+
+struct bpf_iter_meta {
+  struct seq_file* seq;
+};
+struct bpf_iter__task {
+  struct bpf_iter_meta* meta;
+  struct task_struct* task;
+};
+
+#pragma clang attribute pop
+
+// Too large for the BPF stack. One reader runs the iterator, a task at a time.
+struct {
+  __uint(type, BPF_MAP_TYPE_ARRAY);
+  __uint(max_entries, 1);
+  __uint(key_size, sizeof(u32));
+  __uint(value_size, sizeof(struct waiting_thread) + sizeof(struct pt_regs));
+} iterator_scratch SEC(".maps");
+
+VERIFIED_ONCE int is_under_target_cgroup(u64 task) {
+  enum { MAX_CGROUP_DEPTH = 64 };
+  const struct cgroup* cgroup = BPF_CORE_READ((struct task_struct*)task, cgroups, dfl_cgrp);
+  for (int depth = 0; cgroup && depth < MAX_CGROUP_DEPTH; depth++) {
+    if (BPF_CORE_READ(cgroup, kn, id) == wait_settings.cgroup_id) return true;
+    cgroup = BPF_CORE_READ(cgroup, self.parent, cgroup);
+  }
+  return false;
+}
+
+// The field's width differs between kernels.
+INLINE bool is_on_cpu(const struct task_struct* task) {
+  return BPF_CORE_READ_BITFIELD_PROBED(task, on_cpu) != 0;
+}
+
+INLINE bool is_wanted_task(const struct task_struct* task, struct thread_ids ids) {
+  if (ids.pid == 0 || ids.pid == settings.excluded_pid || BPF_CORE_READ(task, exit_state) != 0) {
+    return false;
+  }
+  if (settings.target_kind == TARGET_PROCESSES) return has_target_bit(ids.pid);
+  return settings.target_kind == TARGET_ALL || is_under_target_cgroup((u64)task);
+}
+
+INLINE enum walk_outcome read_user_registers(struct task_struct* task, struct waiting_thread* out) {
+  if (!BPF_CORE_READ(task, mm) || (BPF_CORE_READ(task, flags) & PF_KTHREAD)) {
+    return WALK_NO_USER_STACK;
+  }
+  struct pt_regs* saved = (void*)(out + 1);
+  bpf_probe_read_kernel(saved, sizeof *saved, user_registers_of(task));
+  if (!convert_registers(saved, &out->registers)) return WALK_32_BIT;
+  return out->registers.value[SP_REGISTER] != 0 ? WALK_HANDED_OFF : WALK_NO_USER_STACK;
+}
+
+// The kernel runs this again for a task whose output did not fit, so it must be safe to repeat.
+SEC("iter/task")
+int find_waiting_thread(struct bpf_iter__task* context) {
+  struct task_struct* task = context->task;
+  const u32 only_entry = 0;
+  struct waiting_thread* out = bpf_map_lookup_elem(&iterator_scratch, &only_entry);
+  if (!task || !out) return 0;
+  // By way of memory, so that the verifier sees a number.
+  u64 address = 0;
+  bpf_probe_read_kernel(&address, sizeof address, &task);
+  const struct task_struct* untyped = (const void*)address;
+  const struct thread_ids ids = ids_of(untyped);
+  if (!is_wanted_task(untyped, ids) || is_on_cpu(untyped)) return 0;
+
+  out->task = address;
+  // The keys of walks are odd.
+  out->wait = (struct wait){.since = bpf_ktime_get_ns(),
+                            .stack = mix(0, ids.tid) << 1,
+                            .pid = ids.pid,
+                            .tid = ids.tid,
+                            .kind = kind_of_wait(untyped, state_of(untyped))};
+  bpf_map_update_elem(&waits, &address, &out->wait, BPF_NOEXIST);
+  struct wait* wait = bpf_map_lookup_elem(&waits, &address);
+  if (!wait || wait->stack != out->wait.stack) return 0;
+  // It may have got a CPU just before the entry was there to be ended.
+  if (is_on_cpu(untyped)) wait->since = 0;
+
+  BPF_CORE_READ_INTO(&out->comm, untyped, comm);
+  const long bytes = bpf_get_task_stack(task, out->kernel_frames, sizeof out->kernel_frames, 0);
+  out->kernel_frame_count = bytes > 0 ? (u64)bytes / sizeof(u64) : 0;
+  out->outcome = read_user_registers(task, out);
+  bpf_seq_write(context->meta->seq, out, sizeof *out);
+  return 0;
+}

@@ -1,0 +1,50 @@
+#include "capture/overwritten_files.h"
+
+#include <sys/mman.h>
+#include <sys/sendfile.h>
+#include <sys/stat.h>
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "base/units.h"
+#include "elf/notes.h"
+
+namespace unspool::capture {
+
+constexpr uint64_t kLargestCopy = 2 * kMiB;
+constexpr uint64_t kRecent = 600 * kSecond;
+
+elf::FilePtr keep_for_naming(const process::MappedFile& file, uint64_t& budget) {
+  const uint64_t size = file.identity.size;
+  if (!file.elf || size > std::min(kLargestCopy, budget) ||
+      file.identity.changed_ns + kRecent < epoch_ns()) {
+    return file.elf;
+  }
+  UniqueFd copy(memfd_create("unspool-image", MFD_CLOEXEC));
+  off_t offset = 0;
+  if (std::cmp_not_equal(sendfile(copy.get(), file.elf->fd(), &offset, size), size) ||
+      was_overwritten(file)) {
+    return file.elf;
+  }
+  budget -= size;
+  try {
+    return std::make_shared<const elf::File>(std::move(copy), file.elf->origin());
+  } catch (const Error&) {
+    return file.elf;
+  }
+}
+
+bool was_overwritten(const process::MappedFile& file) {
+  struct stat status{};
+  if (!file.elf || file.identity.changed_ns == 0 || fstat(file.elf->fd(), &status) != 0) {
+    return false;
+  }
+  // Deleting or linking a file moves its change time too, so that alone says little.
+  if (to_ns(status.st_ctim) == file.identity.changed_ns) return false;
+  const bool was_written = to_ns(status.st_mtim) > file.identity.changed_ns &&
+                           to_ns(status.st_mtim) <= to_ns(status.st_ctim);
+  return was_written || std::cmp_not_equal(status.st_size, file.identity.size) ||
+         elf::find_build_id(*file.elf) != file.elf->build_id();
+}
+
+}  // namespace unspool::capture

@@ -1,0 +1,162 @@
+"""Time off the CPU: off-cpu and wall. Weights are microseconds."""
+
+import os
+import re
+from pathlib import Path
+
+import pytest
+
+from harness import isolation, needs
+from harness.processes import wait_until
+
+pytestmark = needs.bpf
+
+MAIN = "_start; ...; main"
+BLOCKED = "*; start_thread; blocks_for_good; *pause; ...; [sleeping]"
+ONE_CPU = ["taskset", "-c", str(min(os.sched_getaffinity(0)))]
+
+
+def start_blocked(spawn, build, *wrapper):
+    app = spawn(*wrapper, build("waits.c"), "blocked")
+    tasks = Path(f"/proc/{app.pid}/task")
+    wait_until(
+        lambda: [(t / "stat").read_text().split()[2] for t in tasks.iterdir()] == ["S"] * 2,
+        "both threads to block",
+    )
+    return app
+
+
+def test_sleep_is_counted_against_its_stack(unspool, build):
+    profile = unspool.record("-e", "off-cpu", "--", build("waits.c"), "sleep").profile
+    asleep = profile.holding("[sleeping]")
+    asleep.check(f"{MAIN}; sleeps; usleep; ...; schedule_[k]", when="sleeps", at_least=399_000)
+    asleep.check(f"{MAIN}; naps; usleep", when="naps", at_least=99_000)
+    assert not profile.holding("*bpf_*").stacks
+
+
+@pytest.mark.parametrize(
+    ("limit", "kept", "dropped"),
+    [("--min-block", "sleeps", "naps"), ("--max-block", "naps", "sleeps")],
+)
+def test_limits(unspool, build, limit, kept, dropped):
+    recording = unspool.record("-e", "off-cpu", limit, "300ms", "--", build("waits.c"), "sleep")
+    asleep = recording.profile.holding("[sleeping]")
+    assert asleep.holding(kept).weight > 99_000
+    assert asleep.holding(dropped).weight == 0
+
+
+def test_limits_that_leave_nothing_are_refused(unspool):
+    limits = ("--min-block", "2s", "--max-block", "1s")
+    assert "--max-block" in unspool.refuses("record", "-e", "off-cpu", *limits, "--", "true")
+
+
+def test_waiting_for_a_cpu_is_told_apart(unspool, build):
+    app = build("chain.c")
+    script = f"{app} 200 & {app} 200; wait"
+    profile = unspool.record("-e", "off-cpu", "--", *ONE_CPU, "sh", "-c", script).profile
+    profile.holding("leaf").check(
+        f"{MAIN}; outer; middle; leaf; ...; [waiting for a CPU]", at_least=250_000, when="leaf"
+    )
+
+
+@pytest.mark.parametrize("wrapper", [[], ONE_CPU], ids=["free", "crowded"])
+def test_wall_adds_up_to_each_threads_lifetime(unspool, build, wrapper):
+    command = (*wrapper, build("waits.c"), "mix")
+    recording = unspool.record("-e", "wall", "--group-by", "thread", "--", *command)
+    lifetimes = re.findall(r"(\d+) (\d+)", recording.stdout)
+    assert len(lifetimes) == 3
+    for tid, lifetime in lifetimes:
+        weight = recording.profile.holding(f"[thread {tid} *").holding("mixes").weight
+        assert weight == pytest.approx(int(lifetime), rel=0.05)
+
+
+def check_blocked_throughout(recording):
+    duration = recording.stats["duration_seconds"] * 1e6
+    profile = recording.profile.of_process("waits")
+    profile.check(BLOCKED, when="blocks_for_good", at_least=0.95 * duration)
+    profile.check(f"{MAIN}; *pthread*join*; ...; [sleeping]", when="main", at_least=0.95 * duration)
+    assert profile.weight <= 2.01 * duration
+
+
+def test_a_thread_that_is_blocked_throughout_appears(unspool, build, spawn):
+    app = start_blocked(spawn, build)
+    check_blocked_throughout(unspool.record("-e", "off-cpu", "-p", app.pid, "-d", "1s"))
+    assert app.running
+
+
+def test_blocked_threads_of_a_whole_namespace(unspool, build):
+    setup = isolation.after(f"{build('waits.c')} blocked & sleep 0.3")
+    wrapper = [*isolation.OWN_PID_NAMESPACE, *setup]
+    check_blocked_throughout(unspool.record("-e", "wall", "-a", "-d", "1s", wrapper=wrapper))
+
+
+@needs.cgroup2
+def test_blocked_threads_of_a_cgroup(unspool, build, spawn):
+    group = needs.cgroup2_mount() / f"unspool-test-waits-{os.getpid()}"
+    (group / "inner").mkdir(parents=True)
+    start_blocked(spawn, build)
+    inside = start_blocked(spawn, build, *isolation.after(f"echo $$ > {group}/inner/cgroup.procs"))
+    try:
+        check_blocked_throughout(unspool.record("-e", "off-cpu", "--cgroup", group, "-d", "1s"))
+    finally:
+        inside.kill()
+        (group / "inner").rmdir()
+        group.rmdir()
+
+
+def test_every_switch_of_a_busy_pair_is_counted(unspool, build):
+    command = (*ONE_CPU, build("waits.c"), "ping-pong", 100_000)
+    recording = unspool.record("-e", "off-cpu", "--", *command)
+    switches = sum(map(int, recording.stdout.split()))
+    assert switches > 50_000
+    assert recording.stats["lost"] == 0
+    # A switch is one sample, or two if the thread slept and then waited for the CPU.
+    assert switches - 100 <= recording.stats["complete"] <= 2 * switches + 100
+    recording.profile.check(f"{MAIN}; ...; rallies")
+
+
+def test_events_are_kept_apart(unspool, build):
+    events = ("-e", "cpu", "-e", "off-cpu", "-e", "page-faults")
+    first = unspool.record(*events, "-o", "all.pb.gz", "--", build("waits.c"), "mix").profile
+    first.check("*; start_thread; mixes; leaf", at_least=400)
+    assert not first.holding("[sleeping]").stacks
+    unspool.run("report", "all.pb.gz", "--show", "off-cpu", "-o", "off.folded")
+    first.read("off.folded").check("*; start_thread; mixes; naps", at_least=1_000_000)
+
+
+@pytest.mark.parametrize("backend", ["bpf", "perf"])
+def test_page_faults_by_period(unspool, build, backend):
+    touches = "b = bytearray(4096 * 2000)\nimport resource\nprint(resource.getrusage(0).ru_minflt)"
+    options = ("--backend", backend, "-e", "page-faults", "-c", 20)
+    recording = unspool.record(*options, "--", "/usr/bin/python3", "-Sc", touches)
+    lost = 20 * recording.stats["lost"]
+    assert recording.profile.weight + lost == pytest.approx(int(recording.stdout), rel=0.15)
+    recording.profile.check_whole(0.95)
+
+
+# Reading a loop device waits for I/O, whatever the file system.
+@pytest.mark.guest(
+    """
+    truncate -s 1M /run/waits-disk; disk=$(losetup -f --show /run/waits-disk)
+    ./waits blocked & blocked=$!
+    sh -c "while [ ! -e go ]; do sleep 0.2; done; ./waits disk $disk; sleep 1" & reader=$!
+    trap 'kill $blocked' EXIT
+    $RECORD -e off-cpu -p $blocked,$reader 2> log & recorder=$!
+    until grep -q Recording log; do kill -0 $recorder || { cat log >&2; exit 1; }; sleep 0.2; done
+    touch go; wait $reader; kill $recorder; wait $recorder
+    """,
+    programs={"waits": "waits.c"},
+)
+def test_kinds_of_wait(guest):
+    profile = guest.recording().profile
+    profile.check(BLOCKED, when="blocks_for_good", at_least=1_000_000)
+    profile.holding("syncs").check(f"{MAIN}; syncs; *pread*; ...; [waiting for I/O]", at_least=1)
+
+
+@pytest.mark.guest(
+    "$RECORD -e cycles -F 99 -- ./app 1000",
+    programs={"app": "chain.c"},
+    kernels=["6.1-arm64", "6.12-arm64"],
+)
+def test_hardware_counter(guest):
+    guest.recording().profile.check(f"{MAIN}; outer; middle; leaf", at_least=1_000_000)
