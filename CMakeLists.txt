@@ -30,6 +30,7 @@ add_subdirectory(src/process)
 add_subdirectory(src/profile)
 add_subdirectory(src/capture)
 add_subdirectory(src/formats)
+add_subdirectory(src/ui)
 add_subdirectory(src/cli)
 
 if(UNSPOOL_TESTS)

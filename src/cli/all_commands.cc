@@ -4,6 +4,8 @@ namespace unspool::cli {
 
 // Each is defined in the file of its name.
 std::unique_ptr<Command> make_record();
+std::unique_ptr<Command> make_top();
+std::unique_ptr<Command> make_serve();
 std::unique_ptr<Command> make_report();
 std::unique_ptr<Command> make_diff();
 std::unique_ptr<Command> make_inspect();
@@ -12,6 +14,8 @@ std::unique_ptr<Command> make_doctor();
 std::vector<std::unique_ptr<Command>> all_commands() {
   std::vector<std::unique_ptr<Command>> commands;
   commands.push_back(make_record());
+  commands.push_back(make_top());
+  commands.push_back(make_serve());
   commands.push_back(make_report());
   commands.push_back(make_diff());
   commands.push_back(make_inspect());

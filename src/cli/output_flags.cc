@@ -38,17 +38,19 @@ profile::EventId OutputFlags::shown(std::span<const profile::Event> events) cons
 
 void OutputFlags::write(const profile::Profile& profile, Log& log) {
   if (files_.empty()) return;
-  const profile::EventId event = shown(profile.events);
-  std::optional<profile::Profile> regrouped;
-  if (!groups_.empty()) regrouped = profile::grouped(profile, groups_);
+  if (groups_.empty()) return write_grouped(profile, log);
+  write_grouped(profile::grouped(profile, groups_), log);
+}
 
+void OutputFlags::write_grouped(const profile::Profile& profile, Log& log) {
+  const profile::EventId event = shown(profile.events);
   std::vector<std::string> written;
   std::optional<Error> failure;
   for (OutputFile& file : std::exchange(files_, {})) {
     try {
-      formats::format_for(file.path())
-          .write(regrouped ? *regrouped : profile, event,
-                 [&file](std::string_view piece) { file.write(piece); });
+      formats::format_for(file.path()).write(profile, event, [&file](std::string_view piece) {
+        file.write(piece);
+      });
       file.commit();
       if (file.path() != "-") written.push_back(file.path());
     } catch (const Error& error) {

@@ -32,6 +32,8 @@ class OutputFlags {
   // Writes every file, and names them in a notice. If some fail, the rest are still written before
   // it throws.
   void write(const profile::Profile& profile, Log& log);
+  // The same for a profile that has its groups' frames already.
+  void write_grouped(const profile::Profile& profile, Log& log);
 
  private:
   std::vector<std::string> paths_;

@@ -128,8 +128,6 @@ void write_comparison_html(const Comparison& comparison, const Sink& sink) {
   write_page(comparison.profile.title, encode_for_viewer(comparison.profile, update), sink);
 }
 
-void write_served_page(const Profile& profile, const Sink& sink) {
-  write_page(profile.title, "", sink);
-}
+void write_served_page(const Sink& sink) { write_page("", "", sink); }
 
 }  // namespace unspool::formats

@@ -14,7 +14,7 @@ void write_html(const profile::Profile& profile, profile::EventId shown, const S
 void write_comparison_html(const profile::Comparison& comparison, const Sink& sink);
 
 // The viewer alone, which asks its server for the profile.
-void write_served_page(const profile::Profile& profile, const Sink& sink);
+void write_served_page(const Sink& sink);
 
 // How many entries of each table a viewer already has.
 struct ViewerCursor {

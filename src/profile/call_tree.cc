@@ -5,12 +5,19 @@
 
 namespace unspool::profile {
 
-CallTree::CallTree(const Profile& profile, const FrameTable& frames, const Options& options) {
+CallTree::CallTree(const Profile& profile, const FrameTable& frames, const Options& options)
+    : CallTree(profile, frames, weigh_stacks(profile, frames, options.event), options.inverted,
+               options.baseline ? weigh_stacks(profile, frames, *options.baseline)
+                                : std::vector<WeightedStack>()) {}
+
+CallTree::CallTree(const Profile& profile, const FrameTable& frames,
+                   std::span<const WeightedStack> stacks, bool inverted,
+                   std::span<const WeightedStack> baseline) {
   absl::flat_hash_map<std::pair<NodeId, FrameId>, NodeId> ids;
   std::vector<FrameId> path;
   const auto innermost_node = [&](const WeightedStack& stack) -> Node& {
     frames.expand(stack.process, profile.stacks[stack.stack], path);
-    if (options.inverted) std::ranges::reverse(path);
+    if (inverted) std::ranges::reverse(path);
     NodeId id = kRoot;
     for (const FrameId frame : path) {
       const auto [entry, added] = ids.try_emplace({id, frame}, nodes_.size());
@@ -19,16 +26,12 @@ CallTree::CallTree(const Profile& profile, const FrameTable& frames, const Optio
     }
     return nodes_[id];
   };
-  for (const WeightedStack& stack : weigh_stacks(profile, frames, options.event)) {
+  for (const WeightedStack& stack : stacks) {
     Node& node = innermost_node(stack);
     node.self += stack.value;
     node.total += stack.value;
   }
-  if (options.baseline) {
-    for (const WeightedStack& stack : weigh_stacks(profile, frames, *options.baseline)) {
-      innermost_node(stack).baseline += stack.value;
-    }
-  }
+  for (const WeightedStack& stack : baseline) innermost_node(stack).baseline += stack.value;
   for (size_t id = nodes_.size() - 1; id > kRoot; --id) {
     nodes_[nodes_[id].parent].total += nodes_[id].total;
     nodes_[nodes_[id].parent].baseline += nodes_[id].baseline;

@@ -32,6 +32,9 @@ class CallTree {
   };
 
   CallTree(const Profile& profile, const FrameTable& frames, const Options& options);
+  CallTree(const Profile& profile, const FrameTable& frames, std::span<const WeightedStack> stacks,
+           bool inverted, std::span<const WeightedStack> baseline = {});
+  CallTree() = default;  // The root alone.
 
   const Node& operator[](NodeId id) const { return nodes_[id]; }
   size_t size() const { return nodes_.size(); }
@@ -67,7 +70,7 @@ class CallTree {
 
   std::vector<Node> nodes_{Node{}};
   std::vector<NodeId> children_;
-  std::vector<uint32_t> starts_;
+  std::vector<uint32_t> starts_{0, 0};
 };
 
 }  // namespace unspool::profile

@@ -104,14 +104,22 @@ std::string thread_name(const Thread& thread) {
 
 std::vector<WeightedStack> weigh_stacks(const Profile& profile, const FrameTable& frames,
                                         EventId event) {
+  return weigh_stacks(profile, frames, [event](const Sample& sample) {
+    return sample.event == event ? sample.value : 0;
+  });
+}
+
+std::vector<WeightedStack> weigh_stacks(const Profile& profile, const FrameTable& frames,
+                                        const std::function<int64_t(const Sample&)>& weigh) {
   std::vector<WeightedStack> stacks;
   absl::flat_hash_map<std::pair<FrameId, StackId>, size_t> indices;
   for (const Sample& sample : profile.samples) {
-    if (sample.event != event || sample.value == 0) continue;
+    const int64_t weight = weigh(sample);
+    if (weight == 0) continue;
     const FrameId process = frames.of_process(sample.thread);
     const auto [entry, added] = indices.try_emplace({process, sample.stack}, stacks.size());
     if (added) stacks.push_back({process, sample.stack, 0});
-    stacks[entry->second].value += sample.value;
+    stacks[entry->second].value += weight;
   }
   return stacks;
 }

@@ -3,6 +3,7 @@
 #include <absl/container/flat_hash_map.h>
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <string>
 #include <tuple>
@@ -87,5 +88,8 @@ struct WeightedStack {
 };
 std::vector<WeightedStack> weigh_stacks(const Profile& profile, const FrameTable& frames,
                                         EventId event);
+// The same with any weights; zero leaves a sample out.
+std::vector<WeightedStack> weigh_stacks(const Profile& profile, const FrameTable& frames,
+                                        const std::function<int64_t(const Sample&)>& weigh);
 
 }  // namespace unspool::profile

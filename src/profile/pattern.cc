@@ -22,6 +22,13 @@ Pattern Pattern::as_typed(const std::string& text) {
   return pattern;
 }
 
+std::string Pattern::exactly(const std::string& name) {
+  // QuoteMeta would also escape every colon and space, and people read this.
+  std::string text = name;
+  RE2::GlobalReplace(&text, R"([\\^$.*+?()\[\]{}|])", R"(\\\0)");
+  return "^" + text + "$";
+}
+
 bool Pattern::matches(std::string_view name) const {
   return RE2::PartialMatch({name.data(), name.size()}, *regex_);
 }

@@ -19,10 +19,15 @@ FrameId charged_frame(std::span<const FrameId> path, const FrameTable& frames, C
 
 std::vector<Cost> rank_frames(const Profile& profile, const FrameTable& frames, EventId event,
                               Charge charge) {
+  return rank_frames(profile, frames, weigh_stacks(profile, frames, event), charge);
+}
+
+std::vector<Cost> rank_frames(const Profile& profile, const FrameTable& frames,
+                              std::span<const WeightedStack> stacks, Charge charge) {
   std::vector<Cost> costs(frames.size());
   std::vector<const WeightedStack*> last_seen_in(frames.size());
   std::vector<FrameId> path;
-  for (const WeightedStack& stack : weigh_stacks(profile, frames, event)) {
+  for (const WeightedStack& stack : stacks) {
     // A process is not a function, but it is all that is known of a sample without frames.
     const auto locations = profile.stacks[stack.stack];
     frames.expand(locations.empty() ? stack.process : kNoFrame, locations, path);

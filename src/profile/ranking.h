@@ -23,6 +23,9 @@ enum class Charge : uint8_t {
 // The frames that have a cost in `event`, by self and then total, highest first.
 std::vector<Cost> rank_frames(const Profile& profile, const FrameTable& frames, EventId event,
                               Charge charge = Charge::innermost);
+std::vector<Cost> rank_frames(const Profile& profile, const FrameTable& frames,
+                              std::span<const WeightedStack> stacks,
+                              Charge charge = Charge::innermost);
 
 void sort_by_total(std::vector<Cost>& costs);
 

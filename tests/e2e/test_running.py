@@ -129,10 +129,7 @@ def test_samples_that_a_full_ring_drops_are_counted(unspool, build, backend):
 
 def test_default_files_and_summary(unspool, build, folder):
     process = unspool.run("record", "--", build("chain.c"), 200)
-    assert sorted(os.listdir()) in (
-        ["profile.html", "profile.pb.gz"],
-        ["profile.html", "profile.pb.gz"],
-    )
+    assert sorted(os.listdir()) == ["profile.html", "profile.pb.gz"]
     assert process.stdout == ""
     assert re.search(r"\d%.*\bleaf\b", process.stderr)
     assert re.search(r"samples.*\d% of user stacks complete", process.stderr)

@@ -1,0 +1,43 @@
+#include "cli/view_source.h"
+#include "ui/site.h"
+
+namespace unspool::cli {
+namespace {
+
+class Serve final : public Command {
+ public:
+  Syntax syntax() override {
+    Syntax syntax{.name = "serve",
+                  .summary = "Show a target live, or a profile, in a browser",
+                  .examples = {"unspool serve -p 1234", "unspool serve profile.pb.gz",
+                               "unspool serve --listen 8080 -o run.pb.gz -- ./server"}};
+    syntax.option("--listen", "[HOST:]PORT", "Where to listen (default: 127.0.0.1, any free port)",
+                  [this](const std::string& text) { address_ = ui::ListenAddress::parse(text); });
+    flags_.declare(syntax);
+    return syntax;
+  }
+
+  int run(Log& log) override {
+    flags_.check();
+    ViewSource source(flags_, log);
+    ui::HttpServer server(address_);
+    const ui::Site site(source.profile(), source.shown(), server.address());
+    server.start([site](const ui::HttpRequest& request) { return site.answer(request); });
+    if (!server.is_loopback()) {
+      log.warn("{} is open to the network, and nothing is encrypted; ssh -L is safer",
+               server.address().text());
+    }
+    log.notice("Serving {} until Ctrl-C", site.url());
+    return source.run([&] { log.notice("The capture has ended; still serving"); });
+  }
+
+ private:
+  ui::ListenAddress address_;
+  ViewFlags flags_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_serve() { return std::make_unique<Serve>(); }
+
+}  // namespace unspool::cli

@@ -1,0 +1,126 @@
+#include "cli/view_source.h"
+
+#include <algorithm>
+#include <array>
+
+#include "base/clock.h"
+#include "base/error.h"
+
+namespace unspool::cli {
+namespace {
+
+using profile::Profile;
+
+constexpr uint64_t kTakeEveryNs = 500 * kMillisecond;
+
+void note_when_given(Syntax::Option& option, std::string& given) {
+  option.take = [take = std::move(option.take), name = option.names, &given](const auto& text) {
+    given = name.substr(name.rfind(',') + 1);
+    take(text);
+  };
+}
+
+}  // namespace
+
+void ViewFlags::declare(Syntax& syntax) {
+  syntax.positional("FILE", "pprof or folded text, instead of a target; - is standard input",
+                    Syntax::Count::any, append(paths));
+  const size_t first_of_target = syntax.options.size();
+  target.declare_events(syntax);
+  target.declare(syntax);
+  const size_t first_of_inputs = syntax.options.size();
+  inputs.declare(syntax);
+  constexpr std::array<std::string_view, 3> kOfFiles{"--from", "--to", "--since"};
+  for (size_t i = first_of_target; i < syntax.options.size(); ++i) {
+    Syntax::Option& option = syntax.options[i];
+    if (i < first_of_inputs) note_when_given(option, given_target_flag_);
+    if (std::ranges::count(kOfFiles, option.names) > 0) note_when_given(option, given_file_flag_);
+  }
+  outputs.declare(syntax);
+}
+
+void ViewFlags::check() const {
+  if (paths.empty() != target.has_target()) {
+    throw Error(ErrorKind::usage, "there is {}",
+                paths.empty() ? "nothing to show" : "both a file and a target")
+        .with_remedy("give either FILE, or one of -- COMMAND, -p PID, --cgroup PATH and -a");
+  }
+  if (const std::string& flag = paths.empty() ? given_file_flag_ : given_target_flag_;
+      !flag.empty()) {
+    throw Error(ErrorKind::usage, "{} does not apply to a {}", flag,
+                paths.empty() ? "target" : "file");
+  }
+}
+
+ViewSource::ViewSource(ViewFlags& flags, Log& log, int command_output) : flags_(flags), log_(log) {
+  flags.outputs.open();
+  flags.paths.empty() ? open_target(command_output) : open_files();
+}
+
+void ViewSource::open_files() {
+  Profile profile = with_groups(flags_.inputs.read(flags_.paths, log_));
+  shown_ = flags_.outputs.shown(profile.events);
+  profile_.emplace(std::move(profile), ui::Stage::file);
+  write_outputs();
+  control_.emplace();
+}
+
+void ViewSource::open_target(int command_output) {
+  capture::Options options = flags_.target.options();
+  options.debug_folders = flags_.inputs.symbol_options().debug_dirs;
+  options.target.launch.output = command_output;
+  capture::Plan plan = capture::plan_events(flags_.target.events(), options, log_);
+  shown_ = flags_.outputs.shown(plan.events);
+  profile_.emplace(Profile{.events = plan.events}, ui::Stage::live);
+  control_.emplace();
+  live_.emplace(std::move(options), std::move(plan), flags_.inputs.symbol_options(), log_);
+}
+
+int ViewSource::run(const std::function<void()>& on_lingering) {
+  const int status = live_ ? capture() : int{flags_.inputs.left_some_out()};
+  if (live_ && on_lingering && !control_->wait_for_user(0)) on_lingering();
+  control_->wait_for_user();
+  return status;
+}
+
+int ViewSource::capture() {
+  control_->start(live_->session(), flags_.target.duration_ns());
+  do {
+    take_latest();
+  } while (!control_->wait(kTakeEveryNs));
+  std::optional<Error> failure;
+  try {
+    live_->session().stop();
+  } catch (const Error& error) {
+    failure = error;
+  }
+  control_->end_command();
+  take_latest();
+  write_outputs();
+  profile_->end();
+  if (failure) throw failure->within("the capture was cut short");
+
+  const int status = control_->exit_status(log_);
+  if (status != 0) log_.notice("the command exited with status {}", status);
+  return status;
+}
+
+void ViewSource::take_latest() {
+  profile_->append(with_groups(select(live_->take(), flags_.inputs.selection())));
+  if (profile_->status().dropped_ns > 0) {
+    log_.warn("dropping older samples, to keep at most {}; 'unspool record' keeps all",
+              format_count(ui::SharedProfile::kMostLiveSamples));
+  }
+}
+
+Profile ViewSource::with_groups(Profile profile) const {
+  return flags_.outputs.groups().empty() ? std::move(profile)
+                                         : grouped(profile, flags_.outputs.groups());
+}
+
+void ViewSource::write_outputs() {
+  profile_->read(
+      [&](const Profile& profile, const auto&) { flags_.outputs.write_grouped(profile, log_); });
+}
+
+}  // namespace unspool::cli

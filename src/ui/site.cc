@@ -1,0 +1,137 @@
+#include "ui/site.h"
+
+#include <absl/strings/escaping.h>
+#include <absl/strings/match.h>
+#include <absl/strings/numbers.h>
+#include <absl/strings/str_split.h>
+#include <arpa/inet.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <climits>
+#include <map>
+
+#include "base/error.h"
+#include "formats/format.h"
+#include "formats/html.h"
+
+namespace unspool::ui {
+namespace {
+
+using profile::Profile;
+using Status = SharedProfile::Status;
+
+std::string random_token() {
+  std::array<char, 16> bytes{};
+  if (getentropy(bytes.data(), bytes.size()) != 0) throw Error::from_errno("can't make a token");
+  return absl::BytesToHexString({bytes.data(), bytes.size()});
+}
+
+// Takes as long wherever the first difference is.
+bool starts_with_secret(std::string_view text, std::string_view secret) {
+  if (text.size() < secret.size()) return false;
+  int differences = 0;
+  for (size_t i = 0; i < secret.size(); ++i) differences |= text[i] ^ secret[i];
+  return differences == 0;
+}
+
+std::string machine_name() {
+  std::array<char, HOST_NAME_MAX + 1> name{};
+  gethostname(name.data(), HOST_NAME_MAX);
+  return name.data();
+}
+
+}  // namespace
+
+Site::Site(const SharedProfile& profile, profile::EventId shown, const ListenAddress& address)
+    : profile_(profile),
+      shown_(shown),
+      host_(address.host == "0.0.0.0" || address.host == "::" ? machine_name() : address.host),
+      root_(fmt::format("/{}/", random_token())),
+      url_(fmt::format("http://{}{}", ListenAddress{host_, address.port}.text(), root_)) {}
+
+// A page can point its own name at us (DNS rebinding), but not a number or localhost. Any port will
+// do, since a tunnel changes it.
+bool Site::is_own_host(std::string_view host_and_port) const {
+  const bool is_v6 = host_and_port.starts_with('[');
+  if (is_v6) host_and_port.remove_prefix(1);
+  const std::string host(host_and_port.substr(0, host_and_port.find(is_v6 ? ']' : ':')));
+  in6_addr number{};
+  return inet_pton(is_v6 ? AF_INET6 : AF_INET, host.c_str(), &number) == 1 ||
+         absl::EqualsIgnoreCase(host, "localhost") || absl::EqualsIgnoreCase(host, host_);
+}
+
+HttpResponse Site::answer(const HttpRequest& request) const {
+  HttpResponse response = route(request);
+  response.headers.insert(response.headers.end(), {{"Cache-Control", "no-store"},
+                                                   {"Referrer-Policy", "no-referrer"},
+                                                   {"X-Content-Type-Options", "nosniff"},
+                                                   {"X-Frame-Options", "DENY"}});
+  return response;
+}
+
+HttpResponse Site::route(const HttpRequest& request) const {
+  if (!is_own_host(request.host)) {
+    return {.status = 403, .body = "Unknown host: use an IP address, localhost, or --listen's.\n"};
+  }
+  if (!starts_with_secret(request.path + "/", root_)) {
+    return {.status = 403, .body = "Wrong token: open the whole address that Unspool printed.\n"};
+  }
+  if (request.path.size() < root_.size()) return {.status = 307, .headers = {{"Location", root_}}};
+  const std::string_view name = std::string_view(request.path).substr(root_.size());
+  if (name.empty()) return page();
+  return name == "data" ? update(request.query) : download(name, request.is_preflight);
+}
+
+HttpResponse Site::page() const {
+  HttpResponse response{.type = "text/html; charset=utf-8"};
+  formats::write_served_page(formats::append_to(response.body));
+  return response;
+}
+
+HttpResponse Site::update(std::string_view query) const {
+  const std::map<std::string, std::string> fields =
+      absl::StrSplit(absl::string_view(query.data(), query.size()), absl::ByAnyChar("&="));
+  const auto number = [&](const char* key) {
+    const auto field = fields.find(key);
+    uint64_t value = 0;
+    return field != fields.end() && absl::SimpleAtoi(field->second, &value) ? value : 0;
+  };
+  const auto encode = [&](const Profile& profile, const Status& status) {
+    using formats::ViewerMode;
+    constexpr std::array kModes{ViewerMode::served, ViewerMode::live, ViewerMode::ended};
+    formats::ViewerUpdate update{.mode = kModes[static_cast<size_t>(status.stage)],
+                                 .shown = shown_,
+                                 .generation = status.generation};
+    if (number("generation") == status.generation) {
+      update.from = {number("functions"), number("locations"), number("stacks"), number("threads"),
+                     number("samples")};
+    }
+    return formats::encode_for_viewer(profile, update);
+  };
+  return {.type = "application/gzip", .body = profile_.read(encode)};
+}
+
+HttpResponse Site::download(std::string_view name, bool is_preflight) const {
+  const auto all = formats::all_formats();
+  const auto format = std::ranges::find_if(all, [&](const formats::Format& candidate) {
+    return name == fmt::format("profile{}", candidate.suffix);
+  });
+  if (format == all.end()) return {.status = 404, .body = "Not found.\n"};
+
+  HttpResponse response{.type = "application/octet-stream",
+                        .headers = {{"Content-Disposition", "attachment"}}};
+  if (format->suffix == ".firefox.json") {
+    response.type = "application/json";
+    response.headers.emplace_back("Access-Control-Allow-Origin", "https://profiler.firefox.com");
+    response.headers.emplace_back("Access-Control-Allow-Private-Network", "true");
+  }
+  if (is_preflight) return response;
+  profile_.read([&](const Profile& profile, const Status&) {
+    format->write(profile, shown_, formats::append_to(response.body));
+  });
+  return response;
+}
+
+}  // namespace unspool::ui

@@ -1,0 +1,67 @@
+#include "ui/top/focus.h"
+
+#include <algorithm>
+
+#include "profile/pattern.h"
+
+namespace unspool::ui {
+
+using namespace profile;
+
+void Focus::show(std::unique_ptr<const Snapshot> snapshot) {
+  if (snapshot_) {
+    cursor_ = snapshot->find(snapshot_->keys[cursor_]);
+    zoom_ = snapshot->find(snapshot_->keys[zoom_]);
+    if (cursor_ == CallTree::kRoot) cursor_ = zoom_;
+  }
+  snapshot_ = std::move(snapshot);
+  find_matches();
+}
+
+bool Focus::is_within(NodeId node, NodeId ancestor) const {
+  while (node > ancestor) node = tree()[node].parent;
+  return node == ancestor;
+}
+
+void Focus::move_to(NodeId node) {
+  cursor_ = node;
+  if (!is_within(node, zoom_) && !is_within(zoom_, node)) zoom_ = CallTree::kRoot;
+}
+
+void Focus::zoom_to(NodeId node) {
+  zoom_ = node;
+  if (!is_within(cursor_, node)) cursor_ = node;
+}
+
+void Focus::set_search(std::string text) {
+  search_ = std::move(text);
+  find_matches();
+}
+
+void Focus::find_matches() {
+  matches_.clear();
+  matched_nodes_.clear();
+  matched_weight_ = 0;
+  if (search_.empty()) return;
+  const Pattern pattern = Pattern::as_typed(search_);
+  for (FrameId id = 0; id < snapshot_->frames.size(); ++id) {
+    matches_.push_back(pattern.matches(snapshot_->frames[id].name));
+  }
+  tree().walk([&](NodeId id) {
+    if (!matches(tree()[id].frame)) return true;
+    matched_nodes_.push_back(id);
+    matched_weight_ += tree()[id].total;
+    return false;
+  });
+  std::ranges::stable_sort(matched_nodes_, std::greater(),
+                           [&](NodeId id) { return tree()[id].total; });
+}
+
+void Focus::step_to_match(int step) {
+  const ptrdiff_t count = std::ssize(matched_nodes_);
+  if (count == 0) return;
+  const ptrdiff_t at = std::ranges::find(matched_nodes_, cursor_) - matched_nodes_.begin();
+  move_to(matched_nodes_[at == count && step > 0 ? 0 : (at + count + step) % count]);
+}
+
+}  // namespace unspool::ui

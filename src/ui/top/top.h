@@ -1,0 +1,49 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <optional>
+#include <stop_token>
+#include <string>
+
+#include "ui/shared_profile.h"
+#include "ui/top/bars.h"
+#include "ui/top/prompt.h"
+
+namespace unspool::ui {
+
+// The terminal view: takes input, keeps the snapshot fresh, and draws.
+class Top {
+ public:
+  Top(Terminal& terminal, const SharedProfile& profile, const OutputLog& output, Query query);
+
+  // Until the user quits, or `stop`.
+  void run(const std::stop_token& stop);
+
+ private:
+  void refresh();
+  void draw();
+  std::string last_line() const;
+
+  void handle(Input input);
+  void handle_prompt(char32_t key);
+  void handle_command(char32_t key);
+  void handle_live_command(char32_t key);
+  void go_back();
+  void save(const std::string& path);
+
+  Terminal& terminal_;
+  const SharedProfile& profile_;
+  Query query_;
+  Focus focus_;
+  uint64_t next_refresh_ = 0;
+
+  std::array<std::unique_ptr<View>, kTabCount> views_;
+  Tab tab_ = kFlameTab;
+  std::optional<Prompt> prompt_;
+  std::string message_;  // Shown until the next key.
+  bool shows_help_ = false;
+  bool has_quit_ = false;
+};
+
+}  // namespace unspool::ui

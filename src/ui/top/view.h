@@ -1,0 +1,61 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "ui/output_log.h"
+#include "ui/terminal.h"
+#include "ui/top/focus.h"
+
+namespace unspool::ui {
+
+// Whole rows of the screen.
+struct Area {
+  int top = 0;
+  int height = 0;
+};
+
+// One tab of `top`.
+class View {
+ public:
+  virtual ~View() = default;
+
+  virtual void draw(Terminal& terminal, Area area) = 0;
+  // hjkl come as arrows, and a click's row is within the area that was last drawn. The view has
+  // been drawn since the snapshot changed. Returns whether the input meant anything here.
+  virtual bool handle(const Input& input) = 0;
+
+  // Of what is under the cursor.
+  virtual std::string description() const { return ""; }
+  virtual std::string_view hints() const = 0;
+};
+
+std::unique_ptr<View> make_flame_view(Focus& focus);
+// `on_find` is called once the search is for the chosen function.
+std::unique_ptr<View> make_function_view(Focus& focus, std::function<void()> on_find);
+std::unique_ptr<View> make_tree_view(Focus& focus);
+std::unique_ptr<View> make_task_view(const Focus& focus,
+                                     std::function<void(const Task&)> on_choose);
+std::unique_ptr<View> make_output_view(const OutputLog& log);
+
+// "parse  total 40.0% (400), self 1.0% (10)  app  src/parse.c"
+std::string describe_node(const Snapshot& snapshot, profile::NodeId node);
+
+// A cursor in a list, and the part of the list that is on screen.
+struct ListCursor {
+  // Scrolls no more than it takes to show the cursor.
+  void fit(size_t count, int height);
+  // A click's row counts from the first on screen. Returns whether the input is one that moves.
+  bool move(const Input& input);
+
+  int index = 0;
+  int first = 0;
+  int end = 0;  // Of those on screen.
+  int size = 0;
+  int page = 1;
+};
+
+}  // namespace unspool::ui
