@@ -8,6 +8,7 @@ std::unique_ptr<Command> make_top();
 std::unique_ptr<Command> make_serve();
 std::unique_ptr<Command> make_report();
 std::unique_ptr<Command> make_diff();
+std::unique_ptr<Command> make_list();
 std::unique_ptr<Command> make_inspect();
 std::unique_ptr<Command> make_doctor();
 
@@ -18,6 +19,7 @@ std::vector<std::unique_ptr<Command>> all_commands() {
   commands.push_back(make_serve());
   commands.push_back(make_report());
   commands.push_back(make_diff());
+  commands.push_back(make_list());
   commands.push_back(make_inspect());
   commands.push_back(make_doctor());
   return commands;

@@ -1,0 +1,35 @@
+# These are linked in, because each shared library costs every start-up.
+find_library(LIBBPF libbpf.a REQUIRED)
+find_library(LIBCAPSTONE libcapstone.a REQUIRED)
+find_library(LIBDW libdw.a REQUIRED)
+pkg_check_modules(re2 REQUIRED re2)
+find_library(LIBRE2 NAMES libre2.a re2 REQUIRED)
+list(REMOVE_ITEM re2_STATIC_LIBRARIES re2)
+unspool_layer(probes USES symbols
+              LINKS ${LIBBPF} ${LIBCAPSTONE} ${LIBDW} ${LIBRE2} ${re2_STATIC_LIBRARIES})
+
+# Capstone's tables for other processors hold 70,000 pointers, which the loader would relocate at
+# every start. With their entry points defined away, the linker drops them.
+foreach(processor AArch64 ARM BPF EVM M680X M68K Mips MOS65XX PPC RISCV SH Sparc SystemZ
+                  TMS320C64x TRICORE WASM XCore)
+  target_link_options(unspool_probes INTERFACE "LINKER:--defsym=${processor}_global_init=0"
+                                               "LINKER:--defsym=${processor}_option=0")
+endforeach()
+
+# The system calls' names, from the headers of the machine that we build for.
+file(WRITE "${CMAKE_CURRENT_BINARY_DIR}/system_calls.c" "#include <sys/syscall.h>\n")
+if(CMAKE_C_COMPILER_TARGET)
+  set(target "--target=${CMAKE_C_COMPILER_TARGET}")
+endif()
+if(CMAKE_SYSROOT)
+  set(sysroot "--sysroot=${CMAKE_SYSROOT}")
+endif()
+execute_process(COMMAND "${CMAKE_C_COMPILER}" ${target} ${sysroot} -E -dM system_calls.c
+                WORKING_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}"
+                OUTPUT_VARIABLE macros COMMAND_ERROR_IS_FATAL ANY)
+string(REGEX MATCHALL "define __NR_[a-z0-9_]+" calls "${macros}")
+list(FILTER calls EXCLUDE REGEX "__NR_(syscalls|arch_specific_syscall)$")
+list(TRANSFORM calls REPLACE "define __NR_(.*)" "{\"\\1\", __NR_\\1},\n")
+list(JOIN calls "" rows)
+file(CONFIGURE OUTPUT system_call_numbers.inc CONTENT "${rows}")
+target_include_directories(unspool_probes PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <absl/functional/function_ref.h>
+#include <dwarf.h>
+#include <elfutils/libdw.h>
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/address.h"
+
+namespace unspool::probes::dwarf {
+
+// A debugging information entry. Attributes are looked for in its abstract origin and its
+// declaration too, unless a method says "own".
+class Die {
+ public:
+  explicit Die(const Dwarf_Die& raw) : raw_(raw) {}
+
+  // Identifies the entry among those of every file.
+  const void* key() const { return raw_.addr; }
+  Dwarf_Die* raw() const { return &raw_; }
+
+  int tag() const { return dwarf_tag(&raw_); }
+  std::string_view name() const { return text(DW_AT_name); }
+  // With its namespaces and classes. Slow: it searches the unit.
+  std::string qualified_name() const;
+
+  bool has_own(unsigned attribute) const { return dwarf_hasattr(&raw_, attribute) != 0; }
+  std::optional<Dwarf_Attribute> attribute(unsigned name) const;
+  std::optional<Dwarf_Attribute> own_attribute(unsigned name) const;
+  std::string_view text(unsigned name) const;
+  std::optional<uint64_t> number(unsigned name) const;
+  bool flag(unsigned name) const;
+  std::optional<Die> reference(unsigned name) const;
+
+  // The abstract entry that this is an instance of, or itself.
+  Die origin() const;
+  Die unit() const;
+  std::vector<Die> children() const;
+  // Visits descendants, parents first; `visit` says whether to go into one.
+  void walk(absl::FunctionRef<bool(const Die&)> visit, int depth = 0) const;
+
+  bool covers(ElfAddress address) const { return dwarf_haspc(&raw_, address.value) == 1; }
+  std::optional<ElfAddress> entry() const;
+
+ private:
+  mutable Dwarf_Die raw_;  // libdw caches the abbreviation in it.
+};
+
+}  // namespace unspool::probes::dwarf

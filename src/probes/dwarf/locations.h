@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+
+#include "probes/dwarf/die.h"
+#include "probes/place.h"
+#include "probes/registers.h"
+
+namespace unspool::probes::dwarf {
+
+// The instruction at which variables are looked for.
+struct Position {
+  enum class Stage : uint8_t { entry, prologue, body };
+
+  Architecture architecture = kHostArchitecture;
+  ElfAddress address;
+  Stage stage = Stage::body;
+  Die function;                       // The real one, not one inlined into it.
+  std::optional<Code> frame_address;  // Gives the canonical frame address.
+};
+
+// Empty if DWARF has no place for the variable there, or one that a plan can't follow.
+Place locate(const Die& variable, const Position& position);
+
+}  // namespace unspool::probes::dwarf

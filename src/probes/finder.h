@@ -1,0 +1,34 @@
+#pragma once
+
+#include <memory>
+
+#include "base/log.h"
+#include "probes/objects.h"
+#include "probes/site.h"
+
+namespace unspool::probes {
+
+class KernelSites;
+
+// Finds where probes fire, in the kernel or in the target's files. It attaches nothing. Sites,
+// signatures and plans refer to it, and must not outlive it.
+class Finder {
+ public:
+  enum class Inlined : uint8_t { included, left_out };
+
+  Finder(Scope scope, elf::DebugFiles& debug_files, Log& log);
+  ~Finder();
+
+  // At least one site, or else throws Error, with near names. Says what it had to leave out.
+  std::vector<Site> find(const Probe& probe, Inlined inlined = Inlined::included);
+
+  // For a user site that is an entry.
+  Returns returns(const Site& site);
+
+ private:
+  Objects objects_;
+  std::unique_ptr<KernelSites> kernel_;
+  Log& log_;
+};
+
+}  // namespace unspool::probes

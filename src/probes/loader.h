@@ -1,0 +1,52 @@
+#pragma once
+
+#include <absl/functional/function_ref.h>
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "elf/file.h"
+
+namespace unspool::probes {
+
+// Finds files as the kernel and the dynamic loader would for one program. Files that are missing,
+// or are not for this machine, are passed over.
+class Loader {
+ public:
+  // `environment` holds NAME=VALUE entries. A null `root` is our own.
+  Loader(std::shared_ptr<const UniqueFd> root, std::vector<std::string> environment)
+      : root_(std::move(root)), environment_(std::move(environment)) {}
+
+  // Null if it can't be used.
+  elf::FilePtr open(const std::string& path) const;
+  // What running `command` would run: found on the PATH, and for a script its interpreter.
+  elf::FilePtr find_program(const std::string& command) const;
+  // `program` and every library that it starts with, in the order that symbols are looked up.
+  std::vector<elf::FilePtr> with_libraries(const elf::FilePtr& program);
+  // The libraries that `program`, which may be null, could load by a name that `wanted` accepts.
+  std::vector<elf::FilePtr> find_libraries(const elf::FilePtr& program,
+                                           absl::FunctionRef<bool(std::string_view)> wanted);
+  // The name and path of each library in ld.so.cache.
+  const std::vector<std::pair<std::string, std::string>>& cache();
+
+ private:
+  std::string variable(const std::string& name) const;
+  std::vector<std::string> own_folders(const elf::File* user, const elf::File* program) const;
+  elf::FilePtr find_needed(const std::string& name, const elf::File& user,
+                           const elf::File& program);
+
+  std::shared_ptr<const UniqueFd> root_;
+  std::vector<std::string> environment_;
+  std::optional<std::vector<std::pair<std::string, std::string>>> cache_;
+};
+
+// The names and paths in an ld.so.cache, in the loader's order of preference.
+std::vector<std::pair<std::string, std::string>> parse_loader_cache(ByteSpan bytes);
+
+// Whether "libc", "c" or "libc.so" is a way to name the file "libc.so.6".
+bool is_short_name_of(std::string_view short_name, std::string_view file_name);
+
+}  // namespace unspool::probes

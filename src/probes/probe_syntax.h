@@ -1,0 +1,14 @@
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+#include <utility>
+
+#include "probes/request.h"
+
+namespace unspool::probes {
+
+// The probe that `text` begins with, and where it ends: at the fields, the condition or the end.
+std::pair<Probe, size_t> parse_leading_probe(std::string_view text);
+
+}  // namespace unspool::probes

@@ -1,0 +1,113 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "base/error.h"
+
+namespace unspool::probes {
+
+constexpr size_t kMaxRequestLength = 4096;
+constexpr size_t kMaxFields = 24;
+constexpr size_t kMaxSteps = 12;  // Members and indexes in one field.
+constexpr size_t kMaxComparisons = 16;
+constexpr size_t kMaxNesting = 32;   // Of parentheses and "!".
+constexpr size_t kMaxLiteral = 512;  // Bytes of a string in a condition.
+
+// Bytes of the request's text.
+struct Span {
+  size_t begin = 0;
+  size_t end = 0;
+};
+
+enum class ProbeKind : uint8_t { kprobe, tracepoint, raw_tracepoint, syscall, uprobe, usdt };
+
+// Which code to watch, as the user wrote it.
+struct Probe {
+  std::string text;
+  ProbeKind kind = ProbeKind::uprobe;
+  bool on_return = false;  // kretprobe or uretprobe.
+  std::string object;      // Empty: the target and the libraries that it links.
+  std::string group;       // A tracepoint's group, or a USDT provider.
+  std::string name;        // A name, glob or regex; with `line`, a source file.
+  bool is_regex = false;
+  uint64_t offset = 0;
+  uint32_t line = 0;
+
+  bool is_user() const { return kind == ProbeKind::uprobe || kind == ProbeKind::usdt; }
+};
+
+enum class Format : uint8_t { by_type, hex, decimal, unsigned_decimal, text, pointer };
+
+struct Field {
+  struct Step {
+    std::string member;  // Empty for an index.
+    uint64_t index = 0;
+    Span span;
+  };
+
+  std::string key;  // As typed, less the format.
+  std::string root;
+  Span root_span;
+  std::vector<Step> steps;
+  Format format = Format::by_type;
+  uint8_t format_bits = 0;  // The 32 of "/d32"; 0 keeps the value's own width.
+  Span span;
+};
+
+struct Integer {
+  uint64_t magnitude = 0;
+  bool negative = false;
+};
+
+// A lone name may turn out to be an enumerator or an errno, which only its types can tell.
+struct Operand {
+  std::variant<Field, Integer, double, std::string> value;
+  bool negated = false;  // As in "-ENOENT".
+  Span span;
+};
+
+enum class Relation : uint8_t {
+  equal,
+  not_equal,
+  less,
+  less_or_equal,
+  greater,
+  greater_or_equal,
+  shares_bits,
+};
+
+struct Condition {
+  enum class Kind : uint8_t { comparison, all, any, negation };
+
+  Kind kind = Kind::comparison;
+  Operand left;
+  Relation relation = Relation::not_equal;
+  Operand right;
+  std::vector<Condition> parts;
+};
+
+// PROBE { FIELD, ... } if CONDITION
+struct Request {
+  std::string text;
+  Probe probe;
+  std::optional<std::vector<Field>> fields;  // None if there were no braces.
+  std::optional<Condition> condition;
+};
+
+// Whether `text` begins with a probe's kind, as other events' names do not.
+bool looks_like_probe(std::string_view text);
+
+// Each throws an Error that points at the mistake.
+Probe parse_probe(std::string_view text);
+Request parse_request(std::string_view text);
+
+// `message`, then `text` with carets under `span`.
+Error mistake_at(std::string_view text, Span span, std::string_view message);
+
+}  // namespace unspool::probes

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/address.h"
+#include "probes/place.h"
+#include "probes/request.h"
+
+namespace unspool::probes {
+
+class Object;
+
+// One place at which a probe fires.
+struct Site {
+  ProbeKind kind = ProbeKind::uprobe;
+  std::string name;  // As shown: "shop::checkout", "sched:sched_switch", "openat".
+  std::string note;  // How it differs from what was named: "inlined into main", "f.isra.0".
+  // Whether it is the entry of a call, which then has a return.
+  bool is_entry = false;
+  // Reads debug info, so it costs more than finding the site did.
+  std::function<Signature()> signature;
+
+  // In the kernel.
+  std::string symbol;  // A function's or raw tracepoint's own name.
+  std::string module;
+  RuntimeAddress kernel_address;  // Zero if the kernel hides it.
+  bool is_ambiguous = false;      // Other functions have this symbol too.
+  uint32_t number = 0;            // A tracepoint's ID, or a system call's number.
+
+  // In user space.
+  Object* object = nullptr;
+  ElfAddress address;   // For an entry, it may be a few harmless instructions past `function`.
+  ElfAddress function;  // The start of the function that it is the entry of.
+  std::optional<ElfAddress> semaphore;
+  bool in_goroutine = false;  // Its stack may move, and it may change threads.
+};
+
+// What a probe matched.
+struct Matches {
+  std::vector<Site> sites;
+  // What else it matched that can't be probed: "NAME: REASON".
+  std::vector<std::string> refused;
+};
+
+// The instructions at which calls of one user function end. Probing these, rather than replacing
+// the return address as the kernel's return probes do, leaves exceptions, longjmp, fibers and Go's
+// moving stacks undisturbed. Tail calls are followed, so other functions may share them.
+struct Returns {
+  struct Point {
+    Object* object = nullptr;
+    ElfAddress address;
+
+    auto operator<=>(const Point&) const = default;
+  };
+
+  std::vector<Point> points;
+  // Why some calls may end elsewhere; empty if none can.
+  std::string gap;
+};
+
+}  // namespace unspool::probes

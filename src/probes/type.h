@@ -1,0 +1,87 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace unspool::probes {
+
+// A type from BTF, DWARF or a tracepoint's format, with typedefs and qualifiers resolved. It lives
+// as long as the source that gave it. No type holds itself by value, however damaged the source.
+struct Type {
+  enum class Kind : uint8_t {
+    opaque,  // void, a function, or a type that is declared and never defined.
+    integer,
+    boolean,
+    character,
+    floating,
+    enumeration,
+    pointer,
+    array,
+    record,
+  };
+
+  struct Member {
+    std::string name;  // Empty for an anonymous structure or union, and for a base class.
+    const Type* type = nullptr;
+    uint64_t bit_offset = 0;
+    uint32_t bit_size = 0;  // Nonzero for a bit-field.
+  };
+
+  // A record that holds a pointer and a length: a slice, or a string of Go, Rust or C++.
+  struct Sequence {
+    const Type* pointer = nullptr;
+    uint64_t pointer_offset = 0;
+    uint64_t length_offset = 0;
+    bool is_text = false;
+  };
+
+  Kind kind = Kind::opaque;
+  std::string name;  // As a declaration would spell it.
+  uint64_t size = 0;
+  uint64_t alignment = 1;
+  bool is_signed = false;
+  bool is_reference = false;  // A pointer that stands for what it points to.
+  bool is_vector = false;     // An array that is passed in a vector register.
+  bool is_complex = false;    // An array of a real and an imaginary part.
+  // Whether C++ passes it by address since it can't simply be copied. None if we can't tell.
+  std::optional<bool> is_passed_by_address = false;
+
+  // What a pointer points to. Resolved on demand: pointers lead to most of a program's types.
+  std::function<const Type*()> pointee;
+  const Type* element = nullptr;
+  uint64_t count = 0;  // Zero for an array of unknown length.
+  std::vector<Member> members;
+  std::vector<std::pair<std::string, int64_t>> enumerators;
+  std::optional<Sequence> sequence;
+
+  // Whether a value is one number that fits a register.
+  bool is_scalar() const {
+    return kind != Kind::opaque && kind != Kind::array && kind != Kind::record && size >= 1 &&
+           size <= 8;
+  }
+};
+
+const Type* void_type();
+// `size` is 1, 2, 4 or 8.
+const Type* integer_type(uint64_t size, bool is_signed);
+const Type* float_type(uint64_t size);
+const Type* character_type();
+const Type* void_pointer_type();
+// Characters up to a NUL, however many.
+const Type* text_type();
+// A register of which nothing is known.
+const Type* untyped_word();
+
+// Looks into anonymous members and base classes too; the offset counts from `record`.
+std::optional<Type::Member> find_member(const Type& record, std::string_view name);
+std::vector<std::string> member_names(const Type& record);
+
+// "const char *" and "name" give "const char *name".
+std::string declaration(std::string_view type_name, std::string_view name);
+
+}  // namespace unspool::probes
