@@ -37,6 +37,7 @@ class BpfObject {
   void load();
 
   // For what the methods here don't cover.
+  const bpf_object* object() const { return object_.get(); }
   bpf_program* program(const std::string& name) const;
   bpf_map* map(const std::string& name) const;
 

@@ -23,6 +23,8 @@ struct Target {
   std::string comm;            // A glob that the process's or the thread's name must match.
   bool include_idle = false;
   bool exclude_self = false;
+  bool file_wide =
+      false;  // User probes go into every user of a file, and the kernel picks ours out.
 
   bool is_command() const { return !launch.command.empty(); }
   // As opposed to whatever runs in a cgroup or on the machine.

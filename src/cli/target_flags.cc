@@ -45,6 +45,8 @@ void TargetFlags::declare(Syntax& syntax) {
                 store(target.comm));
   syntax.flag("--idle", "With -a, include idle time", target.include_idle);
   syntax.flag("--exclude-self", "Leave out Unspool's own process", target.exclude_self);
+  syntax.flag("--file-wide", "Miss no child's first calls, by probing all users of a file",
+              target.file_wide);
   syntax.option("-d,--duration", "TIME", "Stop after this long, like 10s", [this](Text text) {
     duration_ns_ = parse_duration(text);
     if (duration_ns_ == 0) throw Error(ErrorKind::usage, "the duration must be more than zero");
@@ -77,7 +79,7 @@ void TargetFlags::declare(Syntax& syntax) {
 
 void TargetFlags::declare_events(Syntax& syntax) {
   syntax.repeated("-e,--event", "EVENT",
-                  "cpu (default), off-cpu, wall, or a perf event like cycles",
+                  "cpu (default), off-cpu, wall, a perf event like cycles, or a probe",
                   append(events_.names));
   syntax.option("-F,--frequency", "HZ", "Samples a second (default 999; 99 with -a)",
                 [this](Text text) { events_.frequency = parse_count(text, 1, 100'000); });

@@ -65,6 +65,7 @@ void Objects::add_process(pid_t pid) {
   }
   const auto root = std::make_shared<const UniqueFd>(
       open((folder + "/root").c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC));
+  if (!*root && errno == ENOENT) return;  // It has exited, or is a kernel thread.
   if (!*root) throw Error::from_errno("can't look into process {}", pid);
 
   Program program{

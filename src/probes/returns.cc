@@ -56,7 +56,7 @@ class Search {
       pending_.pop_back();
       if (visited_.insert(next).second) visit(*next.object, next.address);
     }
-    return {{points_.begin(), points_.end()}, gap_};
+    return {{points_.begin(), points_.end()}, gap_, functions_.size()};
   }
 
  private:

@@ -60,6 +60,7 @@ struct Returns {
   std::vector<Point> points;
   // Why some calls may end elsewhere; empty if none can.
   std::string gap;
+  size_t functions = 0;  // How many a call can pass through: its own, and those that it jumps to.
 };
 
 }  // namespace unspool::probes

@@ -1,0 +1,189 @@
+// Pairs a call's entry with its return, and reports hits and finished calls.
+#pragma once
+
+#include "hit.h"
+
+// In user space a frame's address stands for its thread, so a fiber may return on another.
+struct call_key {
+  u64 frame;
+  u64 goroutine;
+  u32 owner;  // The process; in the kernel, the thread.
+  u32 site;
+};
+
+// Calls that an exception or an exit has left behind age out.
+struct {
+  __uint(type, BPF_MAP_TYPE_LRU_HASH);
+  __uint(max_entries, 1);
+  __uint(key_size, sizeof(struct call_key));
+  __uint(value_size, sizeof(struct probe_call));  // User space adds room for the plans' data.
+} open_calls SEC(".maps");
+
+struct {
+  __uint(type, BPF_MAP_TYPE_HASH);
+  __uint(max_entries, 1);
+  __type(key, struct histogram_key);
+  __type(value, struct tally);
+} histograms SEC(".maps");
+
+struct {
+  __uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);
+  __uint(max_entries, 1);
+  __type(key, u32);
+  __type(value, struct probe_counters);
+} probe_counters SEC(".maps");
+
+#define COUNT(field)                                                                \
+  do {                                                                              \
+    const u32 only_entry = 0;                                                       \
+    struct probe_counters* own = bpf_map_lookup_elem(&probe_counters, &only_entry); \
+    if (own) __sync_fetch_and_add(&own->field, 1);                                  \
+  } while (false)
+
+INLINE void count_lost_hit(void) {
+  if (probe_settings.output == OUTPUT_TALLIES) {
+    count_taken(TRIGGER_PROBE);
+    count_lost(TRIGGER_PROBE);
+  } else {
+    COUNT(lost);
+  }
+}
+
+VERIFIED_ONCE int bucket_of(u64 value) {
+  u32 shift = 0;
+#pragma unroll
+  for (u32 bits = 32; bits > 0; bits /= 2) {
+    if (value >> (shift + bits) >= 1 << HISTOGRAM_BITS) shift += bits;
+    OPAQUE(shift);
+  }
+  return (shift << HISTOGRAM_BITS) + (value >> shift);
+}
+
+INLINE bool add_to_histogram(const struct probe_record* record) {
+  const struct histogram_key key = {record->site, bucket_of(record->duration)};
+  struct tally* tally = bpf_map_lookup_elem(&histograms, &key);
+  if (!tally) {
+    const struct tally empty = {};
+    bpf_map_update_elem(&histograms, &key, &empty, BPF_NOEXIST);
+    tally = bpf_map_lookup_elem(&histograms, &key);
+    if (!tally) return false;
+  }
+  __sync_fetch_and_add(&tally->count, 1);
+  __sync_fetch_and_add(&tally->sum, record->duration);
+  return true;
+}
+
+INLINE bool send_record(struct hit* hit, const struct probe_site* site, u32 phase) {
+  struct probe_record* record = &hit->record;
+  record->header = new_header(RECORD_TRIGGER, TRIGGER_PROBE, hit->ids);
+  record->phase = phase;
+  record->branches = 0;
+  if (phase == PHASE_HIT) record->call.started = record->header.time;
+  u64 size = plan_at_most(site->size, PLAN_DATA_SIZE);
+  if (probe_settings.takes_branches && (site->flags & SITE_BRANCHES)) {
+    bpf_probe_read_kernel((char*)hit->data + size, sizeof hit->branches, hit->branches);
+    record->branches = hit->branch_count;
+    size += sizeof hit->branches;
+  }
+  return emit(record, sizeof *record + size, false);
+}
+
+VERIFIED_ONCE int report(u32 slot_id, u32 phase) {
+  struct hit* hit = hit_in(slot_id);
+  const struct probe_site* site = hit ? site_of(hit) : NULL;
+  if (!site) return 0;
+  if (probe_settings.output == OUTPUT_TALLIES) {
+    add_to_tally(hit->ids, hit->record.call.stack, TRIGGER_PROBE, hit->record.site, 0, 1);
+  } else if (probe_settings.output == OUTPUT_HISTOGRAMS) {
+    if (!add_to_histogram(&hit->record)) COUNT(lost);
+  } else if (!send_record(hit, site, phase)) {
+    COUNT(lost);
+  }
+  return 0;
+}
+
+INLINE struct call_key key_of(const struct hit* hit, const struct probe_site* site) {
+  struct call_key key = {hit->frame, 0, hit->return_address ? hit->ids.pid : hit->ids.tid,
+                         hit->record.site};
+  if (site->flags & SITE_IN_GOROUTINE) {
+    // Go moves stacks, but a frame stays as far from the top, which is the second word of `g`.
+    enum { G_REGISTER = UNSPOOL_X86 ? 1 : 28 };  // r14 or x28, by its place in pt_regs.
+    u64 top = 0;
+    key.goroutine = hit->machine.registers[G_REGISTER];
+    bpf_probe_read_user(&top, sizeof top, (const u64*)key.goroutine + 1);
+    key.frame -= top;
+  }
+  return key;
+}
+
+enum entry_verdict { ENTRY_REJECTED, ENTRY_ACCEPTED, ENTRY_NEEDS_STACK };
+
+// Runs the entry plan of the point's site at `position`.
+VERIFIED_ONCE int judge_entry(u32 slot_id, u32 position) {
+  struct hit* hit = hit_in(slot_id);
+  const struct probe_site* site = hit ? select_site(hit, position) : NULL;
+  if (!site) return ENTRY_REJECTED;
+  hit->record.duration = 0;
+  hit->record.call = (struct probe_call){};
+  if (plan_accepts(slot_id, site->on_entry)) {
+    return site->flags & SITE_STACK ? ENTRY_NEEDS_STACK : ENTRY_ACCEPTED;
+  }
+  // This call's return must not be taken for that of an earlier one that never came.
+  if (probe_settings.pairs_calls && (site->flags & SITE_PAIRED)) {
+    const struct call_key key = key_of(hit, site);
+    if (bpf_map_lookup_elem(&open_calls, &key)) bpf_map_delete_elem(&open_calls, &key);
+  }
+  return ENTRY_REJECTED;
+}
+
+// After judge_entry has accepted it.
+VERIFIED_ONCE int enter(u32 slot_id, u64 stack) {
+  struct hit* hit = hit_in(slot_id);
+  const struct probe_site* site = hit ? site_of(hit) : NULL;
+  if (!site) return 0;
+  struct probe_call* call = &hit->record.call;
+  const struct call_key key = key_of(hit, site);
+  call->stack = stack;
+  call->frame = key.frame;
+  call->goroutine = key.goroutine;
+  call->return_address = hit->return_address;
+  if (!probe_settings.pairs_calls || !(site->flags & SITE_PAIRED))
+    return report(slot_id, PHASE_HIT);
+
+  call->started = bpf_ktime_get_ns();
+  if (bpf_map_update_elem(&open_calls, &key, call, BPF_ANY) != 0) {
+    count_lost_hit();
+    return 0;
+  }
+  COUNT(entered);
+  return site->flags & SITE_SENDS_ENTRY ? report(slot_id, PHASE_ENTRY) : 0;
+}
+
+// Ends the open call, if there is one, of the point's site at `position`.
+VERIFIED_ONCE int leave(u32 slot_id, u32 position) {
+  struct hit* hit = hit_in(slot_id);
+  const struct probe_site* site = hit ? select_site(hit, position) : NULL;
+  if (!site) return 0;
+  const struct call_key key = key_of(hit, site);
+  const struct probe_call* open = bpf_map_lookup_elem(&open_calls, &key);
+  if (!open) return 0;
+  const u64 now = bpf_ktime_get_ns();
+  struct probe_call* call = &hit->record.call;
+  bpf_probe_read_kernel(call, sizeof *call + plan_at_most(site->entry_size, PLAN_DATA_SIZE), open);
+  bpf_map_delete_elem(&open_calls, &key);
+  if (call->return_address != hit->return_address) return 0;
+
+  COUNT(returned);
+  hit->record.duration = hit->machine.registers[PLAN_DURATION] = now - call->started;
+  if (plan_accepts(slot_id, site->on_return)) return report(slot_id, PHASE_RETURN);
+  return site->flags & SITE_SENDS_REJECTION ? report(slot_id, PHASE_REJECTED_RETURN) : 0;
+}
+
+VERIFIED_ONCE int leave_all(u32 slot_id) {
+  const struct hit* hit = hit_in(slot_id);
+  if (!hit || !probe_settings.pairs_calls) return 0;
+  for (u32 i = 0; i < MAX_POINT_RETURNS && i < hit->point.returns; i++) {
+    leave(slot_id, hit->point.entries + i);
+  }
+  return 0;
+}

@@ -1,0 +1,35 @@
+// Tells a program which of its attachments has fired. src/capture/probes/cookies.h is the other
+// end.
+#pragma once
+
+#include "probe_abi.h"
+#include "task.h"
+
+const volatile struct cookie_settings cookie_settings SEC(".rodata.cookies") = {};
+
+// Where the kernel has no cookies, each attachment is a stub that shifts its own in here and jumps
+// to the real program. Such kernels don't preempt them, and an interrupt leaves this as it was.
+struct {
+  __uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);
+  __uint(max_entries, 1);
+  __type(key, u32);
+  __type(value, u64);
+} passed_cookies SEC(".maps");
+
+// Call one of these exactly once, before anything else.
+INLINE u64 take_cookie(void* context, bool from_kernel) {
+  if (from_kernel) return bpf_get_attach_cookie(context);
+  const u32 only_entry = 0;
+  u64* passed = bpf_map_lookup_elem(&passed_cookies, &only_entry);
+  if (!passed) return 0;
+  const u64 all = *passed;
+  *passed = all >> COOKIE_BITS;
+  return all & ((1 << COOKIE_BITS) - 1);
+}
+
+// -1 if the hit belongs to another process's attachment, as it does in the child of a vfork.
+INLINE int uprobe_cookie(void* context) {
+  const u64 cookie = take_cookie(context, cookie_settings.for_events);
+  const u32 owner = cookie >> 32;
+  return owner == 0 || owner == current_ids().pid ? (int)cookie : -1;
+}

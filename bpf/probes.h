@@ -1,0 +1,242 @@
+// The trigger for probes: a program for each way in which the kernel can call us. Each lays out the
+// registers as a fetch plan expects them, and leaves the rest to its point's sites.
+#pragma once
+
+#include "calls.h"
+#include "cookies.h"
+
+// Set once everything is attached and cleared before anything is detached, which can take minutes.
+volatile u32 probes_are_on SEC(".data.probes") = 0;
+
+#pragma clang attribute push(__attribute__((preserve_access_index)), apply_to = record)
+struct thread_info___x86 {
+  u32 status;
+};
+struct task_struct___x86 {
+  struct thread_info___x86 thread_info;
+};
+struct pt_regs___arm64 {
+  s32 syscallno;
+};
+struct fprobe_hlist {
+  int size;
+};
+#pragma clang attribute pop
+
+INLINE struct pt_regs* registers_of(struct hit* hit) {
+  return (struct pt_regs*)hit->machine.registers;
+}
+
+INLINE u64* result_register(struct hit* hit) {
+#if UNSPOOL_X86
+  return &registers_of(hit)->ax;
+#else
+  return &registers_of(hit)->regs[0];
+#endif
+}
+
+VERIFIED_ONCE int prepare_hit(u32 slot_id, u32 point_id) {
+  struct hit* hit = hit_in(slot_id);
+  const struct probe_point* point = bpf_map_lookup_elem(&probe_points, &point_id);
+  if (!hit || !point) return false;
+  hit->point = *point;
+  // A call that began in the target may return on any CPU, and under another name.
+  if (!is_target(&hit->ids)) {
+    if (!is_target_process(&hit->ids)) return false;
+    hit->point.first += hit->point.entries;
+    hit->point.entries = 0;
+  }
+  hit->frame = hit->return_address = 0;
+  bpf_get_current_comm(hit->record.comm, COMM_SIZE);
+  hit->machine.registers[PLAN_PID] = hit->ids.pid;
+  hit->machine.registers[PLAN_TID] = hit->ids.tid;
+  hit->machine.registers[PLAN_COMM] = (u64)hit->record.comm;
+  return true;
+}
+
+VERIFIED_ONCE int concerns_us(u32 point_id) {
+  const struct probe_point* point = bpf_map_lookup_elem(&probe_points, &point_id);
+  struct thread_ids ids;
+  return probes_are_on && point && point->entries + point->returns > 0 && is_target_process(&ids);
+}
+
+// Returns the id of a claimed slot that holds the hit, or -1.
+VERIFIED_ONCE int open_hit(u32 point_id) {
+  // Every branch that we take first pushes one of the target's out of the CPU's record.
+  if (!probe_settings.takes_branches && !concerns_us(point_id)) return -1;
+  const int slot_id = claim_slot();
+  struct hit* hit = hit_in(slot_id);
+  if (!hit) {
+    if (concerns_us(point_id)) count_lost_hit();
+    return -1;
+  }
+  if (probe_settings.takes_branches) {
+    const long bytes = bpf_get_branch_snapshot(hit->branches, sizeof hit->branches, 0);
+    hit->branch_count = bytes > 0 ? (u64)bytes / sizeof(struct branch) : 0;
+  }
+  const bool wanted = !probe_settings.takes_branches || concerns_us(point_id);
+  if (wanted && prepare_hit(slot_id, point_id)) return slot_id;
+  struct slot* slot = slot_by_id(slot_id);
+  if (slot) release_slot(slot);
+  return -1;
+}
+
+VERIFIED_ONCE int close_hit(u32 slot_id) {
+  leave_all(slot_id);
+  struct slot* slot = slot_by_id(slot_id);
+  if (slot) release_slot(slot);
+  return 0;
+}
+
+// Only the program itself has the context, which a kernel stack needs.
+INLINE int run_hit(void* context, u32 slot_id, struct hit* hit, enum stack_extent extent) {
+  u64 stack = 0;
+#pragma nounroll
+  for (u32 i = 0; i < MAX_POINT_ENTRIES && i < hit->point.entries; i++) {
+    const int verdict = judge_entry(slot_id, i);
+    if (verdict == ENTRY_REJECTED) continue;
+    if (probe_settings.takes_stacks && verdict == ENTRY_NEEDS_STACK && stack == 0) {
+      stack = define_stack(context, hit->ids, TRIGGER_PROBE, extent);
+    }
+    enter(slot_id, stack);
+  }
+  return close_hit(slot_id);
+}
+
+SEC("uprobe")
+int probe_uprobe(void* context) {
+  const int slot_id = open_hit(uprobe_cookie(context));
+  struct hit* hit = hit_in(slot_id);
+  if (!hit) return 0;
+  struct pt_regs* registers = registers_of(hit);
+  bpf_probe_read_kernel(registers, sizeof *registers, context);
+  hit->frame = registers->sp;
+#if UNSPOOL_X86
+  bpf_probe_read_user(&hit->return_address, sizeof(u64), (const void*)registers->sp);
+#else
+  hit->return_address = without_signature(registers->regs[ARM64_LR]);
+#endif
+  run_hit(context, slot_id, hit, USER_STACK_ONLY);
+  return 0;
+}
+
+SEC("kprobe")
+int probe_kprobe(void* context) {
+  const int slot_id = open_hit(take_cookie(context, cookie_settings.for_events));
+  struct hit* hit = hit_in(slot_id);
+  if (!hit) return 0;
+  struct pt_regs* registers = registers_of(hit);
+  bpf_probe_read_kernel(registers, sizeof *registers, context);
+  // From Linux 6.14 such a return has no dependable stack pointer. Of recursive calls, only the
+  // innermost is then paired.
+  if (!probe_settings.multi_kprobes || !bpf_core_type_exists(struct fprobe_hlist)) {
+    const bool popped_return_address = UNSPOOL_X86 && hit->point.returns > 0;
+    hit->frame = registers->sp - (popped_return_address ? sizeof(u64) : 0);
+  }
+  run_hit(context, slot_id, hit, WITH_KERNEL_STACK);
+  return 0;
+}
+
+// A trampoline's context is the arguments and then the result, at one address for entry and exit.
+INLINE int on_trampoline(u64* context, u32 number, bool is_exit) {
+  const volatile struct trampoline* trampoline = &probe_settings.trampolines[number];
+  const int slot_id = open_hit(is_exit ? trampoline->exit_point : trampoline->entry_point);
+  struct hit* hit = hit_in(slot_id);
+  if (!hit) return 0;
+  hit->frame = (u64)context;
+  if (is_exit) {
+    const u64* words = (const u64*)*(volatile u64*)&hit->frame;
+    bpf_probe_read_kernel(result_register(hit), sizeof(u64), words + trampoline->arguments);
+    close_hit(slot_id);
+    return 0;
+  }
+  bpf_probe_read_kernel(hit->machine.registers, MAX_TRAMPOLINE_ARGUMENTS * sizeof(u64), context);
+#if UNSPOOL_X86
+  const u64* words = hit->machine.registers;
+  struct pt_regs* registers = registers_of(hit);
+  registers->di = words[0];
+  registers->si = words[1];
+  registers->dx = words[2];
+  registers->cx = words[3];
+  registers->r8 = words[4];
+  registers->r9 = words[5];
+#endif
+  run_hit(context, slot_id, hit, WITH_KERNEL_STACK);
+  return 0;
+}
+
+#define TRAMPOLINE_PROGRAMS(number)                                                         \
+  SEC("fentry")                                                                             \
+  int probe_fentry_##number(u64* context) { return on_trampoline(context, number, false); } \
+  SEC("fexit")                                                                              \
+  int probe_fexit_##number(u64* context) { return on_trampoline(context, number, true); }
+
+TRAMPOLINE_PROGRAMS(0)
+TRAMPOLINE_PROGRAMS(1)
+TRAMPOLINE_PROGRAMS(2)
+TRAMPOLINE_PROGRAMS(3)
+_Static_assert(MAX_TRAMPOLINES == 4, "two programs for each");
+
+SEC("tracepoint")
+int probe_tracepoint(void* context) {
+  const int slot_id = open_hit(take_cookie(context, cookie_settings.for_events));
+  struct hit* hit = hit_in(slot_id);
+  if (hit) {
+    hit->machine.registers[PLAN_CONTEXT] = (u64)context;
+    run_hit(context, slot_id, hit, WITH_KERNEL_STACK);
+  }
+  return 1;  // Zero would hide the event from everyone else's perf.
+}
+
+SEC("raw_tp")
+int probe_raw_tracepoint(void* context) {
+  enum { MAX_ARGUMENTS = 12 };
+  const int slot_id = open_hit(take_cookie(context, cookie_settings.for_raw_tracepoints));
+  struct hit* hit = hit_in(slot_id);
+  if (!hit) return 0;
+  bpf_probe_read_kernel(hit->machine.registers, MAX_ARGUMENTS * sizeof(u64), context);
+  run_hit(context, slot_id, hit, WITH_KERNEL_STACK);
+  return 0;
+}
+
+// 32-bit system calls have other numbers and other registers.
+INLINE bool is_32_bit_call(const struct pt_regs* saved) {
+#if UNSPOOL_X86
+  enum { TS_COMPAT = 2 };
+  return BPF_CORE_READ((struct task_struct___x86*)bpf_get_current_task(), thread_info.status) &
+         TS_COMPAT;
+#else
+  enum { PSTATE_32_BIT = 0x10 };
+  return saved->pstate & PSTATE_32_BIT;
+#endif
+}
+
+SEC("raw_tp/sys_enter")
+int probe_system_call(struct bpf_raw_tracepoint_args* context) {
+  const u64 number = context->args[1];
+  if (number >= MAX_SYSTEM_CALLS) return 0;
+  const int slot_id = open_hit(2 * number);
+  struct hit* hit = hit_in(slot_id);
+  if (!hit) return 0;
+  bpf_probe_read_kernel(registers_of(hit), sizeof(struct pt_regs), (const void*)context->args[0]);
+  if (is_32_bit_call(registers_of(hit))) hit->point.entries = 0;
+  run_hit(context, slot_id, hit, USER_STACK_ONLY);
+  return 0;
+}
+
+SEC("raw_tp/sys_exit")
+int probe_system_call_exit(struct bpf_raw_tracepoint_args* context) {
+  u32 number = -1;
+#if UNSPOOL_X86
+  bpf_probe_read_kernel(&number, sizeof number, &((struct pt_regs*)context->args[0])->orig_ax);
+#else
+  number = BPF_CORE_READ((struct pt_regs___arm64*)context->args[0], syscallno);
+#endif
+  if (number >= MAX_SYSTEM_CALLS) return 0;
+  const int slot_id = open_hit(2 * number + 1);
+  struct hit* hit = hit_in(slot_id);
+  if (!hit) return 0;
+  *result_register(hit) = context->args[1];
+  close_hit(slot_id);
+  return 0;
+}
