@@ -44,14 +44,14 @@ std::string type_name(std::string name) {
 
 class Encoder {
  public:
-  Encoder(const Profile& profile, const Labels& resource)
-      : profile_(profile), resource_(resource), dictionary_(profile) {}
+  Encoder(const Profile& profile, const OtlpOptions& options)
+      : profile_(profile), options_(options), dictionary_(profile, options.file_hashes) {}
 
   std::string encode(Samples unsorted) {
     enum : uint8_t { kResourceProfiles = 1, kDictionary };
     const auto process = [&](const Sample& sample) {
       const Thread& thread = profile_.threads[sample.thread];
-      return std::tuple(thread.pid, std::string_view(thread.process_name));
+      return std::tie(thread.pid, thread.process_name, resource_labels(thread));
     };
     std::vector<Sample> samples(unsorted.begin(), unsorted.end());
     std::ranges::sort(samples, {}, [&](const Sample& sample) {
@@ -72,6 +72,13 @@ class Encoder {
     return {sample.thread, sample.stack, sample.cpu};
   }
 
+  const Labels& resource_labels(const Thread& thread) const {
+    return options_.labels_describe_process ? thread.labels : no_labels_;
+  }
+  const Labels& sample_labels(const Thread& thread) const {
+    return options_.labels_describe_process ? no_labels_ : thread.labels;
+  }
+
   void add_resource(pbf_writer resource, const Thread& thread) const {
     enum : uint8_t { kAttribute = 1, kKey = 1, kValue = 2 };
     std::map<std::string_view, Value> attributes{{"service.name", "unknown_service"}};
@@ -79,7 +86,7 @@ class Encoder {
     if (!thread.process_name.empty()) {
       attributes["service.name"] = attributes["process.executable.name"] = thread.process_name;
     }
-    for (const auto& [key, text] : resource_) attributes[key] = text;
+    for (const auto& [key, text] : resource_labels(thread)) attributes[key] = text;
     for (const auto& [key, value] : attributes) {
       pbf_writer pair(resource, kAttribute);
       pair.add_string(kKey, printable(key));
@@ -131,7 +138,7 @@ class Encoder {
   std::vector<int32_t> attributes_of(const Sample& sample) {
     const Thread& thread = profile_.threads[sample.thread];
     std::map<std::string_view, Value> attributes;
-    for (const auto& [key, text] : thread.labels) attributes[key] = text;
+    for (const auto& [key, text] : sample_labels(thread)) attributes[key] = text;
     if (!thread.name.empty()) attributes["thread.name"] = thread.name;
     if (thread.tid != 0) attributes["thread.id"] = int64_t{thread.tid};
     if (sample.cpu != Sample::kNoCpu) attributes["cpu.logical_number"] = int64_t{sample.cpu};
@@ -160,14 +167,15 @@ class Encoder {
   }
 
   const Profile& profile_;
-  const Labels& resource_;
+  const OtlpOptions& options_;
+  const Labels no_labels_;
   Dictionary dictionary_;
 };
 
 }  // namespace
 
-std::string encode_otlp(const Profile& profile, Samples samples, const Labels& resource) {
-  return Encoder(profile, resource).encode(samples);
+std::string encode_otlp(const Profile& profile, Samples samples, const OtlpOptions& options) {
+  return Encoder(profile, options).encode(samples);
 }
 
 void write_otlp(const Profile& profile, EventId /*shown*/, const Sink& sink) {

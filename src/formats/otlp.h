@@ -8,11 +8,17 @@
 
 namespace unspool::formats {
 
+struct OtlpOptions {
+  // Threads' labels are those of their process, and so go on its resource instead of its samples.
+  bool labels_describe_process = false;
+  std::span<const std::string> file_hashes;  // Each object's "htlhash", by ObjectId; or none.
+};
+
 // An ExportProfilesServiceRequest, which is also a ProfilesData, in the layout of OTLP 1.10. It has
 // a resource for each process and holds only what `samples` refer to, so a large profile can be
-// sent in parts. `resource` adds attributes to every process, and may override service.name.
+// sent in parts.
 std::string encode_otlp(const profile::Profile& profile, std::span<const profile::Sample> samples,
-                        const profile::Labels& resource = {});
+                        const OtlpOptions& options = {});
 
 void write_otlp(const profile::Profile& profile, profile::EventId shown, const Sink& sink);
 

@@ -37,7 +37,8 @@ void add_value(pbf_writer& message, protozero::pbf_tag_type field, const Value& 
   }
 }
 
-Dictionary::Dictionary(const Profile& profile) : profile_(profile) {
+Dictionary::Dictionary(const Profile& profile, std::span<const std::string> file_hashes)
+    : profile_(profile), file_hashes_(file_hashes) {
   for (int table = kMappings; table <= kStacks; ++table) intern(static_cast<Table>(table), "");
 }
 
@@ -58,17 +59,23 @@ int32_t Dictionary::attribute(std::string_view key, const Value& value) {
   return intern(kAttributes, entry);
 }
 
-int32_t Dictionary::mapping(const Object& object) {
-  enum : uint8_t { kStart = 1, kLimit, kOffset, kPath, kAttribute };
+int32_t Dictionary::mapping(ObjectId id) {
+  enum : uint8_t { kStart = 1, kLimit, kOffset, kPath, kAttributeIndices };
+  const Object& object = profile_.objects[id];
   std::string entry;
   pbf_writer message(entry);
   add_number(message, kStart, object.start);
   add_number(message, kLimit, object.limit);
   add_number(message, kOffset, object.file_offset);
   add_number(message, kPath, string(object.path));
+  std::vector<int32_t> attributes;
   if (!object.build_id.empty()) {
-    add_number(message, kAttribute, attribute("process.executable.build_id.gnu", object.build_id));
+    attributes.push_back(attribute("process.executable.build_id.gnu", object.build_id));
   }
+  if (id < file_hashes_.size()) {
+    attributes.push_back(attribute("process.executable.build_id.htlhash", file_hashes_[id]));
+  }
+  message.add_packed_int32(kAttributeIndices, attributes.begin(), attributes.end());
   return intern(kMappings, entry);
 }
 
@@ -92,7 +99,7 @@ int32_t Dictionary::location(LocationId id) {
   std::string entry;
   pbf_writer message(entry);
   if (location.object != kNoObject) {
-    add_number(message, kMapping, mapping(profile_.objects[location.object]));
+    add_number(message, kMapping, mapping(location.object));
   }
   add_number(message, kAddress, location.address);
   for (const Line& line : location.lines) {

@@ -5,6 +5,7 @@
 #include <array>
 #include <cstdint>
 #include <protozero/pbf_writer.hpp>
+#include <span>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -21,7 +22,7 @@ void add_value(protozero::pbf_writer& message, protozero::pbf_tag_type field, co
 // A ProfilesDictionary that is filled as entries are asked for. Each function returns an index.
 class Dictionary {
  public:
-  explicit Dictionary(const profile::Profile& profile);
+  Dictionary(const profile::Profile& profile, std::span<const std::string> file_hashes);
 
   int32_t string(std::string_view text);
   int32_t attribute(std::string_view key, const Value& value);
@@ -41,11 +42,12 @@ class Dictionary {
   };
 
   int32_t intern(Table table, const std::string& entry);
-  int32_t mapping(const profile::Object& object);
+  int32_t mapping(profile::ObjectId id);
   int32_t function(const profile::Function& function);
   int32_t location(profile::LocationId id);
 
   const profile::Profile& profile_;
+  std::span<const std::string> file_hashes_;
   std::string encoded_;
   std::array<absl::flat_hash_map<std::string, int32_t>, kStacks + 1> indices_;
   absl::flat_hash_map<profile::LocationId, int32_t> locations_;

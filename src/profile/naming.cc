@@ -193,8 +193,10 @@ std::vector<ElfAddress> addresses_in(const elf::File& file, const Object& object
 }  // namespace
 
 void name_locations(Profile& profile, std::span<const elf::FilePtr> files,
-                    symbols::Symbolizer& symbolizer, Log& log) {
-  name_now(profile, files, symbolizer, log, is_code);
+                    symbols::Symbolizer& symbolizer, Log& log, const Filter& is_left) {
+  name_now(profile, files, symbolizer, log, [&](const Location& location) {
+    return is_code(location) && !(is_left && is_left(location));
+  });
   for (Object& object : profile.objects) {
     if (object.path != kKernelPath || !object.named || !object.build_id.empty()) continue;
     if (const auto image = symbolizer.kernel_image()) object.build_id = image->build_id;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string_view>
 
@@ -15,9 +16,10 @@ constexpr std::string_view kKernelPath = "[kernel.kallsyms]";
 
 // Gives lines to each native and kernel location that has none; it may be called again as the
 // profile grows. `files` are by ObjectId, and null for the kernel or a file that could not be
-// opened. Kernel locations hold runtime addresses.
+// opened. Kernel locations hold runtime addresses. Those that `is_left` accepts stay unnamed.
 void name_locations(Profile& profile, std::span<const elf::FilePtr> files,
-                    symbols::Symbolizer& symbolizer, Log& log);
+                    symbols::Symbolizer& symbolizer, Log& log,
+                    const std::function<bool(const Location&)>& is_left = {});
 
 // Instead of name_locations, for --no-symbols: leaves names to name_later. Addresses in the kernel
 // image become distances from `_stext`, which KASLR does not change. Only what could never be found
