@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from harness import needs
+from harness import ROOT, isolation, needs
 from harness.isolation import NOBODY
 from harness.processes import run, wait_until
 
@@ -152,3 +152,17 @@ def test_every_file_holds_the_same_samples(unspool, build):
     for name in ("main", "outer", "middle", "leaf"):
         assert rows[name] == recording.profile.holding(name).weight > 150
     assert "middle" in "".join(ElementTree.parse("out.svg").getroot().itertext())
+
+
+def test_every_truncation_reason_is_documented():
+    reasons = re.findall(r'X\(\w+, "([^"]+)"', (ROOT / "src/unwind/ending.h").read_text())
+    page = (ROOT / "docs/truncation.md").read_text().partition("Two other counts")[0]
+    assert len(reasons) > 5
+    assert re.findall(r"^\| `([^`]+)` \|", page, re.MULTILINE) == reasons
+
+
+@needs.bpf
+def test_doctor_agrees_with_what_works(unspool):
+    assert re.search(r"ok +bpf back end", unspool.run("doctor").stdout)
+    as_nobody = unspool.run("doctor", wrapper=isolation.as_nobody(), status=None).stdout
+    assert re.search(r"missing +bpf back end.*\n.*CAP_BPF", as_nobody)
