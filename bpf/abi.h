@@ -81,6 +81,7 @@ enum rule_kind {
   RULE_SIGNAL,    // The kernel saved all registers here.
   RULE_END,       // The outermost frame.
   RULE_SWITCH,    // As RULE_STACK, but the caller may be on another stack.
+  RULE_GOROUTINE,  // See goroutine.h; `cfa_offset` is its argument.
 };
 
 enum { SLOT_UNCHANGED = 0, SLOT_LOST = -128, MAX_CFA_OFFSET = (1 << 22) - 1 };

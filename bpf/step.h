@@ -68,7 +68,7 @@ STEP_FUNCTION enum walk_outcome step(struct frame* frame, struct stack_reader* r
   }
 
   u64 base = sp;
-  if (rule.kind == RULE_NONE ||
+  if (rule.kind == RULE_NONE || rule.kind == RULE_GOROUTINE ||
       (rule.base != SP_REGISTER && !read_register(frame, reader, rule.base, &base))) {
     return WALK_HANDED_OFF;
   }

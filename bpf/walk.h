@@ -1,6 +1,7 @@
 // Walks the current task's user stack into a slot.
 #pragma once
 
+#include "goroutine.h"
 #include "hand_off.h"
 #include "uprobe_traces.h"
 #include "views.h"
@@ -55,7 +56,9 @@ VERIFIED_ONCE int walk_by_rule(u32 slot_id) {
     slot->lacks_table = true;
     return WALK_HANDED_OFF;
   }
-  const enum walk_outcome outcome = step(&slot->frame, &slot->reader, rule);
+  const enum walk_outcome outcome = rule.kind == RULE_GOROUTINE
+                                        ? step_to_goroutine(slot_id, rule.cfa_offset)
+                                        : step(&slot->frame, &slot->reader, rule);
   if (outcome == WALK_HANDED_OFF) return outcome;
   // No call made the signal trampoline's return address, so the byte before is not its own.
   append_frame(slot, rule.kind == RULE_SIGNAL ? pc : address);

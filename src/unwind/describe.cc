@@ -32,6 +32,7 @@ std::string describe(abi::rule rule, Architecture architecture) {
   int return_address_slot = -1;
   switch (rule.kind) {
     case abi::RULE_END: return "end";
+    case abi::RULE_GOROUTINE: return "the thread's goroutine";
     case abi::RULE_SIGNAL: return "signal frame";
     case abi::RULE_STACK:
     case abi::RULE_SWITCH:

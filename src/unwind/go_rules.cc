@@ -15,19 +15,37 @@ bool is_one_of(std::string_view name, std::initializer_list<std::string_view> ru
          std::ranges::count(runtime_functions, name.substr(kPackage.size())) > 0;
 }
 
-// These leave the goroutine for good, or may move it: what runs beneath them is the scheduler's own
-// work on the system stack, and Go's tracebacks end there too.
+// These leave the goroutine for good, or may: what runs beneath them is the scheduler's own work.
 bool is_root(const elf::GoFunction& function) {
   if (is_one_of(function.name, {"sigtramp", "cgoSigtramp"})) return false;
   return (function.flags & elf::GoFunction::kTopFrame) != 0 ||
          is_one_of(function.name, {"goexit", "mstart", "rt0_go", "mcall", "morestack", "clone"});
 }
 
+// The offset of m.curg changes between versions, but systemstack's first far comparison is with it.
+std::optional<uint16_t> find_curg_offset(const elf::File& file, const elf::GoTable& table) {
+  constexpr std::string_view kCompare = "\x48\x3b\x83";  // cmp disp32(%rbx),%rax
+  for (size_t index = 0; index < table.size(); ++index) {
+    const elf::GoFunction function = table.function(index);
+    if (function.name != "runtime.systemstack") continue;
+    const Bytes code = file.read(function.entry, 96);
+    const size_t found = as_text(code).find(kCompare);
+    if (found == std::string_view::npos) continue;
+    return ByteReader(ByteSpan(code).subspan(found + kCompare.size())).read<uint16_t>();
+  }
+  return std::nullopt;
+}
+
 }  // namespace
+
+GoRules::GoRules(const elf::File& file, elf::GoTable table, Architecture architecture)
+    : table_(std::move(table)), architecture_(architecture) {
+  if (architecture == Architecture::x86_64) curg_offset_ = find_curg_offset(file, table_);
+}
 
 std::unique_ptr<GoRules> GoRules::of(const elf::File& file, Architecture architecture) {
   std::optional<elf::GoTable> table = elf::GoTable::read(file);
-  return table ? std::make_unique<GoRules>(std::move(*table), architecture) : nullptr;
+  return table ? std::make_unique<GoRules>(file, std::move(*table), architecture) : nullptr;
 }
 
 std::vector<RuleSource::Function> GoRules::functions() const {
@@ -48,6 +66,9 @@ void GoRules::visit_rows(uint32_t handle, RowVisitor visit) const {
 }
 
 FrameRules GoRules::rules_for(const elf::GoFunction& function, int32_t depth) const {
+  if (curg_offset_ && function.name == "runtime.morestack") {
+    return {.kind = FrameRules::Kind::goroutine, .cfa_offset = *curg_offset_};
+  }
   if (is_root(function)) return FrameRules::outermost(architecture_);
   const bool is_x86 = architecture_ == Architecture::x86_64;
   FrameRules rules = FrameRules::at_entry(architecture_);

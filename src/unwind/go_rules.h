@@ -11,8 +11,7 @@ namespace unspool::unwind {
 // entry, and which stripping leaves in place.
 class GoRules final : public RuleSource {
  public:
-  GoRules(elf::GoTable table, Architecture architecture)
-      : table_(std::move(table)), architecture_(architecture) {}
+  GoRules(const elf::File& file, elf::GoTable table, Architecture architecture);
 
   // Null unless `file` is a Go program.
   static std::unique_ptr<GoRules> of(const elf::File& file, Architecture architecture);
@@ -26,6 +25,7 @@ class GoRules final : public RuleSource {
 
   elf::GoTable table_;
   Architecture architecture_;
+  std::optional<uint16_t> curg_offset_;
 };
 
 }  // namespace unspool::unwind

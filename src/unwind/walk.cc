@@ -73,7 +73,9 @@ std::optional<uint64_t> find_register(size_t number, const FrameRules& rules, ui
 
 Step step(const FrameRules& rules, const Registers& registers, Machine& machine) {
   if (rules.kind == FrameRules::Kind::sigreturn) return step_over_signal_frame(registers, machine);
-  if (rules.kind == FrameRules::Kind::dead_end) return Ending::stack_switch;
+  if (rules.kind == FrameRules::Kind::dead_end || rules.kind == FrameRules::Kind::goroutine) {
+    return Ending::stack_switch;
+  }
   if (rules.is_outermost()) return Ending::complete;
   const std::optional<uint64_t> cfa = find_cfa(rules, registers, machine);
   if (!cfa) return rules.cfa_is_expression ? Ending::stack_not_copied : Ending::bad_unwind_info;

@@ -15,7 +15,9 @@ class Cache : public ::testing::Test {
  public:
   ~Cache() override { fs::remove_all(folder); }
 
-  bool gives_the_right_table() { return std::ranges::equal(cache.get(large, "key").words(), right.words()); }
+  bool gives_the_right_table() {
+    return std::ranges::equal(cache.get(large, "key").words(), right.words());
+  }
   fs::path only_file() const { return fs::directory_iterator(folder / "tables")->path(); }
   void store(const std::string& bytes) const { std::ofstream(only_file()) << bytes; }
 
