@@ -55,8 +55,11 @@ void drop_tracing_machinery(Profile& profile) {
 
 Profile finish_recording(Recording recording, symbols::Symbolizer& symbolizer, Log& log,
                          Naming naming) {
-  const auto name = naming == Naming::now ? profile::name_locations : profile::defer_names;
-  name(recording.profile, recording.files, symbolizer, log);
+  if (naming == Naming::now) {
+    profile::name_locations(recording.profile, recording.files, symbolizer, log);
+  } else {
+    profile::defer_names(recording.profile, recording.files, symbolizer, log);
+  }
   log.progress("");
   drop_tracing_machinery(recording.profile);
   return std::move(recording.profile);
