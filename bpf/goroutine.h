@@ -7,12 +7,6 @@
 // The same in every version that we read.
 enum { GO_G_M = 48, GO_G_SAVED_SP = 56 };
 
-INLINE u64 user_word(u64 address) {
-  u64 word = 0;
-  bpf_probe_read_user(&word, sizeof word, (const void*)address);
-  return word;
-}
-
 // `curg_offset` is where a thread's record points to its goroutine's.
 VERIFIED_ONCE int step_to_goroutine(u32 slot_id, u32 curg_offset) {
 #if UNSPOOL_X86

@@ -15,6 +15,13 @@ INLINE struct task_struct* current_task(void) {
                                  : (struct task_struct*)bpf_get_current_task();
 }
 
+// Zero if it can't be read.
+INLINE u64 user_word(u64 address) {
+  u64 word = 0;
+  bpf_probe_read_user(&word, sizeof word, (const void*)address);
+  return word;
+}
+
 enum { MAX_PID_NAMESPACE_LEVEL = 32 };
 
 // Zero if the task, given by its address, can't be seen from our namespace. The helper for this,

@@ -1,6 +1,7 @@
 // All the kernel programs, as one object: they share maps, and the kernel's types are read once.
 // A program is loaded only if a trigger asks for it by name.
 #include "counters.h"
+#include "memory.h"
 #include "probes.h"
 #include "scheduler.h"
 #include "waiting_threads.h"

@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/file.h"
+#include "capture/memory/memory_trigger.h"
 #include "capture/probes/probe_trigger.h"
 #include "capture/waits/wait_trigger.h"
 
@@ -40,6 +41,7 @@ Plan plan_events(const EventOptions& events, const Options& options, Log& log) {
   const uint64_t clock_period = kSecond / events.frequency;
   Plan plan;
   WaitOptions waits{.shortest_ns = events.min_block_ns, .longest_ns = events.max_block_ns};
+  MemoryOptions memory{.interval = events.alloc_interval};
   std::vector<std::string> probe_names;
   std::vector<profile::EventId> probe_events;
   for (const std::string& name :
@@ -56,18 +58,24 @@ Plan plan_events(const EventOptions& events, const Options& options, Log& log) {
     } else if (name == "off-cpu" || name == "wall") {
       waits.events.push_back(add_event(plan, {name, Unit::nanoseconds}));
       if (name == "wall") use_clock(plan, clock_period, {waits.events.back()});
+    } else if (name == "alloc" || name == "leaks") {
+      (name == "alloc" ? memory.allocations : memory.leaks) = add_event(plan, {name, Unit::bytes});
     } else if (name.find(':') != std::string::npos) {
       probe_names.push_back(name);
       probe_events.push_back(add_event(plan, {name, Unit::events}));
     } else {
       throw Error(ErrorKind::usage, "there is no event '{}'", name)
-          .with_remedy("use cpu, off-cpu, wall, a perf event such as cycles, or a probe");
+          .with_remedy(
+              "use cpu, off-cpu, wall, alloc, leaks, a perf event such as cycles, or a probe");
     }
   }
   if (!waits.events.empty()) plan.triggers.push_back(make_wait_trigger(std::move(waits)));
   if (plan.counters.size() > abi::MAX_COUNTERS) {
     throw Error(ErrorKind::usage, "at most {} perf events can be sampled at once",
                 int{abi::MAX_COUNTERS});
+  }
+  if (memory.allocations || memory.leaks) {
+    plan.triggers.push_back(make_memory_trigger(memory, options, log));
   }
   if (!probe_names.empty()) {
     plan.triggers.push_back(make_probe_counter(probe_names, std::move(probe_events), options, log));

@@ -78,13 +78,17 @@ void TargetFlags::declare(Syntax& syntax) {
 }
 
 void TargetFlags::declare_events(Syntax& syntax) {
-  syntax.repeated("-e,--event", "EVENT",
-                  "cpu (default), off-cpu, wall, a perf event like cycles, or a probe",
-                  append(events_.names));
+  syntax.repeated(
+      "-e,--event", "EVENT",
+      "cpu (default), off-cpu, wall, alloc, leaks, a perf event like cycles, or a probe",
+      append(events_.names));
   syntax.option("-F,--frequency", "HZ", "Samples a second (default 999; 99 with -a)",
                 [this](Text text) { events_.frequency = parse_count(text, 1, 100'000); });
   syntax.option("-c,--period", "COUNT", "Sample perf events once in this many, instead of by -F",
                 [this](Text text) { events_.period = parse_count(text, 1, INT64_MAX); });
+  syntax.option("--alloc-interval", "SIZE",
+                "Mean bytes between allocation samples (default 4K; 1 is exact)",
+                [this](Text text) { events_.alloc_interval = parse_size_within(text, 1, kGiB); });
   syntax.option("--min-block", "TIME", "Leave out shorter waits, in off-cpu and wall",
                 [this](Text text) { events_.min_block_ns = parse_duration(text); });
   syntax.option("--max-block", "TIME", "Leave out longer waits",
