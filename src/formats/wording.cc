@@ -52,6 +52,26 @@ std::string describe_event(const profile::Profile& profile, profile::EventId eve
   return text;
 }
 
+std::string abbreviated(std::string_view name, size_t room) {
+  if (name.size() <= room) return std::string(name);
+  std::string text;
+  size_t depth = 0;
+  for (const char c : name) {
+    if (c == '<' && !text.empty() && !text.ends_with("operator") && !text.ends_with("operator<")) {
+      ++depth;
+    } else if (depth == 0) {
+      text += c;
+    } else if (c == '>') {
+      --depth;
+    }
+  }
+  size_t start = 0;
+  for (size_t i = 1; i < text.size() && text.size() - start > room; ++i) {
+    if (text[i - 1] == '/' || std::string_view(text).substr(0, i).ends_with("::")) start = i;
+  }
+  return text.substr(start);
+}
+
 std::string escape_markup(std::string_view text) {
   // The last two are valid UTF-8, but end an XML parse.
   return absl::StrReplaceAll(printable(text), {{"&", "&amp;"},

@@ -31,6 +31,10 @@ std::string describe_quality(const profile::Quality& quality);
 // "cpu: 1,234 samples in 2.5 s"
 std::string describe_event(const profile::Profile& profile, profile::EventId event);
 
+// Nearer to `room` bytes, if it is longer: without template arguments, and then without as many of
+// its scopes as it takes. The rest may still be too long.
+std::string abbreviated(std::string_view name, size_t room);
+
 // Safe as the text or a quoted attribute of HTML or XML.
 std::string escape_markup(std::string_view text);
 

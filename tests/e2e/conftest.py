@@ -8,6 +8,7 @@ import pytest
 pytest.register_assert_rewrite("harness")
 
 from harness import ROOT  # noqa: E402
+from harness.browser import browser, page  # noqa: E402, F401
 from harness.guests import ALL_KERNELS, USUAL_KERNELS, Guests  # noqa: E402
 from harness.processes import Process  # noqa: E402
 from harness.programs import Builder  # noqa: E402

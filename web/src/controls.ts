@@ -6,7 +6,7 @@ import type { Scene } from "./scene";
 import type { Change, State } from "./state";
 
 export const search = byId("search", HTMLInputElement);
-const TOGGLES = ["invert", "fold", "filter"] as const;
+const TOGGLES = ["invert", "fold", "compact", "filter"] as const;
 
 function choices(key: "view" | "order"): HTMLButtonElement[] {
   return [...part(key).querySelectorAll("button")];
@@ -16,7 +16,9 @@ export function wireControls(change: Change, state: () => State): void {
   const reshape: Change = (effect) => change({ zoom: "", ...effect });
   for (const button of choices("view")) button.onclick = () => change({ view: button.value });
   for (const button of choices("order")) button.onclick = () => reshape({ order: button.value });
-  for (const key of TOGGLES) part(key).onclick = () => reshape({ [key]: !state()[key] });
+  for (const key of TOGGLES) {
+    part(key).onclick = () => (key === "compact" ? change : reshape)({ [key]: !state()[key] });
+  }
   const onSelect = (id: string, effect: (value: string) => Partial<State>): void => {
     const select = byId(id, HTMLSelectElement);
     select.onchange = () => change(effect(select.value));
@@ -53,7 +55,7 @@ export function showControls(scene: Scene, change: Change): void {
 
 function showSummary({ model, selection: { weights, before, unit, event } }: Scene): void {
   const { events, title, duration } = model.header;
-  part("title").textContent = part("title").title = title || "Profile";
+  part("title").textContent = part("title").title = document.title = title || "Profile";
   let all = 0;
   model.sampleEvents.forEach(
     (of, sample) => (all += of === event ? model.sampleValues[sample] : 0),
@@ -118,8 +120,9 @@ function showPickers({ model, state, selection }: Scene): void {
   const picker = (
     id: "process" | "thread",
     everything: string,
+    least: number,
     entryOf: (thread: number) => [string, string] | null,
-  ): void => {
+  ): number => {
     const entries = new Map<string, { label: string; total: number }>();
     totals.forEach((total, thread) => {
       const entry = entryOf(thread);
@@ -139,14 +142,16 @@ function showPickers({ model, state, selection }: Scene): void {
       id,
       [["", everything], ...options],
       state[id],
-      (entries.size > 1 && !selection.before) || state[id] !== "",
+      (entries.size > least && !selection.before) || state[id] !== "",
     );
+    return entries.size;
   };
-  picker("process", "All processes", (thread) => {
+  const processes = picker("process", "All processes", 1, (thread) => {
     const { pid, process } = model.threads[thread];
     return [String(pid), `${process} ${pid}`];
   });
-  picker("thread", "All threads", (thread) => {
+  // With one thread in each process, this would be the same list again.
+  picker("thread", "All threads", state.process ? 1 : processes, (thread) => {
     const { pid, label } = model.threads[thread];
     return ["", String(pid)].includes(state.process) ? [label, label] : null;
   });

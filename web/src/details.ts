@@ -55,8 +55,7 @@ export function showDetails(scene: Scene, id: number, change: Change): void {
     return make(
       "td",
       { className: "name", title: name },
-      swatch(palette.of(kind)),
-      make("button", { onclick }, name),
+      make("button", { onclick }, swatch(palette.of(kind)), name),
     );
   };
   const line = (place: string): HTMLElement =>

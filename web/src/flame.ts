@@ -1,29 +1,23 @@
 import { byId, hideTooltip, part, prepareCanvas, showTooltip } from "./dom";
-import {
-  describe,
-  funcOf,
-  layOut,
-  legendOf,
-  paint,
-  ROW,
-  type Box,
-  type Span,
-} from "./flame_painter";
+import { funcOf, layOut, type Box, type Span } from "./flame_layout";
+import { describe, legendOf, paint, ROW } from "./flame_painter";
 import type { Scene } from "./scene";
 import type { Change } from "./state";
 import type { Node } from "./tree";
 
 const GLIDE_MS = 160;
 const MOST_MATCHES = 500;
+const WHOLE: Span = { x: 0, width: 1 };
 
 /** The flame graph: what is on screen, and how the pointer and keys move it. */
 export class Flame {
   private readonly scroller = part("flame");
   private readonly canvas = byId("flame-canvas", HTMLCanvasElement);
   private zoom: Node;
-  private span: Span = { x: 0, width: 1 };
+  private span = WHOLE;
   private rows: Box[][] = [];
   private pointed: Node | null = null;
+  private compact = false;
   private glide = 0;
   private dragged = 0;
 
@@ -32,7 +26,10 @@ export class Flame {
     private readonly change: Change,
   ) {
     this.zoom = scene.tree.root;
-    new ResizeObserver(() => this.show(this.span)).observe(this.scroller);
+    new ResizeObserver(() => {
+      this.chooseCompact();
+      this.show(this.span);
+    }).observe(this.scroller);
     this.scroller.onscroll = () => this.paint();
     this.canvas.onmousedown = () => (this.dragged = 0);
     this.canvas.onmousemove = (event) => this.hover(event);
@@ -42,7 +39,7 @@ export class Flame {
       this.paint();
     };
     this.canvas.onclick = (event) => {
-      if (this.dragged < 4) this.zoomTo(this.nodeAt(event));
+      if (this.dragged < 4) this.zoomTo(this.boxAt(event)?.node ?? null);
     };
     this.canvas.addEventListener("wheel", (event) => this.wheel(event), { passive: false });
   }
@@ -59,9 +56,13 @@ export class Flame {
     const zoom = scene.tree.find(scene.state.zoom);
     const target = sameTree && zoom === this.zoom ? this.span : zoom;
     this.zoom = zoom;
-    if (moved && sameTree) this.glideTo(target);
-    else this.show(target);
-    if (moved || !sameShape) this.reveal(zoom);
+    this.chooseCompact();
+    if (moved && sameTree) {
+      this.glideTo(target);
+    } else {
+      this.show(target);
+      if (moved || !sameShape) this.reveal(this.boxOf(zoom));
+    }
   }
 
   zoomTo(node: Node | null): void {
@@ -76,7 +77,7 @@ export class Flame {
   }
 
   zoomOut(): void {
-    this.zoomTo(this.zoom.parent ?? this.zoom);
+    this.zoomTo(this.boxOf(this.zoom)?.caller?.node ?? this.zoom);
   }
 
   /** Zooms to the next or previous box that the search matches. */
@@ -89,27 +90,40 @@ export class Flame {
   }
 
   moveCursor(direction: "left" | "right" | "up" | "down"): void {
-    const from = this.pointed ?? this.zoom;
-    const row = (this.rows.at(from.depth) ?? []).map((box) => box.node).sort((a, b) => a.x - b.x);
+    const from = this.boxOf(this.pointed) ?? this.boxOf(this.zoom);
+    if (!from) return;
+    const row = [...this.rows[from.row]].sort((a, b) => a.left - b.left);
     const index = row.indexOf(from);
-    const below = (this.rows.at(from.depth + 1) ?? [])
-      .map((box) => box.node)
-      .filter((node) => node.parent === from);
+    const below = (this.rows.at(from.row + 1) ?? []).filter((box) => box.caller === from);
     const targets = {
       left: row.slice(0, index).at(-1),
       right: row.at(index + 1),
-      up: from.parent,
-      down: below.sort((a, b) => b.width - a.width).at(0),
+      up: from.caller,
+      down: below.sort((a, b) => b.node.width - a.node.width || a.left - b.left).at(0),
     };
-    this.pointed = targets[direction] ?? from;
-    this.reveal(this.pointed);
+    const box = targets[direction] ?? from;
+    this.pointed = box.node;
+    this.reveal(box);
     this.paint();
-    part("cursor").replaceChildren(...describe(this.scene, this.pointed).slice(0, 3));
+    part("cursor").replaceChildren(...describe(this.scene, box).slice(0, 3));
   }
 
-  private nodeAt({ offsetX, offsetY }: MouseEvent): Node | null {
+  private boxOf(node: Node | null): Box | undefined {
+    return this.rows.flat().find((box) => box.node === node);
+  }
+
+  private boxAt({ offsetX, offsetY }: MouseEvent): Box | undefined {
     const row = this.rows.at(Math.floor((offsetY + this.scroller.scrollTop) / ROW));
-    return row?.find((box) => offsetX >= box.left && offsetX < box.right)?.node ?? null;
+    return row?.find((box) => offsetX >= box.left && offsetX < box.right);
+  }
+
+  /** A graph that fits on the screen has nothing to gain. */
+  private chooseCompact(): void {
+    const { clientWidth, clientHeight } = this.scroller;
+    const rows = layOut(this.scene, WHOLE, clientWidth / 20, false, this.zoom);
+    const isTall = rows.length * ROW > clientHeight;
+    part("compact").hidden = !isTall;
+    this.compact = isTall && this.scene.state.compact;
   }
 
   private hover(event: MouseEvent): void {
@@ -122,8 +136,9 @@ export class Flame {
       this.pan(-event.movementX, 1);
       return;
     }
-    const node = this.nodeAt(event);
-    if (node) showTooltip(event, ...describe(this.scene, node));
+    const box = this.boxAt(event);
+    const node = box?.node ?? null;
+    if (box) showTooltip(event, ...describe(this.scene, box));
     else hideTooltip();
     this.canvas.style.cursor = node ? "pointer" : "";
     if (node === this.pointed) return;
@@ -150,10 +165,11 @@ export class Flame {
     this.show({ x: Math.max(0, Math.min(1 - width, x)), width });
   }
 
-  private reveal({ depth }: Node): void {
+  private reveal(box: Box | undefined): void {
     const { scrollTop, clientHeight } = this.scroller;
-    if (depth * ROW < scrollTop || (depth + 4) * ROW > scrollTop + clientHeight) {
-      this.scroller.scrollTop = depth * ROW - clientHeight / 4;
+    const top = (box?.row ?? 0) * ROW;
+    if (top < scrollTop || top + 4 * ROW > scrollTop + clientHeight) {
+      this.scroller.scrollTop = top - clientHeight / 4;
     }
   }
 
@@ -168,6 +184,7 @@ export class Flame {
         width: target.width + (from.width - target.width) * rest,
       });
       if (rest > 0) this.glide = requestAnimationFrame(step);
+      else this.reveal(this.boxOf(this.zoom));
     };
     step();
   }
@@ -175,9 +192,8 @@ export class Flame {
   private show(span: Span): void {
     cancelAnimationFrame(this.glide);
     this.span = span;
-    this.rows = layOut(this.scene, span, this.scroller.clientWidth);
-    part("flame-content").style.height =
-      `${Math.max(this.rows.length, this.zoom.depth + 1) * ROW}px`;
+    this.rows = layOut(this.scene, span, this.scroller.clientWidth, this.compact, this.zoom);
+    part("flame-content").style.height = `${this.rows.length * ROW}px`;
     part("legend").replaceChildren(...legendOf(this.scene, this.rows));
     this.paint();
   }
@@ -186,7 +202,7 @@ export class Flame {
     const { clientWidth, clientHeight, scrollTop } = this.scroller;
     const context = prepareCanvas(this.canvas, clientWidth, clientHeight);
     paint(context, this.scene, this.rows, scrollTop, clientHeight, {
-      zoom: this.zoom,
+      zoomRow: this.boxOf(this.zoom)?.row ?? 0,
       pointed: this.pointed,
     });
   }

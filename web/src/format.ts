@@ -30,3 +30,22 @@ export const formatShare = (share: number): string => `${share.toFixed(1)}%`;
 
 export const formatGrowth = (points: number): string =>
   `${points < 0 ? "−" : "+"}${Math.abs(points).toFixed(2)}`;
+
+/**
+ * A name in `room` letters. Template arguments go first, then scopes from the left, since its
+ * neighbours share those. src/formats/wording.cc does the same.
+ */
+export function shortened(name: string, room: number): string {
+  if (name.length <= room) return name;
+  let text = "";
+  let depth = 0;
+  for (const letter of name) {
+    if (letter === "<" && text !== "" && !/operator<?$/.test(text)) depth++;
+    else if (depth === 0) text += letter;
+    else if (letter === ">") depth--;
+  }
+  for (let scope; text.length > room && (scope = /^.*?(::|\/)(?=.)/.exec(text)); ) {
+    text = text.slice(scope[0].length);
+  }
+  return text.length <= room ? text : `${text.slice(0, room - 1)}…`;
+}

@@ -41,6 +41,7 @@ export function wireKeys(flame: Flame, table: Table, change: Change, state: () =
     f: press("#filter"),
     i: press("#invert"),
     r: press("#fold"),
+    c: press("#compact"),
     p: press("#pause"),
     t: press("#theme"),
     "1": press("#view [value=both]"),

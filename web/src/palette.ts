@@ -4,8 +4,8 @@ export type Shade = Kind | "inlined";
 
 /** Hue, saturation and lightness on a light page, as in src/formats/svg.cc. */
 const SHADES: Record<Shade, [number, number, number]> = {
-  native: [32, 92, 68],
-  inlined: [46, 88, 78],
+  native: [27, 92, 73],
+  inlined: [47, 88, 78],
   kernel: [208, 75, 74],
   jit: [135, 48, 66],
   interpreted: [262, 70, 80],
@@ -16,6 +16,12 @@ const SHADES: Record<Shade, [number, number, number]> = {
 
 export const shadeOf = (func: Func, inlined: boolean): Shade =>
   inlined && func.kind === "native" ? "inlined" : func.kind;
+
+function hashOf(text: string): number {
+  let hash = 0;
+  for (let i = 0; i < text.length; i++) hash = (Math.imul(hash, 31) + text.charCodeAt(i)) >>> 0;
+  return hash;
+}
 
 export class Palette {
   readonly ink: string;
@@ -35,13 +41,16 @@ export class Palette {
     this.unmatched = this.colour(30, 12, 91);
   }
 
-  /** With a name, neighbours differ a little, and a function looks the same everywhere. */
-  of(shade: Shade, name = ""): string {
+  /** With a function, hue tells objects apart, and lightness neighbours. */
+  of(shade: Shade, func?: Func): string {
     const [hue, saturation, lightness] = SHADES[shade];
-    if (name === "") return this.colour(hue, saturation, lightness);
-    let hash = 0;
-    for (let i = 0; i < name.length; i++) hash = (Math.imul(hash, 31) + name.charCodeAt(i)) >>> 0;
-    return this.colour(hue + (hash % 15) - 7, saturation, lightness + ((hash >>> 4) % 9) - 4);
+    if (!func) return this.colour(hue, saturation, lightness);
+    const turn = (hashOf(func.object || func.name) % 5) - 2;
+    return this.colour(
+      hue + turn * (shade === "native" ? 5 : 2),
+      saturation,
+      lightness + (hashOf(func.name) % 7) - 3,
+    );
   }
 
   /** From -1, deep blue, through grey to 1, deep red. */

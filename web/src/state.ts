@@ -5,6 +5,8 @@ export const DEFAULTS = {
   invert: false,
   /** Draw a function that calls itself once. */
   fold: false,
+  /** In a graph taller than the screen, let frames that hardly fork share a box. */
+  compact: true,
   event: "",
   /** A PID, or empty for all. */
   process: "",

@@ -16,6 +16,8 @@ interface Column {
 }
 
 function costColumns({ costs, selection }: Scene): Column[] {
+  const largest = (values: Float64Array): number => values.reduce((a, b) => Math.max(a, b), 0);
+  const fullBar = { self: largest(costs.self), total: selection.weights.total };
   return (["self", "total"] as const).map((key) => ({
     key,
     heading: key === "self" ? "Self" : "Total",
@@ -24,7 +26,7 @@ function costColumns({ costs, selection }: Scene): Column[] {
     cells: (func) => {
       const share = percent(costs[key][func], selection.weights.total);
       return [
-        barCell(formatShare(share), share),
+        barCell(formatShare(share), percent(costs[key][func], fullBar[key])),
         make("td", { className: "number faint" }, formatValue(costs[key][func], selection.unit)),
       ];
     },

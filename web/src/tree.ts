@@ -17,6 +17,8 @@ export interface Node {
   start: number;
   end: number;
   children: Node[] | null;
+  /** The last answer of Tree.markedShare. */
+  marked?: { marks: Marks; share: number };
 }
 
 /**
@@ -108,6 +110,19 @@ export class Tree {
       }
     }
     return found.sort((a, b) => b.width - a.width);
+  }
+
+  /** The part of the node's weight whose stacks are marked. */
+  markedShare(node: Node, marks: Marks): number {
+    if (node.marked?.marks !== marks) {
+      const weights = this.inTimeOrder ? this.model.sampleValues : this.selection.weights.ofPath;
+      let sum = 0;
+      for (let i = node.start; i < node.end; i++) {
+        if (marks.paths[this.pathOf(this.items[i])]) sum += weights[this.items[i]];
+      }
+      node.marked = { marks, share: sum / (node.total || 1) };
+    }
+    return node.marked.share;
   }
 
   private pathOf(item: number): number {

@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "formats/wording.h"
 #include "ui/top/view.h"
 
 namespace unspool::ui {
@@ -112,7 +113,8 @@ class FlameView final : public View {
     // Fills alone don't part neighbours, least of all without colours.
     const int width = box.right - box.left;
     terminal.put(row, box.left, 1, terminal.has_unicode() ? "▏" : "|", style);
-    terminal.put(row, box.left + 1, width - 1, width > 2 ? frame.name : "", style);
+    terminal.put(row, box.left + 1, width - 1,
+                 width > 2 ? formats::abbreviated(frame.name, width - 1) : "", style);
   }
 
   void move_sideways(int step) {

@@ -1,0 +1,148 @@
+import http.client
+import json
+import os
+import re
+import signal
+import socket
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import pytest
+from harness import needs, shop
+from harness.browser import Viewer
+from harness.processes import wait_until
+from harness.stacks import Profile
+
+
+class Server:
+    def __init__(self, unspool, *arguments):
+        self.process = unspool.start("serve", *arguments).wait_for_output("until Ctrl-C")
+        self.url = re.search(r"http://\S+", self.process.stderr)[0]
+        self.address = urlsplit(self.url)
+
+    def ask(self, name="", method="GET", **headers):
+        """`name` is relative to the page, unless it starts with a slash."""
+        connection = http.client.HTTPConnection("127.0.0.1", self.address.port)
+        path = name if name.startswith("/") else self.address.path + name
+        connection.request(method, path, headers=headers)
+        response = connection.getresponse()
+        response.body = response.read()
+        connection.close()
+        return response
+
+    def profile(self):
+        return Profile.parse(self.ask("profile.folded").body.decode())
+
+    def stop(self, status=0):
+        self.process.signal(signal.SIGINT)
+        self.process.wait(status)
+
+
+@pytest.fixture
+def served(unspool):
+    return Server(unspool, shop.write())
+
+
+def test_a_file_and_its_links(served, page):
+    viewer = Viewer(page, served.url.rstrip("/"))
+    assert viewer.text("summary") == "cpu: 1,000 samples in 10 s"
+    assert page.is_hidden("#live")
+    assert shop.parse_folded(served.ask("profile.folded").body.decode()) == shop.stacks()
+    assert page.get_attribute("#firefox", "href") == (
+        "https://profiler.firefox.com/from-url/"
+        + f"{served.url}profile.firefox.json".replace(":", "%3A").replace("/", "%2F")
+    )
+    firefox = served.ask("profile.firefox.json")
+    assert firefox.headers["Access-Control-Allow-Origin"] == "https://profiler.firefox.com"
+    assert len(json.loads(firefox.body)["threads"]) == 3
+    assert "Access-Control-Allow-Origin" not in served.ask("data").headers
+    served.stop()
+
+
+def test_perfetto_is_handed_the_trace(served, page):
+    # Stands in for Perfetto's page, with the handshake that its documentation gives.
+    stand_in = """<script>onmessage = ({data, source}) => {
+        if (data === "PING") source.postMessage("PONG", "*");
+        else window.trace = [...new Uint8Array(data.perfetto.buffer)];
+    }</script>"""
+    page.context.route(
+        "https://ui.perfetto.dev/**",
+        lambda route: route.fulfill(content_type="text/html", body=stand_in),
+    )
+    Viewer(page, served.url)
+    with page.expect_popup() as popup:
+        page.click("#perfetto")
+    trace = popup.value.wait_for_function("window.trace").json_value()
+    assert bytes(trace) == served.ask("profile.pftrace").body
+
+
+def test_token_and_host(unspool, served):
+    assert served.address.hostname == "127.0.0.1"
+    assert re.fullmatch(r"/[0-9a-f]{32}/", served.address.path)
+    assert Server(unspool, "shop.pb.gz").address.path != served.address.path
+    token = served.address.path.strip("/")
+    for path in "/", "/data", f"/{token[:-1]}/data", f"/{token}0/data", f"/x/../{token}/data":
+        assert served.ask(path).status == 403
+    for host in "example.test", "127.0.0.1.example.test:80", "localhost.example.test", "":
+        assert served.ask(Host=host).status == 403
+    for host in "localhost:9000", "[::1]:9000", "127.0.0.1":  # As through a tunnel.
+        assert served.ask(Host=host).status == 200
+    assert served.ask("../shop.pb.gz").status == served.ask("shop.pb.gz").status == 404
+    assert served.ask(method="POST").status >= 400
+    assert served.ask("data?samples=99999999999999999999&stacks=-1&threads=7&&=").status == 200
+
+
+def test_idle_and_broken_clients_hold_nothing_up(served):
+    address = ("127.0.0.1", served.address.port)
+    with socket.create_connection(address), socket.create_connection(address) as broken:
+        broken.sendall(b"\0nonsense\r\n\r\n")
+        assert served.ask().status == 200
+        served.stop()
+
+
+def test_mistakes_are_found_before_the_command_starts(unspool, served):
+    assert "nothing to show" in unspool.refuses("serve")
+    assert "both a file and a target" in unspool.refuses("serve", "shop.pb.gz", "-p", os.getpid())
+    assert "--frequency does not apply" in unspool.refuses("serve", "shop.pb.gz", "-F", 9)
+    assert "--from does not apply" in unspool.refuses("serve", "--from", 1, "--", "touch", "ran")
+    assert "--listen" in unspool.refuses("serve", "--listen", "70000", "shop.pb.gz")
+    busy = unspool.refuses("serve", "--listen", served.address.port, "shop.pb.gz")
+    assert "already in use" in busy
+    assert not Path("ran").exists()
+
+
+@needs.bpf
+def test_live(unspool, build, page):
+    server = Server(unspool, "-o", "out.folded", "--", build("chain.c"), 600_000)
+    viewer = Viewer(page, server.url)
+    wait_until(lambda: viewer.samples() > 200, "samples")
+    assert viewer.text("status") == "live"
+    assert viewer.rows()[0][4] == "leaf"
+
+    page.select_option("#latest", "2")
+    wait_until(lambda: " of " in viewer.text("summary"), "samples to leave the window")
+    assert viewer.samples() <= 2 * 1000 + 20
+    page.select_option("#latest", "0")
+
+    page.click("#pause")
+    paused = viewer.samples()
+    wait_until(lambda: server.profile().weight > paused + 1500, "more samples")
+    assert viewer.samples() == paused
+    page.click("#pause")
+    wait_until(lambda: viewer.samples() > paused + 1500, "the page to catch up")
+
+    server.stop(128 + signal.SIGINT)
+    Profile.read("out.folded").check("_start; ...; main; outer; middle; leaf", at_least=paused)
+    page.wait_for_selector("#status:not(.live)")
+
+
+@needs.bpf
+def test_the_view_outlives_the_command(unspool, build, page):
+    script = f"{build('chain.c')} 1200; exit 3"
+    server = Server(unspool, "-o", "out.folded", "--group-by", "pid", "--", "sh", "-c", script)
+    viewer = Viewer(page, server.url)
+    page.wait_for_selector("#status.ended")
+    written = Profile.read("out.folded")
+    written.check("[pid *]; _start; ...; leaf", at_least=900)
+    assert viewer.samples() == written.weight == server.profile().weight
+    server.stop(3)
