@@ -19,6 +19,7 @@ find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 include(cmake/compiler_cache.cmake)
 include(cmake/layers.cmake)
+include(cmake/static_libraries.cmake)
 
 # In dependency order: a layer may include only the layers that it names, all of them above it.
 add_subdirectory(bpf)

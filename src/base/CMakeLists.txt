@@ -1,5 +1,5 @@
-find_package(fmt REQUIRED)
-find_package(absl REQUIRED)
-unspool_layer(base LINKS fmt::fmt absl::flat_hash_map absl::flat_hash_set absl::btree absl::strings
-                         Threads::Threads)
+find_package(fmt 9 REQUIRED)
+static_libraries(abseil PACKAGES absl_flat_hash_map absl_flat_hash_set absl_btree absl_strings)
+unspool_layer(base LINKS ${abseil} Threads::Threads)
+target_include_directories(unspool_base PUBLIC "${PROJECT_SOURCE_DIR}/include")
 target_compile_definitions(unspool_base PUBLIC UNSPOOL_VERSION="${PROJECT_VERSION}")

@@ -10,15 +10,9 @@
 #include <string_view>
 #include <utility>
 
-namespace unspool {
+#include "unspool/messages.h"
 
-enum class Severity : uint8_t {
-  warning,   // The result is less than was asked for.
-  notice,    // The user should know, though nothing is wrong.
-  progress,  // Replaces the previous progress line; an empty one clears it.
-  verbose,   // -v
-  debug,     // --debug
-};
+namespace unspool {
 
 // Where messages go: only the command line prints. May be used from any thread.
 class Log {
@@ -27,6 +21,13 @@ class Log {
 
   Log() = default;  // Discards everything.
   Log(Severity most_detailed, Sink sink) : most_detailed_(most_detailed), sink_(std::move(sink)) {}
+  explicit Log(const Messages& messages) : Log(messages.most_detailed, messages.receive) {}
+
+  // For the public API, whose objects each keep a Log of their own.
+  Messages messages() {
+    return {[this](Severity severity, std::string_view text) { write(severity, text); },
+            most_detailed_};
+  }
 
   bool shows(Severity severity) const { return sink_ && severity <= most_detailed_; }
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "profile/profile.h"
+#include "unspool/profile.h"
 
 namespace unspool::capture {
 

@@ -4,8 +4,8 @@
 
 #include "base/log.h"
 #include "elf/file.h"
-#include "profile/profile.h"
 #include "symbols/symbolizer.h"
+#include "unspool/profile.h"
 
 namespace unspool::capture {
 

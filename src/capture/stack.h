@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "process/mapped_file.h"
-#include "profile/profile.h"
+#include "unspool/profile.h"
 #include "unwind/ending.h"
 
 namespace unspool::capture {

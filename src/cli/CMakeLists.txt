@@ -3,4 +3,5 @@ unspool_layer(cli USES capture formats ui profile LINKS CLI11::CLI11 EXCLUDE mai
 
 add_executable(unspool main.cc)
 target_link_libraries(unspool PRIVATE unspool_cli)
+target_link_options(unspool PRIVATE -static-libstdc++ -static-libgcc)
 set_target_properties(unspool PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "profile/profile.h"
+#include "unspool/profile.h"
 
 namespace unspool::cli {
 

@@ -9,7 +9,7 @@
 #include "cli/command.h"
 #include "formats/format.h"
 #include "profile/grouping.h"
-#include "profile/profile.h"
+#include "unspool/profile.h"
 
 namespace unspool::cli {
 

@@ -1,6 +1,5 @@
-find_package(ZLIB REQUIRED)
 find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_writer.hpp REQUIRED)
-unspool_layer(formats USES profile LINKS ZLIB::ZLIB)
+unspool_layer(formats USES profile)
 target_include_directories(unspool_formats SYSTEM PUBLIC "${PROTOZERO_INCLUDE_DIR}")
 
 # Bundles web/src/FILE into the function NAME of formats/web_assets.h.

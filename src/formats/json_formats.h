@@ -1,7 +1,7 @@
 #pragma once
 
 #include "formats/sink.h"
-#include "profile/profile.h"
+#include "unspool/profile.h"
 
 namespace unspool::formats {
 

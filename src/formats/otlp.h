@@ -4,7 +4,7 @@
 #include <string>
 
 #include "formats/sink.h"
-#include "profile/profile.h"
+#include "unspool/profile.h"
 
 namespace unspool::formats {
 

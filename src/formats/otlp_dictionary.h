@@ -10,7 +10,7 @@
 #include <string_view>
 #include <variant>
 
-#include "profile/profile.h"
+#include "unspool/profile.h"
 
 namespace unspool::formats::otlp {
 

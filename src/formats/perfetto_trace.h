@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "formats/sink.h"
-#include "profile/profile.h"
+#include "unspool/profile.h"
 
 namespace unspool::formats {
 

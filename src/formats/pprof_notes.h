@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "profile/profile.h"
+#include "unspool/profile.h"
 
 namespace unspool::formats::pprof {
 

@@ -7,7 +7,7 @@
 
 #include "base/log.h"
 #include "base/units.h"
-#include "profile/profile.h"
+#include "unspool/profile.h"
 
 namespace unspool::formats {
 

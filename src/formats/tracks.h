@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "profile/profile.h"
+#include "unspool/profile.h"
 
 namespace unspool::formats {
 

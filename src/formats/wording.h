@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "profile/profile.h"
+#include "unspool/profile.h"
 
 namespace unspool::formats {
 

@@ -1,12 +1,5 @@
-# These are linked in, because each shared library costs every start-up.
-find_library(LIBBPF libbpf.a REQUIRED)
-find_library(LIBCAPSTONE libcapstone.a REQUIRED)
-find_library(LIBDW libdw.a REQUIRED)
-pkg_check_modules(re2 REQUIRED re2)
-find_library(LIBRE2 NAMES libre2.a re2 REQUIRED)
-list(REMOVE_ITEM re2_STATIC_LIBRARIES re2)
-unspool_layer(probes USES symbols
-              LINKS ${LIBBPF} ${LIBCAPSTONE} ${LIBDW} ${LIBRE2} ${re2_STATIC_LIBRARIES})
+static_libraries(libraries PACKAGES re2 NAMES bpf capstone dw elf)
+unspool_layer(probes USES symbols LINKS ${libraries})
 
 # Capstone's tables for other processors hold 70,000 pointers, which the loader would relocate at
 # every start. With their entry points defined away, the linker drops them.

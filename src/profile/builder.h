@@ -9,7 +9,7 @@
 #include <tuple>
 #include <vector>
 
-#include "profile/profile.h"
+#include "unspool/profile.h"
 
 namespace unspool::profile {
 

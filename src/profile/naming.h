@@ -6,8 +6,8 @@
 
 #include "base/log.h"
 #include "elf/file.h"
-#include "profile/profile.h"
 #include "symbols/symbolizer.h"
+#include "unspool/profile.h"
 
 namespace unspool::profile {
 

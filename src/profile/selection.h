@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "profile/pattern.h"
-#include "profile/profile.h"
+#include "unspool/profile.h"
 
 namespace unspool::profile {
 

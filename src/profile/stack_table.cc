@@ -1,4 +1,4 @@
-#include "profile/stack_table.h"
+#include "unspool/stack_table.h"
 
 #include <absl/hash/hash.h>
 #include <absl/types/span.h>

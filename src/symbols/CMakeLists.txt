@@ -1,2 +1,2 @@
-find_library(LIBIBERTY libiberty.a REQUIRED)
-unspool_layer(symbols USES unwind LINKS ${LIBIBERTY})
+static_libraries(libraries NAMES iberty)
+unspool_layer(symbols USES unwind LINKS ${libraries})

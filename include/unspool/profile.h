@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "profile/stack_table.h"
+#include "unspool/stack_table.h"
 
 namespace unspool::profile {
 

@@ -1,0 +1,21 @@
+# static_libraries(VARIABLE [PACKAGES pkg-config-name...] [NAMES library...])
+#
+# Sets VARIABLE to the archives of those libraries and of all that the packages need. Everything but
+# glibc is linked in: the binary then runs anywhere, and each shared library costs every start-up.
+function(static_libraries variable)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "PACKAGES;NAMES")
+  set(names ${arg_NAMES})
+  if(arg_PACKAGES)
+    string(MAKE_C_IDENTIFIER "${arg_PACKAGES}" found)
+    pkg_check_modules(${found} REQUIRED QUIET ${arg_PACKAGES})
+    list(APPEND names ${${found}_STATIC_LIBRARIES})
+  endif()
+  list(REMOVE_DUPLICATES names)
+  list(REMOVE_ITEM names atomic dl m pthread rt)
+  set(archives)
+  foreach(name IN LISTS names)
+    find_library(ARCHIVE_${name} lib${name}.a REQUIRED)
+    list(APPEND archives "${ARCHIVE_${name}}")
+  endforeach()
+  set(${variable} ${archives} PARENT_SCOPE)
+endfunction()
