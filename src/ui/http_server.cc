@@ -63,8 +63,11 @@ void answer(evhttp_request* request, void* handler) {
     evhttp_add_header(evhttp_request_get_output_headers(request), name.c_str(), value.c_str());
   }
   if (evhttp_request_get_command(request) != EVHTTP_REQ_HEAD) {
-    evbuffer_add(evhttp_request_get_output_buffer(request), response.body.data(),
-                 response.body.size());
+    evbuffer* const body = evhttp_request_get_output_buffer(request);
+    const int failure = response.file
+                            ? evbuffer_add_file(body, response.file.release(), 0, -1)
+                            : evbuffer_add(body, response.body.data(), response.body.size());
+    if (failure != 0) return evhttp_send_error(request, HTTP_INTERNAL, nullptr);
   }
   evhttp_send_reply(request, response.status, nullptr, nullptr);
 }

@@ -8,6 +8,8 @@
 #include <utility>
 #include <vector>
 
+#include "base/unique_fd.h"
+
 namespace unspool::ui {
 
 struct ListenAddress {
@@ -32,6 +34,7 @@ struct HttpResponse {
   std::string type = "text/plain; charset=utf-8";
   std::string body;
   std::vector<std::pair<std::string, std::string>> headers;
+  UniqueFd file;  // Sent instead of `body`.
 };
 
 // Answers one request at a time, on a thread of its own. SIGPIPE must be blocked or ignored.
