@@ -120,6 +120,7 @@ class BpfBackend final : public Backend {
     views_.publish_wanted();
     if (tallies_) tallies_->poll(now, std::bind_front(&BpfBackend::handle_tally, this));
     for (const auto& trigger : triggers_) trigger->on_batch_end(now);
+    if (tallies_ && workspace_.options.forgets_stacks && now >= next_aging_) age_stacks(now);
   }
 
   void finish(uint64_t now) override {
@@ -176,6 +177,17 @@ class BpfBackend final : public Backend {
         ->on_stack(*stack, {time, key.tid, profile::Sample::kNoCpu, key.event, key.tag, tally.count,
                             tally.sum});
     return true;
+  }
+
+  void age_stacks(uint64_t now) {
+    next_aging_ = now + (5 * kSecond);
+    for (const auto& trigger : triggers_) trigger->use_held_stacks();
+    std::vector<uint32_t> slots;
+    for (const uint64_t key : workspace_.stacks.age())
+      slots.push_back(key >> (64 - abi::SENT_STACK_BITS));
+    const std::vector<uint64_t> unsent(slots.size());
+    auto count = static_cast<uint32_t>(slots.size());
+    bpf_map_update_batch(bpf_.map_fd("sent_stacks"), slots.data(), unsent.data(), &count, nullptr);
   }
 
   void handle_unmapped(const abi::unmapped_record& record) {
@@ -243,6 +255,7 @@ class BpfBackend final : public Backend {
   std::vector<BpfRing> rings_;
   uint64_t ring_bytes_ = 0;
   std::vector<UniqueFd> links_;
+  uint64_t next_aging_ = 0;
   uint64_t delivered_ = 0;
   uint64_t reported_lost_ = 0;
 };

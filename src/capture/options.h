@@ -6,6 +6,7 @@
 
 #include "base/units.h"
 #include "process/child.h"
+#include "process/labels.h"
 #include "unwind/walk.h"
 
 namespace unspool::capture {
@@ -45,6 +46,10 @@ struct Options {
   // How long records are held back so that those from other CPUs can be put before them. Samples
   // need none: the kernel reports a mapping before code in it can run.
   uint64_t reorder_ns = 0;
+  // For a session with no end: stacks that the kernel has stopped naming are dropped.
+  bool forgets_stacks = false;
+  // Gives threads their labels. It runs on the collection thread, so it must not wait.
+  process::Labeler labeler;
 };
 
 }  // namespace unspool::capture

@@ -124,11 +124,13 @@ profile::ThreadId Recorder::thread_of(const Stack& stack, uint32_t tid) {
   for (auto id = known.rbegin(); id != known.rend(); ++id) {
     const profile::Thread& thread = threads[*id];
     if (thread.pid == stack.pid && thread.name == stack.thread_name &&
-        thread.process_name == stack.process_name) {
+        thread.process_name == stack.process_name &&
+        (!stack.labels || thread.labels == *stack.labels)) {
       return *id;
     }
   }
   threads.push_back({stack.pid, tid, stack.process_name, stack.thread_name});
+  if (stack.labels) threads.back().labels = *stack.labels;
   return known.emplace_back(threads.size() - 1);
 }
 

@@ -64,6 +64,7 @@ class Session::Collector {
         backend(choose_backend(workspace, std::move(plan))) {}
 
   void start() {
+    processes.set_labeler(options.labeler);
     side_band.emplace(scope, backend->reach(), processes, workspace.log);
     for (const int fd : side_band->fds()) watch(fd, kRecords);
     for (const int fd : backend->fds()) watch(fd, kRecords);

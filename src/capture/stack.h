@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "process/labels.h"
 #include "process/mapped_file.h"
 #include "unspool/profile.h"
 #include "unwind/ending.h"
@@ -34,6 +35,7 @@ struct Stack {
   process::Pid pid = 0;
   std::string process_name;
   std::string thread_name;
+  process::LabelsPtr labels;  // Null unless Options has a labeler.
 };
 
 // One or more equal occurrences of an event.

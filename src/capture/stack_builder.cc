@@ -43,6 +43,7 @@ const Stack& StackBuilder::build(process::Process& process, const RawStack& raw)
   stack_.thread_name = raw.thread_name;
   const bool names_process = raw.tid == process.pid || process.name.empty();
   stack_.process_name = names_process ? raw.thread_name : process.name;
+  stack_.labels = processes_.labels_of(process);
   stack_.files.clear();
   stack_.frames.clear();
   for (const uint64_t address : raw.kernel_frames) {

@@ -57,6 +57,9 @@ class Trigger {
   virtual void on_process(process::ProcessChange /*change*/, const process::Process& /*process*/) {}
   // After each batch of records, and so at least ten times a second.
   virtual void on_batch_end(uint64_t /*now*/) {}
+  // With Options::forgets_stacks, every few seconds: must look up each key that its maps hold, so
+  // that the dictionary keeps those stacks.
+  virtual void use_held_stacks() {}
   // A recording is about to be taken: the time to add what is still under way.
   virtual void on_take(uint64_t /*now*/) {}
   // After detach() and the last record.

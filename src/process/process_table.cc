@@ -7,6 +7,7 @@ namespace unspool::process {
 namespace {
 
 constexpr uint64_t kLeastRescanInterval = kSecond;
+constexpr uint64_t kLabelLifetime = 10 * kSecond;
 
 AddressSpace& own_space(Process& process) {
   if (process.space.use_count() > 1) process.space = std::make_shared<AddressSpace>(*process.space);
@@ -17,6 +18,16 @@ AddressSpace& own_space(Process& process) {
 bool is_code(const MapsEntry& entry) { return entry.executable && entry.path != "[uprobes]"; }
 
 }  // namespace
+
+const LabelsPtr& ProcessTable::labels_of(Process& process) {
+  if (!labeler_) return process.labels;
+  const uint64_t now = monotonic_ns();
+  if (process.labelled_at == 0 || now - process.labelled_at >= kLabelLifetime) {
+    process.labels = labeler_(process);
+    process.labelled_at = now;
+  }
+  return process.labels;
+}
 
 Process& ProcessTable::get(Pid pid) {
   const auto found = processes_.find(pid);
@@ -64,11 +75,13 @@ void ProcessTable::on_fork(Pid parent, Pid parent_tid, Pid pid, Pid tid) {
     exiting_.erase(pid);
   }
   if (pid == 0 || followed(parent) == nullptr) return;
-  const Process& from = get(parent);
+  Process& from = get(parent);
   start({.pid = pid,
          .name = from.name_of(parent_tid),
          .space = from.space,
          .root = from.root,
+         .executable = from.executable,
+         .labels = labels_of(from),
          .needs_scan = from.space->mappings().empty()});
 }
 
@@ -78,6 +91,7 @@ void ProcessTable::on_rename(Pid pid, Pid tid, std::string name, bool by_exec) {
   if (by_exec) {
     process->thread_names.clear();
     process->needs_scan = false;
+    process->executable.clear();
     files_.update_root(tid, process->root);
     reset_space(*process);
   }
@@ -95,6 +109,12 @@ void ProcessTable::on_map(Pid pid, Pid tid, const MapsEntry& entry) {
   Process* process = followed(pid);
   if (process == nullptr || !is_code(entry)) return;
   Mapping mapping = mapping_for(*process, tid, entry);
+  // The first code that exec maps is the executable's.
+  if (labeler_ && !process->needs_scan && process->space->mappings().empty()) {
+    process->executable = entry.path;
+    process->labelled_at = 0;
+    labels_of(*process);
+  }
   if (const Mapping* old = process->space->find(entry.start); old != nullptr && !mapping.file) {
     const Mapping moved{entry.start, entry.end, old->file, old->address_of(entry.start)};
     if (entry.end <= old->end && holds_file_code(tid, moved, true)) return;
@@ -172,6 +192,7 @@ void ProcessTable::scan(Process& process) {
   if (process.pid == 0) return;
   if (std::string name = name_of(process.pid); !name.empty()) process.name = std::move(name);
   const Maps maps = read_maps(process.pid);
+  if (labeler_ && !maps.entries.empty()) process.executable = executable_of(maps.tid);
   for (size_t index = 0; index < maps.entries.size(); ++index) {
     const MapsEntry& entry = maps.entries[index];
     if (!is_code(entry)) continue;

@@ -10,6 +10,7 @@
 
 #include "base/log.h"
 #include "process/address_space.h"
+#include "process/labels.h"
 
 namespace unspool::process {
 
@@ -20,6 +21,11 @@ struct Process {
   std::shared_ptr<AddressSpace> space;                 // Shared with forks until one changes it.
   Version version = 0;                                 // Of its last change.
   Root root;
+
+  // Kept only if the table has a labeler.
+  std::string executable;
+  LabelsPtr labels;
+  uint64_t labelled_at = 0;
 
   bool needs_scan = true;  // Records alone can't say what it has mapped.
   uint64_t scanned_at = 0;
@@ -48,6 +54,10 @@ class ProcessTable {
   // Unless it `follows_all`, it ignores processes but those added and their descendants.
   ProcessTable(bool follows_all, Listener listener, Log& log)
       : follows_all_(follows_all), listener_(std::move(listener)), files_(log) {}
+
+  void set_labeler(Labeler labeler) { labeler_ = std::move(labeler); }
+  // Null without a labeler. They are read at exec, and now and then after: a process can be moved.
+  const LabelsPtr& labels_of(Process& process);
 
   // Adds the process if it is new, and reads /proc if records can't say what it has mapped.
   Process& get(Pid pid);
@@ -84,6 +94,7 @@ class ProcessTable {
 
   bool follows_all_;
   Listener listener_;
+  Labeler labeler_;
   MappedFiles files_;
   absl::node_hash_map<Pid, Process> processes_;
   absl::flat_hash_map<Pid, bool> exiting_;  // Whether it had gone at the last sweep.

@@ -75,6 +75,12 @@ std::string name_of(Pid tid) {
   return name;
 }
 
+std::string executable_of(Pid tid) {
+  std::error_code error;
+  const std::string link = std::filesystem::read_symlink(proc_path(tid, "exe"), error);
+  return std::string(without_deleted_mark(link));
+}
+
 Maps read_maps(Pid pid) {
   const auto through = [](Pid tid) {
     return Maps{tid, parse_maps(try_read_file(proc_path(tid, "maps")).value_or(""))};

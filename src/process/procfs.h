@@ -31,6 +31,7 @@ std::optional<Pid> process_of(Pid tid);
 // `pids` and all their descendants.
 std::vector<Pid> with_descendants(std::span<const Pid> pids);
 std::string name_of(Pid tid);
+std::string executable_of(Pid tid);
 
 struct Maps {
   Pid tid = 0;                     // A thread through which the process's files can be reached.

@@ -63,6 +63,12 @@ class WaitTrigger final : public Trigger {
 
   uint64_t samples_in_own_records() const override { return long_waits_; }
 
+  void use_held_stacks() override {
+    for (const auto& [task, wait] : bpf_->entries<uint64_t, abi::wait>("waits")) {
+      if (wait.since != 0) workspace_->stacks.find(wait.stack);
+    }
+  }
+
   // So that a live view shows a thread that stays blocked. Only a wait that is sure to be sent by
   // itself, and to pass the limits, can be reported in parts.
   void on_take(uint64_t now) override {
