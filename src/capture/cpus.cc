@@ -1,6 +1,7 @@
 #include "capture/cpus.h"
 
 #include <absl/strings/str_split.h>
+#include <sys/stat.h>
 
 #include <algorithm>
 #include <set>
@@ -32,6 +33,17 @@ std::vector<uint32_t> parse_cpu_list(std::string_view text) {
 std::vector<uint32_t> online_cpus() {
   const std::optional<std::string> list = try_read_file(kOnlinePath);
   return parse_cpu_list(list.value_or(fmt::format("0-{}", sysconf(_SC_NPROCESSORS_ONLN) - 1)));
+}
+
+std::vector<uint64_t> cpu_hotplug_state() {
+  std::vector<uint64_t> state;
+  for (const uint32_t cpu : online_cpus()) {
+    // This folder is made anew, with another inode, each time that the CPU comes online.
+    struct stat status{};
+    stat(fmt::format("/sys/devices/system/cpu/cpu{}/topology", cpu).c_str(), &status);
+    state.insert(state.end(), {cpu, status.st_ino});
+  }
+  return state;
 }
 
 std::vector<uint32_t> choose_cpus(const std::vector<uint32_t>& wanted) {

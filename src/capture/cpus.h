@@ -11,6 +11,10 @@ std::vector<uint32_t> parse_cpu_list(std::string_view text);
 
 std::vector<uint32_t> online_cpus();
 
+// Changes when a CPU comes online or goes offline, even if it is back by the next call. The kernel
+// does not restore the perf events of a CPU that has been away.
+std::vector<uint64_t> cpu_hotplug_state();
+
 // `wanted`, or every online CPU if that is empty. Throws if one is not online.
 std::vector<uint32_t> choose_cpus(const std::vector<uint32_t>& wanted);
 

@@ -55,10 +55,15 @@ void drop_tracing_machinery(Profile& profile) {
 
 Profile finish_recording(Recording recording, symbols::Symbolizer& symbolizer, Log& log,
                          Naming naming) {
-  if (naming == Naming::now) {
-    profile::name_locations(recording.profile, recording.files, symbolizer, log);
-  } else {
+  if (naming == Naming::later) {
     profile::defer_names(recording.profile, recording.files, symbolizer, log);
+  } else {
+    const auto is_left = [&](const profile::Location& location) {
+      if (naming == Naming::now || location.object == profile::kNoObject) return false;
+      const profile::Object& object = recording.profile.objects[location.object];
+      return !object.build_id.empty() && !object.path.starts_with('[');
+    };
+    profile::name_locations(recording.profile, recording.files, symbolizer, log, is_left);
   }
   log.progress("");
   drop_tracing_machinery(recording.profile);

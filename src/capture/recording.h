@@ -15,7 +15,11 @@ struct Recording {
   std::vector<elf::FilePtr> files;  // By ObjectId; null for the kernel and unreadable files.
 };
 
-enum class Naming : uint8_t { now, later };
+enum class Naming : uint8_t {
+  now,
+  later,
+  by_server,  // As `later`, but the kernel is named now: no server has its symbols.
+};
 
 // Names the locations, or leaves what is needed to name them elsewhere. This is the slow part of
 // profiling, so it is for the caller's thread rather than the session's.

@@ -41,7 +41,7 @@ bool RunControl::wait(uint64_t timeout_ns) {
   const uint64_t until = std::min(deadline_, started + std::min(timeout_ns, UINT64_MAX - started));
   for (uint64_t now = started; !has_ended_;) {
     std::array<pollfd, 3> fds{{{signal_fd_.get(), POLLIN, 0},
-                               {session_->finished_fd(), POLLIN, 0},
+                               {session_ != nullptr ? session_->finished_fd() : -1, POLLIN, 0},
                                {request_fd_.get(), POLLIN, 0}}};
     const uint64_t left = std::min(until - std::min(until, now), 60 * kSecond);
     const timespec timeout{static_cast<time_t>(left / kSecond), static_cast<long>(left % kSecond)};

@@ -18,6 +18,9 @@ class RunControl {
   // Starts the session, and the clock if `duration_ns` is not zero.
   void start(capture::Session& session, uint64_t duration_ns);
 
+  // Before the session is destroyed, if wait() may still be called.
+  void forget_session() { session_ = nullptr; }
+
   // Returns true once the capture should end, or false after `timeout_ns`.
   bool wait(uint64_t timeout_ns = UINT64_MAX);
 

@@ -14,13 +14,6 @@
 namespace unspool::process {
 namespace {
 
-FileIdentity identity_of(const UniqueFd& file) {
-  struct stat status{};
-  if (fstat(file.get(), &status) != 0) return {};
-  return {status.st_dev, status.st_ino, static_cast<uint64_t>(status.st_size),
-          to_ns(status.st_ctim)};
-}
-
 // Mount and inode, which tell apart two roots that are one folder with different mounts beneath.
 std::pair<uint64_t, uint64_t> identity_of_root(int folder, const char* path) {
   struct statx status{};
@@ -37,8 +30,8 @@ UniqueFd open_by_link(const std::string& link, const MapsEntry& entry) {
   if (error) return {};
   try {
     UniqueFd file = open_regular_file(link);
-    if (identity_of(file).inode == entry.inode) return file;
-    if (identity_of(file).device != entry.device && target == entry.path) return file;
+    if (identity_of(file.get()).inode == entry.inode) return file;
+    if (identity_of(file.get()).device != entry.device && target == entry.path) return file;
   } catch (const Error&) {  // NOLINT(bugprone-empty-catch): there are other ways to try.
   }
   return {};
@@ -48,7 +41,7 @@ UniqueFd open_by_path(const MapsEntry& entry, const Root& root, Log& log) {
   try {
     UniqueFd file =
         root ? open_regular_file_in_root(root->get(), entry.path) : open_regular_file(entry.path);
-    if (identity_of(file).inode == entry.inode) return file;
+    if (identity_of(file.get()).inode == entry.inode) return file;
     log.verbose("{} is no longer the file that was mapped", entry.path);
   } catch (const Error& error) {
     if (error.error_number() == EMFILE) log.warn("out of descriptors: raise 'ulimit -n'");
@@ -59,10 +52,17 @@ UniqueFd open_by_path(const MapsEntry& entry, const Root& root, Log& log) {
 
 }  // namespace
 
+FileIdentity identity_of(int fd) {
+  struct stat status{};
+  if (fstat(fd, &status) != 0) return {};
+  return {status.st_dev, status.st_ino, static_cast<uint64_t>(status.st_size),
+          to_ns(status.st_ctim)};
+}
+
 MappedFilePtr MappedFiles::open(Pid tid, const MapsEntry& entry, Root& root) {
   const std::string range = fmt::format("map_files/{:x}-{:x}", entry.start.value, entry.end.value);
   UniqueFd fd = open_by_link(proc_path(tid, range), entry);
-  if (!fd || !by_identity_.contains(identity_of(fd))) update_root(tid, root);
+  if (!fd || !by_identity_.contains(identity_of(fd.get()))) update_root(tid, root);
   if (!fd) fd = open_by_path(entry, root, log_);
   if (!fd) fd = open_by_link(proc_path(tid, "exe"), entry);
 
@@ -82,7 +82,7 @@ MappedFilePtr MappedFiles::open(const std::string& path) {
 }
 
 MappedFilePtr MappedFiles::adopt(UniqueFd fd, const std::string& path, const Root& root) {
-  const FileIdentity identity = identity_of(fd);
+  const FileIdentity identity = identity_of(fd.get());
   std::weak_ptr<const MappedFile>& known = by_identity_[identity];
   if (MappedFilePtr file = known.lock()) return file;
   auto file = std::make_shared<MappedFile>(identity, path);

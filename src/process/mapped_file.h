@@ -28,6 +28,8 @@ struct FileIdentity {
   }
 };
 
+FileIdentity identity_of(int fd);
+
 // A file that some process runs code from. One object serves however many processes map it.
 struct MappedFile : std::enable_shared_from_this<MappedFile> {
   MappedFile(FileIdentity id, std::string name) : identity(id), path(std::move(name)) {}

@@ -33,6 +33,7 @@ struct Symbolizer::State {
 
   State(Options options, Log& to)
       : log(&to),
+        is_short_of_memory(std::move(options.is_short_of_memory)),
         debug_files(std::move(options.debug_dirs), to),
         kernel(options.vmlinux, debug_files, to) {}
 
@@ -50,6 +51,7 @@ struct Symbolizer::State {
   }
 
   Log* log;
+  std::function<bool()> is_short_of_memory;
   elf::DebugFiles debug_files;
   std::mutex objects_mutex;
   absl::flat_hash_map<elf::FilePtr, std::shared_ptr<Object>> objects;
@@ -66,7 +68,10 @@ Symbolizer::~Symbolizer() = default;
 
 Names Symbolizer::name(const elf::FilePtr& file, std::span<const ElfAddress> addresses) {
   try {
-    return state_->with_namer(file, [&](ObjectNamer& namer) { return namer.name(addresses); });
+    Names names =
+        state_->with_namer(file, [&](ObjectNamer& namer) { return namer.name(addresses); });
+    if (state_->is_short_of_memory && state_->is_short_of_memory()) forget(file);
+    return names;
   } catch (const std::bad_alloc&) {
     forget(file);
     state_->log->warn("no names for {}: there is not enough memory to read them",

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -21,6 +22,8 @@ namespace unspool::symbols {
 struct Options {
   std::vector<std::string> debug_dirs;  // --debug-dir
   std::string vmlinux;                  // --vmlinux
+  // Asked after each object is named, perhaps on several threads: if so, it is forgotten at once.
+  std::function<bool()> is_short_of_memory;
 };
 
 // Where an object's names come from.
