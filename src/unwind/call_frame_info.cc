@@ -7,6 +7,7 @@
 #include "unwind/frame_section.h"
 #include "unwind/go_rules.h"
 #include "unwind/inferred_rules.h"
+#include "unwind/v8_builtins.h"
 
 namespace unspool::unwind {
 
@@ -21,7 +22,22 @@ CallFrameInfo::CallFrameInfo(elf::FilePtr file, const elf::File* debug_file)
   add(FrameSection::debug_frame_of(*file_));
   if (debug_file != nullptr) add(FrameSection::debug_frame_of(*debug_file));
   add(std::make_unique<InferredRules>(*file_, architecture_));
+  if (const AddressRange gap = longest_gap(); V8Builtins::fill(*file_, gap)) {
+    v8_builtins_ = gap;
+    add(std::make_unique<V8Builtins>(gap, architecture_));
+  }
   functions_.shrink_to_fit();
+}
+
+AddressRange CallFrameInfo::longest_gap() const {
+  AddressRange longest;
+  for (size_t next = 1; next < functions_.size(); ++next) {
+    const AddressRange gap{functions_[next - 1].range.end, functions_[next].range.begin};
+    if (gap.size() > longest.size() && file_->segment_at(gap.begin) == file_->segment_at(gap.end)) {
+      longest = gap;
+    }
+  }
+  return longest;
 }
 
 void CallFrameInfo::add(std::unique_ptr<RuleSource> source) {

@@ -27,6 +27,9 @@ class CallFrameInfo {
   // The code around `address`, which no function covers, up to the nearest that are described.
   AddressRange gap_at(ElfAddress address) const;
 
+  // Empty unless the file holds V8.
+  AddressRange v8_builtins() const { return v8_builtins_; }
+
   std::optional<FrameRules> rules_at(ElfAddress address) const;
 
   // Rows come in order of address and do not overlap.
@@ -40,6 +43,7 @@ class CallFrameInfo {
   };
 
   void add(std::unique_ptr<RuleSource> source);
+  AddressRange longest_gap() const;
   // The first function that ends after `address`.
   std::vector<Function>::const_iterator first_after(ElfAddress address) const;
 
@@ -47,6 +51,7 @@ class CallFrameInfo {
   Architecture architecture_;
   std::vector<std::unique_ptr<RuleSource>> sources_;
   std::vector<Function> functions_;  // Sorted and disjoint.
+  AddressRange v8_builtins_;
 };
 
 }  // namespace unspool::unwind
