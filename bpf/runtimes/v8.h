@@ -1,0 +1,169 @@
+// Finds the JavaScript functions on the current thread's stack. V8 gives each call a frame on the
+// machine's stack, with the function just below the frame pointer, in whatever way it runs it.
+#pragma once
+
+#include "state.h"
+
+// NOLINTBEGIN: this is C as well, which the C++ checks do not allow for.
+
+// A string's instance type. User space checks these against the build's own.
+enum {
+  V8_NOT_STRING = 0xff80,
+  V8_REPRESENTATION = 7,
+  V8_SEQUENTIAL = 0,
+  V8_CONS = 1,
+  V8_EXTERNAL = 2,
+  V8_SLICED = 3,
+  V8_THIN = 5,
+  V8_ONE_BYTE = 8,
+  V8_UNCACHED = 16,
+};
+
+// With more locals than this, a ScopeInfo has one table in place of their names.
+enum { V8_MAX_INLINE_LOCALS = 74, V8_NO_TYPE = 0xffff };
+
+// A value is a pointer plus one, or an integer in its upper half.
+INLINE bool v8_is_object(u64 value) { return (value & 3) == 1; }
+
+INLINE u64 v8_field(struct runtime_walk* walk, u64 object, u64 offset) {
+  return read_word(walk, object - 1 + offset);
+}
+
+// While the collector moves an object, its first word is not its map.
+INLINE u16 v8_type_by_map(struct runtime_walk* walk, u64 map) {
+  return v8_is_object(map) ? v8_field(walk, map, walk->runtime.layout.v8.map_type) : V8_NO_TYPE;
+}
+
+INLINE u16 v8_type(struct runtime_walk* walk, u64 value) {
+  return v8_type_by_map(walk, v8_is_object(value) ? v8_field(walk, value, 0) : 0);
+}
+
+// Any frame may come here: what is not JavaScript fails a check here, or else in user space.
+INLINE enum runtime_outcome add_v8_frame(struct runtime_walk* walk, u64 fp) {
+  const struct v8_layout* layout = &walk->runtime.layout.v8;
+  struct v8_cursor* cursor = &walk->cursor.v8;
+  // In a prologue the slots are yet to be pushed, and hold what an earlier call left.
+  const u64 slots = fp + layout->frame_function;
+  if (slots < cursor->frame_start || !read_object(walk, slots, -layout->frame_function)) {
+    return RUNTIME_GOES_ON;
+  }
+  // V8's other frames have their kind, an integer, in place of the context.
+  const u64 function = field(walk, 0);
+  const u64 context = field(walk, layout->frame_context - layout->frame_function);
+  if (!v8_is_object(context) || !v8_is_object(function)) return RUNTIME_GOES_ON;
+
+  const u64 shared = v8_field(walk, function, layout->function_shared);
+  if (!v8_is_object(shared) || !read_object(walk, shared - 1, layout->shared_literal_id + 4U) ||
+      v8_type_by_map(walk, field(walk, 0)) != layout->shared_type) {
+    return RUNTIME_GOES_ON;
+  }
+  const u32 literal_id = field(walk, layout->shared_literal_id);
+  const u64 script = field(walk, layout->shared_script);
+  cursor->name = literal_id != 0 ? field(walk, layout->shared_name) : 0;  // Zero: a whole script.
+  // A builtin has no script, and is better known by its native frame.
+  if (!read_object(walk, script - 1, layout->script_id + 8U) ||
+      v8_type_by_map(walk, field(walk, 0)) != layout->script_type) {
+    return RUNTIME_GOES_ON;
+  }
+  cursor->file = field(walk, layout->script_name);
+  cursor->pending = 0;
+  walk->first_line = 0;
+  // Each worker numbers its scripts afresh, so the address is needed as well.
+  const u64 identity = mix(mix(0, shared), field(walk, layout->script_id) | literal_id);
+  const enum runtime_outcome outcome = add_frame(walk, identity, 0);
+  anchor_frames(walk, (u32)fp | ANCHOR_ADDRESS);
+  return outcome;
+}
+
+// Takes the frames that the native walk has been through, and then follows frame pointers.
+VERIFIED_ONCE int v8_step(walk_id id) {
+  struct runtime_walk* walk = walk_of(id);
+  if (!walk) return RUNTIME_TORN;
+  struct v8_cursor* cursor = &walk->cursor.v8;
+  if (walk->steps == 0) cursor->frame_start = walk->stack_pointer;
+  u64 fp = walk->unwalked_frame;
+  if (walk->steps < walk->record.native_frames) {
+    const u32 end = walk->words[walk->steps % MAX_USER_FRAMES];
+    fp = walk->stack_pointer + (s32)(end - (u32)walk->stack_pointer) - 16;
+  } else if (fp < cursor->frame_start || walk->steps >= MAX_USER_FRAMES) {
+    return RUNTIME_COMPLETE;
+  } else {
+    walk->unwalked_frame = read_word(walk, fp);
+  }
+  const enum runtime_outcome outcome = add_v8_frame(walk, fp);
+  cursor->frame_start = fp + 16;
+  return outcome;
+}
+
+// Once a function is compiled, its name is among the optional fields of its ScopeInfo: after the
+// locals come its own name, an integer, and the name that the parser inferred.
+INLINE u64 v8_function_name(struct runtime_walk* walk, u64 holder) {
+  const struct v8_layout* layout = &walk->runtime.layout.v8;
+  if (v8_type(walk, holder) != layout->scope_type) return holder;
+  const u64 locals = v8_field(walk, holder, layout->scope_local_count) >> 32;
+  const u64 skipped = locals + (locals <= V8_MAX_INLINE_LOCALS ? locals : 1);
+  if (!read_object(walk, holder - 1 + layout->scope_locals + 8 * skipped, 24) ||
+      v8_is_object(field(walk, 8))) {
+    return 0;
+  }
+  const u64 own = field(walk, 0);
+  const bool is_named = v8_is_object(own) && (u32)v8_field(walk, own, layout->string_length) != 0;
+  return is_named ? own : field(walk, 16);
+}
+
+INLINE void push_v8_string(struct v8_cursor* cursor, u64 string) {
+  cursor->strings[cursor->pending++ % MAX_PENDING_STRINGS] = string;
+}
+
+// Sends a flat string, or pushes those that this one is made of.
+INLINE void expand_v8_string(struct runtime_walk* walk, u64 string) {
+  const struct v8_layout* layout = &walk->runtime.layout.v8;
+  struct v8_cursor* cursor = &walk->cursor.v8;
+  u16 type = v8_type(walk, string);
+  if (type == V8_NO_TYPE && v8_is_object(string)) return fail_description(walk, string);
+  if (type & V8_NOT_STRING) return;
+  const u32 length = v8_field(walk, string, layout->string_length);
+  u64 first = 0;
+  if ((type & V8_REPRESENTATION) == V8_SLICED) {
+    first = v8_field(walk, string, layout->sliced_offset) >> 32;
+    string = v8_field(walk, string, layout->sliced_parent);
+    type = v8_type(walk, string);
+    if ((type & V8_REPRESENTATION) == V8_THIN) {
+      string = v8_field(walk, string, layout->thin_actual);
+      type = v8_type(walk, string);
+    }
+  }
+  u64 characters = string - 1 + layout->string_data;
+  switch (type & (V8_NOT_STRING | V8_UNCACHED | V8_REPRESENTATION)) {
+    case V8_THIN: return push_v8_string(cursor, v8_field(walk, string, layout->thin_actual));
+    case V8_CONS:
+      if (cursor->pending + 2 > MAX_PENDING_STRINGS) return fail_description(walk, string);
+      push_v8_string(cursor, v8_field(walk, string, layout->cons_second));
+      return push_v8_string(cursor, v8_field(walk, string, layout->cons_first));
+    case V8_EXTERNAL: characters = v8_field(walk, string, layout->external_data); break;
+    case V8_SEQUENTIAL: break;
+    default: return;
+  }
+  const u16 width = type & V8_ONE_BYTE ? 1 : 2;
+  add_text(walk, characters + first * width, length, MAX_NAME_LENGTH, width);
+}
+
+VERIFIED_ONCE int v8_next_text(walk_id id) {
+  struct runtime_walk* walk = walk_of(id);
+  if (!walk) return 0;
+  struct v8_cursor* cursor = &walk->cursor.v8;
+  if (cursor->pending != 0) {
+    expand_v8_string(walk, cursor->strings[--cursor->pending % MAX_PENDING_STRINGS]);
+  } else if (walk->text.width == 0) {
+    walk->text.width = 1;
+    push_v8_string(cursor, v8_function_name(walk, cursor->name));
+  } else if (walk->text.part == TEXT_NAME) {
+    walk->text.part = TEXT_FILE;
+    push_v8_string(cursor, cursor->file);
+  } else {
+    walk->text.part = TEXT_END;
+  }
+  return 0;
+}
+
+// NOLINTEND

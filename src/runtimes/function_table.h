@@ -1,0 +1,46 @@
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include "runtimes/interpreter.h"
+
+namespace unspool::runtimes {
+
+// Puts together the text_records of one description.
+class DescriptionReader {
+ public:
+  // Gives the description once it has ended, unless a record was lost or a part was unreadable.
+  std::optional<Description> add(const abi::text_record& record, ByteSpan piece);
+
+ private:
+  Description description_;
+  uint64_t function_ = 0;
+  uint16_t next_index_ = 0;
+};
+
+// One process's functions, by the walker's keys. The walker describes each only once, so to forget
+// any we must change the instance on which all keys depend.
+class FunctionTable {
+ public:
+  explicit FunctionTable(uint64_t instance) : instance_(instance) {}
+
+  uint64_t instance() const { return instance_; }
+  // Samples that are still on their way have the previous one.
+  bool knows(uint64_t instance) const { return instance == instance_ || instance == previous_; }
+
+  void add(uint64_t key, CodePtr function, size_t text_bytes);
+  // Null if it was never described.
+  const CodePtr* find(uint64_t key) const;
+
+  bool is_full() const;
+  void start_afresh(uint64_t instance);
+
+ private:
+  uint64_t instance_;
+  uint64_t previous_ = 0;
+  size_t bytes_ = 0;
+  absl::flat_hash_map<uint64_t, CodePtr> functions_;
+  absl::flat_hash_map<uint64_t, CodePtr> previous_functions_;
+};
+
+}  // namespace unspool::runtimes

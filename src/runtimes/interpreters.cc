@@ -1,0 +1,145 @@
+#include "runtimes/interpreters.h"
+
+#include "base/error.h"
+#include "base/text.h"
+
+namespace unspool::runtimes {
+namespace {
+
+// Stands in for a function whose description was lost.
+class UnknownFunction final : public Code {
+ public:
+  std::optional<Place> place_of(uint64_t /*position*/) const override { return Place{"[unknown]"}; }
+};
+
+bool is_still_mapped(const process::Process& process, const process::Mapping& mapping) {
+  const process::Mapping* now = process.space->find(mapping.start);
+  return now != nullptr && now->has_same_code_as(mapping);
+}
+
+}  // namespace
+
+abi::runtime Interpreters::Instance::layout() const {
+  abi::runtime runtime = build->interpreter->layout(mapping.start.value - mapping.address.value);
+  runtime.instance = functions.instance();
+  return runtime;
+}
+
+std::shared_ptr<Interpreters::Build> Interpreters::recognise(const process::MappedFile& file) {
+  constexpr size_t kMostFiles = 16384;
+  if (builds_.size() >= kMostFiles) {
+    absl::erase_if(builds_, [](const auto& entry) { return entry.second.use_count() <= 1; });
+  }
+  const auto [entry, is_new] = builds_.try_emplace(file.identity);
+  if (!is_new) return entry->second;
+  try {
+    for (const auto recogniser : kRecognisers) {
+      std::unique_ptr<Interpreter> interpreter = recogniser(*file.elf);
+      if (!interpreter) continue;
+      if (!publisher_)
+        throw Error(ErrorKind::unsupported, "interpreted ones need the BPF back end");
+      entry->second = std::make_shared<Build>(Build{file.identity, std::move(interpreter)});
+      break;
+    }
+  } catch (const Error& error) {
+    log_.warn("only native frames are shown for {}: {}", printable(file.path), error.what());
+  }
+  return entry->second;
+}
+
+void Interpreters::on_mapping(const process::Process& process, const process::Mapping& mapping) {
+  if (!mapping.file || !mapping.file->elf) return;
+  const auto old = instances_.find(process.pid);
+  if (old != instances_.end() && is_still_mapped(process, old->second.mapping)) return;
+  std::shared_ptr<Build> build = recognise(*mapping.file);
+  if (!build) return;
+  Instance instance{std::move(build), mapping, FunctionTable(++last_instance_)};
+  publish(process.pid, instance);
+  instances_.insert_or_assign(process.pid, std::move(instance));
+}
+
+void Interpreters::on_process(process::ProcessChange change, const process::Process& process) {
+  using process::ProcessChange;
+  if (change == ProcessChange::started && !instances_.empty()) {
+    for (const auto& [end, inherited] : process.space->mappings()) on_mapping(process, inherited);
+  } else if (change == ProcessChange::executed || change == ProcessChange::ended) {
+    if (instances_.erase(process.pid) != 0) publisher_(process.pid, nullptr);
+  }
+}
+
+void Interpreters::publish(process::Pid pid, const Instance& instance) const {
+  const abi::runtime runtime = instance.layout();
+  publisher_(pid, &runtime);
+}
+
+void Interpreters::on_text(const abi::text_record& record, ByteSpan piece) {
+  const auto found = instances_.find(record.header.pid);
+  if (found == instances_.end() || !found->second.functions.knows(record.instance)) return;
+  Instance& instance = found->second;
+  if (record.part == abi::TEXT_UNREADABLE) {
+    // The kernel's walker can't fault a page in, but we can, for the next sample.
+    std::array<uint8_t, abi::TEXT_PIECE_SIZE> ignored{};
+    process::read_memory(record.header.tid, RuntimeAddress(record.detail), ignored);
+  }
+  add_text(instance, readers_[record.header.slot], record, piece);
+  if (instance.functions.is_full()) {
+    instance.functions.start_afresh(++last_instance_);
+    publish(record.header.pid, instance);
+  }
+}
+
+void Interpreters::add_text(Instance& instance, DescriptionReader& reader,
+                            const abi::text_record& record, ByteSpan piece) {
+  std::optional<Description> whole = reader.add(record, piece);
+  if (!whole) return;
+  const size_t bytes = whole->name.size() + whole->file.size() + whole->lines.size();
+  instance.functions.add(record.function,
+                         instance.build->interpreter->make_function(*std::move(whole)), bytes);
+}
+
+Walk Interpreters::walk(process::Pid pid, const RestingThread& thread,
+                        std::span<const NativeFrame> natives) {
+  Instance& instance = instances_.at(pid);
+  DescriptionReader reader;
+  return walk_resting_thread(instance.layout(), thread, natives,
+                             [&](const abi::text_record& record, ByteSpan piece) {
+                               add_text(instance, reader, record, piece);
+                             });
+}
+
+std::vector<MixedFrame> Interpreters::mix(process::Pid pid, const Walk& walk,
+                                          std::span<const NativeFrame> natives) {
+  static const CodePtr kUnknown = std::make_shared<const UnknownFunction>();
+  const Instance& instance = instances_.at(pid);
+  Build& build = *instance.build;
+  Interpreter& interpreter = *build.interpreter;
+  if (!std::exchange(build.is_studied, true)) {
+    interpreter.study(*instance.mapping.file->elf, *frame_info_(*instance.mapping.file));
+  }
+  std::vector<RoleAndEnd> roles(natives.size());
+  // A walk by the layout of a program that has since been replaced finds no place.
+  for (size_t i = 0; i < natives.size() && instance.functions.knows(walk.instance); ++i) {
+    const NativeFrame& frame = natives[i];
+    roles[i].end = frame.end;
+    if (frame.file == nullptr) {
+      roles[i].role = interpreter.role_of_generated_code();
+    } else if (frame.file->identity == build.identity) {
+      roles[i].role = interpreter.role_of(frame.address);
+    }
+  }
+
+  std::vector<MixedFrame> mixed;
+  for (const auto [is_interpreted, index] : weave(walk, roles, show_dispatch_)) {
+    if (!is_interpreted) {
+      mixed.push_back({nullptr, index});
+    } else if (const CodePtr* function = instance.functions.find(walk.frames[index].function);
+               function == nullptr) {
+      mixed.push_back({kUnknown.get()});
+    } else if (*function) {
+      mixed.push_back({function->get(), static_cast<uint32_t>(walk.frames[index].position)});
+    }
+  }
+  return mixed;
+}
+
+}  // namespace unspool::runtimes

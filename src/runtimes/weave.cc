@@ -1,0 +1,114 @@
+#include "runtimes/weave.h"
+
+#include <algorithm>
+#include <optional>
+
+#include "base/units.h"
+
+namespace unspool::runtimes {
+namespace {
+
+// Consecutive interpreted frames that one native frame is running.
+struct Group {
+  uint32_t begin = 0;
+  uint32_t end = 0;
+  size_t native = 0;
+};
+
+class Placer {
+ public:
+  Placer(const Walk& walk, std::span<const RoleAndEnd> natives) : walk_(walk), natives_(natives) {}
+
+  std::vector<Group> place() {
+    skip_idle_loop();
+    std::vector<Group> groups;
+    for (uint32_t begin = 0, end = 1; end <= walk_.frames.size(); ++end) {
+      uint32_t anchor = walk_.frames[end - 1].anchor;
+      if (anchor == abi::ANCHOR_AS_CALLER) {
+        if (end < walk_.frames.size() || walk_.outcome != abi::RUNTIME_TOO_DEEP) continue;
+        anchor = abi::ANCHOR_NEXT_LOOP;
+      }
+      const auto native = anchor == abi::ANCHOR_NEXT_LOOP ? next_loop() : holder_of(anchor);
+      if (native) {
+        groups.push_back({begin, end, *native});
+        next_ = *native + 1;
+      }
+      begin = end;
+    }
+    return groups;
+  }
+
+ private:
+  // Where frames are matched by counting, the innermost call of the loop may have yet to take up
+  // its frame, or have dropped it already.
+  void skip_idle_loop() {
+    const auto counted =
+        std::ranges::count(walk_.frames, abi::ANCHOR_NEXT_LOOP, &abi::runtime_frame::anchor);
+    const auto loops = std::ranges::count(natives_, Role::loop, &RoleAndEnd::role);
+    if (counted > 0 && loops == counted + 1 && walk_.outcome == abi::RUNTIME_COMPLETE) {
+      next_ = next_loop().value_or(0) + 1;
+    }
+  }
+
+  std::optional<size_t> next_loop() const {
+    for (size_t index = next_; index < natives_.size(); ++index) {
+      if (natives_[index].role == Role::loop) return index;
+    }
+    return std::nullopt;
+  }
+
+  std::optional<size_t> holder_of(uint32_t address) const {
+    // A larger one is a signal frame that leads to another stack.
+    constexpr uint32_t kLargestFrame = kMiB;
+    for (size_t index = next_; index < natives_.size(); ++index) {
+      const uint32_t start = index == 0 ? walk_.stack_pointer : natives_[index - 1].end;
+      const uint32_t size = natives_[index].end - start;
+      if (size > kLargestFrame || address - start >= size) continue;
+      return natives_[index].role != Role::unrelated ? std::optional(index) : std::nullopt;
+    }
+    return std::nullopt;
+  }
+
+  const Walk& walk_;
+  std::span<const RoleAndEnd> natives_;
+  size_t next_ = 0;
+};
+
+}  // namespace
+
+Walk Walk::parse(ByteSpan record) {
+  ByteReader reader(record);
+  const auto head = reader.read<abi::runtime_record>();
+  Walk walk{head.instance, head.stack_pointer, static_cast<abi::runtime_outcome>(head.outcome)};
+  walk.frame_ends.resize(head.native_frames);
+  for (uint32_t& end : walk.frame_ends) end = reader.read<uint32_t>();
+  reader.skip(head.native_frames % 2 * sizeof(uint32_t));
+  walk.frames.resize(head.frames);
+  for (abi::runtime_frame& frame : walk.frames) frame = reader.read<abi::runtime_frame>();
+  return walk;
+}
+
+std::vector<WovenFrame> weave(const Walk& walk, std::span<const RoleAndEnd> natives,
+                              bool show_dispatch) {
+  const std::vector<Group> groups = Placer(walk, natives).place();
+  std::vector<WovenFrame> woven;
+  woven.reserve(natives.size() + walk.frames.size());
+  auto group = groups.begin();
+  for (uint32_t index = 0; index < natives.size(); ++index) {
+    const Role role = natives[index].role;
+    const bool is_running = group != groups.end() && group->native == index;
+    // Past a torn read, the loop's own frames stay to show that something is missing.
+    const bool is_explained =
+        !groups.empty() && (group != groups.end() || walk.outcome == abi::RUNTIME_COMPLETE);
+    const bool is_hidden = role == Role::runner
+                               ? is_running
+                               : is_explained && (role == Role::loop || role == Role::dispatch);
+    if (show_dispatch || !is_hidden) woven.push_back({false, index});
+    if (!is_running) continue;
+    for (uint32_t frame = group->begin; frame < group->end; ++frame) woven.push_back({true, frame});
+    if (++group == groups.end() && walk.outcome == abi::RUNTIME_TOO_DEEP) break;
+  }
+  return woven;
+}
+
+}  // namespace unspool::runtimes
