@@ -151,6 +151,8 @@ enum record_kind {
   RECORD_STACK_PAGE,  // Likewise.
   RECORD_UNMAPPED,
   RECORD_TALLY,
+  RECORD_RUNTIME_FRAMES,  // These two are in runtimes/abi.h.
+  RECORD_RUNTIME_TEXT,
   RECORD_TRIGGER,  // This and later kinds are each trigger's own.
 };
 

@@ -1,6 +1,7 @@
 // Scratch memory for one walk.
 #pragma once
 
+#include "runtimes/state.h"
 #include "step.h"
 #include "task.h"
 
@@ -19,6 +20,7 @@ struct slot {
   u64 first_sp;
   u32 lacks_table;  // The walk stopped for want of a table, which user space can supply.
   u32 pages_left;   // While copying.
+  u64 has_runtime;  // After the walk: `runtime` holds some frames.
   struct view view;
   struct frame frame;
   struct pt_regs saved;
@@ -26,6 +28,7 @@ struct slot {
   struct hijacked_returns hijacked;
   struct stack_record record;
   u64 frames[MAX_KERNEL_FRAMES + MAX_USER_FRAMES];
+  struct runtime_walk runtime;
 };
 
 // settings.slots_per_cpu for each CPU: the timer interrupts probe programs, and uprobe programs can

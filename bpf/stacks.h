@@ -46,7 +46,8 @@ INLINE bool emit_stack(struct slot* slot) {
   OPAQUE(frames);
   if (frames > MAX_KERNEL_FRAMES + MAX_USER_FRAMES) return false;
   const bool urgent = slot->lacks_table || slot->record.outcome == WALK_NO_ROOM;
-  return emit(&slot->record, sizeof slot->record + frames * sizeof(u64), urgent);
+  return emit_runtime_frames(slot) &&
+         emit(&slot->record, sizeof slot->record + frames * sizeof(u64), urgent);
 }
 
 // Sends the current stack as one sample of `value`, and counts it as taken or lost.
@@ -76,6 +77,7 @@ VERIFIED_ONCE u64 stack_key(u32 slot_id) {
   u64 key = mix(mix(slot->hash, record->space), record->view_version);
   key = mix(mix(key, ((const u64*)record->comm)[0]), ((const u64*)record->comm)[1]);
   key = mix(key, (u64)record->header.pid << 8 | record->outcome);
+  if (slot->has_runtime) key = mix(key, slot->runtime.hash);
   for (u32 i = 0; i < MAX_KERNEL_FRAMES && i < record->kernel_frames; i++) {
     key = mix(key, slot->frames[i]);
   }

@@ -1,6 +1,7 @@
 // From a runtime address to its rule: the process's view, then a table, behind a per-CPU cache.
 #pragma once
 
+#include "hash.h"
 #include "ring.h"
 #include "step.h"
 #include "table_search.h"
@@ -45,8 +46,6 @@ union rule_bits {
   struct rule rule;
   u64 bits;
 };
-
-#define GOLDEN_RATIO 0x9e3779b97f4a7c15ULL
 
 // The item of `words` words at `position`, which must be a multiple of that.
 INLINE const void* segment_item(void* segment, u32 position, u32 words) {

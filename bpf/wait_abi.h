@@ -52,6 +52,7 @@ struct waiting_thread {
   char comm[COMM_SIZE];
   u32 outcome;  // WALK_HANDED_OFF if `registers` are to be walked from.
   u32 kernel_frame_count;
+  u64 thread_pointer;
   struct registers registers;
   u64 kernel_frames[MAX_KERNEL_FRAMES];
 };

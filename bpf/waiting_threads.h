@@ -51,6 +51,7 @@ INLINE enum walk_outcome read_user_registers(struct task_struct* task, struct wa
   if (!BPF_CORE_READ(task, mm) || (BPF_CORE_READ(task, flags) & PF_KTHREAD)) {
     return WALK_NO_USER_STACK;
   }
+  out->thread_pointer = thread_pointer(task);
   struct pt_regs* saved = (void*)(out + 1);
   bpf_probe_read_kernel(saved, sizeof *saved, user_registers_of(task));
   if (!convert_registers(saved, &out->registers)) return WALK_32_BIT;

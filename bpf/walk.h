@@ -3,6 +3,7 @@
 
 #include "goroutine.h"
 #include "hand_off.h"
+#include "runtimes/hooks.h"
 #include "uprobe_traces.h"
 #include "views.h"
 
@@ -12,11 +13,6 @@ enum {
   // this much more for.
   MAX_RESTART_DISTANCE = 16 << 10,
 };
-
-INLINE u64 mix(u64 hash, u64 value) {
-  hash = (hash ^ value) * GOLDEN_RATIO;
-  return hash ^ hash >> 29;
-}
 
 INLINE void append_frame(struct slot* slot, u64 address) {
   u64 index = slot->record.kernel_frames + slot->record.user_frames;
@@ -37,11 +33,13 @@ VERIFIED_ONCE int walk_by_frame_pointer(u32 slot_id) {
   struct slot* slot = slot_by_id(slot_id);
   if (!slot) return WALK_BROKEN_CHAIN;
   append_frame(slot, lookup_address(&slot->frame.registers));
+  note_frame_end(slot);  // In case there is no step.
   u64 fp = 1;
   if (!has_frame_pointer(slot, &fp)) return fp == 0 ? WALK_COMPLETE : WALK_BROKEN_CHAIN;
   if (step(&slot->frame, &slot->reader, frame_pointer_rule()) != WALK_GOES_ON) {
     return WALK_BROKEN_CHAIN;
   }
+  note_frame_end(slot);
   restore_return_address(slot);
   return WALK_GOES_ON;
 }
@@ -62,6 +60,7 @@ VERIFIED_ONCE int walk_by_rule(u32 slot_id) {
   if (outcome == WALK_HANDED_OFF) return outcome;
   // No call made the signal trampoline's return address, so the byte before is not its own.
   append_frame(slot, rule.kind == RULE_SIGNAL ? pc : address);
+  note_frame_end(slot);
   restore_return_address(slot);
   return outcome;
 }
@@ -125,17 +124,20 @@ VERIFIED_ONCE int walk_user_stack(u32 slot_id) {
   record->outcome = WALK_NO_USER_STACK;
   slot->hash = 0;
   slot->lacks_table = false;
+  slot->has_runtime = false;
   if (!has_user_stack(task, slot)) return 0;
   record->space = address_space_id(task);
   bpf_probe_read_kernel(&slot->saved, sizeof slot->saved, user_registers_of(task));
   record->outcome = start_walk(slot_id);
   if (record->outcome != WALK_GOES_ON) return 0;
 
+  find_runtime(slot);
   const struct view* view = bpf_map_lookup_elem(&views, &record->header.pid);
   if (view) slot->view = *view;
   if (view && slot->view.space == record->space) record->view_version = slot->view.version;
   slot->lacks_table = record->view_version == 0 && !settings.frame_pointers;
   record->outcome = slot->lacks_table ? WALK_HANDED_OFF : walk_all_frames(slot_id);
+  if (slot->has_runtime) add_runtime_frames(slot_id);
   if (record->outcome != WALK_HANDED_OFF) return 0;
 
   const u64 distance = slot->frame.registers.value[SP_REGISTER] - slot->first_sp;

@@ -9,6 +9,7 @@
 #include "capture/bpf_setup.h"
 #include "capture/cpus.h"
 #include "capture/rights.h"
+#include "capture/runtime_publisher.h"
 #include "capture/stack_decoder.h"
 #include "capture/tally_reader.h"
 #include "capture/view_publisher.h"
@@ -56,6 +57,8 @@ class BpfBackend final : public Backend {
     install_inner_maps(bpf_.map_fd("rings"), fds_by_cpu);
     if (needs_.named_stacks) tallies_.emplace(bpf_);
     for (const auto& trigger : triggers_) by_id_.at(trigger->id()) = trigger.get();
+    workspace.runtimes.interpreters.publish_to(
+        runtime_publisher(bpf_.map_fd("runtimes"), workspace.log));
   }
 
   std::string_view name() const override { return "bpf"; }
@@ -97,6 +100,11 @@ class BpfBackend final : public Backend {
       case abi::RECORD_STACK: handle_stack(record); break;
       case abi::RECORD_HAND_OFF: decoder_.add_hand_off(as<abi::hand_off_record>(record)); break;
       case abi::RECORD_STACK_PAGE: decoder_.add_page(as<abi::stack_page_record>(record)); break;
+      case abi::RECORD_RUNTIME_FRAMES: decoder_.add_runtime_frames(header, record); break;
+      case abi::RECORD_RUNTIME_TEXT:
+        workspace_.runtimes.interpreters.on_text(as<abi::text_record>(record),
+                                                 record.subspan(sizeof(abi::text_record)));
+        break;
       case abi::RECORD_UNMAPPED: handle_unmapped(as<abi::unmapped_record>(record)); break;
       case abi::RECORD_TALLY: {
         const auto& tally = as<abi::tally_record>(record);

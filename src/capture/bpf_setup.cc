@@ -78,6 +78,7 @@ void configure_shared_programs(BpfObject& bpf, const Workspace& workspace, Trigg
   bpf.set_max_entries("slots", cpu_limit * settings.slots_per_cpu);
   bpf.set_max_entries("rule_cache", cpu_limit << abi::RULE_CACHE_BITS);
   bpf.set_max_entries("views", target.is_process_tree() ? 4096 : 16384);
+  bpf.set_max_entries("runtimes", target.is_process_tree() ? 2048 : 8192);
   if (needs.named_stacks) {
     bpf.set_max_entries("sent_stacks", 1U << abi::SENT_STACK_BITS);
     bpf.set_max_entries("tallies", 16384);

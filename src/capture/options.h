@@ -50,6 +50,8 @@ struct Options {
   bool forgets_stacks = false;
   // Gives threads their labels. It runs on the collection thread, so it must not wait.
   process::Labeler labeler;
+  bool show_dispatch = false;  // Keep interpreters' own frames among those that they run.
+  bool jit_setup = true;       // Have a launched JVM or .NET publish the names of its code.
 };
 
 }  // namespace unspool::capture

@@ -103,7 +103,8 @@ class PerfBackend final : public Backend {
     RawStack raw{.tid = sample.tid,
                  .thread_name = thread_name(process, sample.tid),
                  .kernel_frames = kernel_frames,
-                 .ending = Ending::no_user_stack};
+                 .ending = Ending::no_user_stack,
+                 .time = sample.time};
     StackCopy copy;
     const uint64_t register_abi = read_user_state(body, copy);
     const uint64_t pc = copy.registers.pc().value;

@@ -103,6 +103,7 @@ profile::LocationId Recorder::location_of(const Frame& frame) {
   std::vector<profile::Location>& locations = tables_.recording.profile.locations;
   const auto [entry, is_new] = tables_.locations.try_emplace(frame, locations.size());
   if (is_new) locations.push_back({frame.kind, object_of(frame), frame.address});
+  if (is_new && frame.code != nullptr) tables_.codes.add(entry->second, *frame.code);
   return entry->second;
 }
 
@@ -141,6 +142,7 @@ Recording Recorder::take(uint64_t now) {
     log_.warn("{} was overwritten after it ran, so its frames have no names", file->path);
     kept = nullptr;
   }
+  tables_.codes.name(tables_.recording.profile);
   Recording recording = std::exchange(tables_, {}).recording;
   profile::Profile& profile = recording.profile;
   profile.title = title_;

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/units.h"
+#include "capture/code_locations.h"
 #include "capture/recording.h"
 #include "capture/stack.h"
 
@@ -42,6 +43,7 @@ class Recorder {
     std::vector<process::MappedFilePtr> files;  // So that no key below is reused by another file.
     absl::flat_hash_map<const process::MappedFile*, profile::ObjectId> objects;
     absl::flat_hash_map<Frame, profile::LocationId> locations;
+    CodeLocations codes;
     absl::flat_hash_map<std::string, profile::LocationId> markers;
     absl::flat_hash_map<uint32_t, std::vector<profile::ThreadId>> threads;  // By tid.
   };

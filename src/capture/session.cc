@@ -14,6 +14,7 @@
 #include "capture/backend.h"
 #include "capture/counter_trigger.h"
 #include "capture/side_band.h"
+#include "runtimes/jit/managed.h"
 
 namespace unspool::capture {
 namespace {
@@ -54,13 +55,17 @@ class Session::Collector {
         processes(
             !options.target.is_process_tree(),
             [this](process::ProcessChange change, const process::Process& process) {
+              runtimes.on_process(change, process);
               backend->on_process(change, process);
             },
-            log),
+            std::bind_front(&runtimes::Runtimes::on_mapping, &runtimes), log),
         frame_info(options.memory_bytes / 2, options.debug_folders, log),
-        stack_builder(options, processes, frame_info),
+        runtimes([this](const process::MappedFile& file) { return frame_info.get(file); },
+                 options.show_dispatch, log),
+        stack_builder(options, processes, frame_info, runtimes),
         recorder(plan.events, options.target.comm, log),
-        workspace{options, scope, processes, frame_info, stack_builder, stacks, recorder, log},
+        workspace{options,       scope,  processes, frame_info, runtimes,
+                  stack_builder, stacks, recorder,  log},
         backend(choose_backend(workspace, std::move(plan))) {}
 
   void start() {
@@ -90,6 +95,7 @@ class Session::Collector {
   Scope scope;
   process::ProcessTable processes;
   FrameInfoCache frame_info;
+  runtimes::Runtimes runtimes;
   StackBuilder stack_builder;
   StackDictionary stacks;
   Recorder recorder;
@@ -169,8 +175,12 @@ class Session::Collector {
   std::jthread thread;
 };
 
-Session::Session(Options options, Plan plan, Log& log)
-    : collector_(std::make_unique<Collector>(std::move(options), std::move(plan), log)) {}
+Session::Session(Options options, Plan plan, Log& log) {
+  if (options.target.is_command() && options.jit_setup) {
+    runtimes::prepare_managed_runtime(options.target.launch, log);
+  }
+  collector_ = std::make_unique<Collector>(std::move(options), std::move(plan), log);
+}
 
 Session::~Session() { collector_->stop(); }
 

@@ -6,6 +6,7 @@
 
 #include "process/labels.h"
 #include "process/mapped_file.h"
+#include "runtimes/code.h"
 #include "unspool/profile.h"
 #include "unwind/ending.h"
 
@@ -15,12 +16,14 @@ struct Frame {
   const process::MappedFile* file = nullptr;  // Null for the kernel and for code without a file.
   uint64_t address = 0;  // An ELF address in `file`; without one, a runtime address.
   profile::FrameKind kind = profile::FrameKind::native;
+  // For an interpreted or JIT frame: what names `address`, which is then a position in that.
+  const runtimes::Code* code = nullptr;
 
   bool operator==(const Frame&) const = default;
 
   template <class Hash>
   friend Hash AbslHashValue(Hash hash, const Frame& frame) {  // NOLINT(*-identifier-naming)
-    return Hash::combine(std::move(hash), frame.file, frame.address, frame.kind);
+    return Hash::combine(std::move(hash), frame.file, frame.address, frame.kind, frame.code);
   }
 };
 
@@ -29,6 +32,7 @@ struct Frame {
 struct Stack {
   std::vector<Frame> frames;                  // Innermost first: the kernel's, then the user's.
   std::vector<process::MappedFilePtr> files;  // Keeps the frames' files alive.
+  std::vector<runtimes::CodePtr> codes;       // Likewise.
   unwind::Ending ending = unwind::Ending::no_user_stack;
   bool finished_in_kernel = false;
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "capture/runtime_frames.h"
+
 namespace unspool::capture {
 namespace {
 
@@ -9,14 +11,21 @@ using unwind::Ending;
 
 class CopiedMachine final : public unwind::Machine {
  public:
-  CopiedMachine(const StackCopy& copy, const process::AddressSpace& space, FrameInfoCache& cache)
-      : copy_(copy), space_(space), cache_(cache), next_hijacked_(copy.hijacked.used) {}
+  CopiedMachine(const RawStack& raw, const process::Process& process, FrameInfoCache& cache,
+                runtimes::Jits& jits, std::vector<uint32_t>& frame_ends)
+      : copy_(*raw.rest),
+        process_(process),
+        time_(raw.time),
+        cache_(cache),
+        jits_(jits),
+        frame_ends_(frame_ends),
+        next_hijacked_(copy_.hijacked.used) {}
 
   std::optional<uint64_t> read_word(uint64_t address) override { return copy_.read_word(address); }
 
   unwind::Code code_at(RuntimeAddress address) override {
     using Kind = unwind::Code::Kind;
-    const process::Mapping* mapping = space_.find(address);
+    const process::Mapping* mapping = process_.space->find(address);
     if (mapping == nullptr) return {};
     if (!mapping->file) return {Kind::anonymous};
     if (!mapping->file->elf) return {Kind::unreadable_file};
@@ -29,10 +38,25 @@ class CopiedMachine final : public unwind::Machine {
     return abi::without_signature(hijacked.original[next_hijacked_++ % abi::MAX_HIJACKED_RETURNS]);
   }
 
+  const unwind::FrameRules* generated_rules_at(RuntimeAddress address) override {
+    const runtimes::jit::Function* function = jits_.of(process_.pid).find(address.value, time_);
+    rules_ = function != nullptr ? function->rules_at(address.value) : std::nullopt;
+    return rules_ ? &*rules_ : nullptr;
+  }
+
+  void on_frame_end(size_t frame, uint64_t address) override {
+    frame_ends_.resize(frame);
+    frame_ends_.push_back(static_cast<uint32_t>(address));
+  }
+
  private:
   const StackCopy& copy_;
-  const process::AddressSpace& space_;
+  const process::Process& process_;
+  uint64_t time_;
   FrameInfoCache& cache_;
+  runtimes::Jits& jits_;
+  std::vector<uint32_t>& frame_ends_;
+  std::optional<unwind::FrameRules> rules_;
   uint32_t next_hijacked_;
 };
 
@@ -45,6 +69,7 @@ const Stack& StackBuilder::build(process::Process& process, const RawStack& raw)
   stack_.process_name = names_process ? raw.thread_name : process.name;
   stack_.labels = processes_.labels_of(process);
   stack_.files.clear();
+  stack_.codes.clear();
   stack_.frames.clear();
   for (const uint64_t address : raw.kernel_frames) {
     const bool is_return_address = !stack_.frames.empty();
@@ -58,12 +83,35 @@ const Stack& StackBuilder::build(process::Process& process, const RawStack& raw)
   }
   stack_.finished_in_kernel = raw.rest == nullptr && (stack_.ending == Ending::complete ||
                                                       stack_.ending == Ending::too_deep);
+  add_interpreted_frames(raw);
+  link_generated_frames(stack_, raw.kernel_frames.size(), runtimes_.jits, raw.time);
+  if (!stack_.codes.empty() && runtimes_.jits.has_unwind_rules(process.pid)) {
+    processes_.on_jit_rules(process);
+  }
   return stack_;
+}
+
+void StackBuilder::add_interpreted_frames(const RawStack& raw) {
+  runtimes::Interpreters& interpreters = runtimes_.interpreters;
+  const bool is_resting = raw.rest != nullptr && raw.rest->live_thread != 0;
+  if ((raw.interpreted == nullptr && !is_resting) || !interpreters.runs_in(stack_.pid)) return;
+  const size_t first = raw.kernel_frames.size();
+  const auto natives = native_frames(stack_, first, frame_ends_);
+  runtimes::Walk own;
+  if (is_resting) {
+    const uint64_t sp = raw.rest->registers.value[abi::SP_REGISTER];
+    own = interpreters.walk(stack_.pid, {raw.tid, raw.rest->thread_pointer, sp}, natives);
+  }
+  const runtimes::Walk& walk = is_resting ? own : *raw.interpreted;
+  insert_interpreted_frames(stack_, first, interpreters.mix(stack_.pid, walk, natives));
+  if (walk.outcome == abi::RUNTIME_TOO_DEEP) stack_.ending = Ending::too_deep;
 }
 
 Ending StackBuilder::walk_user_stack(const process::Process& process, const RawStack& raw) {
   const process::AddressSpace& space = *process.space;
   addresses_.clear();
+  frame_ends_.clear();
+  if (raw.interpreted != nullptr) frame_ends_ = raw.interpreted->frame_ends;
   const process::Mapping* mapping = nullptr;
   for (const uint64_t frame : raw.user_frames) {
     const RuntimeAddress address(frame);
@@ -82,7 +130,7 @@ Ending StackBuilder::walk_user_stack(const process::Process& process, const RawS
   }
   if (raw.rest == nullptr) return raw.ending;
 
-  CopiedMachine machine(*raw.rest, space, frame_info_);
+  CopiedMachine machine(raw, process, frame_info_, runtimes_.jits, frame_ends_);
   const Ending ending = unwind::walk(raw.rest->registers, machine, method_, addresses_);
   for (const RuntimeAddress address : std::span(addresses_).subspan(raw.user_frames.size())) {
     add_user_frame(space.find(address), address);

@@ -8,6 +8,7 @@
 #include "capture/stack.h"
 #include "capture/stack_copy.h"
 #include "process/process_table.h"
+#include "runtimes/runtimes.h"
 
 namespace unspool::capture {
 
@@ -21,13 +22,19 @@ struct RawStack {
   process::Version view_version = UINT64_MAX;
   unwind::Ending ending = unwind::Ending::complete;  // Unless `rest` goes on from there.
   const StackCopy* rest = nullptr;
+  const runtimes::Walk* interpreted = nullptr;
+  uint64_t time = 0;
 };
 
 // Places raw stacks in their processes, finishing the walk where it needs it.
 class StackBuilder {
  public:
-  StackBuilder(const Options& options, process::ProcessTable& processes, FrameInfoCache& frame_info)
-      : method_(options.unwind), processes_(processes), frame_info_(frame_info) {}
+  StackBuilder(const Options& options, process::ProcessTable& processes, FrameInfoCache& frame_info,
+               runtimes::Runtimes& runtimes)
+      : method_(options.unwind),
+        processes_(processes),
+        frame_info_(frame_info),
+        runtimes_(runtimes) {}
 
   // The result is valid until the next call.
   const Stack& build(process::Process& process, const RawStack& raw);
@@ -35,11 +42,14 @@ class StackBuilder {
  private:
   unwind::Ending walk_user_stack(const process::Process& process, const RawStack& raw);
   void add_user_frame(const process::Mapping* mapping, RuntimeAddress address);
+  void add_interpreted_frames(const RawStack& raw);
 
   unwind::Method method_;
   process::ProcessTable& processes_;
   FrameInfoCache& frame_info_;
+  runtimes::Runtimes& runtimes_;
   std::vector<RuntimeAddress> addresses_;
+  std::vector<uint32_t> frame_ends_;  // As in runtimes::NativeFrame.
   Stack stack_;
 };
 

@@ -30,6 +30,10 @@ void StackDecoder::add_page(const abi::stack_page_record& record) {
       {record.address, Bytes(std::begin(record.bytes), std::end(record.bytes))});
 }
 
+void StackDecoder::add_runtime_frames(const abi::record_header& header, ByteSpan record) {
+  interpreted_[header.slot] = {header.time, runtimes::Walk::parse(record)};
+}
+
 const Stack& StackDecoder::decode(const abi::stack_record& record,
                                   std::span<const uint64_t> frames) {
   RawStack raw{
@@ -39,10 +43,14 @@ const Stack& StackDecoder::decode(const abi::stack_record& record,
       .user_frames = frames.subspan(record.kernel_frames, record.user_frames),
       .view_version = record.view_version != 0 ? record.view_version : UINT64_MAX,
       .ending = ending_of(record.outcome),
+      .time = record.header.time,
   };
   // The times differ if the record that this copy was for was lost.
   const auto pending = pending_.extract(record.header.slot);
   if (pending && pending.mapped().time == record.header.time) raw.rest = &pending.mapped().copy;
+  const auto interpreted = interpreted_.extract(record.header.slot);
+  if (interpreted && interpreted.mapped().first == raw.time)
+    raw.interpreted = &interpreted.mapped().second;
 
   process::Process& process = workspace_.processes.get(record.header.pid);
   if (record.outcome != abi::WALK_NO_USER_STACK) {

@@ -14,6 +14,7 @@ class StackDecoder {
 
   void add_hand_off(const abi::hand_off_record& record);
   void add_page(const abi::stack_page_record& record);
+  void add_runtime_frames(const abi::record_header& header, ByteSpan record);
 
   // `frames` are those that follow the record. The result is valid until the next call.
   const Stack& decode(const abi::stack_record& record, std::span<const uint64_t> frames);
@@ -25,7 +26,8 @@ class StackDecoder {
   };
 
   Workspace& workspace_;
-  absl::flat_hash_map<uint32_t, Pending> pending_;  // By slot.
+  absl::flat_hash_map<uint32_t, Pending> pending_;                                  // By slot.
+  absl::flat_hash_map<uint32_t, std::pair<uint64_t, runtimes::Walk>> interpreted_;  // Likewise.
 };
 
 }  // namespace unspool::capture

@@ -18,6 +18,7 @@ struct Workspace {
   const Scope& scope;
   process::ProcessTable& processes;
   FrameInfoCache& frame_info;
+  runtimes::Runtimes& runtimes;
   StackBuilder& stack_builder;
   StackDictionary& stacks;
   Recorder& recorder;

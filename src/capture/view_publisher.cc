@@ -18,7 +18,7 @@ void ViewPublisher::publish_wanted() {
 }
 
 void ViewPublisher::publish(const process::Process& process) {
-  const std::vector<abi::view_entry> entries = entries_for(*process.space);
+  const std::vector<abi::view_entry> entries = entries_for(process);
   const std::optional<Extent> extent = arena_.store(
       {reinterpret_cast<const uint8_t*>(entries.data()), std::span(entries).size_bytes()});
   if (!extent) {
@@ -41,12 +41,14 @@ void ViewPublisher::publish(const process::Process& process) {
   entry->second = {*extent, view.version, tables_.generation()};
 }
 
-std::vector<abi::view_entry> ViewPublisher::entries_for(const process::AddressSpace& space) {
+std::vector<abi::view_entry> ViewPublisher::entries_for(const process::Process& process) {
   std::vector<abi::view_entry> entries;
-  for (const auto& [end, mapping] : space.mappings()) {
+  for (const auto& [end, mapping] : process.space->mappings()) {
     if (!mapping.file) {
       // On arm64 a frame pointer does not give the caller's stack pointer; user space recovers it.
-      if (UNSPOOL_X86) entries.push_back({.start = mapping.start.value, .end = end.value});
+      if (UNSPOOL_X86 && !process.has_jit_rules) {
+        entries.push_back({.start = mapping.start.value, .end = end.value});
+      }
       continue;
     }
     const LoadedTable* table = tables_.find(mapping.file);

@@ -32,7 +32,7 @@ class ViewPublisher {
   };
 
   void publish(const process::Process& process);
-  std::vector<abi::view_entry> entries_for(const process::AddressSpace& space);
+  std::vector<abi::view_entry> entries_for(const process::Process& process);
 
   int views_fd_;
   Arena& arena_;

@@ -64,6 +64,10 @@ void TargetFlags::declare(Syntax& syntax) {
                   options_.unwind =
                       choose(text, "dwarf", "fp") ? Method::frame_pointers : Method::tables;
                 });
+  syntax.flag("--show-dispatch", "Keep an interpreter's own frames among Python and JavaScript",
+              options_.show_dispatch);
+  syntax.flag("--no-jit-setup", "Leave the environment of a java or dotnet command as it is",
+              no_jit_setup_);
   syntax.option(
       "--buffer", "SIZE", "Each CPU's ring (default 4M, less with many CPUs)",
       [this](Text text) { options_.buffer_bytes = parse_size_within(text, 4 * kKiB, kGiB); });
@@ -111,6 +115,7 @@ capture::Options TargetFlags::options() const {
     throw Error(ErrorKind::usage, "--idle needs -a, since idle time is no process's");
   }
   capture::Options options = options_;
+  options.jit_setup = !no_jit_setup_;
   options.cache_folder = unwind::default_cache_folder();
   options.target.launch.user = invoking_user();
   // Every file that targets run code from is held open.

@@ -28,6 +28,7 @@ class TargetFlags {
   capture::Options options_;
   capture::EventOptions events_{.frequency = 0};
   uint64_t duration_ns_ = 0;
+  bool no_jit_setup_ = false;
 };
 
 }  // namespace unspool::cli

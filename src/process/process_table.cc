@@ -102,6 +102,7 @@ void ProcessTable::on_rename(Pid pid, Pid tid, std::string name, bool by_exec) {
 void ProcessTable::reset_space(Process& process) {
   process.space = std::make_shared<AddressSpace>();
   process.kernel_space_id = 0;
+  process.has_jit_rules = false;
   note(process, AddressSpace::Change::replaced);
 }
 
@@ -119,7 +120,7 @@ void ProcessTable::on_map(Pid pid, Pid tid, const MapsEntry& entry) {
     const Mapping moved{entry.start, entry.end, old->file, old->address_of(entry.start)};
     if (entry.end <= old->end && holds_file_code(tid, moved, true)) return;
   }
-  map(*process, std::move(mapping));
+  map(*process, entry, std::move(mapping));
 }
 
 Mapping ProcessTable::mapping_for(Process& process, Pid tid, const MapsEntry& entry) {
@@ -140,9 +141,10 @@ Mapping ProcessTable::mapping_for(Process& process, Pid tid, const MapsEntry& en
   return mapping;
 }
 
-void ProcessTable::map(Process& process, Mapping mapping) {
+void ProcessTable::map(Process& process, const MapsEntry& entry, Mapping mapping) {
   mapping.version = next_version();
   note(process, own_space(process).map(mapping));
+  mapping_listener_(process, entry, mapping);
 }
 
 void ProcessTable::on_unmap(Pid pid, RuntimeAddress start, RuntimeAddress end) {
@@ -170,6 +172,10 @@ void ProcessTable::on_records_lost() {
     process.needs_scan = true;
     exiting_.try_emplace(pid, false);
   }
+}
+
+void ProcessTable::on_jit_rules(Process& process) {
+  if (!std::exchange(process.has_jit_rules, true)) note(process, AddressSpace::Change::replaced);
 }
 
 void ProcessTable::confirm_space(Process& process, uint64_t kernel_space_id) {
@@ -203,7 +209,7 @@ void ProcessTable::scan(Process& process) {
           as_part_of(entry, *neighbour, files_.open(maps.tid, *neighbour, process.root));
       if (part && holds_file_code(maps.tid, *part, false)) mapping = *part;
     }
-    map(process, std::move(mapping));
+    map(process, entry, std::move(mapping));
   }
 }
 

@@ -30,6 +30,7 @@ struct Process {
   bool needs_scan = true;  // Records alone can't say what it has mapped.
   uint64_t scanned_at = 0;
   uint64_t kernel_space_id = 0;  // As samples report it; zero until one has.
+  bool has_jit_rules = false;    // Its anonymous code can't all be walked by frame pointers.
 
   const std::string& name_of(Pid tid) const {
     const auto found = thread_names.find(tid);
@@ -50,10 +51,15 @@ enum class ProcessChange : uint8_t {
 class ProcessTable {
  public:
   using Listener = std::function<void(ProcessChange, const Process&)>;
+  // Hears of each executable mapping once it is in place, and again after a scan.
+  using MappingListener = std::function<void(const Process&, const MapsEntry&, const Mapping&)>;
 
   // Unless it `follows_all`, it ignores processes but those added and their descendants.
-  ProcessTable(bool follows_all, Listener listener, Log& log)
-      : follows_all_(follows_all), listener_(std::move(listener)), files_(log) {}
+  ProcessTable(bool follows_all, Listener listener, MappingListener mapping_listener, Log& log)
+      : follows_all_(follows_all),
+        listener_(std::move(listener)),
+        mapping_listener_(std::move(mapping_listener)),
+        files_(log) {}
 
   void set_labeler(Labeler labeler) { labeler_ = std::move(labeler); }
   // Null without a labeler. They are read at exec, and now and then after: a process can be moved.
@@ -70,6 +76,7 @@ class ProcessTable {
   void on_unmap(Pid pid, RuntimeAddress start, RuntimeAddress end);
   void on_exit(Pid pid, Pid tid);
   void on_records_lost();
+  void on_jit_rules(Process& process);
 
   // A sample says which address space it is from; if that is another, we missed an exec.
   void confirm_space(Process& process, uint64_t kernel_space_id);
@@ -88,13 +95,14 @@ class ProcessTable {
   Process& start(Process process);
   void scan(Process& process);
   void reset_space(Process& process);
-  void map(Process& process, Mapping mapping);
+  void map(Process& process, const MapsEntry& entry, Mapping mapping);
   Mapping mapping_for(Process& process, Pid tid, const MapsEntry& entry);
   void note(Process& process, AddressSpace::Change change);
 
   bool follows_all_;
   Listener listener_;
   Labeler labeler_;
+  MappingListener mapping_listener_;
   MappedFiles files_;
   absl::node_hash_map<Pid, Process> processes_;
   absl::flat_hash_map<Pid, bool> exiting_;  // Whether it had gone at the last sweep.

@@ -9,6 +9,7 @@
 namespace unspool::unwind {
 
 class CallFrameInfo;
+struct FrameRules;
 
 // A thread's registers in one frame, of which only some may be known.
 struct Registers : abi::registers {
@@ -49,6 +50,12 @@ class Machine {
 
   // What a return address was before a return probe replaced it. Called once for each frame.
   virtual uint64_t original_return_address(uint64_t found) { return found; }
+
+  // For anonymous code, if its JIT has published any. Valid until the next call.
+  virtual const FrameRules* generated_rules_at(RuntimeAddress /*address*/) { return nullptr; }
+
+  // The walk has found where on the stack the frame of that index ends.
+  virtual void on_frame_end(size_t /*frame*/, uint64_t /*address*/) {}
 };
 
 }  // namespace unspool::unwind

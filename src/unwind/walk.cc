@@ -151,6 +151,8 @@ Step step_by_tables(const Code& code, const Registers& registers, Machine& machi
                     std::vector<RuntimeAddress>& frames, std::optional<UnwinderExit>& exit) {
   if (code.kind == Code::Kind::unreadable_file) return Ending::unreadable_file;
   if (code.kind == Code::Kind::anonymous) {
+    const FrameRules* published = machine.generated_rules_at(registers.lookup_address());
+    if (published != nullptr) return step(*published, registers, machine);
     return step_by_frame_pointer(registers, machine, Ending::no_unwind_info);
   }
   std::optional<FrameRules> rules = code.info->rules_at(code.address);
@@ -186,7 +188,10 @@ Ending walk_from(Registers registers, Machine& machine, Method method,
                           ? step_by_tables(code, registers, machine, frames, exit)
                           : step_by_frame_pointer(registers, machine, Ending::no_frame_pointer);
     if (const auto* ending = std::get_if<Ending>(&next)) return *ending;
+    const uint64_t frame_record_end = registers.value[abi::FP_REGISTER] + 16;
     registers = std::get<Registers>(next);
+    machine.on_frame_end(frames.size() - 1,
+                         registers.get(abi::SP_REGISTER).value_or(frame_record_end));
   }
   return Ending::too_deep;
 }

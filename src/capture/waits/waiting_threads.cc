@@ -42,12 +42,14 @@ const Stack& stack_of(const abi::waiting_thread& thread, const BpfObject& bpf,
   RawStack raw{.tid = thread.wait.tid,
                .thread_name = {thread.comm, strnlen(thread.comm, sizeof thread.comm)},
                .kernel_frames = {thread.kernel_frames, thread.kernel_frame_count},
-               .ending = Ending::no_user_stack};
+               .ending = Ending::no_user_stack,
+               .time = thread.wait.since};
   if (thread.outcome == abi::WALK_NO_USER_STACK) return workspace.stack_builder.build(process, raw);
 
   if (thread.outcome == abi::WALK_HANDED_OFF) {
     const StackCopy copy{.registers = unwind::Registers(thread.registers),
-                         .live_thread = thread.wait.tid};
+                         .live_thread = thread.wait.tid,
+                         .thread_pointer = thread.thread_pointer};
     raw.rest = &copy;
     const Stack& stack = workspace.stack_builder.build(process, raw);
     // Had it run meanwhile, what we read might be of two different stacks.

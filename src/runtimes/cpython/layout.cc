@@ -18,7 +18,7 @@ struct Version {
 };
 
 constexpr Version kVersions[] = {
-    // NOLINT(*-c-arrays): the generator decides how many.
+// NOLINT(*-c-arrays): the generator decides how many.
 #include "runtimes/cpython/layouts.inc"
 };
 
