@@ -92,7 +92,8 @@ std::optional<Build> identify(const elf::File& file) {
   if (version == std::end(kVersions)) throw unknown("Python 3.{}", minor);
   // Each of these gives every object another header.
   if (symbols.find("_Py_MergeZeroLocalRefcount")) throw unknown("a free-threaded build");
-  if (symbols.find("_Py_ForgetReference")) throw unknown("a build with Py_TRACE_REFS");
+  if (minor < 13 && symbols.find("_Py_ForgetReference"))
+    throw unknown("a build with Py_TRACE_REFS");
   const std::optional<ElfAddress> runtime = symbols.find("_PyRuntime");
   const std::optional<ElfAddress> code_type = symbols.find("PyCode_Type");
   if (!runtime || !code_type) throw unknown("a build that does not export _PyRuntime");
