@@ -1,4 +1,5 @@
 #include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
 
 #include <array>
 #include <optional>
@@ -157,13 +158,15 @@ void write_meta(JsonWriter& json, const Profile& profile, const Event& event) {
 }
 
 void write_thread(JsonWriter& json, const Profile& profile, Unit unit, const Track& track,
-                  StringTable& strings) {
+                  StringTable& strings, absl::flat_hash_set<uint32_t>& tids) {
   const Thread& thread = profile.threads[track.thread];
   json.open('{').member("name", thread.name.empty() ? thread_name(thread) : thread.name);
   json.member("processName", process_name(thread));
   json.member("pid", std::to_string(thread.pid)).member("isMainThread", thread.pid == thread.tid);
   // A thread that changed its name is two tracks, and the viewer wants each id once.
-  json.member("tid", fmt::format("{}.{}", thread.tid, track.thread));
+  tids.insert(thread.tid).second
+      ? json.member("tid", thread.tid)
+      : json.member("tid", fmt::format("{}.{}", thread.tid, track.thread));
   json.raw(R"("processType":"default","processStartupTime":0,"registerTime":0,)"
            R"("processShutdownTime":null,"unregisterTime":null,"pausedRanges":[],)"
            R"("markers":{"length":0,"data":[],"name":[],"startTime":[],"endTime":[],"phase":[],)"
@@ -192,6 +195,7 @@ void write_thread(JsonWriter& json, const Profile& profile, Unit unit, const Tra
 
 void write_firefox(const Profile& profile, EventId shown, const Sink& sink) {
   StringTable strings;
+  absl::flat_hash_set<uint32_t> tids;
   JsonWriter json(sink);
   json.open('{');
   write_meta(json, profile, profile.events[shown]);
@@ -201,7 +205,7 @@ void write_firefox(const Profile& profile, EventId shown, const Sink& sink) {
     json.member("codeId", object.build_id).raw(R"("arch":"","breakpadId":"")").close();
   });
   json.array("threads", tracks_of(profile, shown), [&](const Track& track) {
-    write_thread(json, profile, profile.events[shown].unit, track, strings);
+    write_thread(json, profile, profile.events[shown].unit, track, strings, tids);
   });
   json.key("shared").open('{');
   json.array("stringArray", strings.strings(), [&](const std::string& text) { json.value(text); });

@@ -151,8 +151,11 @@ class FoldedReader {
     }
     if (frames.ends_with("_[k]")) location.kind = FrameKind::kernel;
     if (frames.ends_with("_[j]")) location.kind = FrameKind::jit;
-    if (location.kind != FrameKind::native) frames.remove_suffix(kSuffixSize);
-    if (frames.starts_with("[truncated")) location.kind = FrameKind::marker;
+    if (location.kind != FrameKind::native) {
+      frames.remove_suffix(kSuffixSize);
+    } else if (frames.starts_with("[truncated")) {
+      location.kind = FrameKind::marker;
+    }
     add_line(frames);
     return entry->second = builder_.intern(location);
   }

@@ -1,0 +1,114 @@
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "formats/gzip.h"
+#include "formats/read.h"
+#include "ui/output_log.h"
+#include "ui/site.h"
+#include "ui/top/focus.h"
+
+namespace unspool::ui {
+namespace {
+
+using namespace profile;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::Not;
+
+// A second of a capture, with its samples at the start.
+Profile second_of(const std::string& folded) {
+  Log log;
+  Profile profile = formats::parse_folded(folded, log);
+  profile.start_epoch_ns = 7;
+  profile.duration_ns = kSecond;
+  for (Sample& sample : profile.samples) sample.time_ns = 0;
+  return profile;
+}
+
+std::unique_ptr<Snapshot> snapshot_of(const SharedProfile& shared, const Query& query = {}) {
+  return shared.read([&](const Profile& profile, const SharedProfile::Status& status) {
+    return std::make_unique<Snapshot>(profile, status, query);
+  });
+}
+
+TEST(Snapshot, WeighsByMode) {
+  SharedProfile shared({}, Stage::live);
+  for (int second = 0; second < 10; ++second) {
+    shared.append(second_of(second == 0   ? "old 400"
+                            : second == 5 ? "mid 400"
+                            : second == 8 ? "new 1"
+                                          : ""));
+  }
+  const auto total = [&](const Query& query) {
+    const auto snapshot = snapshot_of(shared, query);
+    return snapshot->value(snapshot->total());
+  };
+  EXPECT_EQ(total({}), "801");
+  EXPECT_EQ(total({.mode = Mode::latest}), "1");
+  EXPECT_EQ(total({.mode = Mode::decay}), "301");  // A quarter, a half and most of one.
+  EXPECT_EQ(total({.reset_at_ns = 5 * kSecond}), "401");
+  EXPECT_EQ(total({.frozen_at_ns = 5 * kSecond}), "400");
+  EXPECT_EQ(total({.mode = Mode::decay, .frozen_at_ns = 5 * kSecond}), "200");
+}
+
+TEST(SharedProfile, DropsTheOldestAndWhatOnlyTheyUsed) {
+  SharedProfile shared({}, Stage::live, 10);
+  for (int second = 0; second < 101; ++second)
+    shared.append(second_of(fmt::format("f{} 1", second)));
+  shared.read([](const Profile& profile, const SharedProfile::Status& status) {
+    ASSERT_EQ(profile.samples.size(), 5);
+    EXPECT_EQ(profile.functions.size(), 5);
+    EXPECT_EQ(status.dropped_ns, 96 * kSecond);
+    EXPECT_EQ(profile.duration_ns, 5 * kSecond);
+  });
+  EXPECT_EQ(snapshot_of(shared, {.reset_at_ns = 98 * kSecond})->total(), 3);
+}
+
+TEST(Site, SendsWhatIsNewUnlessTheTablesStartedAfresh) {
+  SharedProfile shared({}, Stage::live, 2);
+  const Site site(shared, 0, {.port = 1});
+  const auto update = [&] {
+    const HttpRequest request{.host = "localhost",
+                              .path = site.url().substr(site.url().find(":1/") + 2) + "data",
+                              .query = "generation=0&functions=1&locations=1&stacks=1&samples=1"};
+    return formats::gunzip(site.answer(request).body, kMiB);
+  };
+  shared.append(second_of("first 1"));
+  shared.append(second_of("second 1"));
+  EXPECT_THAT(update(), HasSubstr("second"));
+  EXPECT_THAT(update(), Not(HasSubstr("first")));
+  shared.append(second_of("third 1"));
+  EXPECT_THAT(update(), HasSubstr("third"));
+}
+
+TEST(Focus, FollowsItsFrameAsTheTreeChanges) {
+  SharedProfile shared({}, Stage::live);
+  shared.append(second_of("main;a;x 5\nmain;b;x 1"));
+  Focus focus;
+  focus.show(snapshot_of(shared));
+  focus.set_search("x");
+  focus.step_to_match(-1);
+  shared.append(second_of("main;c 1\nmain;b;x 90"));
+  focus.show(snapshot_of(shared, {.reset_at_ns = kSecond}));
+  EXPECT_EQ(focus.snapshot().frame_of(focus.tree()[focus.cursor()].parent).name, "b");
+  EXPECT_EQ(focus.matched_weight(), 90);
+}
+
+TEST(OutputLog, DropsEscapesHoweverTheyAreSplit) {
+  OutputLog log;
+  for (const char byte :
+       std::string("\033[1;31mred\033(B\033[m\r\n\033]0;title\033\\a\tb\n1%\r2%")) {
+    log.add_output({&byte, 1});
+  }
+  EXPECT_THAT(log.lines(0, 9), ElementsAre("red", "a       b", "2%"));
+}
+
+TEST(OutputLog, IsBounded) {
+  OutputLog log;
+  log.add_output(std::string(2 * OutputLog::kMostLines, '\n') + std::string(2500, 'x'));
+  ASSERT_EQ(log.size(), OutputLog::kMostLines + 1);
+  EXPECT_EQ(log.lines(OutputLog::kMostLines, 1).at(0).size(), 500);
+}
+
+}  // namespace
+}  // namespace unspool::ui
