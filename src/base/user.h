@@ -3,18 +3,13 @@
 #include <sys/types.h>
 
 #include <optional>
-#include <string>
 #include <vector>
+
+#include "unspool/options.h"
 
 namespace unspool {
 
-struct User {
-  uid_t uid = 0;
-  gid_t gid = 0;
-  std::vector<gid_t> groups;
-  std::string name;  // Empty, like `home`, if the user database has no entry.
-  std::string home;
-};
+using User = Launch::User;
 
 // The user who ran us through sudo, if one did.
 std::optional<User> invoking_user();

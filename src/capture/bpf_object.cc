@@ -27,15 +27,14 @@ namespace {
 // this is the one piece of state outside an object.
 class LibbpfMessages {
  public:
-  explicit LibbpfMessages(Log& log) : log_(log), previous_(libbpf_set_print(print)) {
+  explicit LibbpfMessages(Log& log) : log_(log) {
+    // It stays set: left to itself, libbpf would print.
+    libbpf_set_print(print);
     current() = this;
   }
   LibbpfMessages(const LibbpfMessages&) = delete;
   LibbpfMessages& operator=(const LibbpfMessages&) = delete;
-  ~LibbpfMessages() {
-    current() = nullptr;
-    libbpf_set_print(previous_);
-  }
+  ~LibbpfMessages() { current() = nullptr; }
 
   const std::string& warnings() const { return warnings_; }
 
@@ -58,7 +57,6 @@ class LibbpfMessages {
   }
 
   Log& log_;
-  libbpf_print_fn_t previous_;
   std::string warnings_;
 };
 

@@ -37,6 +37,12 @@ void use_clock(Plan& plan, uint64_t period, Counter::Use use) {
 }  // namespace
 
 Plan plan_events(const EventOptions& events, const Options& options, Log& log) {
+  if (events.frequency == 0 || events.alloc_interval == 0) {
+    throw Error(ErrorKind::usage, "the frequency and the allocation interval can't be zero");
+  }
+  if (events.min_block_ns > events.max_block_ns) {
+    throw Error(ErrorKind::usage, "--min-block is more than --max-block, so no wait would count");
+  }
   check_frequency(events.frequency);
   const uint64_t clock_period = kSecond / events.frequency;
   Plan plan;

@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "capture/observing.h"
 #include "capture/overwritten_files.h"
 #include "profile/naming.h"
 
@@ -28,8 +29,8 @@ profile::Object describe(const process::MappedFile& file) {
 
 }  // namespace
 
-Recorder::Recorder(std::vector<profile::Event> events, std::string comm_glob, Log& log)
-    : events_(std::move(events)), comm_glob_(std::move(comm_glob)), log_(log) {}
+Recorder::Recorder(std::vector<profile::Event> events, const Options& options, Log& log)
+    : events_(std::move(events)), options_(options), log_(log) {}
 
 void Recorder::start(std::string title, std::string backend) {
   title_ = std::move(title);
@@ -38,8 +39,9 @@ void Recorder::start(std::string title, std::string backend) {
 }
 
 bool Recorder::wants(const Stack& stack) const {
-  return comm_glob_.empty() || matches_glob(comm_glob_, stack.process_name) ||
-         matches_glob(comm_glob_, stack.thread_name);
+  const std::string& glob = options_.target.comm;
+  return glob.empty() || matches_glob(glob, stack.process_name) ||
+         matches_glob(glob, stack.thread_name);
 }
 
 void Recorder::add(const Stack& stack, const Occurrence& occurrence, profile::EventId event,
@@ -61,6 +63,8 @@ void Recorder::add(const Stack& stack, const Occurrence& occurrence, profile::Ev
 void Recorder::add_uncounted(const Stack& stack, const Occurrence& occurrence,
                              profile::EventId event, int64_t value, std::string_view marker) {
   if (!wants(stack)) return;
+  stream_sample(options_.observers, stack, occurrence, events_[event], value);
+  if (!options_.keeps_samples) return;
   scratch_.clear();
   if (!marker.empty()) scratch_.push_back(marker_named(marker));
   for (const Frame& frame : stack.frames) scratch_.push_back(location_of(frame));

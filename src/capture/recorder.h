@@ -9,6 +9,7 @@
 
 #include "base/units.h"
 #include "capture/code_locations.h"
+#include "capture/options.h"
 #include "capture/recording.h"
 #include "capture/stack.h"
 
@@ -17,8 +18,8 @@ namespace unspool::capture {
 // Interns stacks into the Profile that is being recorded, and keeps its counts.
 class Recorder {
  public:
-  // Stacks of processes and threads whose names don't match `comm_glob` are passed over.
-  Recorder(std::vector<profile::Event> events, std::string comm_glob, Log& log);
+  // Stacks of processes and threads whose names don't match the target's glob are passed over.
+  Recorder(std::vector<profile::Event> events, const Options& options, Log& log);
 
   void start(std::string title, std::string backend);
 
@@ -54,7 +55,7 @@ class Recorder {
   profile::ThreadId thread_of(const Stack& stack, uint32_t tid);
 
   std::vector<profile::Event> events_;
-  std::string comm_glob_;
+  const Options& options_;
   Log& log_;
   std::string title_;
   std::string backend_;

@@ -53,6 +53,19 @@ void check_procfs() {
 
 }  // namespace
 
+void check_target(const Target& target) {
+  const int targets = int{target.is_command()} + int{!target.pids.empty()} +
+                      int{!target.cgroup.empty()} + int{target.all};
+  if (targets != 1) {
+    throw Error(ErrorKind::usage, "there {}",
+                targets == 0 ? "is no target" : "is more than one target")
+        .with_remedy("give one of -- COMMAND, -p PID, --cgroup PATH and -a");
+  }
+  if (target.include_idle && !target.all) {
+    throw Error(ErrorKind::usage, "--idle needs -a, since idle time is no process's");
+  }
+}
+
 Scope::Scope(const Target& target) : target_(target), cpus_(choose_cpus(target.cpus)) {
   check_procfs();
   if (!target_.cgroup.empty()) cgroup_ = open_cgroup(target_.cgroup);

@@ -9,6 +9,9 @@
 
 namespace unspool::capture {
 
+// Throws unless it is exactly one thing.
+void check_target(const Target& target);
+
 // A Target, checked and tied to this machine: the command is forked but held, the processes are
 // found and the cgroup is open.
 class Scope {

@@ -13,6 +13,7 @@
 #include "base/error.h"
 #include "capture/backend.h"
 #include "capture/counter_trigger.h"
+#include "capture/observing.h"
 #include "capture/side_band.h"
 #include "runtimes/jit/managed.h"
 
@@ -57,19 +58,20 @@ class Session::Collector {
             [this](process::ProcessChange change, const process::Process& process) {
               runtimes.on_process(change, process);
               backend->on_process(change, process);
+              stream_process_change(options.observers, change, process);
             },
             std::bind_front(&runtimes::Runtimes::on_mapping, &runtimes), log),
         frame_info(options.memory_bytes / 2, options.debug_folders, log),
         runtimes([this](const process::MappedFile& file) { return frame_info.get(file); },
                  options.show_dispatch, log),
         stack_builder(options, processes, frame_info, runtimes),
-        recorder(plan.events, options.target.comm, log),
+        recorder(plan.events, options, log),
         workspace{options,       scope,  processes, frame_info, runtimes,
                   stack_builder, stacks, recorder,  log},
         backend(choose_backend(workspace, std::move(plan))) {}
 
   void start() {
-    processes.set_labeler(options.labeler);
+    processes.set_labeler(options.labeler ? options.labeler : labeler_for(options.observers));
     side_band.emplace(scope, backend->reach(), processes, workspace.log);
     for (const int fd : side_band->fds()) watch(fd, kRecords);
     for (const int fd : backend->fds()) watch(fd, kRecords);

@@ -11,6 +11,7 @@ std::unique_ptr<Command> make_diff();
 std::unique_ptr<Command> make_list();
 std::unique_ptr<Command> make_inspect();
 std::unique_ptr<Command> make_doctor();
+std::unique_ptr<Command> make_generate();
 
 std::vector<std::unique_ptr<Command>> all_commands() {
   std::vector<std::unique_ptr<Command>> commands;
@@ -22,6 +23,7 @@ std::vector<std::unique_ptr<Command>> all_commands() {
   commands.push_back(make_list());
   commands.push_back(make_inspect());
   commands.push_back(make_doctor());
+  commands.push_back(make_generate());
   return commands;
 }
 

@@ -9,8 +9,8 @@
 #include "base/file.h"
 #include "capture/perf_event.h"
 #include "capture/rights.h"
-#include "capture/session.h"
 #include "cli/command.h"
+#include "unspool/profiler.h"
 
 namespace unspool::cli {
 namespace {
@@ -32,16 +32,14 @@ Check capability_check(std::string_view feature, int capability, std::string_vie
 }
 
 // Really profiles this process for an instant.
-void try_backend(capture::BackendChoice backend, const std::string& btf_path, Log& log) {
-  const capture::Options options{.target = {.pids = {static_cast<capture::Pid>(getpid())}},
+void try_backend(BackendChoice backend, const std::string& btf_path, Log& log) {
+  Profiler profiler({.options = {.target = {.pids = {static_cast<Pid>(getpid())}},
                                  .backend = backend,
-                                 .btf_path = btf_path};
-  Log quiet;
-  Log& chosen = log.shows(Severity::verbose) ? log : quiet;
-  capture::Session session(options, capture::plan_events({.frequency = 99}, options, chosen),
-                           chosen);
-  session.start();
-  session.stop();
+                                 .btf_path = btf_path},
+                     .events = {.frequency = 99},
+                     .messages = log.shows(Severity::verbose) ? log.messages() : Messages()});
+  profiler.start();
+  profiler.stop();
 }
 
 void try_counter(uint32_t type, uint64_t config, std::string_view name, int pid) {
@@ -94,7 +92,6 @@ class Doctor final : public Command {
   }
 
   int run(Log& log) override {
-    using capture::BackendChoice;
     utsname system{};
     uname(&system);
     fmt::print("Linux {} on {}, user {}, perf_event_paranoid {}\n\n", system.release,

@@ -42,6 +42,14 @@ std::string examples_text(const Syntax& syntax) {
 
 }  // namespace
 
+Syntax full_syntax(Command& command, Verbosity& verbosity) {
+  Syntax syntax = command.syntax();
+  syntax.flag("-v,--verbose", "Say what Unspool is doing", verbosity.verbose);
+  syntax.flag("--debug", "Also show libbpf's and the verifier's logs, and map sizes",
+              verbosity.debug);
+  return syntax;
+}
+
 Invocation parse(std::vector<std::string> arguments,
                  std::span<const std::unique_ptr<Command>> commands) {
   CLI::App app("Shows where programs spend their time, with whole stacks.", "unspool");
@@ -49,14 +57,11 @@ Invocation parse(std::vector<std::string> arguments,
   app.require_subcommand(0, 1);
 
   Invocation invocation;
-  bool verbose = false;
-  bool debug = false;
+  Verbosity verbosity;
   std::vector<Syntax> syntaxes;
   syntaxes.reserve(commands.size());  // The parser's callbacks point into it.
   for (const auto& command : commands) {
-    Syntax& syntax = syntaxes.emplace_back(command->syntax());
-    syntax.flag("-v,--verbose", "Say what Unspool is doing", verbose);
-    syntax.flag("--debug", "Also show libbpf's and the verifier's logs, and map sizes", debug);
+    const Syntax& syntax = syntaxes.emplace_back(full_syntax(*command, verbosity));
     CLI::App& parser = *app.add_subcommand(syntax.name, syntax.summary);
     parser.footer(examples_text(syntax));
     for (const Syntax::Option& option : syntax.options) declare(parser, option);
@@ -82,8 +87,8 @@ Invocation parse(std::vector<std::string> arguments,
   } catch (const CLI::ParseError& error) {
     throw Error(ErrorKind::usage, "{}", error.what()).with_remedy(fmt::format("see '{}'", help));
   }
-  if (verbose) invocation.detail = Severity::verbose;
-  if (debug) invocation.detail = Severity::debug;
+  if (verbosity.verbose) invocation.detail = Severity::verbose;
+  if (verbosity.debug) invocation.detail = Severity::debug;
   return invocation;
 }
 

@@ -10,6 +10,14 @@
 
 namespace unspool::cli {
 
+struct Verbosity {
+  bool verbose = false;
+  bool debug = false;
+};
+
+// A command's own syntax, and the flags that all have.
+Syntax full_syntax(Command& command, Verbosity& verbosity);
+
 struct Invocation {
   Command* command = nullptr;  // Null if help or the version was asked for, and has been printed.
   Severity detail = Severity::progress;

@@ -1,9 +1,9 @@
 #include <cstdio>
 #include <optional>
 
+#include "api/profiler_parts.h"
 #include "base/error.h"
 #include "base/output_file.h"
-#include "capture/session.h"
 #include "cli/capture_summary.h"
 #include "cli/output_flags.h"
 #include "cli/run_control.h"
@@ -34,37 +34,36 @@ class Record final : public Command {
   }
 
   int run(Log& log) override {
-    capture::Options options = target_.options();
-    options.debug_folders = symbol_options_.debug_dirs;
-    capture::Plan plan = capture::plan_events(target_.events(), options, log);
-    const profile::EventId shown = outputs_.shown(plan.events);
     outputs_.open({"profile.pb.gz", "profile.html"});
     std::optional<OutputFile> stats;
     if (!stats_path_.empty()) stats.emplace(stats_path_, invoking_user());
-    symbols::Symbolizer symbolizer(symbol_options_, log);
 
     RunControl control;
-    capture::Session session(std::move(options), std::move(plan), log);
-    control.start(session, target_.duration_ns());
-    if (session.child() == nullptr) log.notice("Recording; Ctrl-C ends it");
+    Profiler profiler({.options = target_.options(),
+                       .events = target_.events(),
+                       .symbols = symbol_options_,
+                       .names_frames = !no_symbols_,
+                       .messages = log.messages()});
+    const profile::EventId shown = outputs_.shown(profiler.events());
+
+    control.start(profiler.parts().session, target_.duration_ns());
+    if (!target_.target().is_command()) log.notice("Recording; Ctrl-C ends it");
     control.wait();
     std::optional<Error> failure;
     try {
-      session.stop();
+      profiler.stop();
     } catch (const Error& error) {
       failure = error;
     }
     control.end_command();
 
-    using capture::Naming;
-    const profile::Profile profile = capture::finish_recording(
-        session.take(), symbolizer, log, no_symbols_ ? Naming::later : Naming::now);
-    const std::string summary = formats::hottest_functions(profile, shown) +
-                                summarize_quality(profile.quality);
+    const profile::Profile profile = profiler.take();
+    const std::string summary =
+        formats::hottest_functions(profile, shown) + summarize_quality(profile.quality);
     std::fputs(summary.c_str(), stderr);
     outputs_.write(profile, log);
     if (stats) {
-      stats->write(stats_json(profile, session.kernel_bytes()));
+      stats->write(stats_json(profile, profiler.kernel_bytes()));
       stats->commit();
     }
     if (failure) throw failure->within("the recording was cut short");

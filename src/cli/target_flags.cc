@@ -104,16 +104,7 @@ bool TargetFlags::has_target() const {
 }
 
 capture::Options TargetFlags::options() const {
-  const int targets = int{target().is_command()} + int{!target().pids.empty()} +
-                      int{!target().cgroup.empty()} + int{target().all};
-  if (targets != 1) {
-    throw Error(ErrorKind::usage, "there {}",
-                targets == 0 ? "is no target" : "is more than one target")
-        .with_remedy("give one of -- COMMAND, -p PID, --cgroup PATH and -a");
-  }
-  if (target().include_idle && !target().all) {
-    throw Error(ErrorKind::usage, "--idle needs -a, since idle time is no process's");
-  }
+  capture::check_target(target());
   capture::Options options = options_;
   options.jit_setup = !no_jit_setup_;
   options.cache_folder = unwind::default_cache_folder();
@@ -128,9 +119,6 @@ capture::Options TargetFlags::options() const {
 }
 
 capture::EventOptions TargetFlags::events() const {
-  if (events_.min_block_ns > events_.max_block_ns) {
-    throw Error(ErrorKind::usage, "--min-block is more than --max-block, so no wait would count");
-  }
   capture::EventOptions events = events_;
   if (events.frequency == 0) events.frequency = target().all ? 99 : 999;
   return events;

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <sys/resource.h>
-
 #include <optional>
 #include <string>
 #include <vector>
@@ -15,13 +13,7 @@ namespace unspool::process {
 // The file that running `name` would execute, as the shell finds it. Throws if there is none.
 std::string find_executable(const std::string& name);
 
-struct Launch {
-  std::vector<std::string> command;
-  std::vector<std::string> environment;  // NAME=VALUE, in addition to ours.
-  std::optional<User> user;              // Ours, if none.
-  std::optional<rlimit> open_files;      // The limit from before we raised our own.
-  int output = -1;                       // Takes the place of its standard output and error.
-};
+using unspool::Launch;
 
 // A command that has been forked, and waits to be released so that we can attach first. If it never
 // is, it exits without having run anything.

@@ -10,12 +10,13 @@
 #include "base/address.h"
 #include "base/unique_fd.h"
 #include "process/maps.h"
+#include "unspool/observers.h"
 
 // What /proc says of a process. Ids are those of our own PID namespace, and a process that has gone
 // gives empty answers.
 namespace unspool::process {
 
-using Pid = uint32_t;
+using unspool::Pid;
 
 // "/proc/ID/ENTRY", for a process or a thread.
 std::string proc_path(Pid id, std::string_view entry);

@@ -12,6 +12,7 @@
 #include "base/log.h"
 #include "elf/file.h"
 #include "symbols/names.h"
+#include "unspool/options.h"
 
 namespace unspool::elf {
 class DebugFiles;
@@ -19,12 +20,7 @@ class DebugFiles;
 
 namespace unspool::symbols {
 
-struct Options {
-  std::vector<std::string> debug_dirs;  // --debug-dir
-  std::string vmlinux;                  // --vmlinux
-  // Asked after each object is named, perhaps on several threads: if so, it is forgotten at once.
-  std::function<bool()> is_short_of_memory;
-};
+using Options = SymbolOptions;
 
 // Where an object's names come from.
 struct Sources {

@@ -2,12 +2,13 @@
 
 #include <vector>
 
+#include "unspool/options.h"
 #include "unwind/ending.h"
 #include "unwind/machine.h"
 
 namespace unspool::unwind {
 
-enum class Method : uint8_t { tables, frame_pointers };
+using Method = UnwindMethod;
 
 // The user-space walk, with all of DWARF's rules. Appends the lookup address of the frame that
 // `registers` describe, and then of each caller, until `frames` holds abi::MAX_USER_FRAMES.

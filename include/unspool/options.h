@@ -1,0 +1,85 @@
+#pragma once
+
+#include <sys/resource.h>
+#include <sys/types.h>
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "unspool/observers.h"
+
+namespace unspool {
+
+struct Launch {
+  struct User {
+    uid_t uid = 0;
+    gid_t gid = 0;
+    std::vector<gid_t> groups;
+    std::string name;  // With `home`, for its environment. May be empty.
+    std::string home;
+  };
+
+  std::vector<std::string> command;
+  std::vector<std::string> environment;  // NAME=VALUE, in addition to the caller's.
+  std::optional<User> user;              // The caller's, if none.
+  std::optional<rlimit> open_files;      // Likewise.
+  int output = -1;                       // Takes the place of its standard output and error.
+};
+
+// What to watch: exactly one of the first four. Threads and children are followed.
+struct Target {
+  Launch launch;
+  std::vector<Pid> pids;  // May hold the caller's own.
+  std::string cgroup;     // A cgroup v2 folder.
+  bool all = false;       // Everything visible from the caller's PID namespace.
+
+  std::vector<uint32_t> cpus;  // Every one, if empty.
+  std::string comm;            // A glob that the process's or the thread's name must match.
+  bool include_idle = false;
+  bool exclude_self = false;
+  bool file_wide = false;  // User probes go into every user of a file.
+
+  bool is_command() const { return !launch.command.empty(); }
+  // As opposed to whatever runs in a cgroup or on the machine.
+  bool is_process_tree() const { return !all && cgroup.empty(); }
+};
+
+enum class BackendChoice : uint8_t { automatic, bpf, perf };
+
+enum class UnwindMethod : uint8_t { tables, frame_pointers };
+
+struct Options {
+  Target target;
+  BackendChoice backend = BackendChoice::automatic;
+  UnwindMethod unwind = UnwindMethod::tables;
+  uint64_t buffer_bytes = 0;           // Of each CPU's ring; zero to suit the machine.
+  uint64_t memory_bytes = 256U << 20;  // For unwind information, in the kernel and here.
+  std::string btf_path;                // For a kernel without its own.
+  std::string cache_folder;            // For compiled tables; none are kept if it is empty.
+  bool show_dispatch = false;          // Keep interpreters' own frames among those that they run.
+  bool jit_setup = true;               // Have a launched JVM or .NET publish the names of its code.
+  bool forgets_stacks = false;         // For a run with no end: drop those no longer referred to.
+  bool keeps_samples = true;           // If not, profiles hold only the counts.
+  Observers observers;
+};
+
+struct EventOptions {
+  std::vector<std::string> names;  // As given to -e; "cpu" if there are none.
+  uint64_t frequency = 999;
+  uint64_t period = 0;  // If not zero, perf events but the CPU clock are sampled by this instead.
+  uint32_t alloc_interval = 4096;  // The mean number of bytes between samples.
+  uint64_t min_block_ns = 0;
+  uint64_t max_block_ns = UINT64_MAX;
+};
+
+struct SymbolOptions {
+  std::vector<std::string> debug_dirs;  // Also searched for debug files.
+  std::string vmlinux;                  // Gives kernel frames their lines and inlined calls.
+  // Asked after each object is named, perhaps on several threads: if so, it is forgotten at once.
+  std::function<bool()> is_short_of_memory;
+};
+
+}  // namespace unspool

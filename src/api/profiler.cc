@@ -1,0 +1,80 @@
+#include <absl/container/flat_hash_set.h>
+#include <poll.h>
+
+#include <algorithm>
+#include <climits>
+
+#include "api/profiler_parts.h"
+#include "base/clock.h"
+
+namespace unspool {
+namespace {
+
+capture::Options capture_options(const Settings& settings) {
+  // A debug file may hold the unwind rules as well as the names.
+  return {settings.options, settings.symbols.debug_dirs};
+}
+
+}  // namespace
+
+Profiler::Parts::Parts(const Settings& settings)
+    : log(settings.messages),
+      symbolizer(settings.symbols, log),
+      naming(settings.names_frames ? capture::Naming::now : capture::Naming::later),
+      session(capture_options(settings), plan(settings), log) {}
+
+capture::Plan Profiler::Parts::plan(const Settings& settings) {
+  capture::check_target(settings.options.target);
+  capture::Plan planned = capture::plan_events(settings.events, capture_options(settings), log);
+  events = planned.events;
+  return planned;
+}
+
+Profiler::Profiler(const Settings& settings) : parts_(std::make_unique<Parts>(settings)) {}
+Profiler::Profiler(Profiler&&) noexcept = default;
+Profiler& Profiler::operator=(Profiler&&) noexcept = default;
+Profiler::~Profiler() = default;
+
+void Profiler::start() { parts_->session.start(); }
+
+bool Profiler::wait(uint64_t timeout_ns) const {
+  const uint64_t started = monotonic_ns();
+  for (uint64_t waited = 0;; waited = monotonic_ns() - started) {
+    const uint64_t left = std::min(timeout_ns - std::min(timeout_ns, waited), 3600 * kSecond);
+    const timespec timeout{static_cast<time_t>(left / kSecond), static_cast<long>(left % kSecond)};
+    pollfd finished{finished_fd(), POLLIN, 0};
+    if (ppoll(&finished, 1, &timeout, nullptr) > 0) return true;
+    if (left == 0) return false;
+  }
+}
+
+int Profiler::finished_fd() const { return parts_->session.finished_fd(); }
+
+void Profiler::stop() { parts_->session.stop(); }
+
+profile::Profile Profiler::take() {
+  capture::Recording recording = parts_->session.take();
+  // What was read of a file is kept only for as long as it keeps being sampled.
+  const absl::flat_hash_set<elf::FilePtr> sampled(recording.files.begin(), recording.files.end());
+  for (const elf::FilePtr& file : std::exchange(parts_->files, recording.files)) {
+    if (file && !sampled.contains(file)) parts_->symbolizer.forget(file);
+  }
+  return capture::finish_recording(std::move(recording), parts_->symbolizer, parts_->log,
+                                   parts_->naming);
+}
+
+std::span<const profile::Event> Profiler::events() const { return parts_->events; }
+
+uint64_t Profiler::kernel_bytes() const { return parts_->session.kernel_bytes(); }
+
+std::optional<int> Profiler::command_status(uint64_t timeout_ns) {
+  process::Child* child = parts_->session.child();
+  if (child == nullptr) return std::nullopt;
+  return child->wait(std::min(timeout_ns, INT_MAX * kMillisecond));
+}
+
+void Profiler::signal_command(int signal) {
+  if (const process::Child* child = parts_->session.child()) child->send(signal);
+}
+
+}  // namespace unspool

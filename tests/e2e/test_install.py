@@ -1,0 +1,112 @@
+"""What `cmake --install` gives: the binary, its manual, and the library with its examples."""
+
+import gzip
+import os
+import re
+from pathlib import Path
+
+import pytest
+
+from harness import ROOT, isolation, needs
+from harness.processes import run
+from harness.stacks import Profile
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture(scope="module")
+def prefix(session_folder):
+    run("cmake", "--install", ROOT / "build/release", "--prefix", session_folder / "prefix")
+    return session_folder / "prefix"
+
+
+@pytest.fixture(scope="module")
+def examples(session_folder, prefix):
+    """Built with GCC, though the library was built with Clang."""
+    built = session_folder / "examples"
+    settings = (f"-DCMAKE_PREFIX_PATH={prefix}", "-DCMAKE_CXX_FLAGS=-O1 -Wall -Wextra -Werror")
+    run("cmake", "-S", ROOT / "examples", "-B", built, "-G", "Ninja", *settings)
+    run("cmake", "--build", built, timeout=300)
+    return built
+
+
+def test_the_binary_needs_only_glibc(prefix):
+    needed = re.findall(r"NEEDED +(\S+)", run("objdump", "-p", prefix / "bin/unspool").stdout)
+    assert "libc.so.6" in needed
+    assert [name for name in needed if not re.match(r"libc\.|libm\.|ld-linux", name)] == []
+
+
+def test_the_library_exports_only_its_own_symbols(prefix):
+    listing = run("nm", "-g", "--defined-only", "-P", prefix / "lib/libunspool.a").stdout
+    names = re.findall(r"^(\S+) [^u] ", listing, re.MULTILINE)
+    assert names
+    assert [name for name in names if "7unspool" not in name] == []
+
+
+@needs.bpf
+@pytest.mark.parametrize("wrapper", [[], isolation.as_nobody()], ids=["root", "nobody"])
+def test_a_program_profiles_itself(examples, spawn, wrapper):
+    process = spawn(*wrapper, examples / "profile_self", "self.folded").wait()
+    assert process.stderr == ""
+    Profile.read("self.folded").check("_start; ...; main; find_median")
+
+
+@needs.bpf
+def test_a_custom_agent(examples, spawn, build, unspool):
+    script = f"{build('chain.c')} 1200; exit 3"
+    output = spawn(examples / "custom_agent", "sh", "-c", script).wait(3).stdout
+    assert re.findall(r"ran (.*)", output) == ["sh", "chain"]
+    parts = sorted(Path().glob("part-*.pb.gz"))
+    assert len(parts) >= 2
+    assert b"ours" in gzip.decompress(parts[0].read_bytes())
+    unspool.run("report", *parts, "-o", "all.folded")
+    profile = Profile.read("all.folded").of_process("chain")
+    profile.check("_start; ...; main; outer; middle; leaf", at_least=80)
+    assert f"chain: {profile.weight} samples" in output
+
+
+def test_failures_reach_the_caller(examples, spawn):
+    assert "no target" in spawn(examples / "custom_agent").wait(1).stderr
+    assert "not an ELF" in spawn(examples / "name_address", "/etc/passwd").wait(1).stderr
+
+
+def test_pkg_config(prefix, build, folder):
+    env = os.environ | {"PKG_CONFIG_PATH": str(prefix / "lib/pkgconfig")}
+    flags = run("pkg-config", "--cflags", "--libs", "unspool", env=env).stdout.split()
+    run("g++", "-std=c++20", ROOT / "examples/name_address.cc", *flags, "-o", "name", timeout=300)
+    app = build("chain.c", "-g")
+    address = re.search(r"(\w+) T middle", run("nm", app).stdout)[1]
+    place = run("addr2line", "-e", app, address).stdout.strip()
+    assert run(folder / "name", app, address).stdout == f"middle {place}\n"
+
+
+def test_man_page(prefix):
+    page = run("groff", "-man", "-ww", "-Tascii", "-P-cbou", prefix / "share/man/man1/unspool.1")
+    assert page.stderr == ""
+    assert re.search(r"-F, --frequency HZ\s+Samples a second", page.stdout)
+
+
+def test_completions(prefix):
+    def bash(line):
+        script = f"""source {prefix}/share/bash-completion/completions/unspool
+            COMP_WORDS=({line}); COMP_CWORD={len(line.split()) - 1}; _unspool; echo ${{COMPREPLY[@]}}"""
+        return run("bash", "-c", script).stdout.split()
+
+    def fish(line):
+        script = (
+            f"source {prefix}/share/fish/vendor_completions.d/unspool.fish; complete -C'{line}'"
+        )
+        return re.findall(r"^\S+", run("fish", "-N", "-c", script).stdout, re.MULTILINE)
+
+    for complete in (bash, fish):
+        assert complete("unspool rec") == ["record"]
+        assert complete("unspool record --freq") == ["--frequency"]
+        assert complete("unspool record -e off") == ["off-cpu"]
+
+    # zsh completes only at a terminal.
+    session = f"""zmodload zsh/zpty; zpty shell zsh -f
+        zpty -w shell 'fpath+={prefix}/share/zsh/vendor-completions; autoload compinit; compinit -uD'
+        zpty -n -w shell $'unspool rec\\t--freq\\t9 -e off\\t'
+        zpty -r shell seen '*off-cpu*'; print -r -- $seen"""
+    typed = run("zsh", "-fc", session, env=os.environ | {"TERM": "dumb"}).stdout
+    assert re.search(r"record.*frequency.*off-cpu", typed, re.DOTALL)
