@@ -14,15 +14,20 @@ namespace {
 using profile::FrameKind;
 using profile::Profile;
 
+// Empty outside the kernel.
+std::string_view kernel_name(const Profile& profile, profile::LocationId id) {
+  const profile::Location& location = profile.locations[id];
+  if (location.kind != FrameKind::kernel || location.lines.empty()) return {};
+  return profile.functions[location.lines.back().function].name;
+}
+
 // What stands between a tracepoint and our program. How much depends on the kernel's unwinder and
 // on who else is tracing, so it can be known only by name.
 bool is_tracing_machinery(const Profile& profile, profile::LocationId id) {
   constexpr std::array<std::string_view, 6> kPrefixes{"bpf_prog_",     "bpf_trace_run",
                                                       "__bpf_trace_",  "__traceiter_",
                                                       "bpf_get_stack", "bpf_trampoline_"};
-  const profile::Location& location = profile.locations[id];
-  if (location.kind != FrameKind::kernel || location.lines.empty()) return false;
-  const std::string& name = profile.functions[location.lines.back().function].name;
+  const std::string_view name = kernel_name(profile, id);
   return std::ranges::any_of(kPrefixes, [&](auto prefix) { return name.starts_with(prefix); });
 }
 
@@ -30,8 +35,11 @@ profile::StackId without_machinery(Profile& profile, profile::StackId stack) {
   std::vector frames(profile.stacks[stack].begin(), profile.stacks[stack].end());
   const auto code = std::ranges::find_if(
       frames, [&](auto id) { return profile.locations[id].kind != FrameKind::marker; });
-  frames.erase(code, std::find_if_not(code, frames.end(),
-                                      [&](auto id) { return is_tracing_machinery(profile, id); }));
+  auto own = std::find_if_not(code, frames.end(),
+                              [&](auto id) { return is_tracing_machinery(profile, id); });
+  // An fentry trampoline loses its name as soon as it is detached.
+  if (own != code && own != frames.end() && kernel_name(profile, *own) == "[unknown]") ++own;
+  frames.erase(code, own);
   return profile.stacks.intern(frames);
 }
 
