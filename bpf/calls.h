@@ -79,6 +79,7 @@ INLINE bool send_record(struct hit* hit, const struct probe_site* site, u32 phas
   record->phase = phase;
   record->branches = 0;
   if (phase == PHASE_HIT) record->call.started = record->header.time;
+  record->header.time = record->call.started + record->duration;
   u64 size = plan_at_most(site->size, PLAN_DATA_SIZE);
   if (probe_settings.takes_branches && (site->flags & SITE_BRANCHES)) {
     bpf_probe_read_kernel((char*)hit->data + size, sizeof hit->branches, hit->branches);

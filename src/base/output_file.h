@@ -23,13 +23,14 @@ class OutputFile {
   const std::string& path() const { return path_; }
 
   void write(std::string_view data);
+  // For a reader at the other end of a pipe.
+  void flush();
 
   // Gives the file its name. Without this, nothing is left behind.
   void commit();
 
  private:
   void create_temporary();
-  void flush();
 
   std::string path_;
   std::string name_;  // Within `folder_`, as is `temporary_name_`.

@@ -4,6 +4,7 @@ namespace unspool::cli {
 
 // Each is defined in the file of its name.
 std::unique_ptr<Command> make_record();
+std::unique_ptr<Command> make_trace();
 std::unique_ptr<Command> make_top();
 std::unique_ptr<Command> make_serve();
 std::unique_ptr<Command> make_report();
@@ -16,6 +17,7 @@ std::unique_ptr<Command> make_generate();
 std::vector<std::unique_ptr<Command>> all_commands() {
   std::vector<std::unique_ptr<Command>> commands;
   commands.push_back(make_record());
+  commands.push_back(make_trace());
   commands.push_back(make_top());
   commands.push_back(make_serve());
   commands.push_back(make_report());

@@ -5,15 +5,14 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "base/units.h"
+#include "capture/probes/probe_trigger.h"
 #include "cli/command.h"
 #include "cli/symbol_flags.h"
+#include "cli/target_flags.h"
 #include "probes/finder.h"
 
 namespace unspool::cli {
 namespace {
-
-constexpr uint64_t kMaxPid = 1 << 22;
 
 struct Row {
   std::string object;
@@ -22,38 +21,46 @@ struct Row {
   std::string description;
 };
 
+// Zero if it has none that we can see.
+uint64_t address_of(const probes::Site& site) {
+  if (site.object == nullptr) return site.kernel_address.value;
+  return (site.is_entry ? site.function : site.address).value;
+}
+
 Row describe(const probes::Site& site) {
   Row row{.object = site.module.empty() ? "kernel" : site.module,
           .description = site.signature().text(site.name)};
   if (!site.note.empty()) row.description += fmt::format("  [{}]", site.note);
-  if (site.object != nullptr) {
-    row.object = site.object->file()->path();
-    row.address = fmt::format("{:#x}", (site.is_entry ? site.function : site.address).value);
-  } else if (site.kernel_address.value != 0) {
-    row.address = fmt::format("{:#x}", site.kernel_address.value);
-  }
+  if (site.object != nullptr) row.object = site.object->file()->path();
+  if (address_of(site) != 0) row.address = fmt::format("{:#x}", address_of(site));
   return row;
+}
+
+std::string line_of(const probes::Site& site, const symbols::Names& names,
+                    const symbols::Place& place) {
+  if (place.frames.empty()) return "";
+  const symbols::Frame& frame = site.is_entry ? place.frames.back() : place.frames.front();
+  const symbols::Function& function = names.function(frame);
+  const uint32_t line =
+      site.is_entry && function.start_line != 0 ? function.start_line : frame.line;
+  return line == 0 ? "" : fmt::format("{}:{}", base_name(function.file), line);
 }
 
 void add_lines(const std::vector<probes::Site>& sites, symbols::Symbolizer& symbolizer,
                std::vector<Row>& rows) {
-  std::map<const probes::Object*, std::vector<size_t>> by_object;
+  std::map<const probes::Object*, std::vector<size_t>> by_object;  // Null is the kernel.
   for (size_t i = 0; i < sites.size(); ++i) {
-    if (sites[i].object != nullptr) by_object[sites[i].object].push_back(i);
+    if (address_of(sites[i]) != 0) by_object[sites[i].object].push_back(i);
   }
   for (const auto& [object, indexes] : by_object) {
-    std::vector<ElfAddress> addresses;
-    for (const size_t i : indexes)
-      addresses.push_back(sites[i].is_entry ? sites[i].function : sites[i].address);
-    const symbols::Names names = symbolizer.name(object->file(), addresses);
-    for (size_t i = 0; i < indexes.size(); ++i) {
-      const auto& frames = names.places[i].frames;
-      if (frames.empty()) continue;
-      const symbols::Frame& frame = sites[indexes[i]].is_entry ? frames.back() : frames.front();
-      const symbols::Function& function = names.function(frame);
-      const uint32_t line =
-          sites[indexes[i]].is_entry && function.start_line != 0 ? function.start_line : frame.line;
-      if (line != 0) rows[indexes[i]].line = fmt::format("{}:{}", base_name(function.file), line);
+    std::vector<uint64_t> at;
+    for (const size_t i : indexes) at.push_back(address_of(sites[i]));
+    const symbols::Names names =
+        object == nullptr
+            ? symbolizer.name_kernel(std::vector<RuntimeAddress>(at.begin(), at.end()))
+            : symbolizer.name(object->file(), std::vector<ElfAddress>(at.begin(), at.end()));
+    for (size_t i = 0; i < names.places.size(); ++i) {
+      rows[indexes[i]].line = line_of(sites[indexes[i]], names, names.places[i]);
     }
   }
 }
@@ -86,27 +93,22 @@ class List final : public Command {
         .summary = "Show what a probe matches, with signatures, attaching nothing",
         .examples = {"unspool list 'uprobe:./app:parse_*'", "unspool list -p 1234 'usdt:*:*'",
                      "unspool list 'tracepoint:sched:*'"},
-        .command = &command_};
+        .command = &target_.launch.command};
     syntax.positional(
         "PROBE", "A kind, then a name, a glob or a /regex/", Syntax::Count::at_least_one,
         [this](const std::string& text) { probes_.push_back(probes::parse_probe(text)); });
     syntax.repeated("-p,--pid", "PID[,PID]", "Search what these processes have loaded",
-                    [this](const std::string& list) {
-                      for (size_t at = 0; at <= list.size();) {
-                        const size_t end = std::min(list.find(',', at), list.size());
-                        scope_.pids.push_back(
-                            static_cast<pid_t>(parse_count(list.substr(at, end - at), 1, kMaxPid)));
-                        at = end + 1;
-                      }
-                    });
-    add_debug_dir_flag(syntax, symbols_);
+                    [this](const std::string& list) { add_pids(list, target_.pids); });
+    syntax.option("--cgroup", "PATH", "Search what its processes have loaded",
+                  store(target_.cgroup));
+    syntax.flag("-a,--all", "Search the system's libraries, as without a target", target_.all);
+    add_symbol_flags(syntax, symbols_);
     return syntax;
   }
 
   int run(Log& log) override {
-    if (!command_.empty()) scope_.command = command_.front();
     symbols::Symbolizer symbolizer(symbols_, log);
-    probes::Finder finder(scope_, symbolizer.debug_files(), log);
+    probes::Finder finder(capture::scope_of(target_), symbolizer.debug_files(), log);
     std::vector<probes::Site> sites;
     for (const probes::Probe& probe : probes_)
       std::ranges::move(finder.find(probe), std::back_inserter(sites));
@@ -118,9 +120,8 @@ class List final : public Command {
   }
 
  private:
-  std::vector<std::string> command_;
+  capture::Target target_;
   std::vector<probes::Probe> probes_;
-  probes::Scope scope_;
   symbols::Options symbols_;
 };
 

@@ -27,15 +27,16 @@ bool choose(Text text, std::string_view first, std::string_view second) {
 
 }  // namespace
 
+void add_pids(const std::string& list, std::vector<capture::Pid>& pids) {
+  const std::vector<std::string> words = absl::StrSplit(list, ',');
+  for (Text word : words) pids.push_back(parse_count(word, 1, abi::PID_LIMIT - 1));
+}
+
 void TargetFlags::declare(Syntax& syntax) {
   capture::Target& target = options_.target;
   syntax.command = &target.launch.command;
   syntax.repeated("-p,--pid", "PID[,PID]", "Running processes, with their threads and children",
-                  [&target](Text list) {
-                    const std::vector<std::string> pids = absl::StrSplit(list, ',');
-                    for (Text pid : pids)
-                      target.pids.push_back(parse_count(pid, 1, abi::PID_LIMIT - 1));
-                  });
+                  [&target](Text list) { add_pids(list, target.pids); });
   syntax.option("--cgroup", "PATH", "A cgroup v2 folder, and those beneath it",
                 store(target.cgroup));
   syntax.flag("-a,--all", "Everything visible from this PID namespace", target.all);

@@ -6,6 +6,9 @@
 
 namespace unspool::cli {
 
+// Adds those of "PID[,PID]".
+void add_pids(const std::string& list, std::vector<capture::Pid>& pids);
+
 // TARGET, -d, and the flags that say how to capture: the same in every command that does.
 class TargetFlags {
  public:

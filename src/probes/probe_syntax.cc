@@ -174,6 +174,11 @@ std::pair<Probe, size_t> parse_leading_probe(std::string_view text) {
   return {probe, at};
 }
 
+std::string probe_named(const Probe& probe, std::string_view site) {
+  return fmt::format("{}:{}{}{}", probe.text.substr(0, probe.text.find(':')), probe.object,
+                     probe.object.empty() ? "" : ":", site);
+}
+
 Probe parse_probe(std::string_view text) {
   auto [probe, end] = parse_leading_probe(text);
   if (const size_t rest = skip_spaces(text, end); rest != text.size()) {

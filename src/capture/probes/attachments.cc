@@ -19,6 +19,7 @@ ProbeAttachments::ProbeAttachments(BpfObject& bpf, const Workspace& workspace,
       on_raw_tracepoint_.emplace(bpf, "probe_raw_tracepoint");
     }
   }
+  announce_slow_exit(tracepoints_.size(), workspace.log);
   if (!functions.empty()) functions_.emplace(bpf, workspace, std::move(functions), settings);
   if (!layout.uprobes.empty()) uprobes_.emplace(bpf, workspace, "probe_uprobe", layout.uprobes);
   if (layout.has_system_calls) bpf.enable("probe_system_call");

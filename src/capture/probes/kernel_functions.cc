@@ -86,6 +86,7 @@ KernelFunctions::KernelFunctions(BpfObject& bpf, const Workspace& workspace,
     program_->expect_links(BPF_TRACE_KPROBE_MULTI);
   } else if (const auto type = try_read_number("/sys/bus/event_source/devices/kprobe/type")) {
     event_type_ = static_cast<uint32_t>(*type);
+    announce_slow_exit(kprobes_.size(), workspace.log);
   } else {
     throw Error(ErrorKind::unsupported, "can't probe {}: this kernel has no kprobes",
                 kprobes_.front().site->symbol)

@@ -96,6 +96,12 @@ void report_refusals(std::span<const Refusal> refusals, size_t count, Log& log) 
            refusals.front().error.what());
 }
 
+void announce_slow_exit(size_t count, Log& log) {
+  constexpr size_t kMany = 100;  // The kernel takes up to a tenth of a second to remove each.
+  if (count > kMany)
+    log.notice("this kernel removes probes one by one, so {} make for a slow exit", count);
+}
+
 void LinkCloser::close(std::vector<UniqueFd> links) {
   std::erase_if(workers_, [](const std::future<void>& worker) {
     return worker.wait_for(std::chrono::seconds(0)) == std::future_status::ready;

@@ -43,6 +43,9 @@ std::vector<Refusal> attach_all(size_t count, bool together,
 // Throws if the kernel refused all `count` attachments, and warns if it refused some.
 void report_refusals(std::span<const Refusal> refusals, size_t count, Log& log);
 
+// For attachments that have no multi-link. Says nothing if they are few.
+void announce_slow_exit(size_t count, Log& log);
+
 // Closes links on threads of its own: each close waits for RCU, for tens of milliseconds.
 class LinkCloser {
  public:

@@ -160,7 +160,7 @@ probes::Scope scope_of(const Target& target) {
   if (target.is_command())
     return {.command = process::find_executable(target.launch.command.front())};
   probes::Scope scope;
-  if (target.all) return scope;
+  if (target.pids.empty() && target.cgroup.empty()) return scope;
   for (const Pid pid : Scope(target).processes()) scope.pids.push_back(static_cast<pid_t>(pid));
   return scope;
 }

@@ -10,9 +10,6 @@
 namespace unspool::capture {
 namespace {
 
-// Without multi-attach, the kernel takes about a tenth of a second to remove each.
-constexpr size_t kManyEvents = 100;
-
 // Linux 6.6 to 6.9 have such links, but take a process id to mean its first thread alone. The
 // correction also made a negative id invalid.
 bool has_multi_links() {
@@ -45,6 +42,8 @@ Uprobes::Uprobes(BpfObject& bpf, const Workspace& workspace, std::string program
       program_(bpf, std::move(program)),
       has_multi_links_(has_multi_links()),
       is_file_wide_(workspace.options.target.file_wide || workspace.options.target.all) {
+  workspace.log.verbose("attaching to {} instructions by {}", points.size(),
+                        has_multi_links_ ? "multi-links" : "perf events");
   if (has_multi_links_) {
     program_.expect_links(kUprobeMultiLink);
   } else if (const auto type = try_read_number("/sys/bus/event_source/devices/uprobe/type")) {
@@ -53,11 +52,7 @@ Uprobes::Uprobes(BpfObject& bpf, const Workspace& workspace, std::string program
     throw Error(ErrorKind::unsupported, "this kernel has no uprobes")
         .with_remedy("use one built with CONFIG_UPROBE_EVENTS, and mount /sys");
   }
-  if (!has_multi_links_ && points.size() > kManyEvents) {
-    workspace.log.notice(
-        "before Linux 6.10 probes are removed one by one, so {} make for a slow exit",
-        points.size());
-  }
+  if (!has_multi_links_) announce_slow_exit(points.size(), workspace.log);
   for (const UprobePoint& point : points) {
     auto file = std::ranges::find(files_, point.file, &FilePoints::file);
     if (file == files_.end()) file = files_.insert(file, {point.file});

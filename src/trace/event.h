@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstring>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "bpf/probe_abi.h"
+#include "probes/selection.h"
+#include "probes/value_text.h"
+#include "trace/stack_names.h"
+
+namespace unspool::trace {
+
+// A traced event, ready to be written.
+struct Event {
+  const probes::Watch* watch = nullptr;
+  std::string_view probe;  // One that would match this site alone, as far as names can tell.
+  abi::probe_record record{};
+  Bytes data;
+  Places stack;  // Null if it was not asked for, or was lost.
+  Places branches;
+
+  const probes::Plan& plan() const { return watch->plan; }
+  probes::Fetched fetched() const { return {record.call.results.kept, data}; }
+  std::string_view comm() const { return {record.comm, strnlen(record.comm, sizeof record.comm)}; }
+  bool is_entry() const { return record.phase == abi::PHASE_ENTRY; }
+  bool is_return() const { return record.phase == abi::PHASE_RETURN; }
+  uint64_t start_ns() const { return record.call.started; }
+  uint64_t end_ns() const { return record.call.started + record.duration; }
+};
+
+// One way to show events. It appends to `out`.
+class Writer {
+ public:
+  virtual ~Writer() = default;
+
+  virtual void write(const Event& event, std::string& out) = 0;
+  // Is called between batches, and at the end with the greatest time there is.
+  virtual void pass_time(uint64_t /*now*/, std::string& /*out*/) {}
+};
+
+struct WriterOptions {
+  uint64_t origin_ns = 0;       // Text gives times from this on.
+  bool separates_ends = false;  // A call's entry and return are each an event.
+};
+
+std::unique_ptr<Writer> make_text_writer(const WriterOptions& options);
+std::unique_ptr<Writer> make_json_writer(const WriterOptions& options);
+// These need TraceDetail::every_end, and whole_calls.
+std::unique_ptr<Writer> make_tree_writer(const WriterOptions& options);
+std::unique_ptr<Writer> make_perfetto_writer();
+
+}  // namespace unspool::trace

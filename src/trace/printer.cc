@@ -1,0 +1,190 @@
+#include "trace/printer.h"
+
+#include <algorithm>
+#include <map>
+
+#include "base/clock.h"
+#include "base/units.h"
+#include "probes/probe_syntax.h"
+#include "trace/latencies.h"
+#include "trace/text.h"
+
+namespace unspool::trace {
+namespace {
+
+constexpr uint64_t kMostQueuedBytes = 64 * kMiB;
+constexpr size_t kMostUnwrittenBytes = 64 * kKiB;
+constexpr std::chrono::milliseconds kLongestWait(200);
+
+uint64_t bytes_of(const std::vector<capture::TraceEvent>& events) {
+  uint64_t bytes = events.capacity() * sizeof(capture::TraceEvent);
+  for (const capture::TraceEvent& event : events) bytes += event.data.size();
+  return bytes;
+}
+
+std::unique_ptr<Writer> make_writer(const PrintOptions& options) {
+  const WriterOptions how{monotonic_ns(), options.view == View::ends};
+  if (options.view == View::tree) return make_tree_writer(how);
+  if (options.encoding == Encoding::perfetto) return make_perfetto_writer();
+  return options.encoding == Encoding::json ? make_json_writer(how) : make_text_writer(how);
+}
+
+}  // namespace
+
+capture::TraceDetail detail_for(View view) {
+  switch (view) {
+    case View::ends: return capture::TraceDetail::entries_too;
+    case View::tree: return capture::TraceDetail::every_end;
+    case View::histograms: return capture::TraceDetail::histograms;
+    default: return capture::TraceDetail::whole_calls;
+  }
+}
+
+Printer::Printer(std::shared_ptr<const probes::Selection> selection, const PrintOptions& options,
+                 OutputFile& file, symbols::Symbolizer& symbolizer, Log& log,
+                 std::function<void()> on_end)
+    : selection_(std::move(selection)),
+      options_(options),
+      file_(file),
+      log_(log),
+      on_end_(std::move(on_end)),
+      names_(symbolizer, log) {
+  for (const probes::Watch& watch : selection_->watches()) {
+    probe_names_.push_back(
+        probes::probe_named(selection_->requests()[watch.request].probe, watch.site.name));
+  }
+}
+
+Printer::~Printer() { close_queue(); }
+
+void Printer::start() {
+  writer_ = make_writer(options_);
+  thread_ = std::jthread([this] { run(); });
+}
+
+void Printer::on_events(Batch events) {
+  const uint64_t bytes = bytes_of(events);
+  const std::scoped_lock lock(mutex_);
+  if (is_closed_) return;
+  if (queued_bytes_ >= kMostQueuedBytes) {
+    dropped_ += events.size();
+    return;
+  }
+  queued_bytes_ += bytes;
+  queue_.push_back(std::move(events));
+  changed_.notify_one();
+}
+
+void Printer::on_finish(capture::TraceTotals totals) {
+  const std::scoped_lock lock(mutex_);
+  totals_ = std::move(totals);
+}
+
+void Printer::close_queue() {
+  const std::scoped_lock lock(mutex_);
+  is_closed_ = true;
+  changed_.notify_one();
+}
+
+// Empty after a while without events, and none at the end.
+std::optional<Printer::Batch> Printer::next_batch() {
+  std::unique_lock lock(mutex_);
+  changed_.wait_for(lock, kLongestWait, [this] { return is_closed_ || !queue_.empty(); });
+  if (queue_.empty()) return is_closed_ ? std::nullopt : std::optional(Batch());
+  Batch batch = std::move(queue_.front());
+  queue_.pop_front();
+  queued_bytes_ -= bytes_of(batch);
+  return batch;
+}
+
+void Printer::write(const Event& event, std::string& out) {
+  if (written_ == options_.most_events) return;
+  writer_->write(event, out);
+  const bool is_whole = event.is_return() || event.record.phase == abi::PHASE_HIT;
+  if (is_whole || options_.view == View::ends) ++written_;
+  if (out.size() >= kMostUnwrittenBytes) file_.write(std::exchange(out, {}));
+}
+
+void Printer::print(Batch batch, std::string& out) {
+  const uint64_t now = batch.empty() ? monotonic_ns() : batch.back().record.header.time;
+  names_.prepare(batch);
+  for (capture::TraceEvent& raw : batch) {
+    const Event event{&selection_->watches()[raw.record.site],
+                      probe_names_[raw.record.site],
+                      raw.record,
+                      std::move(raw.data),
+                      names_.find(raw.stack),
+                      names_.find(raw.branches)};
+    if (options_.view == View::ends && event.is_return() && event.plan().decides_on_return) {
+      Event entry = event;
+      entry.record.phase = abi::PHASE_ENTRY;
+      entry.record.header.time = event.start_ns();
+      entry.branches = nullptr;
+      write(entry, out);
+    }
+    write(event, out);
+  }
+  writer_->pass_time(now, out);
+}
+
+void Printer::run() {
+  try {
+    std::string out = options_.with_heading ? text_heading(options_.view == View::tree) : "";
+    while (written_ < options_.most_events) {
+      std::optional<Batch> batch = next_batch();
+      if (!batch) break;
+      print(*std::move(batch), out);
+      file_.write(std::exchange(out, {}));
+      file_.flush();
+    }
+    writer_->pass_time(UINT64_MAX, out);
+    file_.write(out);
+  } catch (const Error& error) {
+    failure_ = error;
+  }
+  close_queue();
+  on_end_();
+}
+
+// Overloads, clones and inlined copies count as one.
+std::string Printer::summaries() const {
+  std::map<std::string, Latencies> by_name;
+  for (const auto& [site, histogram] : totals_.histograms) {
+    Latencies& latencies = by_name[probe_names_.at(site)];
+    latencies.probe = probe_names_[site];
+    latencies.has_durations |= selection_->watches()[site].plan.is_paired;
+    for (const auto& [bucket, tally] : histogram) {
+      latencies.buckets[bucket].count += tally.count;
+      latencies.buckets[bucket].sum += tally.sum;
+    }
+  }
+  std::vector<Latencies> probes;
+  probes.reserve(by_name.size());
+  for (auto& [name, latencies] : by_name) probes.push_back(std::move(latencies));
+  return (options_.encoding == Encoding::json ? latencies_as_json
+                                              : latencies_as_text)(std::move(probes));
+}
+
+void Printer::finish() {
+  close_queue();
+  thread_.join();
+  try {
+    if (failure_) throw Error(*failure_);
+    file_.write(summaries());
+    file_.commit();
+  } catch (const Error& error) {
+    if (error.error_number() == EPIPE) return;
+    throw;
+  }
+  if (written_ == 0 && totals_.histograms.empty()) log_.notice("no events");
+  if (totals_.lost > 0) {
+    log_.warn("lost {} events, buffer full: try a larger --buffer, a condition or --hist",
+              format_count(totals_.lost));
+  }
+  if (dropped_ > 0 && written_ < options_.most_events) {
+    log_.warn("lost {} events, output too slow: write to a file, or try a condition or --hist",
+              format_count(dropped_));
+  }
+}
+
+}  // namespace unspool::trace

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "trace/event.h"
+
+// The parts of an event's text.
+namespace unspool::trace {
+
+// The line that goes above the columns.
+std::string text_heading(bool with_durations);
+
+// Time, process, thread and name.
+void append_columns(std::string& out, const Event& event, uint64_t time_ns, uint64_t origin_ns);
+// "submit(id=1, venue="north")"
+void append_call(std::string& out, const Event& event);
+// " ret=100"
+void append_results(std::string& out, const Event& event);
+// Each appends whole lines, if they were asked for.
+void append_stack(std::string& out, const Event& event);
+void append_branches(std::string& out, const Event& event);
+
+// "main+0x2a"
+std::string symbol_and_offset(const Place& place);
+
+}  // namespace unspool::trace
