@@ -7,10 +7,10 @@ import pytest
 
 pytest.register_assert_rewrite("harness")
 
-from harness import ROOT  # noqa: E402
+from harness import ROOT, needs  # noqa: E402
 from harness.browser import browser, page  # noqa: E402, F401
 from harness.guests import ALL_KERNELS, USUAL_KERNELS, Guests  # noqa: E402
-from harness.processes import Process  # noqa: E402
+from harness.processes import Process, wait_until  # noqa: E402
 from harness.programs import Builder  # noqa: E402
 from harness.tool import Tool  # noqa: E402
 
@@ -77,6 +77,17 @@ def spawn(folder):
     yield start
     for process in started:
         process.kill()
+
+
+@pytest.fixture
+def cgroup():
+    """A cgroup with one inside it, called "inner"."""
+    path = Path(tempfile.mkdtemp(prefix="unspool-test-", dir=needs.cgroup2_mount()))
+    (path / "inner").mkdir()
+    yield path
+    wait_until(lambda: "populated 0" in (path / "cgroup.events").read_text(), "an empty cgroup")
+    (path / "inner").rmdir()
+    path.rmdir()
 
 
 @pytest.fixture

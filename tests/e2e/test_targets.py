@@ -3,14 +3,11 @@
 import os
 import re
 import signal
-import tempfile
-from pathlib import Path
 
 import pytest
 
 from harness import needs
 from harness.isolation import OWN_PID_NAMESPACE, after
-from harness.processes import wait_until
 
 pytestmark = needs.bpf
 
@@ -22,17 +19,6 @@ both_backends = pytest.mark.parametrize("backend", ["bpf", "perf"])
 
 def in_cgroup(path):
     return after(f"echo $$ > {path}/cgroup.procs")
-
-
-@pytest.fixture
-def cgroup():
-    """A cgroup with one inside it, called "inner"."""
-    path = Path(tempfile.mkdtemp(prefix="unspool-test-", dir=needs.cgroup2_mount()))
-    (path / "inner").mkdir()
-    yield path
-    wait_until(lambda: "populated 0" in (path / "cgroup.events").read_text(), "an empty cgroup")
-    (path / "inner").rmdir()
-    path.rmdir()
 
 
 @both_backends

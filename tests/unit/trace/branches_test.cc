@@ -1,0 +1,72 @@
+// No machine that runs the tests keeps a record of branches, so these are made up.
+#include "capture/probes/branches.h"
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <array>
+
+#include "process/process_table.h"
+#include "trace/event.h"
+
+extern "C" [[gnu::noinline]] int branch_source(int n) { return n + 1; }
+extern "C" [[gnu::noinline]] int branch_target(int n) { return n * 3; }
+
+namespace unspool::trace {
+namespace {
+
+using testing::ContainsRegex;
+using testing::HasSubstr;
+
+class Branches : public testing::Test {
+ protected:
+  Branches() {
+    const auto source = reinterpret_cast<uint64_t>(&branch_source);
+    const auto target = reinterpret_cast<uint64_t>(&branch_target);
+    const std::array<abi::branch, 4> branches{
+        {{source + 3, target}, {target + 1, 0x10}, {}, {source, source}}};
+    process::ProcessTable processes(true, [](auto, const auto&) {}, log_);
+    const process::Process& self = processes.get(static_cast<process::Pid>(getpid()));
+    const std::array raw{capture::TraceEvent{.branches = std::make_shared<const capture::Stack>(
+                                                 capture::place_branches(branches, *self.space))}};
+    symbols::Symbolizer symbolizer({}, log_);
+    StackNames names(symbolizer, log_);
+    names.prepare(raw);
+    event_.branches = names.find(raw[0].branches);
+  }
+
+  std::string written_by(const std::unique_ptr<Writer>& writer) const {
+    std::string out;
+    writer->write(event_, out);
+    return out;
+  }
+
+ private:
+  Log log_;
+  probes::Watch watch_{.site = {.name = "f"}, .plan = {.shows_branches = true}};
+  Event event_{.watch = &watch_};
+};
+
+TEST_F(Branches, AreNamedInJsonUpToTheFirstEmptyOne) {
+  EXPECT_THAT(written_by(make_json_writer({})),
+              HasSubstr(R"("lbr":[{"from":"branch_source+0x3","to":"branch_target+0x0"},)"
+                        R"({"from":"branch_target+0x1","to":"[unknown]"}]})"));
+}
+
+TEST_F(Branches, AreNumberedFromTheLatestInText) {
+  EXPECT_THAT(
+      written_by(make_text_writer({})),
+      ContainsRegex("\n    branch  0  branch_source\\+0x3[^\n]* -> branch_target\\+0x0[^\n]*\n"
+                    "    branch  1  branch_target\\+0x1[^\n]* -> \\[unknown\\]\n$"));
+}
+
+TEST(KernelBranches, AreToldByTheirAddresses) {
+  const std::array<abi::branch, 1> branches{{{0x1000, 0xffffffff81000000}}};
+  const capture::Stack ends = capture::place_branches(branches, {});
+  ASSERT_EQ(ends.frames.size(), 2);
+  EXPECT_EQ(ends.frames[0].kind, profile::FrameKind::native);
+  EXPECT_EQ(ends.frames[1].kind, profile::FrameKind::kernel);
+}
+
+}  // namespace
+}  // namespace unspool::trace
