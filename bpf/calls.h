@@ -3,14 +3,6 @@
 
 #include "hit.h"
 
-// In user space a frame's address stands for its thread, so a fiber may return on another.
-struct call_key {
-  u64 frame;
-  u64 goroutine;
-  u32 owner;  // The process; in the kernel, the thread.
-  u32 site;
-};
-
 // Calls that an exception or an exit has left behind age out.
 struct {
   __uint(type, BPF_MAP_TYPE_LRU_HASH);

@@ -75,6 +75,14 @@ struct probe_settings {
 
 // ---- What comes of it ----
 
+// In user space a frame's address stands for its thread, so a fiber may return on another.
+struct call_key {
+  u64 frame;
+  u64 goroutine;
+  u32 owner;  // The process; in the kernel, the thread.
+  u32 site;
+};
+
 // What a call's entry leaves for its return. The plan's data follows.
 struct probe_call {
   u64 started;

@@ -68,6 +68,7 @@ class Trace final : public Command {
     capture::Options options = target_.options();
     options.debug_folders = symbol_options_.debug_dirs;
     options.reorder_ns = kReorderTime;
+    options.forgets_stacks = true;
     options.target.exclude_self = true;  // Or each event that we write could cause another.
     const trace::PrintOptions print = print_options();
     if (histograms_) keep_to_durations();

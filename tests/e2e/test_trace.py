@@ -237,6 +237,13 @@ def test_a_stack_in_text(unspool, calls):
     assert "_start+0x" in lines[-1]
 
 
+def test_a_stack_with_python_frames(unspool):
+    script = "import os, time\ndef ask():\n while os.getppid(): time.sleep(0.01)\nask()"
+    command = ("--", "/usr/bin/python3", "-c", script)
+    trace = Trace.run(unspool, "-n", 50, "syscall:getppid { stack }", *command)
+    Trace(trace.events[-1:]).check_stacks("_start; ...; <module>; ...; ask; ...; *getppid")
+
+
 @pytest.mark.parametrize("condition", ["n < 3", "ret < 2"])
 def test_entries_and_returns_apart(unspool, calls, condition):
     probe = f"uprobe:fibonacci {{ n, ret }} if {condition}"

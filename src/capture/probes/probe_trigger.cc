@@ -128,6 +128,12 @@ void ProbeTrigger::on_batch_end(uint64_t now) {
   if (Uprobes* uprobes = attachments_.value().uprobes()) uprobes->on_batch_end(now);
 }
 
+void ProbeTrigger::use_held_stacks() {
+  for (const auto& [key, call] : bpf_->entries<abi::call_key, abi::probe_call>("open_calls")) {
+    workspace_->stacks.find(call.stack);
+  }
+}
+
 abi::probe_counters ProbeTrigger::read_counters() const {
   std::vector<abi::probe_counters> per_cpu(static_cast<size_t>(libbpf_num_possible_cpus()));
   const uint32_t only_entry = 0;

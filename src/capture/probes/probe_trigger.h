@@ -20,6 +20,7 @@ class ProbeTrigger : public Trigger {
   void detach() final;
   void on_process(process::ProcessChange change, const process::Process& process) final;
   void on_batch_end(uint64_t now) override;
+  void use_held_stacks() final;
 
  protected:
   // `site_flags` are added to each site's own.

@@ -12,10 +12,34 @@ namespace {
 
 constexpr uint64_t kBucketsPerSite = 640;  // From a nanosecond to an hour.
 constexpr uint64_t kMostBuckets = 1 << 17;
+constexpr size_t kMostNamedStacks = 4096;
 
 uint32_t site_flags_for(TraceDetail detail) {
   if (detail == TraceDetail::every_end) return abi::SITE_SENDS_ENTRY | abi::SITE_SENDS_REJECTION;
   return detail == TraceDetail::entries_too ? uint32_t{abi::SITE_SENDS_ENTRY} : 0;
+}
+
+// One position of an interpreter's or a JIT's code, already named.
+class NamedCode final : public runtimes::Code {
+ public:
+  explicit NamedCode(std::optional<runtimes::Place> place) : place_(std::move(place)) {}
+
+  std::optional<runtimes::Place> place_of(uint64_t /*position*/) const override { return place_; }
+
+ private:
+  std::optional<runtimes::Place> place_;
+};
+
+// Runtimes may be asked for names on the collection thread only, and events leave it.
+StackPtr with_named_code(Stack stack) {
+  std::vector<runtimes::CodePtr> codes;
+  for (Frame& frame : stack.frames) {
+    if (frame.code == nullptr) continue;
+    frame.code =
+        codes.emplace_back(std::make_shared<NamedCode>(frame.code->place_of(frame.address))).get();
+  }
+  stack.codes = std::move(codes);
+  return std::make_shared<const Stack>(std::move(stack));
 }
 
 class Tracer final : public ProbeTrigger {
@@ -56,7 +80,7 @@ class Tracer final : public ProbeTrigger {
     const probes::Plan& plan = watches().at(event.record.site).plan;
     const ByteSpan data = reader.take(plan.size);
     event.data.assign(data.begin(), data.end());
-    if (plan.shows_stack) event.stack = workspace().stacks.find(event.record.call.stack);
+    if (plan.shows_stack) event.stack = stack_for(event.record.call.stack);
     if (plan.shows_branches) {
       std::vector<abi::branch> branches(event.record.branches);
       for (abi::branch& branch : branches) branch = reader.read<abi::branch>();
@@ -81,6 +105,15 @@ class Tracer final : public ProbeTrigger {
   }
 
  private:
+  StackPtr stack_for(uint64_t key) {
+    StackPtr stack = workspace().stacks.find(key);
+    if (!stack || stack->codes.empty()) return stack;
+    if (named_.size() > kMostNamedStacks) named_.clear();
+    StackPtr& named = named_[key];
+    if (!named) named = with_named_code(*stack);
+    return named;
+  }
+
   // A thread that was preempted in our program sends its record late. It had not yet gone on from
   // the probe when the records before it were made, so their time is as true of it as its own.
   void keep_order(abi::probe_record& record) {
@@ -102,6 +135,7 @@ class Tracer final : public ProbeTrigger {
   TraceListener& listener_;
   std::vector<UniqueFd> branch_events_;
   std::vector<TraceEvent> batch_;
+  absl::flat_hash_map<uint64_t, StackPtr> named_;
   uint64_t latest_ = 0;
 };
 
