@@ -37,6 +37,7 @@ add_subdirectory(src/trace)
 add_subdirectory(src/ui)
 add_subdirectory(src/api)
 add_subdirectory(src/cli)
+add_subdirectory(bench)
 include(cmake/install.cmake)
 
 if(UNSPOOL_TESTS)

@@ -102,12 +102,13 @@ def main() -> None:
 
     bench = Bench(Unspool(arguments.binary.resolve()), arguments.rounds)
     rows = [HEADING]
+    machine = describe_machine()
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         for name in arguments.names or BENCHMARKS:
             print(f"Measuring {name}", file=sys.stderr)
             rows += BENCHMARKS[name](bench)
-    print(f"{describe_machine()}. Median (least-greatest) of {bench.rounds} rounds.\n")
+    print(f"{machine}. Median (least-greatest) of {bench.rounds} rounds.\n")
     print(markdown_table(rows))
 
 

@@ -40,7 +40,13 @@ def cost(command: Command, addresses: Path, report: Path) -> tuple[float, float]
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("file", type=Path, help="a program or debug file with DWARF")
+    parser.add_argument(
+        "file",
+        nargs="?",
+        type=Path,
+        default=ROOT / "build/release/unspool",
+        help="a file with DWARF",
+    )
     parser.add_argument("--addresses", type=int, default=100_000)
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--peer", choices=["llvm-symbolizer", "libdw"], default="llvm-symbolizer")

@@ -13,7 +13,6 @@
 #include "base/error.h"
 #include "capture/backend.h"
 #include "capture/counter_trigger.h"
-#include "capture/observing.h"
 #include "capture/side_band.h"
 #include "runtimes/jit/managed.h"
 
@@ -47,38 +46,26 @@ std::unique_ptr<Backend> choose_backend(Workspace& workspace, Plan plan) {
 
 }  // namespace
 
-// Wires the parts together, and runs the one collection loop.
+// Runs the one collection loop.
 class Session::Collector {
  public:
-  Collector(Options chosen, Plan plan, Log& log)
-      : options(std::move(chosen)),
-        scope(options.target),
-        processes(
-            !options.target.is_process_tree(),
-            [this](process::ProcessChange change, const process::Process& process) {
-              runtimes.on_process(change, process);
-              backend->on_process(change, process);
-              stream_process_change(options.observers, change, process);
-            },
-            std::bind_front(&runtimes::Runtimes::on_mapping, &runtimes), log),
-        frame_info(options.memory_bytes / 2, options.debug_folders, log),
-        runtimes([this](const process::MappedFile& file) { return frame_info.get(file); },
-                 options.show_dispatch, log),
-        stack_builder(options, processes, frame_info, runtimes),
-        recorder(plan.events, options, log),
-        workspace{options,       scope,  processes, frame_info, runtimes,
-                  stack_builder, stacks, recorder,  log},
+  Collector(Options options, Plan plan, Log& log)
+      : workspace(
+            std::move(options), plan.events,
+            [this](auto change, const auto& process) { backend->on_process(change, process); },
+            log),
         backend(choose_backend(workspace, std::move(plan))) {}
 
   void start() {
-    processes.set_labeler(options.labeler ? options.labeler : labeler_for(options.observers));
+    const Scope& scope = workspace.scope;
+    process::ProcessTable& processes = workspace.processes;
     side_band.emplace(scope, backend->reach(), processes, workspace.log);
     for (const int fd : side_band->fds()) watch(fd, kRecords);
     for (const int fd : backend->fds()) watch(fd, kRecords);
     for (const int fd : scope.exit_fds()) watch(fd, kExit);
     watch(wake.get(), kRecords);
     if (const process::Child* child = scope.child()) processes.expect(child->pid());
-    recorder.start(scope.title(), std::string(backend->name()));
+    workspace.recorder.start(scope.title(), std::string(backend->name()));
     backend->start();
     if (!scope.target().pids.empty()) {
       for (const Pid pid : scope.processes()) processes.get(pid);
@@ -93,14 +80,6 @@ class Session::Collector {
     thread.join();
   }
 
-  Options options;
-  Scope scope;
-  process::ProcessTable processes;
-  FrameInfoCache frame_info;
-  runtimes::Runtimes runtimes;
-  StackBuilder stack_builder;
-  StackDictionary stacks;
-  Recorder recorder;
   Workspace workspace;
   std::unique_ptr<Backend> backend;
 
@@ -131,7 +110,7 @@ class Session::Collector {
       while (!stop.stop_requested()) {
         wait();
         const std::scoped_lock lock(mutex);
-        collect(monotonic_ns() - options.reorder_ns);
+        collect(monotonic_ns() - workspace.options.reorder_ns);
       }
       const std::scoped_lock lock(mutex);
       stopped_at = monotonic_ns();
@@ -146,8 +125,9 @@ class Session::Collector {
 
   void wait() {
     // Records that were held back need no new ones to bring them out.
-    const int timeout =
-        timeline.empty() ? kLongestSleepMs : static_cast<int>(options.reorder_ns / kMillisecond);
+    const int timeout = timeline.empty()
+                            ? kLongestSleepMs
+                            : static_cast<int>(workspace.options.reorder_ns / kMillisecond);
     std::array<epoll_event, 64> events{};
     const int count = epoll_wait(epoll.get(), events.data(), events.size(), timeout);
     for (const epoll_event& event : std::span(events).first(std::max(count, 0))) {
@@ -161,9 +141,9 @@ class Session::Collector {
     side_band->read(timeline);
     timeline.dispatch_until(watermark);
     backend->on_batch_end(watermark);
-    frame_info.trim(watermark);
+    workspace.frame_info.trim(watermark);
     if (watermark >= next_sweep) {
-      processes.sweep();
+      workspace.processes.sweep();
       next_sweep = watermark + kSecond;
     }
   }
@@ -202,13 +182,13 @@ Recording Session::take() {
   const std::scoped_lock lock(collector_->mutex);
   const uint64_t now = collector_->stopped_at != 0 ? collector_->stopped_at : monotonic_ns();
   collector_->backend->on_take(now);
-  return collector_->recorder.take(now);
+  return collector_->workspace.recorder.take(now);
 }
 
 std::string_view Session::backend() const { return collector_->backend->name(); }
 
 uint64_t Session::kernel_bytes() const { return collector_->backend->kernel_bytes(); }
 
-process::Child* Session::child() { return collector_->scope.child(); }
+process::Child* Session::child() { return collector_->workspace.scope.child(); }
 
 }  // namespace unspool::capture

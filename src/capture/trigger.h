@@ -4,26 +4,9 @@
 
 #include "bpf/abi.h"
 #include "capture/bpf_object.h"
-#include "capture/recorder.h"
-#include "capture/scope.h"
-#include "capture/stack_builder.h"
-#include "capture/stack_dictionary.h"
-#include "process/process_table.h"
+#include "capture/workspace.h"
 
 namespace unspool::capture {
-
-// The parts of a session that its back end and triggers share.
-struct Workspace {
-  const Options& options;
-  const Scope& scope;
-  process::ProcessTable& processes;
-  FrameInfoCache& frame_info;
-  runtimes::Runtimes& runtimes;
-  StackBuilder& stack_builder;
-  StackDictionary& stacks;
-  Recorder& recorder;
-  Log& log;
-};
 
 // What a trigger's programs need of the shared ones.
 struct TriggerNeeds {

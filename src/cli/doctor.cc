@@ -10,6 +10,7 @@
 #include "capture/perf_event.h"
 #include "capture/rights.h"
 #include "cli/command.h"
+#include "symbols/kernel_lookup.h"
 #include "unspool/profiler.h"
 
 namespace unspool::cli {
@@ -50,6 +51,7 @@ void try_counter(uint32_t type, uint64_t config, std::string_view name, int pid)
 }
 
 void check_kernel_names() {
+  if (symbols::KernelLookup::load()) return;
   const UniqueFd symbols = open_regular_file("/proc/kallsyms");
   std::array<uint8_t, 65536> start{};
   read_exactly(symbols.get(), 0, start);

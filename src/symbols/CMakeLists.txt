@@ -1,2 +1,2 @@
-static_libraries(libraries NAMES iberty)
+static_libraries(libraries PACKAGES libbpf>=1.1 NAMES iberty)
 unspool_layer(symbols USES unwind LINKS ${libraries})

@@ -1,6 +1,7 @@
 #include "symbols/kernel_namer.h"
 
 #include <algorithm>
+#include <deque>
 
 #include "base/clock.h"
 #include "base/error.h"
@@ -31,6 +32,10 @@ KernelNamer::KernelNamer(const std::string& vmlinux, elf::DebugFiles& debug_file
 
 Names KernelNamer::name(std::span<const RuntimeAddress> addresses) {
   if (addresses.empty()) return {};
+  // Placing a vmlinux file takes the address of _stext, which only kallsyms has.
+  if (!vmlinux_ && !lookup_ && !read_at_ns_) lookup_ = KernelLookup::load();
+  if (lookup_) return name_by_asking(addresses);
+
   // Modules and BPF programs come and go.
   const auto is_in_image = [&](RuntimeAddress address) { return symbols_.is_in_image(address); };
   if (!read_at_ns_ || (!std::ranges::all_of(addresses, is_in_image) && are_stale())) read_symbols();
@@ -49,6 +54,19 @@ Names KernelNamer::name(std::span<const RuntimeAddress> addresses) {
     frames.back().name = symbols_.name(*entry);
     frames.back().is_readable = false;
     builder.set(i, frames, entry->start.value);
+  }
+  return std::move(builder).finish();
+}
+
+Names KernelNamer::name_by_asking(std::span<const RuntimeAddress> addresses) const {
+  NamesBuilder builder(addresses.size());
+  std::vector<SourceFrame> frames(1);
+  std::deque<std::string> names;  // The builder refers to them.
+  for (size_t i = 0; i < addresses.size(); ++i) {
+    std::optional<KernelLookup::Symbol> symbol = lookup_->find(addresses[i]);
+    if (!symbol) continue;
+    frames.back().name = names.emplace_back(std::move(symbol->name));
+    builder.set(i, frames, symbol->start.value);
   }
   return std::move(builder).finish();
 }

@@ -6,13 +6,15 @@
 #include <string>
 
 #include "elf/debug_files.h"
+#include "symbols/kernel_lookup.h"
 #include "symbols/kernel_symbols.h"
 #include "symbols/object_namer.h"
 #include "symbols/symbolizer.h"
 
 namespace unspool::symbols {
 
-// Names kernel addresses from kallsyms and, given a vmlinux file, from its debug information.
+// Names kernel addresses by asking the kernel, or else from kallsyms and, given a vmlinux file,
+// from its debug information.
 class KernelNamer {
  public:
   // `vmlinux` may be empty. Throws Error if it is not a kernel with symbols.
@@ -29,6 +31,7 @@ class KernelNamer {
     ElfAddress text_start;
   };
 
+  Names name_by_asking(std::span<const RuntimeAddress> addresses) const;
   std::optional<Vmlinux> load(const elf::FilePtr& file);
   Vmlinux* vmlinux_for(const std::string& build_id);
   bool are_stale() const;
@@ -37,6 +40,7 @@ class KernelNamer {
   elf::DebugFiles* debug_files_;
   Log* log_;
   std::optional<Vmlinux> vmlinux_;
+  std::optional<KernelLookup> lookup_;
   std::vector<KernelExtent> extents_;
   KernelSymbols symbols_;
   std::optional<uint64_t> read_at_ns_;

@@ -85,8 +85,9 @@ void forget_copies(std::span<const elf::FilePtr> files, std::span<const capture:
 
 void StackNames::prepare(std::span<const capture::TraceEvent> events) {
   if (known_.size() > kMostKnown) known_.clear();
+  const capture::Options keep_all;
   capture::Recorder recorder({{"stack", profile::Unit::events}, {"lbr", profile::Unit::samples}},
-                             "", log_);
+                             keep_all, log_);
   std::vector<capture::StackPtr> added;
   for (const capture::TraceEvent& event : events) {
     for (const profile::EventId kind : {kStackEvent, kBranchesEvent}) {

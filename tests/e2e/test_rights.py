@@ -69,13 +69,15 @@ def test_bpf_and_perfmon_suffice_for_a_command(unspool, build):
 
 @needs.unprivileged_perf
 def test_without_syslog_only_kernel_names_are_lost(unspool, build):
-    app = build("shapes.c")
-    without = unspool.record("--", app, "kernel", wrapper=as_nobody("bpf", "perfmon"))
+    command = ("--", build("shapes.c"), "kernel")
+    without = unspool.record(*command, wrapper=as_nobody("perfmon"))
     without.check(READS, at_least=200)
     assert without.stderr.count("CAP_SYSLOG") == 1
     assert not without.profile.holding("vfs_read_[k]").stacks
-    granted = unspool.record("--", app, "kernel", wrapper=as_nobody("bpf", "perfmon", "syslog"))
-    granted.check(f"{READS}; ...; vfs_read_[k]", at_least=200)
+    # Names come from kallsyms, or from the kernel by way of BPF.
+    for right in ("syslog", "bpf"):
+        granted = unspool.record(*command, wrapper=as_nobody("perfmon", right))
+        granted.check(f"{READS}; ...; vfs_read_[k]", at_least=200)
 
 
 @needs.unprivileged_perf

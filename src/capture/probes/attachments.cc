@@ -6,8 +6,8 @@ namespace unspool::capture {
 
 using probes::ProbeKind;
 
-ProbeAttachments::ProbeAttachments(BpfObject& bpf, const Workspace& workspace,
-                                   const ProbeLayout& layout, abi::probe_settings& settings)
+ProbeAttachments::ProbeAttachments(BpfObject& bpf, Workspace& workspace, const ProbeLayout& layout,
+                                   abi::probe_settings& settings)
     : bpf_(bpf), workspace_(workspace), layout_(layout) {
   std::vector<KernelPoint> functions;
   for (const KernelPoint& point : layout.kernel_points) {

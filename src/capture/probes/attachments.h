@@ -12,7 +12,7 @@ namespace unspool::capture {
 class ProbeAttachments {
  public:
   // Before the object is loaded. Enables the programs, and fills in their part of `settings`.
-  ProbeAttachments(BpfObject& bpf, const Workspace& workspace, const ProbeLayout& layout,
+  ProbeAttachments(BpfObject& bpf, Workspace& workspace, const ProbeLayout& layout,
                    abi::probe_settings& settings);
 
   void attach();
@@ -23,7 +23,7 @@ class ProbeAttachments {
   void attach_tracepoints();
 
   BpfObject& bpf_;
-  const Workspace& workspace_;
+  Workspace& workspace_;
   const ProbeLayout& layout_;
   std::vector<KernelPoint> tracepoints_;
   std::optional<CookieProgram> on_tracepoint_;

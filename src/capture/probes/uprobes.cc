@@ -36,7 +36,7 @@ uint64_t offset_in(const elf::File& file, ElfAddress address) {
 
 }  // namespace
 
-Uprobes::Uprobes(BpfObject& bpf, const Workspace& workspace, std::string program,
+Uprobes::Uprobes(BpfObject& bpf, Workspace& workspace, std::string program,
                  const std::vector<UprobePoint>& points)
     : workspace_(workspace),
       program_(bpf, std::move(program)),

@@ -26,7 +26,7 @@ struct UprobePoint {
 class Uprobes {
  public:
   // Before the object is loaded. Enables the program. Throws if the kernel has no uprobes.
-  Uprobes(BpfObject& bpf, const Workspace& workspace, std::string program,
+  Uprobes(BpfObject& bpf, Workspace& workspace, std::string program,
           const std::vector<UprobePoint>& points);
 
   // An instruction that the kernel refuses is left out, with a warning, unless it is so with all.
@@ -49,7 +49,7 @@ class Uprobes {
   void attach_file(const FilePoints& points, Pid pid, std::vector<UniqueFd>& links);
   void attach_newcomer(Pid pid);
 
-  const Workspace& workspace_;
+  Workspace& workspace_;
   CookieProgram program_;
   std::vector<FilePoints> files_;
   uint32_t event_type_ = 0;

@@ -99,7 +99,7 @@ TEST_F(Naming, DeferredKernelAddressesDoNotDependOnKaslr) {
   EXPECT_THAT(names(), ElementsAre("schedule"));
 }
 
-TEST_F(Naming, ASilentDebuginfodIsAskedOnce) {
+TEST_F(Naming, ASilentDebuginfodIsGivenUpOn) {
   // The kernel completes connections to it, but nothing reads them.
   const UniqueFd server(socket(AF_INET, SOCK_STREAM | SOCK_NONBLOCK, 0));
   sockaddr_in address{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
@@ -123,7 +123,8 @@ TEST_F(Naming, ASilentDebuginfodIsAskedOnce) {
 
   int connections = 0;
   while (UniqueFd(accept(server.get(), nullptr, nullptr))) ++connections;
-  EXPECT_LE(connections, 1);
+  // For one of the five objects; its library tries up to three times.
+  EXPECT_LE(connections, 3);
   EXPECT_THAT(warnings_, testing::Contains(HasSubstr("without debuginfod")).Times(1));
 }
 
