@@ -2,6 +2,7 @@
 
 #include <fnmatch.h>
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstdint>
@@ -30,11 +31,15 @@ size_t printable_length(std::string_view text) {
 
 std::string printable(std::string_view text) {
   std::string result;
-  result.reserve(text.size());
-  while (!text.empty()) {
-    const size_t length = printable_length(text);
-    result += length > 0 ? text.substr(0, length) : "\uFFFD";
-    text.remove_prefix(length > 0 ? length : 1);
+  for (size_t good = 0; !text.empty();) {
+    if (const size_t length = good < text.size() ? printable_length(text.substr(good)) : 0) {
+      good += length;
+      continue;
+    }
+    result += text.substr(0, good);
+    if (good < text.size()) result += "\uFFFD";
+    text.remove_prefix(std::min(good + 1, text.size()));
+    good = 0;
   }
   return result;
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <future>
 #include <iterator>
 
 #include "base/error.h"
@@ -12,6 +13,7 @@
 #include "base/units.h"
 #include "cli/command.h"
 #include "cli/symbol_flags.h"
+#include "elf/debug_files.h"
 #include "elf/dynamic.h"
 #include "symbols/symbolizer.h"
 #include "unwind/describe.h"
@@ -92,7 +94,15 @@ void print_sources(const symbols::Sources& sources, Printer& out) {
   out.field("dwp file", sources.package);
 }
 
-class Inspect : public Command {
+struct Compiled {
+  Compiled(const elf::FilePtr& file, const elf::FilePtr& debug_file)
+      : info(file, debug_file.get()), table(info) {}
+
+  unwind::CallFrameInfo info;
+  unwind::Table table;
+};
+
+class Inspect final : public Command {
  public:
   Syntax syntax() override {
     Syntax syntax{
@@ -117,6 +127,15 @@ class Inspect : public Command {
   int run(Log& log) override {
     const elf::FilePtr file = elf::File::open(real_path());
     symbols::Symbolizer symbolizer(options_, log);
+    // On a large file the table takes about as long as the rest.
+    std::future<Compiled> compiled;
+    if (unwind_ || !wants_names_) {
+      compiled = std::async(std::launch::async, [&] {
+        return Compiled(file, elf::has_dwarf(*file)
+                                  ? nullptr
+                                  : symbolizer.debug_files().find_debug_file(*file));
+      });
+    }
     if (wants_names_) {
       print_names(*file, symbolizer.name(file, addresses_));
     } else {
@@ -125,7 +144,7 @@ class Inspect : public Command {
       out_.field("Build ID", file->build_id().empty() ? "none" : file->build_id());
       print_sources(symbolizer.sources(file), out_);
     }
-    if (unwind_ || !wants_names_) print_table(file, symbolizer.debug_file(file).get());
+    if (compiled.valid()) print_table(compiled.get());
     out_.flush();
     return 0;
   }
@@ -161,9 +180,8 @@ class Inspect : public Command {
     }
   }
 
-  void print_table(const elf::FilePtr& file, const elf::File* debug_file) {
-    const unwind::CallFrameInfo info(file, debug_file);
-    const unwind::Table table(info);
+  void print_table(const Compiled& compiled) {
+    const auto& [info, table] = compiled;
     if (!wants_names_) {
       out_.field("Unwind table",
                  fmt::format("{} rows, {} bytes, {} rules, {} functions", table.row_count(),

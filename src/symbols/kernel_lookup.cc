@@ -44,7 +44,7 @@ std::optional<KernelLookup> KernelLookup::load() {
       {kLoadAddress, BPF_REG_3, BPF_PSEUDO_MAP_VALUE, 0, format.get()},
       {},
       {BPF_ALU64 | BPF_MOV | BPF_X, BPF_REG_4, BPF_REG_10, 0, 0},
-      {BPF_ALU64 | BPF_SUB | BPF_K, BPF_REG_4, 0, 0, 8},
+      {BPF_ALU64 | BPF_ADD | BPF_K, BPF_REG_4, 0, 0, -8},
       {kSet, BPF_REG_5, 0, 0, 8},
       {BPF_JMP | BPF_CALL, 0, 0, 0, BPF_FUNC_snprintf},
       {BPF_JMP | BPF_EXIT, 0, 0, 0, 0},

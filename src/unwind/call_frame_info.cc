@@ -44,7 +44,9 @@ void CallFrameInfo::add(std::unique_ptr<RuleSource> source) {
   if (!source) return;
   std::vector<RuleSource::Function> candidates = source->functions();
   const auto by_address = [](const auto& function) { return function.range.begin; };
-  std::ranges::stable_sort(candidates, {}, by_address);
+  if (!std::ranges::is_sorted(candidates, {}, by_address)) {
+    std::ranges::stable_sort(candidates, {}, by_address);
+  }
 
   std::vector<Function> added;
   added.reserve(candidates.size());

@@ -40,6 +40,11 @@ Bytes Section::copy(uint64_t offset, uint64_t count) {
 }
 
 uint64_t Section::number_at(uint64_t offset, uint8_t width) {
+  // Tables of numbers are read densely, unlike strings, so a wider window pays.
+  constexpr uint64_t kTableWindowSize = 32 * kKiB;
+  const bool is_held =
+      offset >= window_offset_ && offset - window_offset_ + width <= window_.size();
+  if (!is_held) peek(offset - (offset % kTableWindowSize), kTableWindowSize);
   ByteReader reader(peek(offset, width));
   return read_number(reader, width);
 }
