@@ -1,6 +1,7 @@
 # Cross-compiles for arm64 with the host's clang, against Debian's arm64 packages.
 set(CMAKE_SYSTEM_NAME Linux)
 set(CMAKE_SYSTEM_PROCESSOR aarch64)
+set(CMAKE_ASM_COMPILER_TARGET aarch64-linux-gnu)
 set(CMAKE_C_COMPILER_TARGET aarch64-linux-gnu)
 set(CMAKE_CXX_COMPILER_TARGET aarch64-linux-gnu)
 execute_process(COMMAND "${CMAKE_CURRENT_LIST_DIR}/../scripts/sysroot" OUTPUT_VARIABLE CMAKE_SYSROOT

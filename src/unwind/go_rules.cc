@@ -22,6 +22,20 @@ bool is_root(const elf::GoFunction& function) {
          is_one_of(function.name, {"goexit", "mstart", "rt0_go", "mcall", "morestack", "clone"});
 }
 
+// A signal handler forges the call of asyncPreempt. On arm64 it first pushes the link register,
+// which the interrupted function may not have saved yet.
+FrameRules after_arm64_preemption(int32_t depth) {
+  if (depth < 0 || depth > abi::MAX_CFA_OFFSET) return {.kind = FrameRules::Kind::dead_end};
+  FrameRules rules = FrameRules::at_entry(Architecture::arm64);
+  rules.kind = FrameRules::Kind::signal;
+  rules.cfa_offset = int64_t{depth} + 16;
+  rules.return_address_register = abi::ARM64_PC;
+  rules.registers[abi::ARM64_PC] = depth == 0 ? RegisterRule{Kind::in_register, abi::ARM64_LR}
+                                              : RegisterRule{Kind::at_offset, -16 - depth};
+  rules.registers[abi::ARM64_LR] = {Kind::at_offset, -16};
+  return rules;
+}
+
 // The offset of m.curg changes between versions, but systemstack's first far comparison is with it.
 std::optional<uint16_t> find_curg_offset(const elf::File& file, const elf::GoTable& table) {
   constexpr std::string_view kCompare = "\x48\x3b\x83";  // cmp disp32(%rbx),%rax
@@ -90,6 +104,10 @@ FrameRules GoRules::rules_for(const elf::GoFunction& function, int32_t depth) co
     return rules;
   }
 
+  if (function.name == "runtime.asyncPreempt") {
+    if (!is_x86) return after_arm64_preemption(depth);
+    rules.kind = FrameRules::Kind::signal;
+  }
   if (depth <= 0) return rules;
   rules.cfa_offset += depth;
   if (is_x86) {

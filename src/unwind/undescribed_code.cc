@@ -74,7 +74,18 @@ std::vector<Candidate> candidates(const Code& code, const Registers& registers, 
       if (!is_plt) break;  // Only lazy binding pushes two words.
     }
   } else if (registers.interrupted != 0) {
-    found.push_back({with_words_pushed(0), registers.get(abi::ARM64_LR), !is_stub});
+    const std::optional<uint64_t> link = registers.get(abi::ARM64_LR);
+    found.push_back({with_words_pushed(0), link, !is_stub});
+    // After any call of its own the link register would point into this file. So this is a leaf,
+    // as the vDSO's functions are, and a frame record is its own only if it holds that address.
+    const auto bare = [](std::optional<uint64_t> word) {
+      return abi::without_signature(word.value_or(0));
+    };
+    if (machine.code_at(RuntimeAddress(bare(link) - 1)).info != code.info &&
+        !(has_frame_record && bare(machine.read_word(fp + 8)) == bare(link))) {
+      found.push_back({with_words_pushed(0), link});
+      found.back().rules.registers[abi::ARM64_SP] = {RegisterRule::Kind::undefined};
+    }
   }
   if (has_frame_record) {
     found.push_back({FrameRules::with_frame_pointer(kHostArchitecture), machine.read_word(fp + 8)});

@@ -38,6 +38,8 @@ def check_shapes(recording):
     recording.check(truncated=0.03)
     for index, pattern in enumerate(SHAPES.values()):
         recording.profile.of_process(f"app{index}").check(pattern, at_least=8, share=0.95)
+    # arm64's vDSO has no unwind entries, and its caller in the C library must not be skipped.
+    assert not recording.profile.matching("...; reads_clock; __kernel_*").stacks
 
 
 def shape_programs(flags=""):
@@ -80,6 +82,7 @@ def test_go(guest):
         f"{main}; main.middle; main.leaf",
         f"{main}; main.dumpsStack; runtime.Stack; ...; runtime.Stack.func1",
         at_least=5,
+        share=0.95,
         truncated=0.05,
     )
 
