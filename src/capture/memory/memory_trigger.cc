@@ -50,6 +50,13 @@ class MemoryTrigger final : public Trigger {
 
   void on_batch_end(uint64_t now) override { uprobes_->on_batch_end(now); }
 
+  void use_held_stacks() override {
+    if (!options_.leaks) return;
+    for (const auto& [key, block] : bpf_->entries<abi::block_key, abi::live_block>("live_blocks")) {
+      workspace_->stacks.find(block.stack);
+    }
+  }
+
   void finish(uint64_t /*now*/) override {
     if (!options_.leaks) return;
     const auto blocks = bpf_->entries<abi::block_key, abi::live_block>("live_blocks");
