@@ -30,6 +30,11 @@ size_t printable_length(std::string_view text) {
 }  // namespace
 
 std::string printable(std::string_view text) {
+  // Nearly every name is plain ASCII, and this test is vectorised.
+  bool is_plain = true;
+  for (const char c : text) is_plain &= c >= ' ' && c <= '~';
+  if (is_plain) return std::string(text);
+
   std::string result;
   for (size_t good = 0; !text.empty();) {
     if (const size_t length = good < text.size() ? printable_length(text.substr(good)) : 0) {

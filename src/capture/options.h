@@ -6,7 +6,6 @@
 
 #include "base/units.h"
 #include "process/child.h"
-#include "process/labels.h"
 #include "unspool/options.h"
 #include "unwind/walk.h"
 
@@ -23,8 +22,6 @@ struct Options : unspool::Options {
   // How long records are held back so that those from other CPUs can be put before them. Samples
   // need none: the kernel reports a mapping before code in it can run.
   uint64_t reorder_ns = 0;
-  // Gives threads their labels. It runs on the collection thread, so it must not wait.
-  process::Labeler labeler;
   bool show_dispatch = false;  // Keep interpreters' own frames among those that they run.
   bool jit_setup = true;       // Have a launched JVM or .NET publish the names of its code.
 };

@@ -5,6 +5,7 @@
 #include <sys/eventfd.h>
 #include <sys/resource.h>
 
+#include <algorithm>
 #include <array>
 #include <mutex>
 #include <thread>
@@ -19,8 +20,15 @@
 namespace unspool::capture {
 namespace {
 
-constexpr int kLongestSleepMs = 100;
 constexpr int kCollectorNiceness = -10;
+
+// Waking for next to nothing would be a fifth of what continuous profiling costs.
+int longest_sleep_ms(const Plan& plan) {
+  const auto is_slow = [](const Counter& counter) {
+    return counter.is_clock() && counter.period >= 50 * kMillisecond;
+  };
+  return plan.triggers.empty() && std::ranges::all_of(plan.counters, is_slow) ? 250 : 100;
+}
 
 std::unique_ptr<Backend> choose_backend(Workspace& workspace, Plan plan) {
   const BackendChoice choice = workspace.options.backend;
@@ -50,7 +58,8 @@ std::unique_ptr<Backend> choose_backend(Workspace& workspace, Plan plan) {
 class Session::Collector {
  public:
   Collector(Options options, Plan plan, Log& log)
-      : workspace(
+      : sleep_ms(longest_sleep_ms(plan)),
+        workspace(
             std::move(options), plan.events,
             [this](auto change, const auto& process) { backend->on_process(change, process); },
             log),
@@ -80,6 +89,7 @@ class Session::Collector {
     thread.join();
   }
 
+  int sleep_ms;
   Workspace workspace;
   std::unique_ptr<Backend> backend;
 
@@ -125,9 +135,8 @@ class Session::Collector {
 
   void wait() {
     // Records that were held back need no new ones to bring them out.
-    const int timeout = timeline.empty()
-                            ? kLongestSleepMs
-                            : static_cast<int>(workspace.options.reorder_ns / kMillisecond);
+    const int timeout =
+        timeline.empty() ? sleep_ms : static_cast<int>(workspace.options.reorder_ns / kMillisecond);
     std::array<epoll_event, 64> events{};
     const int count = epoll_wait(epoll.get(), events.data(), events.size(), timeout);
     for (const epoll_event& event : std::span(events).first(std::max(count, 0))) {

@@ -61,6 +61,8 @@ int32_t Dictionary::attribute(std::string_view key, const Value& value) {
 
 int32_t Dictionary::mapping(ObjectId id) {
   enum : uint8_t { kStart = 1, kLimit, kOffset, kPath, kAttributeIndices };
+  const auto [known, added] = mappings_.try_emplace(id);
+  if (!added) return known->second;
   const Object& object = profile_.objects[id];
   std::string entry;
   pbf_writer message(entry);
@@ -76,7 +78,7 @@ int32_t Dictionary::mapping(ObjectId id) {
     attributes.push_back(attribute("process.executable.build_id.htlhash", file_hashes_[id]));
   }
   message.add_packed_int32(kAttributeIndices, attributes.begin(), attributes.end());
-  return intern(kMappings, entry);
+  return known->second = intern(kMappings, entry);
 }
 
 int32_t Dictionary::function(const Function& function) {
