@@ -1,5 +1,6 @@
 find_package(CLI11 REQUIRED)
-unspool_layer(cli USES api capture formats ui profile trace LINKS CLI11::CLI11 EXCLUDE main.cc)
+unspool_layer(cli USES agent api capture formats ui profile trace
+                  LINKS CLI11::CLI11 EXCLUDE main.cc)
 
 add_executable(unspool main.cc)
 target_link_libraries(unspool PRIVATE unspool_cli)

@@ -10,6 +10,8 @@ std::unique_ptr<Command> make_serve();
 std::unique_ptr<Command> make_report();
 std::unique_ptr<Command> make_diff();
 std::unique_ptr<Command> make_list();
+std::unique_ptr<Command> make_agent();
+std::unique_ptr<Command> make_symbols();
 std::unique_ptr<Command> make_inspect();
 std::unique_ptr<Command> make_doctor();
 std::unique_ptr<Command> make_generate();
@@ -23,6 +25,8 @@ std::vector<std::unique_ptr<Command>> all_commands() {
   commands.push_back(make_report());
   commands.push_back(make_diff());
   commands.push_back(make_list());
+  commands.push_back(make_agent());
+  commands.push_back(make_symbols());
   commands.push_back(make_inspect());
   commands.push_back(make_doctor());
   commands.push_back(make_generate());

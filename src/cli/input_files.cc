@@ -1,7 +1,9 @@
 #include "cli/input_files.h"
 
 #include <algorithm>
+#include <filesystem>
 
+#include "agent/sinks/profile_folder.h"
 #include "base/error.h"
 #include "cli/selection_flags.h"
 #include "cli/symbol_flags.h"
@@ -16,24 +18,59 @@ using profile::Profile;
 void InputFiles::declare(Syntax& syntax) {
   add_selection_flags(syntax, selection_);
   add_time_range_flags(syntax, selection_);
+  syntax.option("--since", "WHEN", "Keep samples since 10m ago, or since 2026-03-01T14:30",
+                [this](const std::string& text) { period_.since = parse_moment(text); });
+  syntax.option("--until", "WHEN", "Keep samples until then",
+                [this](const std::string& text) { period_.until = parse_moment(text); });
   add_symbol_flags(syntax, symbol_options_);
+}
+
+Profile InputFiles::File::read(Log& log) const {
+  return period.cut(formats::read_profile(path, log));
+}
+
+std::vector<InputFiles::File> InputFiles::find(std::span<const std::string> paths) const {
+  period_.check();
+  std::vector<File> files;
+  std::error_code ignored;
+  for (const std::string& path : paths) {
+    File file{path, period_};
+    const size_t at = path.rfind('@');
+    if (at != path.npos && !std::filesystem::exists(path, ignored) &&
+        std::filesystem::exists(path.substr(0, at), ignored)) {
+      file = {path.substr(0, at), Period::parse(path.substr(at + 1))};
+    }
+    if (!std::filesystem::is_directory(file.path, ignored)) {
+      files.push_back(file);
+      continue;
+    }
+    const auto found = agent::profiles_between(file.path, file.period.since, file.period.until);
+    if (found.empty()) {
+      throw Error(ErrorKind::not_found, "{} has no .pb.gz files{} that can be read", file.path,
+                  file.period.is_all_time() ? "" : " of that time");
+    }
+    for (const std::string& each : found) files.push_back({each, file.period});
+  }
+  return files;
 }
 
 Profile InputFiles::read(std::span<const std::string> paths, Log& log) {
   symbols::Symbolizer symbolizer(symbol_options_, log);
-  Profile profile = paths.size() == 1 ? formats::read_profile(paths[0], log) : merge(paths, log);
+  const std::vector<File> files = find(paths);
+  Profile profile = files.size() == 1 ? files[0].read(log) : merge(files, log);
   profile::name_later(profile, symbolizer, log);
   if (profile.title.empty()) profile.title = paths[0];
   return select(std::move(profile), selection_);
 }
 
-Profile InputFiles::merge(std::span<const std::string> paths, Log& log) {
+Profile InputFiles::merge(std::span<const File> files, Log& log) {
   profile::Builder builder;
   size_t merged = 0;
-  for (const std::string& path : paths) {
+  for (const File& file : files) {
+    const std::string& path = file.path;
     Profile profile;
     try {
-      profile = formats::read_profile(path, log);
+      profile = file.read(log);
     } catch (const Error& error) {
       log.warn("{}; leaving it out", error.what());
       left_some_out_ = true;

@@ -2,9 +2,11 @@
 
 #include <span>
 #include <string>
+#include <vector>
 
 #include "base/log.h"
 #include "cli/command.h"
+#include "cli/period.h"
 #include "profile/selection.h"
 #include "symbols/symbolizer.h"
 
@@ -16,7 +18,8 @@ class InputFiles {
   void declare(Syntax& syntax);
 
   // The files merged, named and selected. Of several, one that can't be read is left out with a
-  // warning.
+  // warning. A folder stands for its pprof files, and "@SINCE..UNTIL" after a path is its own
+  // range.
   profile::Profile read(std::span<const std::string> paths, Log& log);
 
   bool left_some_out() const { return left_some_out_; }
@@ -26,8 +29,17 @@ class InputFiles {
   const symbols::Options& symbol_options() const { return symbol_options_; }
 
  private:
-  profile::Profile merge(std::span<const std::string> paths, Log& log);
+  struct File {
+    std::string path;
+    Period period;
 
+    profile::Profile read(Log& log) const;
+  };
+
+  std::vector<File> find(std::span<const std::string> paths) const;
+  profile::Profile merge(std::span<const File> files, Log& log);
+
+  Period period_;
   profile::Selection selection_;
   symbols::Options symbol_options_;
   bool left_some_out_ = false;

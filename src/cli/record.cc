@@ -1,12 +1,15 @@
 #include <cstdio>
 #include <optional>
 
+#include "agent/labels/labeling.h"
+#include "agent/labels/process_labeler.h"
 #include "api/profiler_parts.h"
 #include "base/error.h"
 #include "base/output_file.h"
 #include "cli/capture_summary.h"
 #include "cli/output_flags.h"
 #include "cli/run_control.h"
+#include "cli/sink_flags.h"
 #include "cli/symbol_flags.h"
 #include "cli/target_flags.h"
 #include "formats/report.h"
@@ -30,6 +33,7 @@ class Record final : public Command {
     syntax.flag("--no-symbols", "Keep build IDs and offsets only, for report to name later",
                 no_symbols_);
     add_symbol_flags(syntax, symbol_options_);
+    sinks_.declare(syntax);
     return syntax;
   }
 
@@ -39,11 +43,18 @@ class Record final : public Command {
     if (!stats_path_.empty()) stats.emplace(stats_path_, invoking_user());
 
     RunControl control;
-    Profiler profiler({.options = target_.options(),
+    Options options = target_.options();
+    std::optional<agent::Publisher> publisher;
+    if (sinks_.is_used()) {
+      options.observers.labels = agent::process_labeler({});
+      publisher.emplace(sinks_.options(symbol_options_), log);
+    }
+    Profiler profiler({.options = options,
                        .events = target_.events(),
                        .symbols = symbol_options_,
                        .names_frames = !no_symbols_,
                        .messages = log.messages()});
+    if (publisher && no_symbols_) profiler.parts().naming = capture::Naming::by_server;
     const profile::EventId shown = outputs_.shown(profiler.events());
 
     control.start(profiler.parts().session, target_.duration_ns());
@@ -57,7 +68,11 @@ class Record final : public Command {
     }
     control.end_command();
 
-    const profile::Profile profile = profiler.take();
+    profile::Profile profile = profiler.take();
+    if (publisher) {
+      agent::Labeling({.fixed = sinks_.labels()}, log).complete(profile);
+      publisher->publish(profile, profiler.parts().files);
+    }
     const std::string summary =
         formats::hottest_functions(profile, shown) + summarize_quality(profile.quality);
     std::fputs(summary.c_str(), stderr);
@@ -66,13 +81,16 @@ class Record final : public Command {
       stats->write(stats_json(profile, profiler.kernel_bytes()));
       stats->commit();
     }
+    const bool is_pushed = !publisher || publisher->flush();
     if (failure) throw failure->within("the recording was cut short");
-    return control.exit_status(log);
+    const int status = control.exit_status(log);
+    return status == 0 && !is_pushed ? 1 : status;
   }
 
  private:
   TargetFlags target_;
   OutputFlags outputs_;
+  SinkFlags sinks_;
   symbols::Options symbol_options_;
   std::string stats_path_;
   bool no_symbols_ = false;

@@ -30,7 +30,7 @@ void ViewFlags::declare(Syntax& syntax) {
   target.declare(syntax);
   const size_t first_of_inputs = syntax.options.size();
   inputs.declare(syntax);
-  constexpr std::array<std::string_view, 3> kOfFiles{"--from", "--to", "--since"};
+  constexpr std::array<std::string_view, 4> kOfFiles{"--from", "--to", "--since", "--until"};
   for (size_t i = first_of_target; i < syntax.options.size(); ++i) {
     Syntax::Option& option = syntax.options[i];
     if (i < first_of_inputs) note_when_given(option, given_target_flag_);

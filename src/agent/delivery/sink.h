@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <stop_token>
+
+#include "agent/delivery/parcel.h"
+#include "agent/net/outcome.h"
+
+namespace unspool::agent {
+
+// Where profiles go. It is used by one thread, which it may block.
+class Sink {
+ public:
+  struct Attempt {
+    Outcome outcome;
+    uint64_t samples = 0;  // How many it was for.
+  };
+
+  virtual ~Sink() = default;
+
+  virtual bool takes_loose_parcels() const { return false; }
+
+  // Makes one try at some or all of the samples from `first` on. After `too_large`, the next is at
+  // fewer. An exception counts as a failure that is worth another try.
+  virtual Attempt send(const Parcel& parcel, uint64_t first, const std::stop_token& stop) = 0;
+};
+
+}  // namespace unspool::agent

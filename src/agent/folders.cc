@@ -1,0 +1,59 @@
+#include "agent/folders.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "base/output_file.h"
+
+namespace unspool::agent {
+
+namespace fs = std::filesystem;
+
+void make_folder(const fs::path& path) {
+  const fs::path folder = path.has_filename() ? path : path.parent_path();
+  std::error_code ignored;
+  fs::create_directories(folder.parent_path(), ignored);
+  if ((mkdir(folder.c_str(), 0750) != 0 && errno != EEXIST) ||
+      faccessat(AT_FDCWD, (folder / ".").c_str(), W_OK, AT_EACCESS) != 0) {
+    throw Error::from_errno("can't write to {}", path.string())
+        .with_remedy("name a folder that you may write to");
+  }
+}
+
+UniqueFd claim_folder(const fs::path& path) {
+  make_folder(path);
+  UniqueFd folder(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  if (!folder) throw Error::from_errno("can't open {}", path.string());
+  if (flock(folder.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    throw Error(ErrorKind::usage, "another agent is using {}", path.string())
+        .with_remedy("give each its own folder");
+  }
+  // What OutputFile leaves if it is killed just before it renames.
+  std::error_code ignored;
+  for (const std::string& name : names_in(path)) {
+    if (name.starts_with(".unspool-")) fs::remove(path / name, ignored);
+  }
+  return folder;
+}
+
+std::vector<std::string> names_in(const fs::path& folder) {
+  std::vector<std::string> names;
+  std::error_code error;
+  for (fs::directory_iterator entry(folder, error), end; entry != end; entry.increment(error)) {
+    names.push_back(entry->path().filename());
+  }
+  std::ranges::sort(names);
+  return names;
+}
+
+void write_file(const fs::path& path, std::string_view content) {
+  OutputFile file(path);
+  file.write(content);
+  file.commit();
+}
+
+}  // namespace unspool::agent

@@ -1,0 +1,105 @@
+#include "agent/labels/labeling.h"
+
+#include <absl/strings/ascii.h>
+#include <sys/utsname.h>
+
+#include "agent/labels/keys.h"
+#include "agent/labels/pods.h"
+#include "agent/subset.h"
+#include "base/error.h"
+#include "base/text.h"
+
+namespace unspool::agent {
+namespace {
+
+using namespace profile;
+
+Labels machine_labels() {
+  utsname system{};
+  uname(&system);
+  return {{std::string(key::kHost), system.nodename}, {std::string(key::kKernel), system.release}};
+}
+
+std::string_view service_of(const Thread& thread) {
+  for (const std::string_view name : {key::kOwner, key::kPod}) {
+    if (const std::string_view value = label_in(thread.labels, name); !value.empty()) return value;
+  }
+  // A container's unit is its runtime's, and a user's manager runs anything at all.
+  const std::string_view unit = label_in(thread.labels, key::kUnit);
+  if (unit.ends_with(".service") && !unit.starts_with("user@") &&
+      label_in(thread.labels, key::kContainer).empty()) {
+    return unit.substr(0, std::min(unit.find('@'), unit.rfind('.')));
+  }
+  // The kernel numbers its threads: "kworker/3:1".
+  const std::string_view name = thread.process_name;
+  return name.empty() || name[0] == '/' ? "unknown_service" : name.substr(0, name.find('/'));
+}
+
+std::string value_for_rule(const Thread& thread, std::string_view name) {
+  if (name == key::kProcessName) return thread.process_name;
+  if (name == key::kThreadName) return thread.name;
+  if (name == key::kPid) return std::to_string(thread.pid);
+  return std::string(label_in(thread.labels, name));
+}
+
+}  // namespace
+
+Labels::value_type parse_label(std::string_view text) {
+  const size_t equals = text.find('=');
+  const std::string_view name = text.substr(0, equals);
+  const auto is_allowed = [](char c) { return absl::ascii_isalnum(c) || c == '_' || c == '.'; };
+  if (equals == std::string_view::npos || name.empty() || !absl::ascii_isalpha(name[0]) ||
+      !std::ranges::all_of(name, is_allowed)) {
+    throw Error(ErrorKind::usage, "'{}' is not KEY=VALUE", text)
+        .with_remedy("a key is a letter, and then letters, digits, '_' and '.'");
+  }
+  if (std::max(equals, text.size() - equals - 1) > kMostValueBytes) {
+    throw Error(ErrorKind::usage, "a key or value is over the limit of {} bytes", kMostValueBytes);
+  }
+  return {std::string(name), std::string(text.substr(equals + 1))};
+}
+
+Labeling::Labeling(LabelOptions options, Log& log) : options_(std::move(options)) {
+  if (options_.kubernetes_node.empty()) return;
+  pods_ = std::make_unique<Pods>(options_.kubernetes_node, options_.kubernetes_account, log);
+}
+
+Labeling::~Labeling() = default;
+
+void Labeling::complete(Profile& profile) {
+  const Labels machine = machine_labels();
+  for (Thread& thread : profile.threads) {
+    for (const auto& [name, value] : machine) set_label(thread.labels, name, value);
+    if (pods_) pods_->add_labels(thread.labels);
+    set_label(thread.labels, key::kService, service_of(thread));
+    for (const auto& [name, value] : options_.fixed) set_label(thread.labels, name, value);
+    std::ranges::sort(thread.labels);
+  }
+}
+
+bool Labeling::is_wanted(const Thread& thread) const {
+  const auto matches = [&](const Labels::value_type& rule) {
+    return matches_glob(rule.second, value_for_rule(thread, rule.first));
+  };
+  return (options_.includes.empty() || std::ranges::any_of(options_.includes, matches)) &&
+         std::ranges::none_of(options_.excludes, matches);
+}
+
+void Labeling::select(capture::Recording& recording) const {
+  Profile& profile = recording.profile;
+  std::vector<bool> wanted;
+  wanted.reserve(profile.threads.size());
+  for (const Thread& thread : profile.threads) wanted.push_back(is_wanted(thread));
+  if (std::erase_if(profile.samples,
+                    [&](const Sample& sample) { return !wanted[sample.thread]; }) == 0)
+    return;
+
+  Subset subset = subset_of(profile, profile.samples);
+  std::vector<elf::FilePtr> files;
+  files.reserve(subset.original_objects.size());
+  for (const ObjectId id : subset.original_objects) files.push_back(recording.files[id]);
+  recording.profile = std::move(subset.profile);
+  recording.files = std::move(files);
+}
+
+}  // namespace unspool::agent

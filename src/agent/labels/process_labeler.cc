@@ -1,0 +1,50 @@
+#include "agent/labels/process_labeler.h"
+
+#include "agent/labels/cgroup.h"
+#include "agent/labels/keys.h"
+#include "base/file.h"
+#include "process/procfs.h"
+
+namespace unspool::agent {
+namespace {
+
+using profile::Labels;
+
+std::string read_entry(process::Pid pid, std::string_view name) {
+  return try_read_file(process::proc_path(pid, name)).value_or("");
+}
+
+void label_cgroup(process::Pid pid, Labels& labels) {
+  const CgroupFacts facts = read_cgroup_facts(read_entry(pid, "cgroup"));
+  // In version 1, the kernel shows a process that is exiting as being at the root.
+  if (facts.path.empty() || (facts.path == "/" && !label_in(labels, key::kCgroup).empty())) return;
+  set_label(labels, key::kCgroup, facts.path);
+  set_label(labels, key::kUnit, facts.unit);
+  set_label(labels, key::kContainer, facts.container_id);
+  set_label(labels, key::kPodUid, facts.pod_uid);
+}
+
+void label_variables(process::Pid pid, const std::vector<std::string>& names, Labels& labels) {
+  const std::string entries = '\0' + read_entry(pid, "environ");
+  if (entries.size() == 1) return;
+  for (const std::string& name : names) {
+    const size_t start = entries.find('\0' + name + '=');
+    const char* value = start == std::string::npos ? "" : entries.c_str() + start + name.size() + 2;
+    set_label(labels, std::string(key::kEnvironmentPrefix) + name, value);
+  }
+}
+
+}  // namespace
+
+decltype(Observers::labels) process_labeler(std::vector<std::string> variables) {
+  return [variables = std::move(variables)](const ProcessInfo& process) {
+    Labels labels = process.labels != nullptr ? *process.labels : Labels();
+    set_label(labels, key::kExecutable, process.executable);
+    label_cgroup(process.pid, labels);
+    if (!variables.empty()) label_variables(process.pid, variables, labels);
+    std::ranges::sort(labels);
+    return labels;
+  };
+}
+
+}  // namespace unspool::agent

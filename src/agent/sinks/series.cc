@@ -1,0 +1,92 @@
+#include "agent/sinks/series.h"
+
+#include <absl/container/flat_hash_map.h>
+#include <absl/strings/ascii.h>
+
+#include <algorithm>
+
+#include "agent/labels/keys.h"
+#include "agent/subset.h"
+#include "base/text.h"
+#include "formats/pprof.h"
+
+namespace unspool::agent {
+namespace {
+
+using namespace profile;
+using SeriesLabels = std::map<std::string, std::string>;
+
+std::string identifier(std::string name) {
+  std::ranges::replace_if(name, [](char c) { return !absl::ascii_isalnum(c); }, '_');
+  return name;
+}
+
+SeriesLabels labels_of(const Thread& thread, const Event& event) {
+  SeriesLabels labels{{"__name__", event.name == "cpu" ? "process_cpu" : identifier(event.name)}};
+  const auto add = [&](std::string_view key, std::string_view value) {
+    if (!value.empty()) labels[identifier(std::string(key))] = printable(value);
+  };
+  add(key::kProcessName, thread.process_name);
+  for (const auto& [name, value] : thread.labels) add(name, value);
+  return labels;
+}
+
+std::string pprof_of(const Profile& whole, std::span<const Sample> samples) {
+  Profile profile = subset_of(whole, samples).profile;
+  profile.quality = {};
+  profile.title.clear();
+  profile.events = {whole.events[samples.front().event]};
+  profile.events[0].name = identifier(profile.events[0].name);
+  for (Sample& sample : profile.samples) sample.event = 0;
+  for (Thread& thread : profile.threads) thread = {.name = thread.name};
+  // Our addresses are the file's own already. Given a span, Parca would rebase them.
+  for (Object& object : profile.objects) object.start = object.limit = object.file_offset = 0;
+  std::string pprof;
+  formats::write_pprof(profile, 0, formats::append_to(pprof));
+  return pprof;
+}
+
+struct Sums {
+  std::vector<Sample> samples;
+  absl::flat_hash_map<std::pair<std::string_view, StackId>, size_t> indices;
+};
+
+}  // namespace
+
+uint64_t Series::unpacked_bytes() const {
+  ByteReader trailer(as_bytes(pprof).last(sizeof(uint32_t)));
+  return trailer.read<uint32_t>();
+}
+
+void Series::write_labels(protozero::pbf_writer& message, protozero::pbf_tag_type field) const {
+  enum : uint8_t { kName = 1, kValue };
+  for (const auto& [name, value] : labels) {
+    protozero::pbf_writer label(message, field);
+    label.add_string(kName, name);
+    label.add_string(kValue, value);
+  }
+}
+
+std::vector<Series> series_of(const Part& part) {
+  std::map<SeriesLabels, Sums> by_labels;
+  absl::flat_hash_map<ThreadId, Sums*> by_thread;
+  for (const Sample& sample : part.samples) {
+    const Thread& thread = part.profile.threads[sample.thread];
+    Sums*& sums = by_thread[sample.thread];
+    if (sums == nullptr) sums = &by_labels[labels_of(thread, part.profile.events[sample.event])];
+    const auto [entry, is_new] =
+        sums->indices.try_emplace({thread.name, sample.stack}, sums->samples.size());
+    if (is_new) {
+      sums->samples.push_back(
+          {.stack = sample.stack, .thread = sample.thread, .event = sample.event});
+    }
+    sums->samples[entry->second].value += sample.value;
+  }
+  std::vector<Series> all;
+  all.reserve(by_labels.size());
+  for (const auto& [labels, sums] : by_labels)
+    all.push_back({labels, pprof_of(part.profile, sums.samples)});
+  return all;
+}
+
+}  // namespace unspool::agent

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <string_view>
+
+#include "elf/file.h"
+
+namespace unspool::agent {
+
+// A folder of objects and their debug files, which any number of processes may share:
+//
+//   buildid/BUILD-ID/executable, debuginfo    as a debuginfod server offers them
+//   buildid/BUILD-ID/ranges                   devfiler's symbols, made when first asked for
+//   hash/HTLHASH                              a link to one of those folders
+class SymbolStore {
+ public:
+  explicit SymbolStore(std::filesystem::path folder) : folder_(std::move(folder)) {}
+
+  // Keeps what it lacks of `object`, which must have a build ID, and of `debug_file` if that is not
+  // null. To stay under `most_bytes`, it removes the objects that were least recently added or
+  // offered again. Throws if this one alone is over that.
+  void add(const elf::File& object, const elf::File* debug_file, uint64_t most_bytes,
+           const std::stop_token& stop = {});
+
+  // Each gives an object's folder. Anything that is not lowercase hex finds nothing.
+  std::optional<std::filesystem::path> find_build_id(std::string_view hex) const;
+  std::optional<std::filesystem::path> find_hash(std::string_view hex) const;
+
+ private:
+  std::optional<std::filesystem::path> find(const char* index, std::string_view hex) const;
+  void make_room(uint64_t bytes, uint64_t most_bytes);
+
+  std::filesystem::path folder_;
+  std::optional<uint64_t> bytes_;  // When last counted, plus what we have added since.
+};
+
+}  // namespace unspool::agent

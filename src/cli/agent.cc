@@ -1,0 +1,167 @@
+#include "agent/labels/process_labeler.h"
+#include "base/error.h"
+#include "capture/cpus.h"
+#include "cli/agent_loop.h"
+#include "cli/config_file.h"
+#include "cli/sink_flags.h"
+#include "cli/symbol_flags.h"
+#include "cli/target_flags.h"
+
+namespace unspool::cli {
+namespace {
+
+using Text = const std::string&;
+
+constexpr const char* kDefaultFolder = "/var/lib/unspool/profiles";
+// Up to 99 Hz, a second's worth of copied stacks.
+constexpr uint64_t kTimerRingBytes = kMiB;
+
+Syntax::Take append_label(profile::Labels& labels) {
+  return [&labels](Text text) { labels.push_back(agent::parse_label(text)); };
+}
+
+class Agent final : public Command {
+ public:
+  Syntax syntax() override {
+    Syntax syntax{
+        .name = "agent",
+        .summary = "Profile the machine continuously, and push to a server or a folder",
+        .examples = {"unspool agent --dir profiles    # then: unspool report profiles --since 10m",
+                     "unspool agent --otlp grpc://collector:4317 --label region=eu",
+                     "unspool agent --pyroscope https://host --user 1234 --token-file token",
+                     "unspool agent --config /etc/unspool/agent.conf"}};
+    sinks_.declare(syntax);
+    sinks_.declare_limits(syntax);
+    declare_running(syntax);
+    declare_labels(syntax);
+    target_.declare_events(syntax);
+    target_.declare(syntax);
+    change_defaults(syntax);
+    syntax.flag("--no-symbols", "Send addresses and build IDs, for the server to name",
+                no_symbols_);
+    add_symbol_flags(syntax, pipeline_.symbols);
+    add_config_flag(syntax);
+    return syntax;
+  }
+
+  int run(Log& log) override {
+    agent::keep_allocator_lean();
+    agent::MemoryBudget budget(memory_bytes_ != 0 ? memory_bytes_ : default_memory());
+    capture::Options options = capture_options(budget);
+    schedule_.duration_ns = target_.duration_ns();
+    if (options.target.is_command() && !schedule_.kill_switch.empty()) {
+      throw Error(ErrorKind::usage, "--kill-switch can't be used with a command")
+          .with_remedy("start the command yourself, and give -p or --cgroup");
+    }
+    pipeline_.naming = no_symbols_ ? capture::Naming::by_server : capture::Naming::now;
+    pipeline_.labels.fixed = sinks_.labels();
+    pipeline_.publisher = publisher_options(budget, log);
+
+    RunControl control;
+    agent::Pipeline pipeline(pipeline_, budget, log);
+    AgentLoop loop(std::move(options), target_.events(), schedule_, control, pipeline, log);
+    std::optional<ui::HttpServer> server;
+    if (listen_) {
+      server.emplace(*listen_).start([&loop](const ui::HttpRequest& request) {
+        return agent::status_page(request.path, loop.status());
+      });
+      log.notice("Metrics are at http://{}/metrics", server->address().text());
+    }
+    return loop.run();
+  }
+
+ private:
+  void declare_running(Syntax& syntax) {
+    syntax.option("--interval", "TIME", "The length of each profile (default 10s)",
+                  [this](Text text) {
+                    schedule_.interval_ns = parse_duration(text);
+                    if (schedule_.interval_ns < 100 * kMillisecond ||
+                        schedule_.interval_ns > 3600 * kSecond) {
+                      throw Error(ErrorKind::usage, "{} is not from 100ms to 1h", text);
+                    }
+                  });
+    syntax.option("--listen", "[HOST:]PORT", "Serve /metrics and /healthz",
+                  [this](Text text) { listen_ = ui::ListenAddress::parse(text); });
+    syntax.option("--kill-switch", "FILE", "Sample nothing while FILE exists",
+                  store(schedule_.kill_switch));
+  }
+
+  void declare_labels(Syntax& syntax) {
+    agent::LabelOptions& labels = pipeline_.labels;
+    syntax.repeated("--label-env", "NAME", "Label each process with this variable of its own",
+                    [this](Text name) {
+                      if (name.empty() || name.find('=') != std::string::npos) {
+                        throw Error(ErrorKind::usage, "'{}' is not a variable's name", name);
+                      }
+                      variables_.push_back(name);
+                    });
+    syntax.repeated("--include", "KEY=GLOB", "Keep only threads that have one of these labels",
+                    append_label(labels.includes));
+    syntax.repeated("--exclude", "KEY=GLOB", "Leave out threads that have such a label",
+                    append_label(labels.excludes));
+    syntax.option("--kubernetes", "NODE", "Label this node's pods, from the Kubernetes API",
+                  store(labels.kubernetes_node));
+    syntax.option("--kubernetes-account", "DIR", "Has 'token' and 'ca.crt', if we are not in a pod",
+                  store(labels.kubernetes_account));
+  }
+
+  // Of the flags that other commands have too.
+  void change_defaults(Syntax& syntax) {
+    Syntax::Option& frequency = *find_option(syntax, "frequency");
+    frequency.help = "Samples a second (default 19)";
+    frequency.take("19");
+    Syntax::Option& all = *find_option(syntax, "all");
+    all.help += " (the default)";
+    choose_all_ = all.take;
+    find_option(syntax, "buffer")->help = "Each CPU's ring (default 1M for cpu alone)";
+    Syntax::Option& memory = *find_option(syntax, "memory");
+    memory.help = "The budget for tables, symbols and queues (default 128M, and 2M a CPU)";
+    memory.take = [this](Text text) {
+      memory_bytes_ = parse_size(text);
+      if (memory_bytes_ < 16 * kMiB) throw Error(ErrorKind::usage, "{} is less than 16M", text);
+    };
+  }
+
+  static uint64_t default_memory() { return (128 + (2 * capture::online_cpus().size())) * kMiB; }
+
+  capture::Options capture_options(const agent::MemoryBudget& budget) {
+    if (!target_.has_target()) choose_all_("");
+    capture::Options options = target_.options();
+    options.memory_bytes = budget.for_unwinding();
+    options.debug_folders = pipeline_.symbols.debug_dirs;
+    options.observers.labels = agent::process_labeler(variables_);
+    options.forgets_stacks = true;
+    const capture::EventOptions events = target_.events();
+    const bool is_slow_timer =
+        events.frequency <= 99 &&
+        std::ranges::all_of(events.names, [](Text name) { return name == "cpu"; });
+    if (is_slow_timer && options.buffer_bytes == 0) options.buffer_bytes = kTimerRingBytes;
+    return options;
+  }
+
+  agent::PublisherOptions publisher_options(const agent::MemoryBudget& budget, Log& log) const {
+    agent::PublisherOptions options = sinks_.options(pipeline_.symbols);
+    options.queue_bytes = budget.for_queues();
+    if (options.remote_sinks() == 0 && options.folder.empty()) {
+      options.folder = kDefaultFolder;
+      log.notice("No sink was given, so profiles go to --dir {}", kDefaultFolder);
+    }
+    return options;
+  }
+
+  TargetFlags target_;
+  Syntax::Take choose_all_;
+  SinkFlags sinks_;
+  AgentSchedule schedule_;
+  agent::PipelineOptions pipeline_;
+  std::vector<std::string> variables_;
+  std::optional<ui::ListenAddress> listen_;
+  uint64_t memory_bytes_ = 0;
+  bool no_symbols_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_agent() { return std::make_unique<Agent>(); }
+
+}  // namespace unspool::cli

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <atomic>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "agent/pipeline.h"
+#include "base/clock.h"
+#include "capture/session.h"
+#include "cli/run_control.h"
+
+namespace unspool::cli {
+
+struct AgentSchedule {
+  uint64_t interval_ns = 10 * kSecond;
+  uint64_t duration_ns = 0;  // Zero for no end.
+  std::string kill_switch;
+};
+
+// Takes a recording from the session each interval. It ends the session while the kill switch is
+// on, which leaves nothing of ours in the kernel, and starts a new one when the CPUs change.
+class AgentLoop {
+ public:
+  AgentLoop(capture::Options options, capture::EventOptions events, AgentSchedule schedule,
+            RunControl& control, agent::Pipeline& pipeline, Log& log);
+
+  // Until `control` says, or sampling fails. Everything sampled is published and flushed either
+  // way. Returns the exit status.
+  int run();
+
+  // May be called from any thread.
+  agent::Status status() const;
+
+ private:
+  void sample_until_end();
+  void follow_machine();
+  void start_session();
+  void stop_session();
+  void take();
+
+  capture::Options options_;
+  capture::EventOptions events_;
+  AgentSchedule schedule_;
+  RunControl& control_;
+  agent::Pipeline& pipeline_;
+  Log& log_;
+  std::optional<capture::Session> session_;
+  std::vector<uint64_t> cpus_;
+  std::atomic<bool> is_paused_ = false;
+  std::atomic<uint64_t> restarts_ = 0;
+  std::atomic<uint64_t> last_turn_ = monotonic_ns();
+};
+
+}  // namespace unspool::cli

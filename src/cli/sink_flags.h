@@ -1,0 +1,45 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "agent/publisher.h"
+#include "cli/command.h"
+#include "symbols/symbolizer.h"
+
+namespace unspool::cli {
+
+// Where to push profiles and symbols, and how: the same in `agent` and `record`.
+class SinkFlags {
+ public:
+  void declare(Syntax& syntax);
+  // Adds the flags that matter only to a command that goes on and on.
+  void declare_limits(Syntax& syntax);
+
+  bool is_used() const;
+  const profile::Labels& labels() const { return labels_; }
+
+  // Throws if a flag is for a sink that is not in use.
+  agent::PublisherOptions options(const symbols::Options& symbols) const;
+
+ private:
+  // A flag of the form `--name [SINK=]VALUE`.
+  struct Setting {
+    std::string flag;
+    std::string sink;  // Empty for every one.
+    std::function<void(agent::Access&)> apply;
+  };
+  using Apply = void (*)(agent::Access&, const std::string&);
+
+  void declare_access(Syntax& syntax);
+  void declare_setting(Syntax& syntax, const std::string& flag, const std::string& value_name,
+                       std::string help, Apply apply);
+  agent::Access access_to(const std::string& sink) const;
+  bool uses(std::string_view sink) const;
+
+  agent::PublisherOptions options_;
+  std::vector<Setting> settings_;
+  profile::Labels labels_;
+};
+
+}  // namespace unspool::cli
