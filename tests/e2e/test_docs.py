@@ -13,6 +13,8 @@ RUNNABLE = [
     "getting-started.md",
     "examples.md",
     "commands/record.md",
+    "commands/agent.md",
+    "commands/symbols.md",
     "commands/doctor.md",
     "commands/generate.md",
 ]
