@@ -21,30 +21,30 @@ enum cpython_entry {
 struct cpython_layout {
   u64 runtime;    // The address of _PyRuntime.
   u64 code_type;  // The address of PyCode_Type.
-  u16 entry;      // A cpython_entry.
+  u8 entry;       // A cpython_entry.
   u16 runtime_interpreters;
   u16 interpreter_next, interpreter_threads;
-  u16 thread_next, thread_id, thread_frame;
-  u16 cframe_frame, cframe_previous;  // Both zero if thread_frame leads straight to a frame.
-  u16 frame_size, frame_previous, frame_code, frame_position, frame_entry;
-  u16 least_entry_value;  // Of the byte at frame_entry.
-  u16 object_type;
-  u16 code_size, code_name, code_file, code_lines, code_first_line;
-  u16 code_version;       // Zero if there is none.
-  u16 code_instructions;  // Zero if frame_position holds an index rather than a pointer.
-  u16 string_length, string_hash, string_state, ascii_data, unicode_data;
-  u16 bytes_length, bytes_data;
+  u8 thread_next, thread_id, thread_frame;
+  u8 cframe_frame, cframe_previous;  // Both zero if thread_frame leads straight to a frame.
+  u8 frame_size, frame_previous, frame_code, frame_position, frame_entry;
+  u8 least_entry_value;  // Of the byte at frame_entry.
+  u8 object_type;
+  u8 code_size, code_name, code_file, code_lines, code_first_line;
+  u8 code_version;       // Zero if there is none.
+  u8 code_instructions;  // Zero if frame_position holds an index rather than a pointer.
+  u8 string_length, string_hash, string_state, ascii_data, unicode_data;
+  u8 bytes_length, bytes_data;
 };
 
 struct v8_layout {
-  s16 frame_context, frame_function;  // From the frame pointer.
-  u16 map_type;
-  u16 function_shared;
-  u16 shared_name, shared_script, shared_literal_id;
-  u16 script_name, script_id;
-  u16 scope_local_count, scope_locals;
-  u16 string_length, string_data, external_data;
-  u16 cons_first, cons_second, sliced_parent, sliced_offset, thin_actual;
+  s8 frame_context, frame_function;  // From the frame pointer.
+  u8 map_type;
+  u8 function_shared;
+  u8 shared_name, shared_script, shared_literal_id;
+  u8 script_name, script_id;
+  u8 scope_local_count, scope_locals;
+  u8 string_length, string_data, external_data;
+  u8 cons_first, cons_second, sliced_parent, sliced_offset, thin_actual;
   u16 shared_type, scope_type, script_type;  // Instance types.
 };
 

@@ -77,7 +77,7 @@ INLINE u64 python_string_identity(struct runtime_walk* walk, u64 string) {
   __builtin_memset(walk->object, 0, TAIL_WORDS * 8);
   read_object(walk, characters + size - tail, tail);
   for (int i = 0; i < TAIL_WORDS; i++) hash = mix(hash, walk->object[i]);
-  return mix(hash, size);
+  return hash ^ size;
 }
 
 INLINE enum runtime_outcome add_python_frame(struct runtime_walk* walk, u64 code, u64 position) {
@@ -92,7 +92,7 @@ INLINE enum runtime_outcome add_python_frame(struct runtime_walk* walk, u64 code
   cursor->lines = field(walk, layout->code_lines);
   walk->first_line = (u32)field(walk, layout->code_first_line);
   const u32 version = layout->code_version ? field(walk, layout->code_version) : 0;
-  u64 identity = mix(mix(mix(0, code), cursor->lines), walk->first_line << 32 | version);
+  u64 identity = mix(mix(code << 16, cursor->lines), walk->first_line << 32 | version);
   // The allocator readily gives a new function all the addresses of one that has been freed.
   if (version == 0) {
     identity = mix(identity, python_string_identity(walk, cursor->name));
@@ -118,8 +118,8 @@ INLINE enum runtime_outcome next_python_frame(struct runtime_walk* walk) {
     if (outcome != RUNTIME_GOES_ON) return (enum runtime_outcome)outcome;
     anchor = ANCHOR_NEXT_LOOP;
   }
-  if (is_entry && layout->entry == CPYTHON_ENTRY_FLAG) {
-    anchor = (u32)cursor->cframe | ANCHOR_ADDRESS;
+  if (layout->entry == CPYTHON_ENTRY_FLAG) anchor = (u32)cursor->cframe | ANCHOR_ADDRESS;
+  if (is_entry && layout->cframe_previous != 0) {
     cursor->cframe = read_word(walk, cursor->cframe + layout->cframe_previous);
     // The two chains disagree for a few instructions as the loop is entered.
     if (read_word(walk, cursor->cframe + layout->cframe_frame) != cursor->frame)

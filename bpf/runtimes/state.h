@@ -34,7 +34,7 @@ struct runtime_walk {
     struct cpython_cursor cpython;
     struct v8_cursor v8;
   } cursor;
-  u64 object[OBJECT_SIZE / sizeof(u64)];  // The last one read.
+  u64 object[OBJECT_SIZE / sizeof(u64) + 1];  // The last one read.
 
   u64 first_line;  // Of the function being described, which is text.function unless that is zero.
   u64 unsent_address, unsent_size;
@@ -48,12 +48,15 @@ struct runtime_walk {
 // The verifier allows a function only scalars, so in the kernel a walk is known by its slot's id.
 #ifdef __cplusplus
 typedef struct runtime_walk* walk_id;
+typedef u64 unaligned_word __attribute__((may_alias, aligned(1)));
 #else
 typedef u32 walk_id;
+typedef u64 unaligned_word;  // Told the truth, the compiler would load it a byte at a time.
 #endif
 
 // Defined by whoever includes this.
 INLINE struct runtime_walk* walk_of(walk_id id);
+// Fills `out` with zeros if it fails.
 INLINE bool read_target(struct runtime_walk* walk, void* out, u64 size, u64 address);
 INLINE bool send_text(struct runtime_walk* walk, u64 piece_size);
 INLINE bool is_described(struct runtime_walk* walk, u64 function);
@@ -63,19 +66,19 @@ INLINE u64* thread_memo(struct runtime_walk* walk);
 
 // Zero if it can't be read.
 INLINE u64 read_word(struct runtime_walk* walk, u64 address) {
-  u64 word = 0;
-  return read_target(walk, &word, sizeof word, address) ? word : 0;
+  u64 word;
+  read_target(walk, &word, sizeof word, address);
+  return word;
 }
 
 // One read fetches all the fields that are wanted of an object.
-INLINE bool read_object(struct runtime_walk* walk, u64 address, u64 size) {
-  OPAQUE(size);
-  return size <= OBJECT_SIZE && read_target(walk, walk->object, size, address);
+INLINE bool read_object(struct runtime_walk* walk, u64 address, u8 size) {
+  return read_target(walk, walk->object, size, address);
 }
 
 // A field may be narrower than a word: the caller casts the result.
-INLINE u64 field(const struct runtime_walk* walk, u64 offset) {
-  return walk->object[offset % OBJECT_SIZE / 8] >> (offset % 8 * 8);
+INLINE u64 field(const struct runtime_walk* walk, u8 offset) {
+  return *(const unaligned_word*)((const u8*)walk->object + offset);
 }
 
 INLINE u64 frame_position(const struct runtime_walk* walk, u64 index) {
@@ -94,7 +97,7 @@ INLINE void anchor_frames(struct runtime_walk* walk, u32 anchor) {
   struct runtime_frame* last = walk->record.frames ? frame_at(walk, walk->record.frames - 1U) : 0;
   if (!last || last->anchor != ANCHOR_AS_CALLER) return;
   last->anchor = anchor;
-  walk->hash = mix(walk->hash, 1);
+  walk->hash++;
 }
 
 // `identity` must differ between any two functions that the process has had, even at one address.
@@ -102,12 +105,12 @@ INLINE void anchor_frames(struct runtime_walk* walk, u32 anchor) {
 INLINE enum runtime_outcome add_frame(struct runtime_walk* walk, u64 identity, s32 position) {
   struct runtime_frame* frame = frame_at(walk, walk->record.frames);
   if (!frame || walk->record.frames >= MAX_RUNTIME_FRAMES) return RUNTIME_TOO_DEEP;
-  const u64 function = mix(mix(walk->runtime.instance, identity), 0) | 1;
+  const u64 function = mix(identity, walk->runtime.instance) | 1;
   frame->function = function;
   frame->position = position;
   frame->anchor = ANCHOR_AS_CALLER;
   walk->record.frames++;
-  walk->hash = mix(mix(walk->hash, function), (u32)position);
+  walk->hash = mix(walk->hash, function + (u32)position);
   if (!is_described(walk, function)) {
     walk->text.function = function;
     walk->text.index = 0;

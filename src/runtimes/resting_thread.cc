@@ -2,6 +2,7 @@
 
 #include <absl/container/flat_hash_set.h>
 
+#include <algorithm>
 #include <memory>
 
 // NOLINTBEGIN: what the walkers expect of BPF C.
@@ -32,7 +33,9 @@ runtime_walk* walk_of(walk_id id) { return id; }
 
 bool read_target(runtime_walk* walk, void* out, u64 size, u64 address) {
   const std::span bytes(static_cast<uint8_t*>(out), size);
-  return process::read_memory(host(walk).tid, RuntimeAddress(address), bytes) == size;
+  if (process::read_memory(host(walk).tid, RuntimeAddress(address), bytes) == size) return true;
+  std::ranges::fill(bytes, 0);
+  return false;
 }
 
 bool send_text(runtime_walk* walk, u64 piece_size) {

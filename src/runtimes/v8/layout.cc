@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <array>
+#include <utility>
+
 #include "base/error.h"
 #include "elf/exports.h"
 
@@ -23,17 +26,17 @@ class Constants {
     return ByteReader(file_.read(*address, sizeof(int32_t))).read<int32_t>();
   }
 
-  uint16_t get(std::string_view name) const {
-    if (const auto value = find(name)) return static_cast<uint16_t>(*value);
+  template <class T = uint8_t>
+  T get(std::string_view name) const {
+    const std::optional<int32_t> value = find(name);
+    if (value && std::in_range<T>(*value)) return static_cast<T>(*value);
     throw unknown(fmt::format("lacks {}", name));
   }
 
   // A field's name ends in its type, whose spelling changes from version to version.
-  uint16_t get(std::string_view stem, std::initializer_list<std::string_view> endings) const {
+  uint8_t get(std::string_view stem, std::initializer_list<std::string_view> endings) const {
     for (const std::string_view ending : endings) {
-      if (const auto value = find(fmt::format("{}{}", stem, ending))) {
-        return static_cast<uint16_t>(*value);
-      }
+      if (const std::string name = fmt::format("{}{}", stem, ending); find(name)) return get(name);
     }
     return get(stem);
   }
@@ -61,20 +64,19 @@ void check_encodings(const Constants& constants) {
   }
 }
 
-uint16_t after(uint16_t offset, int bytes) { return static_cast<uint16_t>(offset + bytes); }
+uint8_t after(uint8_t offset, int bytes) { return static_cast<uint8_t>(offset + bytes); }
 
 }  // namespace
 
 std::optional<abi::v8_layout> read_layout(const elf::File& file) {
   const Constants constants(file);
-  const std::optional<int32_t> frame_function = constants.find("off_fp_function");
-  if (!frame_function) return std::nullopt;
+  if (!constants.find("off_fp_function")) return std::nullopt;
   check_encodings(constants);
   const auto scope_slot = [&](std::string_view name) { return after(8, 8 * constants.get(name)); };
   // Three fields have no constant of their own, but follow one that does.
   return abi::v8_layout{
-      .frame_context = static_cast<int16_t>(constants.get("off_fp_context")),
-      .frame_function = static_cast<int16_t>(*frame_function),
+      .frame_context = constants.get<int8_t>("off_fp_context"),
+      .frame_function = constants.get<int8_t>("off_fp_function"),
       .map_type = constants.get("class_Map__instance_type__uint16_t"),
       .function_shared = constants.get("class_JSFunction__shared__SharedFunctionInfo"),
       .shared_name = constants.get("class_SharedFunctionInfo__name_or_scope_info__",
@@ -94,9 +96,9 @@ std::optional<abi::v8_layout> read_layout(const elf::File& file) {
       .sliced_parent = constants.get("class_SlicedString__parent__String"),
       .sliced_offset = constants.get("class_SlicedString__offset__SMI"),
       .thin_actual = constants.get("class_ThinString__actual__String"),
-      .shared_type = constants.get("type_SharedFunctionInfo__SHARED_FUNCTION_INFO_TYPE"),
-      .scope_type = constants.get("type_ScopeInfo__SCOPE_INFO_TYPE"),
-      .script_type = constants.get("type_Script__SCRIPT_TYPE"),
+      .shared_type = constants.get<uint16_t>("type_SharedFunctionInfo__SHARED_FUNCTION_INFO_TYPE"),
+      .scope_type = constants.get<uint16_t>("type_ScopeInfo__SCOPE_INFO_TYPE"),
+      .script_type = constants.get<uint16_t>("type_Script__SCRIPT_TYPE"),
   };
 }
 

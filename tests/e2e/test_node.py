@@ -1,0 +1,109 @@
+"""JavaScript frames in an unflagged Node.js, with V8's own stack traces as the referee."""
+
+import json
+from collections import Counter
+
+import pytest
+
+from harness import PROGRAMS, needs
+from harness.guests import X86_KERNELS
+from harness.processes import run
+from harness.runtimes import NODES, located_stacks, node, prefix
+
+pytestmark = needs.bpf
+
+SCENES = PROGRAMS / "scenes.js"
+each_version = pytest.mark.parametrize("version", [*NODES, "system"])
+
+
+def record(unspool, *arguments, **options):
+    return unspool.record("-o", "out.pb.gz", *arguments, **options)
+
+
+def comparable(frames):
+    """In its own modules, Node.js gives functions other names as it runs."""
+    return tuple(
+        ("", file) if file.startswith("node:") else (name or "(anonymous)", file)
+        for name, file, *_ in frames
+        if file.startswith("node:") or file.endswith(".js")
+    )
+
+
+def check_against_v8(recording, at_least=10, share=0.99):
+    """Samples inside burn() have the callers that some call of it printed, and each is seen."""
+    expected = {comparable(json.loads(line)) for line in recording.stdout.splitlines()}
+    seen = Counter()
+    for stack, weight in located_stacks("out.pb.gz").items():
+        frames = comparable(stack)
+        if ("burn", str(SCENES)) in frames:
+            seen[frames[: frames.index(("burn", str(SCENES)))]] += weight
+    assert expected
+    others = {callers: seen[callers] for callers in set(seen) - expected}
+    assert sum(others.values()) <= (1 - share) * seen.total(), (others, expected)
+    # While the collector moves a function its frame has no name, but it never has another's.
+    for callers in others:
+        assert any(is_subsequence(callers, whole) for whole in expected), callers
+    assert not [callers for callers in expected if seen[callers] < at_least]
+
+
+def is_subsequence(part, whole):
+    rest = iter(whole)
+    return all(item in rest for item in part)
+
+
+@each_version
+def test_names_and_scripts(unspool, version):
+    recording = record(unspool, "--", node(version), SCENES, "calls", "worker")
+    check_against_v8(recording)
+    recording.check("_start; ...; calls; total; *ForEach*; each; burn; squeeze", truncated=0.02)
+    recording.profile.check("...; squeeze; ...; node::*; ...; *deflate*", when="deflate", at_least=5)
+
+
+@pytest.mark.parametrize("version", NODES)
+@pytest.mark.parametrize("tier", ["--jitless", "--max-opt=1", "--no-turbo-inlining"])
+def test_each_tier(unspool, version, tier):
+    recording = record(unspool, "--", node(version), tier, SCENES, "hot")
+    check_against_v8(recording)
+    recording.check("_start; ...; hot; burn; spin", at_least=100, truncated=0.02)
+
+
+@pytest.mark.parametrize("version", NODES)
+def test_collections_and_reused_addresses(unspool, version):
+    recording = record(unspool, "--", node(version), "--expose-gc", SCENES, "collects", "reuse")
+    check_against_v8(recording, at_least=0, share=0.9)
+    made = {f for stack in located_stacks("out.pb.gz") for f in stack if f[0].startswith("made_")}
+    assert len(made) >= 25
+    assert all(file == f"{name}.js" for name, file, _ in made)
+
+
+@each_version
+def test_already_running(unspool, spawn, version):
+    target = spawn(node(version), SCENES, "forever").wait_for_output("each")
+    recording = unspool.record("-p", target.pid, "-d", "0.6s")
+    recording.profile.check("_start; ...; forever; total; ...; each; burn; ...; deflate", share=0.9)
+
+
+def test_stripped(unspool, folder):
+    home = prefix("nodejs-22")
+    [library] = home.glob("lib/libnode.so.*")
+    run("strip", "-o", folder / library.name, library)
+    command = ["env", f"LD_PRELOAD={folder / library.name}", f"LD_LIBRARY_PATH={home}/lib"]
+    recording = record(unspool, "--", *command, node("22"), SCENES, "calls")
+    check_against_v8(recording)
+    recording.check("_start; ...; calls; total; each; burn; squeeze", truncated=0.02)
+
+
+def test_thread_that_is_blocked_throughout(unspool, spawn):
+    target = spawn(node("24"), SCENES, "waits").wait_for_output("waiting").wait_for_state("S")
+    profile = unspool.record("-e", "off-cpu", "-p", target.pid, "-d", "0.2s").profile
+    profile.check("_start; ...; (anonymous); waits", at_least=150_000)
+
+
+@pytest.mark.slow
+@pytest.mark.guest(
+    "$RECORD -F 99 -- node -e 'function leaf() { for (const end = Date.now() + 1500;"
+    " Date.now() < end; ); } function middle() { leaf(); } middle()'",
+    kernels=X86_KERNELS,
+)
+def test_on_older_kernels(guest):
+    guest.recording().profile.check("_start; ...; middle; leaf", share=0.9, at_least=10)
