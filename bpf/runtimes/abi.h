@@ -71,6 +71,7 @@ enum {
   ANCHOR_AS_CALLER = 0,  // The same one as its caller.
   ANCHOR_NEXT_LOOP = 1,  // The next call of the interpreter's loop.
   ANCHOR_ADDRESS = 2,
+  ANCHOR_FRAME_POINTER = 4,  // As well: the address must be that frame's frame pointer.
 };
 
 struct runtime_frame {

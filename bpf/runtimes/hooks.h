@@ -91,10 +91,7 @@ VERIFIED_ONCE int add_runtime_frames(u32 slot_id) {
   walk->record.native_frames = slot->record.user_frames;
   walk->thread_pointer = thread_pointer(current_task());
   walk->stack_pointer = slot->first_sp;
-  if (slot->record.outcome != WALK_HANDED_OFF ||
-      !read_register(&slot->frame, &slot->reader, FP_REGISTER, &walk->unwalked_frame)) {
-    walk->unwalked_frame = 0;
-  }
+  walk->is_handed_off = slot->record.outcome == WALK_HANDED_OFF;
   walk_runtime(slot_id, walk);
   slot->has_runtime = walk->record.frames != 0;
   return 0;

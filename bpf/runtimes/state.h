@@ -27,9 +27,9 @@ struct runtime_walk {
   struct runtime runtime;
   u64 thread_pointer;
   u64 stack_pointer;
-  u64 unwalked_frame;  // The frame pointer where the native walk was handed off, or zero.
-  u64 steps;           // Of the runtime's own.
-  u64 hash;            // Of the frames so far.
+  u64 is_handed_off;  // The native walk stopped short.
+  u64 steps;          // Of the runtime's own.
+  u64 hash;           // Of the frames so far.
   union {
     struct cpython_cursor cpython;
     struct v8_cursor v8;

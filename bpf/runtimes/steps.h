@@ -58,7 +58,7 @@ VERIFIED_ONCE int take_runtime_steps(walk_id id) {
   return true;
 }
 
-// The caller has filled in the fields up to unwalked_frame, and the ends of the native frames.
+// The caller has filled in the fields up to is_handed_off, and the ends of the native frames.
 INLINE void walk_runtime(walk_id id, struct runtime_walk* walk) {
   walk->steps = 0;
   walk->hash = 0;

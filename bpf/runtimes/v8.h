@@ -20,7 +20,7 @@ enum {
 };
 
 // With more locals than this, a ScopeInfo has one table in place of their names.
-enum { V8_MAX_INLINE_LOCALS = 74, V8_NO_TYPE = 0xffff };
+enum { V8_MAX_INLINE_LOCALS = 74, V8_NO_TYPE = 0xffff, V8_SEARCHED_WORDS = 16 };
 
 // A value is a pointer plus one, or an integer in its upper half.
 INLINE bool v8_is_object(u64 value) { return (value & 3) == 1; }
@@ -42,11 +42,8 @@ INLINE u16 v8_type(struct runtime_walk* walk, u64 value) {
 INLINE enum runtime_outcome add_v8_frame(struct runtime_walk* walk, u64 fp) {
   const struct v8_layout* layout = &walk->runtime.layout.v8;
   struct v8_cursor* cursor = &walk->cursor.v8;
-  // In a prologue the slots are yet to be pushed, and hold what an earlier call left.
-  const u64 slots = fp + layout->frame_function;
-  if (slots < cursor->frame_start || !read_object(walk, slots, -layout->frame_function)) {
+  if (!read_object(walk, fp + layout->frame_function, -layout->frame_function))
     return RUNTIME_GOES_ON;
-  }
   // V8's other frames have their kind, an integer, in place of the context.
   const u64 function = field(walk, 0);
   const u64 context = field(walk, layout->frame_context - layout->frame_function);
@@ -71,28 +68,46 @@ INLINE enum runtime_outcome add_v8_frame(struct runtime_walk* walk, u64 fp) {
   // Each worker numbers its scripts afresh, so the address is needed as well.
   const u64 identity = mix(mix(0, shared), field(walk, layout->script_id) | literal_id);
   const enum runtime_outcome outcome = add_frame(walk, identity, 0);
-  anchor_frames(walk, (u32)fp | ANCHOR_ADDRESS);
+  anchor_frames(walk, (u32)fp | ANCHOR_ADDRESS | ANCHOR_FRAME_POINTER);
   return outcome;
 }
 
-// Takes the frames that the native walk has been through, and then follows frame pointers.
+// Where the native walk was handed off, the frame pointer may be lost. So look for the next place
+// that has the shape of a frame: two objects, and then a pointer a little further up the stack.
+// Returns zero if there is none in what was last read, from `start`.
+INLINE u64 search_for_v8_frame(struct runtime_walk* walk, u64 start) {
+  enum { LARGEST_FRAME = 1 << 20 };
+  const u64* words = walk->object;
+  for (u64 i = 0; i < V8_SEARCHED_WORDS; i++) {
+    const u64 fp = start + 8 * i + 16;
+    if ((words[i] & words[i + 1] & 1) && words[i + 2] - fp < LARGEST_FRAME) return fp;
+  }
+  return 0;
+}
+
+// Takes the frames that the native walk has been through, and then any that it left.
 VERIFIED_ONCE int v8_step(walk_id id) {
   struct runtime_walk* walk = walk_of(id);
   if (!walk) return RUNTIME_TORN;
   struct v8_cursor* cursor = &walk->cursor.v8;
   if (walk->steps == 0) cursor->frame_start = walk->stack_pointer;
-  u64 fp = walk->unwalked_frame;
+  const u64 start = cursor->frame_start;
+  u64 fp;
   if (walk->steps < walk->record.native_frames) {
     const u32 end = walk->words[walk->steps % MAX_USER_FRAMES];
     fp = walk->stack_pointer + (s32)(end - (u32)walk->stack_pointer) - 16;
-  } else if (fp < cursor->frame_start || walk->steps >= MAX_USER_FRAMES) {
-    return RUNTIME_COMPLETE;
+    cursor->frame_start = fp + 16;
+  } else if (walk->is_handed_off && walk->steps < MAX_USER_FRAMES &&
+             read_object(walk, start, (V8_SEARCHED_WORDS + 2) * 8)) {
+    fp = search_for_v8_frame(walk, start);
+    cursor->frame_start = fp != 0 ? fp - 8 : start + V8_SEARCHED_WORDS * 8;
   } else {
-    walk->unwalked_frame = read_word(walk, fp);
+    return RUNTIME_COMPLETE;
   }
-  const enum runtime_outcome outcome = add_v8_frame(walk, fp);
-  cursor->frame_start = fp + 16;
-  return outcome;
+  OPAQUE(fp);
+  // In a prologue the slots are yet to be pushed, and hold what an earlier call left.
+  if (fp == 0 || fp + walk->runtime.layout.v8.frame_function < start) return RUNTIME_GOES_ON;
+  return add_v8_frame(walk, fp);
 }
 
 // Once a function is compiled, its name is among the optional fields of its ScopeInfo: after the

@@ -57,13 +57,16 @@ class Placer {
     return std::nullopt;
   }
 
-  std::optional<size_t> holder_of(uint32_t address) const {
+  std::optional<size_t> holder_of(uint32_t anchor) const {
+    const uint32_t address = anchor & ~uint32_t{7};
     // A larger one is a signal frame that leads to another stack.
     constexpr uint32_t kLargestFrame = kMiB;
     for (size_t index = next_; index < natives_.size(); ++index) {
       const uint32_t start = index == 0 ? walk_.stack_pointer : natives_[index - 1].end;
       const uint32_t size = natives_[index].end - start;
       if (size > kLargestFrame || address - start >= size) continue;
+      // A frame's unused slots may hold what is left of an earlier one.
+      if ((anchor & abi::ANCHOR_FRAME_POINTER) != 0 && address + 16 != natives_[index].end) break;
       return natives_[index].role != Role::unrelated ? std::optional(index) : std::nullopt;
     }
     return std::nullopt;

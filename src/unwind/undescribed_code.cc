@@ -42,6 +42,17 @@ std::optional<ElfAddress> end_of_undescribed_system_call(Code code) {
   return code.address;
 }
 
+// Whether `code` is in a short gap, after the instructions that set up a frame pointer. That is all
+// there is to go by when it was reached by a tail call, as V8's entry to its collector is.
+bool follows_frame_setup(const Code& code) {
+  const AddressRange gap = code.info->gap_at(code.address);
+  if (!kIsX86 || gap.size() > kMaxStubBytes) return false;
+  const Bytes before = code.info->file().read(gap.begin, code.address - gap.begin);
+  const size_t setup = as_text(before).rfind("\x55\x48\x89\xe5");
+  return setup != std::string_view::npos &&
+         as_text(before).find('\xc3', setup) == std::string_view::npos;
+}
+
 // One reading of the frame.
 struct Candidate {
   FrameRules rules;
@@ -117,7 +128,9 @@ std::optional<FrameRules> best_candidate(const Code& code, const Registers& regi
           nearest_entry = callee.address;
           proven = candidate.rules;
         }
-        could_lead_here = is_here || stub_size(kHostArchitecture, bytes_from(callee)) > 0;
+        const bool is_by_frame_pointer = candidate.rules.cfa_register == abi::FP_REGISTER;
+        could_lead_here = is_here || stub_size(kHostArchitecture, bytes_from(callee)) > 0 ||
+                          (is_by_frame_pointer && follows_frame_setup(code));
       }
     }
     if (could_lead_here && !candidate.needs_direct_call && !plausible) plausible = candidate.rules;

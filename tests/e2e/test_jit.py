@@ -155,6 +155,6 @@ def test_launched_dotnet(unspool, own_tmp):
     Path("Chain.runtimeconfig.json").write_text(json.dumps({"runtimeOptions": wanted}))
 
     recording = unspool.record("--", home / "dotnet", "Chain.dll", wrapper=own_tmp, env=env)
-    pattern = "_start; ...; Shop.Chain.Main_[j]; ...; Shop.Chain.Leaf_[j]"
+    pattern = "...; coreclr_execute_assembly; ...; Shop.Chain.Main_[j]; Shop.Chain.Leaf_[j]"
     recording.profile.check(pattern, at_least=100, share=0.95)
     assert "DOTNET_PerfMapEnabled" in recording.stderr

@@ -56,7 +56,9 @@ def test_names_and_scripts(unspool, version):
     recording = record(unspool, "--", node(version), SCENES, "calls", "worker")
     check_against_v8(recording)
     recording.check("_start; ...; calls; total; *ForEach*; each; burn; squeeze", truncated=0.02)
-    recording.profile.check("...; squeeze; ...; node::*; ...; *deflate*", when="deflate", at_least=5)
+    recording.profile.check(
+        "...; squeeze; ...; node::*; ...; *deflate*", when="deflate", at_least=5
+    )
 
 
 @pytest.mark.parametrize("version", NODES)
@@ -80,7 +82,15 @@ def test_collections_and_reused_addresses(unspool, version):
 def test_already_running(unspool, spawn, version):
     target = spawn(node(version), SCENES, "forever").wait_for_output("each")
     recording = unspool.record("-p", target.pid, "-d", "0.6s")
-    recording.profile.check("_start; ...; forever; total; ...; each; burn; ...; deflate", share=0.9)
+    recording.profile.check(
+        "_start; ...; forever; total; ...; each; burn; ...; deflate", share=0.97
+    )
+
+
+def test_walks_that_user_space_finishes(unspool):
+    recording = record(unspool, "--memory", "64K", "--", node("24"), SCENES, "calls")
+    assert recording.stats["finished_in_kernel"] < 0.1 * recording.stats["taken"]
+    check_against_v8(recording)
 
 
 def test_stripped(unspool, folder):

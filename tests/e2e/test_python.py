@@ -93,13 +93,17 @@ def test_deep_recursion(unspool, version):
 def test_already_running(unspool, spawn, version):
     target = spawn(python(version), SCENES, "forever").wait_for_output("inner_key")
     recording = unspool.record("-p", target.pid, "-d", "0.3s")
-    recording.check(f"{MODULE}; ...; forever; ...; outer_key; ...; squeeze; ...; deflate", share=0.95)
+    recording.check(
+        f"{MODULE}; ...; forever; ...; outer_key; ...; squeeze; ...; deflate", share=0.95
+    )
 
 
 @pytest.mark.parametrize("version", ["3.9", "3.13"])
 def test_shared_library(unspool, build, version):
     home = prefix(f"python-{version}")
-    program = build("embeds_python.c", f"-L{home}/lib", f"-lpython{version}", f"-Wl,-rpath,{home}/lib")
+    program = build(
+        "embeds_python.c", f"-L{home}/lib", f"-lpython{version}", f"-Wl,-rpath,{home}/lib"
+    )
     env = {"PYTHONHOME": str(home)}
     check_against_traceback(record(unspool, "--", program, SCENES, "calls", env=env))
 
@@ -125,7 +129,9 @@ def test_walks_that_user_space_finishes(unspool):
 def test_dispatch_frames_can_be_shown(unspool):
     recording = unspool.record("--show-dispatch", "--", python("3.12"), SCENES, "through_c")
     loop = "_PyEval_EvalFrameDefault"
-    recording.check(f"{MODULE}; through_c; {loop}; ...; outer_key; {loop}; ...; squeeze; {loop}; ...; deflate")
+    recording.check(
+        f"{MODULE}; through_c; {loop}; ...; outer_key; {loop}; ...; squeeze; {loop}; ...; deflate"
+    )
 
 
 @each_design
@@ -147,6 +153,17 @@ def test_probes_tell_python_stacks_apart(unspool):
     script = "import os\ndef a(): os.getppid()\ndef b(): os.getppid()\nfor f in [a, b, b] * 10: f()"
     recording = unspool.record("-e", "uprobe:libc:getppid", "--", python("3.13"), "-c", script)
     assert [recording.profile.matching(f"{MODULE}; {f}").weight for f in "ab"] == [10, 20]
+
+
+@needs.uprobes
+def test_trace_and_allocations(unspool):
+    script = "import os\ndef grow(): return os.getppid(), bytearray(50 << 20)\ngrow()"
+    command = ["--", python("3.13"), "-c", script]
+    event = json.loads(
+        unspool.run("trace", "--json", "uprobe:libc:getppid { stack }", *command).stdout
+    )
+    assert event["stack"].index("grow") + 1 == event["stack"].index("<module>")
+    unspool.record("-e", "alloc", *command).profile.check(f"{MODULE}; grow", at_least=50 << 20)
 
 
 def test_unknown_version(unspool, folder):

@@ -35,7 +35,7 @@ struct Managed {
   std::string_view library;
   const char* variable;
   std::string_view value;
-  bool is_list;          // The user's own value goes after ours, rather than in its place.
+  bool is_list = false;  // The user's own value goes after ours, rather than in its place.
   std::string_view key;  // In the command line or environment of one that publishes its names.
   std::string_view advice;
 };
@@ -50,7 +50,11 @@ constexpr std::array kManaged{
             "to name a JVM's methods, run 'jcmd PID Compiler.perfmap' just before the recording "
             "ends; for whole stacks, it must have been started with -XX:+PreserveFramePointer"},
     Managed{starts_dotnet, "libcoreclr.so", "DOTNET_PerfMapEnabled", "1", false, "_PerfMapEnabled=",
-            "to name a .NET program's methods, start it with DOTNET_PerfMapEnabled=1"},
+            "to name a .NET program's methods, start it with DOTNET_PerfMapEnabled=1 and "
+            "DOTNET_TC_QuickJitForLoops=0"},
+    // A method that is replaced in mid-loop leaves a frame that shows itself in place of its
+    // caller.
+    Managed{starts_dotnet, "", "DOTNET_TC_QuickJitForLoops", "0"},
 };
 
 }  // namespace
@@ -64,14 +68,15 @@ void prepare_managed_runtime(process::Launch& launch, Log& log) {
     std::string setting = fmt::format("{}={}", runtime.variable, runtime.value);
     if (own != nullptr) setting += fmt::format(" {}", own);
     launch.environment.push_back(setting);
-    log.notice("Setting {} so that compiled code has names; --no-jit-setup stops this",
-               runtime.variable);
+    log.notice(
+        "Setting {} so that compiled code can be named and walked; --no-jit-setup stops this",
+        runtime.variable);
   }
 }
 
 void advise_on_managed_runtime(process::Pid pid, std::string_view library, Log& log) {
   const auto* runtime = std::ranges::find(kManaged, library, &Managed::library);
-  if (runtime == kManaged.end()) return;
+  if (library.empty() || runtime == kManaged.end()) return;
   const std::string settings = try_read_file(process::proc_path(pid, "cmdline")).value_or("") +
                                try_read_file(process::proc_path(pid, "environ")).value_or("");
   if (!settings.empty() && settings.find(runtime->key) == std::string::npos) {

@@ -23,7 +23,9 @@ def python(version):
 
 
 def node(version):
-    return Path("/usr/bin/node") if version == "system" else prefix(f"nodejs-{version}") / "bin/node"
+    return (
+        Path("/usr/bin/node") if version == "system" else prefix(f"nodejs-{version}") / "bin/node"
+    )
 
 
 def _varint(data, at):
@@ -60,9 +62,13 @@ def located_stacks(path):
     """From a pprof file: the weight of each stack of (function, file, line), root first."""
     profile = _message(gzip.decompress(Path(path).read_bytes()))
     strings = [text.decode() for text in profile[6]]
-    functions = {f[1][0]: (strings[sum(f[2])], strings[sum(f[4])]) for f in map(_message, profile[5])}
+    functions = {
+        f[1][0]: (strings[sum(f[2])], strings[sum(f[4])]) for f in map(_message, profile[5])
+    }
     locations = {
-        location[1][0]: [(*functions[line[1][0]], sum(line[2])) for line in map(_message, location[4])]
+        location[1][0]: [
+            (*functions[line[1][0]], sum(line[2])) for line in map(_message, location[4])
+        ]
         for location in map(_message, profile[4])
     }
     stacks = Counter()

@@ -147,6 +147,8 @@ TEST(Weave, CountsPastALoopThatHasNoFrameYet) {
 
 TEST(Weave, LeavesOutWhatItCannotPlace) {
   EXPECT_EQ(woven("udl", {in_frame(0), in_frame(7)}), "udl");
+  constexpr uint32_t kExactly = abi::ANCHOR_FRAME_POINTER;
+  EXPECT_EQ(woven("ru", {(in_frame(0) + 8) | kExactly, in_frame(0) | kExactly}), "1u");
   EXPECT_EQ(woven("ludl", {in_frame(0), kSame}, abi::RUNTIME_TORN), "0udl");
 }
 
