@@ -22,8 +22,6 @@ struct Options : unspool::Options {
   // How long records are held back so that those from other CPUs can be put before them. Samples
   // need none: the kernel reports a mapping before code in it can run.
   uint64_t reorder_ns = 0;
-  bool show_dispatch = false;  // Keep interpreters' own frames among those that they run.
-  bool jit_setup = true;       // Have a launched JVM or .NET publish the names of its code.
 };
 
 }  // namespace unspool::capture

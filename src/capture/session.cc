@@ -74,6 +74,8 @@ class Session::Collector {
     for (const int fd : scope.exit_fds()) watch(fd, kExit);
     watch(wake.get(), kRecords);
     if (const process::Child* child = scope.child()) processes.expect(child->pid());
+    // So that their first samples have interpreted frames.
+    for (const Pid pid : scope.target().pids) processes.get(pid);
     workspace.recorder.start(scope.title(), std::string(backend->name()));
     backend->start();
     if (!scope.target().pids.empty()) {
