@@ -43,13 +43,13 @@ class Record final : public Command {
     if (!stats_path_.empty()) stats.emplace(stats_path_, invoking_user());
 
     RunControl control;
-    Options options = target_.options();
+    capture::Options options = target_.options();
     std::optional<agent::Publisher> publisher;
     if (sinks_.is_used()) {
       options.observers.labels = agent::process_labeler({});
       publisher.emplace(sinks_.options(symbol_options_), log);
     }
-    Profiler profiler({.options = options,
+    Profiler profiler({.options = static_cast<const Options&>(options),
                        .events = target_.events(),
                        .symbols = symbol_options_,
                        .names_frames = !no_symbols_,

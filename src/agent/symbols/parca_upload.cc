@@ -40,9 +40,9 @@ class Upload {
 
     const Message instructions = Message(begun.message).message(kInstructions);
     const std::string identity = identity_of(instructions.text(kUploadId));
-    const Outcome sent = instructions.number(kStrategy) == kBySignedUrl
-                             ? put(std::string(instructions.text(kSignedUrl)))
-                             : stream(identity);
+    Outcome sent = instructions.number(kStrategy) == kBySignedUrl
+                       ? put(std::string(instructions.text(kSignedUrl)))
+                       : stream(identity);
     if (!sent.is_accepted()) return sent;
     return parca_.call(method("MarkUploadFinished"), identity, stop_).outcome;
   }
