@@ -21,6 +21,8 @@ class CookieProgram {
 
   int fd() const { return bpf_.program_fd(name_); }
 
+  bool has_whole_cookies() const { return kernel_keeps_cookies_; }
+
   // The upper half of `cookie` is dropped where the kernel keeps none.
   UniqueFd attach_to_event(UniqueFd event, uint64_t cookie);
   UniqueFd attach_to_raw_tracepoint(const std::string& tracepoint, uint32_t cookie);

@@ -63,13 +63,24 @@ Uprobes::Uprobes(BpfObject& bpf, Workspace& workspace, std::string program,
   }
 }
 
+// Zero for none: the probes then go into every process, and the cookie picks this one out.
+Pid Uprobes::thread_to_go_by(Pid pid) const {
+  if (pid == 0 || has_first_thread(pid)) return pid;
+  if (!program_.has_whole_cookies()) {
+    workspace_.log.notice(
+        "process {} has lost its first thread, so its probes will end with another", pid);
+    return process::read_maps(pid).tid;
+  }
+  workspace_.log.notice("process {} has lost its first thread, so it is probed file-wide", pid);
+  return 0;
+}
+
 void Uprobes::attach_file(const FilePoints& points, Pid pid, std::vector<UniqueFd>& links) {
   // The very file that was read, wherever its path leads by now.
   const std::string path = fmt::format("/proc/self/fd/{}", points.file->fd());
   std::vector<uint64_t> cookies = points.cookies;
   for (uint64_t& cookie : cookies) cookie |= uint64_t{pid} << 32;
-  // Without a thread to go by, the cookie alone picks the process out.
-  const int filter = pid != 0 && has_first_thread(pid) ? static_cast<int>(pid) : 0;
+  const auto filter = static_cast<int>(thread_to_go_by(pid));
 
   const auto attach = [&](size_t first, size_t count) {
     const std::string name =

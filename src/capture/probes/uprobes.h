@@ -45,6 +45,7 @@ class Uprobes {
     std::vector<uint64_t> cookies;
   };
 
+  Pid thread_to_go_by(Pid pid) const;
   void attach_process(Pid pid);
   void attach_file(const FilePoints& points, Pid pid, std::vector<UniqueFd>& links);
   void attach_newcomer(Pid pid);
