@@ -11,7 +11,7 @@ OPEN = 'kprobe:do_sys_openat2 { dfd, filename, ret, stack } if filename == "/no/
 DEVICE = 'kprobe:do_filp_open { ret.f_inode.i_rdev } if pathname.name == "/dev/zero"'
 IN_MODULE = "kprobe:v9fs_file_open { file.f_path.dentry.d_iname/s, ret }"
 # More functions than get fentry, so that the same probes are attached in another way.
-CROWD = "'kprobe:/^vfs_(mkdir|rmdir|mknod|link)$/ { }'"
+CROWD = "'kprobe:/^vfs_(mkdir|rmdir|mknod|link)$/'"
 HOW = {"5.10": "by kprobes", "6.1": "by kprobes", "6.12": "by a multi-link"}
 
 

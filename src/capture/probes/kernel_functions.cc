@@ -55,9 +55,14 @@ KernelFunctions::KernelFunctions(BpfObject& bpf, const Workspace& workspace,
                                  std::vector<KernelPoint> points, abi::probe_settings& settings)
     : bpf_(bpf), workspace_(workspace) {
   const bool are_few = points.size() <= abi::MAX_TRAMPOLINES;
+  // Return probes miss calls when more than a few tasks are in the function, so these need it most.
+  const bool few_return = std::ranges::count_if(points, [](const KernelPoint& point) {
+                            return point.exit.has_value();
+                          }) <= abi::MAX_TRAMPOLINES;
   size_t trampolines = 0;
   for (KernelPoint& point : points) {
-    const auto arguments = are_few ? trampoline_arguments(point) : std::nullopt;
+    const auto arguments =
+        are_few || (few_return && point.exit) ? trampoline_arguments(point) : std::nullopt;
     if (!arguments) {
       kprobes_.push_back(point);
       continue;

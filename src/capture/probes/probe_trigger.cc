@@ -151,8 +151,8 @@ void ProbeTrigger::warn_of_misses() const {
   const abi::probe_counters counters = read_counters();
   if (counters.entered > counters.returned) {
     workspace_->log.notice(
-        "{} of {} calls were not seen to return: still under way, or left by an exception, a jump "
-        "or an exit",
+        "{} of {} calls were not seen to return: still under way, left by an exception, a jump or "
+        "an exit, or missed by a kernel return probe",
         format_count(counters.entered - counters.returned), format_count(counters.entered));
   }
   if (const uint64_t skipped = skipped_runs(*bpf_)) {
