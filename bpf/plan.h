@@ -6,6 +6,8 @@
 #include <linux/types.h>
 #endif
 
+// NOLINTBEGIN: this is C as well, which the C++ checks do not allow for.
+
 enum {
   PLAN_MAX_STEPS = 512,
   PLAN_MAX_VALUES = 64,  // One bit each in plan_results.kept.
@@ -99,3 +101,5 @@ struct plan_machine {
 };
 
 enum plan_status { PLAN_RUNNING, PLAN_ACCEPTED, PLAN_REJECTED };
+
+// NOLINTEND

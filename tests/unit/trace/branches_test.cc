@@ -25,7 +25,8 @@ class Branches : public testing::Test {
     const auto target = reinterpret_cast<uint64_t>(&branch_target);
     const std::array<abi::branch, 4> branches{
         {{source + 3, target}, {target + 1, 0x10}, {}, {source, source}}};
-    process::ProcessTable processes(true, [](auto, const auto&) {}, log_);
+    const auto ignore = [](const auto&...) {};
+    process::ProcessTable processes(true, ignore, ignore, log_);
     const process::Process& self = processes.get(static_cast<process::Pid>(getpid()));
     const std::array raw{capture::TraceEvent{.branches = std::make_shared<const capture::Stack>(
                                                  capture::place_branches(branches, *self.space))}};
