@@ -34,7 +34,7 @@ def test_a_few_functions(guest):
 
 
 @pytest.mark.guest(
-    f"""$U trace -v -o out.jsonl '{OPEN}' '{DEVICE}' {CROWD} '{IN_MODULE}' \\
+    f"""$U trace -v -o out.jsonl '{OPEN}' '{DEVICE}' {CROWD} \\
       'uprobe:./app:stock {{ item.owner.name, ret, stack }}' 'uprobe:./app:spill {{ i }}' \\
       'syscall:openat {{ filename, ret }} if ret == -ENOENT' \\
       'tracepoint:sched:sched_process_exec {{ filename }}' \\
@@ -47,12 +47,19 @@ def test_every_kind_at_once(guest):
     assert HOW.get(guest.kernel, "by kprobes") in guest.stderr
     assert trace.of("stock").rows == [("Zoë", 100), ("Zoë", -101), (None, 102)]
     trace.of("stock").check_stacks(f"{MAIN}; stock")
-    assert ("app", 0) in trace.of("v9fs_file_open").rows
     assert trace.of("spill").rows == [("north",)]
     assert trace.of("openat").rows[-2:] == [("/no/such/page", -2), ("/no/such/file", -2)]
     assert trace.of("sched:sched_process_exec").rows[-1] == ("./app",)
     assert trace.events[-1]["probe"] == "rawtracepoint:sched_process_exit"
     assert trace.rows[-1] == ("app",)
+
+
+# Modules have types from Linux 5.11.
+@pytest.mark.guest(
+    f"$U trace -o out.jsonl '{IN_MODULE}' -- sh -c ': < .script'", kernels=USUAL_KERNELS[-1:]
+)
+def test_a_modules_types(guest):
+    assert Trace.parse(guest.read("out.jsonl")).rows[-1] == (".script", 0)
 
 
 @pytest.mark.guest(
