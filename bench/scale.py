@@ -60,7 +60,16 @@ def replay(binary: Path, rounds: int) -> Iterator[Row]:
     subprocess.run(["g++", "-E", ROOT / "bench/programs/compile_me.cc", "-o", "a.ii"], check=True)
     yield ["Replay of", "Samples", "Distinct stacks", "Samples a second on one core"]
     targets = {
-        "A compiler": [compiler, "-quiet", "-O3", "-fsanitize=address", "-fpreprocessed", "a.ii"],
+        "A compiler": [
+            compiler,
+            "-quiet",
+            "-O3",
+            "-fsanitize=address",
+            "-fpreprocessed",
+            "a.ii",
+            "-o",
+            "/dev/null",
+        ],
         "A steady program": [build("wander"), "5000", "100"],
     }
     for title, command in targets.items():

@@ -53,7 +53,7 @@ int Profiler::finished_fd() const { return parts_->session.finished_fd(); }
 void Profiler::stop() { parts_->session.stop(); }
 
 profile::Profile Profiler::take() {
-  capture::Recording recording = parts_->session.take();
+  capture::Recording recording = parts_->session.take_last();
   // What was read of a file is kept only for as long as it keeps being sampled.
   const absl::flat_hash_set<elf::FilePtr> sampled(recording.files.begin(), recording.files.end());
   for (const elf::FilePtr& file : std::exchange(parts_->files, recording.files)) {

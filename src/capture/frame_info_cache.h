@@ -24,6 +24,10 @@ class FrameInfoCache {
 
   // Drops what has lain unused, and then the least recently used until the rest fits the budget.
   void trim(uint64_t now);
+  void clear() {
+    entries_.clear();
+    bytes_ = 0;
+  }
 
  private:
   struct Entry {

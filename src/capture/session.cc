@@ -92,11 +92,21 @@ class Session::Collector {
   }
 
   int sleep_ms;
+  void retire() {
+    if (thread.joinable() || stopped_at == 0 || !backend) return;
+    last_kernel_bytes = backend->kernel_bytes();
+    side_band.reset();
+    workspace.frame_info.clear();
+    // Older kernels take long to remove probes, and the profile need not wait for that.
+    retirement = std::jthread([ending = std::move(backend)]() mutable { ending.reset(); });
+  }
+
   Workspace workspace;
   std::unique_ptr<Backend> backend;
 
   std::mutex mutex;  // Held while records are handled, and so guards all of the above.
   uint64_t stopped_at = 0;
+  uint64_t last_kernel_bytes = 0;
   std::exception_ptr failure;
   UniqueFd finished{eventfd(0, EFD_CLOEXEC)};
 
@@ -166,6 +176,7 @@ class Session::Collector {
   size_t running = 0;  // Of the processes whose exit ends the session.
   uint64_t next_sweep = 0;
   std::jthread thread;
+  std::jthread retirement;
 };
 
 Session::Session(Options options, Plan plan, Log& log) {
@@ -192,13 +203,19 @@ void Session::stop() {
 Recording Session::take() {
   const std::scoped_lock lock(collector_->mutex);
   const uint64_t now = collector_->stopped_at != 0 ? collector_->stopped_at : monotonic_ns();
-  collector_->backend->on_take(now);
+  if (collector_->backend) collector_->backend->on_take(now);
   return collector_->workspace.recorder.take(now);
 }
 
-std::string_view Session::backend() const { return collector_->backend->name(); }
+Recording Session::take_last() {
+  Recording recording = take();
+  collector_->retire();
+  return recording;
+}
 
-uint64_t Session::kernel_bytes() const { return collector_->backend->kernel_bytes(); }
+uint64_t Session::kernel_bytes() const {
+  return collector_->backend ? collector_->backend->kernel_bytes() : collector_->last_kernel_bytes;
+}
 
 process::Child* Session::child() { return collector_->workspace.scope.child(); }
 

@@ -32,7 +32,10 @@ class Session {
   // What has been collected since the last call. May be called while collection goes on.
   Recording take();
 
-  std::string_view backend() const;
+  // After stop(), as take(); and then gives up the rings, maps and triggers, so that naming can
+  // have their memory. Before stop(), it is take().
+  Recording take_last();
+
   uint64_t kernel_bytes() const;
   // Null unless the target is a command.
   process::Child* child();

@@ -22,7 +22,7 @@ Workspace::Workspace(Options chosen, std::vector<profile::Event> events,
                options.show_dispatch, log),
       stack_builder(options, processes, frame_info, runtimes),
       recorder(std::move(events), options, log) {
-  processes.set_labeler(options.labeler ? options.labeler : labeler_for(options.observers));
+  processes.set_labeler(labeler_for(options.observers));
 }
 
 }  // namespace unspool::capture
