@@ -120,13 +120,15 @@ wchar_t take_character(std::string_view& text) {
   return wcwidth(character) < 0 ? L'?' : character;
 }
 
+// A press and its release can come as one key, as from a tap; the newest is given first.
 std::optional<Input> read_mouse() {
-  MEVENT event{};
-  if (getmouse(&event) != OK) return std::nullopt;
-  if (event.bstate & BUTTON4_PRESSED) return Input{kWheelUp};
-  if (event.bstate & BUTTON5_PRESSED) return Input{kWheelDown};
-  if (event.bstate & BUTTON1_PRESSED) return Input{kClick, event.y, event.x};
-  return std::nullopt;
+  std::optional<Input> input;
+  for (MEVENT event{}; getmouse(&event) == OK;) {
+    if (event.bstate & BUTTON4_PRESSED) input = {kWheelUp};
+    if (event.bstate & BUTTON5_PRESSED) input = {kWheelDown};
+    if (event.bstate & BUTTON1_PRESSED) input = {kClick, event.y, event.x};
+  }
+  return input;
 }
 
 }  // namespace
