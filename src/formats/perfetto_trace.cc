@@ -212,11 +212,15 @@ void write_perfetto(const Profile& profile, EventId shown, const Sink& sink) {
   }
   PerfettoTrace trace(sink);
   write_defaults(trace, kStart, profile.events[shown], period);
-  trace.describe(kStart, threads);
+  // A thread that was renamed, as by exec, goes by its heaviest name.
+  const std::vector<Track> tracks = tracks_of(profile, shown);
+  std::vector<Thread> lightest_first;
+  for (size_t i = tracks.size(); i-- > 0;) lightest_first.push_back(threads[tracks[i].thread]);
+  trace.describe(kStart, lightest_first);
   intern_stacks(trace, kStart, profile);
 
   int64_t carried = period / 2;
-  for (const Track& track : tracks_of(profile, shown)) {
+  for (const Track& track : tracks) {
     for (const Sample& sample : track.samples) {
       const auto stack = profile.stacks[sample.stack];
       const bool in_kernel =

@@ -43,7 +43,7 @@ std::string rows_left_out(size_t count, size_t shown) {
 
 std::string hottest_functions(const Profile& profile, EventId event, size_t rows) {
   const FrameTable frames(profile, Granularity::function);
-  const std::vector<Cost> costs = rank_frames(profile, frames, event, Charge::waiter);
+  const std::vector<Cost> costs = rank_frames(profile, frames, event);
   if (costs.empty()) return "";
   const int64_t whole = total_value(profile, event);
   TextTable table({"Self", "Total", printable(profile.events[event].name), "Function", "Object"},
@@ -77,12 +77,14 @@ std::string frame_table(const Profile& profile, const ReportOptions& options) {
       costs, [&](const Cost& cost) { return percent(cost.total, whole) < options.least_percent; });
   if (options.order == Measure::total) sort_by_total(costs);
   const Unit unit = profile.events[options.event].unit;
-  const char* const subject = options.granularity == Granularity::object ? "Object" : "Function";
-  TextTable table({"Self%", "Self", "Total%", "Total", subject, "Object", "Line"}, 4);
+  const bool by_object = options.granularity == Granularity::object;
+  TextTable table(
+      {"Self%", "Self", "Total%", "Total", by_object ? "Object" : "Function", "Object", "Line"}, 4);
   for (const Cost& cost : std::span(costs).first(std::min(options.rows, costs.size()))) {
     const Frame& frame = frames[cost.frame];
     table.add({share(cost.self, whole), format_value(cost.self, unit), share(cost.total, whole),
-               format_value(cost.total, unit), frame.label(), frame.object, source_of(frame)});
+               format_value(cost.total, unit), by_object ? frame.name : frame.label(), frame.object,
+               source_of(frame)});
   }
   return costs.empty() ? "" : table.text() + rows_left_out(costs.size(), options.rows);
 }

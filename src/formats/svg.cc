@@ -40,7 +40,7 @@ struct Colour {
 
 // In the order of FrameKind, then the two special cases.
 constexpr std::array kKindColours{
-    Colour{"native", 27, 92, 73},   Colour{"kernel", 208, 75, 74},
+    Colour{"native", 25, 92, 73},   Colour{"kernel", 208, 75, 74},
     Colour{"JIT", 135, 48, 66},     Colour{"interpreted", 262, 70, 80},
     Colour{"", 30, 8, 84},          Colour{"inlined", 47, 88, 78},
     Colour{"truncated", 0, 85, 72},

@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "profile/builder.h"
 #include "profile/ranking.h"
 
 namespace unspool::formats {
@@ -44,10 +45,14 @@ std::string describe_quality(const profile::Quality& quality) {
   return text;
 }
 
+std::string event_prefix(const profile::Event& event) {
+  return event.name == profile::kAnonymousEvent ? "" : printable(event.name) + ": ";
+}
+
 std::string describe_event(const profile::Profile& profile, profile::EventId event) {
+  const profile::Event& kind = profile.events[event];
   std::string text =
-      fmt::format("{}: {}", printable(profile.events[event].name),
-                  format_amount(profile::total_value(profile, event), profile.events[event].unit));
+      event_prefix(kind) + format_amount(profile::total_value(profile, event), kind.unit);
   if (profile.duration_ns > 0) text += " in " + format_duration(profile.duration_ns);
   return text;
 }

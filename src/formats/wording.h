@@ -28,6 +28,9 @@ double percent(int64_t part, int64_t whole);
 // "99.8% whole stacks, 3 truncated, 1 lost"; empty for another tool's profile.
 std::string describe_quality(const profile::Quality& quality);
 
+// "cpu: ", or nothing for an event that its file does not name.
+std::string event_prefix(const profile::Event& event);
+
 // "cpu: 1,234 samples in 2.5 s"
 std::string describe_event(const profile::Profile& profile, profile::EventId event);
 

@@ -5,8 +5,10 @@
 namespace unspool::profile {
 namespace {
 
-FrameId charged_frame(std::span<const FrameId> path, const FrameTable& frames, Charge charge) {
-  if (charge == Charge::waiter && frames[path.back()].kind == FrameKind::marker) {
+// Every wait ends in the scheduler and a marker, so it is the own cost of the last frame before
+// those.
+FrameId charged_frame(std::span<const FrameId> path, const FrameTable& frames) {
+  if (frames[path.back()].kind == FrameKind::marker) {
     for (size_t i = path.size(); i-- > 0;) {
       const FrameKind kind = frames[path[i]].kind;
       if (kind != FrameKind::marker && kind != FrameKind::kernel) return path[i];
@@ -17,13 +19,12 @@ FrameId charged_frame(std::span<const FrameId> path, const FrameTable& frames, C
 
 }  // namespace
 
-std::vector<Cost> rank_frames(const Profile& profile, const FrameTable& frames, EventId event,
-                              Charge charge) {
-  return rank_frames(profile, frames, weigh_stacks(profile, frames, event), charge);
+std::vector<Cost> rank_frames(const Profile& profile, const FrameTable& frames, EventId event) {
+  return rank_frames(profile, frames, weigh_stacks(profile, frames, event));
 }
 
 std::vector<Cost> rank_frames(const Profile& profile, const FrameTable& frames,
-                              std::span<const WeightedStack> stacks, Charge charge) {
+                              std::span<const WeightedStack> stacks) {
   std::vector<Cost> costs(frames.size());
   std::vector<const WeightedStack*> last_seen_in(frames.size());
   std::vector<FrameId> path;
@@ -32,7 +33,7 @@ std::vector<Cost> rank_frames(const Profile& profile, const FrameTable& frames,
     const auto locations = profile.stacks[stack.stack];
     frames.expand(locations.empty() ? stack.process : kNoFrame, locations, path);
     if (path.empty()) continue;
-    costs[charged_frame(path, frames, charge)].self += stack.value;
+    costs[charged_frame(path, frames)].self += stack.value;
     for (const FrameId frame : path) {
       if (std::exchange(last_seen_in[frame], &stack) != &stack) costs[frame].total += stack.value;
     }

@@ -15,12 +15,13 @@ from codeguru_profiler_agent.agent_metadata.fleet_info import DefaultFleetInfo
 from codeguru_profiler_agent.model.call_graph_node import CallGraphNode
 from codeguru_profiler_agent.model.frame import Frame
 from codeguru_profiler_agent.sdk_reporter.profile_encoder import ProfileEncoder
-from harness import ROOT, needs, shop
-from harness.processes import run
 from opentelemetry.proto.collector.profiles.v1development.profiles_service_pb2 import (
     ExportProfilesServiceRequest,
 )
 from perfetto.protos.perfetto.trace.perfetto_trace_pb2 import Trace
+
+from harness import ROOT, needs, shop
+from harness.processes import run
 
 MODULES = ROOT / "tests/consumers/node_modules"
 SPEEDSCOPE = MODULES / "speedscope/dist/release"
@@ -89,7 +90,10 @@ def read_codeguru(path):
 
 
 def firefox_trees(path):
-    env = os.environ | {"PROFILER_CLI_NO_SYMBOLICATE": "1", "PROFILER_CLI_SESSION_DIR": f"{Path.cwd()}/ff"}
+    env = os.environ | {
+        "PROFILER_CLI_NO_SYMBOLICATE": "1",
+        "PROFILER_CLI_SESSION_DIR": f"{Path.cwd()}/ff",
+    }
 
     def cli(*arguments):
         script = MODULES / "@firefox-devtools/profiler-cli/dist/profiler-cli.js"
@@ -257,8 +261,15 @@ def test_d3_flame_graph(convert, page):
 
 
 def test_firefox_threads_and_inlines(convert):
-    trees = {(t["processName"], t["name"], str(t["tid"])): tree for t, tree in firefox_trees(convert("firefox.json"))}
-    assert sorted(trees) == [("helper", "helper", "200"), ("server", "server", "100"), ("server", "worker", "101")]
+    trees = {
+        (t["processName"], t["name"], str(t["tid"])): tree
+        for t, tree in firefox_trees(convert("firefox.json"))
+    }
+    assert sorted(trees) == [
+        ("helper", "helper", "200"),
+        ("server", "server", "100"),
+        ("server", "worker", "101"),
+    ]
     callees = trees["server", "worker", "101"]["children"][0]["children"][0]["children"]
     assert [callee.get("inlineStatus") for callee in callees] == ["inlined", None, None]
 
@@ -275,6 +286,14 @@ def test_perfetto_threads_and_times(convert):
     assert (seconds[100, 1], seconds[101, 7], seconds[200, 9]) == (300, 150, 20)
 
 
+def test_perfetto_names_a_process_by_its_heaviest_name(unspool):
+    names = ("env", 1), ("app", 5), ("sh", 2)
+    rows = [((7, 7, name, name), "main", count, 1) for name, count in names]
+    unspool.run("report", shop.write(cpu=rows, alloc=[]), "-o", "out.pftrace")
+    packets = parse_strictly(Trace(), "out.pftrace").packet
+    assert [p.cmdline for packet in packets for p in packet.process_tree.processes][-1] == ["app"]
+
+
 def test_codeguru_is_what_amazons_agent_would_write(unspool):
     Path("in.folded").write_text("main;parse;scan 3\nmain;parse 2\nmain;draw 1\n")
     unspool.run("report", "in.folded", "-o", "out.codeguru.json")
@@ -288,8 +307,12 @@ def test_codeguru_is_what_amazons_agent_would_write(unspool):
         node.increase_runnable_count(weight)
     # Without fleet_info, the agent would ask the cloud's metadata service.
     metadata = AgentMetadata(fleet_info=DefaultFleetInfo())
-    encoder = ProfileEncoder.InnerProfileEncoder(None, metadata, ProfileEncoder.ModulePathExtractor())
+    encoder = ProfileEncoder.InnerProfileEncoder(
+        None, metadata, ProfileEncoder.ModulePathExtractor()
+    )
     assert ours["callgraph"] == encoder._encode_call_graph(root)
     theirs = metadata.serialize_to_json(1, 1, 0, 0, 0, 0, 6)
     for key, value in ours["agentMetadata"].items():
-        assert value.keys() <= theirs[key].keys() if isinstance(value, dict) else value == theirs[key]
+        assert (
+            value.keys() <= theirs[key].keys() if isinstance(value, dict) else value == theirs[key]
+        )

@@ -10,6 +10,7 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
+
 from harness import needs, shop
 from harness.processes import run
 from harness.stacks import Profile
@@ -52,7 +53,7 @@ def test_tables(unspool):
     ]
     assert table("--by", "object")[:2] == [
         ["90.0%", "900", "100.0%", "1,000", "shop"],
-        ["10.0%", "100", "10.0%", "100", "[kernel.kallsyms]_[k]"],
+        ["10.0%", "100", "10.0%", "100", "[kernel.kallsyms]"],
     ]
     assert table("--by", "thread") == [
         ["50.0%", "500", "100", "100", "server", "server"],
@@ -60,6 +61,11 @@ def test_tables(unspool):
         ["15.0%", "150", "200", "200", "helper", "helper"],
     ]
     assert table("--show", "alloc")[0][:2] == ["75.0%", "3 MiB"]
+
+
+def test_a_wait_is_charged_to_its_innermost_user_frame(unspool):
+    report = unspool.run("report", shop.write(cpu=shop.WAITS))
+    assert [(row[1], row[4]) for row in rows(report)[:2]] == [("3", "poll"), ("1", "[sleeping]")]
 
 
 def test_trees(unspool):
@@ -73,7 +79,11 @@ def test_trees(unspool):
         " 40.0%    400  40.0%      scan",
     ]
     inverted = rows(unspool.run("report", "shop.pb.gz", "--invert", "-n", 3))
-    assert [row[1:] for row in inverted[:3]] == [["480", "scan"], ["450", "parse"], ["400", "handle"]]
+    assert [row[1:] for row in inverted[:3]] == [
+        ["480", "scan"],
+        ["450", "parse"],
+        ["400", "handle"],
+    ]
 
 
 @pytest.mark.parametrize(
@@ -97,7 +107,16 @@ def test_selection(unspool, flags, kept):
 def test_merging(unspool):
     Path("more.folded").write_text("server;main;handle;parse 7\nother 1\n")
     Path("bad.pb.gz").write_bytes(Path(shop.write()).read_bytes()[:100])
-    merged = unspool.run("report", "shop.pb.gz", "bad.pb.gz", "more.folded", "shop.pb.gz", "-o", "all.pb.gz", status=1)
+    merged = unspool.run(
+        "report",
+        "shop.pb.gz",
+        "bad.pb.gz",
+        "more.folded",
+        "shop.pb.gz",
+        "-o",
+        "all.pb.gz",
+        status=1,
+    )
     assert re.search(r"bad\.pb\.gz: .* leaving it out", merged.stderr)
     more = shop.parse_folded(Path("more.folded").read_text())
     assert folded(unspool, "all.pb.gz") == shop.stacks() + shop.stacks() + more

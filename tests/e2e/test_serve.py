@@ -8,6 +8,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
+
 from harness import needs, shop
 from harness.browser import Viewer
 from harness.processes import wait_until

@@ -7,6 +7,7 @@ import signal
 from pathlib import Path
 
 import pytest
+
 from harness import needs, shop
 from harness.processes import run, wait_until
 from harness.stacks import Profile
@@ -45,7 +46,9 @@ class Screen:
     def click(self, column, row, pattern):
         __tracebackhide__ = True
         # In whichever encoding the program has asked the terminal for.
-        wants_mouse, wants_sgr = self.tmux("display", "-p", "#{mouse_any_flag} #{mouse_sgr_flag}").split()
+        wants_mouse, wants_sgr = self.tmux(
+            "display", "-p", "#{mouse_any_flag} #{mouse_sgr_flag}"
+        ).split()
         assert wants_mouse == "1"
         if wants_sgr == "1":
             report = "".join(f"\033[<0;{column + 1};{row + 1}{end}" for end in "Mm")
@@ -138,7 +141,9 @@ def test_resizing(top):
     screen = top(shop.write())
     for columns, rows in (1, 1), (7, 3), (3, 5):
         screen.tmux("resize-window", "-x", columns, "-y", rows)
-        screen.tmux("send-keys", *"j G 2 j 3 G 4 G 5 k ? x 1 g".split())
+        screen.tmux(
+            "send-keys", *["j", "G", "2", "j", "3", "G", "4", "G", "5", "k", "?", "x", "1", "g"]
+        )
     screen.tmux("resize-window", "-x", 200, "-y", 50)
     screen.press("Escape", r"^▏server {163}▏helper")
 
@@ -175,7 +180,9 @@ def test_without_a_terminal(unspool):
 
 @needs.bpf
 def test_live(top, build):
-    script = rf"printf '\033[31mred\033[0m\n1%%\r9%%\n'; echo bad >&2; exec {build('chain.c')} 600000"
+    script = (
+        rf"printf '\033[31mred\033[0m\n1%%\r9%%\n'; echo bad >&2; exec {build('chain.c')} 600000"
+    )
     screen = top("-o", "out.folded", "--", "sh", "-c", script)
     screen.expect("^▏leaf")
     screen.press("5", "^red\n9%\nbad$")

@@ -4,6 +4,7 @@ import random
 from pathlib import Path
 
 import pytest
+
 from harness import shop
 from harness.browser import Viewer
 
@@ -90,7 +91,10 @@ def test_invert_fold_and_time_order(show, page):
 def test_table_callers_callees_and_lines(show, page):
     viewer = show()
     assert viewer.rows()[0] == ["48.0%", "480", "48.0%", "480", "scan", "shop"]
-    assert viewer.rows("[aria-label=Callers]") == [["45.0%", "450", "parse"], ["3.0%", "30", shop.CUT]]
+    assert viewer.rows("[aria-label=Callers]") == [
+        ["45.0%", "450", "parse"],
+        ["3.0%", "30", shop.CUT],
+    ]
     assert viewer.rows("[aria-label=Lines]") == [
         ["30.0%", "300", "src/scan.c:12"],
         ["18.0%", "180", "src/scan.c:14"],
@@ -105,6 +109,12 @@ def test_table_callers_callees_and_lines(show, page):
     page.click("#chips button")
     page.click("text=Hide")
     assert viewer.samples() == 450
+
+
+def test_a_wait_is_charged_to_its_innermost_user_frame(unspool, page):
+    unspool.run("report", shop.write(cpu=shop.WAITS), "-o", "out.html")
+    rows = Viewer(page, "out.html").rows()
+    assert [(row[1], row[4]) for row in rows[:2]] == [("3", "poll"), ("1", "[sleeping]")]
 
 
 def test_timeline_drives_every_view(show):
@@ -150,7 +160,9 @@ def test_the_address_holds_the_view(show, page):
 
 
 def test_a_mangled_address_still_opens(show):
-    viewer = show(fragment="#zoom=9.x&from=no&event=none&sort=%&order=1&view=x&selected=y&latest=-1")
+    viewer = show(
+        fragment="#zoom=9.x&from=no&event=none&sort=%&order=1&view=x&selected=y&latest=-1"
+    )
     assert viewer.samples() == 1000
 
 
@@ -196,7 +208,8 @@ def test_comparison(unspool, page):
     )
     assert viewer.hover(99, 2).startswith("old Before 10.00%")
     assert viewer.rows()[0][:3] == ["60.0%", "85.0%", "+25.00 ±3.21"]
-    pixel = "x => [...document.querySelector('#flame-canvas').getContext('2d').getImageData(x, 41, 1, 1).data]"
+    pixel = """x => [...document.querySelector("#flame-canvas").getContext("2d")
+        .getImageData(x, 41, 1, 1).data]"""
     grew, shrank = page.evaluate(pixel, 600), page.evaluate(pixel, 1150)
     assert grew[0] > grew[2] + 50
     assert shrank[2] > shrank[0] + 50

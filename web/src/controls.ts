@@ -66,7 +66,8 @@ function showSummary({ model, selection: { weights, before, unit, event } }: Sce
   } else {
     if (weights.total !== all)
       text = `${formatValue(weights.total, unit)} of ${formatAmount(all, unit)}`;
-    text = `${events[event].name}: ${text}${duration > 0 ? ` in ${formatTime(duration)}` : ""}`;
+    if (events[event].name !== "samples") text = `${events[event].name}: ${text}`;
+    if (duration > 0) text += ` in ${formatTime(duration)}`;
   }
   part("summary").textContent = text;
 }

@@ -1,10 +1,21 @@
-import { funcOfFrame, type Model } from "./model";
+import { funcOfFrame, type Kind, type Model } from "./model";
 import type { Weights } from "./selection";
 
 /** By function. A total counts each stack once, however it recurses. */
 export interface Costs {
   self: Float64Array;
   total: Float64Array;
+}
+
+/** Every wait ends in the scheduler and a marker: it is the cost of the last frame before those. */
+function chargedPosition({ funcs, sites, pathSites, pathStarts }: Model, path: number): number {
+  const kindAt = (at: number): Kind => funcs[sites[pathSites.items[at]].func].kind;
+  const last = pathStarts[path + 1] - 1;
+  if (kindAt(last) !== "marker") return last;
+  for (let at = last; at >= pathStarts[path]; at--) {
+    if (["native", "jit", "interpreted"].includes(kindAt(at))) return at;
+  }
+  return last;
 }
 
 export function costsOf(model: Model, weights: Weights): Costs {
@@ -17,7 +28,7 @@ export function costsOf(model: Model, weights: Weights): Costs {
     const weight = weights.ofPath[path];
     const end = model.pathStarts[path + 1];
     if (weight === 0 || end === model.pathStarts[path]) continue;
-    self[funcs[sites[end - 1]]] += weight;
+    self[funcs[sites[chargedPosition(model, path)]]] += weight;
     for (let at = model.pathStarts[path]; at < end; at++) {
       const func = funcs[sites[at]];
       if (lastSeenIn[func] !== path) total[func] += weight;

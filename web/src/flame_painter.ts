@@ -13,7 +13,7 @@ function growthOf({ tree }: Scene, node: Node): number {
   return percent(node.total, tree.root.total) - percent(node.before, tree.root.before);
 }
 
-/** As many of a chain's names as fit, from the innermost. */
+/** Of a chain, as many names as fit, from the innermost. */
 function labelOf(scene: Scene, { node, chain }: Box, room: number): string {
   if (chain.length === 1) return shortened(funcOf(scene, node).name, room);
   const count = `${chain.length} frames`;

@@ -5,7 +5,7 @@ import { Flame } from "./flame";
 import { wireKeys } from "./keys";
 import { Model } from "./model";
 import { Scene } from "./scene";
-import { fetchModel, follow, showLinks } from "./server";
+import { fetchUpdate, follow, showLinks } from "./server";
 import { readState, writeState, type Change, type State } from "./state";
 import { Table } from "./table";
 import { Timeline } from "./timeline";
@@ -67,19 +67,18 @@ function wireDivider(): void {
   };
 }
 
-async function embeddedModel(base64: string): Promise<Model> {
+function readEmbedded(base64: string): Promise<Reader> {
   const text = atob(base64);
   const bytes = new Uint8Array(text.length);
   for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
-  const reader = await Reader.unpack(new Blob([bytes]));
-  const model = new Model(reader.header);
-  model.add(reader);
-  return model;
+  return Reader.unpack(new Blob([bytes]));
 }
 
 async function main(): Promise<void> {
   const data = part("data").textContent.trim();
-  const model = await (data ? embeddedModel(data) : fetchModel(null));
+  const reader = await (data ? readEmbedded(data) : fetchUpdate(null));
+  const model = new Model(reader.header);
+  model.add(reader);
   const show = start(model);
   part("loading").hidden = true;
   if (data) return;

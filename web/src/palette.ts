@@ -4,7 +4,7 @@ export type Shade = Kind | "inlined";
 
 /** Hue, saturation and lightness on a light page, as in src/formats/svg.cc. */
 const SHADES: Record<Shade, [number, number, number]> = {
-  native: [27, 92, 73],
+  native: [25, 92, 73],
   inlined: [47, 88, 78],
   kernel: [208, 75, 74],
   jit: [135, 48, 66],
@@ -41,13 +41,14 @@ export class Palette {
     this.unmatched = this.colour(30, 12, 91);
   }
 
-  /** With a function, hue tells objects apart, and lightness neighbours. */
+  /** With a function, hue tells classes, files or objects apart, and lightness neighbours. */
   of(shade: Shade, func?: Func): string {
     const [hue, saturation, lightness] = SHADES[shade];
     if (!func) return this.colour(hue, saturation, lightness);
-    const turn = (hashOf(func.object || func.name) % 5) - 2;
+    const scope = func.name.slice(0, func.name.lastIndexOf("::") + 1);
+    const turn = (hashOf(scope || func.file || func.object || func.name) % 5) - 2;
     return this.colour(
-      hue + turn * (shade === "native" ? 5 : 2),
+      hue + turn * (shade === "native" ? 6 : 2),
       saturation,
       lightness + (hashOf(func.name) % 7) - 3,
     );

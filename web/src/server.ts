@@ -14,14 +14,10 @@ async function get(address: string): Promise<Response> {
   return response;
 }
 
-/** `model` with what is new added, or another if the server has started its tables afresh. */
-export async function fetchModel(model: Model | null): Promise<Model> {
+/** What the server has that `model` lacks. */
+export async function fetchUpdate(model: Model | null): Promise<Reader> {
   const query = Object.entries(model?.cursor() ?? {}).map(([key, count]) => `${key}=${count}`);
-  const reader = await Reader.unpack(await (await get(`data?${query.join("&")}`)).blob());
-  const result =
-    model?.header.generation === reader.header.generation ? model : new Model(reader.header);
-  result.add(reader);
-  return result;
+  return Reader.unpack(await (await get(`data?${query.join("&")}`)).blob());
 }
 
 /** Calls `show` whenever a live profile has grown, until it ends. */
@@ -44,8 +40,13 @@ export async function follow(model: Model, show: (model: Model) => void): Promis
     await new Promise((resolve) => setTimeout(resolve, POLL_MS));
     if (isPaused() || document.hidden) continue;
     try {
-      show((model = await fetchModel(model)));
-      if (!isPaused()) say("live");
+      const update = await fetchUpdate(model);
+      if (isPaused()) continue;
+      // The server starts its tables afresh when it drops old samples.
+      if (update.header.generation !== model.header.generation) model = new Model(update.header);
+      model.add(update);
+      show(model);
+      say("live");
     } catch {
       say("disconnected");
     }

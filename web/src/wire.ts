@@ -50,8 +50,14 @@ export class Reader {
   }
 
   next(): number {
+    // Nearly every number fits in three bytes, and so in integer arithmetic.
     let value = 0;
-    for (let scale = 1; ; scale *= 128) {
+    for (let shift = 0; shift < 21; shift += 7) {
+      const byte = this.bytes[this.offset++];
+      value |= (byte & 127) << shift;
+      if (!(byte & 128)) return value;
+    }
+    for (let scale = 2 ** 21; ; scale *= 128) {
       const byte = this.bytes[this.offset++];
       value += (byte & 127) * scale;
       if (!(byte & 128)) return value;

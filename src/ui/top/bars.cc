@@ -2,7 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "base/text.h"
+#include <algorithm>
+
 #include "base/units.h"
 #include "formats/wording.h"
 
@@ -58,7 +59,7 @@ class RightAligned {
 std::string describe_amount(const Snapshot& snapshot) {
   const Query& query = snapshot.query;
   const profile::Event& event = snapshot.events[query.event];
-  std::string text = fmt::format("{}: {}", printable(event.name), snapshot.value(snapshot.total()));
+  std::string text = formats::event_prefix(event) + snapshot.value(snapshot.total());
   if (event.unit == profile::Unit::samples) text += " samples";
   int64_t span =
       snapshot.end_ns - std::max(snapshot.status.dropped_ns, query.reset_at_ns.value_or(0));

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "formats/wording.h"
 #include "profile/pattern.h"
 #include "ui/top/view.h"

@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "ui/top/view.h"
 
 namespace unspool::ui {

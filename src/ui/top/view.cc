@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace unspool::ui {
 
 std::string describe_node(const Snapshot& snapshot, profile::NodeId node) {

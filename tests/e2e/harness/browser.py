@@ -71,4 +71,4 @@ class Viewer:
 
     def samples(self):
         """How many are on view."""
-        return int(re.search(r": ([\d,]+)", self.text("summary"))[1].replace(",", ""))
+        return int(re.search(r"(\d[\d,]*)", self.text("summary"))[1].replace(",", ""))

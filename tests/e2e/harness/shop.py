@@ -25,6 +25,10 @@ CPU = [
     (HELPER, f"{CUT};scan:14", 30, 8),
     (HELPER, f"main;{MARKUP}", 20, 9),
 ]
+WAITS = [
+    (SERVER, "main;poll;schedule_[k];[sleeping]", 3, 1),
+    (HELPER, "schedule_[k];[sleeping]", 1, 1),
+]
 # The same, with one sample of so many bytes.
 ALLOC = [(SERVER, "main;handle;parse", 3 << 20, 3), (WORKER, "start;work", 1 << 20, 6)]
 
@@ -85,7 +89,7 @@ class _Writer:
     def location(self, frames):
         if frames not in self.locations:
             number = self.locations[frames] = len(self.locations) + 1
-            mapping = 3 if frames == CUT else 2 if frames.endswith("_[k]") else 1
+            mapping = 3 if frames.startswith("[") else 2 if frames.endswith("_[k]") else 1
             lines = [(4, self.line(frame)) for frame in reversed(frames.split(";"))]
             self.add(4, (1, number), (2, mapping), (3, 0x1000 + 16 * number), *lines)
         return self.locations[frames]
@@ -93,10 +97,19 @@ class _Writer:
     def sample(self, thread, stack, values, time_ns):
         places = [self.location(frames) for frames in re.split(r";(?![^;]*_\[i\])", stack)]
         labels = [
-            message((1, self.text(key)), (3, value) if isinstance(value, int) else (2, self.text(value)))
-            for key, value in zip(("pid", "tid", "process", "thread", "time"), (*thread, time_ns), strict=True)
+            message(
+                (1, self.text(key)), (3, value) if isinstance(value, int) else (2, self.text(value))
+            )
+            for key, value in zip(
+                ("pid", "tid", "process", "thread", "time"), (*thread, time_ns), strict=True
+            )
         ]
-        self.add(2, *((1, at) for at in reversed(places)), *((2, value) for value in values), *((3, label) for label in labels))
+        self.add(
+            2,
+            *((1, at) for at in reversed(places)),
+            *((2, value) for value in values),
+            *((3, label) for label in labels),
+        )
 
 
 def encode(cpu=CPU, alloc=ALLOC):
@@ -111,7 +124,9 @@ def encode(cpu=CPU, alloc=ALLOC):
         writer.add(3, (1, number), (5, text(path)), (7, 1))
     for thread, stack, count, second in cpu:
         for i in range(count):
-            writer.sample(thread, stack, (1, 10**6, 0), second * 10**9 + (i + 1) * 10**9 // (count + 1))
+            writer.sample(
+                thread, stack, (1, 10**6, 0), second * 10**9 + (i + 1) * 10**9 // (count + 1)
+            )
     for thread, stack, size, second in alloc:
         writer.sample(thread, stack, (0, 0, size), second * 10**9)
     taken = sum(row[2] for row in cpu)
