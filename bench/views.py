@@ -5,11 +5,12 @@ import random
 import tempfile
 import time
 from collections import defaultdict
+from collections.abc import Callable
 from pathlib import Path
 
 from playwright.sync_api import Browser, sync_playwright
 
-from measure import markdown_table, measure, summarize
+from measure import Command, markdown_table, measure, summarize
 
 ROOT = Path(__file__).resolve().parents[1]
 SIZES = (20_000, 200_000)
@@ -36,12 +37,13 @@ def time_page(browser: Browser, path: Path) -> dict[str, float]:
     page.goto(path.as_uri())
     page.wait_for_function("document.getElementById('loading').hidden")
     times = {"Page: open": page.evaluate(f"{PAINTED}.then(() => performance.now())")}
-    for name, act in {
+    actions: dict[str, Callable[[], None]] = {
         "hover": lambda: page.mouse.move(100, 220),
         "zoom": lambda: page.mouse.click(100, 220),
         "search": lambda: page.fill("#search", "method7"),
         "invert": lambda: page.dispatch_event("#invert", "click"),
-    }.items():
+    }
+    for name, act in actions.items():
         start = time.monotonic()
         act()
         page.evaluate(PAINTED)
@@ -64,12 +66,13 @@ def main() -> None:
             folded, pprof, html = (
                 Path(folder, f"{size}.{end}") for end in ("folded", "pb.gz", "html")
             )
-            for name, flags in {
+            reports: dict[str, Command] = {
                 "folded to pprof": [folded, "-o", pprof],
                 "table": [pprof],
                 "tree": [pprof, "--tree"],
                 "pprof to HTML": [pprof, "-o", html],
-            }.items():
+            }
+            for name, flags in reports.items():
                 usage = measure([arguments.binary, "report", *flags], {})
                 times[f"report: {name}"][size].append(usage.cpu * 1e3)
             for name, milliseconds in time_page(browser, html).items():

@@ -7,7 +7,7 @@
 
 #include "formats/sink.h"
 
-struct z_stream_s;
+struct z_stream_s;  // NOLINT(readability-identifier-naming): zlib's.
 
 namespace unspool::formats {
 

@@ -4,6 +4,7 @@
 
 #include <protozero/buffer_string.hpp>
 #include <protozero/varint.hpp>
+#include <ranges>
 
 #include "base/clock.h"
 #include "base/file.h"
@@ -91,9 +92,9 @@ std::string encode_for_viewer(const Profile& profile, const ViewerUpdate& update
     add(static_cast<uint64_t>(location.kind));
     add(location.object == kNoObject ? 0 : location.object + 1);
     add(location.lines.size());
-    for (auto line = location.lines.rbegin(); line != location.lines.rend(); ++line) {
-      add(line->function);
-      add(line->line);
+    for (const Line& line : std::views::reverse(location.lines)) {
+      add(line.function);
+      add(line.line);
     }
   }
 
@@ -102,7 +103,7 @@ std::string encode_for_viewer(const Profile& profile, const ViewerUpdate& update
   for (auto id = static_cast<StackId>(first_stack); id < profile.stacks.size(); ++id) {
     const auto stack = profile.stacks[id];
     add(stack.size());
-    for (auto at = stack.rbegin(); at != stack.rend(); ++at) add(*at);
+    for (const LocationId at : std::views::reverse(stack)) add(at);
   }
 
   const auto samples = past(profile.samples, update.from.samples);

@@ -4,6 +4,7 @@
 #include <absl/strings/str_split.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "base/text.h"
 #include "formats/string_table.h"
@@ -134,9 +135,8 @@ void intern_stacks(PerfettoTrace& trace, uint64_t time_ns, const Profile& profil
       pbf_writer interned(packet, Packet::kInterned);
       pbf_writer stack(interned, Interned::kStacks);
       stack.add_uint64(Interned::kId, id + 1);
-      const auto locations = profile.stacks[id];
-      for (auto at = locations.rbegin(); at != locations.rend(); ++at) {
-        for (uint64_t frame = first_ids[*at]; frame < first_ids[*at + 1]; ++frame) {
+      for (const LocationId at : std::views::reverse(profile.stacks[id])) {
+        for (uint64_t frame = first_ids[at]; frame < first_ids[at + 1]; ++frame) {
           stack.add_uint64(Interned::kStackFrame, frame);
         }
       }

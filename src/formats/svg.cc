@@ -6,6 +6,7 @@
 #include <array>
 #include <cmath>
 #include <functional>
+#include <ranges>
 
 #include "formats/web_assets.h"
 #include "formats/wording.h"
@@ -40,10 +41,13 @@ struct Colour {
 
 // In the order of FrameKind, then the two special cases.
 constexpr std::array kKindColours{
-    Colour{"native", 25, 92, 73},   Colour{"kernel", 208, 75, 74},
-    Colour{"JIT", 135, 48, 66},     Colour{"interpreted", 262, 70, 80},
-    Colour{"", 30, 8, 84},          Colour{"inlined", 47, 88, 78},
-    Colour{"truncated", 0, 85, 72},
+    Colour{"native", 27, 92, 73},
+    Colour{"kernel", 208, 75, 74},
+    Colour{"JIT", 135, 48, 66},
+    Colour{"interpreted", 262, 70, 80},
+    Colour{"", 30, 8, 84},
+    Colour{"inlined", 47, 88, 78},
+    Colour{"truncated", 348, 90, 67},
 };
 
 Colour colour_of(const Frame& frame) {
@@ -95,12 +99,12 @@ std::string header(const Picture& picture, uint32_t rows) {
       kHeaderHeight + (rows * kRowHeight) + 8, escape_markup(picture.title), kStyle,
       escape_markup(picture.subtitle));
   int x = 0;
-  for (auto colour = picture.legend.rbegin(); colour != picture.legend.rend(); ++colour) {
-    if (colour->meaning.empty()) continue;
-    x -= 26 + (6 * static_cast<int>(colour->meaning.size()));
+  for (const Colour& colour : std::views::reverse(picture.legend)) {
+    if (colour.meaning.empty()) continue;
+    x -= 26 + (6 * static_cast<int>(colour.meaning.size()));
     text += fmt::format(R"(<rect x="{}" y="33" width="10" height="10" fill="{}"/>)"
                         R"(<text class="note" x="{}" y="42">{}</text>)",
-                        x, colour->css(), x + 14, colour->meaning);
+                        x, colour.css(), x + 14, colour.meaning);
   }
   return text + "</svg>\n";
 }

@@ -44,7 +44,7 @@ export function shortened(name: string, room: number): string {
     else if (depth === 0) text += letter;
     else if (letter === ">") depth--;
   }
-  for (let scope; text.length > room && (scope = /^.*?(::|\/)(?=.)/.exec(text)); ) {
+  for (let scope; text.length > room && (scope = /^.*?(::|\/)(?=.)/.exec(text));) {
     text = text.slice(scope[0].length);
   }
   return text.length <= room ? text : `${text.slice(0, room - 1)}…`;

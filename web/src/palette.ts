@@ -4,12 +4,12 @@ export type Shade = Kind | "inlined";
 
 /** Hue, saturation and lightness on a light page, as in src/formats/svg.cc. */
 const SHADES: Record<Shade, [number, number, number]> = {
-  native: [25, 92, 73],
+  native: [27, 92, 73],
   inlined: [47, 88, 78],
   kernel: [208, 75, 74],
   jit: [135, 48, 66],
   interpreted: [262, 70, 80],
-  truncated: [0, 85, 72],
+  truncated: [348, 90, 67],
   marker: [30, 8, 84],
   process: [30, 8, 84],
 };
@@ -48,7 +48,7 @@ export class Palette {
     const scope = func.name.slice(0, func.name.lastIndexOf("::") + 1);
     const turn = (hashOf(scope || func.file || func.object || func.name) % 5) - 2;
     return this.colour(
-      hue + turn * (shade === "native" ? 6 : 2),
+      hue + turn * (shade === "native" ? 5 : 2),
       saturation,
       lightness + (hashOf(func.name) % 7) - 3,
     );

@@ -53,8 +53,7 @@ using NodeKey = uint64_t;
 // All that `top` draws, for one query at one moment. It holds nothing of the profile.
 class Snapshot {
  public:
-  Snapshot(const profile::Profile& profile, const SharedProfile::Status& status,
-           const Query& query);
+  Snapshot(const profile::Profile& profile, const SharedProfile::Status& now, const Query& asked);
 
   int64_t total() const { return tree[profile::CallTree::kRoot].total; }
   const profile::Frame& frame_of(profile::NodeId node) const;
