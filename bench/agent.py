@@ -1,4 +1,4 @@
-"""What `unspool agent` costs, and whether that levels off. Run it through bench/agent."""
+"""What `unspool agent` costs, and whether that levels off. Run it through bench/run."""
 
 import argparse
 import contextlib

@@ -88,7 +88,7 @@ def describe_machine() -> str:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
+    parser = argparse.ArgumentParser(prog="bench/run record", description=__doc__)
     parser.add_argument("names", nargs="*", help=f"any of {', '.join(BENCHMARKS)}; default: all")
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--binary", type=Path, default=ROOT / "build/release/unspool")

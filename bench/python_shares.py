@@ -45,7 +45,7 @@ def shares(ours: Counter[str], theirs: Counter[str]) -> str:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="bench/python", description=__doc__)
+    parser = argparse.ArgumentParser(prog="bench/run python", description=__doc__)
     parser.add_argument("--rounds", type=int, default=7)
     parser.add_argument("--rate", default="499", help="samples a second")
     parser.add_argument("--binary", type=Path, default=ROOT / "build/release/unspool")
