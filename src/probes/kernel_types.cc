@@ -14,7 +14,7 @@ namespace {
 std::string name_of(const btf* data, uint32_t id) {
   if (id == 0) return "void";
   const btf_type* type = btf__type_by_id(data, id);
-  const std::string name = btf__name_by_offset(data, type->name_off);
+  std::string name = btf__name_by_offset(data, type->name_off);
   switch (btf_kind(type)) {
     case BTF_KIND_PTR: return declaration(name_of(data, type->type), "*");
     case BTF_KIND_CONST: {

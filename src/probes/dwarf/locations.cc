@@ -192,7 +192,8 @@ Place locate(const Die& variable, const Position& position) {
   Dwarf_Block block;
   const bool is_list = dwarf_formblock(&*attribute, &block) != 0;
   // Clang's lists, too, may start with a place in the frame that has yet to be filled.
-  const bool is_early = is_list ? position.stage == Position::Stage::entry : position.stage != Position::Stage::body;
+  const bool is_early =
+      is_list ? position.stage == Position::Stage::entry : position.stage != Position::Stage::body;
   if (is_early && !holds_before_prologue(expression, position)) return {};
   return Translator(*attribute, position).place(expression);
 }

@@ -18,7 +18,7 @@ bool is_record(int tag) {
 
 std::string spelling(const std::optional<Die>& die, int depth = 0) {
   if (!die || depth > kMaxDepth) return "void";
-  const std::string name(die->name());
+  std::string name(die->name());
   const int tag = die->tag();
   const auto language = die->unit().number(DW_AT_language);
   const bool is_c = language == DW_LANG_C || language == DW_LANG_C89 || language == DW_LANG_C99 ||
@@ -181,16 +181,17 @@ Type Types::array(const Die& die) {
   const Type* result = type_of(die);
   const std::string element_name = result->name;
   std::string bounds;
-  for (auto count = counts.rbegin(); count != counts.rend(); ++count) {
-    if (*count > kMaxSize / std::max<uint64_t>(result->size, 1)) return {.name = spelling(die)};
-    bounds.insert(0, *count == 0 ? "[]" : fmt::format("[{}]", *count));
+  std::ranges::reverse(counts);
+  for (const uint64_t count : counts) {
+    if (count > kMaxSize / std::max<uint64_t>(result->size, 1)) return {.name = spelling(die)};
+    bounds.insert(0, count == 0 ? "[]" : fmt::format("[{}]", count));
     result = keep({.kind = Type::Kind::array,
                    .name = element_name + bounds,
-                   .size = *count * result->size,
+                   .size = count * result->size,
                    .alignment = result->alignment,
                    .is_passed_by_address = result->is_passed_by_address,
                    .element = result,
-                   .count = *count});
+                   .count = count});
   }
   Type type = *result;
   if (!die.name().empty()) type.name = die.name();
