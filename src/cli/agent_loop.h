@@ -19,7 +19,7 @@ struct AgentSchedule {
 };
 
 // Takes a recording from the session each interval. It ends the session while the kill switch is
-// on, which leaves nothing of ours in the kernel, and starts a new one when the CPUs change.
+// on, which detaches us from the kernel, and starts a new one when the CPUs change.
 class AgentLoop {
  public:
   AgentLoop(capture::Options options, capture::EventOptions events, AgentSchedule schedule,

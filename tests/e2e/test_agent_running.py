@@ -115,11 +115,14 @@ def test_kill_switch_and_metrics(unspool, build, spawn, folder):
     monitor = Monitor(agent)
     monitor.wait_for("delivered_samples_total", 20)
     assert fetch(monitor.url + "/healthz") == (200, b"ok\ndir: ok\n")
-    assert "bpf-prog" in open_files(agent)
+    assert "perf_event" in open_files(agent)
 
     (folder / "stop").touch()
     monitor.wait_for("paused")
-    assert not re.search("bpf|perf_event|chain", open_files(agent))
+    held = open_files(agent)
+    assert not re.search("bpf.link|perf_event|chain", held)
+    # The one that looks up kernel names stays, but is attached to nothing.
+    assert max(held.count("bpf-prog"), held.count("bpf-map")) <= 1
     assert fetch(monitor.url + "/healthz")[1].startswith(b"paused")
     wait_until(lambda: monitor.value("queued_samples") == 0, "the folder")
     families = {family.name: family for family in text_string_to_metric_families(monitor.text())}
