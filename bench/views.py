@@ -35,7 +35,7 @@ def write_stacks(path: Path, count: int) -> None:
 def time_page(browser: Browser, path: Path) -> dict[str, float]:
     page = browser.new_page(viewport={"width": 1400, "height": 850}, reduced_motion="reduce")
     page.goto(path.as_uri())
-    page.wait_for_function("document.getElementById('loading').hidden")
+    page.wait_for_selector("#loading", state="hidden")
     times = {"Page: open": page.evaluate(f"{PAINTED}.then(() => performance.now())")}
     actions: dict[str, Callable[[], None]] = {
         "hover": lambda: page.mouse.move(100, 220),

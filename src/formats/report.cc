@@ -10,6 +10,7 @@
 #include "formats/text_table.h"
 #include "formats/wording.h"
 #include "profile/call_tree.h"
+#include "profile/pattern.h"
 #include "profile/ranking.h"
 
 namespace unspool::formats {
@@ -39,20 +40,52 @@ std::string rows_left_out(size_t count, size_t shown) {
   return fmt::format("... and {} more; -n 0 shows all\n", format_count(count - shown));
 }
 
+bool is_allocator(const Frame& frame) {
+  static const Pattern kNames(
+      R"(^operator new|allocator(_traits)?(<.*>)?::allocate$|^__rust_.*alloc|^alloc::(alloc|raw_vec)::)"
+      R"(|^(__(GI___)?libc_|x)?([mc]alloc|realloc(array)?)$)");
+  return kNames.matches(frame.name);
+}
+
+// Every allocation ends in the allocator, and every hit in the probed code: who called it is news.
+std::vector<Cost> rank_callers(const Profile& profile, const FrameTable& frames, EventId event) {
+  std::vector<int64_t> own(frames.size());
+  std::vector<bool> is_caller(frames.size());
+  for (FrameId id = 0; id < frames.size(); ++id) is_caller[id] = !is_allocator(frames[id]);
+  const std::vector<WeightedStack> stacks = weigh_stacks(profile, frames, event);
+  std::vector<FrameId> path;
+  for (const WeightedStack& stack : stacks) {
+    const auto locations = profile.stacks[stack.stack];
+    frames.expand(kNoFrame, locations.subspan(locations.size() > 1 ? 1 : 0), path);
+    const auto caller = std::find_if(path.rbegin(), path.rend(), [&](FrameId id) {
+      const FrameKind kind = frames[id].kind;
+      return is_caller[id] && kind != FrameKind::kernel && kind != FrameKind::marker;
+    });
+    if (!path.empty()) own[caller == path.rend() ? path.back() : *caller] += stack.value;
+  }
+  std::vector<Cost> costs = rank_frames(profile, frames, stacks);
+  for (Cost& cost : costs) cost.self = own[cost.frame];
+  std::ranges::stable_sort(costs, std::greater(), &Cost::self);
+  return costs;
+}
+
 }  // namespace
 
 std::string hottest_functions(const Profile& profile, EventId event, size_t rows) {
   const FrameTable frames(profile, Granularity::function);
-  const std::vector<Cost> costs = rank_frames(profile, frames, event);
+  const Event& kind = profile.events[event];
+  const bool by_caller = kind.unit == Unit::bytes || kind.name.find(':') != std::string::npos;
+  const std::vector<Cost> costs =
+      by_caller ? rank_callers(profile, frames, event) : rank_frames(profile, frames, event);
   if (costs.empty()) return "";
   const int64_t whole = total_value(profile, event);
-  TextTable table({"Self", "Total", printable(profile.events[event].name), "Function", "Object"},
-                  3);
+  TextTable table(
+      {"Self", "Total", printable(kind.name), by_caller ? "Caller" : "Function", "Object"}, 3);
   for (const Cost& cost : std::span(costs).first(std::min(rows, costs.size()))) {
     if (cost.self == 0) break;
     table.add({share(cost.self, whole), share(cost.total, whole),
-               format_value(cost.self, profile.events[event].unit),
-               shortened(frames[cost.frame].label()), frames[cost.frame].object});
+               format_value(cost.self, kind.unit), shortened(frames[cost.frame].label()),
+               frames[cost.frame].object});
   }
   return table.text();
 }

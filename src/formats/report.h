@@ -9,7 +9,7 @@
 namespace unspool::formats {
 
 // The few lines that end a recording: a heading, then the functions with the most cost of their
-// own. Empty if the event has no samples.
+// own, or for memory and probes their callers. Empty if the event has no samples.
 std::string hottest_functions(const profile::Profile& profile, profile::EventId event,
                               size_t rows = 10);
 

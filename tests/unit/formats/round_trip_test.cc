@@ -8,6 +8,7 @@
 #include "formats/folded.h"
 #include "formats/pprof.h"
 #include "formats/read.h"
+#include "formats/report.h"
 #include "formats/wording.h"
 #include "profile/builder.h"
 
@@ -114,6 +115,16 @@ TEST(Folded, TwoColumnsAreBeforeAndAfter) {
 TEST(Folded, FractionsKeepTheirRatio) {
   Log log;
   EXPECT_EQ(written(write_folded, parse_folded("a 0.25\nb 2\n", log)), "a 250\nb 2000\n");
+}
+
+TEST(Summary, ChargesMemoryAndProbesToTheCaller) {
+  Log log;
+  Profile profile = parse_folded("main;load;operator new;malloc 3\nmain;save;malloc 1\n", log);
+  for (const Event& event : {Event{"alloc", Unit::bytes}, Event{"uprobe:malloc", Unit::events}}) {
+    profile.events = {event};
+    EXPECT_THAT(hottest_functions(profile, 0),
+                testing::ContainsRegex("75.0%.*load\n25.0%.*save\n$"));
+  }
 }
 
 TEST(Wording, AbbreviatesTemplatesAndThenScopes) {
