@@ -38,11 +38,11 @@ def lost_in(messages):
 
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang-19"])
-@pytest.mark.parametrize("level", ["-O0", "-O2"])
-def test_members(unspool, build, compiler, level):
+@pytest.mark.parametrize("flag", ["-O0", "-gdwarf-4", "-gsplit-dwarf", "-O2"])
+def test_members(unspool, build, compiler, flag):
     fields = "item.colour, item.flags, item.balance, item.tag, item.sizes[1], item.weight"
     probe = f"uprobe:stock {{ {fields}, item.owner.name, place, count/x, ret, stack }}"
-    program = build("probed/values.c", "-g", level, compiler=compiler)
+    program = build("probed/values.c", "-g", flag, compiler=compiler)
     trace = Trace.run(unspool, probe, "--", program)
     assert trace.rows == [
         ("GREEN", 5, -9, "tag", -2, 0.5, "Zoë", "north", "0x64", 100),

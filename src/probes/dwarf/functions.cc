@@ -83,15 +83,15 @@ bool is_rejoined_part(const Die& copy) {
 }  // namespace
 
 Functions::Functions(const Reader& reader) : reader_(reader) {
-  for (const Die& unit : reader.units()) add_ranges(unit, units_);
+  for (const Die& unit : reader.units()) add_ranges(reader.skeleton_of(unit), unit, units_);
   std::ranges::stable_sort(units_, {}, &Range::begin);
 }
 
-void Functions::add_ranges(const Die& die, std::vector<Range>& ranges) {
+void Functions::add_ranges(const Die& source, const Die& die, std::vector<Range>& ranges) {
   Dwarf_Addr base = 0;
   Dwarf_Addr begin = 0;
   Dwarf_Addr end = 0;
-  for (ptrdiff_t at = 0; (at = dwarf_ranges(die.raw(), at, &base, &begin, &end)) > 0;) {
+  for (ptrdiff_t at = 0; (at = dwarf_ranges(source.raw(), at, &base, &begin, &end)) > 0;) {
     // Linkers leave what they discard at address 0 or 1.
     if (begin > 1 && begin < end) ranges.push_back({ElfAddress(begin), ElfAddress(end), die});
   }
@@ -109,7 +109,7 @@ std::optional<Die> Functions::at(ElfAddress address) {
   std::vector<Range>& functions = entry->second;
   if (added) {
     unit->die.walk([&](const Die& die) {
-      if (die.tag() == DW_TAG_subprogram) add_ranges(die, functions);
+      if (die.tag() == DW_TAG_subprogram) add_ranges(die, die, functions);
       return may_hold_code(die.tag());
     });
     std::ranges::stable_sort(functions, {}, &Range::begin);

@@ -48,7 +48,8 @@ class Functions {
     Die die;
   };
 
-  static void add_ranges(const Die& die, std::vector<Range>& ranges);
+  // Adds the ranges of `source` as those of `die`.
+  static void add_ranges(const Die& source, const Die& die, std::vector<Range>& ranges);
   static const Range* find(const std::vector<Range>& sorted, ElfAddress address);
 
   const Reader& reader_;

@@ -65,7 +65,9 @@ bool may_open_split_unit(const Die& skeleton, const elf::File& file) {
   return !file.origin().root && path.is_absolute() && std::filesystem::is_regular_file(path, error);
 }
 
-std::vector<Die> units_of(Dwarf* dwarf, const elf::File& file) {
+}  // namespace
+
+std::vector<Die> Reader::units_of(Dwarf* dwarf, const elf::File& file) {
   std::vector<Die> units;
   Dwarf_CU* unit = nullptr;
   Dwarf_Die die;
@@ -76,12 +78,16 @@ std::vector<Die> units_of(Dwarf* dwarf, const elf::File& file) {
     if (type == DW_UT_skeleton && may_open_split_unit(Die(die), file)) {
       dwarf_cu_info(unit, nullptr, nullptr, nullptr, &split, nullptr, nullptr, nullptr);
     }
+    if (split.addr != nullptr) skeletons_.emplace(Die(split).key(), Die(die));
     units.emplace_back(split.addr != nullptr ? split : die);
   }
   return units;
 }
 
-}  // namespace
+Die Reader::skeleton_of(const Die& unit) const {
+  const auto found = skeletons_.find(unit.key());
+  return found != skeletons_.end() ? found->second : unit;
+}
 
 Reader::Image Reader::load(const elf::File& file) {
   elf_version(EV_CURRENT);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <vector>
 
@@ -16,6 +17,8 @@ class Reader {
   Reader(const elf::File& file, elf::DebugFiles& debug_files);
 
   const std::vector<Die>& units() const { return units_; }
+  // Where a unit's ranges are: for a split unit, libdw 0.188 looks in the wrong file.
+  Die skeleton_of(const Die& unit) const;
   // Those of the dwz file, which hold only types and declarations.
   const std::vector<Die>& shared_units() const { return shared_units_; }
 
@@ -27,11 +30,13 @@ class Reader {
   };
 
   static Image load(const elf::File& file);
+  std::vector<Die> units_of(Dwarf* dwarf, const elf::File& file);
 
   Image supplement_;
   Image main_;
   std::vector<Die> units_;
   std::vector<Die> shared_units_;
+  std::map<const void*, Die> skeletons_;  // By split unit.
 };
 
 }  // namespace unspool::probes::dwarf
