@@ -16,21 +16,26 @@ WORKLOAD: Command = ["/usr/bin/python3", ROOT / "bench/programs/reformat.py"]
 OUTPUT = "out.speedscope.json"
 
 
-def innermost_functions() -> Counter[str]:
-    """Samples by innermost Python function. py-spy's names are not qualified."""
+Stacks = Counter[tuple[str, ...]]
+
+
+def read_stacks() -> Stacks:
+    """Names are cut to their last part, since py-spy's are not qualified."""
     document = json.loads(Path(OUTPUT).read_text())
-    names = [
-        f"{Path(frame['file']).name}: {frame['name'].rpartition('.')[2]}"
-        if re.fullmatch(r".*\.py|<.*>", frame.get("file") or "")
-        else None
-        for frame in document["shared"]["frames"]
-    ]
-    counts: Counter[str] = Counter()
+    names = [frame["name"].rpartition(".")[2] for frame in document["shared"]["frames"]]
+    stacks: Stacks = Counter()
     for profile in document["profiles"]:
         one_sample = min(profile["weights"])
         for stack, weight in zip(profile["samples"], profile["weights"], strict=True):
-            if name := next(filter(None, (names[frame] for frame in reversed(stack))), None):
-                counts[name] += round(weight / one_sample)
+            stacks[tuple(names[frame] for frame in stack)] += round(weight / one_sample)
+    return stacks
+
+
+def by_innermost(stacks: Stacks, functions: set[str]) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    for stack, samples in stacks.items():
+        if name := next((name for name in reversed(stack) if name in functions), None):
+            counts[name] += samples
     return counts
 
 
@@ -57,7 +62,7 @@ def main() -> None:
         "py-spy": [*spy, "--"],
         "py-spy --nonblocking": [*spy, "--nonblocking", "--"],
     }
-    counts: dict[str, Counter[str]] = {name: Counter() for name in tools}
+    stacks: dict[str, Stacks] = {name: Counter() for name in tools}
     seconds: dict[str, list[float]] = {name: [] for name in tools}
     cpu: dict[str, list[float]] = {name: [] for name in tools}
     with tempfile.TemporaryDirectory() as folder:
@@ -68,9 +73,14 @@ def main() -> None:
                 seconds[name] += map(float, re.findall(r"seconds: (.*)", usage.stdout))
                 cpu[name].append(usage.cpu)
                 if tools[name]:
-                    counts[name] += innermost_functions()
+                    stacks[name] += read_stacks()
 
-    print(shares(counts["Unspool"], counts["py-spy"]), end="\n\n")
+    # py-spy has Python frames alone, so its names tell those from our native ones.
+    functions = {name for stack in stacks["py-spy"] for name in stack}
+    print(
+        shares(*(by_innermost(stacks[tool], functions) for tool in ("Unspool", "py-spy"))),
+        end="\n\n",
+    )
     rows = [["Profiler", "Program's time, over that with none", "Profiler's own CPU, s"]]
     for name in filter(tools.get, tools):
         ratios = [a / b for a, b in zip(seconds[name], seconds["none"], strict=True)]
