@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 import tempfile
 from pathlib import Path
 
@@ -17,6 +18,11 @@ from harness.tool import Tool  # noqa: E402
 
 def pytest_addoption(parser):
     parser.addoption("--all-kernels", action="store_true", help="also boot 5.10 and arm64 guests")
+
+
+def pytest_configure():
+    # A shell starts background jobs with Ctrl-C ignored, which our children would inherit.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_generate_tests(metafunc):

@@ -21,10 +21,6 @@ DEPLOY = ROOT / "deploy"
 KUBERNETES = CACHE / "kubernetes/bin"
 CONTAINER = "0123456789abcdef" * 4
 
-needs_api_server = pytest.mark.skipif(
-    not (KUBERNETES / "kube-apiserver").exists(), reason="needs scripts/setup/kubernetes"
-)
-
 
 def unit_setting(name):
     return re.search(f"^{name}=(.*)", (DEPLOY / "unspool-agent.service").read_text(), re.M)[1]
@@ -199,7 +195,6 @@ def start_pod(cluster, name, node):
 
 
 @pytest.mark.slow
-@needs_api_server
 @needs.cgroup2
 @pytest.mark.parametrize("is_allowed", [True, False])
 def test_pods_are_labelled_with_the_daemonsets_rights(

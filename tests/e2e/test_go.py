@@ -15,16 +15,24 @@ def test_goroutine(unspool, build, flags):
     unspool.record("--", build("chain.go", *flags)).check(f"{MAIN}; main.middle; main.leaf")
 
 
+# A stack copy holds only the system stack, so until the tables are in, such samples are marked.
+HANDED_OFF_AT_FIRST = {"share": 0.95, "truncated": 0.05}
+
+
 def test_go_calls_c_calls_go(unspool, build):
     unspool.record("--", build("crosses_cgo.go")).check(
         f"{MAIN}; main.callsC; ...; runtime.cgocall; ...; c_middle; c_leaf",
         f"{MAIN}; main.callsC; ...; c_middle; callback; ...; main.callback*; main.leaf",
+        **HANDED_OFF_AT_FIRST,
     )
 
 
 def test_stripped_cgo_keeps_the_goroutine_frames(unspool, build):
     recording = unspool.record("--", build("crosses_cgo.go", STRIPPED))
-    recording.check(f"{MAIN}; main.callsC; ...; runtime.cgocall; ...; main.callback*; main.leaf")
+    recording.check(
+        f"{MAIN}; main.callsC; ...; runtime.cgocall; ...; main.callback*; main.leaf",
+        **HANDED_OFF_AT_FIRST,
+    )
 
 
 @pytest.mark.parametrize(

@@ -128,19 +128,29 @@ def test_attaching_to_60000_mappings(unspool, build, spawn):
 
 
 @pytest.mark.slow
-def test_more_libraries_than_descriptors(unspool, build, folder):
+def test_more_libraries_than_the_soft_limit(unspool, build, folder):
     distinct_copies(plugin(build, "red", 200), folder, (f"lib{i}.so" for i in range(2000)))
     command = (build("mappings.c"), "many-libraries", 2000)
-    recording = unspool.record("--", *command, wrapper=["prlimit", "--nofile=1024"])
+    recording = unspool.record("--", *command, wrapper=["prlimit", "--nofile=1024:"])
     recording.check(f"{MAIN}; ...; calls; entry; red", at_least=150)
 
 
 @pytest.mark.slow
-def test_more_executables_than_descriptors(unspool, build, folder):
+def test_more_executables_than_the_soft_limit(unspool, build, folder):
     distinct_copies(build("chain.c"), folder, (f"app{i}" for i in range(1500)))
     loop = "for app in ./app*; do $app 1; done"
-    recording = unspool.record("--", "sh", "-c", loop, wrapper=["prlimit", "--nofile=1024"])
+    recording = unspool.record("--", "sh", "-c", loop, wrapper=["prlimit", "--nofile=1024:"])
     recording.check(CHAIN, at_least=900)
+
+
+def test_past_the_hard_limit_on_descriptors_stacks_are_marked(unspool, build, folder):
+    distinct_copies(build("chain.c"), folder, (f"app{i}" for i in range(200)))
+    loop = "for app in ./app*; do $app 3; done"
+    recording = unspool.record("--", "sh", "-c", loop, wrapper=["prlimit", "--nofile=128"])
+    recording.check_counts()
+    recording.profile.check(CHAIN)
+    assert recording.stats["truncated"]["file unreadable"] > 0
+    assert recording.stderr.count("ulimit -n") == 1
 
 
 def test_code_moved_to_anonymous_memory(unspool, build):

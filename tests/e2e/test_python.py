@@ -37,10 +37,11 @@ def check_against_traceback(recording, at_least=10):
     for stack, weight in located_stacks("out.pb.gz").items():
         frames = python_frames(stack)
         names = [name for name, _, _ in frames]
-        if "burn" in names:
+        if "burn" in names and not any(frame[0].startswith("[truncated") for frame in stack):
             seen[frames[: names.index("burn")]] += weight
     assert not {callers: seen[callers] for callers in set(seen) - expected}
     assert expected
+    assert sum(recording.stats["truncated"].values()) <= 0.02 * recording.stats["taken"]
     assert not [callers for callers in expected if seen[callers] < at_least]
 
 

@@ -58,6 +58,13 @@ class Stack:
     def has_user_frames(self):
         return not all(frame.endswith("_[k]") for frame in self.frames)
 
+    @property
+    def starts_at_an_entry_point(self):
+        user = [frame for frame in self.frames if not frame.endswith("_[k]")]
+        # A stripped program's _start has no name, and may be sampled before it calls anything.
+        in_unnamed_start = len(user) == 1 and "+0x" in user[0] and ".so" not in user[0]
+        return in_unnamed_start or any(map(ENTRY_POINT.match, user[:3]))
+
     def holds(self, wanted):
         return any(frame_is(frame, wanted) for frame in self.frames)
 
@@ -124,7 +131,7 @@ class Profile:
         """`share` of the user stacks reach the entry point of a process or thread."""
         __tracebackhide__ = True
         user = self.where(lambda stack: stack.has_user_frames)
-        short = user.where(lambda s: s.truncated or not any(map(ENTRY_POINT.match, s.frames[:3])))
+        short = user.where(lambda stack: stack.truncated or not stack.starts_at_an_entry_point)
         if user.weight < at_least or short.weight > (1 - share) * user.weight:
             raise AssertionError(f"{short.weight} of {user.weight} stacks end early:\n{short}")
 
