@@ -27,7 +27,7 @@ int longest_sleep_ms(const Plan& plan) {
   const auto is_slow = [](const Counter& counter) {
     return counter.is_clock() && counter.period >= 50 * kMillisecond;
   };
-  return plan.triggers.empty() && std::ranges::all_of(plan.counters, is_slow) ? 250 : 100;
+  return plan.triggers.empty() && std::ranges::all_of(plan.counters, is_slow) ? 500 : 100;
 }
 
 std::unique_ptr<Backend> choose_backend(Workspace& workspace, Plan plan) {
@@ -91,7 +91,6 @@ class Session::Collector {
     thread.join();
   }
 
-  int sleep_ms;
   void retire() {
     if (thread.joinable() || stopped_at == 0 || !backend) return;
     last_kernel_bytes = backend->kernel_bytes();
@@ -101,6 +100,7 @@ class Session::Collector {
     retirement = std::jthread([ending = std::move(backend)]() mutable { ending.reset(); });
   }
 
+  int sleep_ms;
   Workspace workspace;
   std::unique_ptr<Backend> backend;
 

@@ -1,6 +1,7 @@
 #include "formats/gzip.h"
 
 #define ZLIB_CONST
+#include <libdeflate.h>
 #include <zlib.h>
 
 #include <algorithm>
@@ -61,11 +62,14 @@ void GzipWriter::deflate(std::string_view data, bool last) {
   }
 }
 
+// libdeflate can't stream, but takes well under half of zlib's time.
 std::string gzip(std::string_view data) {
-  std::string result;
-  GzipWriter writer(append_to(result));
-  writer.write(data);
-  writer.finish();
+  const std::unique_ptr<libdeflate_compressor, decltype(&libdeflate_free_compressor)> compressor(
+      libdeflate_alloc_compressor(kLevel), libdeflate_free_compressor);
+  if (!compressor) throw Error::from_number(ENOMEM, "can't compress");
+  std::string result(libdeflate_gzip_compress_bound(compressor.get(), data.size()), '\0');
+  result.resize(libdeflate_gzip_compress(compressor.get(), data.data(), data.size(), result.data(),
+                                         result.size()));
   return result;
 }
 
