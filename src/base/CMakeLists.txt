@@ -1,5 +1,8 @@
 find_package(fmt 9 REQUIRED)
-static_libraries(abseil PACKAGES absl_flat_hash_map absl_flat_hash_set absl_btree absl_strings)
+# All of Abseil, for the linker to pick from: pkg-config takes minutes over its graph on Debian 13.
+static_libraries(abseil NAMES absl_base)
+cmake_path(GET abseil PARENT_PATH folder)
+file(GLOB abseil "${folder}/libabsl_*.a")
 unspool_layer(base LINKS ${abseil} Threads::Threads)
 target_include_directories(unspool_base PUBLIC "${PROJECT_SOURCE_DIR}/include")
 target_compile_definitions(unspool_base PUBLIC UNSPOOL_VERSION="${PROJECT_VERSION}")

@@ -1,4 +1,4 @@
-static_libraries(libraries PACKAGES re2 NAMES bpf capstone dw elf)
+static_libraries(libraries NAMES bpf capstone dw elf re2)
 unspool_layer(probes USES symbols LINKS ${libraries})
 
 # Capstone's tables for other processors hold 70,000 pointers, which the loader would relocate at

@@ -8,7 +8,7 @@ import pytest
 from harness import ROOT, isolation, needs
 
 PAGES = sorted([ROOT / "README.md", *(ROOT / "docs").rglob("*.md")])
-# Their `sh` blocks run in order, in an empty folder. A C block that starts with "// NAME" is a file.
+# Their `sh` blocks run in order. A C block is saved as the file that its first line names.
 RUNNABLE = [
     "getting-started.md",
     "examples.md",

@@ -89,7 +89,8 @@ def test_man_page(prefix):
 def test_completions(prefix):
     def bash(line):
         script = f"""source {prefix}/share/bash-completion/completions/unspool
-            COMP_WORDS=({line}); COMP_CWORD={len(line.split()) - 1}; _unspool; echo ${{COMPREPLY[@]}}"""
+            COMP_WORDS=({line}); COMP_CWORD={len(line.split()) - 1}
+            _unspool; echo ${{COMPREPLY[@]}}"""
         return run("bash", "-c", script).stdout.split()
 
     def fish(line):
@@ -105,7 +106,8 @@ def test_completions(prefix):
 
     # zsh completes only at a terminal.
     session = f"""zmodload zsh/zpty; zpty shell zsh -f
-        zpty -w shell 'fpath+={prefix}/share/zsh/vendor-completions; autoload compinit; compinit -uD'
+        zpty -w shell 'fpath+={prefix}/share/zsh/vendor-completions'
+        zpty -w shell 'autoload compinit; compinit -uD'
         zpty -n -w shell $'unspool rec\\t--freq\\t9 -e off\\t'
         zpty -r shell seen '*off-cpu*'; print -r -- $seen"""
     typed = run("zsh", "-fc", session, env=os.environ | {"TERM": "dumb"}).stdout

@@ -10,6 +10,7 @@ import zlib
 from pathlib import Path
 
 import pytest
+
 from harness import PROGRAMS
 from harness.names import Referee, address_of, functions, our_frames, parse_frames, random_addresses
 from harness.processes import run, wait_until
@@ -55,7 +56,9 @@ def build_id(path):
 
 def section(path, name):
     """Its offset and size."""
-    found = re.search(rf"{re.escape(name)} +\w+ +\w+ (\w+) (\w+)", run("readelf", "-SW", path).stdout)
+    found = re.search(
+        rf"{re.escape(name)} +\w+ +\w+ (\w+) (\w+)", run("readelf", "-SW", path).stdout
+    )
     return int(found[1], 16), int(found[2], 16)
 
 
@@ -123,7 +126,9 @@ def test_aranges_for_only_some_units(unspool, build):
 
 
 # llvm-dwp never finishes on GCC's DWARF 5, and GNU dwp does not know that version.
-@pytest.mark.parametrize(("compiler", "version"), [("g++", 4), ("clang++-19", 4), ("clang++-19", 5)])
+@pytest.mark.parametrize(
+    ("compiler", "version"), [("g++", 4), ("clang++-19", 4), ("clang++-19", 5)]
+)
 def test_dwp(unspool, folder, compiler, version):
     flags = ("-O2", f"-gdwarf-{version}", "-gsplit-dwarf", "-ffunction-sections")
     run(compiler, *flags, "-xc++", f"-I{PROGRAMS}", "-c", PROGRAMS / "plugin.c", "-o", "first.o")
@@ -182,7 +187,9 @@ def test_gigabytes_of_dwarf_are_not_read(unspool, program, spot):
         app.truncate(len(image) + size + 4 + huge)
     limited = ("prlimit", f"--as={1 << 30}")
     assert frames_at(unspool, "app", spot, wrapper=limited) == INLINED
-    assert frames_at(unspool, "app", address_of(program, "_start"), wrapper=limited)[0][0] == "_start"
+    assert (
+        frames_at(unspool, "app", address_of(program, "_start"), wrapper=limited)[0][0] == "_start"
+    )
 
 
 # ---- Finding debug files ----
@@ -325,7 +332,9 @@ def test_a_template_nested_500_deep(unspool):
 )
 def test_languages(unspool, build, source, flags, name):
     app = build(source, *flags)
-    start = next(start for start, _, symbol in functions(app) if re.search("hain.*leaf|^leaf$", symbol))
+    start = next(
+        start for start, _, symbol in functions(app) if re.search("hain.*leaf|^leaf$", symbol)
+    )
     found, file, line = frames_at(unspool, app, start)[-1]
     assert re.fullmatch(name, found)
     assert "leaf" in (PROGRAMS / Path(file).name).read_text().splitlines()[line - 1]

@@ -93,7 +93,9 @@ class Referee:
 
     def differences(self, ours):
         theirs = llvm_frames(self._reference, ours)
-        return [(hex(a), ours[a], theirs[a]) for a in ours if not self._agree(a, ours[a], theirs[a])]
+        return [
+            (hex(a), ours[a], theirs[a]) for a in ours if not self._agree(a, ours[a], theirs[a])
+        ]
 
     def _agree(self, address, ours, theirs):
         if len(ours) != len(theirs) or not all(map(self._same_place, ours, theirs)):

@@ -131,6 +131,7 @@ std::string find_file(const std::string& name) {
 TEST_P(AgreesWithLibdw, AtEveryRow) {
   const CallFrameInfo info(elf::File::open(find_file(GetParam())));
   const Table table(info);
+  elf_version(EV_CURRENT);
   Elf* elf = elf_begin(info.file().fd(), ELF_C_READ_MMAP, nullptr);
   Dwarf_CFI* cfi = dwarf_getcfi_elf(elf);
   ASSERT_NE(cfi, nullptr);
