@@ -3,6 +3,8 @@
 #include <elf.h>
 #include <fmt/core.h>
 
+#include <ranges>
+
 #include "base/clock.h"
 #include "base/text.h"
 #include "capture/observing.h"
@@ -126,12 +128,12 @@ profile::LocationId Recorder::marker_named(std::string_view name) {
 profile::ThreadId Recorder::thread_of(const Stack& stack, uint32_t tid) {
   std::vector<profile::Thread>& threads = tables_.recording.profile.threads;
   std::vector<profile::ThreadId>& known = tables_.threads[tid];
-  for (auto id = known.rbegin(); id != known.rend(); ++id) {
-    const profile::Thread& thread = threads[*id];
+  for (const profile::ThreadId id : known | std::views::reverse) {
+    const profile::Thread& thread = threads[id];
     if (thread.pid == stack.pid && thread.name == stack.thread_name &&
         thread.process_name == stack.process_name &&
         (!stack.labels || thread.labels == *stack.labels)) {
-      return *id;
+      return id;
     }
   }
   threads.push_back({stack.pid, tid, stack.process_name, stack.thread_name});

@@ -68,11 +68,11 @@ class Session::Collector {
   void start() {
     const Scope& scope = workspace.scope;
     process::ProcessTable& processes = workspace.processes;
-    side_band.emplace(scope, backend->reach(), processes, workspace.log);
-    for (const int fd : side_band->fds()) watch(fd, kRecords);
+    side_band_.emplace(scope, backend->reach(), processes, workspace.log);
+    for (const int fd : side_band_->fds()) watch(fd, kRecords);
     for (const int fd : backend->fds()) watch(fd, kRecords);
     for (const int fd : scope.exit_fds()) watch(fd, kExit);
-    watch(wake.get(), kRecords);
+    watch(wake_.get(), kRecords);
     if (const process::Child* child = scope.child()) processes.expect(child->pid());
     // So that their first samples have interpreted frames.
     for (const Pid pid : scope.target().pids) processes.get(pid);
@@ -81,23 +81,23 @@ class Session::Collector {
     if (!scope.target().pids.empty()) {
       for (const Pid pid : scope.processes()) processes.get(pid);
     }
-    thread = std::jthread([this](const std::stop_token& stop) { run(stop); });
+    thread_ = std::jthread([this](const std::stop_token& stop) { run(stop); });
   }
 
   void stop() {
-    if (!thread.joinable()) return;
-    thread.request_stop();
-    eventfd_write(wake.get(), 1);
-    thread.join();
+    if (!thread_.joinable()) return;
+    thread_.request_stop();
+    eventfd_write(wake_.get(), 1);
+    thread_.join();
   }
 
   void retire() {
-    if (thread.joinable() || stopped_at == 0 || !backend) return;
+    if (thread_.joinable() || stopped_at == 0 || !backend) return;
     last_kernel_bytes = backend->kernel_bytes();
-    side_band.reset();
+    side_band_.reset();
     workspace.frame_info.clear();
     // Older kernels take long to remove probes, and the profile need not wait for that.
-    retirement = std::jthread([ending = std::move(backend)]() mutable { ending.reset(); });
+    retirement_ = std::jthread([ending = std::move(backend)]() mutable { ending.reset(); });
   }
 
   int sleep_ms;
@@ -117,10 +117,10 @@ class Session::Collector {
   void watch(int fd, Reason reason) {
     epoll_event event{.events = EPOLLIN | (reason == kExit ? EPOLLONESHOT : EPOLLET),
                       .data = {.u32 = reason}};
-    if (epoll_ctl(epoll.get(), EPOLL_CTL_ADD, fd, &event) != 0) {
+    if (epoll_ctl(epoll_.get(), EPOLL_CTL_ADD, fd, &event) != 0) {
       throw Error::from_errno("can't watch the rings");
     }
-    if (reason == kExit) ++running;
+    if (reason == kExit) ++running_;
   }
 
   void run(const std::stop_token& stop) {
@@ -147,36 +147,37 @@ class Session::Collector {
 
   void wait() {
     // Records that were held back need no new ones to bring them out.
-    const int timeout =
-        timeline.empty() ? sleep_ms : static_cast<int>(workspace.options.reorder_ns / kMillisecond);
+    const int timeout = timeline_.empty()
+                            ? sleep_ms
+                            : static_cast<int>(workspace.options.reorder_ns / kMillisecond);
     std::array<epoll_event, 64> events{};
-    const int count = epoll_wait(epoll.get(), events.data(), events.size(), timeout);
+    const int count = epoll_wait(epoll_.get(), events.data(), events.size(), timeout);
     for (const epoll_event& event : std::span(events).first(std::max(count, 0))) {
-      if (event.data.u32 == kExit && --running == 0) eventfd_write(finished.get(), 1);
+      if (event.data.u32 == kExit && --running_ == 0) eventfd_write(finished.get(), 1);
     }
   }
 
   // Everything before `watermark` is in the rings by now, as it was read before they are.
   void collect(uint64_t watermark) {
-    backend->read(timeline);
-    side_band->read(timeline);
-    timeline.dispatch_until(watermark);
+    backend->read(timeline_);
+    side_band_->read(timeline_);
+    timeline_.dispatch_until(watermark);
     backend->on_batch_end(watermark);
     workspace.frame_info.trim(watermark);
-    if (watermark >= next_sweep) {
+    if (watermark >= next_sweep_) {
       workspace.processes.sweep();
-      next_sweep = watermark + kSecond;
+      next_sweep_ = watermark + kSecond;
     }
   }
 
-  std::optional<SideBand> side_band;
-  Timeline timeline;
-  UniqueFd epoll{epoll_create1(EPOLL_CLOEXEC)};
-  UniqueFd wake{eventfd(0, EFD_CLOEXEC)};
-  size_t running = 0;  // Of the processes whose exit ends the session.
-  uint64_t next_sweep = 0;
-  std::jthread thread;
-  std::jthread retirement;
+  std::optional<SideBand> side_band_;
+  Timeline timeline_;
+  UniqueFd epoll_{epoll_create1(EPOLL_CLOEXEC)};
+  UniqueFd wake_{eventfd(0, EFD_CLOEXEC)};
+  size_t running_ = 0;  // Of the processes whose exit ends the session.
+  uint64_t next_sweep_ = 0;
+  std::jthread thread_;
+  std::jthread retirement_;
 };
 
 Session::Session(Options options, Plan plan, Log& log) {

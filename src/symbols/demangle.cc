@@ -89,7 +89,7 @@ std::optional<std::string> demangle_ocaml(std::string_view symbol) {
 }
 
 std::string demangle(std::string_view symbol, int options) {
-  const std::string stem(without_clone_suffix(symbol));
+  std::string stem(without_clone_suffix(symbol));
   if (!is_mangled(stem)) return demangle_ocaml(stem).value_or(stem);
   if (stem.size() > kMaxMangledSize) return stem;
   // Rust's older names are valid C++ names too.

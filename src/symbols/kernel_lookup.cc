@@ -33,7 +33,7 @@ std::optional<KernelLookup> KernelLookup::load() {
   }
   // bpf_snprintf(text, sizeof text, format, &arguments[0], 8). Written out, since libbpf's loader
   // would take longer than all the lookups.
-  constexpr uint8_t kLoadAddress = BPF_LD | BPF_DW | BPF_IMM;  // It takes two slots.
+  constexpr uint8_t kLoadAddress = BPF_LD | BPF_DW;  // It takes two slots.
   constexpr uint8_t kSet = BPF_ALU64 | BPF_MOV | BPF_K;
   const auto program = std::to_array<bpf_insn>({
       {BPF_LDX | BPF_MEM | BPF_DW, BPF_REG_1, BPF_REG_1, 0, 0},
@@ -44,7 +44,7 @@ std::optional<KernelLookup> KernelLookup::load() {
       {kLoadAddress, BPF_REG_3, BPF_PSEUDO_MAP_VALUE, 0, format.get()},
       {},
       {BPF_ALU64 | BPF_MOV | BPF_X, BPF_REG_4, BPF_REG_10, 0, 0},
-      {BPF_ALU64 | BPF_ADD | BPF_K, BPF_REG_4, 0, 0, -8},
+      {BPF_ALU64 | BPF_ADD, BPF_REG_4, 0, 0, -8},
       {kSet, BPF_REG_5, 0, 0, 8},
       {BPF_JMP | BPF_CALL, 0, 0, 0, BPF_FUNC_snprintf},
       {BPF_JMP | BPF_EXIT, 0, 0, 0, 0},
