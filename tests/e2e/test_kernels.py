@@ -165,3 +165,8 @@ def test_lockdown_works_or_is_named(guest):
         Profile.read(guest.folder / "out.folded").check(CHAIN, share=0.95)
     else:
         assert "lockdown" in guest.stderr
+
+
+@pytest.mark.guest(f"{RECORD} -- ./app", programs={"app": "return_probed.c"})
+def test_return_probes_hide_no_callers(guest):
+    guest.recording().profile.check(CHAIN, at_least=10, share=0.95)

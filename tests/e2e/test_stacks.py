@@ -172,3 +172,9 @@ def test_generated_code_is_walked_by_its_frame_pointer(unspool, build, backend):
 def test_generated_code_without_one_is_marked(unspool, build):
     recording = unspool.record("--", build("mappings.c"), "generated-bare")
     recording.check("[truncated: *; *; leaf", at_least=100, truncated=1)
+
+
+@needs.uprobes
+def test_return_probes_hide_no_callers(unspool, build):
+    recording = unspool.record("--", build("return_probed.c"))
+    recording.check(f"{MAIN}; outer; middle; leaf", at_least=200)
