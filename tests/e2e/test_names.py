@@ -409,7 +409,7 @@ def test_agrees_with_llvm_symbolizer(binary, build, folder, case):
         unit = build("workload.cc", "-g", "-c", "-ffunction-sections", compiler="clang++-19")
         app = folder / "app"
         run("clang++-19", linked_by(case), "-Wl,--gc-sections", unit, "-o", app)
-    ours = our_frames(binary, app, random_addresses(app, 3000), "--no-demangle")
+    ours = our_frames(binary, app, random_addresses(app, 10_000), "--no-demangle")
     assert sum(len(frames) > 2 for frames in ours.values()) > len(ours) / 10
     differences = Referee(app).differences(ours)
     assert len(differences) <= len(ours) / 1000, differences[:3]
