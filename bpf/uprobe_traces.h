@@ -29,7 +29,8 @@ VERIFIED_ONCE int undo_uprobes(u32 slot_id) {
   const struct return_instance* hijack = BPF_CORE_READ(uprobes, return_instances);
   if (!hijack) return 0;
   struct hijacked_returns* hijacked = &slot->hijacked;
-  hijacked->trampoline = BPF_CORE_READ(task, mm, uprobes_state.xol_area, vaddr);
+  // It may lie above 48 bits, and is compared with return addresses that have been cut to those.
+  hijacked->trampoline = without_signature(BPF_CORE_READ(task, mm, uprobes_state.xol_area, vaddr));
   for (int i = 0; hijack && i < MAX_HIJACKED_RETURNS; i++) {
     // A chained entry is a tail call, which shares its caller's return address; one below the
     // stack pointer was left by longjmp.
