@@ -78,7 +78,7 @@ echo [Unit] | tee sysinit.target > basic.target
 (echo [Service]; echo StandardError=append:/var/agent.log) > unspool-agent.service.d/log.conf
 cat > check.service <<EOF
 [Unit]
-Requires=unspool-agent.service
+Wants=unspool-agent.service
 After=unspool-agent.service
 SuccessAction=exit-force
 FailureAction=exit-force
@@ -87,6 +87,7 @@ Type=oneshot
 TimeoutStartSec=90
 ExecStart=sh -c 'until grep -q -e Recording -e error /var/agent.log; do sleep 0.2; done'
 ExecStart=/var/app 2500 /var/app
+ExecStart=sh -c 'pkill -x unspool; until grep -q delivered /var/agent.log; do sleep 0.2; done'
 ExecStart=cp -r /var/agent.log /var/lib/unspool/profiles /var/work
 EOF
 export container=test SYSTEMD_UNIT_PATH=/var/units
