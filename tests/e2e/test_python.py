@@ -158,7 +158,9 @@ def test_probes_tell_python_stacks_apart(unspool):
 
 @needs.uprobes
 def test_trace_and_allocations(unspool):
-    script = "import os\ndef grow(): return os.getppid(), bytearray(50 << 20)\ngrow()"
+    # An interpreter is recognised some milliseconds after its exec.
+    script = "import os, time\ntime.sleep(0.5)\n"
+    script += "def grow(): return os.getppid(), bytearray(50 << 20)\ngrow()"
     command = ["--", python("3.13"), "-c", script]
     event = json.loads(
         unspool.run("trace", "--json", "uprobe:libc:getppid { stack }", *command).stdout

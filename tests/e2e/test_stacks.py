@@ -119,7 +119,9 @@ def test_code_with_no_way_out_is_marked_rather_than_guessed(unspool, build, flag
 
 @pytest.mark.slow
 def test_millions_of_rows(unspool, build):
-    recording = record_handwritten(unspool, build, "after_many_rows", "-DMANY_ROWS")
+    app = build("calls_handwritten.c", build("handwritten.S", "-c", "-DMANY_ROWS"), "-rdynamic")
+    # Several runs, since compiling the table can take as long as one.
+    recording = unspool.record("--", "sh", "-ec", "; ".join([f"{app} after_many_rows"] * 8))
     recording.check(f"{MAIN}; outer; middle; after_many_rows; leaf", at_least=100)
     assert recording.stats["finished_in_kernel"] > 0.5 * recording.stats["taken"]
 
