@@ -19,7 +19,7 @@ std::string encode_profile(const profile::Profile& profile, std::string_view for
                            std::string_view shown_event) {
   std::string bytes;
   formats::format_for(format).write(profile, formats::find_event(profile.events, shown_event),
-                                    [&bytes](std::string_view piece) { bytes += piece; });
+                                    formats::append_to(bytes));
   return bytes;
 }
 

@@ -14,6 +14,7 @@ import pytest
 
 from harness import names, needs
 from harness.processes import run
+from harness.protobuf import read_message, read_varint
 from harness.receivers import CHAIN, Parca, Scripted, fetch
 from harness.stacks import Profile
 
@@ -121,22 +122,8 @@ def test_requests_stay_inside_the_store(unspool, stripped, folder):
     )
 
 
-def read_varint(data, at):
-    value = shift = 0
-    while data[at] & 0x80:
-        value, shift, at = value | (data[at] & 0x7F) << shift, shift + 7, at + 1
-    return value | data[at] << shift, at + 1
-
-
 def read_fields(data):
-    fields, at = defaultdict(int), 0
-    while at < len(data):
-        key, at = read_varint(data, at)
-        value, at = read_varint(data, at)
-        if key & 7 == 2:
-            value, at = data[at : at + value], at + value
-        fields[key >> 3] = value
-    return fields
+    return defaultdict(int, {number: values[-1] for number, values in read_message(data).items()})
 
 
 def read_numbers(data):

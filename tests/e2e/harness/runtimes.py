@@ -1,10 +1,11 @@
 """The runtimes that scripts/setup/runtimes installs, and stacks with their files and lines."""
 
 import gzip
-from collections import Counter, defaultdict
+from collections import Counter
 from pathlib import Path
 
 from harness import CACHE
+from harness.protobuf import read_message, read_varint
 
 PYTHONS = ["3.9", "3.10", "3.11", "3.12", "3.13", "3.14"]
 NODES = ["20", "22", "24"]
@@ -28,31 +29,11 @@ def node(version):
     )
 
 
-def _varint(data, at):
-    value = shift = 0
-    while True:
-        value |= (data[at] & 127) << shift
-        at, shift = at + 1, shift + 7
-        if data[at - 1] < 128:
-            return value, at
-
-
-def _message(data):
-    fields, at = defaultdict(list), 0
-    while at < len(data):
-        tag, at = _varint(data, at)
-        value, at = _varint(data, at)
-        if tag & 7 == 2:
-            value, at = data[at : at + value], at + value
-        fields[tag >> 3].append(value)
-    return fields
-
-
 def _packed(values):
     for value in values:
         at = 0
         while isinstance(value, bytes) and at < len(value):
-            number, at = _varint(value, at)
+            number, at = read_varint(value, at)
             yield number
         if isinstance(value, int):
             yield value
@@ -60,19 +41,19 @@ def _packed(values):
 
 def located_stacks(path):
     """From a pprof file: the weight of each stack of (function, file, line), root first."""
-    profile = _message(gzip.decompress(Path(path).read_bytes()))
+    profile = read_message(gzip.decompress(Path(path).read_bytes()))
     strings = [text.decode() for text in profile[6]]
     functions = {
-        f[1][0]: (strings[sum(f[2])], strings[sum(f[4])]) for f in map(_message, profile[5])
+        f[1][0]: (strings[sum(f[2])], strings[sum(f[4])]) for f in map(read_message, profile[5])
     }
     locations = {
         location[1][0]: [
-            (*functions[line[1][0]], sum(line[2])) for line in map(_message, location[4])
+            (*functions[line[1][0]], sum(line[2])) for line in map(read_message, location[4])
         ]
-        for location in map(_message, profile[4])
+        for location in map(read_message, profile[4])
     }
     stacks = Counter()
-    for sample in map(_message, profile[2]):
+    for sample in map(read_message, profile[2]):
         frames = [frame for location in _packed(sample[1]) for frame in locations[location]]
         stacks[tuple(reversed(frames))] += next(_packed(sample[2]))
     return stacks
