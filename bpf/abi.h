@@ -81,7 +81,7 @@ enum rule_kind {
   RULE_SIGNAL,    // The kernel saved all registers here.
   RULE_END,       // The outermost frame.
   RULE_SWITCH,    // As RULE_STACK, but the caller may be on another stack.
-  RULE_GOROUTINE,  // See goroutine.h; `cfa_offset` is its argument.
+  RULE_GOROUTINE,  // Go's morestack: see goroutine.h.
 };
 
 enum { SLOT_UNCHANGED = 0, SLOT_LOST = -128, MAX_CFA_OFFSET = (1 << 22) - 1 };
@@ -202,10 +202,25 @@ struct hijacked_returns {
   u64 original[MAX_HIJACKED_RETURNS];  // Innermost first.
 };
 
+// All zeros if there is no such stack.
+struct go_stack {
+  u64 start, end;
+  u64 saved_sp, saved_pc;  // Where the runtime last left it, if it took note.
+};
+
+struct go_stacks {
+  struct go_stack system, goroutine;
+};
+
+static inline bool is_on_go_stack(const struct go_stack* stack, u64 address) {
+  return address - stack->start < stack->end - stack->start;
+}
+
 struct hand_off_record {
   struct record_header header;
   struct registers registers;
   struct hijacked_returns hijacked;
+  struct go_stacks go;
 };
 
 struct stack_page_record {

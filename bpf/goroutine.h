@@ -1,35 +1,77 @@
-// The step out of Go's morestack, which leaves no link on the system stack to the goroutine that it
-// is working for. The runtime's own records have one.
+// A Go thread moves between its own stack and its goroutine's. The runtime's records say where both
+// are, and can be recognised without knowing the program: they point at one another.
 #pragma once
 
 #include "slot.h"
 
-// The same in every version that we read.
-enum { GO_G_M = 48, GO_G_SAVED_SP = 56 };
+// The start of runtime.g, which is the same in every version that we read.
+struct go_g {
+  u64 stack_start, stack_end;
+  u64 unused[4];
+  u64 m;
+  u64 saved_sp, saved_pc;
+};
 
-// `curg_offset` is where a thread's record points to its goroutine's.
-VERIFIED_ONCE int step_to_goroutine(u32 slot_id, u32 curg_offset) {
+// runtime.m starts with the g of the thread's own stack. Its goroutine's is among the next words,
+// at a place that changes between versions.
+enum { GO_M_WORDS = 32 };
+
+// Zero unless `g` is one.
+INLINE u64 go_thread_of(u64 g) {
+  const u64 m = user_word(g + __builtin_offsetof(struct go_g, m));
+  return m != 0 && user_word(user_word(m) + __builtin_offsetof(struct go_g, m)) == m ? m : 0;
+}
+
+// Go code keeps the running g in a register; C code that it calls finds it in thread-local storage.
+INLINE u64 current_go_thread(const struct slot* slot) {
 #if UNSPOOL_X86
-  struct slot* slot = slot_by_id(slot_id);
-  if (!slot) return WALK_HANDED_OFF;
-  // Go code keeps the running g in r14. A thread's record starts with the g of its system stack.
-  const u64 thread = user_word(slot->saved.r14 + GO_G_M);
-  if (thread == 0 || user_word(thread) != slot->saved.r14) return WALK_HANDED_OFF;
-  const u64 goroutine = user_word(thread + curg_offset);
-  // It was preempted, and this is now the scheduler's own work.
-  if (goroutine == 0) return WALK_COMPLETE;
+  return go_thread_of(slot->saved.r14)
+             ?: go_thread_of(user_word(thread_pointer(current_task()) - 8));
+#else
+  return go_thread_of(slot->saved.regs[28])
+             ?: go_thread_of(user_word(thread_pointer(current_task()) + 16));
+#endif
+}
 
-  u64 sp_and_pc[2];
-  if (bpf_probe_read_user(sp_and_pc, sizeof sp_and_pc, (const void*)(goroutine + GO_G_SAVED_SP))) {
+INLINE struct go_stack go_stack_of(const struct go_g* g) {
+  return (struct go_stack){g->stack_start, g->stack_end, g->saved_sp, g->saved_pc};
+}
+
+// Fills in slot->go.
+VERIFIED_ONCE int find_go_stacks(u32 slot_id) {
+  struct slot* slot = slot_by_id(slot_id);
+  if (!slot) return 0;
+  slot->go = (struct go_stacks){};
+  const u64 m = current_go_thread(slot);
+  if (m == 0) return 0;
+  struct go_g g;
+  const u64 own = user_word(m);
+  bpf_probe_read_user(&g, sizeof g, (const void*)own);
+  slot->go.system = go_stack_of(&g);
+  for (u64 word = 1; word < GO_M_WORDS; word++) {
+    bpf_probe_read_user(&g, sizeof g, (const void*)(user_word(m + 8 * word) ?: own));
+    // The g for signal handlers belongs to the thread too, but has never been scheduled.
+    if (g.m == m && g.stack_end != slot->go.system.end && g.saved_pc != 0) {
+      slot->go.goroutine = go_stack_of(&g);
+      break;
+    }
+  }
+  return 0;
+}
+
+// Go's morestack leaves no link on the system stack to the goroutine that it is working for.
+INLINE enum walk_outcome step_out_of_morestack(u32 slot_id, struct slot* slot) {
+  find_go_stacks(slot_id);
+  struct registers* registers = &slot->frame.registers;
+  const struct go_stack* goroutine = &slot->go.goroutine;
+  if (slot->go.system.end == 0 || is_on_go_stack(goroutine, registers->value[SP_REGISTER])) {
     return WALK_HANDED_OFF;
   }
-  struct registers* registers = &slot->frame.registers;
+  // It was preempted, and this is now the scheduler's own work.
+  if (goroutine->end == 0) return WALK_COMPLETE;
   registers->known = REGISTER_BIT(SP_REGISTER) | REGISTER_BIT(PC_REGISTER);
-  registers->value[SP_REGISTER] = sp_and_pc[0];
-  registers->value[PC_REGISTER] = sp_and_pc[1];
+  registers->value[SP_REGISTER] = goroutine->saved_sp;
+  registers->value[PC_REGISTER] = goroutine->saved_pc;
   registers->interrupted = 0;
   return WALK_GOES_ON;
-#else
-  return WALK_HANDED_OFF;
-#endif
 }

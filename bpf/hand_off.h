@@ -1,6 +1,7 @@
 // When the walk can't go on, sends user space the registers and the live stack to finish it with.
 #pragma once
 
+#include "goroutine.h"
 #include "ring.h"
 #include "slot.h"
 
@@ -11,7 +12,7 @@ enum {
   PAGES_PER_CALL = 32,
   // Beyond this, a stack pointer is taken to be on some other stack than the thread's own.
   MAX_STACK_SIZE = 64 << 20,
-  // How much to copy of a stack whose end we don't know: a fiber's, or a goroutine's.
+  // How much to copy of a stack whose end we don't know: a fiber's, say.
   FOREIGN_STACK_SIZE = 64 << 10,
 };
 
@@ -63,13 +64,28 @@ VERIFIED_ONCE int copy_range(u32 slot_id, u64 start, u64 end) {
   return 0;
 }
 
+// One that the thread has left. On the way to the vDSO, Go takes no note of where it did.
+INLINE void copy_go_stack(u32 slot_id, const struct go_stack* stack) {
+  u64 start = stack->saved_sp;
+  if (!is_on_go_stack(stack, start)) start = stack->end - FOREIGN_STACK_SIZE;
+  copy_range(slot_id, is_on_go_stack(stack, start) ? start : stack->start, stack->end);
+}
+
 INLINE void copy_live_stack(u32 slot_id, const struct slot* slot) {
   struct task_struct* task = current_task();
   const u64 sp = slot->frame.registers.value[SP_REGISTER];
-  // C libraries put a thread's control block just above its stack.
+  if (is_on_go_stack(&slot->go.goroutine, sp)) {
+    copy_range(slot_id, sp, slot->go.goroutine.end);
+    copy_go_stack(slot_id, &slot->go.system);  // C may have called back from there.
+    return;
+  }
+  copy_go_stack(slot_id, &slot->go.goroutine);
+  // C libraries put a thread's control block just above its stack. Go alone does not.
   const bool is_main = slot->record.header.pid == slot->record.header.tid;
   struct mm_struct* memory = READ(task, mm);
-  const u64 top = is_main ? READ(memory, start_stack) : thread_pointer(task);
+  u64 top = is_main ? READ(memory, start_stack) : thread_pointer(task);
+  const struct go_stack* system = &slot->go.system;
+  if (system->end != 0 && top - system->end > FOREIGN_STACK_SIZE) top = system->end;
   const u64 alternate = READ(task, sas_ss_sp);
   const u64 alternate_size = READ(task, sas_ss_size);
   if (sp - alternate < alternate_size) {
@@ -94,6 +110,7 @@ VERIFIED_ONCE int hand_off(u32 slot_id) {
   if (!slot || !ring) return 0;
   fetch_deferred(slot, FP_REGISTER);
   if (UNSPOOL_X86) fetch_deferred(slot, X86_BX);
+  find_go_stacks(slot_id);
 
   struct hand_off_record* record =
       has_room_to_copy(ring) ? bpf_ringbuf_reserve(ring, sizeof *record, 0) : NULL;
@@ -105,6 +122,7 @@ VERIFIED_ONCE int hand_off(u32 slot_id) {
   record->header.kind = RECORD_HAND_OFF;
   bpf_probe_read_kernel(&record->registers, sizeof record->registers, &slot->frame.registers);
   bpf_probe_read_kernel(&record->hijacked, sizeof record->hijacked, &slot->hijacked);
+  record->go = slot->go;
   bpf_ringbuf_submit(record, BPF_RB_NO_WAKEUP);
 
   slot->pages_left = settings.max_copied_pages;

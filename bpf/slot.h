@@ -29,6 +29,7 @@ struct slot {
   struct stack_record record;
   u64 frames[MAX_KERNEL_FRAMES + MAX_USER_FRAMES];
   struct runtime_walk runtime;
+  struct go_stacks go;
 };
 
 // settings.slots_per_cpu for each CPU: the timer interrupts probe programs, and uprobe programs can

@@ -55,7 +55,7 @@ VERIFIED_ONCE int walk_by_rule(u32 slot_id) {
     return WALK_HANDED_OFF;
   }
   const enum walk_outcome outcome = rule.kind == RULE_GOROUTINE
-                                        ? step_to_goroutine(slot_id, rule.cfa_offset)
+                                        ? step_out_of_morestack(slot_id, slot)
                                         : step(&slot->frame, &slot->reader, rule);
   if (outcome == WALK_HANDED_OFF) return outcome;
   // No call made the signal trampoline's return address, so the byte before is not its own.

@@ -16,6 +16,7 @@ struct {
 // so this needs no lock. A bucket holds two, or a pair of hot functions would take turns for good.
 struct described_pair {
   u64 newer, older;
+  u64 time, slot;  // Of the last description.
 };
 
 struct {
@@ -52,12 +53,21 @@ INLINE struct described_pair* pair_for(u64 function) {
 
 INLINE bool is_described(struct runtime_walk* walk, u64 function) {
   const struct described_pair* pair = pair_for(function);
-  return pair && (pair->newer == function || pair->older == function);
+  if (!pair || (pair->newer != function && pair->older != function)) return false;
+  // Timers fire on all CPUs at once. What another CPU has sent since this sample was taken may
+  // reach user space after it.
+  return pair->time < walk->text.header.time || pair->slot == walk->text.header.slot;
 }
 
 INLINE void mark_described(struct runtime_walk* walk, u64 function) {
   struct described_pair* pair = pair_for(function);
-  if (pair) *pair = (struct described_pair){function, pair->newer};
+  if (!pair) return;
+  pair->time = bpf_ktime_get_ns();
+  pair->slot = walk->text.header.slot;
+  asm volatile("" ::: "memory");
+  if (pair->newer == function) return;
+  pair->older = pair->newer;
+  pair->newer = function;
 }
 
 INLINE u64* thread_memo(struct runtime_walk* walk) {

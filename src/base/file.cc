@@ -10,7 +10,6 @@
 #include "base/units.h"
 
 namespace unspool {
-namespace {
 
 // Opening a device can act on it and opening a FIFO can block, so look through O_PATH first.
 UniqueFd reopen_if_regular(const UniqueFd& handle, const std::string& path) {
@@ -23,8 +22,6 @@ UniqueFd reopen_if_regular(const UniqueFd& handle, const std::string& path) {
   if (!file) throw Error::from_errno("can't open {}", path);
   return file;
 }
-
-}  // namespace
 
 UniqueFd open_regular_file(const std::string& path) {
   return reopen_if_regular(UniqueFd(open(path.c_str(), O_PATH | O_CLOEXEC)), path);

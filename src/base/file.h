@@ -16,6 +16,9 @@ UniqueFd open_regular_file(const std::string& path);
 // The same, with `path` and every link in it resolved as if the folder `root` were "/".
 UniqueFd open_regular_file_in_root(int root, const std::string& path);
 
+// The same, given a descriptor opened with O_PATH, or none and errno.
+UniqueFd reopen_if_regular(const UniqueFd& handle, const std::string& path);
+
 // Everything in a file or pipe. Throws if there is more than `limit` bytes.
 std::string read_file(const std::string& path, uint64_t limit);
 

@@ -9,13 +9,13 @@
 
 namespace unspool {
 
-// Owns a shared mapping of a kernel object: a ring or a BPF array, which can't shrink as files can.
+// Owns a mapping of a kernel object, like a ring or a BPF array, which can't shrink as files can.
 class MemoryMap {
  public:
   MemoryMap() = default;
   // Empty, with errno set, if that fails.
-  MemoryMap(int fd, size_t size, int protection, off_t offset = 0) {
-    void* start = mmap(nullptr, size, protection, MAP_SHARED, fd, offset);
+  MemoryMap(int fd, size_t size, int protection, off_t offset = 0, int flags = MAP_SHARED) {
+    void* start = mmap(nullptr, size, protection, flags, fd, offset);
     if (start != MAP_FAILED) bytes_ = {static_cast<uint8_t*>(start), size};
   }
   MemoryMap(MemoryMap&& other) noexcept : bytes_(std::exchange(other.bytes_, {})) {}

@@ -15,7 +15,10 @@
 
 #include "base/error.h"
 #include "base/file.h"
+#include "base/memory_map.h"
 #include "base/units.h"
+#include "capture/btf_excerpt.h"
+#include "elf/file.h"
 
 extern "C" const uint8_t unspool_bpf_object_begin[];  // NOLINT: defined in bpf/embed.S
 extern "C" const uint8_t unspool_bpf_object_end[];    // NOLINT
@@ -94,6 +97,22 @@ void check_btf(const std::string& path) {
       .with_remedy("make it with 'pahole --btf_encode_detached FILE vmlinux'");
 }
 
+// A file in memory with those of the running kernel's types that the programs name.
+UniqueFd write_btf_excerpt(ByteSpan object) {
+  const elf::FilePtr programs = elf::File::from_memory(object, "the BPF programs");
+  const UniqueFd kernel = open_regular_file("/sys/kernel/btf/vmlinux");
+  const auto size = static_cast<size_t>(lseek(kernel.get(), 0, SEEK_END));
+  // It can be mapped from Linux 6.16.
+  const MemoryMap mapped(kernel.get(), size, PROT_READ, 0, MAP_PRIVATE);
+  Bytes copied(mapped ? 0 : size);
+  if (!read_exactly(kernel.get(), 0, copied)) return {};
+  const std::optional<Bytes> excerpt = btf_excerpt(mapped ? ByteSpan(mapped.bytes()) : copied,
+                                                   programs->read(*programs->find_section(".BTF")));
+  UniqueFd file(excerpt ? memfd_create("unspool-btf", MFD_CLOEXEC) : -1);
+  if (excerpt && file) write_all(file.get(), as_text(*excerpt), "the kernel's types");
+  return file;
+}
+
 uint64_t bytes_of(const bpf_map* map) {
   return uint64_t{bpf_map__max_entries(map)} * (bpf_map__key_size(map) + bpf_map__value_size(map));
 }
@@ -103,13 +122,19 @@ uint64_t bytes_of(const bpf_map* map) {
 BpfObject::BpfObject(const std::string& btf_path, Log& log)
     : log_(log), object_(nullptr, bpf_object__close) {
   const LibbpfMessages messages(log);
-  if (!btf_path.empty()) check_btf(btf_path);
+  const ByteSpan bytes(unspool_bpf_object_begin, unspool_bpf_object_end);
+  std::string types_path = btf_path;
+  if (btf_path.empty()) {
+    types_ = write_btf_excerpt(bytes);
+    if (types_) types_path = fmt::format("/proc/self/fd/{}", types_.get());
+  } else {
+    check_btf(btf_path);
+  }
   bpf_object_open_opts options{};
   options.sz = sizeof options;
   options.object_name = "unspool";
-  options.btf_custom_path = btf_path.empty() ? nullptr : btf_path.c_str();
-  const auto size = static_cast<size_t>(unspool_bpf_object_end - unspool_bpf_object_begin);
-  object_.reset(bpf_object__open_mem(unspool_bpf_object_begin, size, &options));
+  options.btf_custom_path = types_path.empty() ? nullptr : types_path.c_str();
+  object_.reset(bpf_object__open_mem(bytes.data(), bytes.size(), &options));
   if (!object_) throw Error::from_errno("can't read the built-in BPF programs");
   bpf_program* each = nullptr;
   bpf_object__for_each_program(each, object_.get()) bpf_program__set_autoload(each, false);
@@ -159,6 +184,13 @@ uint64_t BpfObject::map_bytes() const {
   bpf_map* each = nullptr;
   bpf_object__for_each_map(each, object_.get()) total += bytes_of(each);
   return total;
+}
+
+void BpfObject::store_bytes(const std::string& map_name, ByteSpan bytes) const {
+  const uint32_t key = 0;
+  if (bpf_map__update_elem(map(map_name), &key, sizeof key, bytes.data(), bytes.size(), 0) != 0) {
+    throw Error::from_errno("can't set the BPF map {}", map_name);
+  }
 }
 
 void BpfObject::for_each_entry(const std::string& map_name,

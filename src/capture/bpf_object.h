@@ -49,6 +49,12 @@ class BpfObject {
   // This one lasts as long as the event's.
   void attach_perf_event(const std::string& program_name, int event_fd) const;
 
+  // Sets the one entry of an array, or the one variable in a section like ".data.live".
+  template <class T>
+  void store(const std::string& map_name, const T& value) const {
+    store_bytes(map_name, {reinterpret_cast<const uint8_t*>(&value), sizeof value});
+  }
+
   // All that a hash map holds. Entries that change meanwhile may be seen in either state.
   template <class Key, class Value>
   std::vector<std::pair<Key, Value>> entries(const std::string& map_name) const {
@@ -64,10 +70,12 @@ class BpfObject {
 
  private:
   void set_section_bytes(const std::string& section, ByteSpan bytes);
+  void store_bytes(const std::string& map_name, ByteSpan bytes) const;
   void for_each_entry(const std::string& map_name,
                       absl::FunctionRef<void(ByteReader, ByteReader)> take) const;
 
   Log& log_;
+  UniqueFd types_;  // What libbpf relocates against, by its path.
   std::unique_ptr<bpf_object, void (*)(bpf_object*)> object_;
 };
 

@@ -1,6 +1,5 @@
 #include "capture/bpf_setup.h"
 
-#include <bpf/bpf.h>
 #include <bpf/libbpf.h>
 
 #include <algorithm>
@@ -106,10 +105,7 @@ std::vector<UniqueFd> attach_shared_programs(const BpfObject& bpf, const Workspa
   } else if (scope.target().is_process_tree()) {
     mark_processes(bpf, scope);
   } else if (const int cgroup = scope.cgroup_fd(); cgroup >= 0) {
-    const uint32_t only_entry = 0;
-    if (bpf_map_update_elem(bpf.map_fd("target_cgroup"), &only_entry, &cgroup, BPF_ANY) != 0) {
-      throw Error::from_errno("can't select the cgroup {}", scope.target().cgroup);
-    }
+    bpf.store("target_cgroup", cgroup);
   }
   return links;
 }

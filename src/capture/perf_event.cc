@@ -126,18 +126,21 @@ PerfRing::PerfRing(const PerfEvents& events, uint64_t bytes) {
   }
 }
 
-void PerfRing::read(absl::FunctionRef<void(ByteSpan, ByteSpan)> take) {
+uint64_t PerfRing::read(absl::FunctionRef<void(ByteSpan, ByteSpan)> take) {
   auto* control_page = map_.as<perf_event_mmap_page>();
   const ByteSpan data = map_.bytes().subspan(control_page->data_offset, control_page->data_size);
   const uint64_t head = std::atomic_ref(control_page->data_head).load(std::memory_order_acquire);
-  for (uint64_t tail = control_page->data_tail; tail < head;) {
+  const uint64_t first = control_page->data_tail;
+  for (uint64_t tail = first; tail < head;) {
     const ByteSpan from = data.subspan(tail % data.size());
     const size_t size = ByteReader(from).read<perf_event_header>().size;
     const size_t before_wrap = std::min(size, from.size());
     take(from.first(before_wrap), data.first(size - before_wrap));
     tail += size;
   }
-  std::atomic_ref(control_page->data_tail).store(head, std::memory_order_release);
+  std::atomic_ref(control_page->data_tail).store(head, std::memory_order_seq_cst);
+  const uint64_t used = std::atomic_ref(control_page->data_head).load() - first;
+  return data.size() - std::min<uint64_t>(used, data.size());
 }
 
 uint64_t word_at(ByteSpan record, ByteSpan rest, size_t offset) {

@@ -50,7 +50,8 @@ class PerfRing {
   PerfRing(const PerfEvents& events, uint64_t bytes);
 
   // A record that wraps around comes in two parts. The first holds at least its header.
-  void read(absl::FunctionRef<void(ByteSpan, ByteSpan)> take);
+  // Returns how many bytes were free before it made room.
+  uint64_t read(absl::FunctionRef<void(ByteSpan, ByteSpan)> take);
 
  private:
   MemoryMap map_;

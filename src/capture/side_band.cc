@@ -2,6 +2,8 @@
 
 #include <sys/sysmacros.h>
 
+#include <climits>
+
 #include "capture/cpus.h"
 
 namespace unspool::capture {
@@ -9,6 +11,7 @@ namespace {
 
 // About 2,000 records. More would leave a user without root less for samples.
 constexpr uint64_t kRingBytes = 256 * kKiB;
+constexpr uint64_t kLargestRecord = PATH_MAX + 128;
 
 struct ThreadIds {
   Pid pid;
@@ -55,10 +58,16 @@ SideBand::SideBand(const Scope& scope, PerfReach reach, process::ProcessTable& p
 
 void SideBand::read(Timeline& timeline) {
   for (PerfRing& ring : rings_) {
-    ring.read([&](ByteSpan record, ByteSpan rest) {
-      const size_t time = record.size() + rest.size() - sizeof(uint64_t);
-      timeline.add(word_at(record, rest, time), *this, record, rest);
+    uint64_t time = 0;
+    const uint64_t room = ring.read([&](ByteSpan record, ByteSpan rest) {
+      time = word_at(record, rest, record.size() + rest.size() - sizeof time);
+      timeline.add(time, *this, record, rest);
     });
+    // The kernel tells of a loss only along with the next record, which may be the exit.
+    if (room < kLargestRecord) {
+      const perf_event_header lost{.type = PERF_RECORD_LOST};
+      timeline.add(time, *this, {reinterpret_cast<const uint8_t*>(&lost), sizeof lost});
+    }
   }
 }
 
@@ -92,7 +101,8 @@ void SideBand::handle_mapping(ByteReader& body) {
                      .device = makedev(mapping.major, mapping.minor),
                      .inode = mapping.inode,
                      .executable = (mapping.protection & PROT_EXEC) != 0,
-                     .path = std::string(process::without_deleted_mark(body.c_string()))});
+                     .path = std::string(process::without_deleted_mark(body.c_string())),
+                     .generation = static_cast<uint32_t>(mapping.inode_generation)});
 }
 
 }  // namespace unspool::capture

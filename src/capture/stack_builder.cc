@@ -38,6 +38,8 @@ class CopiedMachine final : public unwind::Machine {
     return abi::without_signature(hijacked.original[next_hijacked_++ % abi::MAX_HIJACKED_RETURNS]);
   }
 
+  abi::go_stacks go_stacks() override { return copy_.go; }
+
   const unwind::FrameRules* generated_rules_at(RuntimeAddress address) override {
     const runtimes::jit::Function* function = jits_.of(process_.pid).find(address.value, time_);
     rules_ = function != nullptr ? function->rules_at(address.value) : std::nullopt;

@@ -35,6 +35,7 @@ struct StackCopy {
 
   unwind::Registers registers;
   abi::hijacked_returns hijacked{};
+  abi::go_stacks go{};
   std::vector<Piece> pieces;
   process::Pid live_thread = 0;  // If it is blocked, the rest can be read where it lies.
   uint64_t thread_pointer = 0;   // And so can its interpreted frames, given this.

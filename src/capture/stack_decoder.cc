@@ -21,8 +21,8 @@ unwind::Ending ending_of(uint8_t outcome) {
 }  // namespace
 
 void StackDecoder::add_hand_off(const abi::hand_off_record& record) {
-  pending_[record.header.slot] = {record.header.time,
-                                  {unwind::Registers(record.registers), record.hijacked}};
+  pending_[record.header.slot] = {
+      record.header.time, {unwind::Registers(record.registers), record.hijacked, record.go}};
 }
 
 void StackDecoder::add_page(const abi::stack_page_record& record) {

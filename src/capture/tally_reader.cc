@@ -14,9 +14,7 @@ TallyReader::TallyReader(const BpfObject& bpf) : bpf_(bpf), epoch_started_(monot
 void TallyReader::poll(uint64_t now, Take take) {
   if (now < epoch_started_ + kEpochLength) return;
   take_before(epoch_, now, take);
-  const uint32_t only_entry = 0;
-  const abi::live_settings live{.tally_epoch = ++epoch_};
-  bpf_map_update_elem(bpf_.map_fd(".data.live"), &only_entry, &live, BPF_ANY);
+  bpf_.store(".data.live", abi::live_settings{.tally_epoch = ++epoch_});
   epoch_started_ = monotonic_ns();
 }
 

@@ -10,6 +10,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/file.h"
+#include "process/file_handle.h"
 
 namespace unspool::process {
 namespace {
@@ -50,6 +51,13 @@ UniqueFd open_by_path(const MapsEntry& entry, const Root& root, Log& log) {
   return {};
 }
 
+// While we hold a file open its inode is not reused. Looking through the process instead would
+// contend with it for its address space's lock.
+bool is_certainly(const MappedFile& file, const MapsEntry& entry) {
+  return file.elf && file.identity.device == entry.device && file.identity.inode == entry.inode &&
+         identity_of(file.elf->fd()) == file.identity;
+}
+
 }  // namespace
 
 FileIdentity identity_of(int fd) {
@@ -60,13 +68,16 @@ FileIdentity identity_of(int fd) {
 }
 
 MappedFilePtr MappedFiles::open(Pid tid, const MapsEntry& entry, Root& root) {
+  auto& reported = by_report_[{entry.device, entry.inode, entry.path}];
+  if (MappedFilePtr known = reported.lock(); known && is_certainly(*known, entry)) return known;
+
   const std::string range = fmt::format("map_files/{:x}-{:x}", entry.start.value, entry.end.value);
   UniqueFd fd = open_by_link(proc_path(tid, range), entry);
   if (!fd || !by_identity_.contains(identity_of(fd.get()))) update_root(tid, root);
   if (!fd) fd = open_by_path(entry, root, log_);
   if (!fd) fd = open_by_link(proc_path(tid, "exe"), entry);
+  if (!fd) fd = open_by_inode(entry);
 
-  auto& reported = by_report_[{entry.device, entry.inode, entry.path}];
   MappedFilePtr file = fd ? adopt(std::move(fd), entry.path, root) : reported.lock();
   if (!file) {
     file = std::make_shared<const MappedFile>(FileIdentity{entry.device, entry.inode}, entry.path);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -17,7 +18,8 @@ struct MapsEntry {
   uint64_t device = 0;
   uint64_t inode = 0;
   bool executable = false;
-  std::string path;  // Without " (deleted)".
+  std::string path;                    // Without " (deleted)".
+  std::optional<uint32_t> generation;  // The inode's, which only records tell.
 
   // Shared anonymous memory and huge pages have an inode and a path, but no file.
   bool has_file() const;

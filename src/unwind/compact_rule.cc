@@ -95,8 +95,7 @@ abi::rule compact(const FrameRules& rules, Architecture architecture) {
       return rule_of_kind(is_x86 && describes_signal_frame(rules) ? abi::RULE_SIGNAL
                                                                   : abi::RULE_NONE);
     case FrameRules::Kind::dead_end: return {};
-    case FrameRules::Kind::goroutine:
-      return {static_cast<int32_t>(rules.cfa_offset), abi::RULE_GOROUTINE};
+    case FrameRules::Kind::goroutine: return rule_of_kind(abi::RULE_GOROUTINE);
     default: break;
   }
   if (rules.is_outermost()) return rule_of_kind(abi::RULE_END);

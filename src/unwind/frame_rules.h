@@ -47,7 +47,7 @@ struct FrameRules {
     sigreturn,     // The kernel's signal frame is at the stack pointer; nothing else here applies.
     stack_switch,  // The caller may be on another stack.
     dead_end,      // There is a caller, but nothing says where.
-    goroutine,     // Only Go's heap says where; `cfa_offset` is for bpf/goroutine.h.
+    goroutine,     // Once it has left the goroutine's stack, only Go's heap says where.
   };
 
   // The rules on entry to any function, and in code that keeps a frame pointer.

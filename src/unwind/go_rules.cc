@@ -36,30 +36,18 @@ FrameRules after_arm64_preemption(int32_t depth) {
   return rules;
 }
 
-// The offset of m.curg changes between versions, but systemstack's first far comparison is with it.
-std::optional<uint16_t> find_curg_offset(const elf::File& file, const elf::GoTable& table) {
-  constexpr std::string_view kCompare = "\x48\x3b\x83";  // cmp disp32(%rbx),%rax
-  for (size_t index = 0; index < table.size(); ++index) {
-    const elf::GoFunction function = table.function(index);
-    if (function.name != "runtime.systemstack") continue;
-    const Bytes code = file.read(function.entry, 96);
-    const size_t found = as_text(code).find(kCompare);
-    if (found == std::string_view::npos) continue;
-    return ByteReader(ByteSpan(code).subspan(found + kCompare.size())).read<uint16_t>();
-  }
-  return std::nullopt;
+// How much of the code at a frame's full depth runs before the frame pointer is set: on x86-64 a
+// mov, unless a sub follows that; on arm64 a store and a sub.
+uint64_t prologue_remainder(Architecture architecture, int32_t frame_size) {
+  if (architecture == Architecture::arm64) return 8;
+  return frame_size == 8 ? 3 : 0;
 }
 
 }  // namespace
 
-GoRules::GoRules(const elf::File& file, elf::GoTable table, Architecture architecture)
-    : table_(std::move(table)), architecture_(architecture) {
-  if (architecture == Architecture::x86_64) curg_offset_ = find_curg_offset(file, table_);
-}
-
 std::unique_ptr<GoRules> GoRules::of(const elf::File& file, Architecture architecture) {
   std::optional<elf::GoTable> table = elf::GoTable::read(file);
-  return table ? std::make_unique<GoRules>(file, std::move(*table), architecture) : nullptr;
+  return table ? std::make_unique<GoRules>(std::move(*table), architecture) : nullptr;
 }
 
 std::vector<RuleSource::Function> GoRules::functions() const {
@@ -74,35 +62,48 @@ std::vector<RuleSource::Function> GoRules::functions() const {
 
 void GoRules::visit_rows(uint32_t handle, RowVisitor visit) const {
   const elf::GoFunction function = table_.function(handle);
-  for (const elf::GoStackRun& run : table_.stack_runs(function)) {
-    if (!visit({run.start, run.end}, rules_for(function, run.delta))) return;
+  const std::vector<elf::GoStackRun> runs = table_.stack_runs(function);
+  const bool switches = (function.flags & elf::GoFunction::kWritesSp) != 0 && !is_root(function);
+  const auto body = std::ranges::max_element(runs, {}, &elf::GoStackRun::delta);
+  for (const elf::GoStackRun& run : runs) {
+    ElfAddress split = run.end;  // From here it may be on another stack.
+    if (switches && run.delta == body->delta) {
+      const bool is_first = &run == &*body && run.delta > 0;
+      split = run.start + (is_first ? prologue_remainder(architecture_, run.delta) : 0);
+      split = std::min(split, run.end);
+    }
+    if (run.start < split && !visit({run.start, split}, rules_for(function, run.delta))) return;
+    if (split < run.end && !visit({split, run.end}, rules_across_stacks(run.delta))) return;
   }
 }
 
-FrameRules GoRules::rules_for(const elf::GoFunction& function, int32_t depth) const {
-  if (curg_offset_ && function.name == "runtime.morestack") {
-    return {.kind = FrameRules::Kind::goroutine, .cfa_offset = *curg_offset_};
+// systemstack, asmcgocall and the vDSO's callers move to the system stack, but their frame pointer
+// stays on the goroutine's. Before Go 1.21 the first two kept none.
+FrameRules GoRules::rules_across_stacks(int32_t depth) const {
+  if (depth <= 0) return {.kind = FrameRules::Kind::dead_end};
+  FrameRules rules = FrameRules::with_frame_pointer(architecture_);
+  rules.kind = FrameRules::Kind::stack_switch;
+  if (architecture_ == Architecture::arm64) {
+    // The frame pointer is a word below the stack pointer, where the link register is kept.
+    rules.cfa_offset = int64_t{depth} + 8;
+    rules.registers[abi::ARM64_LR] = {Kind::at_offset, -depth};
+    rules.registers[abi::ARM64_FP] = {Kind::at_offset, -depth - 8};
   }
-  if (is_root(function)) return FrameRules::outermost(architecture_);
+  return rules;
+}
+
+FrameRules GoRules::rules_for(const elf::GoFunction& function, int32_t depth) const {
   const bool is_x86 = architecture_ == Architecture::x86_64;
   FrameRules rules = FrameRules::at_entry(architecture_);
+  // On arm64 its caller's return address is in a field of Go's whose place we don't know.
+  if (is_x86 && function.name == "runtime.morestack") {
+    rules.kind = FrameRules::Kind::goroutine;
+    return rules;
+  }
+  if (is_root(function)) return FrameRules::outermost(architecture_);
   if (function.name.starts_with("runtime.sigreturn")) rules.kind = FrameRules::Kind::sigreturn;
   // Go has no callee-saved registers but the frame pointer.
   if (is_x86) rules.registers[abi::X86_BX] = {Kind::undefined};
-
-  // systemstack, asmcgocall and the vDSO's callers move to the system stack, but their frame
-  // pointer stays on the goroutine's. Before Go 1.21 the first two kept none.
-  if ((function.flags & elf::GoFunction::kWritesSp) != 0) {
-    if (depth > 0) rules = FrameRules::with_frame_pointer(architecture_);
-    rules.kind = depth > 0 ? FrameRules::Kind::stack_switch : FrameRules::Kind::dead_end;
-    if (depth > 0 && !is_x86) {
-      // The frame pointer is a word below the stack pointer, where the link register is kept.
-      rules.cfa_offset = int64_t{depth} + 8;
-      rules.registers[abi::ARM64_LR] = {Kind::at_offset, -depth};
-      rules.registers[abi::ARM64_FP] = {Kind::at_offset, -depth - 8};
-    }
-    return rules;
-  }
 
   if (function.name == "runtime.asyncPreempt") {
     if (!is_x86) return after_arm64_preemption(depth);

@@ -11,7 +11,8 @@ namespace unspool::unwind {
 // entry, and which stripping leaves in place.
 class GoRules final : public RuleSource {
  public:
-  GoRules(const elf::File& file, elf::GoTable table, Architecture architecture);
+  GoRules(elf::GoTable table, Architecture architecture)
+      : table_(std::move(table)), architecture_(architecture) {}
 
   // Null unless `file` is a Go program.
   static std::unique_ptr<GoRules> of(const elf::File& file, Architecture architecture);
@@ -22,10 +23,10 @@ class GoRules final : public RuleSource {
 
  private:
   FrameRules rules_for(const elf::GoFunction& function, int32_t depth) const;
+  FrameRules rules_across_stacks(int32_t depth) const;
 
   elf::GoTable table_;
   Architecture architecture_;
-  std::optional<uint16_t> curg_offset_;
 };
 
 }  // namespace unspool::unwind

@@ -51,6 +51,9 @@ class Machine {
   // What a return address was before a return probe replaced it. Called once for each frame.
   virtual uint64_t original_return_address(uint64_t found) { return found; }
 
+  // Empty unless this is known to be a Go thread.
+  virtual abi::go_stacks go_stacks() { return {}; }
+
   // For anonymous code, if its JIT has published any. Valid until the next call.
   virtual const FrameRules* generated_rules_at(RuntimeAddress /*address*/) { return nullptr; }
 

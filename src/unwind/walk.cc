@@ -30,6 +30,15 @@ Step step_over_signal_frame(const Registers& registers, Machine& machine) {
   return caller;
 }
 
+Step step_to_goroutine(const abi::go_stacks& go) {
+  if (go.system.end == 0) return Ending::stack_switch;
+  if (go.goroutine.end == 0) return Ending::complete;  // This is the scheduler's own work.
+  Registers caller;
+  caller.set(abi::SP_REGISTER, go.goroutine.saved_sp);
+  caller.set(abi::PC_REGISTER, go.goroutine.saved_pc);
+  return caller;
+}
+
 std::optional<uint64_t> find_cfa(const FrameRules& rules, const Registers& registers,
                                  Machine& machine) {
   if (rules.cfa_is_expression) {
@@ -73,8 +82,11 @@ std::optional<uint64_t> find_register(size_t number, const FrameRules& rules, ui
 
 Step step(const FrameRules& rules, const Registers& registers, Machine& machine) {
   if (rules.kind == FrameRules::Kind::sigreturn) return step_over_signal_frame(registers, machine);
-  if (rules.kind == FrameRules::Kind::dead_end || rules.kind == FrameRules::Kind::goroutine) {
-    return Ending::stack_switch;
+  if (rules.kind == FrameRules::Kind::dead_end) return Ending::stack_switch;
+  if (rules.kind == FrameRules::Kind::goroutine) {
+    const abi::go_stacks go = machine.go_stacks();
+    const uint64_t sp = registers.value[abi::SP_REGISTER];
+    if (!abi::is_on_go_stack(&go.goroutine, sp)) return step_to_goroutine(go);
   }
   if (rules.is_outermost()) return Ending::complete;
   const std::optional<uint64_t> cfa = find_cfa(rules, registers, machine);

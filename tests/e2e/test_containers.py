@@ -67,6 +67,11 @@ def test_brief_processes_in_a_container(unspool, root):
     unspool.record("--", "sh", "-ec", loop).check(CHAIN, at_least=150)
 
 
+@needs.file_handles
+def test_a_container_that_is_gone_before_we_look(unspool, root):
+    unspool.record_asleep(f"{' '.join(IN_ROOT)} /app 200").check(CHAIN, at_least=150)
+
+
 def test_attaching_through_nested_namespaces(unspool, root, spawn):
     pid = descendant(spawn(*OWN_PID_NAMESPACE, *IN_ROOT, "/app", 60_000), "app")
     profile = unspool.record("-p", pid, "-d", "400ms", "--group-by", "pid").profile

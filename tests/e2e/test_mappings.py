@@ -117,7 +117,7 @@ def test_60000_mappings(unspool, build):
     recording = unspool.record(
         "--", build("mappings.c"), "many-mappings", plugin(build, "red", 200)
     )
-    recording.check(f"{MAIN}; calls; entry; red", at_least=150)
+    recording.check(f"{MAIN}; calls; entry; red", at_least=750)
 
 
 @pytest.mark.slow

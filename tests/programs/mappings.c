@@ -111,7 +111,7 @@ int main(int argc, char** argv) {
     map_many(60000);
     Function* entry = load(argv[2], &library);
     if (argc > 3) announce_and_spin(entry);
-    calls(entry, 20);
+    calls(entry, 100);
   }
   if (!strcmp(shape, "many-libraries")) load_many(atoi(argv[2]));
   if (!strcmp(shape, "library")) calls(load(argv[2], &library), atoi(argv[3]));

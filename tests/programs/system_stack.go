@@ -27,7 +27,7 @@ func recurse(depth int) byte {
 }
 
 //go:noinline
-func grows(done chan byte) { done <- recurse(200) }
+func grows(done chan byte) { done <- recurse(14) }
 
 // A new goroutine's stack is small, and is copied each time it runs out.
 //

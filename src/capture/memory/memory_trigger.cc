@@ -75,10 +75,7 @@ class MemoryTrigger final : public Trigger {
   }
 
  private:
-  void set_watched(uint32_t watched) const {
-    const uint32_t only_entry = 0;
-    bpf_map_update_elem(bpf_->map_fd(".data.memory"), &only_entry, &watched, BPF_ANY);
-  }
+  void set_watched(uint32_t watched) const { bpf_->store(".data.memory", watched); }
 
   MemoryOptions options_;
   std::vector<UprobePoint> points_;

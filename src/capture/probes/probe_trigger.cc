@@ -99,12 +99,7 @@ TriggerNeeds ProbeTrigger::configure(BpfObject& bpf, Workspace& workspace) {
   return {.named_stacks = takes_stacks, .preemptible = true, .tables_in_advance = takes_stacks};
 }
 
-void ProbeTrigger::switch_probes(uint32_t on) const {
-  const uint32_t only_entry = 0;
-  if (bpf_map_update_elem(bpf_->map_fd(".data.probes"), &only_entry, &on, BPF_ANY) != 0) {
-    throw Error::from_errno("can't switch the probes");
-  }
-}
+void ProbeTrigger::switch_probes(uint32_t on) const { bpf_->store(".data.probes", on); }
 
 void ProbeTrigger::attach() {
   fill_array(*bpf_, "probe_points", layout_.points);

@@ -2,6 +2,8 @@
 
 import os
 import re
+import subprocess
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -37,6 +39,10 @@ uprobes = _need(_is_root() and _event_source("uprobe"), "root and a kernel with 
 kprobes = _need(_is_root() and _event_source("kprobe"), "root and a kernel with kprobes")
 hardware_counters = _need(_event_source("cpu"), "hardware counters")
 cgroup2 = _need(_is_root() and cgroup2_mount(), "root and a writable cgroup v2 hierarchy")
+file_handles = _need(
+    subprocess.getoutput(f"stat -f -c %T {tempfile.gettempdir()}") in ("ext2/ext3", "xfs"),
+    "a temporary folder on ext4 or XFS, whose files can be opened by inode",
+)
 two_cpus = _need(len(os.sched_getaffinity(0)) >= 2, "two CPUs")
 unprivileged_perf = _need(
     int(Path("/proc/sys/kernel/perf_event_paranoid").read_text()) <= 2,

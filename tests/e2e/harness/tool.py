@@ -77,6 +77,12 @@ class Tool:
         process.wait(status)
         return Recording.read(self.folder, process.stdout, process.stderr)
 
+    def record_asleep(self, script, *options) -> Recording:
+        """Keeps the profiler stopped while `script` runs: the latest that it can ever be."""
+        __tracebackhide__ = True
+        script = f"kill -STOP $PPID; {script}; kill -CONT $PPID"
+        return self.record("--buffer", "64M", *options, "--", "sh", "-c", script)
+
     def record(self, *arguments, status=0, **options) -> Recording:
         """record("-F", 99, "--", app) runs `record` with a folded file and --stats."""
         __tracebackhide__ = True
