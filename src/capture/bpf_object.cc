@@ -15,6 +15,7 @@
 
 #include "base/error.h"
 #include "base/file.h"
+#include "base/large_buffer.h"
 #include "base/memory_map.h"
 #include "base/units.h"
 #include "capture/btf_excerpt.h"
@@ -104,7 +105,7 @@ UniqueFd write_btf_excerpt(ByteSpan object) {
   const auto size = static_cast<size_t>(lseek(kernel.get(), 0, SEEK_END));
   // It can be mapped from Linux 6.16.
   const MemoryMap mapped(kernel.get(), size, PROT_READ, 0, MAP_PRIVATE);
-  Bytes copied(mapped ? 0 : size);
+  Bytes copied = bytes_to_fill(mapped ? 0 : size);
   if (!read_exactly(kernel.get(), 0, copied)) return {};
   const std::optional<Bytes> excerpt = btf_excerpt(mapped ? ByteSpan(mapped.bytes()) : copied,
                                                    programs->read(*programs->find_section(".BTF")));

@@ -31,17 +31,24 @@ class Printer {
     if (buffer_.size() > 64 * kKiB) flush();
   }
 
+  // Several times quicker than print().
+  template <class... Texts>
+  void append(const Texts&... texts) {
+    (buffer_.append(std::string_view(texts)), ...);
+    if (buffer_.size() > 64 * kKiB) flush();
+  }
+
   void field(std::string_view label, std::string_view value) {
     if (!value.empty()) print("{:<14}{}\n", label, printable(value));
   }
 
   void flush() {
-    write_all(STDOUT_FILENO, {buffer_.data(), buffer_.size()}, "the output");
+    write_all(STDOUT_FILENO, buffer_, "the output");
     buffer_.clear();
   }
 
  private:
-  fmt::memory_buffer buffer_;
+  std::string buffer_;
 };
 
 ElfAddress parse_address(std::string_view text) {
@@ -156,7 +163,12 @@ class Inspect final : public Command {
     return real ? real.get() : path_;
   }
 
-  void print_names(const elf::File& file, const symbols::Names& names) {
+  void print_names(const elf::File& file, symbols::Names names) {
+    for (symbols::Function& function : names.functions) {
+      for (std::string* text : {&function.name, &function.system_name, &function.file}) {
+        *text = printable(*text);
+      }
+    }
     for (size_t i = 0; i < addresses_.size(); ++i) {
       const uint64_t address = addresses_[i].value;
       const symbols::Place& place = names.places[i];
@@ -164,18 +176,21 @@ class Inspect final : public Command {
         out_.print("{:#x}\t{}+{:#x}\n", address, printable(base_name(file.path())),
                    place.start.value_or(address));
       }
+      const std::string first_column = fmt::format("{:#x}\t", address);
       for (const symbols::Frame& frame : place.frames) {
         const symbols::Function& function = names.function(frame);
         const bool is_raw = no_demangle_ && !function.system_name.empty();
-        out_.print("{:#x}\t{}", address, printable(is_raw ? function.system_name : function.name));
+        out_.append(first_column, is_raw ? function.system_name : function.name);
         if (&frame != &place.frames.back()) {
-          out_.print("_[i]");
+          out_.append("_[i]");
         } else if (place.start && *place.start != address) {
           out_.print("+{:#x}", address - *place.start);
         }
-        if (!function.file.empty()) out_.print("\t{}:{}", printable(function.file), frame.line);
-        if (!function.file.empty() && frame.column != 0) out_.print(":{}", frame.column);
-        out_.print("\n");
+        if (!function.file.empty()) {
+          out_.append("\t", function.file, ":", fmt::format_int(frame.line).c_str());
+          if (frame.column != 0) out_.append(":", fmt::format_int(frame.column).c_str());
+        }
+        out_.append("\n");
       }
     }
   }

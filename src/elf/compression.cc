@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <memory>
 
+#include "base/large_buffer.h"
 #include "base/units.h"
 #include "elf/file.h"
 
@@ -23,7 +24,7 @@ uint64_t size_limit(ByteSpan input) {
 
 Bytes decompress(uint32_t method, ByteSpan input, uint64_t size) {
   if (size == 0 || size > size_limit(input)) return {};
-  Bytes output(size);
+  Bytes output = bytes_to_fill(size);
   bool whole = false;
   if (method == ELFCOMPRESS_ZLIB) {
     const std::unique_ptr<libdeflate_decompressor, decltype(&libdeflate_free_decompressor)> state(

@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "base/file.h"
+#include "base/large_buffer.h"
 #include "base/units.h"
 #include "elf/compression.h"
 #include "elf/notes.h"
@@ -150,7 +151,7 @@ std::optional<ElfAddress> File::address_of_mapping(FileOffset offset, uint64_t s
 
 Bytes File::read(FileOffset offset, uint64_t size) const {
   if (!holds(offset, size) || size > max_read_) return {};
-  Bytes bytes(size);
+  Bytes bytes = bytes_to_fill(size);
   if (!read_exactly(fd(), offset.value, bytes)) return {};
   return bytes;
 }

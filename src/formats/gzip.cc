@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "base/error.h"
 #include "base/units.h"
@@ -44,11 +45,27 @@ void end_deflating(z_stream* stream) {
 
 }  // namespace
 
-GzipWriter::GzipWriter(Sink sink) : sink_(std::move(sink)), stream_(new z_stream{}, end_deflating) {
-  if (deflateInit2(stream_.get(), kLevel, Z_DEFLATED, kGzipWindow, kMemoryLevel,
-                   Z_DEFAULT_STRATEGY) != Z_OK) {
-    throw Error::from_number(ENOMEM, "can't compress");
+void GzipWriter::write(std::string_view data) {
+  constexpr uint64_t kMostHeld = 4 * kMiB;
+  if (!stream_ && held_.size() + data.size() <= kMostHeld) {
+    held_.reserve(kMostHeld);
+    held_ += data;
+    return;
   }
+  if (!stream_) {
+    stream_.reset(new z_stream{}, end_deflating);
+    if (deflateInit2(stream_.get(), kLevel, Z_DEFLATED, kGzipWindow, kMemoryLevel,
+                     Z_DEFAULT_STRATEGY) != Z_OK) {
+      throw Error::from_number(ENOMEM, "can't compress");
+    }
+    deflate(std::exchange(held_, {}), false);
+  }
+  deflate(data, false);
+}
+
+void GzipWriter::finish() {
+  if (stream_) return deflate({}, true);
+  sink_(gzip(held_));
 }
 
 void GzipWriter::deflate(std::string_view data, bool last) {

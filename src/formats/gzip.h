@@ -14,16 +14,17 @@ namespace unspool::formats {
 // Compresses what it is given into `sink`.
 class GzipWriter {
  public:
-  explicit GzipWriter(Sink sink);
+  explicit GzipWriter(Sink sink) : sink_(std::move(sink)) {}
 
-  void write(std::string_view data) { deflate(data, false); }
-  void finish() { deflate({}, true); }
+  void write(std::string_view data);
+  void finish();
 
  private:
   void deflate(std::string_view data, bool last);
 
   Sink sink_;
-  std::unique_ptr<z_stream_s, void (*)(z_stream_s*)> stream_;
+  std::string held_;  // Until there is too much to compress at once, and `stream_` takes over.
+  std::shared_ptr<z_stream_s> stream_;
 };
 
 std::string gzip(std::string_view data);

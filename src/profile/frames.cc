@@ -21,24 +21,36 @@ bool Frame::is_truncation() const {
 FrameTable::FrameTable(const Profile& profile, Granularity granularity)
     : granularity_(granularity) {
   absl::flat_hash_map<Key, FrameId> ids;
+  // Most locations differ only in what no frame shows, and this key has no text to copy or hash.
+  absl::flat_hash_map<std::tuple<FunctionId, ObjectId, FrameKind, bool, uint32_t>, FrameId> seen;
   for (const Location& location : profile.locations) {
-    const std::string object = location.object == kNoObject
-                                   ? ""
-                                   : printable(base_name(profile.objects[location.object].path));
+    const auto object = [&] {
+      if (location.object == kNoObject) return std::string();
+      return printable(base_name(profile.objects[location.object].path));
+    };
     for (size_t i = location.lines.size(); i-- > 0;) {
-      const Function& function = profile.functions[location.lines[i].function];
-      expansions_.push_back(
-          intern({.name = function.name.empty() ? "[unknown]" : printable(function.name),
-                  .kind = location.kind,
-                  .inlined = i + 1 < location.lines.size(),
-                  .object = object,
-                  .file = printable(function.file),
-                  .line = location.lines[i].line},
-                 ids));
+      const Line& line = location.lines[i];
+      const bool inlined = i + 1 < location.lines.size();
+      const uint32_t number = granularity == Granularity::line ? line.line : 0;
+      const auto [entry, is_new] =
+          seen.try_emplace({line.function, location.object, location.kind, inlined, number});
+      if (is_new) {
+        const Function& function = profile.functions[line.function];
+        entry->second =
+            intern({.name = function.name.empty() ? "[unknown]" : printable(function.name),
+                    .kind = location.kind,
+                    .inlined = inlined,
+                    .object = object(),
+                    .file = printable(function.file),
+                    .line = number},
+                   ids);
+      }
+      expansions_.push_back(entry->second);
     }
     if (location.lines.empty()) {
       expansions_.push_back(intern(
-          {.name = address_name(profile, location), .kind = location.kind, .object = object}, ids));
+          {.name = address_name(profile, location), .kind = location.kind, .object = object()},
+          ids));
     }
     starts_.push_back(expansions_.size());
   }
@@ -52,7 +64,6 @@ FrameId FrameTable::intern(Frame frame, absl::flat_hash_map<Key, FrameId>& ids) 
   const bool by_line = granularity_ == Granularity::line;
   const bool by_object = by_line || granularity_ == Granularity::function;
   if (granularity_ != Granularity::label) frame.inlined = false;
-  if (!by_line) frame.line = 0;
   if (granularity_ == Granularity::object && frame.kind != FrameKind::marker) {
     const char* const unknown = frame.kind == FrameKind::kernel ? "[kernel]" : "[no object]";
     frame = {.name = frame.object.empty() ? unknown : frame.object, .kind = frame.kind};

@@ -15,6 +15,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "elf/debug_files.h"
+#include "symbols/kernel_symbols.h"
 
 namespace unspool::profile {
 namespace {
@@ -199,7 +200,7 @@ void name_locations(Profile& profile, std::span<const elf::FilePtr> files,
   });
   for (Object& object : profile.objects) {
     if (object.path != kKernelPath || !object.named || !object.build_id.empty()) continue;
-    if (const auto image = symbolizer.kernel_image()) object.build_id = image->build_id;
+    object.build_id = symbols::running_kernel_build_id();
   }
 }
 

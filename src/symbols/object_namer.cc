@@ -140,9 +140,8 @@ const ObjectNamer::Stub* ObjectNamer::stub_at(ElfAddress address) {
 }
 
 std::vector<ObjectNamer::Stub> ObjectNamer::read_stubs() const {
-  const elf::SymbolTable dynamic = elf::SymbolTable::read_dynamic(*file_);
   std::vector<Stub> stubs;
-  for (elf::PltStub stub : elf::find_plt_stubs(*file_, dynamic)) {
+  for (elf::PltStub stub : elf::find_plt_stubs(*file_, symbols_.dynamic())) {
     if (stub.target.empty()) {
       const SymbolIndex::Entry* resolver = symbols_.find(stub.resolver);
       if (resolver == nullptr || resolver->start != stub.resolver) continue;

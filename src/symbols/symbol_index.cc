@@ -48,15 +48,17 @@ bool is_better_alias(const elf::Symbol& a, const elf::Symbol& b) {
 }
 
 void SymbolIndex::add_full(const elf::File& file, elf::SymbolTable full) {
-  add(file, std::move(full), false);
+  full_ = std::move(full);
+  add(file, full_, false);
 }
 
 void SymbolIndex::add_dynamic(const elf::File& file, elf::SymbolTable dynamic) {
-  add(file, std::move(dynamic), true);
+  dynamic_ = std::move(dynamic);
+  add(file, dynamic_, true);
 }
 
-void SymbolIndex::add(const elf::File& file, elf::SymbolTable table, bool is_exported_only) {
-  for (const elf::Symbol& symbol : tables_.emplace_back(std::move(table))) {
+void SymbolIndex::add(const elf::File& file, const elf::SymbolTable& table, bool is_exported_only) {
+  for (const elf::Symbol& symbol : table) {
     if (!names_code(symbol)) continue;
     const std::optional<ElfAddress> end =
         symbol.size != 0 ? symbol.address + symbol.size : end_of_code(file, symbol);
@@ -67,6 +69,7 @@ void SymbolIndex::add(const elf::File& file, elf::SymbolTable table, bool is_exp
 void SymbolIndex::finish() {
   std::ranges::sort(entries_, {}, &Entry::start);
   std::vector<Entry> kept;
+  kept.reserve(entries_.size());
   for (auto next = entries_.begin(); next != entries_.end();) {
     Entry entry = *next;
     for (++next; next != entries_.end() && next->start == entry.start; ++next) {
@@ -99,10 +102,8 @@ const SymbolIndex::Entry* SymbolIndex::find(ElfAddress address) const {
 }
 
 const elf::Symbol* SymbolIndex::find_by_name(std::string_view name) const {
-  for (const elf::SymbolTable& table : tables_) {
-    if (const elf::Symbol* symbol = table.find(name)) return symbol;
-  }
-  return nullptr;
+  const elf::Symbol* symbol = full_.find(name);
+  return symbol != nullptr ? symbol : dynamic_.find(name);
 }
 
 }  // namespace unspool::symbols

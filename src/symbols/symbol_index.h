@@ -27,7 +27,7 @@ class SymbolIndex {
     bool has_size() const { return symbol->size != 0; }
   };
 
-  // `full` is a .symtab of `file`, or of a debug file with the same sections.
+  // `full` is a .symtab of `file`, or of a debug file with the same sections. One of each at most.
   void add_full(const elf::File& file, elf::SymbolTable full);
   void add_dynamic(const elf::File& file, elf::SymbolTable dynamic);
   // Call once, after adding.
@@ -36,13 +36,15 @@ class SymbolIndex {
   const Entry* find(ElfAddress address) const;
   const elf::Symbol* find_by_name(std::string_view name) const;
   size_t size() const { return entries_.size(); }
+  const elf::SymbolTable& dynamic() const { return dynamic_; }
 
  private:
   static constexpr uint32_t kNone = UINT32_MAX;
 
-  void add(const elf::File& file, elf::SymbolTable table, bool is_exported_only);
+  void add(const elf::File& file, const elf::SymbolTable& table, bool is_exported_only);
 
-  std::vector<elf::SymbolTable> tables_;
+  elf::SymbolTable full_;
+  elf::SymbolTable dynamic_;
   std::vector<Entry> entries_;
 };
 

@@ -11,6 +11,9 @@
 
 namespace unspool::unwind {
 
+// They usually add a few functions, which should not cost a copy of all the others.
+constexpr size_t kRoomForLaterSources = 64;
+
 CallFrameInfo::CallFrameInfo(elf::FilePtr file, const elf::File* debug_file)
     : file_(std::move(file)),
       architecture_(file_->machine() == EM_AARCH64 ? Architecture::arm64 : Architecture::x86_64) {
@@ -26,7 +29,6 @@ CallFrameInfo::CallFrameInfo(elf::FilePtr file, const elf::File* debug_file)
     v8_builtins_ = gap;
     add(std::make_unique<V8Builtins>(gap, architecture_));
   }
-  functions_.shrink_to_fit();
 }
 
 AddressRange CallFrameInfo::longest_gap() const {
@@ -49,7 +51,7 @@ void CallFrameInfo::add(std::unique_ptr<RuleSource> source) {
   }
 
   std::vector<Function> added;
-  added.reserve(candidates.size());
+  added.reserve(candidates.size() + kRoomForLaterSources);
   for (auto [range, handle] : candidates) {
     // Entries for functions that the linker discarded point at zero, or nowhere.
     const elf::Segment* segment = file_->segment_at(range.end - 1);
@@ -64,6 +66,7 @@ void CallFrameInfo::add(std::unique_ptr<RuleSource> source) {
     }
   }
   if (added.empty()) return;
+  if (added.size() > functions_.size()) std::swap(added, functions_);
   const auto middle = functions_.insert(functions_.end(), added.begin(), added.end());
   std::ranges::inplace_merge(functions_, middle, {}, by_address);
   sources_.push_back(std::move(source));

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "base/large_buffer.h"
 #include "base/units.h"
 #include "unwind/encoded_pointer.h"
 
@@ -62,6 +63,7 @@ FrameSection::FrameSection(Bytes bytes, ElfAddress address, Format format)
       if (auto common = parse_common(entry->body)) common_entries_.emplace(position, *common);
     }
     position = entry->end;
+    ++entry_count_;
   }
 }
 
@@ -90,6 +92,7 @@ std::unique_ptr<FrameSection> FrameSection::debug_frame_of(const elf::File& file
 
 std::vector<RuleSource::Function> FrameSection::functions() const {
   std::vector<Function> functions;
+  reserve_to_fill(functions, entry_count_);
   size_t position = 0;
   while (const std::optional<Entry> entry = entry_at(position)) {
     if (const auto description = parse_description(*entry)) {

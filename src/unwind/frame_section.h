@@ -45,6 +45,7 @@ class FrameSection final : public RuleSource {
   Bytes bytes_;
   ElfAddress address_;
   Format format_;
+  size_t entry_count_ = 0;
   absl::flat_hash_map<uint64_t, CommonEntry> common_entries_;  // By position.
 };
 

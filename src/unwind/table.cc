@@ -40,13 +40,15 @@ std::string_view text_of(std::span<const T> values) {
 }
 
 struct Builder {
-  Builder() { number_of({}); }
-
   uint32_t number_of(abi::rule rule) {
+    const auto bits = std::bit_cast<uint64_t>(rule);
+    auto& [recent_bits, recent_number] = recent[(bits * 0x9e3779b97f4a7c15) >> 56];
+    if (recent_bits == bits) return recent_number;
     if (rules.size() > kRuleMask) return kNoRule;
-    const auto [entry, is_new] = numbers.try_emplace(std::bit_cast<uint64_t>(rule), rules.size());
+    const auto [entry, is_new] = numbers.try_emplace(bits, rules.size());
     if (is_new) rules.push_back(rule);
-    return entry->second;
+    recent_bits = bits;
+    return recent_number = entry->second;
   }
 
   void add_row(uint64_t offset, uint32_t rule) {
@@ -61,14 +63,18 @@ struct Builder {
 
   std::vector<uint32_t> first_rows;  // For each page.
   std::vector<uint32_t> rows;
-  std::vector<abi::rule> rules;
-  absl::flat_hash_map<uint64_t, uint32_t> numbers;
+  std::vector<abi::rule> rules{{}};
+  absl::flat_hash_map<uint64_t, uint32_t> numbers{{0, kNoRule}};
+  std::array<std::pair<uint64_t, uint32_t>, 256> recent{};  // Nearly every row's rule is here.
 };
 
 }  // namespace
 
 Table::Table(const CallFrameInfo& info) {
+  // Only what is written to takes memory, so this errs high.
+  constexpr size_t kRowsPerFunction = 16;
   Builder builder;
+  builder.rows.reserve(std::min(kMaxRows, kRowsPerFunction * info.function_count()));
   info.visit_rows([&](AddressRange row, const FrameRules& rules) {
     if (builder.rows.empty()) range_.begin = range_.end = row.begin - (row.begin.value & kPageMask);
     if (row.end - range_.begin > kMaxSpan || builder.rows.size() > kMaxRows) return false;
@@ -85,9 +91,9 @@ Table::Table(const CallFrameInfo& info) {
   rows_position_ = static_cast<uint32_t>(builder.first_rows.size());
   padding_ = (rows_position_ + builder.rows.size()) % 2;
   rules_position_ = rows_position_ + static_cast<uint32_t>(builder.rows.size()) + padding_;
-  words_.reserve(rules_position_ + (2 * builder.rules.size()));
-  for (const uint32_t row : builder.first_rows) words_.push_back(rows_position_ + row);
-  words_.insert(words_.end(), builder.rows.begin(), builder.rows.end());
+  for (uint32_t& row : builder.first_rows) row += rows_position_;
+  words_ = std::move(builder.rows);
+  words_.insert(words_.begin(), builder.first_rows.begin(), builder.first_rows.end());
   words_.resize(rules_position_);
   for (const abi::rule rule : builder.rules) {
     for (const uint32_t word : std::bit_cast<RuleWords>(rule)) words_.push_back(word);
@@ -98,6 +104,7 @@ std::string Table::serialize() const {
   const FileHeader header{kMagic,          range_,   rows_position_,
                           rules_position_, padding_, static_cast<uint32_t>(words_.size())};
   std::string bytes(text_of(std::span(&header, 1)));
+  bytes.reserve(sizeof header + words().size_bytes() + sizeof(uint32_t));
   bytes += text_of(words());
   const uint32_t checksum = libdeflate_crc32(0, bytes.data(), bytes.size());
   return bytes += text_of(std::span(&checksum, 1));

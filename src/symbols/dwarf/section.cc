@@ -39,24 +39,34 @@ Bytes Section::copy(uint64_t offset, uint64_t count) {
   return {bytes.begin(), bytes.end()};
 }
 
+ByteSpan Section::rest_of_block(uint64_t offset) {
+  constexpr uint64_t kBlockSize = 4 * kKiB;
+  constexpr size_t kBlocks = 251;
+  if (is_compressed_ || offset >= size()) return peek(offset, 1);
+  blocks_.resize(kBlocks);
+  const uint64_t number = offset / kBlockSize;
+  Block& block = blocks_[number % kBlocks];
+  if (block.number != number) {
+    const uint64_t start = number * kBlockSize;
+    block = {number, copy(start, std::min(kBlockSize, size() - start))};
+  }
+  return ByteSpan(block.bytes).subspan(std::min(offset % kBlockSize, block.bytes.size()));
+}
+
 uint64_t Section::number_at(uint64_t offset, uint8_t width) {
-  // Tables of numbers are read densely, unlike strings, so a wider window pays.
-  constexpr uint64_t kTableWindowSize = 32 * kKiB;
-  const bool is_held =
-      offset >= window_offset_ && offset - window_offset_ + width <= window_.size();
-  if (!is_held) peek(offset - (offset % kTableWindowSize), kTableWindowSize);
-  ByteReader reader(peek(offset, width));
+  const ByteSpan held = rest_of_block(offset);
+  ByteReader reader(held.size() >= width ? held : peek(offset, width));
   return read_number(reader, width);
 }
 
 std::string Section::string_at(uint64_t offset) {
   constexpr uint64_t kMaxLength = 64 * kKiB;
-  for (uint64_t count = 1;; count = std::min(4 * std::max(count, kKiB / 2), kMaxLength)) {
-    const ByteSpan bytes = peek(offset, count);
-    const std::string_view text = elf::string_at(bytes, 0, kMaxLength);
-    if (text.size() < bytes.size() || bytes.size() < count || count == kMaxLength) {
-      return std::string(text);
-    }
+  std::string text;
+  for (;;) {
+    const ByteSpan bytes = rest_of_block(offset + text.size());
+    const std::string_view part = elf::string_at(bytes, 0, kMaxLength - text.size());
+    text += part;
+    if (part.empty() || part.size() < bytes.size()) return text;
   }
 }
 

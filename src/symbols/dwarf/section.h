@@ -28,12 +28,21 @@ class Section {
   std::string string_at(uint64_t offset);
 
  private:
+  struct Block {
+    uint64_t number = UINT64_MAX;
+    Bytes bytes;
+  };
+
+  // From `offset` to the end of its block, which is kept: tables are read in no order.
+  ByteSpan rest_of_block(uint64_t offset);
+
   elf::FilePtr file_;
   const elf::Section* header_;
   bool is_compressed_ = false;
   bool is_decompressed_ = false;
   Bytes window_;
   uint64_t window_offset_ = 0;
+  std::vector<Block> blocks_;
 };
 
 // A little-endian number of up to 8 bytes.
