@@ -11,6 +11,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "burn.h"
@@ -82,6 +83,10 @@ static void add_to_dump(const char* label, uint64_t line) {
   put(load, sizeof load);
   put(label, strlen(label) + 1);
   put(code, 8);
+
+  // Whenever it is read, a busy JIT's file has only just been written.
+  const struct timespec times[2] = {{.tv_nsec = UTIME_OMIT}, {.tv_sec = time(NULL) + 60}};
+  futimens(dump, times);
 }
 
 int main(int count, char** arguments) {

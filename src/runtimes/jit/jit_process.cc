@@ -15,8 +15,8 @@
 namespace unspool::runtimes::jit {
 namespace {
 
-// Files' times come from a clock that lags by up to a timer tick.
-constexpr uint64_t kFileClockLag = 10 * kMillisecond;
+// Files' times come from a clock that lags by up to two timer ticks, and more in a stalled guest.
+constexpr uint64_t kFileClockLag = 40 * kMillisecond;
 constexpr uint64_t kLargestMap = kGiB;
 constexpr uint64_t kLargestDump = 16 * kGiB;
 
@@ -93,8 +93,9 @@ std::optional<JitProcess::FileState> JitProcess::check(const UniqueFd& file,
     (&file == &map_ ? mapped_ : dumped_) = {};
     return std::nullopt;
   }
+  const uint64_t age = std::max(epoch_ns(), changed) - changed;
   const uint64_t now = monotonic_ns();
-  return FileState{size, now - std::min(now, epoch_ns() - std::min(epoch_ns(), changed))};
+  return FileState{size, now - std::min(now, age)};
 }
 
 // Anew each time, as it may have been replaced; if it has been deleted, the old one serves.
