@@ -7,7 +7,8 @@
 // The start of runtime.g, which is the same in every version that we read.
 struct go_g {
   u64 stack_start, stack_end;
-  u64 unused[4];
+  u64 stack_guard;
+  u64 unused[3];
   u64 m;
   u64 saved_sp, saved_pc;
 };
@@ -16,10 +17,16 @@ struct go_g {
 // at a place that changes between versions.
 enum { GO_M_WORDS = 32 };
 
-// Zero unless `g` is one.
+enum { GO_MAX_STACK_GUARD = 8 << 10, GO_MIN_SYSTEM_STACK = 4 << 10 };
+
+// Zero unless `g` is one. Other programs' records point at one another too, but hold no stack.
 INLINE u64 go_thread_of(u64 g) {
   const u64 m = user_word(g + __builtin_offsetof(struct go_g, m));
-  return m != 0 && user_word(user_word(m) + __builtin_offsetof(struct go_g, m)) == m ? m : 0;
+  struct go_g own;
+  if (m == 0 || bpf_probe_read_user(&own, sizeof own, (const void*)user_word(m)) != 0) return 0;
+  const bool holds_stack = own.stack_guard - own.stack_start < GO_MAX_STACK_GUARD &&
+                           own.stack_end > own.stack_start + GO_MIN_SYSTEM_STACK;
+  return own.m == m && holds_stack ? m : 0;
 }
 
 // Go code keeps the running g in a register; C code that it calls finds it in thread-local storage.

@@ -85,10 +85,12 @@ INLINE void copy_live_stack(u32 slot_id, const struct slot* slot) {
   struct mm_struct* memory = READ(task, mm);
   u64 top = is_main ? READ(memory, start_stack) : thread_pointer(task);
   const struct go_stack* system = &slot->go.system;
-  if (system->end != 0 && top - system->end > FOREIGN_STACK_SIZE) top = system->end;
   const u64 alternate = READ(task, sas_ss_sp);
   const u64 alternate_size = READ(task, sas_ss_size);
-  if (sp - alternate < alternate_size) {
+  const bool is_on_alternate = sp - alternate < alternate_size;
+  const bool is_go = is_on_alternate ? system->end != 0 : is_on_go_stack(system, sp);
+  if (is_go && top - system->end > FOREIGN_STACK_SIZE) top = system->end;
+  if (is_on_alternate) {
     copy_range(slot_id, sp - RED_ZONE, alternate + alternate_size);
     copy_range(slot_id, top - FOREIGN_STACK_SIZE, top);
   } else {

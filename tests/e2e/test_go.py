@@ -22,6 +22,10 @@ def test_goroutine(unspool, build, flags):
     unspool.record("--", build("chain.go", *flags)).check(f"{MAIN}; main.middle; main.leaf")
 
 
+def test_other_programs_are_not_taken_for_go(unspool, build):
+    unspool.record_asleep(build("looks_like_go.c")).check("_start; ...; main; leaf")
+
+
 def test_go_calls_c_calls_go(record, build):
     record(build("crosses_cgo.go")).check(
         f"{MAIN}; main.callsC; ...; runtime.cgocall; ...; c_middle; c_leaf",
