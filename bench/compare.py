@@ -53,9 +53,13 @@ class Bench:
         return f"{whole / stacks:.1%}" if stacks >= 100 else "-"
 
 
-def pause(bench: Bench) -> Iterator[Row]:
+def build_stall() -> None:
     build: Command = ["gcc", "-O2", "-I", ROOT / "tests/programs", PROGRAMS / "stall.c"]
     subprocess.run([*build, "-o", "stall"], check=True)
+
+
+def pause(bench: Bench) -> Iterator[Row]:
+    build_stall()
     bench.alternate([BARE_TIMER, PERF], 4999, ["./stall"])
     for peer in (BARE_TIMER, PERF):
         yield bench.row("Pause per sample, µs", peer, lambda run: int(run.recording.stdout) / 1e3)

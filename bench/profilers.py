@@ -31,7 +31,20 @@ class Profiler(Protocol):
 
 
 def is_whole(root_first: list[str]) -> bool:
-    return any(map(ENTRY_POINT.match, root_first[:3])) and "[truncated" not in root_first[0]
+    """Some tools put the process's and the thread's names first."""
+    roots = root_first[:4]
+    return any(map(ENTRY_POINT.match, roots)) and not any("[truncated" in root for root in roots)
+
+
+def count_folded(text: str) -> tuple[int, int]:
+    """The whole user stacks, and all of them."""
+    whole = stacks = 0
+    for line in text.splitlines():
+        names, _, weight = line.rpartition(" ")
+        if user := [name for name in names.split(";") if not name.endswith("_[k]")]:
+            stacks += int(weight)
+            whole += int(weight) * is_whole(user)
+    return whole, stacks
 
 
 class Unspool:
@@ -47,12 +60,8 @@ class Unspool:
         record: Command = [self.binary, "record", "-F", str(rate), *files, "--", *command]
         usage = measure(record, env, watch_memory=watch_memory)
 
-        whole, stacks = 0, json.loads(Path("stats.json").read_text())["lost"]
-        for line in Path("out.folded").read_text().splitlines():
-            names, _, weight = line.rpartition(" ")
-            if user := [name for name in names.split(";")[1:] if not name.endswith("_[k]")]:
-                stacks += int(weight)
-                whole += int(weight) * is_whole(user)
+        whole, stacks = count_folded(Path("out.folded").read_text())
+        stacks += json.loads(Path("stats.json").read_text())["lost"]
         return Run(usage, usage.cpu, usage.memory, Path("out.pb.gz").stat().st_size, whole, stacks)
 
 
@@ -64,11 +73,12 @@ class Perf:
         self.options = ["--call-graph", call_graph] if call_graph else []
 
     def run(self, rate: int, command: Command, *, watch_memory: bool = False) -> Run:
+        return self.record(["-F", str(rate), "--", *command], watch_memory=watch_memory)
+
+    def record(self, target: Command, *, watch_memory: bool) -> Run:
         Path("perf.data").unlink(missing_ok=True)
         record = ["perf", "record", "-N", "-B", "--no-bpf-event", "-e", "cpu-clock", *self.options]
-        recording = measure(
-            [*record, "-F", str(rate), "--", *command], ENVIRONMENT, watch_memory=watch_memory
-        )
+        recording = measure([*record, *target], ENVIRONMENT, watch_memory=watch_memory)
         script = ["perf", "script", "--no-inline", "--max-stack", "2048", "-F", "ip,sym"]
         naming = measure(script, ENVIRONMENT, watch_memory=watch_memory)
 

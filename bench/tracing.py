@@ -12,7 +12,7 @@ from pathlib import Path
 from measure import Command, Usage, markdown_table, measure, summarize
 
 ROOT = Path(__file__).resolve().parents[1]
-CALLS = 50_000
+CALLS = 300_000
 PROBE = "uprobe:./traced:submit"
 
 

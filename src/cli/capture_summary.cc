@@ -5,6 +5,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/file.h"
+#include "base/text.h"
 #include "base/units.h"
 #include "unwind/ending.h"
 
@@ -20,6 +22,15 @@ std::string share(uint64_t part, uint64_t whole) {
 
 double seconds(timeval time) {
   return static_cast<double>(time.tv_sec) + (static_cast<double>(time.tv_usec) / 1e6);
+}
+
+bool is_nameless(const profile::Profile& profile, const profile::Location& location) {
+  if (location.object == profile::kNoObject || location.lines.size() != 1) return false;
+  const std::string& path = profile.objects[location.object].path;
+  const std::string_view name = profile.functions[location.lines[0].function].name;
+  const std::string_view file = base_name(path);
+  return path.starts_with('/') && name.starts_with(file) &&
+         name.substr(file.size()).starts_with("+0x");
 }
 
 }  // namespace
@@ -47,6 +58,25 @@ std::string summarize_quality(const profile::Quality& quality) {
                         format_count(quality.lost), share(quality.lost, quality.taken));
   }
   return text;
+}
+
+void advise_on_names(const profile::Profile& profile, profile::EventId event, Log& log) {
+  std::vector<int64_t> nameless(profile.objects.size());
+  int64_t total = 0;
+  for (const profile::Sample& sample : profile.samples) {
+    const auto stack = profile.stacks[sample.stack];
+    if (sample.event != event || stack.empty()) continue;
+    total += sample.value;
+    const profile::Location& leaf = profile.locations[stack.front()];
+    if (is_nameless(profile, leaf)) nameless[leaf.object] += sample.value;
+  }
+  const auto most = std::ranges::max_element(nameless);
+  if (most == nameless.end() || *most <= total / 10) return;
+  const std::string& path = profile.objects[most - nameless.begin()].path;
+  log.notice(
+      "{} has no names for its own functions: install its debug files, or set "
+      "DEBUGINFOD_URLS",
+      printable(base_name(path)));
 }
 
 std::string stats_json(const profile::Profile& profile, uint64_t kernel_bytes) {

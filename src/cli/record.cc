@@ -76,6 +76,7 @@ class Record final : public Command {
     const std::string summary =
         formats::hottest_functions(profile, shown) + summarize_quality(profile.quality);
     std::fputs(summary.c_str(), stderr);
+    if (!no_symbols_) advise_on_names(profile, shown, log);
     outputs_.write(profile, log);
     if (stats) {
       stats->write(stats_json(profile, profiler.kernel_bytes()));

@@ -53,7 +53,10 @@ class Report : public Command {
     profile::Profile profile = inputs_.read(paths_, log);
     options_.event = outputs_.shown(profile.events);
     if (profile::total_value(profile, options_.event) == 0) {
-      log.warn("no samples of '{}' to show", profile.events[options_.event].name);
+      log.warn("no samples of '{}' {}", profile.events[options_.event].name,
+               inputs_.selection().keeps_all()
+                   ? "to show"
+                   : "pass the selection; (?i) in a REGEX ignores case");
     }
     outputs_.write(profile, log);
     if (outputs_.paths().empty()) {

@@ -13,6 +13,8 @@ void add_selection_flags(Syntax& syntax, profile::Selection& selection) {
                   [&](const std::string& text) { selection.focus.emplace_back(text); });
   syntax.repeated("--ignore", "REGEX", "Leave out stacks with a frame that matches",
                   [&](const std::string& text) { selection.ignore.emplace_back(text); });
+  syntax.repeated("--hide", "REGEX", "Give the cost of matching frames or objects to their callers",
+                  [&](const std::string& text) { selection.hide.emplace_back(text); });
   syntax.option("--thread", "REGEX", "Keep only threads whose 'process/thread TID' matches",
                 [&](const std::string& text) { selection.thread.emplace(text); });
 }

@@ -105,9 +105,17 @@ const KindSyntax& parse_kind(std::string_view text, Span span) {
   if (syntax != nullptr && span.end < text.size()) return *syntax;
   Suggestions near(word);
   for (const KindSyntax& kind : kKinds) near.consider(kind.word);
+  const std::string_view name = word.substr(0, word.find_first_of(" {"));
+  const std::string remedy =
+      span.end < text.size() && name == word
+          ? "the kinds are kprobe, kretprobe, tracepoint, rawtracepoint, syscall, uprobe, "
+            "uretprobe and usdt"
+          : fmt::format(
+                "write uprobe:{0} for a program's function, kprobe:{0} for the kernel's, "
+                "or syscall:{0}",
+                name);
   throw mistake_at(text, span, "a probe begins with its kind and a colon")
-      .with_remedy(near.text_or("the kinds are kprobe, kretprobe, tracepoint, rawtracepoint, "
-                                "syscall, uprobe, uretprobe and usdt"));
+      .with_remedy(near.text_or(remedy));
 }
 
 void take_line(std::string_view text, std::vector<Span>& parts, Probe& probe) {

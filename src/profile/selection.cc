@@ -1,6 +1,7 @@
 #include "profile/selection.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/error.h"
 #include "profile/builder.h"
@@ -41,6 +42,40 @@ class Matches {
 
 bool has_time(const Sample& sample) { return sample.time_ns != Sample::kNoTime; }
 
+// Markers stay, so that a truncated stack never passes for a whole one.
+void hide_frames(Profile& profile, std::span<const Pattern> patterns) {
+  const FrameTable table(profile, Granularity::function);
+  std::vector<bool> is_hidden(table.size());
+  for (FrameId id = 0; id < table.size(); ++id) {
+    const Frame& frame = table[id];
+    is_hidden[id] = frame.kind != FrameKind::marker &&
+                    std::ranges::any_of(patterns, [&](const Pattern& pattern) {
+                      return pattern.matches(frame.name) || pattern.matches(frame.label()) ||
+                             (!frame.object.empty() && pattern.matches(frame.object));
+                    });
+  }
+  std::vector<bool> is_gone(profile.locations.size());
+  for (LocationId id = 0; id < profile.locations.size(); ++id) {
+    const std::span<const FrameId> frames = table.of_location(id);
+    is_gone[id] = std::ranges::all_of(frames, [&](FrameId frame) { return is_hidden[frame]; });
+    if (is_gone[id]) continue;
+    std::vector<Line>& lines = profile.locations[id].lines;
+    for (size_t i = lines.size(); i-- > 0;) {
+      if (is_hidden[frames[frames.size() - 1 - i]])
+        lines.erase(lines.begin() + static_cast<ptrdiff_t>(i));
+    }
+  }
+  const auto stacks = std::exchange(profile.stacks, {});
+  std::vector<StackId> new_ids;
+  std::vector<LocationId> kept;
+  for (StackId id = 0; id < stacks.size(); ++id) {
+    kept.assign(stacks[id].begin(), stacks[id].end());
+    std::erase_if(kept, [&](LocationId at) { return is_gone[at]; });
+    new_ids.push_back(profile.stacks.intern(kept));
+  }
+  for (Sample& sample : profile.samples) sample.stack = new_ids[sample.stack];
+}
+
 }  // namespace
 
 Profile select(Profile profile, const Selection& selection) {
@@ -74,6 +109,7 @@ Profile select(Profile profile, const Selection& selection) {
            });
   });
   Profile result = std::move(builder.profile());
+  if (!selection.hide.empty()) hide_frames(result, selection.hide);
   if (by_time) {
     for (Sample& sample : result.samples) sample.time_ns -= from;
     if (result.start_epoch_ns != 0) result.start_epoch_ns += std::min(from, result.duration_ns);

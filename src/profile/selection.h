@@ -17,9 +17,11 @@ struct Selection {
   // Since the start of the profile; `to_ns` itself is left out.
   std::optional<int64_t> from_ns;
   std::optional<int64_t> to_ns;
+  // Not a test: frames whose name or object matches are taken out of the stacks that are kept.
+  std::vector<Pattern> hide;
 
   bool keeps_all() const {
-    return focus.empty() && ignore.empty() && !thread && !from_ns && !to_ns;
+    return focus.empty() && ignore.empty() && !thread && !from_ns && !to_ns && hide.empty();
   }
 };
 

@@ -104,6 +104,24 @@ def test_selection(unspool, flags, kept):
     assert folded(unspool, shop.write(), *flags.split()) == expected
 
 
+def test_hidden_frames_give_their_cost_to_their_callers(unspool):
+    def without(hidden):
+        expected = Counter()
+        for stack, weight in folded(unspool, "shop.pb.gz").items():
+            expected[stack[:1] + tuple(name for name in stack[1:] if not hidden(name))] += weight
+        return expected
+
+    shop.write()
+    for flag, hidden in {
+        "^(scan|handle)$": lambda name: name.removesuffix("_[i]") in ("scan", "handle"),
+        "^shop::": lambda name: name.startswith("shop::"),
+        "kallsyms": lambda name: name.endswith("_[k]"),
+        ".": lambda name: not name.startswith("[truncated"),
+    }.items():
+        assert folded(unspool, "shop.pb.gz", "--hide", flag) == without(hidden)
+    assert "pass the selection" in unspool.run("report", "shop.pb.gz", "--focus", "SCAN").stderr
+
+
 def test_merging(unspool):
     Path("more.folded").write_text("server;main;handle;parse 7\nother 1\n")
     Path("bad.pb.gz").write_bytes(Path(shop.write()).read_bytes()[:100])

@@ -85,7 +85,10 @@ def test_stripped_functions_are_named_by_their_start(unspool, build):
     symbols = [line.split() for line in run("nm", "--defined-only", original).stdout.splitlines()]
     frame = {name: f"app+{int(address, 16):#x}" for address, _, name in symbols}
     pattern = "; ".join(frame.get(name, name) for name in CHAIN.split("; "))
-    unspool.record("--", "./app", 100).check(pattern, at_least=70)
+    recording = unspool.record("--", "./app", 100)
+    recording.check(pattern, at_least=70)
+    assert "app has no names for its own functions" in recording.stderr
+    assert "has no names" not in unspool.record("--", original, 100).stderr
 
 
 @pytest.mark.parametrize("relocations", [[], ["-Wl,--emit-relocs"]], ids=["in-place", "moved"])

@@ -380,6 +380,7 @@ def test_a_mistake_has_a_caret_and_choices(unspool, values):
         (["--hist", "-n", 1, "uprobe:tick"], "use -d"),
         (["--errors", "uprobe:empty"], "--errors needs a call that returns"),
         (["-o", "missing/out.jsonl", "uprobe:tick"], "can't write missing/out.jsonl"),
+        (["tick { n }"], "write uprobe:tick for a program's function"),
         (["uprobe:tick"] * 9, "more than 8 probes"),
     ],
 )
