@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import ROOT, isolation, needs
+from harness import ROOT, isolation, needs, shop
 from harness.processes import run
 from harness.stacks import Profile
 
@@ -70,14 +70,30 @@ def test_failures_reach_the_caller(examples, spawn):
     assert "not an ELF" in spawn(examples / "name_address", "/etc/passwd").wait(1).stderr
 
 
-def test_pkg_config(prefix, build, folder):
+def compile_with_pkg_config(prefix, source, program):
     env = os.environ | {"PKG_CONFIG_PATH": str(prefix / "lib/pkgconfig")}
     flags = run("pkg-config", "--cflags", "--libs", "unspool", env=env).stdout.split()
-    run("g++", "-std=c++20", ROOT / "examples/name_address.cc", *flags, "-o", "name", timeout=300)
+    run("g++", "-std=c++20", source, *flags, "-o", program, timeout=300)
+
+
+def test_pkg_config(prefix, build, folder):
+    compile_with_pkg_config(prefix, ROOT / "examples/name_address.cc", "name")
     app = build("chain.c", "-g")
     address = re.search(r"(\w+) T middle", run("nm", app).stdout)[1]
     place = run("addr2line", "-e", app, address).stdout.strip()
     assert run(folder / "name", app, address).stdout == f"middle {place}\n"
+
+
+def test_a_profile_in_memory_is_what_its_file_would_be(prefix, folder, unspool):
+    Path("encode.cc").write_text("""#include <iostream>
+        #include <unspool/files.h>
+        int main(int, char** argv) {
+          std::cout << unspool::encode_profile(unspool::read_profile(argv[1]), argv[2], "alloc");
+        }""")
+    compile_with_pkg_config(prefix, "encode.cc", "encode")
+    for ending in (".folded", ".d3.json"):
+        unspool.run("report", shop.write(), "--show", "alloc", "-o", f"out{ending}")
+        assert run(folder / "encode", "shop.pb.gz", ending).stdout == Path(f"out{ending}").read_text()
 
 
 def test_man_page(prefix):

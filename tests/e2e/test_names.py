@@ -11,9 +11,10 @@ from pathlib import Path
 
 import pytest
 
-from harness import PROGRAMS
+from harness import PROGRAMS, needs
 from harness.names import Referee, address_of, functions, our_frames, parse_frames, random_addresses
 from harness.processes import run, wait_until
+from harness.runtimes import located_stacks
 
 SOURCE = PROGRAMS / "named.cc"
 LINES = {
@@ -444,3 +445,37 @@ def test_refusals(unspool, program):
     assert "No such file" in unspool.refuses("inspect", "missing")
     assert "'main' is not an address" in unspool.refuses("inspect", program, "main")
     assert "--debug-dir missing" in unspool.refuses("inspect", "--debug-dir", "missing", program)
+
+
+def made_up_vmlinux(build_id):
+    """Laid out like the running kernel, but elsewhere. Only do_syscall_64 is on line 42."""
+    rows = [line.split() for line in Path("/proc/kallsyms").read_text().splitlines()]
+    address = {row[2]: int(row[0], 16) for row in rows}
+    start = address["do_syscall_64"]
+    end = min(other for other in address.values() if other > start)
+    lines = {1: address["_stext"], 42: start, 2: end}
+    Path("kernel.s").write_text(
+        '.file 1 "/linux/entry.c"\n.globl _stext\n.type _stext, @function\n_stext:\n'
+        + "".join(
+            f".org {at - address['_stext']}\n.loc 1 {line}\nnop\n" for line, at in lines.items()
+        )
+    )
+    flags = ("-g", "-nostdlib", "-static", f"-Wl,-e,_stext,--build-id=0x{build_id}")
+    run("gcc", *flags, "kernel.s", "-o", "vmlinux")
+    return "vmlinux"
+
+
+@needs.bpf
+def test_vmlinux_gives_kernel_frames_their_lines(unspool):
+    def places(build_id):
+        copy = ("dd", "if=/dev/zero", "of=/dev/null", "bs=1M", "count=4000")
+        recording = unspool.record("--vmlinux", made_up_vmlinux(build_id), "-o", "k.pb.gz", "--", *copy)
+        frames = {frame for stack in located_stacks("k.pb.gz") for frame in stack}
+        return {frame[1:] for frame in frames if frame[0] == "do_syscall_64"}, recording.stderr
+
+    notes = Path("/sys/kernel/notes").read_bytes()
+    running = notes.partition(struct.pack("III4s", 4, 20, 3, b"GNU"))[2][:20].hex()
+    assert places(running)[0] == {("/linux/entry.c", 42)}
+    found, errors = places("ab" * 20)
+    assert found == {("", 0)}
+    assert "from another build" in errors
