@@ -19,7 +19,8 @@ from profilers import ENVIRONMENT, Perf, Run, count_folded
 RATE = 997  # The most that lightswitch allows.
 SECONDS = 4
 # The two crates need tracefs, which nothing else should see mounted.
-WITH_TRACEFS = ["unshare", "-m", "sh", "-c", 'mount -t tracefs - /sys/kernel/tracing; exec "$@"', "-"]
+MOUNT_TRACEFS = 'mount -t tracefs - /sys/kernel/tracing; exec "$@"'
+WITH_TRACEFS = ["unshare", "--mount", "sh", "-c", MOUNT_TRACEFS, "-"]
 
 Attach = Callable[[int, bool], Run]  # Given a pid, and whether to watch memory.
 
@@ -101,7 +102,7 @@ def main() -> None:
         subprocess.run(["g++", "-E", PROGRAMS / "compile_me.cc", "-o", "source.ii"], check=True)
         # Not all follow children, so this is the compiler proper, with flags that keep it busy.
         cc1plus = subprocess.getoutput("g++ -print-prog-name=cc1plus")
-        compiler = [cc1plus, *"-quiet -O3 -g -fsanitize=address,undefined source.ii".split()]
+        compiler = [cc1plus, "-quiet", "-O3", "-g", "-fsanitize=address,undefined", "source.ii"]
         order = list(tools)
         for watch_memory in [False] * max(arguments.rounds, 1) + [True]:
             for name in order:

@@ -51,7 +51,7 @@ class BpfBackend final : public Backend {
         decoder_(workspace) {
     tables_.loader().request_room();
     const std::vector<uint32_t> cpus = online_cpus();
-    ring_bytes_ = ring_bytes(workspace.options, cpus.size());
+    ring_bytes_ = ring_bytes(workspace.options, needs_, cpus.size());
     std::vector<int> fds_by_cpu(cpus.back() + 1, -1);
     for (const uint32_t cpu : cpus) fds_by_cpu[cpu] = rings_.emplace_back(ring_bytes_).fd();
     install_inner_maps(bpf_.map_fd("rings"), fds_by_cpu);

@@ -57,9 +57,11 @@ void mark_processes(const BpfObject& bpf, const Scope& scope) {
 
 }  // namespace
 
-uint64_t ring_bytes(const Options& options, size_t cpu_count) {
-  // Room for a quarter of a second of copied stacks at 999 Hz, unless there are many CPUs.
-  const uint64_t suited = std::clamp(64 * kMiB / cpu_count, 512 * kKiB, 4 * kMiB);
+uint64_t ring_bytes(const Options& options, TriggerNeeds needs, size_t cpu_count) {
+  // A new process's stacks are copied until we answer. At 999 Hz 4 MiB lasts a quarter of a second,
+  // but under a busy probe only three milliseconds.
+  const uint64_t most = needs.tables_in_advance ? 16 * kMiB : 4 * kMiB;
+  const uint64_t suited = std::clamp(64 * kMiB / cpu_count, 512 * kKiB, most);
   const uint64_t wanted = options.buffer_bytes != 0 ? options.buffer_bytes : std::bit_floor(suited);
   return std::bit_ceil(std::max(wanted, static_cast<uint64_t>(getpagesize())));
 }
@@ -68,7 +70,8 @@ void configure_shared_programs(BpfObject& bpf, const Workspace& workspace, Trigg
   const std::vector<uint32_t> cpus = online_cpus();
   const uint64_t cpu_limit = cpus.back() + 1;
   const Target& target = workspace.scope.target();
-  abi::settings settings = settings_for(workspace, ring_bytes(workspace.options, cpus.size()));
+  abi::settings settings =
+      settings_for(workspace, ring_bytes(workspace.options, needs, cpus.size()));
   // A task, a soft interrupt, a hard one and an NMI can nest; any number can be preempted.
   settings.slots_per_cpu = needs.preemptible ? 32 : 4;
   bpf.set_section(".rodata.settings", settings);

@@ -8,7 +8,7 @@
 namespace unspool::capture {
 
 // The size of each CPU's ring.
-uint64_t ring_bytes(const Options& options, size_t cpu_count);
+uint64_t ring_bytes(const Options& options, TriggerNeeds needs, size_t cpu_count);
 
 // Sizes the shared maps to the job, and fills in the programs' settings.
 void configure_shared_programs(BpfObject& bpf, const Workspace& workspace, TriggerNeeds needs);

@@ -70,7 +70,7 @@ void TargetFlags::declare(Syntax& syntax) {
   syntax.flag("--no-jit-setup", "Leave the environment of a java or dotnet command as it is",
               no_jit_setup_);
   syntax.option(
-      "--buffer", "SIZE", "Each CPU's ring (default 4M, less with many CPUs)",
+      "--buffer", "SIZE", "Each CPU's ring (default 4M, or 16M for probes; less with many CPUs)",
       [this](Text text) { options_.buffer_bytes = parse_size_within(text, 4 * kKiB, kGiB); });
   syntax.option(
       "--memory", "SIZE", "The budget for unwind information (default 256M)",

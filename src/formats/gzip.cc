@@ -53,7 +53,7 @@ void GzipWriter::write(std::string_view data) {
     return;
   }
   if (!stream_) {
-    stream_.reset(new z_stream{}, end_deflating);
+    stream_ = {new z_stream{}, end_deflating};
     if (deflateInit2(stream_.get(), kLevel, Z_DEFLATED, kGzipWindow, kMemoryLevel,
                      Z_DEFAULT_STRATEGY) != Z_OK) {
       throw Error::from_number(ENOMEM, "can't compress");

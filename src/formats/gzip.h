@@ -24,7 +24,7 @@ class GzipWriter {
 
   Sink sink_;
   std::string held_;  // Until there is too much to compress at once, and `stream_` takes over.
-  std::shared_ptr<z_stream_s> stream_;
+  std::unique_ptr<z_stream_s, void (*)(z_stream_s*)> stream_{nullptr, nullptr};
 };
 
 std::string gzip(std::string_view data);

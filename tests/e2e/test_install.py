@@ -93,7 +93,9 @@ def test_a_profile_in_memory_is_what_its_file_would_be(prefix, folder, unspool):
     compile_with_pkg_config(prefix, "encode.cc", "encode")
     for ending in (".folded", ".d3.json"):
         unspool.run("report", shop.write(), "--show", "alloc", "-o", f"out{ending}")
-        assert run(folder / "encode", "shop.pb.gz", ending).stdout == Path(f"out{ending}").read_text()
+        assert (
+            run(folder / "encode", "shop.pb.gz", ending).stdout == Path(f"out{ending}").read_text()
+        )
 
 
 def test_man_page(prefix):

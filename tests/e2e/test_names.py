@@ -469,7 +469,9 @@ def made_up_vmlinux(build_id):
 def test_vmlinux_gives_kernel_frames_their_lines(unspool):
     def places(build_id):
         copy = ("dd", "if=/dev/zero", "of=/dev/null", "bs=1M", "count=4000")
-        recording = unspool.record("--vmlinux", made_up_vmlinux(build_id), "-o", "k.pb.gz", "--", *copy)
+        recording = unspool.record(
+            "--vmlinux", made_up_vmlinux(build_id), "-o", "k.pb.gz", "--", *copy
+        )
         frames = {frame for stack in located_stacks("k.pb.gz") for frame in stack}
         return {frame[1:] for frame in frames if frame[0] == "do_syscall_64"}, recording.stderr
 

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "formats/folded.h"
+#include "formats/gzip.h"
 #include "formats/pprof.h"
 #include "formats/read.h"
 #include "formats/report.h"
@@ -134,6 +135,21 @@ TEST(Wording, AbbreviatesTemplatesAndThenScopes) {
   EXPECT_EQ(abbreviated("ns::Map<a::B<c>>::find", 2), "find");
   EXPECT_EQ(abbreviated("std::ostream::operator<<", 12), "operator<<");
   EXPECT_EQ(abbreviated("example.org/a/b.(*T).Run", 11), "b.(*T).Run");
+}
+
+TEST(Gzip, KeepsEverythingOnEitherSideOfItsBuffer) {
+  for (const size_t pieces : {0, 1, 40, 50}) {
+    std::string plain;
+    std::string packed;
+    GzipWriter writer([&](std::string_view data) { packed += data; });
+    for (size_t i = 0; i < pieces; ++i) {
+      const std::string piece(100'000, static_cast<char>('A' + i));
+      writer.write(piece);
+      plain += piece;
+    }
+    writer.finish();
+    EXPECT_TRUE(gunzip(packed, UINT32_MAX) == plain) << pieces;
+  }
 }
 
 }  // namespace
