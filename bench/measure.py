@@ -57,7 +57,8 @@ def measure(command: Command, env: Mapping[str, str], *, watch_memory: bool = Fa
         stdout.seek(0)
         stderr.seek(0)
         if child.wait() != 0:
-            raise SystemExit(f"{command} failed:\n{stderr.read().decode(errors='replace')}")
+            output = (stderr.read() or stdout.read()).decode(errors="replace")
+            raise SystemExit(f"{command} failed:\n{output}")
         return Usage(wall, cpu, memory, stdout.read().decode(errors="replace"))
 
 

@@ -19,8 +19,9 @@ from profilers import ENVIRONMENT, Perf, Run, count_folded
 RATE = 997  # The most that lightswitch allows.
 SECONDS = 4
 # The two crates need tracefs, which nothing else should see mounted.
-MOUNT_TRACEFS = 'mount -t tracefs - /sys/kernel/tracing; exec "$@"'
-WITH_TRACEFS = ["unshare", "--mount", "sh", "-c", MOUNT_TRACEFS, "-"]
+MOUNT_TRACEFS = """cd /sys/kernel; mount -t tmpfs - debug; mkdir debug/tracing
+    mount -t tracefs - tracing; mount -t tracefs - debug/tracing; cd "$OLDPWD"; exec "$@" """
+WITH_TRACEFS = ["unshare", "--mount", "sh", "-ec", MOUNT_TRACEFS, "-"]
 
 Attach = Callable[[int, bool], Run]  # Given a pid, and whether to watch memory.
 

@@ -41,7 +41,8 @@ def count_folded(text: str) -> tuple[int, int]:
     whole = stacks = 0
     for line in text.splitlines():
         names, _, weight = line.rpartition(" ")
-        if user := [name for name in names.split(";") if not name.endswith("_[k]")]:
+        user = [name for name in names.split(";") if not name.endswith("_[k]")]
+        if len(user) > 1:  # One is the process's name.
             stacks += int(weight)
             whole += int(weight) * is_whole(user)
     return whole, stacks
