@@ -1,5 +1,7 @@
 #include "unwind/instructions.h"
 
+#include <algorithm>
+#include <array>
 #include <string_view>
 
 namespace unspool::unwind {
@@ -86,6 +88,23 @@ bool is_outside_frame(Architecture architecture, ByteSpan code) {
 bool ends_in_system_call(Architecture architecture, ByteSpan code) {
   return as_text(code).ends_with(architecture == Architecture::arm64 ? "\x01\x00\x00\xd4"sv
                                                                      : "\x0f\x05"sv);
+}
+
+Locals locals_after(ByteSpan code) {
+  // sub $n, and $-n, add $-128 and sub %rax, all on %rsp; then add $n to it, leave and ret.
+  constexpr std::array kReserves = {"\x48\x83\xec"sv, "\x48\x81\xec"sv,     "\x48\x83\xe4"sv,
+                                    "\x48\x81\xe4"sv, "\x48\x83\xc4\x80"sv, "\x48\x29\xc4"sv};
+  constexpr std::array kReleases = {"\x48\x83\xc4"sv, "\x48\x81\xc4"sv, "\xc9"sv, "\xc3"sv};
+  Locals locals = Locals::none;
+  for (std::string_view rest = as_text(code); !rest.empty(); rest.remove_prefix(1)) {
+    const auto is_next = [rest](std::string_view pattern) { return rest.starts_with(pattern); };
+    if (std::ranges::any_of(kReserves, is_next) && !is_next("\x48\x83\xec\x08")) {
+      locals = Locals::held;
+    } else if (locals == Locals::held && std::ranges::any_of(kReleases, is_next)) {
+      locals = Locals::maybe_released;
+    }
+  }
+  return locals;
 }
 
 size_t entry_code_size(Architecture architecture, ByteSpan code) {

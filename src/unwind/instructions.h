@@ -21,6 +21,10 @@ bool is_outside_frame(Architecture architecture, ByteSpan code);
 
 bool ends_in_system_call(Architecture architecture, ByteSpan code);
 
+// Whether x86-64 `code`, read straight through, leaves more than a word of its stack unwritten.
+enum class Locals : uint8_t { none, maybe_released, held };
+Locals locals_after(ByteSpan code);
+
 // The length of a program's entry code, to its final jump or trap.
 size_t entry_code_size(Architecture architecture, ByteSpan code);
 

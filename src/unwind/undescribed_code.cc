@@ -53,6 +53,13 @@ bool follows_frame_setup(const Code& code) {
          as_text(before).find('\xc3', setup) == std::string_view::npos;
 }
 
+// Unwritten locals hold the return addresses of earlier calls, which look just like live ones.
+Locals locals_since(ElfAddress start, const Code& code) {
+  if (!kIsX86) return Locals::none;
+  const uint64_t size = std::min(kMaxStubBytes, code.address - start);
+  return locals_after(code.info->file().read(code.address - size, size));
+}
+
 // One reading of the frame.
 struct Candidate {
   FrameRules rules;
@@ -72,7 +79,9 @@ std::vector<Candidate> candidates(const Code& code, const Registers& registers, 
   const uint64_t fp = registers.get(abi::FP_REGISTER).value_or(0);
   const bool has_frame_record = fp >= sp && fp % 8 == 0;
   const bool is_plt = is_in_plt(code);
-  const bool is_stub = is_plt || code.info->gap_at(code.address).size() <= kMaxStubBytes;
+  const AddressRange gap = code.info->gap_at(code.address);
+  const bool is_stub =
+      is_plt || (gap.size() <= kMaxStubBytes && locals_since(gap.begin, code) == Locals::none);
   std::vector<Candidate> found;
   if (kIsX86) {
     // The ABI puts a return address eight bytes past a multiple of 16.
@@ -86,13 +95,15 @@ std::vector<Candidate> candidates(const Code& code, const Registers& registers, 
     }
   } else if (registers.interrupted != 0) {
     const std::optional<uint64_t> link = registers.get(abi::ARM64_LR);
-    found.push_back({with_words_pushed(0), link, !is_stub});
-    // After any call of its own the link register would point into this file. So this is a leaf,
-    // as the vDSO's functions are, and a frame record is its own only if it holds that address.
     const auto bare = [](std::optional<uint64_t> word) {
       return abi::without_signature(word.value_or(0));
     };
-    if (machine.code_at(RuntimeAddress(bare(link) - 1)).info != code.info &&
+    const Code linked = machine.code_at(RuntimeAddress(bare(link) - 1));
+    const bool may_be_own_call = linked.info == code.info && gap.contains(linked.address);
+    found.push_back({with_words_pushed(0), link, !is_stub || (may_be_own_call && !is_plt)});
+    // After any call of its own the link register would point into this file. So this is a leaf,
+    // as the vDSO's functions are, and a frame record is its own only if it holds that address.
+    if (linked.info != code.info &&
         !(has_frame_record && bare(machine.read_word(fp + 8)) == bare(link))) {
       found.push_back({with_words_pushed(0), link});
       found.back().rules.registers[abi::ARM64_SP] = {RegisterRule::Kind::undefined};
@@ -123,12 +134,13 @@ std::optional<FrameRules> best_candidate(const Code& code, const Registers& regi
         Code callee = caller;
         callee.address = caller.address + static_cast<uint64_t>(*call->displacement);
         const bool is_here = callee.info == code.info && gap.contains(callee.address);
+        const bool is_by_frame_pointer = candidate.rules.cfa_register == abi::FP_REGISTER;
         // Of the functions that were called, we are in the last one that starts before us.
-        if (is_here && callee.address <= code.address && callee.address > nearest_entry) {
+        if (is_here && callee.address <= code.address && callee.address > nearest_entry &&
+            (is_by_frame_pointer || locals_since(callee.address, code) != Locals::held)) {
           nearest_entry = callee.address;
           proven = candidate.rules;
         }
-        const bool is_by_frame_pointer = candidate.rules.cfa_register == abi::FP_REGISTER;
         could_lead_here = is_here || stub_size(kHostArchitecture, bytes_from(callee)) > 0 ||
                           (is_by_frame_pointer && follows_frame_setup(code));
       }

@@ -103,6 +103,12 @@ def test_handwritten_frames(unspool, build, function):
     recording.check(f"{MAIN}; outer; middle; {function}; leaf", at_least=100)
 
 
+def test_a_stale_return_address_from_a_direct_call_is_not_a_frame(unspool, build):
+    recording = record_handwritten(unspool, build, "calls_undescribed")
+    chain = "outer; middle; calls_undescribed; undescribed_with_frame_pointer; leaf"
+    recording.check(f"{MAIN}; {chain}", at_least=100)
+
+
 def test_frame_address_in_a_scratch_register(unspool, build):
     recording = record_handwritten(unspool, build, "spins_on_r11")
     recording.check(f"{MAIN}; outer; middle; spins_on_r11", at_least=100)

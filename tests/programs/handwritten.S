@@ -96,10 +96,26 @@ BEGIN(spins_on_r11)
         .cfi_endproc
 END(spins_on_r11)
 
+// Leaves a return address where a smaller frame would have its own, as an earlier call may.
+#define LITTER(frame_size) mov frame_size(%rsp), %rax; mov %rax, 8(%rsp)
+
+BEGIN(calls_undescribed)
+        .cfi_startproc
+        push %rax
+        .cfi_adjust_cfa_offset 8
+        call .Lundescribed_with_frame_pointer
+        pop %rax
+        .cfi_adjust_cfa_offset -8
+        ret
+        .cfi_endproc
+END(calls_undescribed)
+
 BEGIN(undescribed_with_frame_pointer)
+.Lundescribed_with_frame_pointer:
         push %rbp
         mov %rsp, %rbp
         sub $96, %rsp
+        LITTER(104)
         call *%rdi
         leave
         ret
@@ -108,6 +124,7 @@ END(undescribed_with_frame_pointer)
 // Nothing leads to its caller, and %rbp still points at an older frame.
 BEGIN(undescribed)
         sub $104, %rsp
+        LITTER(104)
         call *%rdi
         add $104, %rsp
         ret
