@@ -162,6 +162,13 @@ def test_links_to_a_debug_file_resolve_inside_the_root(unspool, stripped_root, t
     unspool.record("--", *IN_ROOT, "/app", 200).check(CHAIN, at_least=150)
 
 
+def check_whole_and_unnamed(recording):
+    recording.check()
+    # Without names, only their depth tells the busy chain from libc's start-up.
+    assert recording.profile.matching("app+0x* x7").weight >= 150
+    assert not recording.profile.holding("leaf").stacks
+
+
 @pytest.mark.parametrize("link", ["absolute", "relative", "folder"])
 def test_links_never_lead_out_of_the_root(unspool, stripped_root, folder, link):
     if link == "folder":
@@ -169,13 +176,11 @@ def test_links_never_lead_out_of_the_root(unspool, stripped_root, folder, link):
     else:
         start = folder if link == "absolute" else Path("..")
         (stripped_root / "app.debug").symlink_to(start / "outside/app.debug")
-    recording = unspool.record("--", *IN_ROOT, "/app", 200)
-    recording.check("app+0x* x7", at_least=150)
-    assert not recording.profile.holding("leaf").stacks
+    check_whole_and_unnamed(unspool.record("--", *IN_ROOT, "/app", 200))
 
 
 def test_a_fifo_in_place_of_a_debug_file_is_never_opened(unspool, stripped_root, spawn):
     os.mkfifo(stripped_root / "app.debug")
     writer = spawn("sh", "-c", "echo waiting; : > root/app.debug").wait_for_output("waiting")
-    unspool.record("--", *IN_ROOT, "/app", 200).check("app+0x* x7", at_least=150)
+    check_whole_and_unnamed(unspool.record("--", *IN_ROOT, "/app", 200))
     assert writer.running  # A reader would have let it through.
