@@ -21,8 +21,11 @@ def pytest_addoption(parser):
 
 
 def pytest_configure():
-    # A shell starts background jobs with Ctrl-C ignored, which our children would inherit.
+    # Background jobs and nohup ignore these. Our children would inherit that, but not a handler.
     signal.signal(signal.SIGINT, signal.default_int_handler)
+    for number in (signal.SIGHUP, signal.SIGQUIT):
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, lambda *_: None)
 
 
 def pytest_generate_tests(metafunc):

@@ -73,6 +73,16 @@ def test_a_signal_ends_the_recording_and_spares_the_target(unspool, build, spawn
     assert app.running
 
 
+def test_under_nohup_a_hang_up_does_not_end_the_recording(unspool, build, spawn):
+    app = spawn(build("chain.c"), FOREVER)
+    process = unspool.start_recording("-p", app.pid, wrapper=["nohup"]).wait_until_recording()
+    process.signal(signal.SIGHUP)
+    app.wait_for_cpu_time(0.2)
+    assert process.running
+    process.signal(signal.SIGTERM)
+    unspool.finish_recording(process, status=None).check(CHAIN, at_least=100)
+
+
 @pytest.mark.parametrize("to_group", [True, False], ids=["ctrl-c", "sigterm"])
 def test_a_signal_ends_the_command_and_keeps_the_profile(unspool, build, to_group):
     script = f"{build('chain.c')} 100; echo $$ runs; exec {build('chain.c')} {FOREVER}"
