@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -17,6 +18,8 @@ struct Settings {
   SymbolOptions symbols;
   bool names_frames = true;  // If not, profiles keep build IDs and offsets, to be named elsewhere.
   Messages messages;
+  // Without `names_frames`, still name what no server could: the kernel, and code with no build ID.
+  bool names_local_frames = false;
 };
 
 // One capture, from start to stop. It collects on threads of its own, installs no signal handlers
@@ -44,17 +47,23 @@ class Profiler {
   // What has been collected since the last call. It may be called while collection goes on, which
   // the naming does not hold up.
   profile::Profile take();
+  // The same, but `edit` has the profile before it is named, and may label threads and erase
+  // samples. Files that only erased samples refer to are left out, and never read.
+  profile::Profile take(const std::function<void(profile::Profile&)>& edit);
 
   std::span<const profile::Event> events() const;
   // The memory of its rings and BPF maps.
   uint64_t kernel_bytes() const;
 
+  // Zero unless the target is a command.
+  Pid command_pid() const;
   // The command's status as a shell reports it, if there is one and it exits within the time.
   std::optional<int> command_status(uint64_t timeout_ns = 0);
   void signal_command(int signal);
 
   // No part of the API.
   struct Parts;
+  explicit Profiler(std::unique_ptr<Parts> parts);
   Parts& parts() { return *parts_; }
 
  private:

@@ -22,7 +22,7 @@ class MemoryBudget {
   static uint64_t own_bytes();
 
   // The margin is for the object that is read next.
-  bool is_tight() const { return own_bytes() + kernel_bytes_ > bytes_ - (bytes_ / 4); }
+  bool is_tight() const;
 
  private:
   uint64_t bytes_;
@@ -32,5 +32,8 @@ class MemoryBudget {
 // Makes the allocator return what is freed, at some cost in speed. Call it before any thread
 // starts.
 void keep_allocator_lean();
+
+// Gives the kernel the free pages amid those in use, so that they no longer count as ours.
+void return_free_memory();
 
 }  // namespace unspool::agent

@@ -3,16 +3,15 @@
 #include <mutex>
 
 #include "agent/labels/labeling.h"
-#include "agent/namer.h"
+#include "agent/memory_budget.h"
 #include "agent/publisher.h"
 #include "agent/status.h"
+#include "unspool/profiler.h"
 
 namespace unspool::agent {
 
 struct PipelineOptions {
   LabelOptions labels;
-  symbols::Options symbols;
-  capture::Naming naming = capture::Naming::now;
   PublisherOptions publisher;
 };
 
@@ -21,8 +20,8 @@ class Pipeline {
  public:
   Pipeline(PipelineOptions options, MemoryBudget& budget, Log& log);
 
-  void process(capture::Recording recording, uint64_t kernel_bytes);
-  // For when no more are coming for a while.
+  void take_from(Profiler& profiler);
+  // For when there will be no profiler for a while.
   void rest();
   bool flush() { return publisher_.flush(); }
 
@@ -35,7 +34,6 @@ class Pipeline {
   MemoryBudget& budget_;
   Log& log_;
   Labeling labeling_;
-  Namer namer_;
   Publisher publisher_;
   mutable std::mutex mutex_;
   Status counts_;

@@ -1,4 +1,3 @@
-#include <absl/container/flat_hash_set.h>
 #include <poll.h>
 
 #include <algorithm>
@@ -15,13 +14,22 @@ capture::Options capture_options(const Settings& settings) {
   return {settings.options, settings.symbols.debug_dirs};
 }
 
+capture::Naming naming_for(const Settings& settings) {
+  if (settings.names_frames) return capture::Naming::now;
+  return settings.names_local_frames ? capture::Naming::by_server : capture::Naming::later;
+}
+
 }  // namespace
 
 Profiler::Parts::Parts(const Settings& settings)
     : log(settings.messages),
-      symbolizer(settings.symbols, log),
-      naming(settings.names_frames ? capture::Naming::now : capture::Naming::later),
+      namer(settings.symbols, naming_for(settings), log),
       session(capture_options(settings), plan(settings), log) {}
+
+Profiler::Parts::Parts(capture::Options options, capture::Plan plan, const Messages& messages)
+    : log(messages),
+      namer({}, capture::Naming::later, log),
+      session(std::move(options), std::move(plan), log) {}
 
 capture::Plan Profiler::Parts::plan(const Settings& settings) {
   capture::check_target(settings.options.target);
@@ -31,6 +39,7 @@ capture::Plan Profiler::Parts::plan(const Settings& settings) {
 }
 
 Profiler::Profiler(const Settings& settings) : parts_(std::make_unique<Parts>(settings)) {}
+Profiler::Profiler(std::unique_ptr<Parts> parts) : parts_(std::move(parts)) {}
 Profiler::Profiler(Profiler&&) noexcept = default;
 Profiler& Profiler::operator=(Profiler&&) noexcept = default;
 Profiler::~Profiler() = default;
@@ -52,20 +61,25 @@ int Profiler::finished_fd() const { return parts_->session.finished_fd(); }
 
 void Profiler::stop() { parts_->session.stop(); }
 
-profile::Profile Profiler::take() {
-  capture::Recording recording = parts_->session.take_last();
-  // What was read of a file is kept only for as long as it keeps being sampled.
-  const absl::flat_hash_set<elf::FilePtr> sampled(recording.files.begin(), recording.files.end());
-  for (const elf::FilePtr& file : std::exchange(parts_->files, recording.files)) {
-    if (file && !sampled.contains(file)) parts_->symbolizer.forget(file);
-  }
-  return capture::finish_recording(std::move(recording), parts_->symbolizer, parts_->log,
-                                   parts_->naming);
+profile::Profile Profiler::take() { return take({}); }
+
+profile::Profile Profiler::take(const std::function<void(profile::Profile&)>& edit) {
+  capture::Recording recording = parts_->session.take();
+  const size_t recorded = recording.profile.samples.size();
+  if (edit) edit(recording.profile);
+  if (recording.profile.samples.size() < recorded) capture::drop_unsampled(recording);
+  parts_->files = recording.files;
+  return parts_->namer.name(std::move(recording));
 }
 
 std::span<const profile::Event> Profiler::events() const { return parts_->events; }
 
 uint64_t Profiler::kernel_bytes() const { return parts_->session.kernel_bytes(); }
+
+Pid Profiler::command_pid() const {
+  const process::Child* child = parts_->session.child();
+  return child != nullptr ? child->pid() : 0;
+}
 
 std::optional<int> Profiler::command_status(uint64_t timeout_ns) {
   process::Child* child = parts_->session.child();

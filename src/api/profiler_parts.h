@@ -2,18 +2,19 @@
 
 #include <vector>
 
+#include "capture/namer.h"
 #include "capture/session.h"
-#include "symbols/symbolizer.h"
 #include "unspool/profiler.h"
 
 namespace unspool {
 
 struct Profiler::Parts {
   explicit Parts(const Settings& settings);
+  // For triggers that deliver their own events, and make no profile.
+  Parts(capture::Options options, capture::Plan plan, const Messages& messages);
 
   Log log;
-  symbols::Symbolizer symbolizer;
-  capture::Naming naming;
+  capture::Namer namer;
   std::vector<profile::Event> events;
   capture::Session session;
   std::vector<elf::FilePtr> files;  // Those of the latest profile, by ObjectId.

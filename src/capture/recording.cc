@@ -7,6 +7,7 @@
 
 #include "capture/counter.h"
 #include "profile/naming.h"
+#include "profile/subset.h"
 
 namespace unspool::capture {
 namespace {
@@ -60,6 +61,14 @@ void drop_tracing_machinery(Profile& profile) {
 }
 
 }  // namespace
+
+void drop_unsampled(Recording& recording) {
+  profile::Subset subset = profile::subset_of(recording.profile, recording.profile.samples);
+  std::vector<elf::FilePtr> files;
+  files.reserve(subset.original_objects.size());
+  for (const profile::ObjectId id : subset.original_objects) files.push_back(recording.files[id]);
+  recording = {std::move(subset.profile), std::move(files)};
+}
 
 Profile finish_recording(Recording recording, symbols::Symbolizer& symbolizer, Log& log,
                          Naming naming) {

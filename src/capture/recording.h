@@ -15,6 +15,9 @@ struct Recording {
   std::vector<elf::FilePtr> files;  // By ObjectId; null for the kernel and unreadable files.
 };
 
+// After samples were erased: nothing is left that only they referred to, to be named or uploaded.
+void drop_unsampled(Recording& recording);
+
 enum class Naming : uint8_t {
   now,
   later,

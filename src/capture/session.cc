@@ -205,11 +205,7 @@ Recording Session::take() {
   const std::scoped_lock lock(collector_->mutex);
   const uint64_t now = collector_->stopped_at != 0 ? collector_->stopped_at : monotonic_ns();
   if (collector_->backend) collector_->backend->on_take(now);
-  return collector_->workspace.recorder.take(now);
-}
-
-Recording Session::take_last() {
-  Recording recording = take();
+  Recording recording = collector_->workspace.recorder.take(now);
   collector_->retire();
   return recording;
 }

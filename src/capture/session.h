@@ -29,12 +29,9 @@ class Session {
   // Collects what is still on its way. Throws if collection failed; take() works regardless.
   void stop();
 
-  // What has been collected since the last call. May be called while collection goes on.
+  // What has been collected since the last call. May be called while collection goes on. After
+  // stop(), it also gives up the rings, maps and triggers, so that naming can have their memory.
   Recording take();
-
-  // After stop(), as take(); and then gives up the rings, maps and triggers, so that naming can
-  // have their memory. Before stop(), it is take().
-  Recording take_last();
 
   uint64_t kernel_bytes() const;
   // Null unless the target is a command.

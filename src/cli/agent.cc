@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "agent/labels/process_labeler.h"
 #include "base/error.h"
 #include "capture/cpus.h"
@@ -39,7 +41,7 @@ class Agent final : public Command {
     change_defaults(syntax);
     syntax.flag("--no-symbols", "Send addresses and build IDs, for the server to name",
                 no_symbols_);
-    add_symbol_flags(syntax, pipeline_.symbols);
+    add_symbol_flags(syntax, symbol_options_);
     add_config_flag(syntax);
     return syntax;
   }
@@ -47,19 +49,18 @@ class Agent final : public Command {
   int run(Log& log) override {
     agent::keep_allocator_lean();
     agent::MemoryBudget budget(memory_bytes_ != 0 ? memory_bytes_ : default_memory());
-    capture::Options options = capture_options(budget);
+    Settings settings = profiler_settings(budget, log);
     schedule_.duration_ns = target_.duration_ns();
-    if (options.target.is_command() && !schedule_.kill_switch.empty()) {
+    if (target_.target().is_command() && !schedule_.kill_switch.empty()) {
       throw Error(ErrorKind::usage, "--kill-switch can't be used with a command")
           .with_remedy("start the command yourself, and give -p or --cgroup");
     }
-    pipeline_.naming = no_symbols_ ? capture::Naming::by_server : capture::Naming::now;
     pipeline_.labels.fixed = sinks_.labels();
     pipeline_.publisher = publisher_options(budget, log);
 
     RunControl control;
     agent::Pipeline pipeline(pipeline_, budget, log);
-    AgentLoop loop(std::move(options), target_.events(), schedule_, control, pipeline, log);
+    AgentLoop loop(std::move(settings), schedule_, control, pipeline, log);
     std::optional<ui::HttpServer> server;
     if (listen_) {
       server.emplace(*listen_).start([&loop](const ui::HttpRequest& request) {
@@ -124,23 +125,26 @@ class Agent final : public Command {
 
   static uint64_t default_memory() { return (128 + (2 * capture::online_cpus().size())) * kMiB; }
 
-  capture::Options capture_options(const agent::MemoryBudget& budget) {
+  Settings profiler_settings(const agent::MemoryBudget& budget, Log& log) {
     if (!target_.has_target()) choose_all_("");
-    capture::Options options = target_.options();
+    Settings settings = target_.settings(symbol_options_, log);
+    settings.names_frames = !no_symbols_;
+    settings.names_local_frames = true;
+    settings.symbols.is_short_of_memory = [&budget] { return budget.is_tight(); };
+    Options& options = settings.options;
     options.memory_bytes = budget.for_unwinding();
-    options.debug_folders = pipeline_.symbols.debug_dirs;
     options.observers.labels = agent::process_labeler(variables_);
     options.forgets_stacks = true;
-    const capture::EventOptions events = target_.events();
+    const EventOptions& events = settings.events;
     const bool is_slow_timer =
         events.frequency <= 99 &&
         std::ranges::all_of(events.names, [](Text name) { return name == "cpu"; });
     if (is_slow_timer && options.buffer_bytes == 0) options.buffer_bytes = kTimerRingBytes;
-    return options;
+    return settings;
   }
 
   agent::PublisherOptions publisher_options(const agent::MemoryBudget& budget, Log& log) const {
-    agent::PublisherOptions options = sinks_.options(pipeline_.symbols);
+    agent::PublisherOptions options = sinks_.options(symbol_options_);
     options.queue_bytes = budget.for_queues();
     if (options.remote_sinks() == 0 && options.folder.empty()) {
       options.folder = kDefaultFolder;
@@ -152,6 +156,7 @@ class Agent final : public Command {
   TargetFlags target_;
   Syntax::Take choose_all_;
   SinkFlags sinks_;
+  SymbolOptions symbol_options_;
   AgentSchedule schedule_;
   agent::PipelineOptions pipeline_;
   std::vector<std::string> variables_;

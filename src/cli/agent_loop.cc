@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "base/error.h"
 #include "capture/cpus.h"
+#include "process/procfs.h"
 
 namespace unspool::cli {
 namespace {
@@ -22,7 +22,7 @@ std::string time_now() {
 }
 
 // What is left of a target since it was first checked: some CPUs and processes may have gone.
-capture::Target what_remains(capture::Target target) {
+Target what_remains(Target target) {
   const std::vector<uint32_t> online = capture::online_cpus();
   const auto drop = [](auto& ids, const auto& has_gone) {
     if (!std::ranges::all_of(ids, has_gone)) std::erase_if(ids, has_gone);
@@ -34,10 +34,9 @@ capture::Target what_remains(capture::Target target) {
 
 }  // namespace
 
-AgentLoop::AgentLoop(capture::Options options, capture::EventOptions events, AgentSchedule schedule,
-                     RunControl& control, agent::Pipeline& pipeline, Log& log)
-    : options_(std::move(options)),
-      events_(std::move(events)),
+AgentLoop::AgentLoop(Settings settings, AgentSchedule schedule, RunControl& control,
+                     agent::Pipeline& pipeline, Log& log)
+    : settings_(std::move(settings)),
       schedule_(std::move(schedule)),
       control_(control),
       pipeline_(pipeline),
@@ -48,14 +47,14 @@ int AgentLoop::run() {
   std::exception_ptr failure;
   try {
     sample_until_end();
-    stop_session();
+    if (profiler_) stop_profiler();
   } catch (const std::exception&) {
     failure = std::current_exception();
   }
-  if (session_) control_.end_command();
+  if (profiler_) control_.stop();
   pipeline_.flush();
   if (failure) std::rethrow_exception(failure);
-  return session_ ? control_.exit_status(log_) : 0;
+  return control_.exit_status(log_);
 }
 
 void AgentLoop::sample_until_end() {
@@ -69,20 +68,20 @@ void AgentLoop::sample_until_end() {
     if (monotonic_ns() >= next_take) {
       next_take =
           std::max(next_take, monotonic_ns() - (schedule_.interval_ns / 2)) + schedule_.interval_ns;
-      if (session_) take();
+      if (profiler_) pipeline_.take_from(*profiler_);
     }
-    // A command belongs to the session that launched it.
-    if (!options_.target.is_command()) follow_machine();
+    // A command belongs to the profiler that launched it.
+    if (!settings_.options.target.is_command()) follow_machine();
   }
 }
 
 void AgentLoop::follow_machine() {
   const bool must_pause =
       !schedule_.kill_switch.empty() && access(schedule_.kill_switch.c_str(), F_OK) == 0;
-  if (session_ && (must_pause || capture::cpu_hotplug_state() != cpus_)) {
-    stop_session();
-    control_.forget_session();
-    session_.reset();
+  if (profiler_ && (must_pause || capture::cpu_hotplug_state() != cpus_)) {
+    stop_profiler();
+    control_.forget_profiler();
+    profiler_.reset();
     if (!must_pause) log_.notice("{}: the CPUs have changed", time_now());
     restarts_ += must_pause ? 0 : 1;
   }
@@ -90,32 +89,24 @@ void AgentLoop::follow_machine() {
     pipeline_.rest();
     log_.notice("{}: Paused while {} exists", time_now(), schedule_.kill_switch);
   }
-  if (!must_pause && !session_) start_session();
+  if (!must_pause && !profiler_) start_profiler();
   is_paused_ = must_pause;
 }
 
-void AgentLoop::start_session() {
-  capture::Options options = options_;
-  if (!cpus_.empty()) options.target = what_remains(options.target);
+void AgentLoop::start_profiler() {
+  Settings settings = settings_;
+  if (!cpus_.empty()) settings.options.target = what_remains(settings.options.target);
   cpus_ = capture::cpu_hotplug_state();
-  capture::Plan plan = capture::plan_events(events_, options, log_);
-  control_.start(session_.emplace(std::move(options), std::move(plan), log_), 0);
+  control_.start(profiler_.emplace(settings), 0);
   log_.notice("{}: Recording, with a profile every {}", time_now(),
               format_duration(schedule_.interval_ns));
 }
 
-void AgentLoop::stop_session() {
-  if (!session_) return;
-  try {
-    session_->stop();
-  } catch (const Error& error) {
-    take();
-    throw error.within("sampling failed");
-  }
-  take();
+void AgentLoop::stop_profiler() {
+  control_.stop();
+  pipeline_.take_from(*profiler_);
+  control_.check();
 }
-
-void AgentLoop::take() { pipeline_.process(session_->take(), session_->kernel_bytes()); }
 
 agent::Status AgentLoop::status() const {
   agent::Status status = pipeline_.status();

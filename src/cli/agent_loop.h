@@ -7,7 +7,6 @@
 
 #include "agent/pipeline.h"
 #include "base/clock.h"
-#include "capture/session.h"
 #include "cli/run_control.h"
 
 namespace unspool::cli {
@@ -18,12 +17,12 @@ struct AgentSchedule {
   std::string kill_switch;
 };
 
-// Takes a recording from the session each interval. It ends the session while the kill switch is
-// on, which detaches us from the kernel, and starts a new one when the CPUs change.
+// Takes a profile each interval. It ends the profiler while the kill switch is on, which detaches
+// us from the kernel, and starts a new one when the CPUs change.
 class AgentLoop {
  public:
-  AgentLoop(capture::Options options, capture::EventOptions events, AgentSchedule schedule,
-            RunControl& control, agent::Pipeline& pipeline, Log& log);
+  AgentLoop(Settings settings, AgentSchedule schedule, RunControl& control,
+            agent::Pipeline& pipeline, Log& log);
 
   // Until `control` says, or sampling fails. Everything sampled is published and flushed either
   // way. Returns the exit status.
@@ -35,17 +34,15 @@ class AgentLoop {
  private:
   void sample_until_end();
   void follow_machine();
-  void start_session();
-  void stop_session();
-  void take();
+  void start_profiler();
+  void stop_profiler();
 
-  capture::Options options_;
-  capture::EventOptions events_;
+  Settings settings_;
   AgentSchedule schedule_;
   RunControl& control_;
   agent::Pipeline& pipeline_;
   Log& log_;
-  std::optional<capture::Session> session_;
+  std::optional<Profiler> profiler_;
   std::vector<uint64_t> cpus_;
   std::atomic<bool> is_paused_ = false;
   std::atomic<uint64_t> restarts_ = 0;

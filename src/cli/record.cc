@@ -4,7 +4,6 @@
 #include "agent/labels/labeling.h"
 #include "agent/labels/process_labeler.h"
 #include "api/profiler_parts.h"
-#include "base/error.h"
 #include "base/output_file.h"
 #include "cli/capture_summary.h"
 #include "cli/output_flags.h"
@@ -43,30 +42,21 @@ class Record final : public Command {
     if (!stats_path_.empty()) stats.emplace(stats_path_, invoking_user());
 
     RunControl control;
-    capture::Options options = target_.options();
+    Settings settings = target_.settings(symbol_options_, log);
+    settings.names_frames = !no_symbols_;
     std::optional<agent::Publisher> publisher;
     if (sinks_.is_used()) {
-      options.observers.labels = agent::process_labeler({});
+      settings.names_local_frames = true;
+      settings.options.observers.labels = agent::process_labeler({});
       publisher.emplace(sinks_.options(symbol_options_), log);
     }
-    Profiler profiler({.options = static_cast<const Options&>(options),
-                       .events = target_.events(),
-                       .symbols = symbol_options_,
-                       .names_frames = !no_symbols_,
-                       .messages = log.messages()});
-    if (publisher && no_symbols_) profiler.parts().naming = capture::Naming::by_server;
+    Profiler profiler(settings);
     const profile::EventId shown = outputs_.shown(profiler.events());
 
-    control.start(profiler.parts().session, target_.duration_ns());
+    control.start(profiler, target_.duration_ns());
     if (!target_.target().is_command()) log.notice("Recording; Ctrl-C ends it");
     control.wait();
-    std::optional<Error> failure;
-    try {
-      profiler.stop();
-    } catch (const Error& error) {
-      failure = error;
-    }
-    control.end_command();
+    control.stop();
 
     profile::Profile profile = profiler.take();
     if (publisher) {
@@ -83,7 +73,7 @@ class Record final : public Command {
       stats->commit();
     }
     const bool is_pushed = !publisher || publisher->flush();
-    if (failure) throw failure->within("the recording was cut short");
+    control.check();
     const int status = control.exit_status(log);
     return status == 0 && !is_pushed ? 1 : status;
   }

@@ -8,7 +8,6 @@
 #include <array>
 
 #include "base/clock.h"
-#include "base/error.h"
 
 namespace unspool::cli {
 
@@ -30,9 +29,10 @@ RunControl::RunControl() : request_fd_(eventfd(0, EFD_CLOEXEC)) {
   if (!signal_fd_ || !request_fd_) throw Error::from_errno("can't watch for signals");
 }
 
-void RunControl::start(capture::Session& session, uint64_t duration_ns) {
-  session_ = &session;
-  session.start();
+void RunControl::start(Profiler& profiler, uint64_t duration_ns) {
+  profiler_ = &profiler;
+  has_stopped_ = false;
+  profiler.start();
   if (duration_ns != 0) deadline_ = monotonic_ns() + duration_ns;
 }
 
@@ -41,7 +41,7 @@ bool RunControl::wait(uint64_t timeout_ns) {
   const uint64_t until = std::min(deadline_, started + std::min(timeout_ns, UINT64_MAX - started));
   for (uint64_t now = started; !has_ended_;) {
     std::array<pollfd, 3> fds{{{signal_fd_.get(), POLLIN, 0},
-                               {session_ != nullptr ? session_->finished_fd() : -1, POLLIN, 0},
+                               {profiler_ != nullptr ? profiler_->finished_fd() : -1, POLLIN, 0},
                                {request_fd_.get(), POLLIN, 0}}};
     const uint64_t left = std::min(until - std::min(until, now), 60 * kSecond);
     const timespec timeout{static_cast<time_t>(left / kSecond), static_cast<long>(left % kSecond)};
@@ -64,20 +64,29 @@ bool RunControl::wait_for_user(int timeout_ms) {
 
 void RunControl::request_end() { eventfd_write(request_fd_.get(), 1); }
 
-void RunControl::end_command() {
-  process::Child* child = session_->child();
+void RunControl::stop() {
+  if (std::exchange(has_stopped_, true)) return;
+  try {
+    profiler_->stop();
+  } catch (const Error& error) {
+    failure_ = error;
+  }
   // The terminal has signalled the command itself.
-  if (child != nullptr && !child->wait(0) && !from_terminal_) {
+  if (profiler_->command_pid() != 0 && !profiler_->command_status() && !from_terminal_) {
     we_ended_command_ = signal_ == 0;
-    child->send(signal_ != 0 ? signal_ : SIGTERM);
+    profiler_->signal_command(signal_ != 0 ? signal_ : SIGTERM);
   }
 }
 
+void RunControl::check() const {
+  if (failure_) throw failure_->within("the capture was cut short");
+}
+
 int RunControl::exit_status(Log& log) {
-  process::Child* child = session_->child();
-  if (child == nullptr) return 0;
-  const std::optional<int> status = child->wait(kTimeToExit);
-  if (!status) log.notice("the command is still running, as process {}", child->pid());
+  const Pid command = profiler_ != nullptr ? profiler_->command_pid() : 0;
+  if (command == 0) return 0;
+  const std::optional<int> status = profiler_->command_status(kTimeToExit);
+  if (!status) log.notice("the command is still running, as process {}", command);
   return we_ended_command_ ? 0 : status.value_or(0);
 }
 

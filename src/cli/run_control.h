@@ -2,10 +2,12 @@
 
 #include <csignal>
 #include <cstdint>
+#include <optional>
 
+#include "base/error.h"
 #include "base/log.h"
 #include "base/unique_fd.h"
-#include "capture/session.h"
+#include "unspool/profiler.h"
 
 namespace unspool::cli {
 
@@ -15,11 +17,11 @@ class RunControl {
  public:
   RunControl();
 
-  // Starts the session, and the clock if `duration_ns` is not zero.
-  void start(capture::Session& session, uint64_t duration_ns);
+  // Starts the profiler, and the clock if `duration_ns` is not zero.
+  void start(Profiler& profiler, uint64_t duration_ns);
 
-  // Before the session is destroyed, if wait() may still be called.
-  void forget_session() { session_ = nullptr; }
+  // Before the profiler is destroyed, if wait() may still be called.
+  void forget_profiler() { profiler_ = nullptr; }
 
   // Returns true once the capture should end, or false after `timeout_ns`.
   bool wait(uint64_t timeout_ns = UINT64_MAX);
@@ -31,21 +33,26 @@ class RunControl {
   // Ends either wait, from any thread.
   void request_end();
 
-  // After the session has stopped. A command that is still running is passed the signal that ended
-  // the capture, or else SIGTERM.
-  void end_command();
+  // Stops the profiler. A command that is still running is passed the signal that ended the
+  // capture, or else SIGTERM. A second call does nothing.
+  void stop();
+
+  // Throws if collection failed. It is apart from stop(), so that what there is can be saved first.
+  void check() const;
 
   // The command's, once it has had a moment to exit. Zero if it was we who ended it, or there is
   // none.
   int exit_status(Log& log);
 
  private:
-  capture::Session* session_ = nullptr;
+  Profiler* profiler_ = nullptr;
   sigset_t signals_{};
   UniqueFd signal_fd_;
   UniqueFd request_fd_;
   uint64_t deadline_ = UINT64_MAX;
+  std::optional<Error> failure_;
   bool has_ended_ = false;
+  bool has_stopped_ = false;
   int signal_ = 0;
   bool from_terminal_ = false;
   bool we_ended_command_ = false;

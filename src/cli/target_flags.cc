@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "capture/cpus.h"
+#include "capture/plan.h"
 #include "unwind/table_cache.h"
 
 namespace unspool::cli {
@@ -104,9 +105,9 @@ bool TargetFlags::has_target() const {
   return target().is_command() || !target().pids.empty() || !target().is_process_tree();
 }
 
-capture::Options TargetFlags::options() const {
+Settings TargetFlags::settings(SymbolOptions symbols, Log& log) const {
   capture::check_target(target());
-  capture::Options options = options_;
+  Options options = options_;
   options.jit_setup = !no_jit_setup_;
   options.cache_folder = unwind::default_cache_folder();
   options.target.launch.user = invoking_user();
@@ -116,13 +117,12 @@ capture::Options TargetFlags::options() const {
     limit.rlim_cur = limit.rlim_max;
     setrlimit(RLIMIT_NOFILE, &limit);
   }
-  return options;
-}
-
-capture::EventOptions TargetFlags::events() const {
-  capture::EventOptions events = events_;
+  EventOptions events = events_;
   if (events.frequency == 0) events.frequency = target().all ? 99 : 999;
-  return events;
+  return {.options = std::move(options),
+          .events = std::move(events),
+          .symbols = std::move(symbols),
+          .messages = log.messages()};
 }
 
 }  // namespace unspool::cli

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "capture/options.h"
-#include "capture/plan.h"
 #include "cli/command.h"
+#include "unspool/profiler.h"
 
 namespace unspool::cli {
 
@@ -21,15 +21,14 @@ class TargetFlags {
 
   // Throws unless there is exactly one target. Also raises our limit on open files, which a command
   // does not inherit.
-  capture::Options options() const;
-  capture::EventOptions events() const;
+  Settings settings(SymbolOptions symbols, Log& log) const;
 
   // Zero if there is no -d.
   uint64_t duration_ns() const { return duration_ns_; }
 
  private:
-  capture::Options options_;
-  capture::EventOptions events_{.frequency = 0};
+  Options options_;
+  EventOptions events_{.frequency = 0};
   uint64_t duration_ns_ = 0;
   bool no_jit_setup_ = false;
 };

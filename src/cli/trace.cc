@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <csignal>
 
+#include "api/profiler_parts.h"
 #include "base/clock.h"
 #include "capture/probes/probe_trigger.h"
 #include "cli/run_control.h"
@@ -65,9 +66,8 @@ class Trace final : public Command {
   }
 
   int run(Log& log) override {
-    capture::Options options = target_.options();
-    options.debug_folders = symbol_options_.debug_dirs;
-    options.reorder_ns = kReorderTime;
+    const Settings settings = target_.settings(symbol_options_, log);
+    capture::Options options{settings.options, symbol_options_.debug_dirs, kReorderTime};
     options.forgets_stacks = true;
     options.target.exclude_self = true;  // Or each event that we write could cause another.
     const trace::PrintOptions print = print_options();
@@ -86,21 +86,16 @@ class Trace final : public Command {
     capture::Plan plan;
     plan.triggers.push_back(
         capture::make_tracer(selection, trace::detail_for(print.view), printer));
-    capture::Session session(std::move(options), std::move(plan), log);
+    Profiler profiler(
+        std::make_unique<Profiler::Parts>(std::move(options), std::move(plan), settings.messages));
     printer.start();
-    control.start(session, target_.duration_ns());
-    if (session.child() == nullptr) log.notice("Tracing; Ctrl-C ends it");
+    control.start(profiler, target_.duration_ns());
+    if (!target_.target().is_command()) log.notice("Tracing; Ctrl-C ends it");
     control.wait();
-    std::optional<Error> failure;
-    try {
-      session.stop();
-    } catch (const Error& error) {
-      failure = error;
-    }
-    control.end_command();
+    control.stop();
     if (path_ == "-") allow_interruption();
     printer.finish();
-    if (failure) throw failure->within("the trace was cut short");
+    control.check();
     return control.exit_status(log);
   }
 

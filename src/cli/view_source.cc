@@ -66,39 +66,31 @@ void ViewSource::open_files() {
 }
 
 void ViewSource::open_target(int command_output) {
-  capture::Options options = flags_.target.options();
-  options.debug_folders = flags_.inputs.symbol_options().debug_dirs;
-  options.target.launch.output = command_output;
-  capture::Plan plan = capture::plan_events(flags_.target.events(), options, log_);
-  shown_ = flags_.outputs.shown(plan.events);
-  profile_.emplace(Profile{.events = plan.events}, ui::Stage::live);
+  Settings settings = flags_.target.settings(flags_.inputs.symbol_options(), log_);
+  settings.options.target.launch.output = command_output;
   control_.emplace();
-  live_.emplace(std::move(options), std::move(plan), flags_.inputs.symbol_options(), log_);
+  const std::span<const profile::Event> events = profiler_.emplace(settings).events();
+  shown_ = flags_.outputs.shown(events);
+  profile_.emplace(Profile{.events = {events.begin(), events.end()}}, ui::Stage::live);
 }
 
 int ViewSource::run(const std::function<void()>& on_lingering) {
-  const int status = live_ ? capture() : int{flags_.inputs.left_some_out()};
-  if (live_ && on_lingering && !control_->wait_for_user(0)) on_lingering();
+  const int status = profiler_ ? capture() : int{flags_.inputs.left_some_out()};
+  if (profiler_ && on_lingering && !control_->wait_for_user(0)) on_lingering();
   control_->wait_for_user();
   return status;
 }
 
 int ViewSource::capture() {
-  control_->start(live_->session(), flags_.target.duration_ns());
+  control_->start(*profiler_, flags_.target.duration_ns());
   do {
     take_latest();
   } while (!control_->wait(kTakeEveryNs));
-  std::optional<Error> failure;
-  try {
-    live_->session().stop();
-  } catch (const Error& error) {
-    failure = error;
-  }
-  control_->end_command();
+  control_->stop();
   take_latest();
   write_outputs();
   profile_->end();
-  if (failure) throw failure->within("the capture was cut short");
+  control_->check();
 
   const int status = control_->exit_status(log_);
   if (status != 0) log_.notice("the command exited with status {}", status);
@@ -106,7 +98,7 @@ int ViewSource::capture() {
 }
 
 void ViewSource::take_latest() {
-  profile_->append(with_groups(select(live_->take(), flags_.inputs.selection())));
+  profile_->append(with_groups(select(profiler_->take(), flags_.inputs.selection())));
   if (profile_->status().dropped_ns > 0) {
     log_.warn("dropping older samples, to keep at most {}; 'unspool record' keeps all",
               format_count(ui::SharedProfile::kMostLiveSamples));

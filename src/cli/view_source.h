@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "cli/input_files.h"
-#include "cli/live_capture.h"
 #include "cli/output_flags.h"
 #include "cli/run_control.h"
 #include "cli/target_flags.h"
@@ -58,7 +57,7 @@ class ViewSource {
   ViewFlags& flags_;
   Log& log_;
   std::optional<RunControl> control_;
-  std::optional<LiveCapture> live_;
+  std::optional<Profiler> profiler_;
   std::optional<ui::SharedProfile> profile_;
   profile::EventId shown_ = 0;
 };

@@ -5,7 +5,6 @@
 
 #include "agent/labels/keys.h"
 #include "agent/labels/pods.h"
-#include "agent/subset.h"
 #include "base/error.h"
 #include "base/text.h"
 
@@ -85,21 +84,12 @@ bool Labeling::is_wanted(const Thread& thread) const {
          std::ranges::none_of(options_.excludes, matches);
 }
 
-void Labeling::select(capture::Recording& recording) const {
-  Profile& profile = recording.profile;
+size_t Labeling::select(Profile& profile) const {
   std::vector<bool> wanted;
   wanted.reserve(profile.threads.size());
   for (const Thread& thread : profile.threads) wanted.push_back(is_wanted(thread));
-  if (std::erase_if(profile.samples,
-                    [&](const Sample& sample) { return !wanted[sample.thread]; }) == 0)
-    return;
-
-  Subset subset = subset_of(profile, profile.samples);
-  std::vector<elf::FilePtr> files;
-  files.reserve(subset.original_objects.size());
-  for (const ObjectId id : subset.original_objects) files.push_back(recording.files[id]);
-  recording.profile = std::move(subset.profile);
-  recording.files = std::move(files);
+  return std::erase_if(profile.samples,
+                       [&](const Sample& sample) { return !wanted[sample.thread]; });
 }
 
 }  // namespace unspool::agent

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/log.h"
-#include "capture/recording.h"
+#include "unspool/profile.h"
 
 namespace unspool::agent {
 
@@ -30,8 +30,8 @@ class Labeling {
   ~Labeling();
 
   void complete(profile::Profile& profile);
-  // Nothing is left of a thread that the rules exclude: no frame, and no file to name or upload.
-  void select(capture::Recording& recording) const;
+  // Erases the samples of threads that the rules exclude, and returns how many.
+  size_t select(profile::Profile& profile) const;
 
  private:
   bool is_wanted(const profile::Thread& thread) const;

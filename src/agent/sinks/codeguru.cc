@@ -6,9 +6,9 @@
 #include "agent/environment.h"
 #include "agent/sinks/aws.h"
 #include "agent/sinks/protocol.h"
-#include "agent/subset.h"
 #include "base/error.h"
 #include "formats/json_formats.h"
+#include "profile/subset.h"
 
 namespace unspool::agent {
 namespace {

@@ -6,9 +6,9 @@
 #include <algorithm>
 
 #include "agent/labels/keys.h"
-#include "agent/subset.h"
 #include "base/text.h"
 #include "formats/pprof.h"
+#include "profile/subset.h"
 
 namespace unspool::agent {
 namespace {

@@ -2,23 +2,17 @@
 
 #include <absl/container/flat_hash_map.h>
 
-#include "agent/memory_budget.h"
 #include "capture/recording.h"
 #include "process/mapped_file.h"
 
-namespace unspool::agent {
+namespace unspool::capture {
 
 // Names one recording after another, and decides whose symbols to keep in between.
 class Namer {
  public:
-  Namer(symbols::Options options, capture::Naming naming, const MemoryBudget& budget, Log& log);
+  Namer(const symbols::Options& options, Naming naming, Log& log);
 
-  profile::Profile name(capture::Recording recording);
-
-  // After each recording. Lets go of files that have lain unused, those that were deleted sooner,
-  // and more while memory is tight.
-  void release();
-  void release_all();
+  profile::Profile name(Recording recording);
 
   size_t files_held() const { return held_.size(); }
 
@@ -28,14 +22,14 @@ class Namer {
     uint64_t last_used = 0;
   };
 
+  void release_unused(uint64_t now);
   void release_if(const std::function<bool(const Held&)>& is_unwanted);
 
-  capture::Naming naming_;
-  const MemoryBudget& budget_;
+  Naming naming_;
+  std::function<bool()> is_short_of_memory_;
   Log& log_;
   symbols::Symbolizer symbolizer_;
   absl::flat_hash_map<process::FileIdentity, Held> held_;
-  uint64_t last_named_ = 0;
 };
 
-}  // namespace unspool::agent
+}  // namespace unspool::capture

@@ -1,11 +1,10 @@
-#include "agent/subset.h"
+#include "profile/subset.h"
 
 #include <absl/container/flat_hash_map.h>
 
-namespace unspool::agent {
+namespace unspool::profile {
 namespace {
 
-using namespace profile;
 using Ids = absl::flat_hash_map<uint32_t, uint32_t>;
 
 // The id in `to` of `from[id]`, which is copied there and given to `adapt` the first time.
@@ -54,4 +53,4 @@ Subset subset_of(const Profile& whole, std::span<const Sample> samples) {
   return subset;
 }
 
-}  // namespace unspool::agent
+}  // namespace unspool::profile
