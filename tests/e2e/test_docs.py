@@ -2,10 +2,14 @@
 
 import os
 import re
+import shutil
+import signal
+import subprocess
 
 import pytest
 
-from harness import ROOT, isolation, needs
+from harness import ROOT, isolation, needs, shop
+from harness.processes import wait_until
 
 PAGES = sorted([ROOT / "README.md", *(ROOT / "docs").rglob("*.md")])
 # Their `sh` blocks run in order. A C block is saved as the file that its first line names.
@@ -18,10 +22,42 @@ RUNNABLE = [
     "commands/doctor.md",
     "commands/generate.md",
 ]
+# The other pages' examples assume a reader's own programs and files, and each runs by itself.
+EXAMPLES = [
+    pytest.param(line, id=f"{page.stem}-{number}")
+    for page in PAGES
+    if not any(page == ROOT / "docs" / name for name in RUNNABLE)
+    for number, line in enumerate(
+        re.findall(r"^(?:\$ )?(unspool \w+ (?!ELF).*?)(?: &| +#.*)?$", page.read_text(), re.M)
+    )
+]
+STAND_INS = {
+    r"-p 1234": "-p $pid",
+    r"-d \d+s": "-d 200ms",
+    r"//collector:": "//127.0.0.1:",
+    r"--since '.*' --until '.*'": "--since 1h",
+    r"@25h\.\.24h": "@1h..",
+}
+# No other network, and nothing of the machine's own under /var/lib.
+SURROUNDINGS = """mount -t tmpfs none /var/lib; ip link set lo up
+    mkdir build symbols /var/lib/unspool; ln -s "$PWD/profiles" /var/lib/unspool
+    echo 'all: ; ./app' > Makefile; echo 'sum(range(10**6))' > chain.py
+    (while :; do ./app; done) & export pid=$!"""
+# What an example reads, and the command that has made it.
+EARLIER = {
+    r"report (raw|prod|run)\.pb\.gz": r"unspool record --no-symbols -o \1.pb.gz -- ./app",
+    r"\bprofiles\b": "unspool agent -F 999 --dir profiles -- ./app",
+}
+# What a command that runs until Ctrl-C shows once it is going.
+RUNNING = {"top": "Flame", "serve": "Serving", "agent": "Recording"}
 
 
 def blocks(text, language):
     return re.findall(rf"^```{language}\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
+
+
+def env_with(unspool):
+    return unspool.env | {"PATH": f"{unspool.path.parent}:{os.environ['PATH']}"}
 
 
 def commands_of(unspool):
@@ -37,8 +73,38 @@ def test_commands_run(unspool, folder, spawn, page):
         (folder / source.split()[1]).write_text(source)
     script = "".join(blocks(text, "sh"))
     assert "unspool" in script
-    env = unspool.env | {"PATH": f"{unspool.path.parent}:{os.environ['PATH']}"}
-    spawn(*isolation.OWN_PID_NAMESPACE, "bash", "-ec", script, env=env).wait()
+    spawn(*isolation.OWN_PID_NAMESPACE, "bash", "-ec", script, env=env_with(unspool)).wait()
+
+
+@needs.uprobes
+@pytest.mark.parametrize("example", EXAMPLES)
+def test_examples_run(unspool, folder, spawn, build, example):
+    for name in ("app", "server"):
+        shutil.copy(build("manual.c", "-g", "-O0"), name)
+    for name in ("profile", "before", "after", "main", "branch", "monday", "tuesday"):
+        shop.write(f"{name}.pb.gz")
+    for pattern, stand_in in STAND_INS.items():
+        example = re.sub(pattern, stand_in, example)
+    earlier = [m.expand(made) for read, made in EARLIER.items() if (m := re.search(read, example))]
+    wrapper = isolation.after("\n".join([SURROUNDINGS, *earlier]))
+    env = env_with(unspool) | {"TERM": "xterm", "SHELL": "/bin/sh"}
+    in_terminal = ("script", "-qefc", f"exec {example}", "/dev/null")
+    command = (*isolation.OWN_PID_NAMESPACE, "--net", *wrapper, *in_terminal)
+    process = spawn(*command, env=env, stdin=subprocess.PIPE)
+    statuses = {0}
+    with process.popen.stdin as keyboard:
+        if sign := RUNNING.get(example.split()[1]):
+            wait_until(lambda: sign in process.stdout or not process.running, sign)
+            if process.running:
+                os.write(keyboard.fileno(), b"\x03")
+            if " -- " in example:  # The command's own, if Ctrl-C came before its end.
+                statuses.add(128 + signal.SIGINT)
+        assert process.wait(None).status in statuses, process.stdout + process.stderr
+    assert [name for name in re.findall(r" -o (\S+)", example) if not (folder / name).exists()] == []
+
+
+def test_no_page_has_a_blank_left_to_fill():
+    assert [page.name for page in PAGES if re.search(r"@[A-Z_]+@|TODO", page.read_text())] == []
 
 
 def anchors(page):

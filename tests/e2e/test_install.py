@@ -3,6 +3,7 @@
 import gzip
 import os
 import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -96,6 +97,37 @@ def test_a_profile_in_memory_is_what_its_file_would_be(prefix, folder, unspool):
         assert (
             run(folder / "encode", "shop.pb.gz", ending).stdout == Path(f"out{ending}").read_text()
         )
+
+
+@needs.bpf
+def test_erased_samples_leave_nothing_behind(prefix, folder, build):
+    Path("erase.cc").write_text("""#include <iostream>
+        #include <unspool/unspool.h>
+        int main(int argc, char** argv) {
+          unspool::Settings settings;
+          settings.options.target.launch.command = {argv + 1, argv + argc};
+          unspool::Profiler profiler(settings);
+          profiler.start();
+          profiler.wait();
+          profiler.stop();
+          const auto kept = profiler.take([](unspool::profile::Profile& all) {
+            std::erase_if(all.samples,
+                          [&](auto& sample) { return all.threads[sample.thread].name != "kept"; });
+          });
+          unspool::write_profile(kept, "kept.folded");
+          std::cout << profiler.command_pid() << '\\n';
+          for (auto& object : kept.objects) std::cout << object.path << '\\n';
+        }""")
+    compile_with_pkg_config(prefix, "erase.cc", "erase")
+    for name in ("kept", "erased"):
+        shutil.copy(build("chain.c"), name)
+    script = "echo $$; ./erased 100; ./kept 100"
+    pid, reported_pid, *objects = run(folder / "erase", "sh", "-c", script).stdout.split()
+    assert reported_pid == pid
+    assert [path for path in objects if path.startswith(str(folder))] == [str(folder / "kept")]
+    profile = Profile.read("kept.folded")
+    assert profile.of_process("kept").weight == profile.weight
+    profile.check("_start; ...; main; outer; middle; leaf", at_least=70)
 
 
 def test_man_page(prefix):
