@@ -49,7 +49,7 @@ class Profiler {
   profile::Profile take();
   // The same, but `edit` has the profile before it is named, and may label threads and erase
   // samples. Files that only erased samples refer to are left out, and never read.
-  profile::Profile take(const std::function<void(profile::Profile&)>& edit);
+  profile::Profile take_edited(const std::function<void(profile::Profile&)>& edit);
 
   std::span<const profile::Event> events() const;
   // The memory of its rings and BPF maps.

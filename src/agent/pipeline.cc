@@ -13,7 +13,7 @@ Pipeline::Pipeline(PipelineOptions options, MemoryBudget& budget, Log& log)
 void Pipeline::take_from(Profiler& profiler) {
   budget_.set_kernel_bytes(profiler.kernel_bytes());
   try {
-    const profile::Profile taken = profiler.take([this](profile::Profile& unnamed) {
+    const profile::Profile taken = profiler.take_edited([this](profile::Profile& unnamed) {
       labeling_.complete(unnamed);
       count(unnamed.quality, labeling_.select(unnamed));
     });

@@ -61,9 +61,9 @@ int Profiler::finished_fd() const { return parts_->session.finished_fd(); }
 
 void Profiler::stop() { parts_->session.stop(); }
 
-profile::Profile Profiler::take() { return take({}); }
+profile::Profile Profiler::take() { return take_edited({}); }
 
-profile::Profile Profiler::take(const std::function<void(profile::Profile&)>& edit) {
+profile::Profile Profiler::take_edited(const std::function<void(profile::Profile&)>& edit) {
   capture::Recording recording = parts_->session.take();
   const size_t recorded = recording.profile.samples.size();
   if (edit) edit(recording.profile);

@@ -110,7 +110,7 @@ def test_erased_samples_leave_nothing_behind(prefix, folder, build):
           profiler.start();
           profiler.wait();
           profiler.stop();
-          const auto kept = profiler.take([](unspool::profile::Profile& all) {
+          const auto kept = profiler.take_edited([](unspool::profile::Profile& all) {
             std::erase_if(all.samples,
                           [&](auto& sample) { return all.threads[sample.thread].name != "kept"; });
           });
