@@ -100,7 +100,9 @@ def test_examples_run(unspool, folder, spawn, build, example):
             if " -- " in example:  # The command's own, if Ctrl-C came before its end.
                 statuses.add(128 + signal.SIGINT)
         assert process.wait(None).status in statuses, process.stdout + process.stderr
-    assert [name for name in re.findall(r" -o (\S+)", example) if not (folder / name).exists()] == []
+    assert [
+        name for name in re.findall(r" -o (\S+)", example) if not (folder / name).exists()
+    ] == []
 
 
 def test_no_page_has_a_blank_left_to_fill():
