@@ -3,7 +3,6 @@
 import os
 import re
 import shutil
-import signal
 import subprocess
 
 import pytest
@@ -40,7 +39,7 @@ STAND_INS = {
 }
 # No other network, and nothing of the machine's own under /var/lib.
 SURROUNDINGS = """mount -t tmpfs none /var/lib; ip link set lo up
-    mkdir build symbols /var/lib/unspool; ln -s "$PWD/profiles" /var/lib/unspool
+    mkdir build symbols profiles /var/lib/unspool; ln -s "$PWD/profiles" /var/lib/unspool
     echo 'all: ; ./app' > Makefile; echo 'sum(range(10**6))' > chain.py
     (while :; do ./app; done) & export pid=$!"""
 # What an example reads, and the command that has made it.
@@ -50,6 +49,8 @@ EARLIER = {
 }
 # What a command that runs until Ctrl-C shows once it is going.
 RUNNING = {"top": "Flame", "serve": "Serving", "agent": "Recording"}
+# And once the program that it launched has ended.
+ENDED = {"top": "ENDED", "serve": "has ended"}
 
 
 def blocks(text, language):
@@ -88,21 +89,18 @@ def test_examples_run(unspool, folder, spawn, build, example):
     earlier = [m.expand(made) for read, made in EARLIER.items() if (m := re.search(read, example))]
     wrapper = isolation.after("\n".join([SURROUNDINGS, *earlier]))
     env = env_with(unspool) | {"TERM": "xterm", "SHELL": "/bin/sh"}
-    in_terminal = ("script", "-qefc", f"exec {example}", "/dev/null")
+    # `script` waits for every child that it has, so it must not inherit the background job.
+    in_terminal = ("sh", "-c", 'script -qefc "exec $0" /dev/null; exit', example)
     command = (*isolation.OWN_PID_NAMESPACE, "--net", *wrapper, *in_terminal)
     process = spawn(*command, env=env, stdin=subprocess.PIPE)
-    statuses = {0}
     with process.popen.stdin as keyboard:
-        if sign := RUNNING.get(example.split()[1]):
+        if sign := (ENDED if " -- " in example else RUNNING).get(example.split()[1]):
             wait_until(lambda: sign in process.stdout or not process.running, sign)
             if process.running:
                 os.write(keyboard.fileno(), b"\x03")
-            if " -- " in example:  # The command's own, if Ctrl-C came before its end.
-                statuses.add(128 + signal.SIGINT)
-        assert process.wait(None).status in statuses, process.stdout + process.stderr
-    assert [
-        name for name in re.findall(r" -o (\S+)", example) if not (folder / name).exists()
-    ] == []
+        assert process.wait(None).status == 0, process.stdout + process.stderr
+    for output in re.findall(r" -o (\S+)", example):
+        assert (folder / output).exists()
 
 
 def test_no_page_has_a_blank_left_to_fill():
