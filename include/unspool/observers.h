@@ -51,7 +51,8 @@ struct StreamedSample {
 struct Observers {
   std::function<void(const StreamedSample&)> on_sample;
   std::function<void(ProcessEvent, const ProcessInfo&)> on_process;
-  // The labels for a process's threads. It is asked at exec, and every ten seconds while sampled.
+  // The labels for a process's threads. It is asked during exec and once after it, and then every
+  // ten seconds while the process is sampled.
   std::function<profile::Labels(const ProcessInfo&)> labels;
 };
 

@@ -69,7 +69,6 @@ const Stack& StackBuilder::build(process::Process& process, const RawStack& raw)
   stack_.thread_name = raw.thread_name;
   const bool names_process = raw.tid == process.pid || process.name.empty();
   stack_.process_name = names_process ? raw.thread_name : process.name;
-  stack_.labels = processes_.labels_of(process);
   stack_.files.clear();
   stack_.codes.clear();
   stack_.frames.clear();
@@ -83,6 +82,8 @@ const Stack& StackBuilder::build(process::Process& process, const RawStack& raw)
     stack_.frames.resize(raw.kernel_frames.size());
     stack_.ending = walk_user_stack(process, raw);
   }
+  if (stack_.frames.size() > raw.kernel_frames.size()) processes_.on_running(process);
+  stack_.labels = processes_.labels_of(process);
   stack_.finished_in_kernel = raw.rest == nullptr && (stack_.ending == Ending::complete ||
                                                       stack_.ending == Ending::too_deep);
   add_interpreted_frames(raw);

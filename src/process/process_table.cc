@@ -1,5 +1,7 @@
 #include "process/process_table.h"
 
+#include <algorithm>
+
 #include "base/clock.h"
 #include "process/remapped_code.h"
 
@@ -21,12 +23,15 @@ bool is_code(const MapsEntry& entry) { return entry.executable && entry.path != 
 
 const LabelsPtr& ProcessTable::labels_of(Process& process) {
   if (!labeler_) return process.labels;
-  const uint64_t now = monotonic_ns();
-  if (process.labelled_at == 0 || now - process.labelled_at >= kLabelLifetime) {
-    process.labels = labeler_(process);
-    process.labelled_at = now;
+  if (process.labelled_at == 0 || monotonic_ns() - process.labelled_at >= kLabelLifetime) {
+    relabel(process);
   }
   return process.labels;
+}
+
+void ProcessTable::relabel(Process& process) {
+  process.labels = labeler_(process);
+  process.labelled_at = monotonic_ns();
 }
 
 Process& ProcessTable::get(Pid pid) {
@@ -76,6 +81,7 @@ void ProcessTable::on_fork(Pid parent, Pid parent_tid, Pid pid, Pid tid) {
   }
   if (pid == 0 || followed(parent) == nullptr) return;
   Process& from = get(parent);
+  on_running(from);
   start({.pid = pid,
          .name = from.name_of(parent_tid),
          .space = from.space,
@@ -110,17 +116,29 @@ void ProcessTable::on_map(Pid pid, Pid tid, const MapsEntry& entry) {
   Process* process = followed(pid);
   if (process == nullptr || !is_code(entry)) return;
   Mapping mapping = mapping_for(*process, tid, entry);
-  // The first code that exec maps is the executable's.
-  if (labeler_ && !process->needs_scan && process->space->mappings().empty()) {
-    process->executable = entry.path;
-    process->labelled_at = 0;
-    labels_of(*process);
-  }
+  if (labeler_) label_after_exec(*process, entry);
   if (const Mapping* old = process->space->find(entry.start); old != nullptr && !mapping.file) {
     const Mapping moved{entry.start, entry.end, old->file, old->address_of(entry.start)};
     if (entry.end <= old->end && holds_file_code(tid, moved, true)) return;
   }
   map(*process, entry, std::move(mapping));
+}
+
+// The first code that exec maps is the executable's, and the last is the vDSO.
+void ProcessTable::label_after_exec(Process& process, const MapsEntry& entry) {
+  const auto& mapped = process.space->mappings();
+  const auto is_vdso = [&](const auto& at) { return at.second.file == files_.vdso(); };
+  if (!process.needs_scan && mapped.empty()) {
+    process.executable = entry.path;
+    process.labelled_in_exec = true;
+    relabel(process);
+  } else if (process.labelled_in_exec && std::ranges::any_of(mapped, is_vdso)) {
+    on_running(process);
+  }
+}
+
+void ProcessTable::on_running(Process& process) {
+  if (std::exchange(process.labelled_in_exec, false)) relabel(process);
 }
 
 Mapping ProcessTable::mapping_for(Process& process, Pid tid, const MapsEntry& entry) {

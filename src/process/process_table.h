@@ -26,6 +26,7 @@ struct Process {
   std::string executable;
   LabelsPtr labels;
   uint64_t labelled_at = 0;
+  bool labelled_in_exec = false;  // Perhaps before the kernel had given it an environment.
 
   bool needs_scan = true;  // Records alone can't say what it has mapped.
   uint64_t scanned_at = 0;
@@ -77,6 +78,8 @@ class ProcessTable {
   void on_exit(Pid pid, Pid tid);
   void on_records_lost();
   void on_jit_rules(Process& process);
+  // It has run code of its own, so its exec is over.
+  void on_running(Process& process);
 
   // A sample says which address space it is from; if that is another, we missed an exec.
   void confirm_space(Process& process, uint64_t kernel_space_id);
@@ -93,6 +96,8 @@ class ProcessTable {
  private:
   Process* followed(Pid pid);
   Process& start(Process process);
+  void relabel(Process& process);
+  void label_after_exec(Process& process, const MapsEntry& entry);
   void scan(Process& process);
   void reset_space(Process& process);
   void map(Process& process, const MapsEntry& entry, Mapping mapping);

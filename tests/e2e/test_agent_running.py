@@ -22,6 +22,7 @@ from harness.stacks import Profile
 pytestmark = needs.bpf
 
 FAST = ("-F", 499, "--interval", "100ms", "--dir", "kept")
+TEAM = "process.environment_variable.TEAM"
 CONTAINER = "0123456789abcdef" * 4
 
 
@@ -166,10 +167,25 @@ def test_labels_of_processes_that_have_gone(unspool, build, spawn):
         "process.linux.cgroup": f"{name}/shop@2.service",
         "systemd.unit": "shop@2.service",
         "service.name": "shop",
-        "process.environment_variable.TEAM": "a=b",
+        TEAM: "a=b",
     }
     assert container.items() >= (common | {"container.id": CONTAINER}).items()
-    assert "process.environment_variable.TEAM" not in container
+    assert TEAM not in container
+
+
+@pytest.mark.parametrize("linking", [(), ("-static",)])
+def test_variables_are_read_once_exec_has_set_them(unspool, build, linking):
+    # exec maps the program first, and takes long to go through so many arguments after that.
+    script = f"for n in $(seq 40); do TEAM=$n {build('chain.c', *linking)} 20 $(seq 50000); done"
+    unspool.run("agent", *FAST, "--label-env", "TEAM", "--", "sh", "-c", script)
+    teams = Samples.in_folder("kept").through(CHAIN).values_of(TEAM)
+    assert teams == {str(n) for n in range(1, 41)}
+
+
+def test_variables_outlast_a_title_written_over_them(unspool, build):
+    command = ("env", "TEAM=shop", build("retitled.c"))
+    unspool.run("agent", *FAST, "--label-env", "TEAM", "--", *command)
+    assert Samples.in_folder("kept").through("...; main; serve").values_of(TEAM) == {"shop"}
 
 
 def test_rules_leave_no_trace_of_what_they_exclude(unspool, build, folder):
