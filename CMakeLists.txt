@@ -23,6 +23,7 @@ include(cmake/static_libraries.cmake)
 
 # In dependency order: a layer may include only the layers that it names, all of them above it.
 add_subdirectory(bpf)
+add_subdirectory(src/compat)
 add_subdirectory(src/base)
 add_subdirectory(src/elf)
 add_subdirectory(src/unwind)
