@@ -11,13 +11,19 @@ extern "C" {
 
 void eu_search_tree_init(void** root) { *root = nullptr; }
 
-void eu_search_tree_fini(void** root, void (*free_key)(void*)) {
+void eu_tdestroy(void** root, void (*free_key)(void*)) {
   tdestroy(*root, free_key);
   *root = nullptr;
 }
 
+void eu_search_tree_fini(void** root, void (*free_key)(void*)) { eu_tdestroy(root, free_key); }
+
 void* eu_tsearch(const void* key, void** root, Compare compare) {
   return tsearch(key, root, compare);
+}
+
+void* eu_tdelete(const void* key, void** root, Compare compare) {
+  return tdelete(key, root, compare);
 }
 
 void* eu_tfind(const void* key, void** root, Compare compare) { return tfind(key, root, compare); }
