@@ -65,11 +65,15 @@ class BpfBackend final : public Backend {
   PerfReach reach() const override { return PerfReach::cpus; }
 
   void start() override {
-    if (needs_.tables_in_advance) {
-      preload_command();
-      preload_processes();
-    }
     tables_.loader().wait_until_idle();
+    const process::Child* child = workspace_.scope.child();
+    if (child != nullptr && workspace_.options.unwind == unwind::Method::tables) {
+      preload_command(*child);
+    }
+    if (needs_.tables_in_advance) {
+      preload_processes();
+      tables_.loader().wait_until_idle();
+    }
     links_ = attach_shared_programs(bpf_, workspace_);
     for (const auto& trigger : triggers_) trigger->attach();
   }
@@ -204,22 +208,23 @@ class BpfBackend final : public Backend {
                                   RuntimeAddress(record.end));
   }
 
-  // The executable, and the loader and libraries that it is likely to share with us.
-  void preload_command() {
-    const process::Child* child = workspace_.scope.child();
-    if (child == nullptr) return;
-    std::vector<std::string> paths{child->executable()};
-    for (const process::MapsEntry& entry : process::read_maps(child->pid()).entries) {
+  // The loader and libc, which it is likely to share with us, are worth the few milliseconds. The
+  // executable may be huge, so it only gets a head start.
+  void preload_command(const process::Child& child) {
+    for (const process::MapsEntry& entry : process::read_maps(child.pid()).entries) {
       const bool is_basic =
           entry.path.ends_with("/libc.so.6") || entry.path.find("/ld-linux") != std::string::npos;
-      if (entry.executable && is_basic) paths.push_back(entry.path);
+      if (entry.executable && is_basic) preload(entry.path);
     }
-    for (const std::string& path : paths) {
-      try {
-        tables_.use(workspace_.processes.files().open(path), monotonic_ns());
-      } catch (const Error& error) {
-        workspace_.log.verbose("{}", error.what());
-      }
+    tables_.loader().wait_until_idle();
+    preload(child.executable());
+  }
+
+  void preload(const std::string& path) {
+    try {
+      tables_.use(workspace_.processes.files().open(path), monotonic_ns());
+    } catch (const Error& error) {
+      workspace_.log.verbose("{}", error.what());
     }
   }
 
