@@ -20,6 +20,10 @@ namespace {
 
 using Triggers = std::vector<std::unique_ptr<Trigger>>;
 
+// Hand-offs pile up while earlier ones are walked, so the view that ends them can't always wait for
+// the end of the batch.
+constexpr uint64_t kLongestViewDelay = 5 * kMillisecond;
+
 template <class Record>
 const Record& as(ByteSpan record) {
   return *reinterpret_cast<const Record*>(record.data());
@@ -91,6 +95,7 @@ class BpfBackend final : public Backend {
   }
 
   void read(Timeline& timeline) override {
+    views_due_ = monotonic_ns() + kLongestViewDelay;
     for (BpfRing& ring : rings_) {
       ring.read([&](ByteSpan record) {
         timeline.add(as<abi::record_header>(record).time, *this, record);
@@ -101,7 +106,10 @@ class BpfBackend final : public Backend {
   void handle(ByteSpan record) override {
     const auto& header = as<abi::record_header>(record);
     switch (header.kind) {
-      case abi::RECORD_STACK: handle_stack(record); break;
+      case abi::RECORD_STACK:
+        handle_stack(record);
+        if (views_.has_wanted() && monotonic_ns() >= views_due_) publish_views(header.time);
+        break;
       case abi::RECORD_HAND_OFF: decoder_.add_hand_off(as<abi::hand_off_record>(record)); break;
       case abi::RECORD_STACK_PAGE: decoder_.add_page(as<abi::stack_page_record>(record)); break;
       case abi::RECORD_RUNTIME_FRAMES: decoder_.add_runtime_frames(header, record); break;
@@ -128,8 +136,7 @@ class BpfBackend final : public Backend {
   }
 
   void on_batch_end(uint64_t now) override {
-    if (tables_.update(now)) views_.withdraw_all();
-    views_.publish_wanted();
+    publish_views(now);
     if (tallies_) tallies_->poll(now, std::bind_front(&BpfBackend::handle_tally, this));
     for (const auto& trigger : triggers_) trigger->on_batch_end(now);
     if (tallies_ && workspace_.options.forgets_stacks && now >= next_aging_) age_stacks(now);
@@ -178,6 +185,12 @@ class BpfBackend final : public Backend {
                            .cpu = static_cast<int16_t>(record.header.cpu),
                            .event = record.event,
                            .value = record.value});
+  }
+
+  void publish_views(uint64_t now) {
+    if (tables_.update(now)) views_.withdraw_all();
+    views_.publish_wanted();
+    views_due_ = monotonic_ns() + kLongestViewDelay;
   }
 
   bool handle_tally(const abi::tally_key& key, const abi::tally& tally, uint64_t time) {
@@ -268,6 +281,7 @@ class BpfBackend final : public Backend {
   std::vector<BpfRing> rings_;
   uint64_t ring_bytes_ = 0;
   std::vector<UniqueFd> links_;
+  uint64_t views_due_ = 0;
   uint64_t next_aging_ = 0;
   uint64_t delivered_ = 0;
   uint64_t reported_lost_ = 0;

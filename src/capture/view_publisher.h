@@ -17,8 +17,9 @@ class ViewPublisher {
 
   // The kernel handed off a walk in this process: it may do better with a new view.
   void want(process::Pid pid) { wanted_.insert(pid); }
+  bool has_wanted() const { return !wanted_.empty(); }
 
-  // Call after each batch of records, when the process table is at its freshest.
+  // Best called after a batch of records, when the process table is at its freshest.
   void publish_wanted();
 
   void withdraw(process::Pid pid);
