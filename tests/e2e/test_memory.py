@@ -28,7 +28,7 @@ ALLOCATORS = {
     "glibc": ([], None),
     "static": (["-static"], None),
     "jemalloc": (["-Wl,--no-as-needed", "-l:libjemalloc.so.2"], None),
-    "mimalloc": (["-Wl,--no-as-needed", "-l:libmimalloc.so.2"], None),
+    "mimalloc": (["-Wl,--no-as-needed", "-lmimalloc"], None),
     "musl": (["-static", "-fno-exceptions", "-fno-omit-frame-pointer"], "musl-gcc"),
 }
 
