@@ -92,8 +92,10 @@ abi::rule compact(const FrameRules& rules, Architecture architecture) {
   switch (rules.kind) {
     case FrameRules::Kind::sigreturn: return rule_of_kind(abi::RULE_SIGNAL);
     case FrameRules::Kind::signal:
-      return rule_of_kind(is_x86 && describes_signal_frame(rules) ? abi::RULE_SIGNAL
-                                                                  : abi::RULE_NONE);
+      if (is_x86 && describes_signal_frame(rules)) return rule_of_kind(abi::RULE_SIGNAL);
+      // OCaml 5 marks its calls between stacks like this, so that debuggers follow them.
+      if (is_x86 && rules.cfa_is_expression) break;
+      return rule_of_kind(abi::RULE_NONE);
     case FrameRules::Kind::dead_end: return {};
     case FrameRules::Kind::goroutine: return rule_of_kind(abi::RULE_GOROUTINE);
     default: break;

@@ -22,7 +22,7 @@ constexpr uint32_t kNoRule = 0;
 using RuleWords = std::array<uint32_t, 2>;
 
 // Change the last byte whenever the layout, or the rule that some code gets, changes.
-constexpr uint64_t kMagic = 0x03'656c'6261'5455;
+constexpr uint64_t kMagic = 0x04'656c'6261'5455;
 
 // Followed by the words, and then a CRC-32 of it all.
 struct FileHeader {

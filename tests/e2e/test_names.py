@@ -282,8 +282,9 @@ def test_without_section_headers(unspool, build, style):
 
 def test_aliases_give_the_name_that_users_know(unspool):
     known = ["read", "write", "malloc", "free", "calloc", "open", "raise", "nanosleep", "fork"]
-    known += ["__libc_start_main", "pthread_mutex_lock", "printf", "mmap", "strtol", "clone3"]
+    known += ["__libc_start_main", "pthread_mutex_lock", "printf", "mmap", "strtol"]
     every = functions(summary(unspool, LIBC)["Debug file"])
+    known += [symbol for _, _, symbol in every if symbol == "clone3"]  # Newer ones lack this alias.
     for name in known:
         start = max((size, start) for start, size, symbol in every if symbol == name)[1]
         assert name_at(unspool, LIBC, start) == name

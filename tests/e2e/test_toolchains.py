@@ -127,6 +127,12 @@ def test_zig(unspool, build):
     recording.check("*_start; ...; *main; *middle; *leaf", at_least=100)
 
 
+def test_a_call_to_another_stack_that_is_marked_as_a_signal(unspool, build):
+    recording = unspool.record("--", build("switched.c"))
+    # Until the kernel has the tables, the stack that was left is not copied.
+    recording.check("_start; ...; main; call_on; leaf", at_least=200, share=0.8, truncated=0.2)
+
+
 def test_ocaml(unspool, build):
     recording = unspool.record("--", build("chain.ml"))
     pattern = (

@@ -120,7 +120,7 @@ class AgreesWithLibdw : public ::testing::TestWithParam<const char*> {
 };
 
 std::string find_file(const std::string& name) {
-  for (const char* folder : {"/usr/lib/x86_64-linux-gnu", "/usr/lib/gcc/x86_64-linux-gnu"}) {
+  for (const char* folder : {"/usr/lib/x86_64-linux-gnu", "/usr/lib/gcc", "/usr/libexec/gcc"}) {
     for (const auto& entry : std::filesystem::recursive_directory_iterator(folder)) {
       if (entry.path().filename() == name) return entry.path();
     }
