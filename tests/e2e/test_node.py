@@ -55,11 +55,11 @@ def is_subsequence(part, whole):
 def test_names_and_scripts(unspool, version):
     recording = record(unspool, "--", node(version), SCENES, "calls", "worker")
     check_against_v8(recording)
-    # Debian's own build has no symbols for V8's built-in functions.
-    builtin = "*ForEach*" if version in NODES else "..."
+    # Debian's own build has no symbols for V8's built-in functions or for Node's bindings.
+    builtin, binding = ("*ForEach*", "node::*") if version in NODES else ("...", "*node*")
     recording.check(f"_start; ...; calls; total; {builtin}; each; burn; squeeze", truncated=0.02)
     recording.profile.check(
-        "...; squeeze; ...; node::*; ...; *deflate*", when="deflate", at_least=5
+        f"...; squeeze; ...; {binding}; ...; *deflate*", when="deflate", at_least=5
     )
 
 
