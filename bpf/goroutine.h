@@ -17,7 +17,7 @@ struct go_g {
 // at a place that changes between versions.
 enum { GO_M_WORDS = 32 };
 
-enum { GO_MAX_STACK_GUARD = 8 << 10, GO_MIN_SYSTEM_STACK = 4 << 10 };
+enum { GO_MAX_STACK_GUARD = 8 << 10, GO_MIN_SYSTEM_STACK = 4 << 10, GO_MAX_STACK = 1 << 30 };
 
 // Zero unless `g` is one. Other programs' records point at one another too, but hold no stack.
 INLINE u64 go_thread_of(u64 g) {
@@ -58,7 +58,9 @@ VERIFIED_ONCE int find_go_stacks(u32 slot_id) {
   for (u64 word = 1; word < GO_M_WORDS; word++) {
     bpf_probe_read_user(&g, sizeof g, (const void*)(user_word(m + 8 * word) ?: own));
     // The g for signal handlers belongs to the thread too, but has never been scheduled.
-    if (g.m == m && g.stack_end != slot->go.system.end && g.saved_pc != 0) {
+    // The thread's runtime.p points back at it from the same offset, but holds no stack.
+    const bool holds_stack = g.stack_end - g.stack_start - 1 < GO_MAX_STACK;
+    if (g.m == m && holds_stack && g.stack_end != slot->go.system.end && g.saved_pc != 0) {
       slot->go.goroutine = go_stack_of(&g);
       break;
     }

@@ -49,3 +49,10 @@ def test_stripped_cgo_keeps_the_goroutine_frames(unspool, build):
 )
 def test_system_stack(record, build, work, pattern):
     record(build("system_stack.go", STRIPPED), work).check(pattern, truncated=0.02)
+
+
+def test_a_thread_between_goroutines_has_its_own_stack_copied(unspool, build):
+    # The layout of the heap decides whether the runtime's other records look like a goroutine.
+    app = build("system_stack.go", STRIPPED)
+    stats = unspool.record_asleep(f"for n in 1 2 3 4; do GOMAXPROCS=1 {app} grow; done").stats
+    assert stats["truncated"].get("stack not copied", 0) <= 0.005 * stats["taken"]
