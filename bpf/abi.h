@@ -147,8 +147,9 @@ enum trigger_id {
 
 enum record_kind {
   RECORD_STACK,
-  RECORD_HAND_OFF,    // Belongs to the RECORD_STACK with the same time and slot, and precedes it.
-  RECORD_STACK_PAGE,  // Likewise.
+  RECORD_HAND_OFF,     // Belongs to the RECORD_STACK with the same time and slot, and precedes it.
+  RECORD_STACK_PAGE,   // Likewise.
+  RECORD_ABSENT_PAGE,  // Likewise.
   RECORD_UNMAPPED,
   RECORD_TALLY,
   RECORD_RUNTIME_FRAMES,  // These two are in runtimes/abi.h.
@@ -227,6 +228,12 @@ struct stack_page_record {
   struct record_header header;
   u64 address;
   u8 bytes[STACK_PAGE_SIZE];
+};
+
+// A page of the stack that was not in memory, which nothing can bring in from an interrupt.
+struct absent_page_record {
+  struct record_header header;
+  u64 address;
 };
 
 // These addresses were free at the time, whatever had been mapped there.

@@ -22,13 +22,22 @@ INLINE bool has_room_to_copy(void* ring) {
          bpf_ringbuf_query(ring, BPF_RB_RING_SIZE) / 4 * 3;
 }
 
+INLINE void report_absent_page(void* ring, const struct slot* slot, u64 address) {
+  struct absent_page_record record = {slot->record.header, address};
+  record.header.kind = RECORD_ABSENT_PAGE;
+  if (has_room_to_copy(ring)) bpf_ringbuf_output(ring, &record, sizeof record, BPF_RB_NO_WAKEUP);
+}
+
 // These return false once no more is to be copied.
 VERIFIED_ONCE int copy_page(u32 slot_id, u64 address) {
   struct slot* slot = slot_by_id(slot_id);
   void* ring = this_cpus_ring();
   if (!slot || !ring || slot->pages_left == 0) return false;
   u64 word;
-  if (bpf_probe_read_user(&word, sizeof word, (const void*)address) != 0) return true;
+  if (bpf_probe_read_user(&word, sizeof word, (const void*)address) != 0) {
+    report_absent_page(ring, slot, address);
+    return true;
+  }
 
   struct stack_page_record* page =
       has_room_to_copy(ring) ? bpf_ringbuf_reserve(ring, sizeof *page, 0) : NULL;

@@ -8,7 +8,7 @@
 
 [[gnu::noinline]] unsigned find_median(size_t count) {
   std::vector<unsigned> numbers(count);
-  std::ranges::generate(numbers, std::mt19937(1));
+  std::ranges::generate(numbers, std::minstd_rand(1));
   std::ranges::sort(numbers);
   return numbers[count / 2];
 }

@@ -112,6 +112,9 @@ class BpfBackend final : public Backend {
         break;
       case abi::RECORD_HAND_OFF: decoder_.add_hand_off(as<abi::hand_off_record>(record)); break;
       case abi::RECORD_STACK_PAGE: decoder_.add_page(as<abi::stack_page_record>(record)); break;
+      case abi::RECORD_ABSENT_PAGE:
+        decoder_.add_absent_page(as<abi::absent_page_record>(record));
+        break;
       case abi::RECORD_RUNTIME_FRAMES: decoder_.add_runtime_frames(header, record); break;
       case abi::RECORD_RUNTIME_TEXT:
         workspace_.runtimes.interpreters.on_text(as<abi::text_record>(record),

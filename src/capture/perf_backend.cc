@@ -57,6 +57,14 @@ uint64_t size_of_rings(const Options& options, size_t ring_count) {
   return std::bit_floor(std::clamp(allowed / ring_count, 256 * kKiB, 16 * kMiB));
 }
 
+// The kernel's copy stops at the first absent page, so one untouched buffer would hide its callers
+// from every sample. Reading it maps the shared page of zeros there, which costs the target no
+// memory. The bytes are too late for this sample: the thread has run since.
+void close_gap(Pid tid, StackCopy::Gap gap) {
+  Bytes unused(gap.size);
+  process::read_memory(tid, RuntimeAddress(gap.address), unused);
+}
+
 class PerfBackend final : public Backend {
  public:
   PerfBackend(Workspace& workspace, std::vector<Counter> counters)
@@ -118,7 +126,9 @@ class PerfBackend final : public Backend {
     } else if (register_abi == PERF_SAMPLE_REGS_ABI_64 && !is_gone) {
       raw.rest = &copy;
     }
-    record_counter_sample(counter, workspace_.stack_builder.build(process, raw),
+    const Stack& stack = workspace_.stack_builder.build(process, raw);
+    if (stack.ending == Ending::page_absent) close_gap(sample.tid, copy.gaps.front());
+    record_counter_sample(counter, stack,
                           {.time = sample.time,
                            .tid = sample.tid,
                            .cpu = static_cast<int16_t>(sample.cpu),
@@ -203,9 +213,9 @@ class PerfBackend final : public Backend {
     copy.registers.interrupted = 1;
     const ByteSpan room = body.take(body.read<uint64_t>());
     const ByteSpan stack = room.first(std::min<size_t>(room.size(), body.read<uint64_t>()));
-    if (!stack.empty()) {
-      copy.pieces.push_back({copy.registers.value[abi::SP_REGISTER], {stack.begin(), stack.end()}});
-    }
+    const uint64_t sp = copy.registers.value[abi::SP_REGISTER];
+    if (!stack.empty()) copy.pieces.push_back({sp, {stack.begin(), stack.end()}});
+    copy.gaps.push_back({sp + stack.size(), room.size() - stack.size()});
     return register_abi;
   }
 

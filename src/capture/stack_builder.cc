@@ -21,7 +21,13 @@ class CopiedMachine final : public unwind::Machine {
         frame_ends_(frame_ends),
         next_hijacked_(copy_.hijacked.used) {}
 
-  std::optional<uint64_t> read_word(uint64_t address) override { return copy_.read_word(address); }
+  std::optional<uint64_t> read_word(uint64_t address) override {
+    const std::optional<uint64_t> word = copy_.read_word(address);
+    if (!word) last_missed_ = address;
+    return word;
+  }
+
+  bool stopped_at_gap() const { return copy_.is_in_gap(last_missed_); }
 
   unwind::Code code_at(RuntimeAddress address) override {
     using Kind = unwind::Code::Kind;
@@ -60,6 +66,7 @@ class CopiedMachine final : public unwind::Machine {
   std::vector<uint32_t>& frame_ends_;
   std::optional<unwind::FrameRules> rules_;
   uint32_t next_hijacked_;
+  uint64_t last_missed_ = 0;
 };
 
 }  // namespace
@@ -138,6 +145,7 @@ Ending StackBuilder::walk_user_stack(const process::Process& process, const RawS
   for (const RuntimeAddress address : std::span(addresses_).subspan(raw.user_frames.size())) {
     add_user_frame(space.find(address), address);
   }
+  if (ending == Ending::stack_not_copied && machine.stopped_at_gap()) return Ending::page_absent;
   const bool was_cut = ending != Ending::complete && raw.ending == Ending::buffer_full;
   return was_cut ? Ending::buffer_full : ending;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <vector>
 
@@ -16,6 +17,16 @@ struct StackCopy {
     uint64_t address = 0;
     Bytes bytes;
   };
+
+  // What would have been copied, but for a page that was not in memory.
+  struct Gap {
+    uint64_t address = 0;
+    uint64_t size = 0;
+  };
+
+  bool is_in_gap(uint64_t address) const {
+    return std::ranges::any_of(gaps, [&](Gap gap) { return address - gap.address < gap.size; });
+  }
 
   std::optional<uint64_t> read_word(uint64_t address) const {
     for (const Piece& piece : pieces) {
@@ -37,6 +48,7 @@ struct StackCopy {
   abi::hijacked_returns hijacked{};
   abi::go_stacks go{};
   std::vector<Piece> pieces;
+  std::vector<Gap> gaps;
   process::Pid live_thread = 0;  // If it is blocked, the rest can be read where it lies.
   uint64_t thread_pointer = 0;   // And so can its interpreted frames, given this.
 };

@@ -30,6 +30,10 @@ void StackDecoder::add_page(const abi::stack_page_record& record) {
       {record.address, Bytes(std::begin(record.bytes), std::end(record.bytes))});
 }
 
+void StackDecoder::add_absent_page(const abi::absent_page_record& record) {
+  pending_[record.header.slot].copy.gaps.push_back({record.address, abi::STACK_PAGE_SIZE});
+}
+
 void StackDecoder::add_runtime_frames(const abi::record_header& header, ByteSpan record) {
   interpreted_[header.slot] = {header.time, runtimes::Walk::parse(record)};
 }

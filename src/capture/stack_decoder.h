@@ -14,6 +14,7 @@ class StackDecoder {
 
   void add_hand_off(const abi::hand_off_record& record);
   void add_page(const abi::stack_page_record& record);
+  void add_absent_page(const abi::absent_page_record& record);
   void add_runtime_frames(const abi::record_header& header, ByteSpan record);
 
   // `frames` are those that follow the record. The result is valid until the next call.

@@ -17,6 +17,8 @@ namespace unspool::unwind {
   X(unreadable_file, "file unreadable", "run as root, so that deleted and private files open") \
   X(stack_not_copied, "stack not copied",                                                      \
     "run as root; if you did, a larger --buffer allows larger copies")                         \
+  X(page_absent, "stack page absent",                                                          \
+    "a few are normal after a fork; for more, run as root, and check for swapping")            \
   X(too_deep, "too deep", "the innermost 2,048 frames are kept; look for runaway recursion")   \
   X(code_replaced, "code replaced", "the program replaced its code during the sample")         \
   X(buffer_full, "buffer full", "try a larger --buffer or a lower -F")                         \

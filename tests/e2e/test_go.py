@@ -55,4 +55,7 @@ def test_a_thread_between_goroutines_has_its_own_stack_copied(unspool, build):
     # The layout of the heap decides whether the runtime's other records look like a goroutine.
     app = build("system_stack.go", STRIPPED)
     stats = unspool.record_asleep(f"for n in 1 2 3 4; do GOMAXPROCS=1 {app} grow; done").stats
-    assert stats["truncated"].get("stack not copied", 0) <= 0.005 * stats["taken"]
+    missed = sum(
+        stats["truncated"].get(why, 0) for why in ("stack not copied", "stack page absent")
+    )
+    assert missed <= 0.005 * stats["taken"]

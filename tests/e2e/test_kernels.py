@@ -53,6 +53,12 @@ def test_stacks(guest):
     assert recording.stats["finished_in_kernel"] > 0.3 * recording.stats["taken"]
 
 
+@pytest.mark.guest(f"{RECORD} --backend bpf -- ./shapes absent-page", programs=shape_programs())
+def test_an_absent_page(guest):
+    pattern = "[truncated: stack page absent]; hides_caller; leaf"
+    guest.recording().check(pattern, at_least=8, share=0.95, truncated=1)
+
+
 @pytest.mark.guest(
     record_shapes("--backend bpf"),
     programs=shape_programs("-mbranch-protection=pac-ret+leaf -fomit-frame-pointer"),

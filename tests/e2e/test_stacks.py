@@ -36,6 +36,21 @@ def test_shape(unspool, build, backend, shape, flags, pattern):
 
 
 @both_backends
+def test_a_page_that_is_not_in_memory_is_named_as_the_reason(unspool, build, backend):
+    recording = unspool.record("--backend", backend, "--", build("shapes.c"), "absent-page")
+    pattern = "[truncated: stack page absent]; hides_caller; leaf"
+    recording.check(pattern, at_least=200, truncated=1)
+
+
+@pytest.mark.parametrize(("backend", "cut"), [("bpf", 0.01), ("perf", 0.25)])
+def test_an_untouched_buffer_does_not_hide_its_callers(unspool, build, backend, cut):
+    app = build("shapes.c", "-fno-stack-clash-protection")
+    recording = unspool.record("--backend", backend, "--", app, "untouched-buffer")
+    recording.check(f"{MAIN}; untouched_buffer; leaf", at_least=200, share=1 - cut, truncated=cut)
+    assert "stack not copied" not in recording.stats["truncated"]
+
+
+@both_backends
 def test_vdso_frames_are_walked_and_named(unspool, build, backend):
     recording = unspool.record("--backend", backend, "--", build("shapes.c"), "vdso")
     recording.check(f"{MAIN}; reads_clock")

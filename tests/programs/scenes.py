@@ -119,6 +119,8 @@ def threads():
     for thread in busy:
         thread.join()
     done.set()
+    for thread in idle:
+        thread.join()
 
 
 def forks():

@@ -3,8 +3,10 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 #include "burn.h"
@@ -29,6 +31,26 @@ KEEP void huge_frame(void) {
   ESCAPE(bytes);
   leaf();
   ESCAPE(bytes);
+}
+
+// Smaller than perf's copy, and below all that the loader has touched.
+KEEP void untouched_buffer(void) {
+  char bytes[40 << 10];
+  ESCAPE(bytes);
+  leaf();
+  ESCAPE(bytes);
+}
+
+// As if the page that holds its return address were swapped out.
+KEEP void hides_caller(void) {
+  char below[8 << 10];
+  memset(below, 0, sizeof below);
+  ESCAPE(below);
+  void* page = (void*)(((uintptr_t)__builtin_dwarf_cfa() - 8) & -4096UL);
+  mprotect(page, 4096, PROT_NONE);
+  leaf();
+  mprotect(page, 4096, PROT_READ | PROT_WRITE);
+  ESCAPE(below);
 }
 
 // An over-aligned local beside alloca makes GCC describe the frame with DWARF expressions.
@@ -108,7 +130,11 @@ int main(int argc, char** argv) {
   else if (!strcmp(shape, "huge-frame")) {
     warm_up();
     huge_frame();
-  } else if (!strcmp(shape, "realigned"))
+  } else if (!strcmp(shape, "untouched-buffer"))
+    untouched_buffer();
+  else if (!strcmp(shape, "absent-page"))
+    hides_caller();
+  else if (!strcmp(shape, "realigned"))
     realigned(argc * 100);
   else if (!strcmp(shape, "signal"))
     interrupted();
