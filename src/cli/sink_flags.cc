@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <array>
 
-#include "agent/environment.h"
 #include "agent/labels/labeling.h"
+#include "base/environment.h"
 #include "base/error.h"
 
 namespace unspool::cli {
@@ -128,7 +128,7 @@ Access SinkFlags::access_to(Text sink) const {
     const std::string variable =
         scope.empty() ? "UNSPOOL_TOKEN"
                       : fmt::format("UNSPOOL_{}_TOKEN", absl::AsciiStrToUpper(scope));
-    if (std::string token = agent::first_in_environment({variable.c_str()}); !token.empty()) {
+    if (std::string token = first_in_environment({variable.c_str()}); !token.empty()) {
       access.token = std::move(token);
       access.token_file.clear();
     }

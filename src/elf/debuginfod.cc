@@ -7,6 +7,7 @@
 #include <cstdlib>
 
 #include "base/clock.h"
+#include "base/environment.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "base/units.h"
@@ -17,15 +18,11 @@ namespace {
 constexpr uint64_t kMaxDownloadTime = 300 * kSecond;
 constexpr uint64_t kPause = 600 * kSecond;
 
-std::string environment(const char* name) {
-  const char* value = secure_getenv(name);
-  return value != nullptr ? value : "";
-}
-
 uint64_t silence_limit() {
   constexpr uint32_t kDefault = 10;
   uint32_t seconds = 0;
-  const bool is_set = absl::SimpleAtoi(environment("DEBUGINFOD_TIMEOUT"), &seconds) && seconds > 0;
+  const bool is_set =
+      absl::SimpleAtoi(first_in_environment({"DEBUGINFOD_TIMEOUT"}), &seconds) && seconds > 0;
   return (is_set ? seconds : kDefault) * kSecond;
 }
 
@@ -103,7 +100,7 @@ Debuginfod::Debuginfod(Log& log) : log_(&log) {}
 Debuginfod::~Debuginfod() = default;
 
 FilePtr Debuginfod::fetch(Kind kind, const std::string& build_id, const std::string& name) {
-  if (environment("DEBUGINFOD_URLS").empty()) return nullptr;
+  if (first_in_environment({"DEBUGINFOD_URLS"}).empty()) return nullptr;
   const std::scoped_lock lock(mutex_);
   if (monotonic_ns() < resume_ns_) return nullptr;
   UniqueFd fd;

@@ -93,10 +93,7 @@ bool is_short_name_of(std::string_view short_name, std::string_view file_name) {
 }
 
 std::string Loader::variable(const std::string& name) const {
-  for (const std::string& entry : environment_) {
-    if (entry.starts_with(name + "=")) return entry.substr(name.size() + 1);
-  }
-  return "";
+  return find_variable(environment_, name).value_or("");
 }
 
 elf::FilePtr Loader::open(const std::string& path) const {

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/environment.h"
 #include "elf/file.h"
 
 namespace unspool::probes {
@@ -16,8 +17,8 @@ namespace unspool::probes {
 // or are not for this machine, are passed over.
 class Loader {
  public:
-  // `environment` holds NAME=VALUE entries. A null `root` is our own.
-  Loader(std::shared_ptr<const UniqueFd> root, std::vector<std::string> environment)
+  // A null `root` is our own.
+  Loader(std::shared_ptr<const UniqueFd> root, Environment environment)
       : root_(std::move(root)), environment_(std::move(environment)) {}
 
   // Null if it can't be used.
@@ -39,7 +40,7 @@ class Loader {
                            const elf::File& program);
 
   std::shared_ptr<const UniqueFd> root_;
-  std::vector<std::string> environment_;
+  Environment environment_;
   std::optional<std::vector<std::pair<std::string, std::string>>> cache_;
 };
 

@@ -8,18 +8,13 @@
 #include <filesystem>
 #include <set>
 
+#include "base/environment.h"
 #include "base/error.h"
 #include "base/file.h"
 #include "probes/suggest.h"
 
 namespace unspool::probes {
 namespace {
-
-std::vector<std::string> own_environment() {
-  std::vector<std::string> entries;
-  for (char** entry = environ; *entry != nullptr; ++entry) entries.emplace_back(*entry);
-  return entries;
-}
 
 // The image that is running, even if its file has been deleted or replaced.
 elf::FilePtr open_running(const std::string& link, std::string path,
@@ -68,8 +63,7 @@ void Objects::add_process(pid_t pid) {
   if (!*root && errno == ENOENT) return;  // It has exited, or is a kernel thread.
   if (!*root) throw Error::from_errno("can't look into process {}", pid);
 
-  Program program{
-      Loader(root, absl::StrSplit(try_read_file(folder + "/environ").value_or(""), '\0'))};
+  Program program{Loader(root, parse_environment(try_read_file(folder + "/environ").value_or("")))};
   program.executable = open_running(
       folder + "/exe", std::filesystem::read_symlink(folder + "/exe", error), root, program.loader);
   std::vector<elf::FilePtr> files{program.executable};

@@ -13,6 +13,7 @@
 #include <cstdlib>
 
 #include "base/clock.h"
+#include "base/environment.h"
 #include "base/error.h"
 
 namespace unspool::process {
@@ -28,14 +29,13 @@ int reason_not_to_run(const std::string& path) {
   return access(path.c_str(), X_OK) == 0 ? 0 : errno;
 }
 
-std::vector<std::string> environment_for(const Launch& launch) {
+Environment environment_for(const Launch& launch) {
   std::vector<std::string> added = launch.environment;
   if (launch.user && !launch.user->name.empty()) {
     added.insert(added.end(), {"HOME=" + launch.user->home, "USER=" + launch.user->name,
                                "LOGNAME=" + launch.user->name});
   }
-  std::vector<std::string> environment;
-  for (char** entry = environ; *entry != nullptr; ++entry) environment.emplace_back(*entry);
+  Environment environment = own_environment();
   for (const std::string& entry : added) {
     const std::string prefix = entry.substr(0, entry.find('=') + 1);
     std::erase_if(environment, [&](const std::string& old) { return old.starts_with(prefix); });
@@ -90,7 +90,7 @@ std::string find_executable(const std::string& name) {
 
 Child::Child(const Launch& launch) : executable_(find_executable(launch.command.at(0))) {
   std::vector<std::string> arguments = launch.command;
-  std::vector<std::string> environment = environment_for(launch);
+  Environment environment = environment_for(launch);
   const std::vector<char*> argv = pointers_to(arguments);
   const std::vector<char*> envp = pointers_to(environment);
 

@@ -5,8 +5,8 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "agent/environment.h"
 #include "agent/labels/keys.h"
+#include "base/environment.h"
 #include "base/error.h"
 
 namespace unspool::agent {

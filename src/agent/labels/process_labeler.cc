@@ -1,12 +1,12 @@
 #include "agent/labels/process_labeler.h"
 
 #include <absl/strings/match.h>
-#include <absl/strings/str_split.h>
 
 #include <algorithm>
 
 #include "agent/labels/cgroup.h"
 #include "agent/labels/keys.h"
+#include "base/environment.h"
 #include "base/file.h"
 #include "process/procfs.h"
 
@@ -30,22 +30,14 @@ void label_cgroup(process::Pid pid, Labels& labels) {
 }
 
 void label_variables(process::Pid pid, const std::vector<std::string>& names, Labels& labels) {
-  std::string text = read_entry(pid, "environ");
-  if (text.ends_with('\0')) text.pop_back();
-  const std::vector<std::string> entries = absl::StrSplit(text, '\0');
+  const Environment entries = parse_environment(read_entry(pid, "environ"));
   // Not if the process has gone, or has written a title over it as servers do.
   const bool is_whole = std::ranges::all_of(
       entries, [](const std::string& entry) { return absl::StrContains(entry, '='); });
   for (const std::string& name : names) {
-    const std::string label = std::string(key::kEnvironmentPrefix) + name;
-    const std::string start = name + '=';
-    const auto found = std::ranges::find_if(
-        entries, [&](const std::string& entry) { return entry.starts_with(start); });
-    if (found != entries.end()) {
-      set_label(labels, label, found->substr(start.size()));
-    } else if (is_whole) {
-      set_label(labels, label, "");
-    }
+    const std::optional<std::string> value = find_variable(entries, name);
+    if (!value && !is_whole) continue;
+    set_label(labels, std::string(key::kEnvironmentPrefix) + name, value.value_or(""));
   }
 }
 

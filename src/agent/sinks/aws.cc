@@ -6,8 +6,8 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
-#include "agent/environment.h"
 #include "agent/net/http_client.h"
+#include "base/environment.h"
 #include "base/error.h"
 #include "base/file.h"
 #include "formats/text_lines.h"

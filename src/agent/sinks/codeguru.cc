@@ -3,9 +3,9 @@
 
 #include <algorithm>
 
-#include "agent/environment.h"
 #include "agent/sinks/aws.h"
 #include "agent/sinks/protocol.h"
+#include "base/environment.h"
 #include "base/error.h"
 #include "formats/json_formats.h"
 #include "profile/subset.h"
