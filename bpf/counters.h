@@ -2,6 +2,7 @@
 #pragma once
 
 #include "stacks.h"
+#include "wall_clock.h"
 
 struct bpf_perf_event_data {
   struct pt_regs regs;
@@ -9,9 +10,10 @@ struct bpf_perf_event_data {
 };
 
 INLINE int on_overflow(struct bpf_perf_event_data* context, u32 event) {
+  const u64 value = account_for_tick(event, context->sample_period);
   struct thread_ids ids;
   if (!is_target(&ids)) return 0;
-  sample_stack(context, ids, TRIGGER_COUNTER, event, context->sample_period,
+  sample_stack(context, ids, TRIGGER_COUNTER, event, value,
                is_user_mode(&context->regs) ? USER_STACK_ONLY : WITH_KERNEL_STACK);
   return 0;  // perf itself is to record nothing.
 }

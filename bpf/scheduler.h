@@ -4,8 +4,7 @@
 
 #include "stacks.h"
 #include "wait_abi.h"
-
-const volatile struct wait_settings wait_settings SEC(".rodata.waits") = {};
+#include "wall_clock.h"
 
 // By the task's address, which takes no read to find and survives exec. An entry stays from one
 // wait to the next, since adding and deleting take a lock.
@@ -73,6 +72,8 @@ INLINE void begin_wait(void* context, u64 task, bool preempted) {
         .pid = ids.pid,
         .tid = ids.tid,
         .kind = kind_of_wait((const struct task_struct*)task, state)};
+    const u64 unsampled = account_for_switch();
+    if (unsampled != 0) add_to_tally(ids, begun.stack, TRIGGER_SCHEDULER, 0, NO_WAIT, unsampled);
     struct wait* wait = bpf_map_lookup_elem(&waits, &task);
     if (wait) {
       *wait = begun;
@@ -86,6 +87,7 @@ INLINE void begin_wait(void* context, u64 task, bool preempted) {
 SEC("raw_tp/sched_switch")
 int on_switch(struct bpf_raw_tracepoint_args* context) {
   begin_wait(context, context->args[1], (u8)context->args[0]);
+  account_for_switch();  // The next thread's time starts here, whether or not this was a target.
   return end_wait(context->args[2]);
 }
 

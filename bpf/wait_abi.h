@@ -9,8 +9,8 @@ namespace unspool::abi {
 
 // NOLINTBEGIN: this is C as well, which the C++ checks do not allow for.
 
-// Sent as a tally's tag.
-enum wait_kind { WAIT_SLEEP, WAIT_IO, WAIT_CPU };
+// Sent as a tally's tag. The last is time on the CPU that the clock missed (wall_clock.h).
+enum wait_kind { WAIT_SLEEP, WAIT_IO, WAIT_CPU, NO_WAIT };
 
 // A shorter wait is summed with its like. A longer one is sent by itself, so that it keeps its
 // place in time and user space may report part of it before it ends.
@@ -21,7 +21,9 @@ enum { RECORD_LONG_WAIT = RECORD_TRIGGER };
 struct wait_settings {
   u64 shortest;
   u64 longest;
-  u64 cgroup_id;  // If the target is a cgroup.
+  u64 cgroup_id;     // If the target is a cgroup.
+  u64 wall_counter;  // The number of the counter that times `wall`.
+  u64 wall_period;   // Its period; zero without `wall`.
 };
 
 // A thread that is off its CPU.

@@ -2,6 +2,7 @@
 #include <bpf/libbpf.h>
 
 #include <array>
+#include <ranges>
 
 #include "base/clock.h"
 #include "capture/backend.h"
@@ -83,7 +84,8 @@ class BpfBackend final : public Backend {
   }
 
   void stop() override {
-    for (const auto& trigger : triggers_) trigger->detach();
+    // The clock comes last, and counts on the scheduler's trigger for as long as it ticks.
+    for (const auto& trigger : std::views::reverse(triggers_)) trigger->detach();
     links_.clear();
   }
 

@@ -26,12 +26,13 @@ profile::EventId add_event(Plan& plan, profile::Event event) {
   return static_cast<profile::EventId>(plan.events.size() - 1);
 }
 
-// All uses of the clock share one timer.
-void use_clock(Plan& plan, uint64_t period, Counter::Use use) {
+// All uses of the clock share one timer. Returns its number among the counters.
+uint64_t use_clock(Plan& plan, uint64_t period, Counter::Use use) {
   auto clock = std::ranges::find_if(plan.counters, &Counter::is_clock);
   if (clock == plan.counters.end())
     clock = plan.counters.insert(clock, {.name = "cpu", .period = period});
   clock->uses.push_back(use);
+  return static_cast<uint64_t>(clock - plan.counters.begin());
 }
 
 }  // namespace
@@ -62,8 +63,10 @@ Plan plan_events(const EventOptions& events, const Options& options, Log& log) {
       counter->uses = {{add_event(plan, {name, Unit::events})}};
       plan.counters.push_back(std::move(*counter));
     } else if (name == "off-cpu" || name == "wall") {
-      waits.events.push_back(add_event(plan, {name, Unit::nanoseconds}));
-      if (name == "wall") use_clock(plan, clock_period, {waits.events.back()});
+      const profile::EventId event = add_event(plan, {name, Unit::nanoseconds});
+      waits.events.push_back(event);
+      if (name == "wall")
+        waits.wall = {event, use_clock(plan, clock_period, {event}), clock_period};
     } else if (name == "alloc" || name == "leaks") {
       (name == "alloc" ? memory.allocations : memory.leaks) = add_event(plan, {name, Unit::bytes});
     } else if (name.find(':') != std::string::npos) {
@@ -75,7 +78,6 @@ Plan plan_events(const EventOptions& events, const Options& options, Log& log) {
               "use cpu, off-cpu, wall, alloc, leaks, a perf event such as cycles, or a probe");
     }
   }
-  if (!waits.events.empty()) plan.triggers.push_back(make_wait_trigger(std::move(waits)));
   if (plan.counters.size() > abi::MAX_COUNTERS) {
     throw Error(ErrorKind::usage, "at most {} perf events can be sampled at once",
                 int{abi::MAX_COUNTERS});
@@ -86,6 +88,8 @@ Plan plan_events(const EventOptions& events, const Options& options, Log& log) {
   if (!probe_names.empty()) {
     plan.triggers.push_back(make_probe_counter(probe_names, std::move(probe_events), options, log));
   }
+  // Next to the clock, so that the two halves of `wall` start and stop together.
+  if (!waits.events.empty()) plan.triggers.push_back(make_wait_trigger(std::move(waits)));
   return plan;
 }
 

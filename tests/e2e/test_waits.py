@@ -70,6 +70,22 @@ def test_wall_adds_up_to_each_threads_lifetime(unspool, build, wrapper):
         assert weight == pytest.approx(int(lifetime), rel=0.05)
 
 
+# A throttled timer misses ticks, as one does whose CPU a hypervisor has taken.
+@pytest.mark.guest(
+    """
+    limit=/proc/sys/kernel/perf_event_max_sample_rate
+    trap "echo $(cat $limit) > $limit" EXIT
+    $RECORD -e wall -F 999 -- sh -ec "echo 1 > $limit; exec ./waits spin" > lifetime
+    """,
+    programs={"waits": "waits.c"},
+)
+def test_wall_counts_the_ticks_that_were_missed(guest):
+    recording = guest.recording()
+    lifetime = int(guest.read("lifetime"))
+    assert recording.stats["taken"] < 0.7 * lifetime / 1000
+    assert recording.profile.holding("spins").weight == pytest.approx(lifetime, rel=0.1)
+
+
 def check_blocked_throughout(recording):
     duration = recording.stats["duration_seconds"] * 1e6
     profile = recording.profile.of_process("waits")

@@ -40,6 +40,13 @@ KEEP void* mixes(void* burn_ms) {
   return NULL;
 }
 
+// Prints how long it took, in microseconds.
+KEEP void spins(void) {
+  const long start = now_us();
+  leaf(2000);
+  printf("%ld\n", now_us() - start);
+}
+
 KEEP void* blocks_for_good(void* unused) {
   pause();
   NO_TAIL_CALL();
@@ -83,6 +90,8 @@ int main(int argc, char** argv) {
   } else if (strcmp(mode, "mix") == 0) {
     for (long i = 0; i < 3; i++) pthread_create(&threads[i], NULL, mixes, (void*)(i * 40));
     for (int i = 0; i < 3; i++) pthread_join(threads[i], NULL);
+  } else if (strcmp(mode, "spin") == 0) {
+    spins();
   } else if (strcmp(mode, "blocked") == 0) {
     pthread_create(&threads[0], NULL, blocks_for_good, NULL);
     pthread_join(threads[0], NULL);

@@ -36,7 +36,8 @@ class WaitTrigger final : public Trigger {
     struct stat cgroup{};
     fstat(workspace.scope.cgroup_fd(), &cgroup);
     bpf.set_section(".rodata.waits",
-                    abi::wait_settings{options_.shortest_ns, options_.longest_ns, cgroup.st_ino});
+                    abi::wait_settings{options_.shortest_ns, options_.longest_ns, cgroup.st_ino,
+                                       options_.wall.counter, options_.wall.period});
     bpf.set_max_entries("waits", workspace.scope.target().is_process_tree() ? 32768 : 131072);
     bpf.enable("on_switch");
     bpf.enable("on_wakeup");
@@ -53,7 +54,12 @@ class WaitTrigger final : public Trigger {
   void detach() override { links_.clear(); }
 
   void on_stack(const Stack& stack, const Occurrence& occurrence) override {
-    record(stack, occurrence);
+    if (occurrence.tag == abi::NO_WAIT) {
+      workspace_->recorder.add(stack, occurrence, options_.wall.event,
+                               static_cast<int64_t>(occurrence.value));
+    } else {
+      record(stack, occurrence);
+    }
   }
 
   void on_record(const abi::record_header& header, ByteSpan bytes) override {
