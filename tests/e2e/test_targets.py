@@ -3,6 +3,7 @@
 import os
 import re
 import signal
+from pathlib import Path
 
 import pytest
 
@@ -15,6 +16,10 @@ MAIN = "_start; ...; main"
 CHAIN = f"{MAIN}; outer; middle; leaf"
 FOREVER = 600_000
 both_backends = pytest.mark.parametrize("backend", ["bpf", "perf"])
+
+
+def stolen_seconds():
+    return int(Path("/proc/stat").read_text().split()[8]) / os.sysconf("SC_CLK_TCK")
 
 
 def in_cgroup(path):
@@ -31,8 +36,12 @@ def test_a_command_alone_is_recorded(unspool, build, spawn, backend):
 
 @pytest.mark.parametrize(("options", "rate"), [([], 999), (["-F", 99], 99), (["-F", 2000], 2000)])
 def test_samples_follow_cpu_time(unspool, build, options, rate):
-    profile = unspool.record(*options, "--", build("chain.c"), 500).profile
-    assert 0.8 * rate / 2 < profile.holding("leaf").weight < 1.5 * rate / 2
+    app = build("chain.c")
+    before = stolen_seconds()
+    profile = unspool.record(*options, "--", app, 500).profile
+    # The program's CPU clock stops while a hypervisor has the CPU, but the timer's does not.
+    stolen = stolen_seconds() - before
+    assert 0.8 * 0.5 < profile.holding("leaf").weight / rate < max(1.5 * 0.5, 1.1 * 0.5 + stolen)
 
 
 @both_backends
