@@ -43,10 +43,10 @@ KEEP void untouched_buffer(void) {
 
 // As if the page that holds its return address were swapped out.
 KEEP void hides_caller(void) {
-  char below[8 << 10];
-  memset(below, 0, sizeof below);
+  // Not an array, which arm64 would place above the return address.
+  char* below = memset(alloca(8 << 10), 0, 8 << 10);
   ESCAPE(below);
-  void* page = (void*)(((uintptr_t)__builtin_dwarf_cfa() - 8) & -4096UL);
+  void* page = (void*)((uintptr_t)__builtin_frame_address(0) & -4096UL);
   mprotect(page, 4096, PROT_NONE);
   leaf();
   mprotect(page, 4096, PROT_READ | PROT_WRITE);
