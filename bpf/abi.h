@@ -188,7 +188,8 @@ struct stack_record {
   u64 space;  // Identifies the address space: another process or an exec has another.
   u64 view_version;  // Zero if there was no view.
   char comm[COMM_SIZE];
-  u32 event;  // The trigger's own numbering.
+  u16 event;  // The trigger's own numbering.
+  u16 count;  // How many samples it stands for: itself, and any that were missed.
   u16 user_frames;
   u8 kernel_frames;
   u8 outcome;
@@ -280,6 +281,7 @@ struct settings {
   u32 launched_pid;  // Becomes a target when it calls exec.
   u32 excluded_pid;
   u32 pid_namespace;  // Our own's inode number; zero for the initial one.
+  u32 scratch_areas;  // See scratch_area_of.
   u32 slots_per_cpu;
   u32 max_copied_pages;
   u32 wake_bytes;     // The reader is left asleep until a ring holds this much: a power of two.
@@ -287,6 +289,7 @@ struct settings {
   u8 frame_pointers;
   u8 include_idle;
   u8 filter_cpus;
+  u32 filter_threads;  // Of some processes, only certain threads are wanted.
   char comm_prefix[COMM_SIZE];
   u64 cpus[MAX_CPUS / 64];
 };

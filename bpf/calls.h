@@ -34,8 +34,8 @@ struct {
 
 INLINE void count_lost_hit(void) {
   if (probe_settings.output == OUTPUT_TALLIES) {
-    count_taken(TRIGGER_PROBE);
-    count_lost(TRIGGER_PROBE);
+    count_taken(TRIGGER_PROBE, 1);
+    count_lost(TRIGGER_PROBE, 1);
   } else {
     COUNT(lost);
   }
@@ -152,8 +152,13 @@ VERIFIED_ONCE int enter(u32 slot_id, u64 stack) {
   return site->flags & SITE_SENDS_ENTRY ? report(slot_id, PHASE_ENTRY) : 0;
 }
 
+INLINE int report_end(u32 slot_id, const struct probe_site* site, bool is_wanted, u32 phase) {
+  if (is_wanted) return report(slot_id, phase);
+  return site->flags & SITE_SENDS_REJECTION ? report(slot_id, PHASE_REJECTED_RETURN) : 0;
+}
+
 // Ends the open call, if there is one, of the point's site at `position`.
-VERIFIED_ONCE int leave(u32 slot_id, u32 position) {
+VERIFIED_ONCE int leave(u32 slot_id, u32 position, u32 by_tail_call) {
   struct hit* hit = hit_in(slot_id);
   const struct probe_site* site = hit ? select_site(hit, position) : NULL;
   if (!site) return 0;
@@ -166,17 +171,36 @@ VERIFIED_ONCE int leave(u32 slot_id, u32 position) {
   bpf_map_delete_elem(&open_calls, &key);
   if (call->return_address != hit->return_address) return 0;
 
+  if (by_tail_call) {
+    COUNT(left);
+    hit->record.duration = 0;
+    const bool needs_return =
+        (site->flags & SITE_DECIDES_ON_RETURN) || probe_settings.output == OUTPUT_HISTOGRAMS;
+    return report_end(slot_id, site, !needs_return, PHASE_TAIL_CALL);
+  }
   COUNT(returned);
   hit->record.duration = hit->machine.registers[PLAN_DURATION] = now - call->started;
-  if (plan_accepts(slot_id, site->on_return)) return report(slot_id, PHASE_RETURN);
-  return site->flags & SITE_SENDS_REJECTION ? report(slot_id, PHASE_REJECTED_RETURN) : 0;
+  return report_end(slot_id, site, plan_accepts(slot_id, site->on_return), PHASE_RETURN);
 }
 
+// Ends the calls that have just come back to the point.
+VERIFIED_ONCE int land_all(u32 slot_id) {
+  const struct hit* hit = hit_in(slot_id);
+  if (!hit || !probe_settings.pairs_calls) return 0;
+  for (u32 i = 0; i < MAX_POINT_RETURNS && i < hit->point.landings; i++) {
+    leave(slot_id, hit->point.entries + i, false);
+  }
+  return 0;
+}
+
+// Ends the calls that are about to return, or to jump to code that is not probed.
 VERIFIED_ONCE int leave_all(u32 slot_id) {
   const struct hit* hit = hit_in(slot_id);
   if (!hit || !probe_settings.pairs_calls) return 0;
-  for (u32 i = 0; i < MAX_POINT_RETURNS && i < hit->point.returns; i++) {
-    leave(slot_id, hit->point.entries + i);
+  // With a probe where the call returns to, we will see its real end there.
+  if (hit->point.is_tail_call && is_breakpoint(hit->return_address)) return 0;
+  for (u32 i = 0; i < MAX_POINT_RETURNS && hit->point.landings + i < hit->point.returns; i++) {
+    leave(slot_id, hit->point.entries + hit->point.landings + i, hit->point.is_tail_call);
   }
   return 0;
 }

@@ -27,9 +27,26 @@ INLINE u64 take_cookie(void* context, bool from_kernel) {
   return all & ((1 << COOKIE_BITS) - 1);
 }
 
-// -1 if the hit belongs to another process's attachment, as it does in the child of a vfork.
-INLINE int uprobe_cookie(void* context) {
+// The cookies of the uprobes that share a trace event, by UPROBE_KEY.
+struct {
+  __uint(type, BPF_MAP_TYPE_HASH);
+  __uint(max_entries, 1);
+  __type(key, u32);
+  __type(value, u32);
+} uprobe_cookies SEC(".maps");
+
+VERIFIED_ONCE int shared_uprobe_cookie(u32 key) {
+  const u32* cookie = bpf_map_lookup_elem(&uprobe_cookies, &key);
+  return cookie ? (int)*cookie : -1;
+}
+
+// -1 if the probe is not in use yet, or if the hit belongs to another process's attachment, as it
+// does in the child of a vfork.
+INLINE int uprobe_cookie(struct pt_regs* context) {
   const u64 cookie = take_cookie(context, cookie_settings.for_events);
+  if (cookie & COOKIE_IS_EVENT) {
+    return shared_uprobe_cookie(UPROBE_KEY(cookie - COOKIE_IS_EVENT, PROGRAM_COUNTER(context)));
+  }
   const u32 owner = cookie >> 32;
   return owner == 0 || owner == current_ids().pid ? (int)cookie : -1;
 }

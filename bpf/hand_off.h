@@ -39,6 +39,7 @@ VERIFIED_ONCE int copy_page(u32 slot_id, u64 address) {
     return true;
   }
 
+  const u64 wake = wake_flags(ring, sizeof(struct stack_page_record), false);
   struct stack_page_record* page =
       has_room_to_copy(ring) ? bpf_ringbuf_reserve(ring, sizeof *page, 0) : NULL;
   if (!page) {
@@ -50,7 +51,7 @@ VERIFIED_ONCE int copy_page(u32 slot_id, u64 address) {
   page->header.kind = RECORD_STACK_PAGE;
   page->address = address;
   if (bpf_probe_read_user(page->bytes, STACK_PAGE_SIZE, (const void*)address) == 0) {
-    bpf_ringbuf_submit(page, BPF_RB_NO_WAKEUP);
+    bpf_ringbuf_submit(page, wake);
   } else {
     bpf_ringbuf_discard(page, BPF_RB_NO_WAKEUP);
   }

@@ -26,9 +26,28 @@ struct xol_area {
 struct uprobes_state {
   struct xol_area* xol_area;
 };
+struct inode {
+  long long i_size;
+};
+struct file {
+  struct inode* f_inode;
+};
 struct mm_struct {
+  unsigned long start_code;
+  unsigned long end_code;
+  struct file* exe_file;
   unsigned long start_stack;
+  unsigned long total_vm;
+  unsigned long data_vm;
   struct uprobes_state uprobes_state;
+};
+
+struct rlimit {
+  unsigned long rlim_cur;
+  unsigned long rlim_max;
+};
+struct signal_struct {
+  struct rlimit rlim[16];
 };
 
 struct return_instance {
@@ -79,6 +98,7 @@ struct task_struct {
   int pid;
   int tgid;
   struct mm_struct* mm;
+  struct signal_struct* signal;
   struct task_struct* group_leader;
   struct pid* thread_pid;
   struct css_set* cgroups;
@@ -105,8 +125,10 @@ struct pt_regs {
   u64 r15, r14, r13, r12, bp, bx, r11, r10, r9, r8, ax, cx, dx, si, di;
   u64 orig_ax, ip, cs, flags, sp, ss;
 };
+#define PROGRAM_COUNTER(registers) ((registers)->ip)
 #else
 struct pt_regs {
   u64 regs[31], sp, pc, pstate;
 };
+#define PROGRAM_COUNTER(registers) ((registers)->pc)
 #endif

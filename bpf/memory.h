@@ -2,22 +2,27 @@
 #pragma once
 
 #include "cookies.h"
-#include "memory_abi.h"
+#include "live_blocks.h"
+#include "memory_room.h"
 #include "stacks.h"
 
-const volatile struct memory_settings memory_settings SEC(".rodata.memory") = {};
-
-// Set only while all the probes are attached: a malloc must not be seen if its free might not be.
-volatile u32 memory_is_watched SEC(".data.memory") = 0;
+volatile struct memory_switches memory_switches SEC(".data.memory") = {};
 
 // A thread's latest call into the allocator from outside it.
 struct allocator_call {
   u64 pc;
   u64 sp;
   u64 return_address;
-  u64 result_at;  // If not in a register.
-  u64 is_under_way;
-  struct live_block block;  // Its stack is zero unless it was sampled.
+  u64 default_heap;  // The thread's, which lasts from call to call.
+  u32 cookie;
+  u16 is_under_way;
+  u16 is_counted;
+  u64 first_argument;
+  u64 size;
+  struct live_block block;  // Its bytes are zero unless it was sampled.
+  // The block that is being resized, which comes back to life if that fails.
+  u64 old_address;
+  struct live_block old_block;
 };
 
 struct {
@@ -27,106 +32,213 @@ struct {
   __type(value, struct allocator_call);
 } allocator_calls SEC(".maps");
 
-struct {
-  __uint(type, BPF_MAP_TYPE_HASH);
-  __uint(max_entries, 1);
-  __type(key, struct block_key);
-  __type(value, struct live_block);
-} live_blocks SEC(".maps");
+// Too large for the BPF stack to have beside a walk.
+const struct allocator_call kNoCall SEC(".rodata.no_call") = {};
 
 #if UNSPOOL_X86
-#define ARGUMENT(registers, n) \
-  ((n) == 0 ? (registers)->di : (n) == 1 ? (registers)->si : (registers)->dx)
+#define ARGUMENTS(registers) {(registers)->di, (registers)->si, (registers)->dx, (registers)->cx}
+#define FIRST_ARGUMENT(registers) ((registers)->di)
 #define RESULT(registers) ((registers)->ax)
-#define PC(registers) ((registers)->ip)
 #define RETURN_ADDRESS(registers) user_word((registers)->sp)
 #else
-#define ARGUMENT(registers, n) ((registers)->regs[n])
+#define ARGUMENTS(registers) \
+  {(registers)->regs[0], (registers)->regs[1], (registers)->regs[2], (registers)->regs[3]}
+#define FIRST_ARGUMENT(registers) ((registers)->regs[0])
 #define RESULT(registers) ((registers)->regs[0])
-#define PC(registers) ((registers)->pc)
-#define RETURN_ADDRESS(registers) ((registers)->regs[ARM64_LR])
+#define RETURN_ADDRESS(registers) without_signature((registers)->regs[ARM64_LR])
 #endif
 
-INLINE struct block_key key_of_block(u64 address) {
-  return (struct block_key){address_space_id(current_task()), address};
+INLINE struct allocator_call* latest_call(void) {
+  const u64 thread = bpf_get_current_pid_tgid();
+  return bpf_map_lookup_elem(&allocator_calls, &thread);
+}
+
+// The thread's latest call, if it has not ended and its frame is at `sp`.
+INLINE struct allocator_call* call_under_way_at(u64 sp) {
+  struct allocator_call* call = latest_call();
+  return call && call->is_under_way && call->sp == sp ? call : 0;
+}
+
+INLINE void count_allocation(struct allocator_call* call) {
+  if (call->block.bytes == 0 || call->is_counted) return;
+  call->is_counted = true;
+  // A tally is also how a stack that was lost gets counted.
+  if (memory_settings.counts_allocations || call->block.stack == 0) {
+    add_to_tally(current_ids(), call->block.stack, TRIGGER_MEMORY, 0, 0, call->block.bytes);
+  }
+}
+
+// Ends the thread's call if it is the one whose frame is at `sp`. Only now is it known whether
+// anything was allocated.
+VERIFIED_ONCE int end_call(u64 sp, u64 result) {
+  struct allocator_call* call = call_under_way_at(sp);
+  if (!call) return 0;
+  call->is_under_way = false;
+  if (call->block.bytes == 0 && call->old_address == 0) return 0;
+  u64 address = result;
+  if (call->cookie & BLOCK_IS_AT_ARG0) {
+    address = (u32)result == 0 ? user_word(call->first_argument) : 0;
+  } else if (call->cookie & STAYS_IN_PLACE) {
+    address = result >= call->size ? call->first_argument : 0;
+  }
+  if (address != 0) {
+    count_allocation(call);
+    if (call->block.stack != 0) keep_block(address, &call->block);
+  } else if (call->old_address != 0 && call->size != 0 && !(call->cookie & FREES_EVEN_ON_FAILURE)) {
+    keep_block(call->old_address, &call->old_block);
+  }
+  return 0;
+}
+
+// The call is leaving for code whose returns are not probed, so it is taken to succeed. If that
+// code is another allocator, its return is still seen.
+VERIFIED_ONCE int count_unfinished_call(u64 sp) {
+  struct allocator_call* call = call_under_way_at(sp);
+  if (call) count_allocation(call);
+  return 0;
+}
+
+// A probe on a return costs several times what one on an entry does. The C library's malloc fails
+// only if the kernel refuses it memory, so its returns go unprobed until that comes within reach.
+VERIFIED_ONCE int foresee_end(u64 sp) {
+  struct allocator_call* call = call_under_way_at(sp);
+  if (!call) return 0;
+  call->is_under_way = false;
+  if (call->block.bytes == 0) return 0;
+  enum { MARGIN = 256 << 20 };  // More than a new arena takes.
+  const u64 room = room_for_memory(memory_settings.page_shift);
+  if (call->size > room / 2 || room < MARGIN) memory_counters.is_memory_short = true;
+  if (call->size <= room && call->size <= memory_settings.most_bytes) count_allocation(call);
+  return 0;
+}
+
+// realloc and operator new may call malloc, or jump to it. That is still one allocation.
+INLINE bool is_within(const struct allocator_call* outer, u64 pc, u64 sp, u64 return_address) {
+  if (!outer->is_under_way) return false;
+  if (sp == outer->sp) return return_address == outer->return_address && pc != outer->pc;
+  // An exception can end a call unseen, so its reach is limited to what an allocator's frames take.
+  enum { DEEPEST = 2048 };
+  return outer->sp - sp < DEEPEST &&
+         (!UNSPOOL_X86 || user_word(outer->sp) == outer->return_address);
+}
+
+// Returns whether this is a new call, and not a part of the thread's latest.
+VERIFIED_ONCE int begin_call(u64 pc, u64 sp, u64 return_address, u32 cookie) {
+  struct allocator_call* call = latest_call();
+  if (!call) {
+    const u64 thread = bpf_get_current_pid_tgid();
+    bpf_map_update_elem(&allocator_calls, &thread, &kNoCall, BPF_ANY);
+    call = latest_call();
+  }
+  if (!call || is_within(call, pc, sp, return_address)) return false;
+  call->pc = pc;
+  call->sp = sp;
+  call->return_address = return_address;
+  call->cookie = cookie;
+  call->is_under_way = (cookie & ALLOCATES) != 0;
+  call->is_counted = false;
+  call->old_address = 0;
+  call->block = (struct live_block){.heap = call->default_heap};
+  return true;
+}
+
+enum { STRING_PART = 256, PARTS_PER_CALL = 64 };
+
+// Gives STRING_PART * PARTS_PER_CALL for any string that is as long or longer.
+VERIFIED_ONCE u64 length_of_start(u64 string) {
+  char part[STRING_PART + 1];
+  for (u64 length = 0; length < STRING_PART * PARTS_PER_CALL; length += STRING_PART) {
+    const long read = bpf_probe_read_user_str(part, sizeof part, (const char*)string + length);
+    if (read != sizeof part) return read > 0 ? length + read - 1 : length;
+  }
+  return STRING_PART * PARTS_PER_CALL;
+}
+
+// The bytes that a copy of at most `most` characters takes, up to 4 MiB.
+VERIFIED_ONCE u64 string_size(u64 string, u64 most) {
+  u64 length = 0;
+  for (int i = 0; i < 256; i++) {
+    const u64 more = length_of_start(string + length);
+    length += more;
+    if (more != STRING_PART * PARTS_PER_CALL || length >= most) break;
+  }
+  return (length < most ? length : most) + 1;
+}
+
+// A product that overflows must not come out as zero, which would mean a request to free.
+INLINE u64 times(u64 size, u64 factor) {
+  const u64 product = size * factor;
+  return product == 0 && size != 0 && factor != 0 ? -1 : product;
 }
 
 // Each block is sampled with a chance in proportion to its size, and then stands for the reciprocal
 // of that many. So the expected total is the true one, whatever the pattern of sizes.
-INLINE u64 sampled_bytes(const struct pt_regs* registers, u32 cookie) {
-  const u64 size = (cookie & SIZE_IS_ARG0 ? ARGUMENT(registers, 0) : 1) *
-                   (cookie & SIZE_IS_ARG1 ? ARGUMENT(registers, 1) : 1) *
-                   (cookie & SIZE_IS_ARG2 ? ARGUMENT(registers, 2) : 1);
-  if (size >> 47 != 0) return 0;  // It can only fail.
+INLINE u64 sampled_bytes(u64 size) {
   if (size >= memory_settings.interval) return size;
   return bpf_get_prandom_u32() % memory_settings.interval < size ? memory_settings.interval : 0;
 }
 
-// realloc and operator new may call malloc, or jump to it. That is still one allocation.
-INLINE bool is_within(struct allocator_call* outer, const struct allocator_call* call, u32 cookie) {
-  // An exception can end a call unseen, so its reach is limited to what an allocator's frames take.
-  enum { DEEPEST = 2048 };
-  if (call->sp < outer->sp) return outer->is_under_way && outer->sp - call->sp < DEEPEST;
-  if (call->sp != outer->sp || call->return_address != outer->return_address ||
-      call->pc == outer->pc) {
+// Takes in the arguments of the call that has just begun. Returns whether it is to be sampled.
+VERIFIED_ONCE int read_request(u64 heap, u64 first, u64 second, u64 third) {
+  struct allocator_call* call = latest_call();
+  if (!call) return false;
+  const u32 cookie = call->cookie;
+  if (cookie & SETS_DEFAULT_HEAP) {
+    call->default_heap = heap;
     return false;
   }
-  if (!(cookie & RETURNS_ARE_PROBED)) outer->is_under_way = false;
-  return true;
+  if (cookie & TAKES_HEAP) call->block.heap = heap;
+  call->first_argument = first;
+  call->size = times(times(cookie & SIZE_IS_ARG0 ? first : 1, cookie & SIZE_IS_ARG1 ? second : 1),
+                     cookie & SIZE_IS_ARG2 ? third : 1);
+  if (cookie & COPIES_ARG0) call->size = string_size(first, cookie & SIZE_IS_ARG1 ? second : -1);
+  // The old block goes now, since another thread may be given its address before this call ends.
+  const u64 old = cookie & BLOCK_IS_AT_ARG0 ? user_word(first) : first;
+  if ((cookie & FREES_ARG0) && take_block(old, &call->old_block)) call->old_address = old;
+
+  struct thread_ids ids;
+  if (!is_target(&ids)) return false;
+  call->block.bytes = sampled_bytes(call->size);
+  call->block.tid = ids.tid;
+  return call->block.bytes != 0;
+}
+
+VERIFIED_ONCE int note_stack(u64 stack) {
+  struct allocator_call* call = latest_call();
+  if (!call) return 0;
+  call->block.stack = stack;
+  call->block.time = bpf_ktime_get_ns();
+  return 0;
 }
 
 INLINE void enter_allocator(struct pt_regs* registers, u32 cookie, struct thread_ids ids) {
-  struct allocator_call call = {.pc = PC(registers),
-                                .sp = registers->sp,
-                                .return_address = RETURN_ADDRESS(registers),
-                                .result_at = cookie & RESULT_AT_ARG0 ? ARGUMENT(registers, 0) : 0,
-                                .is_under_way = (cookie & RETURNS_ARE_PROBED) != 0};
-  const u64 thread = bpf_get_current_pid_tgid();
-  struct allocator_call* last = bpf_map_lookup_elem(&allocator_calls, &thread);
-  if (last && is_within(last, &call, cookie)) return;
-
-  const u64 bytes = sampled_bytes(registers, cookie);
-  if (bytes != 0) {
-    call.block = (struct live_block){define_stack(registers, ids, TRIGGER_MEMORY, USER_STACK_ONLY),
-                                     bytes, bpf_ktime_get_ns(), ids.tid};
-    if (memory_settings.counts_allocations || call.block.stack == 0) {
-      add_to_tally(ids, call.block.stack, TRIGGER_MEMORY, 0, 0, bytes);
-    }
+  if (begin_call(PROGRAM_COUNTER(registers), registers->sp, RETURN_ADDRESS(registers), cookie)) {
+    const u64 given[] = ARGUMENTS(registers);
+    const bool is_sampled = cookie & TAKES_HEAP
+                                ? read_request(given[0], given[1], given[2], given[3])
+                                : read_request(0, given[0], given[1], given[2]);
+    if (is_sampled) note_stack(define_stack(registers, ids, TRIGGER_MEMORY, USER_STACK_ONLY));
   }
-  if (last) {
-    *last = call;
-  } else {
-    bpf_map_update_elem(&allocator_calls, &thread, &call, BPF_ANY);
+  if ((cookie & FAILS_ONLY_FOR_THE_KERNEL) && !memory_switches.probes_every_return) {
+    foresee_end(registers->sp);
   }
-}
-
-VERIFIED_ONCE int leave_allocator(u64 sp, u64 result) {
-  const u64 thread = bpf_get_current_pid_tgid();
-  struct allocator_call* call = bpf_map_lookup_elem(&allocator_calls, &thread);
-  if (!call || !call->is_under_way || call->sp != sp) return 0;
-  call->is_under_way = false;
-  if (!memory_settings.keeps_live_blocks || call->block.stack == 0) return 0;
-  if (call->result_at != 0) result = (u32)result == 0 ? user_word(call->result_at) : 0;
-  const struct block_key key = key_of_block(result);
-  if (result != 0 && bpf_map_update_elem(&live_blocks, &key, &call->block, BPF_ANY) != 0) {
-    count_taken(TRIGGER_MEMORY);
-    count_lost(TRIGGER_MEMORY);
-  }
-  return 0;
+  if (cookie & MAY_END_UNSEEN) count_unfinished_call(registers->sp);
 }
 
 SEC("uprobe")
 int on_allocator(struct pt_regs* context) {
   const int cookie = uprobe_cookie(context);
   struct thread_ids ids;
-  if (cookie < 0 || !memory_is_watched || !is_target_process(&ids)) return 0;
-  if (cookie & IS_RETURN) leave_allocator(context->sp, RESULT(context));
-  if (memory_settings.keeps_live_blocks && (cookie & FREES_ARG0)) {
-    // Few blocks were sampled, and a look takes no lock.
-    const struct block_key key = key_of_block(ARGUMENT(context, 0));
-    if (bpf_map_lookup_elem(&live_blocks, &key)) bpf_map_delete_elem(&live_blocks, &key);
+  if (cookie < 0 || !memory_switches.is_watched || !is_target_process(&ids)) return 0;
+  if (cookie & (ALLOCATES | SETS_DEFAULT_HEAP)) {
+    enter_allocator(context, cookie, ids);
+  } else if (cookie & FREES_ARG0) {
+    forget_block(FIRST_ARGUMENT(context));
+  } else if (cookie & DESTROYS_HEAP) {
+    forget_heap(FIRST_ARGUMENT(context));
   }
-  const bool allocates = cookie & (SIZE_IS_ARG0 | SIZE_IS_ARG1 | SIZE_IS_ARG2);
-  if (allocates && is_target(&ids)) enter_allocator(context, cookie, ids);
+  if (cookie & IS_RETURN) end_call(context->sp, RESULT(context));
+  if (cookie & CALLEE_RETURNS_ARG0) end_call(context->sp, FIRST_ARGUMENT(context));
+  if (cookie & IS_TAIL_CALL) count_unfinished_call(context->sp);
   return 0;
 }

@@ -10,7 +10,15 @@ namespace unspool::abi {
 
 // NOLINTBEGIN: this is C as well, which the C++ checks do not allow for.
 
-enum { COOKIE_BITS = 20 };
+enum {
+  COOKIE_BITS = 20,
+  // The rest of such a cookie is the id of a trace event that has many uprobes. Their own cookies
+  // are in a map, by UPROBE_KEY.
+  COOKIE_IS_EVENT = 1 << (COOKIE_BITS - 1),
+};
+
+// Wherever a file is mapped, an instruction keeps its place within a page.
+#define UPROBE_KEY(event, address) ((__u32)(event) << 12 | (__u32)((address) & 0xfff))
 
 // Whether the kernel keeps a cookie with each attachment.
 struct cookie_settings {
@@ -36,6 +44,8 @@ struct probe_point {
   u32 first;
   u16 entries;
   u16 returns;
+  u16 landings;      // So many of the returns are of calls that come back to this instruction.
+  u16 is_tail_call;  // The other calls do not return here, but leave for code that is not probed.
 };
 
 enum site_flag {
@@ -45,6 +55,7 @@ enum site_flag {
   SITE_IN_GOROUTINE = 8,
   SITE_SENDS_ENTRY = 16,
   SITE_SENDS_REJECTION = 32,
+  SITE_DECIDES_ON_RETURN = 64,
 };
 
 // One probe at one place.
@@ -93,7 +104,13 @@ struct probe_call {
   struct plan_results results;
 };
 
-enum probe_phase { PHASE_HIT, PHASE_ENTRY, PHASE_RETURN, PHASE_REJECTED_RETURN };
+enum probe_phase {
+  PHASE_HIT,
+  PHASE_ENTRY,
+  PHASE_RETURN,
+  PHASE_REJECTED_RETURN,
+  PHASE_TAIL_CALL,  // The last that is seen of a call whose result and duration stay unknown.
+};
 
 enum { MAX_BRANCHES = 32 };
 
@@ -128,6 +145,7 @@ struct probe_counters {
   u64 lost;
   u64 entered;  // Of paired calls.
   u64 returned;
+  u64 left;  // By a tail call, with no probe where they return to.
 };
 
 // NOLINTEND

@@ -103,13 +103,28 @@ INLINE int run_hit(void* context, u32 slot_id, struct hit* hit, enum stack_exten
   return close_hit(slot_id);
 }
 
+// Calls that have come back to this instruction end as if the thread were still at their return.
+VERIFIED_ONCE int end_landed_calls(u32 slot_id) {
+  enum { POPPED = UNSPOOL_X86 ? sizeof(u64) : 0 };
+  struct hit* hit = hit_in(slot_id);
+  if (!hit) return 0;
+  struct pt_regs* registers = registers_of(hit);
+  registers->sp -= POPPED;
+  hit->frame = registers->sp;
+  hit->return_address = PROGRAM_COUNTER(registers);
+  land_all(slot_id);
+  registers->sp += POPPED;
+  return 0;
+}
+
 SEC("uprobe")
-int probe_uprobe(void* context) {
+int probe_uprobe(struct pt_regs* context) {
   const int slot_id = open_hit(uprobe_cookie(context));
   struct hit* hit = hit_in(slot_id);
   if (!hit) return 0;
   struct pt_regs* registers = registers_of(hit);
   bpf_probe_read_kernel(registers, sizeof *registers, context);
+  if (hit->point.landings > 0) end_landed_calls(slot_id);
   hit->frame = registers->sp;
 #if UNSPOOL_X86
   bpf_probe_read_user(&hit->return_address, sizeof(u64), (const void*)registers->sp);

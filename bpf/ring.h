@@ -24,14 +24,14 @@ struct {
 } counters SEC(".maps");
 
 // The additions are atomic because one program can interrupt another on the same CPU.
-INLINE void count_taken(u32 trigger) {
+INLINE void count_taken(u32 trigger, u64 samples) {
   struct counters* own = bpf_map_lookup_elem(&counters, &trigger);
-  if (own) __sync_fetch_and_add(&own->taken, 1);
+  if (own) __sync_fetch_and_add(&own->taken, samples);
 }
 
-INLINE void count_lost(u32 trigger) {
+INLINE void count_lost(u32 trigger, u64 samples) {
   struct counters* own = bpf_map_lookup_elem(&counters, &trigger);
-  if (own) __sync_fetch_and_add(&own->lost, 1);
+  if (own) __sync_fetch_and_add(&own->lost, samples);
 }
 
 INLINE void* this_cpus_ring(void) {

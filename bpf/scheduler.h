@@ -3,17 +3,7 @@
 #pragma once
 
 #include "stacks.h"
-#include "wait_abi.h"
 #include "wall_clock.h"
-
-// By the task's address, which takes no read to find and survives exec. An entry stays from one
-// wait to the next, since adding and deleting take a lock.
-struct {
-  __uint(type, BPF_MAP_TYPE_HASH);
-  __uint(max_entries, 1);
-  __type(key, u64);
-  __type(value, struct wait);
-} waits SEC(".maps");
 
 enum { TASK_DEAD = 0x80 };
 
@@ -36,21 +26,23 @@ INLINE void count_wait(const struct wait* wait, enum wait_kind kind, u64 since, 
   const u64 length = until - since;
   if (until <= since || length < wait_settings.shortest || length > wait_settings.longest) return;
   const struct thread_ids ids = {wait->pid, wait->tid};
-  if (length < LONG_WAIT_NS || wait->stack == 0) {
+  if ((length < LONG_WAIT_NS && wait->stack != NO_STACK_YET) || wait->stack == 0) {
     add_to_tally(ids, wait->stack, TRIGGER_SCHEDULER, 0, kind, length);
     return;
   }
   struct long_wait_record record = {new_header(RECORD_LONG_WAIT, TRIGGER_SCHEDULER, ids), since,
                                     wait->stack, kind};
   record.header.time = until;
-  count_taken(TRIGGER_SCHEDULER);
-  if (!emit(&record, sizeof record, false)) count_lost(TRIGGER_SCHEDULER);
+  count_taken(TRIGGER_SCHEDULER, 1);
+  if (!emit(&record, sizeof record, false)) count_lost(TRIGGER_SCHEDULER, 1);
 }
 
 VERIFIED_ONCE int end_wait(u64 task) {
   struct wait* wait = bpf_map_lookup_elem(&waits, &task);
-  if (!wait || wait->since == 0) return 0;
+  if (!wait) return 0;
   const u64 now = bpf_ktime_get_ns();
+  wait->on_cpu_since = now;
+  if (wait->since == 0) return 0;
   const u64 since = wait->since;
   const u64 woken = wait->woken != 0 ? wait->woken : now;
   wait->since = 0;
@@ -59,36 +51,59 @@ VERIFIED_ONCE int end_wait(u64 task) {
   return 0;
 }
 
-INLINE void begin_wait(void* context, u64 task, bool preempted) {
+INLINE struct wait* find_or_add_wait(u64 task) {
+  struct wait* wait = bpf_map_lookup_elem(&waits, &task);
+  if (wait) return wait;
+  const struct wait empty = {};
+  bpf_map_update_elem(&waits, &task, &empty, BPF_ANY);
+  return bpf_map_lookup_elem(&waits, &task);
+}
+
+VERIFIED_ONCE int begin_wait(u64 task, u32 state, u64 stack, u32 pid, u32 tid) {
+  struct wait* wait = find_or_add_wait(task);
+  if (!wait) {
+    count_taken(TRIGGER_SCHEDULER, 1);
+    count_lost(TRIGGER_SCHEDULER, 1);
+    return 0;
+  }
+  const u64 now = bpf_ktime_get_ns();  // After the walk, which is time on the CPU.
+  wait->woken = 0;
+  wait->stack = stack;
+  wait->pid = pid;
+  wait->tid = tid;
+  wait->kind = kind_of_wait((const struct task_struct*)task, state);
+  *(volatile u64*)&wait->since = now;
+  const u64 unsampled = wall_time_of_switch(wait, now);
+  if (unsampled != 0) {
+    add_to_tally((struct thread_ids){pid, tid}, stack, TRIGGER_SCHEDULER, 0, NO_WAIT, unsampled);
+  }
+  return 0;
+}
+
+INLINE void leave_cpu(void* context, u64 task, bool preempted) {
   const u32 state = preempted ? 0 : state_of((const struct task_struct*)task);
   struct thread_ids ids;
   if (state == TASK_DEAD) {
     bpf_map_delete_elem(&waits, &task);
   } else if (is_target(&ids) && ids.pid != 0) {
-    const struct wait begun = {
-        .stack = define_stack(context, ids, TRIGGER_SCHEDULER, WITH_KERNEL_STACK),
-        // After the walk, which is time on the CPU.
-        .since = bpf_ktime_get_ns(),
-        .pid = ids.pid,
-        .tid = ids.tid,
-        .kind = kind_of_wait((const struct task_struct*)task, state)};
-    const u64 unsampled = account_for_switch();
-    if (unsampled != 0) add_to_tally(ids, begun.stack, TRIGGER_SCHEDULER, 0, NO_WAIT, unsampled);
-    struct wait* wait = bpf_map_lookup_elem(&waits, &task);
-    if (wait) {
-      *wait = begun;
-    } else if (bpf_map_update_elem(&waits, &task, &begun, BPF_ANY) != 0) {
-      count_taken(TRIGGER_SCHEDULER);
-      count_lost(TRIGGER_SCHEDULER);
-    }
+    const u64 stack = define_stack(context, ids, TRIGGER_SCHEDULER, WITH_KERNEL_STACK);
+    begin_wait(task, state, stack, ids.pid, ids.tid);
   }
 }
 
 SEC("raw_tp/sched_switch")
 int on_switch(struct bpf_raw_tracepoint_args* context) {
-  begin_wait(context, context->args[1], (u8)context->args[0]);
-  account_for_switch();  // The next thread's time starts here, whether or not this was a target.
+  leave_cpu(context, context->args[1], (u8)context->args[0]);
   return end_wait(context->args[2]);
+}
+
+// This runs in the thread that made the new one, which is in the target if its maker is.
+SEC("raw_tp/sched_wakeup_new")
+int on_new_thread(struct bpf_raw_tracepoint_args* context) {
+  struct thread_ids ids;
+  if (!is_target(&ids) || is_narrowed_to_threads(ids.pid)) return 0;
+  ids = ids_of((struct task_struct*)context->args[0]);
+  return ids.pid != 0 ? begin_wait(context->args[0], 0, NO_STACK_YET, ids.pid, ids.tid) : 0;
 }
 
 SEC("raw_tp/sched_wakeup")

@@ -45,10 +45,16 @@ INLINE struct slot* slot_by_id(u32 id) { return bpf_map_lookup_elem(&slots, &id)
 
 INLINE void release_slot(struct slot* slot) { __sync_fetch_and_add(&slot->claims, -1); }
 
-// Returns an id, or -1. Linux 5.10 has no compare-and-swap, but rivals are on this CPU: whoever
-// adds one and then reads one is alone.
+// Each CPU has slots and a rule cache to itself. A virtual machine may have room for hundreds more
+// CPUs than it runs, so one that is added later shares another's.
+INLINE u32 scratch_area_of(u32 cpu) {
+  return cpu < settings.scratch_areas ? cpu : cpu % settings.scratch_areas;
+}
+
+// Returns an id, or -1. Linux 5.10 has no compare-and-swap, but whoever adds one and then reads one
+// is alone.
 VERIFIED_ONCE int claim_slot(void) {
-  const u32 first = bpf_get_smp_processor_id() * settings.slots_per_cpu;
+  const u32 first = scratch_area_of(bpf_get_smp_processor_id()) * settings.slots_per_cpu;
   for (u32 i = 0; i < settings.slots_per_cpu; i++) {
     struct slot* slot = slot_by_id(first + i);
     if (!slot) break;

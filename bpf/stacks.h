@@ -50,20 +50,21 @@ INLINE bool emit_stack(struct slot* slot) {
          emit(&slot->record, sizeof slot->record + frames * sizeof(u64), urgent);
 }
 
-// Sends the current stack as one sample of `value`, and counts it as taken or lost.
-INLINE void sample_stack(void* context, struct thread_ids ids, u8 trigger, u32 event, u64 value,
-                         enum stack_extent extent) {
-  count_taken(trigger);
+// Sends the current stack as `count` samples of `value` in all, and counts them as taken or lost.
+INLINE void sample_stack(void* context, struct thread_ids ids, u8 trigger, u16 event, u16 count,
+                         u64 value, enum stack_extent extent) {
+  count_taken(trigger, count);
   struct slot* slot = slot_by_id(capture_stack(context, ids, trigger, extent));
   bool sent = false;
   if (slot) {
     slot->record.key = 0;
     slot->record.event = event;
+    slot->record.count = count;
     slot->record.value = value;
     sent = emit_stack(slot);
     release_slot(slot);
   }
-  if (!sent) count_lost(trigger);
+  if (!sent) count_lost(trigger, count);
 }
 
 VERIFIED_ONCE u64 stack_key(u32 slot_id) {
@@ -110,7 +111,7 @@ INLINE u64 define_stack(void* context, struct thread_ids ids, u8 trigger,
 // Adds one sample of `value` to a sum in the kernel, and counts it as taken or lost.
 INLINE void add_to_tally(struct thread_ids ids, u64 stack, u8 trigger, u32 event, u16 tag,
                          u64 value) {
-  count_taken(trigger);
+  count_taken(trigger, 1);
   struct tally_record record = {.key = {stack, ids.tid, event, live.tally_epoch, trigger, tag},
                                 .tally = {1, value}};
   if (stack != 0) {
@@ -124,5 +125,5 @@ INLINE void add_to_tally(struct thread_ids ids, u64 stack, u8 trigger, u32 event
     record.header = new_header(RECORD_TALLY, trigger, ids);
     if (emit(&record, sizeof record, false)) return;
   }
-  count_lost(trigger);
+  count_lost(trigger, 1);
 }

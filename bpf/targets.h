@@ -4,7 +4,8 @@
 #include "task.h"
 
 // A bit for each process id. Nothing is cleared at exit, so that a process's last moments count;
-// the next fork to use the id decides its bit afresh.
+// the next fork to use the id decides its bit afresh. With settings.filter_threads a second set
+// follows, which marks the threads that were named and the processes that they belong to.
 struct {
   __uint(type, BPF_MAP_TYPE_ARRAY);
   __uint(map_flags, BPF_F_MMAPABLE);
@@ -34,6 +35,16 @@ INLINE void set_target_bit(u32 pid, bool wanted) {
   if (word && ((*word & bit) != 0) != wanted) __sync_fetch_and_add(word, wanted ? bit : -bit);
 }
 
+INLINE bool is_narrowed_to_threads(u32 pid) {
+  return settings.filter_threads && has_target_bit(PID_LIMIT + pid);
+}
+
+// For a thread of a target process.
+INLINE bool is_wanted_thread(struct thread_ids ids) {
+  return !is_narrowed_to_threads(ids.pid) ||
+         (ids.tid != ids.pid && has_target_bit(PID_LIMIT + ids.tid));
+}
+
 // User space matches --comm in full; this spares most other tasks the walk.
 VERIFIED_ONCE int name_has_prefix(u64 task) {
   char name[COMM_SIZE];
@@ -56,7 +67,7 @@ INLINE bool is_target_process(struct thread_ids* ids) {
 
 // Every trigger starts with this.
 INLINE bool is_target(struct thread_ids* ids) {
-  if (!is_target_process(ids)) return false;
+  if (!is_target_process(ids) || !is_wanted_thread(*ids)) return false;
   const u32 cpu = bpf_get_smp_processor_id() % MAX_CPUS;
   if (settings.filter_cpus && !(settings.cpus[cpu / 64] >> (cpu % 64) & 1)) return false;
   if (settings.comm_prefix[0] == 0) return true;
@@ -67,8 +78,11 @@ INLINE bool is_target(struct thread_ids* ids) {
 SEC("raw_tp/sched_process_fork")
 int follow_fork(struct bpf_raw_tracepoint_args* context) {
   const struct thread_ids child = ids_of((struct task_struct*)context->args[1]);
-  if (child.pid != 0 && child.pid == child.tid) {
-    set_target_bit(child.pid, has_target_bit(current_ids().pid));
+  if (child.pid == 0) return 0;
+  if (settings.filter_threads) set_target_bit(PID_LIMIT + child.tid, false);
+  if (child.pid == child.tid) {
+    const u32 parent = current_ids().pid;
+    set_target_bit(child.pid, has_target_bit(parent) && !is_narrowed_to_threads(parent));
   }
   return 0;
 }

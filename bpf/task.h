@@ -57,16 +57,20 @@ INLINE struct thread_ids current_ids(void) {
   return (struct thread_ids){both >> 32, both};
 }
 
+INLINE bool can_ask_for_user_registers(void) {
+  return settings.typed_pointers &&
+         bpf_core_enum_value_exists(enum bpf_func_id, BPF_FUNC_task_pt_regs);
+}
+
+// From the start of a kernel stack. saved_registers.h measures it if the kernel can't be asked.
+u64 user_registers_offset SEC(".data.registers") = 0;
+
 // Where the kernel saved a task's registers when it last left user mode. With typed pointers,
 // `task` must be one.
 INLINE const struct pt_regs* user_registers_of(struct task_struct* task) {
-  if (settings.typed_pointers &&
-      bpf_core_enum_value_exists(enum bpf_func_id, BPF_FUNC_task_pt_regs)) {
-    return (const void*)bpf_task_pt_regs(task);
-  }
-  enum { KERNEL_STACK_SIZE = 16384 };
+  if (can_ask_for_user_registers()) return (const void*)bpf_task_pt_regs(task);
   const char* stack = BPF_CORE_READ(task, stack);
-  return (const void*)(stack + KERNEL_STACK_SIZE - bpf_core_type_size(struct pt_regs));
+  return (const void*)(stack + user_registers_offset);
 }
 
 INLINE bool is_user_mode(const struct pt_regs* saved) {

@@ -4,9 +4,9 @@
 #include "slot.h"
 
 INLINE bool is_breakpoint(u64 address) {
-  u8 instruction = 0;
-  bpf_probe_read_user(&instruction, 1, (const void*)address);
-  return instruction == 0xcc;
+  u32 instruction = 0;
+  bpf_probe_read_user(&instruction, UNSPOOL_X86 ? 1 : 4, (const void*)address);
+  return instruction == (UNSPOOL_X86 ? 0xcc : 0xd42000a0);  // int3, or brk #5
 }
 
 VERIFIED_ONCE int undo_uprobes(u32 slot_id) {

@@ -99,9 +99,9 @@ VERIFIED_ONCE u64 rule_in_table(u32 segment_id, u32 table, u32 rules, u32 offset
 }
 
 // Returns false if the view has no table for `address`.
-INLINE bool find_rule(const struct view* view, u32 cpu, u64 address, struct rule* rule) {
+INLINE bool find_rule(const struct view* view, u32 area, u64 address, struct rule* rule) {
   const u64 key = address ^ (view->version * GOLDEN_RATIO);
-  const u32 index = cpu << RULE_CACHE_BITS | (key * GOLDEN_RATIO) >> (64 - RULE_CACHE_BITS);
+  const u32 index = area << RULE_CACHE_BITS | (key * GOLDEN_RATIO) >> (64 - RULE_CACHE_BITS);
   volatile struct cached_rule* cached = bpf_map_lookup_elem(&rule_cache, &index);
   if (!cached) return false;
   union rule_bits found = {.bits = cached->rule};

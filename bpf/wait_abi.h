@@ -16,17 +16,19 @@ enum wait_kind { WAIT_SLEEP, WAIT_IO, WAIT_CPU, NO_WAIT };
 // place in time and user space may report part of it before it ends.
 enum { LONG_WAIT_NS = 10 * 1000 * 1000 };
 
+// Stands for the stack of a thread that has yet to run. The keys of walks are odd.
+enum { NO_STACK_YET = 2 };
+
 enum { RECORD_LONG_WAIT = RECORD_TRIGGER };
 
 struct wait_settings {
   u64 shortest;
   u64 longest;
-  u64 cgroup_id;     // If the target is a cgroup.
-  u64 wall_counter;  // The number of the counter that times `wall`.
-  u64 wall_period;   // Its period; zero without `wall`.
+  u64 cgroup_id;    // If the target is a cgroup.
+  u64 wall_period;  // The clock's; zero without `wall`.
 };
 
-// A thread that is off its CPU.
+// A thread's latest wait, and its account of time on the CPU.
 struct wait {
   u64 since;  // Zero while it runs.
   u64 woken;  // When it began to wait for a CPU instead; zero until then.
@@ -35,8 +37,10 @@ struct wait {
   u32 tid;
   u32 kind;
   u32 padding;
+  u64 on_cpu_since;  // Time on the CPU until then is in `unsampled`. Zero while it waits.
+  s64 unsampled;     // Time on the CPU that no sample has stood for yet.
 };
-ABI_SIZE(wait, 40);
+ABI_SIZE(wait, 56);
 
 // It ended at the header's time.
 struct long_wait_record {

@@ -43,7 +43,9 @@ INLINE bool is_wanted_task(const struct task_struct* task, struct thread_ids ids
   if (ids.pid == 0 || ids.pid == settings.excluded_pid || BPF_CORE_READ(task, exit_state) != 0) {
     return false;
   }
-  if (settings.target_kind == TARGET_PROCESSES) return has_target_bit(ids.pid);
+  if (settings.target_kind == TARGET_PROCESSES) {
+    return has_target_bit(ids.pid) && is_wanted_thread(ids);
+  }
   return settings.target_kind == TARGET_ALL || is_under_target_cgroup((u64)task);
 }
 

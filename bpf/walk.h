@@ -4,6 +4,7 @@
 #include "goroutine.h"
 #include "hand_off.h"
 #include "runtimes/hooks.h"
+#include "saved_registers.h"
 #include "uprobe_traces.h"
 #include "views.h"
 
@@ -50,7 +51,7 @@ VERIFIED_ONCE int walk_by_rule(u32 slot_id) {
   const u64 pc = slot->frame.registers.value[PC_REGISTER];
   const u64 address = lookup_address(&slot->frame.registers);
   struct rule rule;
-  if (!find_rule(&slot->view, slot->record.header.cpu, address, &rule)) {
+  if (!find_rule(&slot->view, scratch_area_of(slot->record.header.cpu), address, &rule)) {
     slot->lacks_table = true;
     return WALK_HANDED_OFF;
   }
@@ -131,10 +132,10 @@ VERIFIED_ONCE int walk_user_stack(u32 slot_id) {
   record->outcome = start_walk(slot_id);
   if (record->outcome != WALK_GOES_ON) return 0;
 
-  find_runtime(slot);
   const struct view* view = bpf_map_lookup_elem(&views, &record->header.pid);
   if (view) slot->view = *view;
   if (view && slot->view.space == record->space) record->view_version = slot->view.version;
+  find_runtime(slot_id, slot);
   slot->lacks_table = record->view_version == 0 && !settings.frame_pointers;
   record->outcome = slot->lacks_table ? WALK_HANDED_OFF : walk_all_frames(slot_id);
   if (slot->has_runtime) add_runtime_frames(slot_id);

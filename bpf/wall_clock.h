@@ -1,43 +1,43 @@
-// Keeps `wall` true when the clock misses ticks: while a hypervisor has taken the CPU away, say, or
-// the kernel throttles the timer. The thread that has had the CPU throughout gets that time.
+// Makes each thread's `wall` add up to its lifetime. Waits are timed exactly, but time on the CPU
+// is sampled, and ticks are not always fair: one that comes during a switch is held up until the
+// next thread runs. So each thread's true time on the CPU is kept too, and its ticks are corrected.
 #pragma once
 
-#include "task.h"
-#include "wait_abi.h"
+#include "waits.h"
 
-const volatile struct wait_settings wait_settings SEC(".rodata.waits") = {};
+// Chance alone leaves a thread a few ticks ahead or behind. Correcting that would take time from
+// the stacks of a brief thread, and give it to the place where the thread waits.
+enum { PERIODS_LEFT_TO_CHANCE = 3 };
 
-// How far this CPU's time has been given out. Zero until its first tick.
-struct {
-  __uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);
-  __uint(max_entries, 1);
-  __type(key, u32);
-  __type(value, u64);
-} accounted_until SEC(".maps");
-
-// Null unless `wall` is being recorded.
-INLINE u64* this_cpus_account(void) {
-  const u32 key = 0;
-  return wait_settings.wall_period != 0 ? bpf_map_lookup_elem(&accounted_until, &key) : NULL;
+INLINE void note_time_on_cpu(struct wait* thread, u64 now) {
+  if (thread->on_cpu_since != 0) thread->unsampled += now - thread->on_cpu_since;
+  thread->on_cpu_since = now;
 }
 
-INLINE u64 whole_periods(u64 time) { return time - time % wait_settings.wall_period; }
-
-// Returns how much of `counter` this tick stands for. Call it whoever is running.
-INLINE u64 account_for_tick(u32 counter, u64 period) {
-  u64* until = counter == wait_settings.wall_counter ? this_cpus_account() : NULL;
-  if (!until) return period;
-  const u64 now = bpf_ktime_get_ns();
-  const u64 due = *until != 0 ? whole_periods(now - *until) : 0;
-  *until = due != 0 ? *until + due : now;
-  return due != 0 ? due : period;
+// Returns the time that a tick of the current thread is to stand for, which is usually `time`.
+VERIFIED_ONCE u64 wall_time_of_tick(u64 time) {
+  if (wait_settings.wall_period == 0) return time;
+  const u64 task = bpf_get_current_task();
+  struct wait* thread = bpf_map_lookup_elem(&waits, &task);
+  if (!thread || thread->on_cpu_since == 0) return time;
+  note_time_on_cpu(thread, bpf_ktime_get_ns());
+  const s64 slack = time + (PERIODS_LEFT_TO_CHANCE - 1) * wait_settings.wall_period;
+  s64 given = time;
+  if (given < thread->unsampled - slack) given = thread->unsampled - slack;
+  if (given > thread->unsampled + slack) given = thread->unsampled + slack;
+  if (given < 0) given = 0;
+  thread->unsampled -= given;
+  return given;
 }
 
-// Returns the time of the ticks that the thread which is leaving was still due.
-INLINE u64 account_for_switch(void) {
-  u64* until = this_cpus_account();
-  if (!until || *until == 0) return 0;
-  const u64 since = *until;
-  *until = bpf_ktime_get_ns();
-  return whole_periods(*until - since);
+// For a thread that is leaving its CPU. Returns the time that no tick is likely to make up for.
+INLINE u64 wall_time_of_switch(struct wait* thread, u64 now) {
+  if (wait_settings.wall_period == 0) return 0;
+  note_time_on_cpu(thread, now);
+  thread->on_cpu_since = 0;
+  const s64 slack = PERIODS_LEFT_TO_CHANCE * wait_settings.wall_period;
+  if (thread->unsampled <= 2 * slack) return 0;
+  const u64 given = thread->unsampled - slack;
+  thread->unsampled = slack;
+  return given;
 }

@@ -19,7 +19,7 @@ install_generated(man unspool.1 man/man1)
 install_generated(bash unspool bash-completion/completions)
 install_generated(zsh _unspool zsh/vendor-completions)
 install_generated(fish unspool.fish fish/vendor_completions.d)
-install(FILES README.md LICENSE TYPE DOC COMPONENT unspool)
+install(FILES README.md CHANGELOG.md LICENSE TYPE DOC COMPONENT unspool)
 install(DIRECTORY docs deploy TYPE DOC COMPONENT unspool)
 
 configure_package_config_file(cmake/unspool-config.cmake.in unspool-config.cmake

@@ -19,8 +19,8 @@ enum cpython_entry {
 };
 
 struct cpython_layout {
-  u64 runtime;    // The address of _PyRuntime.
-  u64 code_type;  // The address of PyCode_Type.
+  u64 runtime;    // The address of _PyRuntime in its file.
+  u64 code_type;  // The address of PyCode_Type in its file.
   u8 entry;       // A cpython_entry.
   u16 runtime_interpreters;
   u16 interpreter_next, interpreter_threads;
@@ -52,12 +52,36 @@ enum runtime_kind { RUNTIME_NONE, RUNTIME_CPYTHON, RUNTIME_V8 };
 
 // The runtime in one process.
 struct runtime {
-  u64 instance;  // Unique. Every function key depends on it.
-  u64 kind;
+  u64 generation;  // Function keys depend on it, so a new one has each function described again.
+  u64 bias;        // How far the process has moved the addresses of the runtime's file.
+  u32 build;       // User space's fingerprint of that file.
+  u32 kind;
   union {
     struct cpython_layout cpython;
     struct v8_layout v8;
   } layout;
+};
+
+// Records carry this, so that user space can tell whether a walk went by the right layout. V8's
+// holds no address, and V8 maps part of its file a second time, so it has no one bias.
+#define RUNTIME_IDENTITY(runtime) \
+  (((runtime).build * (1ULL << 40)) ^ ((runtime).kind == RUNTIME_V8 ? 0 : (runtime).bias))
+
+// Tells executables apart by what the kernel keeps of one, and is the same for any copy of it.
+struct program_key {
+  u64 file_size;
+  u64 code_size;  // From the start of the first executable segment to the end of the last.
+};
+
+enum { MAX_INTERPRETER_PROGRAMS = 1024 };
+
+// How to find the runtime in any process of one executable. Addresses are as files have them.
+struct interpreter_program {
+  struct runtime runtime;  // With no bias.
+  u64 code_start;
+  // Both are zero if the runtime is in the executable itself.
+  u64 debug_slot;               // The value of the executable's DT_DEBUG entry.
+  u64 library_dynamic_section;  // Of the library that holds the runtime.
 };
 
 // ---- Records in the rings ----
@@ -72,6 +96,9 @@ enum {
   ANCHOR_NEXT_LOOP = 1,  // The next call of the interpreter's loop.
   ANCHOR_ADDRESS = 2,
   ANCHOR_FRAME_POINTER = 4,  // As well: the address must be that frame's frame pointer.
+  // No frame, but the end of one chain of them. A thread has a chain for each of CPython's
+  // subinterpreters that it has entered, and they may come in any order.
+  ANCHOR_END_OF_CHAIN = 8,
 };
 
 struct runtime_frame {
@@ -88,7 +115,7 @@ enum runtime_outcome { RUNTIME_GOES_ON, RUNTIME_COMPLETE, RUNTIME_TORN, RUNTIME_
 // Both are innermost first.
 struct runtime_record {
   struct record_header header;
-  u64 instance;
+  u64 runtime;        // Its RUNTIME_IDENTITY.
   u32 stack_pointer;  // Its low half: where the innermost native frame starts.
   u16 native_frames;
   u16 frames;
@@ -109,7 +136,7 @@ enum text_part {
 // Followed by the piece.
 struct text_record {
   struct record_header header;
-  u64 instance;
+  u64 runtime;  // Its RUNTIME_IDENTITY.
   u64 function;
   u64 detail;
   u16 index;  // Counts the records of one description.

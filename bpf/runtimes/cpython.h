@@ -13,43 +13,59 @@ INLINE bool is_this_thread(const struct runtime_walk* walk, u64 thread_id) {
   return walk->thread_pointer - thread_id < (UNSPOOL_X86 ? 1 : MAX_CONTROL_BLOCK_SIZE);
 }
 
+// The C library puts a thread's control block at the top of its stack, except for the main thread,
+// whose stack is above all others.
+INLINE bool is_on_this_stack(const struct runtime_walk* walk, u64 address) {
+  return address >= walk->stack_pointer &&
+         (address < walk->thread_pointer || walk->thread_pointer < walk->stack_pointer);
+}
+
 // Starts the walk from this state if it is this thread's and has frames. Returns the next state.
 INLINE u64 try_python_thread(struct runtime_walk* walk, u64 thread) {
   const struct cpython_layout* layout = &walk->runtime.layout.cpython;
   struct cpython_cursor* cursor = &walk->cursor.cpython;
   if (!read_object(walk, thread, layout->thread_id + 8U)) return 0;
-  if (is_this_thread(walk, field(walk, layout->thread_id))) {
-    cursor->frame = field(walk, layout->thread_frame);
-    if (layout->cframe_previous != 0) {
-      cursor->cframe = cursor->frame;
-      cursor->frame = read_word(walk, cursor->cframe + layout->cframe_frame);
-    }
+  const u64 frame = field(walk, layout->thread_frame);
+  const bool has_cframes = layout->cframe_previous != 0;
+  // Up to 3.12, any thread that enters a subinterpreter borrows the state of the one that made it.
+  const bool is_ours = has_cframes && cursor->has_subinterpreters
+                           ? is_on_this_stack(walk, frame)
+                           : is_this_thread(walk, field(walk, layout->thread_id));
+  if (is_ours) {
+    cursor->cframe = frame;
+    cursor->frame = has_cframes ? read_word(walk, frame + layout->cframe_frame) : frame;
   }
   return field(walk, layout->thread_next);
 }
 
-// Looks at one state: first the one that served last time, then each of each interpreter's.
+// With one interpreter, the thread has one state, and the one that served last time is tried first.
+INLINE void start_python_search(struct runtime_walk* walk) {
+  const struct cpython_layout* layout = &walk->runtime.layout.cpython;
+  struct cpython_cursor* cursor = &walk->cursor.cpython;
+  cursor->frame = 0;
+  cursor->thread = 0;
+  cursor->interpreter =
+      read_word(walk, walk->runtime.bias + layout->runtime + layout->runtime_interpreters);
+  cursor->has_subinterpreters =
+      cursor->interpreter != 0 &&
+      read_word(walk, cursor->interpreter + layout->interpreter_next) != 0;
+  const u64* memo = thread_memo(walk);
+  if (memo && *memo != 0 && !cursor->has_subinterpreters) try_python_thread(walk, *memo);
+}
+
+// Looks at the next state, of this interpreter or of the next.
 INLINE enum runtime_outcome find_python_thread(struct runtime_walk* walk) {
   const struct cpython_layout* layout = &walk->runtime.layout.cpython;
   struct cpython_cursor* cursor = &walk->cursor.cpython;
-  u64* memo = thread_memo(walk);
-  const bool is_first = walk->steps == 0;
-  if (is_first) {
-    cursor->frame = 0;
-    cursor->thread = memo ? *memo : 0;
-  } else if (cursor->thread == 0) {
+  if (cursor->thread == 0) {
     if (cursor->interpreter == 0) return RUNTIME_COMPLETE;
     cursor->thread = read_word(walk, cursor->interpreter + layout->interpreter_threads);
     cursor->interpreter = read_word(walk, cursor->interpreter + layout->interpreter_next);
   }
   const u64 thread = cursor->thread;
   if (thread != 0) cursor->thread = try_python_thread(walk, thread);
-  if (cursor->frame != 0) {
-    if (memo && !is_first) *memo = thread;
-  } else if (is_first) {
-    cursor->thread = 0;
-    cursor->interpreter = read_word(walk, layout->runtime + layout->runtime_interpreters);
-  }
+  u64* memo = cursor->frame != 0 ? thread_memo(walk) : 0;
+  if (memo) *memo = thread;
   return RUNTIME_GOES_ON;
 }
 
@@ -84,7 +100,7 @@ INLINE enum runtime_outcome add_python_frame(struct runtime_walk* walk, u64 code
   const struct cpython_layout* layout = &walk->runtime.layout.cpython;
   struct cpython_cursor* cursor = &walk->cursor.cpython;
   if (!read_object(walk, code, layout->code_size) ||
-      field(walk, layout->object_type) != layout->code_type) {
+      field(walk, layout->object_type) != layout->code_type + walk->runtime.bias) {
     return RUNTIME_TORN;
   }
   cursor->name = field(walk, layout->code_name);
@@ -132,11 +148,23 @@ INLINE enum runtime_outcome next_python_frame(struct runtime_walk* walk) {
 VERIFIED_ONCE int cpython_step(walk_id id) {
   struct runtime_walk* walk = walk_of(id);
   if (!walk) return RUNTIME_TORN;
-  if (walk->steps == 0 || walk->cursor.cpython.frame == 0) return find_python_thread(walk);
+  if (walk->steps == 0) {
+    start_python_search(walk);
+    return RUNTIME_GOES_ON;
+  }
+  if (walk->cursor.cpython.frame == 0) return find_python_thread(walk);
   const enum runtime_outcome outcome = next_python_frame(walk);
   u64* memo = outcome == RUNTIME_TORN ? thread_memo(walk) : 0;
   if (memo) *memo = 0;
-  return outcome;
+  if (outcome == RUNTIME_GOES_ON || outcome == RUNTIME_TOO_DEEP) return outcome;
+  if (!walk->cursor.cpython.has_subinterpreters) return outcome;
+  // Frames that are placed by counting must all be there.
+  if (outcome == RUNTIME_TORN && walk->runtime.layout.cpython.entry == CPYTHON_EVERY_FRAME) {
+    return outcome;
+  }
+  // The thread may have a chain in each of the other interpreters too.
+  walk->cursor.cpython.frame = 0;
+  return end_chain(walk);
 }
 
 VERIFIED_ONCE int cpython_next_text(walk_id id) {

@@ -3,6 +3,7 @@
 
 #include "../ring.h"
 #include "../slot.h"
+#include "programs.h"
 #include "steps.h"
 
 struct {
@@ -75,11 +76,13 @@ INLINE u64* thread_memo(struct runtime_walk* walk) {
   return bpf_map_lookup_elem(&thread_memos, &index);
 }
 
-// Before the native walk. This is all that a process without a runtime pays.
-INLINE void find_runtime(struct slot* slot) {
+// Before the native walk, once the view has been looked up. A process that has a view is one that
+// user space has caught up with, and so pays for no more than one lookup.
+INLINE void find_runtime(u32 slot_id, struct slot* slot) {
   const struct runtime* runtime = bpf_map_lookup_elem(&runtimes, &slot->record.header.pid);
   slot->has_runtime = runtime != NULL;
   if (runtime) slot->runtime.runtime = *runtime;
+  if (slot->record.view_version == 0) infer_runtime(slot_id);
 }
 
 // After each step of the native walk.
@@ -99,6 +102,8 @@ VERIFIED_ONCE int add_runtime_frames(u32 slot_id) {
   walk->record.header.kind = RECORD_RUNTIME_FRAMES;
   walk->text.header.kind = RECORD_RUNTIME_TEXT;
   walk->record.native_frames = slot->record.user_frames;
+  walk->key_seed =
+      mix(mix(mix(0, slot->record.space), slot->record.header.pid), walk->runtime.generation);
   walk->thread_pointer = thread_pointer(current_task());
   walk->stack_pointer = slot->first_sp;
   walk->is_handed_off = slot->record.outcome == WALK_HANDED_OFF;

@@ -12,6 +12,7 @@ enum { OBJECT_SIZE = 256, MAX_NAME_LENGTH = 1024, MAX_PENDING_STRINGS = 16 };
 
 struct cpython_cursor {
   u64 interpreter, thread;  // The next to look at, while searching for this thread's state.
+  u64 has_subinterpreters;
   u64 frame, cframe;
   u64 name, file, lines;  // Of the function being described.
 };
@@ -25,6 +26,7 @@ struct v8_cursor {
 
 struct runtime_walk {
   struct runtime runtime;
+  u64 key_seed;  // Differs between processes, and between generations of one.
   u64 thread_pointer;
   u64 stack_pointer;
   u64 is_handed_off;  // The native walk stopped short.
@@ -105,7 +107,7 @@ INLINE void anchor_frames(struct runtime_walk* walk, u32 anchor) {
 INLINE enum runtime_outcome add_frame(struct runtime_walk* walk, u64 identity, s32 position) {
   struct runtime_frame* frame = frame_at(walk, walk->record.frames);
   if (!frame || walk->record.frames >= MAX_RUNTIME_FRAMES) return RUNTIME_TOO_DEEP;
-  const u64 function = mix(identity, walk->runtime.instance) | 1;
+  const u64 function = mix(identity, walk->key_seed) | 1;
   frame->function = function;
   frame->position = position;
   frame->anchor = ANCHOR_AS_CALLER;
@@ -117,6 +119,17 @@ INLINE enum runtime_outcome add_frame(struct runtime_walk* walk, u64 identity, s
     walk->text.part = TEXT_NAME;
     walk->text.width = 0;
   }
+  return RUNTIME_GOES_ON;
+}
+
+INLINE enum runtime_outcome end_chain(struct runtime_walk* walk) {
+  struct runtime_frame* mark = frame_at(walk, walk->record.frames);
+  if (!mark || walk->record.frames >= MAX_RUNTIME_FRAMES) return RUNTIME_TOO_DEEP;
+  mark->function = 0;
+  mark->position = 0;
+  mark->anchor = ANCHOR_END_OF_CHAIN;
+  walk->record.frames++;
+  walk->hash++;
   return RUNTIME_GOES_ON;
 }
 

@@ -64,7 +64,7 @@ INLINE void walk_runtime(walk_id id, struct runtime_walk* walk) {
   walk->hash = 0;
   walk->unsent_size = 0;
   walk->text.function = 0;
-  walk->text.instance = walk->record.instance = walk->runtime.instance;
+  walk->text.runtime = walk->record.runtime = RUNTIME_IDENTITY(walk->runtime);
   walk->record.stack_pointer = walk->stack_pointer;
   walk->record.frames = 0;
   walk->record.outcome = RUNTIME_GOES_ON;

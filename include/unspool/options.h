@@ -27,12 +27,13 @@ struct Launch {
   std::optional<User> user;              // The caller's, if none.
   std::optional<rlimit> open_files;      // Likewise.
   int output = -1;                       // Takes the place of its standard output and error.
+  bool output_to_stderr = false;         // Its standard output is the caller's standard error.
 };
 
 // What to watch: exactly one of the first four. Threads and children are followed.
 struct Target {
   Launch launch;
-  std::vector<Pid> pids;  // May hold the caller's own.
+  std::vector<Pid> pids;  // May hold the caller's own. A thread's id stands for that thread alone.
   std::string cgroup;     // A cgroup v2 folder.
   bool all = false;       // Everything visible from the caller's PID namespace.
 
@@ -41,6 +42,8 @@ struct Target {
   bool include_idle = false;
   bool exclude_self = false;
   bool file_wide = false;  // User probes go into every user of a file.
+  // The target has exited only when its descendants have too, as suits a command that daemonizes.
+  bool waits_for_descendants = false;
 
   bool is_command() const { return !launch.command.empty(); }
   // As opposed to whatever runs in a cgroup or on the machine.

@@ -64,8 +64,8 @@ enum class FrameKind : uint8_t {
 struct Location {
   FrameKind kind = FrameKind::native;
   ObjectId object = kNoObject;
-  // An ELF address in `object`; without one, a runtime address. A caller's address is its return
-  // address less one, which is inside the call.
+  // An ELF address in `object`; without one, a runtime address. In the kernel it is a distance from
+  // `_stext`, or zero. A caller's address is its return address less one, which is inside the call.
   uint64_t address = 0;
   // Innermost first: all but the last were inlined. Empty until named.
   std::vector<Line> lines;
@@ -103,6 +103,9 @@ struct Quality {
   uint64_t no_user_stack = 0;
   uint64_t lost = 0;
   uint64_t finished_in_kernel = 0;
+  // Of those taken, the ticks that had no walk of their own. Each was given a neighbour's stack.
+  uint64_t missed = 0;
+  uint64_t lost_blocks = 0;  // Of those lost, the ones past the number that `leaks` can follow.
 
   bool operator==(const Quality&) const = default;
 };

@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "base/link_target.h"
 #include "base/output_file.h"
 
 namespace unspool::agent {
@@ -15,13 +16,18 @@ namespace fs = std::filesystem;
 
 void make_folder(const fs::path& path) {
   const fs::path folder = path.has_filename() ? path : path.parent_path();
-  std::error_code ignored;
-  fs::create_directories(folder.parent_path(), ignored);
-  if ((mkdir(folder.c_str(), 0750) != 0 && errno != EEXIST) ||
-      faccessat(AT_FDCWD, (folder / ".").c_str(), W_OK, AT_EACCESS) != 0) {
-    throw Error::from_errno("can't write to {}", path.string())
-        .with_remedy("name a folder that you may write to");
+  std::error_code parents;
+  if (folder.has_parent_path()) fs::create_directories(folder.parent_path(), parents);
+  // mkdir() does not follow a link, and the link may be to a folder that is not there yet.
+  const std::optional<FolderEntry> entry = find_link_target(folder.has_filename() ? folder : "/.");
+  if (entry && (entry->status || mkdirat(entry->folder.get(), entry->name.c_str(), 0750) == 0 ||
+                errno == EEXIST)) {
+    if (faccessat(AT_FDCWD, (folder / ".").c_str(), W_OK, AT_EACCESS) == 0) return;
   }
+  if (!entry && parents) errno = parents.value();
+  const Error error = cannot_write("to " + path.string());
+  if (error.kind() == ErrorKind::permission && is_acting_as_user()) throw Error(error);
+  throw error.with_remedy("name a folder that you may write to");
 }
 
 UniqueFd claim_folder(const fs::path& path) {
@@ -51,7 +57,7 @@ std::vector<std::string> names_in(const fs::path& folder) {
 }
 
 void write_file(const fs::path& path, std::string_view content) {
-  OutputFile file(path);
+  OutputFile file = OutputFile::replacing(path);
   file.write(content);
   file.commit();
 }

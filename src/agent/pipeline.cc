@@ -28,7 +28,9 @@ void Pipeline::take_from(Profiler& profiler) {
         "lower --buffer",
         format_size(budget_.bytes()));
   }
+  const uint64_t restarts = profiler.parts().session.take_restarts();
   const std::scoped_lock lock(mutex_);
+  counts_.restarts += restarts;
   counts_.files_held = profiler.parts().namer.files_held();
   ++counts_.profiles;
 }
@@ -46,6 +48,7 @@ void Pipeline::count(const profile::Quality& quality, uint64_t excluded) {
   total.complete += quality.complete;
   total.no_user_stack += quality.no_user_stack;
   total.lost += quality.lost;
+  total.missed += quality.missed;
   for (const auto& [reason, samples] : quality.truncated) total.truncated[reason] += samples;
   counts_.excluded += excluded;
 }

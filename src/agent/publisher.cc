@@ -1,7 +1,6 @@
 #include "agent/publisher.h"
 
 #include "agent/delivery/courier.h"
-#include "agent/folders.h"
 #include "agent/sinks/profile_folder.h"
 #include "agent/symbols/shipper.h"
 #include "agent/symbols/store.h"
@@ -16,20 +15,20 @@ Receiver as_grpc(Receiver receiver) {
   return receiver;
 }
 
-SymbolDestination store_destination(const std::string& folder, uint64_t most_bytes) {
-  make_folder(folder);
-  return [store = SymbolStore(folder), most_bytes](const elf::File& object,
-                                                   const elf::File* debug_file,
-                                                   const std::stop_token& stop) mutable -> Outcome {
-    try {
-      store.add(object, debug_file, most_bytes, stop);
-    } catch (const Error& error) {
-      // A failed system call is the store's trouble, and may pass. The rest are this object's.
-      if (error.error_number() != 0) throw;
-      return {Outcome::Kind::refused, error.what()};
-    }
-    return {};
-  };
+SymbolDestination store_destination(SymbolStore store, uint64_t most_bytes) {
+  store.create();
+  return
+      [store = std::move(store), most_bytes](const elf::File& object, const elf::File* debug_file,
+                                             const std::stop_token& stop) mutable -> Outcome {
+        try {
+          store.add(object, debug_file, most_bytes, stop);
+        } catch (const Error& error) {
+          // A failed system call is the store's trouble, and may pass. The rest are this object's.
+          if (error.error_number() != 0) throw;
+          return {Outcome::Kind::refused, error.what()};
+        }
+        return {};
+      };
 }
 
 bool report_end(const DeliveryStats& stats, Log& log) {
@@ -57,9 +56,10 @@ size_t PublisherOptions::remote_sinks() const {
 Publisher::Publisher(PublisherOptions options, Log& log) : options_(std::move(options)), log_(log) {
   add_remote_sinks();
   if (!options_.folder.empty()) {
+    auto sink = make_folder_sink(options_.folder, options_.folder_bytes,
+                                 options_.is_default_folder ? std::nullopt : options_.owner);
     couriers_.push_back(
-        std::make_unique<Courier>("dir", make_folder_sink(options_.folder, options_.folder_bytes),
-                                  QueueLimits{queue_share()}, log));
+        std::make_unique<Courier>("dir", std::move(sink), QueueLimits{queue_share()}, log));
   }
   add_shippers();
 }
@@ -81,7 +81,8 @@ Endpoint Publisher::connect(const Receiver& receiver, std::string_view name) con
 void Publisher::add_remote_sinks() {
   const auto add = [&](const std::string& name, const auto& make_protocol) {
     try {
-      QueueLimits limits{queue_share(), "", options_.spool_bytes / options_.remote_sinks()};
+      QueueLimits limits{queue_share(), "", options_.spool_bytes / options_.remote_sinks(),
+                         options_.owner};
       std::unique_ptr<Sink> sink = make_remote_sink(make_protocol(), options_.request_bytes);
       if (!options_.spool.empty()) limits.spool = options_.spool + '/' + name;
       couriers_.push_back(std::make_unique<Courier>(name, std::move(sink), limits, log_));
@@ -109,7 +110,8 @@ void Publisher::add_shippers() {
                                    options_.parca.access.transport));
   }
   if (!options_.symbol_store.empty()) {
-    add("store", store_destination(options_.symbol_store, options_.symbol_store_bytes));
+    add("store", store_destination(SymbolStore(options_.symbol_store, options_.owner),
+                                   options_.symbol_store_bytes));
   }
 }
 

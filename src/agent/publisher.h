@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -9,6 +10,7 @@
 #include "agent/delivery/stats.h"
 #include "agent/sinks/protocol.h"
 #include "base/log.h"
+#include "base/user.h"
 
 namespace unspool::agent {
 
@@ -27,6 +29,7 @@ struct PublisherOptions {
   CodeGuruOptions codeguru;
   std::string folder;
   uint64_t folder_bytes = kGiB;
+  bool is_default_folder = false;  // The user did not name it, so `owner` does not apply.
   uint64_t request_bytes = kMiB;
   uint64_t flush_ns = 10 * kSecond;
 
@@ -39,6 +42,9 @@ struct PublisherOptions {
   std::string symbol_store;
   uint64_t symbol_store_bytes = 4 * kGiB;
   std::vector<std::string> debug_folders;
+
+  // With whose rights the folder, the spool and the symbol store are written, if not our own.
+  std::optional<User> owner;
 
   size_t remote_sinks() const;
 };

@@ -48,10 +48,12 @@ void add_sampling(Metrics& metrics, const Status& status) {
       .add(truncated, {{"result", "truncated"}})
       .add(samples.no_user_stack, {{"result", "no_user_stack"}})
       .add(samples.lost, {{"result", "lost"}});
+  metrics.family("unspool_missed_samples_total", "Ticks that were given a neighbour's stack.")
+      .add(samples.missed);
   metrics.family("unspool_excluded_samples_total", "Samples left out by --include and --exclude.")
       .add(status.excluded);
   metrics.family("unspool_profiles_total", "Intervals that have ended.").add(status.profiles);
-  metrics.family("unspool_restarts_total", "Times that sampling began anew for a change of CPUs.")
+  metrics.family("unspool_restarts_total", "Times that sampling began on newly online CPUs.")
       .add(status.restarts);
   metrics.family("unspool_paused", "Whether the kill switch is on.").add(int{status.is_paused});
 }

@@ -22,11 +22,14 @@ ErrorKind kind_of(int number) {
 Error Error::from_number(int number, std::string_view what) {
   Error error(kind_of(number), "{}: {}", what, std::generic_category().message(number));
   error.error_number_ = number;
+  if (number == EMFILE) error.remedy_ = "raise the hard 'ulimit -n'";
   return error;
 }
 
 Error Error::with_remedy(std::string remedy) const {
   Error error = *this;
+  // Any call can run out of descriptors, and the caller's advice is seldom meant for that.
+  if (error_number_ == EMFILE && remedy.find("ulimit -n") == std::string::npos) return error;
   error.remedy_ = std::move(remedy);
   return error;
 }

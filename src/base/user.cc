@@ -3,12 +3,13 @@
 #include <absl/strings/numbers.h>
 #include <grp.h>
 #include <pwd.h>
-#include <sys/fsuid.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
+
+#include "base/error.h"
 
 namespace unspool {
 namespace {
@@ -20,10 +21,12 @@ std::optional<uint32_t> id_from_environment(const char* name) {
   return id;
 }
 
-// The raw call changes one thread; glibc's wrapper would change them all.
-void set_thread_groups(const std::vector<gid_t>& groups) {
-  syscall(SYS_setgroups, groups.size(), groups.data());
+// The raw calls change one thread; glibc's wrappers would change them all.
+bool set_thread_groups(const std::vector<gid_t>& groups) {
+  return syscall(SYS_setgroups, groups.size(), groups.data()) == 0;
 }
+bool set_thread_group(gid_t gid) { return syscall(SYS_setresgid, -1, gid, -1) == 0; }
+bool set_thread_user(uid_t uid) { return syscall(SYS_setresuid, -1, uid, -1) == 0; }
 
 }  // namespace
 
@@ -48,21 +51,34 @@ std::optional<User> invoking_user() {
   return user;
 }
 
+// The effective ID changes rather than the file-system ID alone, which would keep capabilities that
+// reach through /proc into other processes' folders, and the right to write /proc/sys.
 ActAsUser::ActAsUser(const std::optional<User>& user) {
-  if (!user) return;
+  if (!user || is_acting_as_user()) return;
   std::vector<gid_t> groups(static_cast<size_t>(std::max(getgroups(0, nullptr), 0)));
   if (getgroups(static_cast<int>(groups.size()), groups.data()) < 0) groups.clear();
   own_groups_ = std::move(groups);
-  set_thread_groups(user->groups);
-  setfsgid(user->gid);
-  setfsuid(user->uid);
+  own_group_ = getegid();
+  if (set_thread_groups(user->groups) && set_thread_group(user->gid) &&
+      set_thread_user(user->uid)) {
+    return;
+  }
+  const int number = errno;
+  restore();
+  throw Error::from_number(number, fmt::format("can't act as user {}, who ran sudo", user->uid))
+      .with_remedy("unset SUDO_UID to work as root");
 }
 
 ActAsUser::~ActAsUser() {
-  if (!own_groups_) return;
-  setfsuid(geteuid());
-  setfsgid(getegid());
-  set_thread_groups(*own_groups_);
+  if (own_groups_) restore();
 }
+
+void ActAsUser::restore() {
+  set_thread_user(0);
+  set_thread_group(own_group_);
+  if (own_groups_) set_thread_groups(*own_groups_);
+}
+
+bool is_acting_as_user() { return getuid() == 0 && geteuid() != 0; }
 
 }  // namespace unspool

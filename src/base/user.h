@@ -14,8 +14,8 @@ using User = Launch::User;
 // The user who ran us through sudo, if one did.
 std::optional<User> invoking_user();
 
-// While it lives, this thread reaches files as `user`: with their rights, and making them the
-// owner.
+// While it lives, this thread has the rights of `user` and none of root's, and what it makes
+// belongs to them. It does nothing if there is no user, or within another ActAsUser.
 class ActAsUser {
  public:
   explicit ActAsUser(const std::optional<User>& user);
@@ -24,7 +24,13 @@ class ActAsUser {
   ~ActAsUser();
 
  private:
+  void restore();
+
+  gid_t own_group_ = 0;
   std::optional<std::vector<gid_t>> own_groups_;
 };
+
+// Whether an ActAsUser is in force on this thread.
+bool is_acting_as_user();
 
 }  // namespace unspool

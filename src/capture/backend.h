@@ -21,6 +21,8 @@ class Backend : public RecordSource {
   virtual void start() = 0;
   virtual void stop() = 0;
 
+  // These have come online, or come back. Their rings have just been read.
+  virtual void add_cpus(const std::vector<uint32_t>& cpus) = 0;
   virtual void on_process(process::ProcessChange /*change*/, const process::Process& /*process*/) {}
   virtual void on_batch_end(uint64_t /*now*/) {}
   // After stop() and the last record.
@@ -38,6 +40,7 @@ std::unique_ptr<Backend> make_bpf_backend(Workspace& workspace,
                                           std::vector<std::unique_ptr<Trigger>> triggers);
 
 // Has perf copy stacks, and walks them all in user space.
-std::unique_ptr<Backend> make_perf_backend(Workspace& workspace, std::vector<Counter> counters);
+std::unique_ptr<Backend> make_perf_backend(Workspace& workspace,
+                                           const std::vector<Counter>& counters);
 
 }  // namespace unspool::capture

@@ -2,6 +2,7 @@
 #include <bpf/libbpf.h>
 
 #include <array>
+#include <map>
 #include <ranges>
 
 #include "base/clock.h"
@@ -57,13 +58,10 @@ class BpfBackend final : public Backend {
     tables_.loader().request_room();
     const std::vector<uint32_t> cpus = online_cpus();
     ring_bytes_ = ring_bytes(workspace.options, needs_, cpus.size());
-    std::vector<int> fds_by_cpu(cpus.back() + 1, -1);
-    for (const uint32_t cpu : cpus) fds_by_cpu[cpu] = rings_.emplace_back(ring_bytes_).fd();
-    install_inner_maps(bpf_.map_fd("rings"), fds_by_cpu);
+    add_rings(cpus);
     if (needs_.named_stacks) tallies_.emplace(bpf_);
     for (const auto& trigger : triggers_) by_id_.at(trigger->id()) = trigger.get();
-    workspace.runtimes.interpreters.publish_to(
-        runtime_publisher(bpf_.map_fd("runtimes"), workspace.log));
+    workspace.runtimes.interpreters.publish_to(runtime_publisher(bpf_, workspace.log));
   }
 
   std::string_view name() const override { return "bpf"; }
@@ -89,16 +87,21 @@ class BpfBackend final : public Backend {
     links_.clear();
   }
 
+  void add_cpus(const std::vector<uint32_t>& cpus) override {
+    add_rings(cpus);
+    for (const auto& trigger : triggers_) trigger->add_cpus(workspace_.scope.wanted_among(cpus));
+  }
+
   std::vector<int> fds() const override {
     std::vector<int> fds;
     fds.reserve(rings_.size());
-    for (const BpfRing& ring : rings_) fds.push_back(ring.fd());
+    for (const auto& [cpu, ring] : rings_) fds.push_back(ring.fd());
     return fds;
   }
 
   void read(Timeline& timeline) override {
     views_due_ = monotonic_ns() + kLongestViewDelay;
-    for (BpfRing& ring : rings_) {
+    for (auto& [cpu, ring] : rings_) {
       ring.read([&](ByteSpan record) {
         timeline.add(as<abi::record_header>(record).time, *this, record);
       });
@@ -119,6 +122,7 @@ class BpfBackend final : public Backend {
         break;
       case abi::RECORD_RUNTIME_FRAMES: decoder_.add_runtime_frames(header, record); break;
       case abi::RECORD_RUNTIME_TEXT:
+        workspace_.processes.get(header.pid);  // This may be the first that we hear of it.
         workspace_.runtimes.interpreters.on_text(as<abi::text_record>(record),
                                                  record.subspan(sizeof(abi::text_record)));
         break;
@@ -168,6 +172,15 @@ class BpfBackend final : public Backend {
   }
 
  private:
+  void add_rings(const std::vector<uint32_t>& cpus) {
+    std::vector<int> fds_by_cpu(cpus.back() + 1, -1);
+    for (const uint32_t cpu : cpus) {
+      const auto [entry, is_new] = rings_.try_emplace(cpu, ring_bytes_);
+      if (is_new) fds_by_cpu[cpu] = entry->second.fd();
+    }
+    install_inner_maps(bpf_.map_fd("rings"), fds_by_cpu);
+  }
+
   void handle_stack(ByteSpan bytes) {
     const auto& record = as<abi::stack_record>(bytes);
     const ByteSpan frames = bytes.subspan(sizeof record);
@@ -183,12 +196,13 @@ class BpfBackend final : public Backend {
       workspace_.stacks.define(record.key, stack);
       return;
     }
-    ++delivered_;
+    delivered_ += record.count;
     by_id_.at(record.header.trigger)
         ->on_stack(stack, {.time = record.header.time,
                            .tid = record.header.tid,
                            .cpu = static_cast<int16_t>(record.header.cpu),
                            .event = record.event,
+                           .count = record.count,
                            .value = record.value});
   }
 
@@ -240,7 +254,9 @@ class BpfBackend final : public Backend {
 
   void preload(const std::string& path) {
     try {
-      tables_.use(workspace_.processes.files().open(path), monotonic_ns());
+      const process::MappedFilePtr file = workspace_.processes.files().open(path);
+      workspace_.runtimes.interpreters.expect(*file);
+      tables_.use(file, monotonic_ns());
     } catch (const Error& error) {
       workspace_.log.verbose("{}", error.what());
     }
@@ -283,7 +299,7 @@ class BpfBackend final : public Backend {
   ViewPublisher views_;
   StackDecoder decoder_;
   std::optional<TallyReader> tallies_;
-  std::vector<BpfRing> rings_;
+  std::map<uint32_t, BpfRing> rings_;  // By CPU.
   uint64_t ring_bytes_ = 0;
   std::vector<UniqueFd> links_;
   uint64_t views_due_ = 0;

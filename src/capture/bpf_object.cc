@@ -6,10 +6,12 @@
 #include <bpf/libbpf.h>
 #include <linux/perf_event.h>
 #include <sys/ioctl.h>
+#include <sys/syscall.h>
 
 #include <atomic>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 #include <filesystem>
 #include <thread>
 
@@ -114,6 +116,25 @@ UniqueFd write_btf_excerpt(ByteSpan object) {
   return file;
 }
 
+constexpr const char* kRegisterLocator = "locate_user_registers";
+
+// Runs the program of bpf/saved_registers.h. libbpf's wrapper can't set the spare arguments.
+void locate_user_registers(int program_fd) {
+  constexpr uint64_t kMark = 0x5d3c'91e7'a2b4'68f1;
+  bpf_attr attr;
+  std::memset(&attr, 0, sizeof attr);
+  attr.test.prog_fd = static_cast<uint32_t>(program_fd);
+  attr.test.ctx_in = reinterpret_cast<uintptr_t>(&kMark);
+  attr.test.ctx_size_in = sizeof kMark;
+  constexpr const char* kFailure = "can't find where this kernel saves a thread's registers";
+  constexpr const char* kRemedy = "use Linux 5.15 or later, with its own BTF";
+  if (syscall(SYS_bpf, BPF_PROG_TEST_RUN, &attr, sizeof attr, kMark, ~kMark) != 0) {
+    throw Error::from_number(errno, kFailure).with_remedy(kRemedy);
+  }
+  if (attr.test.retval == 0)
+    throw Error(ErrorKind::unsupported, "{}", kFailure).with_remedy(kRemedy);
+}
+
 uint64_t bytes_of(const bpf_map* map) {
   return uint64_t{bpf_map__max_entries(map)} * (bpf_map__key_size(map) + bpf_map__value_size(map));
 }
@@ -139,6 +160,7 @@ BpfObject::BpfObject(const std::string& btf_path, Log& log)
   if (!object_) throw Error::from_errno("can't read the built-in BPF programs");
   bpf_program* each = nullptr;
   bpf_object__for_each_program(each, object_.get()) bpf_program__set_autoload(each, false);
+  enable(kRegisterLocator);
 }
 
 bpf_program* BpfObject::program(const std::string& name) const {
@@ -173,6 +195,7 @@ void BpfObject::load() {
   if (const int result = bpf_object__load(object_.get()); result != 0) {
     throw explain_load_failure(-result, messages.warnings());
   }
+  locate_user_registers(program_fd(kRegisterLocator));
   bpf_map* each = nullptr;
   bpf_object__for_each_map(each, object_.get()) {
     log_.debug("map {}: {} entries, {}", bpf_map__name(each), bpf_map__max_entries(each),
@@ -185,6 +208,13 @@ uint64_t BpfObject::map_bytes() const {
   bpf_map* each = nullptr;
   bpf_object__for_each_map(each, object_.get()) total += bytes_of(each);
   return total;
+}
+
+void BpfObject::fetch_bytes(const std::string& map_name, void* bytes) const {
+  const uint32_t only_entry = 0;
+  if (bpf_map_lookup_elem(map_fd(map_name), &only_entry, bytes) != 0) {
+    throw Error::from_errno("can't read {}", map_name);
+  }
 }
 
 void BpfObject::store_bytes(const std::string& map_name, ByteSpan bytes) const {

@@ -55,6 +55,14 @@ class BpfObject {
     store_bytes(map_name, {reinterpret_cast<const uint8_t*>(&value), sizeof value});
   }
 
+  // Reads what store() sets.
+  template <class T>
+  T fetch(const std::string& map_name) const {
+    T value{};
+    fetch_bytes(map_name, &value);
+    return value;
+  }
+
   // All that a hash map holds. Entries that change meanwhile may be seen in either state.
   template <class Key, class Value>
   std::vector<std::pair<Key, Value>> entries(const std::string& map_name) const {
@@ -71,6 +79,7 @@ class BpfObject {
  private:
   void set_section_bytes(const std::string& section, ByteSpan bytes);
   void store_bytes(const std::string& map_name, ByteSpan bytes) const;
+  void fetch_bytes(const std::string& map_name, void* bytes) const;
   void for_each_entry(const std::string& map_name,
                       absl::FunctionRef<void(ByteReader, ByteReader)> take) const;
 

@@ -37,6 +37,7 @@ abi::settings settings_for(const Workspace& workspace, uint64_t ring_size) {
   settings.typed_pointers = has_typed_pointers(workspace.options);
   settings.frame_pointers = workspace.options.unwind == unwind::Method::frame_pointers;
   settings.include_idle = target.include_idle;
+  settings.filter_threads = !workspace.scope.threads().empty();
   settings.filter_cpus = !target.cpus.empty();
   for (const uint32_t cpu : target.cpus) settings.cpus[cpu / 64] |= uint64_t{1} << (cpu % 64);
   target.comm.substr(0, target.comm.find_first_of("*?[\\"))
@@ -44,15 +45,24 @@ abi::settings settings_for(const Workspace& workspace, uint64_t ring_size) {
   return settings;
 }
 
+// The second set of bits is for threads: see bpf/targets.h.
+uint64_t target_bit_count(const Scope& scope) {
+  return uint64_t{abi::PID_LIMIT} * (scope.threads().empty() ? 1 : 2);
+}
+
 void mark_processes(const BpfObject& bpf, const Scope& scope) {
-  const MemoryMap bits(bpf.map_fd("target_bits"), abi::PID_LIMIT / 8, PROT_READ | PROT_WRITE);
+  const MemoryMap bits(bpf.map_fd("target_bits"), target_bit_count(scope) / 8,
+                       PROT_READ | PROT_WRITE);
   if (!bits) throw Error::from_errno("can't mark the target processes");
-  // The kernel marks the children of those already marked; a second pass finds any born between.
-  for (int pass = 0; pass < 2; ++pass) {
-    for (const Pid pid : scope.processes()) {
-      std::atomic_ref(bits.as<uint64_t>()[pid / 64]).fetch_or(uint64_t{1} << (pid % 64));
-    }
+  const auto mark = [&](uint32_t bit) {
+    std::atomic_ref(bits.as<uint64_t>()[bit / 64]).fetch_or(uint64_t{1} << (bit % 64));
+  };
+  for (const auto [pid, tid] : scope.threads()) {
+    mark(abi::PID_LIMIT + pid);
+    mark(abi::PID_LIMIT + tid);
   }
+  // The kernel marks the children of those already marked; a second pass finds any born between.
+  for (int pass = 0; pass < 2; ++pass) std::ranges::for_each(scope.processes(), mark);
 }
 
 }  // namespace
@@ -68,24 +78,25 @@ uint64_t ring_bytes(const Options& options, TriggerNeeds needs, size_t cpu_count
 
 void configure_shared_programs(BpfObject& bpf, const Workspace& workspace, TriggerNeeds needs) {
   const std::vector<uint32_t> cpus = online_cpus();
-  const uint64_t cpu_limit = cpus.back() + 1;
   const Target& target = workspace.scope.target();
   abi::settings settings =
       settings_for(workspace, ring_bytes(workspace.options, needs, cpus.size()));
+  settings.scratch_areas = cpus.back() + 1;
   // A task, a soft interrupt, a hard one and an NMI can nest; any number can be preempted.
   settings.slots_per_cpu = needs.preemptible ? 32 : 4;
   bpf.set_section(".rodata.settings", settings);
 
-  bpf.set_max_entries("rings", cpu_limit);
-  bpf.set_max_entries("slots", cpu_limit * settings.slots_per_cpu);
-  bpf.set_max_entries("rule_cache", cpu_limit << abi::RULE_CACHE_BITS);
+  bpf.set_max_entries("rings", static_cast<uint64_t>(libbpf_num_possible_cpus()));
+  bpf.set_max_entries("slots", uint64_t{settings.scratch_areas} * settings.slots_per_cpu);
+  bpf.set_max_entries("rule_cache", uint64_t{settings.scratch_areas} << abi::RULE_CACHE_BITS);
   bpf.set_max_entries("views", target.is_process_tree() ? 4096 : 16384);
   bpf.set_max_entries("runtimes", target.is_process_tree() ? 2048 : 8192);
   if (needs.named_stacks) {
     bpf.set_max_entries("sent_stacks", 1U << abi::SENT_STACK_BITS);
     bpf.set_max_entries("tallies", 16384);
   }
-  if (!target.is_process_tree()) bpf.set_max_entries("target_bits", 1);
+  bpf.set_max_entries("target_bits",
+                      target.is_process_tree() ? target_bit_count(workspace.scope) / 64 : 1);
 
   if (target.is_process_tree()) bpf.enable("follow_fork");
   if (target.is_command()) bpf.enable("follow_launch");

@@ -106,6 +106,7 @@ void record_counter_sample(const Counter& counter, const Stack& stack, const Occ
       recorder.add_uncounted(stack, occurrence, use.event, value);
     }
   }
+  if (occurrence.count > 1) recorder.note_missed(stack, occurrence.count - 1);
 }
 
 }  // namespace unspool::capture

@@ -26,6 +26,7 @@ struct Counter {
   std::vector<Use> uses;
 
   bool is_clock() const { return type == PERF_TYPE_SOFTWARE && config <= PERF_COUNT_SW_TASK_CLOCK; }
+  bool is_hardware() const { return type != PERF_TYPE_SOFTWARE; }
   perf_event_attr attributes(bool include_idle) const;
 };
 
@@ -38,7 +39,7 @@ class Recorder;
 struct Stack;
 struct Occurrence;
 
-// `occurrence.value` is the period that the sample stands for.
+// The sample stands for `occurrence.count` ticks, which are `occurrence.value` events in all.
 void record_counter_sample(const Counter& counter, const Stack& stack, const Occurrence& occurrence,
                            Recorder& recorder);
 

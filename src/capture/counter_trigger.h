@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <vector>
 
 #include "capture/counter.h"
@@ -7,6 +8,11 @@
 #include "capture/trigger.h"
 
 namespace unspool::capture {
+
+// The periods of two timers that together tick once in `period`. A single timer would always find
+// a loop of its own period at the same place. These share the ticks in the golden ratio, which
+// spreads them most evenly over such a loop, and `seed` moves them a little in each run.
+std::array<uint64_t, 2> split_period(uint64_t period, uint64_t seed);
 
 // Samples on perf events, with one on each CPU and the target picked out in BPF. Events on the
 // target's own threads would start each new process on a fresh period, and so never see those that
@@ -17,15 +23,19 @@ class CounterTrigger final : public Trigger {
 
   abi::trigger_id id() const override { return abi::TRIGGER_COUNTER; }
   TriggerNeeds configure(BpfObject& bpf, Workspace& workspace) override;
-  void attach() override;
+  void attach() override { add_cpus(workspace_->scope.cpus()); }
+  void add_cpus(const std::vector<uint32_t>& cpus) override;
   void detach() override { events_.clear(); }
   void on_stack(const Stack& stack, const Occurrence& occurrence) override;
 
  private:
+  void open(size_t index, const perf_event_attr& attr, const std::vector<uint32_t>& cpus);
+
   std::vector<Counter> counters_;
   BpfObject* bpf_ = nullptr;
   Workspace* workspace_ = nullptr;
-  std::vector<std::vector<PerfEvents>> events_;
+  std::array<uint64_t, 2> timer_periods_{};
+  std::vector<PerfEvents> events_;
 };
 
 }  // namespace unspool::capture

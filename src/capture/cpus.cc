@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <set>
 #include <string>
+#include <utility>
 
 #include "base/error.h"
 #include "base/file.h"
@@ -35,15 +36,18 @@ std::vector<uint32_t> online_cpus() {
   return parse_cpu_list(list.value_or(fmt::format("0-{}", sysconf(_SC_NPROCESSORS_ONLN) - 1)));
 }
 
-std::vector<uint64_t> cpu_hotplug_state() {
-  std::vector<uint64_t> state;
+std::vector<uint32_t> CpuWatch::take_arrivals() {
+  std::vector<uint32_t> arrivals;
   for (const uint32_t cpu : online_cpus()) {
     // This folder is made anew, with another inode, each time that the CPU comes online.
     struct stat status{};
     stat(fmt::format("/sys/devices/system/cpu/cpu{}/topology", cpu).c_str(), &status);
-    state.insert(state.end(), {cpu, status.st_ino});
+    const auto [known, is_new] = inodes_.try_emplace(cpu, status.st_ino);
+    if (std::exchange(known->second, status.st_ino) != status.st_ino || is_new) {
+      arrivals.push_back(cpu);
+    }
   }
-  return state;
+  return arrivals;
 }
 
 std::vector<uint32_t> choose_cpus(const std::vector<uint32_t>& wanted) {

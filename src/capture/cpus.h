@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string_view>
 #include <vector>
 
@@ -11,9 +12,18 @@ std::vector<uint32_t> parse_cpu_list(std::string_view text);
 
 std::vector<uint32_t> online_cpus();
 
-// Changes when a CPU comes online or goes offline, even if it is back by the next call. The kernel
-// does not restore the perf events of a CPU that has been away.
-std::vector<uint64_t> cpu_hotplug_state();
+// Notices CPUs that come online, also those that were away only briefly, as all but one are while a
+// machine is suspended. The kernel does not restore the perf events of a CPU that has been away.
+class CpuWatch {
+ public:
+  CpuWatch() { take_arrivals(); }
+
+  // Those that have come online since the last call, in order.
+  std::vector<uint32_t> take_arrivals();
+
+ private:
+  std::map<uint32_t, uint64_t> inodes_;  // By CPU; see take_arrivals.
+};
 
 // `wanted`, or every online CPU if that is empty. Throws if one is not online.
 std::vector<uint32_t> choose_cpus(const std::vector<uint32_t>& wanted);

@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 
 #include "base/clock.h"
+#include "profile/naming.h"
 
 namespace unspool::capture {
 namespace {
@@ -33,6 +34,7 @@ profile::Profile Namer::name(Recording recording) {
     file = held.file;
   }
   profile::Profile named = finish_recording(std::move(recording), symbolizer_, log_, naming_);
+  profile::hide_kernel_addresses(named, symbolizer_);
   release_unused(now);
   return named;
 }

@@ -3,10 +3,14 @@
 
 #include <algorithm>
 #include <bit>
+#include <deque>
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "capture/backend.h"
 #include "capture/cpus.h"
+#include "capture/perf_rings.h"
+#include "capture/perf_weights.h"
 #include "capture/rights.h"
 
 namespace unspool::capture {
@@ -31,6 +35,8 @@ constexpr auto kRegisterNumbers = [] {
 // A record can't exceed 64 KiB, and takes this much of the ring however little stack there is.
 constexpr uint64_t kMostCopied = 60 * kKiB;
 constexpr uint64_t kLeastSamplesInRing = 32;
+// Counters that share a register take turns of a few milliseconds.
+constexpr uint64_t kTimeOfManyTurns = 50 * kMillisecond;
 
 struct SampleStart {
   perf_event_header header;
@@ -40,6 +46,38 @@ struct SampleStart {
   uint64_t time;
   uint32_t cpu;
   uint32_t reserved;
+};
+
+struct ThrottleRecord {
+  perf_event_header header;
+  uint64_t time;
+  uint64_t id;
+};
+
+// What reading an event gives. `lost` is there since Linux 6.0.
+struct EventTotals {
+  uint64_t value = 0;
+  uint64_t enabled = 0;
+  uint64_t running = 0;
+  uint64_t lost = 0;
+};
+
+struct OpenCounter {
+  Counter counter;
+  PerfWeights weights;
+  PerfRings rings;
+
+  EventTotals read_totals() const {
+    EventTotals sum;
+    for (const int fd : rings.fds()) {
+      EventTotals totals;
+      if (::read(fd, &totals, sizeof totals) <= 0) continue;
+      sum.enabled += totals.enabled;
+      sum.running += totals.running;
+      sum.lost += totals.lost;
+    }
+    return sum;
+  }
 };
 
 bool may_sample_kernel() {
@@ -67,12 +105,15 @@ void close_gap(Pid tid, StackCopy::Gap gap) {
 
 class PerfBackend final : public Backend {
  public:
-  PerfBackend(Workspace& workspace, std::vector<Counter> counters)
+  PerfBackend(Workspace& workspace, const std::vector<Counter>& counters)
       : workspace_(workspace),
-        counters_(std::move(counters)),
         ring_bytes_(
-            size_of_rings(workspace.options, counters_.size() * workspace.scope.cpus().size())) {
-    for (const Counter& counter : counters_) open(counter);
+            size_of_rings(workspace.options, counters.size() * workspace.scope.cpus().size())) {
+    for (const Counter& counter : counters) {
+      PerfWeights weights(counter, std::random_device()());
+      PerfRings rings = open(counter, weights.period());
+      note_ids(counters_.emplace_back(OpenCounter{counter, std::move(weights), std::move(rings)}));
+    }
     if (!may_sample_kernel()) {
       workspace.log.notice("time in the kernel is not sampled without root or CAP_PERFMON");
     }
@@ -84,28 +125,97 @@ class PerfBackend final : public Backend {
     return workspace_.scope.target().is_process_tree() ? PerfReach::threads : PerfReach::cpus;
   }
 
-  void start() override { enable_perf_events(events_, workspace_.scope, reach()); }
-  void stop() override { disable_perf_events(events_); }
+  void start() override {
+    for (const OpenCounter& open : counters_) open.rings.enable();
+  }
 
-  std::vector<int> fds() const override { return descriptors_of(events_); }
+  void stop() override {
+    for (const OpenCounter& open : counters_) open.rings.disable();
+  }
 
-  void read(Timeline& timeline) override {
-    for (PerfRing& ring : rings_) {
-      ring.read([&](ByteSpan record, ByteSpan rest) {
-        const uint32_t type = ByteReader(record).read<perf_event_header>().type;
-        if (type == PERF_RECORD_LOST) lost_in_records_ += word_at(record, rest, 16);
-        if (type != PERF_RECORD_SAMPLE) return;
-        timeline.add(word_at(record, rest, offsetof(SampleStart, time)), *this, record, rest);
-      });
+  void add_cpus(const std::vector<uint32_t>& cpus) override {
+    for (OpenCounter& open : counters_) {
+      open.rings.add_cpus(workspace_.scope.wanted_among(cpus), workspace_.processes.pids());
+      note_ids(open);
     }
   }
 
+  std::vector<int> fds() const override {
+    std::vector<int> fds;
+    for (const OpenCounter& open : counters_) {
+      std::ranges::copy(open.rings.fds(), std::back_inserter(fds));
+    }
+    return fds;
+  }
+
+  void read(Timeline& timeline) override {
+    const auto take = [&](ByteSpan record, ByteSpan rest) {
+      const uint32_t type = ByteReader(record).read<perf_event_header>().type;
+      if (type == PERF_RECORD_LOST) {
+        lost_in_records_ += word_at(record, rest, 16);
+      } else if (type == PERF_RECORD_SAMPLE) {
+        timeline.add(word_at(record, rest, offsetof(SampleStart, time)), *this, record, rest);
+      } else if (type == PERF_RECORD_THROTTLE || type == PERF_RECORD_UNTHROTTLE) {
+        timeline.add(word_at(record, rest, offsetof(ThrottleRecord, time)), *this, record, rest);
+      }
+    };
+    for (OpenCounter& open : counters_) {
+      for (auto& [cpu, ring] : open.rings.by_cpu()) ring.read(take);
+    }
+    if (!timeline.empty()) measure_multiplexing();
+  }
+
   void handle(ByteSpan record) override {
-    ByteReader body(record);
+    if (ByteReader(record).read<perf_event_header>().type == PERF_RECORD_SAMPLE) {
+      return handle_sample(ByteReader(record));
+    }
+    const auto change = ByteReader(record).read<ThrottleRecord>();
+    PerfWeights& weights = counters_by_id_.at(change.id)->weights;
+    if (change.header.type == PERF_RECORD_THROTTLE) {
+      weights.on_throttle(change.id, change.time);
+    } else {
+      weights.on_unthrottle(change.id, change.time);
+    }
+  }
+
+  // A loss is recorded only with the next record that fits; since Linux 6.0 it can be read as well.
+  void on_take(uint64_t /*now*/) override {
+    uint64_t lost = 0;
+    for (const OpenCounter& open : counters_) lost += counts_losses_ ? open.read_totals().lost : 0;
+    lost = std::max({lost, lost_in_records_, reported_lost_});
+    workspace_.recorder.add_lost(lost - std::exchange(reported_lost_, lost));
+  }
+
+  uint64_t kernel_bytes() const override {
+    uint64_t bytes = 0;
+    for (const OpenCounter& open : counters_) bytes += open.rings.size() * ring_bytes_;
+    return bytes;
+  }
+
+ private:
+  // A thread has an event for each CPU, and all are enabled while it runs on any. So if some CPUs
+  // are left out, time on those can't be told from time without a register.
+  void measure_multiplexing() {
+    const Scope& scope = workspace_.scope;
+    const bool is_by_thread = reach() == PerfReach::threads;
+    if ((is_by_thread && !scope.target().cpus.empty()) || monotonic_ns() < next_measurement_)
+      return;
+    next_measurement_ = monotonic_ns() + kTimeOfManyTurns;
+    for (OpenCounter& open : counters_) {
+      if (!open.counter.is_hardware()) continue;
+      const EventTotals totals = open.read_totals();
+      open.weights.on_times(totals.enabled / (is_by_thread ? open.rings.size() : 1),
+                            totals.running);
+    }
+  }
+
+  void handle_sample(ByteReader body) {
     const auto sample = body.read<SampleStart>();
-    if (!is_wanted(sample)) return;
-    const Counter& counter = *counters_by_id_.at(sample.id);
-    const uint64_t period = counter.period != 0 ? counter.period : body.read<uint64_t>();
+    OpenCounter& open = *counters_by_id_.at(sample.id);
+    const uint64_t period =
+        open.counter.period != 0 ? open.weights.period() : body.read<uint64_t>();
+    const PerfWeights::Weight weight = open.weights.weigh(sample.id, sample.time, period);
+    if (weight.ticks == 0 || !is_wanted(sample)) return;
     const std::vector<uint64_t> kernel_frames = read_kernel_frames(body);
     process::Process& process = workspace_.processes.get(sample.pid);
     RawStack raw{.tid = sample.tid,
@@ -128,31 +238,19 @@ class PerfBackend final : public Backend {
     }
     const Stack& stack = workspace_.stack_builder.build(process, raw);
     if (stack.ending == Ending::page_absent) close_gap(sample.tid, copy.gaps.front());
-    record_counter_sample(counter, stack,
+    record_counter_sample(open.counter, stack,
                           {.time = sample.time,
                            .tid = sample.tid,
                            .cpu = static_cast<int16_t>(sample.cpu),
-                           .value = period},
+                           .count = weight.ticks,
+                           .value = weight.value},
                           workspace_.recorder);
   }
 
-  // A loss is recorded only with the next record that fits; since Linux 6.0 it can be read as well.
-  void on_take(uint64_t /*now*/) override {
-    uint64_t lost = 0;
-    for (const int fd : counts_losses_ ? fds() : std::vector<int>()) {
-      std::array<uint64_t, 2> value_and_lost{};
-      if (::read(fd, value_and_lost.data(), sizeof value_and_lost) > 0) lost += value_and_lost[1];
-    }
-    lost = std::max({lost, lost_in_records_, reported_lost_});
-    workspace_.recorder.add_lost(lost - std::exchange(reported_lost_, lost));
-  }
-
-  uint64_t kernel_bytes() const override { return rings_.size() * ring_bytes_; }
-
- private:
-  void open(const Counter& counter) {
+  PerfRings open(const Counter& counter, uint64_t period) {
     const Scope& scope = workspace_.scope;
     perf_event_attr attr = counter.attributes(scope.target().include_idle);
+    if (counter.period != 0) attr.sample_period = period;
     attr.sample_type = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_TID | PERF_SAMPLE_TIME |
                        PERF_SAMPLE_CPU | PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_REGS_USER |
                        PERF_SAMPLE_STACK_USER;
@@ -164,26 +262,27 @@ class PerfBackend final : public Backend {
     attr.sample_stack_user = std::clamp(ring_bytes_ / kLeastSamplesInRing, 8 * kKiB, kMostCopied);
     attr.watermark = 1;
     attr.wakeup_watermark = std::min(ring_bytes_ / 8, 512 * kKiB);
-    std::vector<PerfEvents> opened;
-    while (opened.empty()) {
-      attr.read_format = counts_losses_ ? PERF_FORMAT_LOST : 0;
+    while (true) {
+      attr.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING |
+                         (counts_losses_ ? PERF_FORMAT_LOST : 0);
       try {
-        opened = open_perf_events(attr, scope, reach(), scope.cpus(), counter.name);
+        return {attr, scope, reach(), scope.cpus(), counter.name, ring_bytes_};
       } catch (const Error&) {
         if (!std::exchange(counts_losses_, false)) throw;
       }
     }
-    for (PerfEvents& on_cpu : opened) {
-      for (const UniqueFd& fd : on_cpu.fds) counters_by_id_[perf_event_id(fd)] = &counter;
-      rings_.emplace_back(on_cpu, ring_bytes_);
-      events_.push_back(std::move(on_cpu));
+  }
+
+  void note_ids(OpenCounter& open) {
+    for (const auto& [cpu, ring] : open.rings.by_cpu()) {
+      for (const UniqueFd& fd : ring.events().fds) counters_by_id_[perf_event_id(fd)] = &open;
     }
   }
 
   bool is_wanted(const SampleStart& sample) const {
     const Target& target = workspace_.scope.target();
     if (sample.pid == 0) return target.include_idle && process::own_pid_namespace() == 0;
-    return sample.pid != UINT32_MAX &&
+    return sample.pid != UINT32_MAX && workspace_.scope.wants_thread(sample.pid, sample.tid) &&
            !(target.exclude_self && std::cmp_equal(sample.pid, getpid()));
   }
 
@@ -220,11 +319,10 @@ class PerfBackend final : public Backend {
   }
 
   Workspace& workspace_;
-  std::vector<Counter> counters_;
+  std::deque<OpenCounter> counters_;
   uint64_t ring_bytes_;
-  std::vector<PerfEvents> events_;
-  std::vector<PerfRing> rings_;
-  absl::flat_hash_map<uint64_t, const Counter*> counters_by_id_;
+  absl::flat_hash_map<uint64_t, OpenCounter*> counters_by_id_;
+  uint64_t next_measurement_ = 0;
   bool counts_losses_ = true;
   uint64_t lost_in_records_ = 0;
   uint64_t reported_lost_ = 0;
@@ -232,8 +330,9 @@ class PerfBackend final : public Backend {
 
 }  // namespace
 
-std::unique_ptr<Backend> make_perf_backend(Workspace& workspace, std::vector<Counter> counters) {
-  return std::make_unique<PerfBackend>(workspace, std::move(counters));
+std::unique_ptr<Backend> make_perf_backend(Workspace& workspace,
+                                           const std::vector<Counter>& counters) {
+  return std::make_unique<PerfBackend>(workspace, counters);
 }
 
 }  // namespace unspool::capture

@@ -26,13 +26,12 @@ profile::EventId add_event(Plan& plan, profile::Event event) {
   return static_cast<profile::EventId>(plan.events.size() - 1);
 }
 
-// All uses of the clock share one timer. Returns its number among the counters.
-uint64_t use_clock(Plan& plan, uint64_t period, Counter::Use use) {
+// All uses of the clock share one counter.
+void use_clock(Plan& plan, uint64_t period, Counter::Use use) {
   auto clock = std::ranges::find_if(plan.counters, &Counter::is_clock);
   if (clock == plan.counters.end())
     clock = plan.counters.insert(clock, {.name = "cpu", .period = period});
   clock->uses.push_back(use);
-  return static_cast<uint64_t>(clock - plan.counters.begin());
 }
 
 }  // namespace
@@ -65,8 +64,10 @@ Plan plan_events(const EventOptions& events, const Options& options, Log& log) {
     } else if (name == "off-cpu" || name == "wall") {
       const profile::EventId event = add_event(plan, {name, Unit::nanoseconds});
       waits.events.push_back(event);
-      if (name == "wall")
-        waits.wall = {event, use_clock(plan, clock_period, {event}), clock_period};
+      if (name == "wall") {
+        use_clock(plan, clock_period, {event});
+        waits.wall = {event, clock_period};
+      }
     } else if (name == "alloc" || name == "leaks") {
       (name == "alloc" ? memory.allocations : memory.leaks) = add_event(plan, {name, Unit::bytes});
     } else if (name.find(':') != std::string::npos) {

@@ -3,6 +3,7 @@
 #include <elf.h>
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <ranges>
 
 #include "base/clock.h"
@@ -74,19 +75,32 @@ void Recorder::add_uncounted(const Stack& stack, const Occurrence& occurrence,
     scratch_.push_back(marker_named(fmt::format("[truncated: {}]", truncation->reason)));
   }
   profile::Profile& profile = tables_.recording.profile;
-  profile.samples.push_back({
+  // Each tick of the clock is an entry of its own, also one that was missed. Delivery counts
+  // entries, and some servers take a CPU sample only as a time with no weight.
+  const bool is_ticks = events_[event].period_ns != 0;
+  const profile::Sample sample{
       .time_ns = static_cast<int64_t>(std::max(occurrence.time, started_) - started_),
-      .value = value,
+      .value = is_ticks ? 1 : value,
       .stack = profile.stacks.intern(scratch_),
       .thread = thread_of(stack, occurrence.tid),
       .event = event,
       .cpu = occurrence.cpu,
-  });
+  };
+  std::fill_n(std::back_inserter(profile.samples), is_ticks ? value : 1, sample);
 }
 
 void Recorder::add_lost(uint64_t samples) {
   tables_.recording.profile.quality.taken += samples;
   tables_.recording.profile.quality.lost += samples;
+}
+
+void Recorder::add_lost_blocks(uint64_t blocks) {
+  add_lost(blocks);
+  tables_.recording.profile.quality.lost_blocks += blocks;
+}
+
+void Recorder::note_missed(const Stack& stack, uint64_t ticks) {
+  if (wants(stack)) tables_.recording.profile.quality.missed += ticks;
 }
 
 profile::ObjectId Recorder::object_of(const Frame& frame) {

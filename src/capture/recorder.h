@@ -31,6 +31,9 @@ class Recorder {
   void add_uncounted(const Stack& stack, const Occurrence& occurrence, profile::EventId event,
                      int64_t value, std::string_view marker = {});
   void add_lost(uint64_t samples);
+  void add_lost_blocks(uint64_t blocks);
+  // Some of the samples just added with `stack` were ticks that had no walk of their own.
+  void note_missed(const Stack& stack, uint64_t ticks);
 
   bool wants(const Stack& stack) const;
 

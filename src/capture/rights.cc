@@ -39,19 +39,26 @@ int perf_event_paranoid() {
   return static_cast<int>(try_read_number("/proc/sys/kernel/perf_event_paranoid").value_or(2));
 }
 
+std::string remedy_for_lacking(std::string_view capabilities) {
+  if (geteuid() != 0) return fmt::format("run with sudo, or grant {}", capabilities);
+  return fmt::format("this root lacks {}, as in a container: grant that, or run on the host",
+                     capabilities);
+}
+
 std::string perf_remedy(bool own_processes_only) {
   if (const int level = perf_event_paranoid(); level > 2 && !has_capability(CAP_SYS_ADMIN)) {
     return fmt::format(
-        "kernel.perf_event_paranoid is {}, which refuses everyone without CAP_SYS_ADMIN: run with "
-        "sudo, or 'sudo sysctl kernel.perf_event_paranoid=2'",
-        level);
+        "kernel.perf_event_paranoid is {}, which refuses everyone without CAP_SYS_ADMIN: {}; "
+        "or 'sysctl kernel.perf_event_paranoid=2' as root",
+        level, remedy_for_lacking("CAP_SYS_ADMIN"));
   }
   if (has_capability(CAP_PERFMON) || has_capability(CAP_SYS_ADMIN)) {
     return "a seccomp filter, security module or user namespace forbids perf_event_open: allow it, "
            "or run on the host";
   }
-  return own_processes_only ? "run with sudo; without it, only your own processes can be profiled"
-                            : "run with sudo, or grant CAP_PERFMON";
+  return own_processes_only && geteuid() != 0
+             ? "run with sudo; without it, only your own processes can be profiled"
+             : remedy_for_lacking("CAP_PERFMON");
 }
 
 // From 5.19 the hardened check of a copy takes vmap_area_lock, which the interrupted code may hold.
@@ -70,8 +77,7 @@ std::optional<Error> bpf_obstacle(const std::string& btf_path) {
   const bool has_bpf = has_capability(CAP_BPF);
   if (!has_capability(CAP_SYS_ADMIN) && !(has_bpf && has_capability(CAP_PERFMON))) {
     return Error(ErrorKind::permission, "no right to use BPF")
-        .with_remedy(fmt::format("run with sudo, or grant {}",
-                                 has_bpf ? "CAP_PERFMON" : "CAP_BPF and CAP_PERFMON"));
+        .with_remedy(remedy_for_lacking(has_bpf ? "CAP_PERFMON" : "CAP_BPF and CAP_PERFMON"));
   }
   if (try_read_file("/sys/kernel/security/lockdown").value_or("").find("[confidentiality]") !=
       std::string::npos) {

@@ -14,6 +14,9 @@ bool has_capability(int capability);
 
 int perf_event_paranoid();
 
+// Advises sudo only to those who are not root already.
+std::string remedy_for_lacking(std::string_view capabilities);
+
 std::string perf_remedy(bool own_processes_only);
 
 // Why the BPF back end can't be used, as far as can be told without trying it.

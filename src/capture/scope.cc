@@ -69,16 +69,45 @@ void check_target(const Target& target) {
 Scope::Scope(const Target& target) : target_(target), cpus_(choose_cpus(target.cpus)) {
   check_procfs();
   if (!target_.cgroup.empty()) cgroup_ = open_cgroup(target_.cgroup);
-  for (Pid& pid : target_.pids) {
-    pid = process::process_of(pid).value_or(pid);
-    UniqueFd pidfd = process::open_pidfd(pid);
+  find_named();
+  if (target_.is_command()) child_.emplace(target_.launch);
+}
+
+std::vector<uint32_t> Scope::wanted_among(std::vector<uint32_t> cpus) const {
+  if (target_.cpus.empty()) return cpus;
+  std::erase_if(cpus, [this](uint32_t cpu) { return std::ranges::count(target_.cpus, cpu) == 0; });
+  return cpus;
+}
+
+void Scope::find_named() {
+  for (const Pid id : target_.pids) {
+    if (const Pid pid = process::process_of(id).value_or(id); pid != id) {
+      threads_.push_back({pid, id});
+      continue;
+    }
+    UniqueFd pidfd = process::open_pidfd(id);
+    if (!pidfd && errno != ESRCH) throw Error::from_errno("can't watch process {}", id);
     if (!pidfd) {
-      throw Error(ErrorKind::not_found, "there is no process {}", pid)
+      throw Error(ErrorKind::not_found, "there is no process {}", id)
           .with_remedy("give -p an id that ps shows in this PID namespace");
     }
+    whole_processes_.push_back(id);
     pidfds_.push_back(std::move(pidfd));
   }
-  if (target_.is_command()) child_.emplace(target_.launch);
+  if (threads_.empty()) return;
+
+  const std::vector<Pid> covered = process::with_descendants(whole_processes_);
+  std::erase_if(threads_,
+                [&](NamedThread thread) { return std::ranges::count(covered, thread.pid); });
+  target_.pids = whole_processes_;
+  for (const NamedThread& thread : threads_) {
+    if (std::ranges::count(target_.pids, thread.pid) == 0) target_.pids.push_back(thread.pid);
+  }
+}
+
+bool Scope::wants_thread(Pid pid, Pid tid) const {
+  if (threads_.empty() || std::ranges::count(threads_, tid, &NamedThread::tid) > 0) return true;
+  return !whole_processes_.empty() && std::ranges::count(threads_, pid, &NamedThread::pid) == 0;
 }
 
 std::vector<Pid> Scope::processes() const {
@@ -86,7 +115,10 @@ std::vector<Pid> Scope::processes() const {
   const auto self = static_cast<Pid>(getpid());
   std::vector<Pid> pids = target_.all ? process::all_processes()
                           : cgroup_   ? members_of(target_.cgroup)
-                                      : process::with_descendants(target_.pids);
+                                      : process::with_descendants(whole_processes_);
+  for (const NamedThread& thread : threads_) {
+    if (std::ranges::count(pids, thread.pid) == 0) pids.push_back(thread.pid);
+  }
   // We descend from the shell in `-p $$`, but are not what was meant.
   const bool is_named = std::ranges::count(target_.pids, self) > 0;
   if (target_.exclude_self || (target_.is_process_tree() && !is_named)) std::erase(pids, self);
@@ -101,13 +133,28 @@ std::vector<int> Scope::exit_fds() const {
   return fds;
 }
 
+bool Scope::named_have_exited() const {
+  if (!child_ && target_.pids.empty()) return false;
+  // Before Linux 6.9 a thread has no descriptor that tells of its exit.
+  const auto is_gone = [](NamedThread thread) {
+    return process::process_of(thread.tid) != thread.pid;
+  };
+  return std::ranges::all_of(exit_fds(), process::has_exited) &&
+         std::ranges::all_of(threads_, is_gone);
+}
+
 std::string Scope::title() const {
   if (child_) return absl::StrJoin(target_.launch.command, " ");
   if (target_.all) return "all processes";
   if (cgroup_) return "cgroup " + target_.cgroup;
-  return absl::StrJoin(target_.pids, ", ", [](std::string* title, Pid pid) {
-    *title += fmt::format("{} (pid {})", process::name_of(pid), pid);
-  });
+  std::vector<std::string> names;
+  for (const Pid pid : whole_processes_) {
+    names.push_back(fmt::format("{} (pid {})", process::name_of(pid), pid));
+  }
+  for (const auto [pid, tid] : threads_) {
+    names.push_back(fmt::format("{} (thread {} of pid {})", process::name_of(tid), tid, pid));
+  }
+  return absl::StrJoin(names, ", ");
 }
 
 }  // namespace unspool::capture

@@ -1,5 +1,6 @@
 #include "capture/session.h"
 
+#include <fmt/format.h>
 #include <pthread.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
@@ -14,7 +15,9 @@
 #include "base/error.h"
 #include "capture/backend.h"
 #include "capture/counter_trigger.h"
+#include "capture/cpus.h"
 #include "capture/side_band.h"
+#include "capture/target_watch.h"
 #include "runtimes/jit/managed.h"
 
 namespace unspool::capture {
@@ -37,7 +40,7 @@ std::unique_ptr<Backend> choose_backend(Workspace& workspace, Plan plan) {
     throw Error(ErrorKind::usage, "the perf back end can sample only cpu and perf events")
         .with_remedy("drop --backend perf");
   }
-  if (choice == BackendChoice::perf) return make_perf_backend(workspace, std::move(plan.counters));
+  if (choice == BackendChoice::perf) return make_perf_backend(workspace, plan.counters);
 
   if (!plan.counters.empty())
     plan.triggers.push_back(std::make_unique<CounterTrigger>(plan.counters));
@@ -45,7 +48,7 @@ std::unique_ptr<Backend> choose_backend(Workspace& workspace, Plan plan) {
     return make_bpf_backend(workspace, std::move(plan.triggers));
   } catch (const Error& error) {
     if (choice == BackendChoice::bpf || needs_bpf || !workspace.options.btf_path.empty()) throw;
-    std::unique_ptr<Backend> backend = make_perf_backend(workspace, std::move(plan.counters));
+    std::unique_ptr<Backend> backend = make_perf_backend(workspace, plan.counters);
     workspace.log.notice("{}, so using perf stack copies, which cut deep stacks short; {}",
                          error.what(), error.remedy());
     return backend;
@@ -69,10 +72,9 @@ class Session::Collector {
     const Scope& scope = workspace.scope;
     process::ProcessTable& processes = workspace.processes;
     side_band_.emplace(scope, backend->reach(), processes, workspace.log);
-    for (const int fd : side_band_->fds()) watch(fd, kRecords);
-    for (const int fd : backend->fds()) watch(fd, kRecords);
-    for (const int fd : scope.exit_fds()) watch(fd, kExit);
-    watch(wake_.get(), kRecords);
+    for (const auto& fds : {side_band_->fds(), backend->fds(), scope.exit_fds(), {wake_.get()}}) {
+      for (const int fd : fds) watch(fd);
+    }
     if (const process::Child* child = scope.child()) processes.expect(child->pid());
     // So that their first samples have interpreted frames.
     for (const Pid pid : scope.target().pids) processes.get(pid);
@@ -101,26 +103,24 @@ class Session::Collector {
   }
 
   int sleep_ms;
+  CpuWatch cpu_watch;  // Made before anything is opened, so that no arrival falls between.
   Workspace workspace;
   std::unique_ptr<Backend> backend;
 
   std::mutex mutex;  // Held while records are handled, and so guards all of the above.
   uint64_t stopped_at = 0;
   uint64_t last_kernel_bytes = 0;
+  uint64_t restarts = 0;
   std::exception_ptr failure;
   UniqueFd finished{eventfd(0, EFD_CLOEXEC)};
 
  private:
-  enum Reason : uint8_t { kRecords, kExit };
-
-  // Edge-triggered, since the events of a thread that has exited stay readable for good.
-  void watch(int fd, Reason reason) {
-    epoll_event event{.events = EPOLLIN | (reason == kExit ? EPOLLONESHOT : EPOLLET),
-                      .data = {.u32 = reason}};
-    if (epoll_ctl(epoll_.get(), EPOLL_CTL_ADD, fd, &event) != 0) {
+  // Edge-triggered, since the descriptors of what has exited stay readable for good.
+  void watch(int fd) {
+    epoll_event event{.events = EPOLLIN | EPOLLET};
+    if (epoll_ctl(epoll_.get(), EPOLL_CTL_ADD, fd, &event) != 0 && errno != EEXIST) {
       throw Error::from_errno("can't watch the rings");
     }
-    if (reason == kExit) ++running_;
   }
 
   void run(const std::stop_token& stop) {
@@ -132,7 +132,13 @@ class Session::Collector {
       while (!stop.stop_requested()) {
         wait();
         const std::scoped_lock lock(mutex);
-        collect(monotonic_ns() - workspace.options.reorder_ns);
+        const uint64_t watermark = monotonic_ns() - workspace.options.reorder_ns;
+        collect(watermark);
+        follow_cpus(watermark);
+        if (!has_exited_ && target_watch_.has_exited(watermark)) {
+          has_exited_ = true;
+          eventfd_write(finished.get(), 1);
+        }
       }
       const std::scoped_lock lock(mutex);
       stopped_at = monotonic_ns();
@@ -147,14 +153,11 @@ class Session::Collector {
 
   void wait() {
     // Records that were held back need no new ones to bring them out.
-    const int timeout = timeline_.empty()
-                            ? sleep_ms
-                            : static_cast<int>(workspace.options.reorder_ns / kMillisecond);
+    const bool is_urgent = !timeline_.empty() || (target_watch_.is_confirming() && !has_exited_);
+    const int timeout =
+        is_urgent ? static_cast<int>(workspace.options.reorder_ns / kMillisecond) : sleep_ms;
     std::array<epoll_event, 64> events{};
-    const int count = epoll_wait(epoll_.get(), events.data(), events.size(), timeout);
-    for (const epoll_event& event : std::span(events).first(std::max(count, 0))) {
-      if (event.data.u32 == kExit && --running_ == 0) eventfd_write(finished.get(), 1);
-    }
+    epoll_wait(epoll_.get(), events.data(), events.size(), timeout);
   }
 
   // Everything before `watermark` is in the rings by now, as it was read before they are.
@@ -170,12 +173,34 @@ class Session::Collector {
     }
   }
 
+  // The kernel announces no CPU that comes back from a suspend, so we have to look.
+  void follow_cpus(uint64_t now) {
+    if (now < next_cpu_check_) return;
+    next_cpu_check_ = now + kSecond;
+    const std::vector<uint32_t> cpus = cpu_watch.take_arrivals();
+    if (cpus.empty()) return;
+    const std::string which = fmt::format("CPU {}", fmt::join(cpus, ", "));
+    try {
+      side_band_->add_cpus(cpus);
+      backend->add_cpus(cpus);
+      workspace.log.notice("{} came online, and may lack its first second of samples", which);
+    } catch (const Error& error) {
+      workspace.log.warn("{} came online, but can't be sampled: {}", which, error.what());
+    }
+    for (const auto& fds : {side_band_->fds(), backend->fds()}) {
+      for (const int fd : fds) watch(fd);
+    }
+    ++restarts;
+  }
+
   std::optional<SideBand> side_band_;
   Timeline timeline_;
   UniqueFd epoll_{epoll_create1(EPOLL_CLOEXEC)};
   UniqueFd wake_{eventfd(0, EFD_CLOEXEC)};
-  size_t running_ = 0;  // Of the processes whose exit ends the session.
+  TargetWatch target_watch_{workspace.scope, workspace.processes};
+  bool has_exited_ = false;
   uint64_t next_sweep_ = 0;
+  uint64_t next_cpu_check_ = 0;
   std::jthread thread_;
   std::jthread retirement_;
 };
@@ -212,6 +237,19 @@ Recording Session::take() {
 
 uint64_t Session::kernel_bytes() const {
   return collector_->backend ? collector_->backend->kernel_bytes() : collector_->last_kernel_bytes;
+}
+
+uint64_t Session::take_restarts() {
+  const std::scoped_lock lock(collector_->mutex);
+  return std::exchange(collector_->restarts, 0);
+}
+
+std::vector<Pid> Session::running_processes() {
+  const std::scoped_lock lock(collector_->mutex);
+  std::vector<Pid> pids = collector_->workspace.processes.pids();
+  std::erase_if(pids, std::not_fn(process::is_running));
+  std::ranges::sort(pids);
+  return pids;
 }
 
 process::Child* Session::child() { return collector_->workspace.scope.child(); }

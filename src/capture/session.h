@@ -34,6 +34,10 @@ class Session {
   Recording take();
 
   uint64_t kernel_bytes() const;
+  // How often since the last call sampling has begun anew on CPUs that came online.
+  uint64_t take_restarts();
+  // The target's processes that have not exited, in order of their ids.
+  std::vector<Pid> running_processes();
   // Null unless the target is a command.
   process::Child* child();
 

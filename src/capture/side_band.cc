@@ -4,6 +4,7 @@
 
 #include <climits>
 
+#include "base/clock.h"
 #include "capture/cpus.h"
 
 namespace unspool::capture {
@@ -25,6 +26,13 @@ struct TaskRecord {
   Pid parent_tid;
 };
 
+struct LostRecord {
+  perf_event_header header;
+  uint64_t id = 0;
+  uint64_t count = 0;
+  uint64_t time = 0;  // By then the ring had room again.
+};
+
 struct MappingRecord {
   ThreadIds ids;
   uint64_t start;
@@ -38,10 +46,7 @@ struct MappingRecord {
   uint32_t flags;
 };
 
-}  // namespace
-
-SideBand::SideBand(const Scope& scope, PerfReach reach, process::ProcessTable& processes, Log& log)
-    : processes_(processes), log_(log) {
+perf_event_attr process_events() {
   perf_event_attr attr = new_perf_attr(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);
   attr.exclude_kernel = 1;
   attr.mmap = attr.mmap2 = attr.comm = attr.comm_exec = attr.task = 1;
@@ -50,14 +55,27 @@ SideBand::SideBand(const Scope& scope, PerfReach reach, process::ProcessTable& p
   // Wake for every record: a file must be opened before its process is gone.
   attr.watermark = 1;
   attr.wakeup_watermark = 1;
-  // Whatever --cpu says, since a process may map on one CPU what it runs on another.
-  events_ = open_perf_events(attr, scope, reach, online_cpus(), "process events");
-  for (const PerfEvents& on_cpu : events_) rings_.emplace_back(on_cpu, kRingBytes);
-  enable_perf_events(events_, scope, reach);
+  return attr;
+}
+
+}  // namespace
+
+SideBand::SideBand(const Scope& scope, PerfReach reach, process::ProcessTable& processes, Log& log)
+    : processes_(processes),
+      log_(log),
+      // Whatever --cpu says, since a process may map on one CPU what it runs on another.
+      rings_(process_events(), scope, reach, online_cpus(), "process events", kRingBytes) {
+  rings_.enable();
+}
+
+void SideBand::add_cpus(const std::vector<uint32_t>& cpus) {
+  // Until now, what processes did on those CPUs left no record.
+  processes_.on_records_lost(monotonic_ns());
+  rings_.add_cpus(cpus, processes_.pids());
 }
 
 void SideBand::read(Timeline& timeline) {
-  for (PerfRing& ring : rings_) {
+  for (auto& [cpu, ring] : rings_.by_cpu()) {
     uint64_t time = 0;
     const uint64_t room = ring.read([&](ByteSpan record, ByteSpan rest) {
       time = word_at(record, rest, record.size() + rest.size() - sizeof time);
@@ -65,8 +83,10 @@ void SideBand::read(Timeline& timeline) {
     });
     // The kernel tells of a loss only along with the next record, which may be the exit.
     if (room < kLargestRecord) {
-      const perf_event_header lost{.type = PERF_RECORD_LOST};
-      timeline.add(time, *this, {reinterpret_cast<const uint8_t*>(&lost), sizeof lost});
+      const LostRecord lost{.header = {.type = PERF_RECORD_LOST}, .time = monotonic_ns()};
+      for (const uint64_t end_of_gap : {time, lost.time}) {
+        timeline.add(end_of_gap, *this, {reinterpret_cast<const uint8_t*>(&lost), sizeof lost});
+      }
     }
   }
 }
@@ -88,7 +108,7 @@ void SideBand::handle(ByteSpan record) {
     processes_.on_exit(task.pid, task.tid);
   } else if (header.type == PERF_RECORD_LOST) {
     log_.verbose("process events were lost; reading /proc again");
-    processes_.on_records_lost();
+    processes_.on_records_lost(ByteReader(record).read<LostRecord>().time);
   }
 }
 

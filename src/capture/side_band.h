@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "base/log.h"
-#include "capture/perf_event.h"
+#include "capture/perf_rings.h"
 #include "capture/timeline.h"
 #include "process/process_table.h"
 
@@ -14,17 +14,19 @@ class SideBand final : public RecordSource {
  public:
   SideBand(const Scope& scope, PerfReach reach, process::ProcessTable& processes, Log& log);
 
-  std::vector<int> fds() const override { return descriptors_of(events_); }
+  std::vector<int> fds() const override { return rings_.fds(); }
   void read(Timeline& timeline) override;
   void handle(ByteSpan record) override;
+
+  // These have come online, or come back. Their rings have just been read.
+  void add_cpus(const std::vector<uint32_t>& cpus);
 
  private:
   void handle_mapping(ByteReader& body);
 
   process::ProcessTable& processes_;
   Log& log_;
-  std::vector<PerfEvents> events_;
-  std::vector<PerfRing> rings_;
+  PerfRings rings_;
 };
 
 }  // namespace unspool::capture

@@ -2,12 +2,20 @@
 
 #include <algorithm>
 
+#include "base/file.h"
 #include "capture/runtime_frames.h"
 
 namespace unspool::capture {
 namespace {
 
 using unwind::Ending;
+
+// Null also if other code may have been there at that time.
+const process::Mapping* mapping_at(const process::AddressSpace& space, RuntimeAddress address,
+                                   uint64_t time) {
+  const process::Mapping* mapping = space.find(address);
+  return mapping != nullptr && time >= mapping->doubtful_until ? mapping : nullptr;
+}
 
 class CopiedMachine final : public unwind::Machine {
  public:
@@ -31,7 +39,7 @@ class CopiedMachine final : public unwind::Machine {
 
   unwind::Code code_at(RuntimeAddress address) override {
     using Kind = unwind::Code::Kind;
-    const process::Mapping* mapping = process_.space->find(address);
+    const process::Mapping* mapping = mapping_at(*process_.space, address, time_);
     if (mapping == nullptr) return {};
     if (!mapping->file) return {Kind::anonymous};
     if (!mapping->file->elf) return {Kind::unreadable_file};
@@ -69,7 +77,22 @@ class CopiedMachine final : public unwind::Machine {
   uint64_t last_missed_ = 0;
 };
 
+// The kernel's own unwinder stops here, and does not say whether there were more.
+size_t most_kernel_frames() {
+  const uint64_t allowed =
+      try_read_number("/proc/sys/kernel/perf_event_max_stack").value_or(abi::MAX_KERNEL_FRAMES);
+  return std::clamp<uint64_t>(allowed, 1, abi::MAX_KERNEL_FRAMES);
+}
+
 }  // namespace
+
+StackBuilder::StackBuilder(const Options& options, process::ProcessTable& processes,
+                           FrameInfoCache& frame_info, runtimes::Runtimes& runtimes)
+    : method_(options.unwind),
+      most_kernel_frames_(most_kernel_frames()),
+      processes_(processes),
+      frame_info_(frame_info),
+      runtimes_(runtimes) {}
 
 const Stack& StackBuilder::build(process::Process& process, const RawStack& raw) {
   stack_.pid = process.pid;
@@ -89,11 +112,18 @@ const Stack& StackBuilder::build(process::Process& process, const RawStack& raw)
     stack_.frames.resize(raw.kernel_frames.size());
     stack_.ending = walk_user_stack(process, raw);
   }
+  if (processes_.may_lack_records_at(raw.time) &&
+      (stack_.ending == Ending::unknown_code || stack_.ending == Ending::code_replaced)) {
+    stack_.ending = Ending::process_events_lost;
+  }
   if (stack_.frames.size() > raw.kernel_frames.size()) processes_.on_running(process);
   stack_.labels = processes_.labels_of(process);
   stack_.finished_in_kernel = raw.rest == nullptr && (stack_.ending == Ending::complete ||
                                                       stack_.ending == Ending::too_deep);
   add_interpreted_frames(raw);
+  if (raw.kernel_frames.size() == most_kernel_frames_ && !unwind::truncation_of(stack_.ending)) {
+    stack_.ending = Ending::kernel_too_deep;
+  }
   link_generated_frames(stack_, raw.kernel_frames.size(), runtimes_.jits, raw.time);
   if (!stack_.codes.empty() && runtimes_.jits.has_unwind_rules(process.pid)) {
     processes_.on_jit_rules(process);
@@ -126,7 +156,7 @@ Ending StackBuilder::walk_user_stack(const process::Process& process, const RawS
   for (const uint64_t frame : raw.user_frames) {
     const RuntimeAddress address(frame);
     if (mapping == nullptr || address < mapping->start || address >= mapping->end) {
-      mapping = space.find(address);
+      mapping = mapping_at(space, address, raw.time);
     }
     if (mapping == nullptr) {
       if (addresses_.empty()) add_user_frame(nullptr, address);
@@ -143,7 +173,7 @@ Ending StackBuilder::walk_user_stack(const process::Process& process, const RawS
   CopiedMachine machine(raw, process, frame_info_, runtimes_.jits, frame_ends_);
   const Ending ending = unwind::walk(raw.rest->registers, machine, method_, addresses_);
   for (const RuntimeAddress address : std::span(addresses_).subspan(raw.user_frames.size())) {
-    add_user_frame(space.find(address), address);
+    add_user_frame(mapping_at(space, address, raw.time), address);
   }
   if (ending == Ending::stack_not_copied && machine.stopped_at_gap()) return Ending::page_absent;
   const bool was_cut = ending != Ending::complete && raw.ending == Ending::buffer_full;

@@ -30,11 +30,7 @@ struct RawStack {
 class StackBuilder {
  public:
   StackBuilder(const Options& options, process::ProcessTable& processes, FrameInfoCache& frame_info,
-               runtimes::Runtimes& runtimes)
-      : method_(options.unwind),
-        processes_(processes),
-        frame_info_(frame_info),
-        runtimes_(runtimes) {}
+               runtimes::Runtimes& runtimes);
 
   // The result is valid until the next call.
   const Stack& build(process::Process& process, const RawStack& raw);
@@ -45,6 +41,7 @@ class StackBuilder {
   void add_interpreted_frames(const RawStack& raw);
 
   unwind::Method method_;
+  size_t most_kernel_frames_;
   process::ProcessTable& processes_;
   FrameInfoCache& frame_info_;
   runtimes::Runtimes& runtimes_;

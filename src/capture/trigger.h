@@ -39,6 +39,8 @@ class Trigger {
   // How many of those were samples that its programs counted as taken. The rest were lost.
   virtual uint64_t samples_in_own_records() const { return 0; }
   virtual void on_process(process::ProcessChange /*change*/, const process::Process& /*process*/) {}
+  // These CPUs of the target have come online, or come back, and have no perf events.
+  virtual void add_cpus(const std::vector<uint32_t>& /*cpus*/) {}
   // After each batch of records, and so at least ten times a second.
   virtual void on_batch_end(uint64_t /*now*/) {}
   // With Options::forgets_stacks, every few seconds: must look up each key that its maps hold, so

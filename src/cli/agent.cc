@@ -148,6 +148,7 @@ class Agent final : public Command {
     options.queue_bytes = budget.for_queues();
     if (options.remote_sinks() == 0 && options.folder.empty()) {
       options.folder = kDefaultFolder;
+      options.is_default_folder = true;
       log.notice("No sink was given, so profiles go to --dir {}", kDefaultFolder);
     }
     return options;

@@ -8,7 +8,7 @@
 namespace unspool::cli {
 namespace {
 
-constexpr uint64_t kWatchInterval = kSecond;  // For the kill switch and the CPUs.
+constexpr uint64_t kWatchInterval = kSecond;  // For the kill switch.
 // Longer than a debuginfod download may take.
 constexpr uint64_t kStuckAfter = 600 * kSecond;
 
@@ -43,7 +43,7 @@ AgentLoop::AgentLoop(Settings settings, AgentSchedule schedule, RunControl& cont
       log_(log) {}
 
 int AgentLoop::run() {
-  follow_machine();
+  follow_kill_switch();
   std::exception_ptr failure;
   try {
     sample_until_end();
@@ -71,19 +71,17 @@ void AgentLoop::sample_until_end() {
       if (profiler_) pipeline_.take_from(*profiler_);
     }
     // A command belongs to the profiler that launched it.
-    if (!settings_.options.target.is_command()) follow_machine();
+    if (!settings_.options.target.is_command()) follow_kill_switch();
   }
 }
 
-void AgentLoop::follow_machine() {
+void AgentLoop::follow_kill_switch() {
   const bool must_pause =
       !schedule_.kill_switch.empty() && access(schedule_.kill_switch.c_str(), F_OK) == 0;
-  if (profiler_ && (must_pause || capture::cpu_hotplug_state() != cpus_)) {
+  if (profiler_ && must_pause) {
     stop_profiler();
     control_.forget_profiler();
     profiler_.reset();
-    if (!must_pause) log_.notice("{}: the CPUs have changed", time_now());
-    restarts_ += must_pause ? 0 : 1;
   }
   if (must_pause && !is_paused_) {
     pipeline_.rest();
@@ -95,8 +93,8 @@ void AgentLoop::follow_machine() {
 
 void AgentLoop::start_profiler() {
   Settings settings = settings_;
-  if (!cpus_.empty()) settings.options.target = what_remains(settings.options.target);
-  cpus_ = capture::cpu_hotplug_state();
+  if (has_started_) settings.options.target = what_remains(settings.options.target);
+  has_started_ = true;
   control_.start(profiler_.emplace(settings), 0);
   log_.notice("{}: Recording, with a profile every {}", time_now(),
               format_duration(schedule_.interval_ns));
@@ -111,7 +109,6 @@ void AgentLoop::stop_profiler() {
 agent::Status AgentLoop::status() const {
   agent::Status status = pipeline_.status();
   status.is_paused = is_paused_;
-  status.restarts = restarts_;
   status.is_stuck = monotonic_ns() > last_turn_ + kStuckAfter;
   return status;
 }

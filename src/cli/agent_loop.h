@@ -3,7 +3,6 @@
 #include <atomic>
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "agent/pipeline.h"
 #include "base/clock.h"
@@ -18,7 +17,7 @@ struct AgentSchedule {
 };
 
 // Takes a profile each interval. It ends the profiler while the kill switch is on, which detaches
-// us from the kernel, and starts a new one when the CPUs change.
+// us from the kernel.
 class AgentLoop {
  public:
   AgentLoop(Settings settings, AgentSchedule schedule, RunControl& control,
@@ -33,7 +32,7 @@ class AgentLoop {
 
  private:
   void sample_until_end();
-  void follow_machine();
+  void follow_kill_switch();
   void start_profiler();
   void stop_profiler();
 
@@ -43,9 +42,8 @@ class AgentLoop {
   agent::Pipeline& pipeline_;
   Log& log_;
   std::optional<Profiler> profiler_;
-  std::vector<uint64_t> cpus_;
+  bool has_started_ = false;
   std::atomic<bool> is_paused_ = false;
-  std::atomic<uint64_t> restarts_ = 0;
   std::atomic<uint64_t> last_turn_ = monotonic_ns();
 };
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include <nlohmann/json.hpp>
 
@@ -36,7 +37,6 @@ bool is_nameless(const profile::Profile& profile, const profile::Location& locat
 }  // namespace
 
 std::string summarize_quality(const profile::Quality& quality) {
-  if (quality.taken == 0) return "0 samples: the target did not run, or the event never happened\n";
   const uint64_t with_user_stack = quality.taken - quality.lost - quality.no_user_stack;
   std::string text = fmt::format("{} samples", format_count(quality.taken));
   if (with_user_stack > 0) {
@@ -50,12 +50,22 @@ std::string summarize_quality(const profile::Quality& quality) {
   for (const unwind::Truncation& truncation : unwind::kTruncations) {
     const auto found = quality.truncated.find(std::string(truncation.reason));
     if (found == quality.truncated.end()) continue;
+    const bool lacks_rights = geteuid() != 0 && !truncation.remedy_without_root.empty();
     text += fmt::format("  {} truncated ({}), {}: {}\n", format_count(found->second),
-                        share(found->second, quality.taken), truncation.reason, truncation.remedy);
+                        share(found->second, quality.taken), truncation.reason,
+                        lacks_rights ? truncation.remedy_without_root : truncation.remedy);
   }
-  if (quality.lost > 0) {
+  // Blocks that did not fit have a warning of their own.
+  if (const uint64_t lost = quality.lost - std::min(quality.lost, quality.lost_blocks); lost > 0) {
     text += fmt::format("  {} lost ({}), buffer full: try a larger --buffer or a lower -F\n",
-                        format_count(quality.lost), share(quality.lost, quality.taken));
+                        format_count(lost), share(lost, quality.taken));
+  }
+  // A few are usual in a virtual machine, and change nothing.
+  if (quality.missed > quality.taken / 100) {
+    text += fmt::format(
+        "  {} missed ({}), and counted with a neighbour's stack: walks were long, or the counter "
+        "was held up or shared; try a lower -F\n",
+        format_count(quality.missed), share(quality.missed, quality.taken));
   }
   return text;
 }
@@ -72,11 +82,19 @@ void advise_on_names(const profile::Profile& profile, profile::EventId event, Lo
   }
   const auto most = std::ranges::max_element(nameless);
   if (most == nameless.end() || *most <= total / 10) return;
-  const std::string& path = profile.objects[most - nameless.begin()].path;
+  const auto object = static_cast<profile::ObjectId>(most - nameless.begin());
+  const bool names_some = std::ranges::any_of(profile.locations, [&](const auto& location) {
+    return location.object == object && !location.lines.empty() &&
+           !is_nameless(profile, location) &&
+           !profile.functions[location.lines.back().function].name.ends_with("@plt");
+  });
+  const std::string file = printable(base_name(profile.objects[object].path));
   log.notice(
-      "{} has no names for its own functions: install its debug files, or set "
-      "DEBUGINFOD_URLS",
-      printable(base_name(path)));
+      "{}: install its debug files, or set DEBUGINFOD_URLS",
+      names_some
+          ? fmt::format("{} of the profile is in functions of {} that have no name",
+                        share(static_cast<uint64_t>(*most), static_cast<uint64_t>(total)), file)
+          : file + " has no names for its own functions");
 }
 
 std::string stats_json(const profile::Profile& profile, uint64_t kernel_bytes) {
@@ -90,6 +108,7 @@ std::string stats_json(const profile::Profile& profile, uint64_t kernel_bytes) {
       {"truncated", quality.truncated},
       {"no_user_stack", quality.no_user_stack},
       {"lost", quality.lost},
+      {"missed", quality.missed},
       {"finished_in_kernel", quality.finished_in_kernel},
       {"duration_seconds", static_cast<double>(profile.duration_ns) / 1e9},
       {"cpu_seconds", seconds(usage.ru_utime) + seconds(usage.ru_stime)},

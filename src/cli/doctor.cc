@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <functional>
 
+#include "base/byte_reader.h"
 #include "base/error.h"
 #include "base/file.h"
 #include "capture/perf_event.h"
@@ -23,7 +24,7 @@ struct Check {
 
 Error missing_right(std::string_view loss, std::string_view capability) {
   return Error(ErrorKind::permission, "{}", loss)
-      .with_remedy(fmt::format("run with sudo, or grant {}", capability));
+      .with_remedy(capture::remedy_for_lacking(capability));
 }
 
 Check capability_check(std::string_view feature, int capability, std::string_view name) {

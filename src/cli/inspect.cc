@@ -13,6 +13,7 @@
 #include "base/units.h"
 #include "cli/command.h"
 #include "cli/symbol_flags.h"
+#include "elf/damage.h"
 #include "elf/debug_files.h"
 #include "elf/dynamic.h"
 #include "symbols/symbolizer.h"
@@ -87,15 +88,15 @@ std::string describe_kind(const elf::File& file) {
   return fmt::format("{} {}{}", machine, kind, file.is_64_bit() ? "" : ", 32-bit");
 }
 
-void print_sources(const symbols::Sources& sources, Printer& out) {
+void print_sources(const symbols::Sources& sources, std::string_view none, Printer& out) {
   out.field("Symbols", sources.symbol_tables.empty()
-                           ? "none"
+                           ? std::string(none)
                            : fmt::format("{} functions in {}", sources.symbols,
                                          fmt::join(sources.symbol_tables, ", ")));
   if (sources.go_functions > 0) {
     out.field("Go table", fmt::format("{} functions", sources.go_functions));
   }
-  out.field("Debug info", sources.has_dwarf ? "DWARF" : "none");
+  out.field("Debug info", sources.has_dwarf ? "DWARF" : none);
   out.field("Debug file", sources.debug_file);
   out.field("dwz file", sources.supplement);
   out.field("dwp file", sources.package);
@@ -133,6 +134,8 @@ class Inspect final : public Command {
 
   int run(Log& log) override {
     const elf::FilePtr file = elf::File::open(real_path());
+    const std::optional<Error> cut = elf::find_cut(*file);
+    if (cut) log.warn("{}; {}", cut->what(), cut->remedy());
     symbols::Symbolizer symbolizer(options_, log);
     // On a large file the table takes about as long as the rest.
     std::future<Compiled> compiled;
@@ -149,7 +152,8 @@ class Inspect final : public Command {
       out_.field("File", file->path());
       out_.field("Type", describe_kind(*file));
       out_.field("Build ID", file->build_id().empty() ? "none" : file->build_id());
-      print_sources(symbolizer.sources(file), out_);
+      print_sources(symbolizer.sources(file), cut ? "none left, as the file is cut off" : "none",
+                    out_);
     }
     if (compiled.valid()) print_table(compiled.get());
     out_.flush();

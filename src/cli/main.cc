@@ -1,6 +1,7 @@
 #include <exception>
 
 #include "base/error.h"
+#include "cli/descriptors.h"
 #include "cli/parse.h"
 #include "cli/terminal_log.h"
 
@@ -10,6 +11,7 @@ int main(int argc, char** argv) {
     const auto commands = cli::all_commands();
     const cli::Invocation invocation = cli::parse({argv + 1, argv + argc}, commands);
     if (invocation.command == nullptr) return 0;
+    if (!invocation.can_capture) cli::raise_descriptor_limit();
     Log log(invocation.detail, cli::terminal_sink());
     return invocation.command->run(log);
   } catch (const Error& error) {

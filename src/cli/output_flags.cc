@@ -32,6 +32,10 @@ void OutputFlags::open(const std::vector<std::string>& defaults) {
   for (const std::string& path : paths_) files_.emplace_back(path, owner);
 }
 
+bool OutputFlags::writes_standard_output() const {
+  return std::ranges::any_of(paths_, is_standard_output);
+}
+
 profile::EventId OutputFlags::shown(std::span<const profile::Event> events) const {
   return formats::find_event(events, shown_);
 }

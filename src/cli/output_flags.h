@@ -29,6 +29,9 @@ class OutputFlags {
   // After open(), these include the defaults.
   const std::vector<std::string>& paths() const { return paths_; }
 
+  // Whether any output is "-", or leads to our standard output by another name.
+  bool writes_standard_output() const;
+
   // Writes every file, and names them in a notice. If some fail, the rest are still written before
   // it throws.
   void write(const profile::Profile& profile, Log& log);

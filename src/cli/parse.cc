@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "cli/mistakes.h"
 
 namespace unspool::cli {
 namespace {
@@ -40,6 +41,15 @@ std::string examples_text(const Syntax& syntax) {
   return text;
 }
 
+// "help record" is "record --help". "help" alone, or nothing at all, is "--help".
+void spell_help_as_flag(std::vector<std::string>& arguments) {
+  if (!arguments.empty() && arguments.front() != "help") return;
+  const bool names_command =
+      arguments.size() > 1 && arguments[1] != "help" && !arguments[1].starts_with('-');
+  arguments = names_command ? std::vector<std::string>{arguments[1]} : std::vector<std::string>{};
+  arguments.emplace_back("--help");
+}
+
 }  // namespace
 
 Syntax full_syntax(Command& command, Verbosity& verbosity) {
@@ -65,19 +75,25 @@ Invocation parse(std::vector<std::string> arguments,
     CLI::App& parser = *app.add_subcommand(syntax.name, syntax.summary);
     parser.footer(examples_text(syntax));
     for (const Syntax::Option& option : syntax.options) declare(parser, option);
-
-    if (arguments.empty() || arguments.front() != syntax.name) continue;
-    invocation.command = command.get();
-    const auto dashes = std::ranges::find(arguments, "--");
-    if (syntax.command != nullptr && dashes != arguments.end()) {
-      syntax.command->assign(dashes + 1, arguments.end());
-      arguments.erase(dashes, arguments.end());
-    }
   }
 
-  const std::string help =
-      fmt::format("unspool {}--help", invocation.command != nullptr ? arguments.front() + " " : "");
-  if (arguments.empty()) arguments.emplace_back("--help");
+  spell_help_as_flag(arguments);
+  std::string help = "unspool --help";
+  const auto syntax = std::ranges::find(syntaxes, arguments.front(), &Syntax::name);
+  if (syntax != syntaxes.end()) {
+    check_arguments(arguments, *syntax);
+    invocation.command = commands[syntax - syntaxes.begin()].get();
+    invocation.can_capture = syntax->command != nullptr;
+    help = fmt::format("unspool {} --help", syntax->name);
+    const auto dashes = std::ranges::find(arguments, "--");
+    if (syntax->command != nullptr && dashes != arguments.end()) {
+      syntax->command->assign(dashes + 1, arguments.end());
+      arguments.erase(dashes, arguments.end());
+    }
+  } else if (app.get_option_no_throw(arguments.front()) == nullptr) {
+    throw unknown_command(arguments, syntaxes);
+  }
+
   std::ranges::reverse(arguments);
   try {
     app.parse(arguments);

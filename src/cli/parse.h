@@ -20,6 +20,7 @@ Syntax full_syntax(Command& command, Verbosity& verbosity);
 
 struct Invocation {
   Command* command = nullptr;  // Null if help or the version was asked for, and has been printed.
+  bool can_capture = false;    // The command takes a target.
   Severity detail = Severity::progress;
 };
 

@@ -6,6 +6,7 @@
 #include "api/profiler_parts.h"
 #include "base/output_file.h"
 #include "cli/capture_summary.h"
+#include "cli/empty_events.h"
 #include "cli/output_flags.h"
 #include "cli/run_control.h"
 #include "cli/sink_flags.h"
@@ -43,6 +44,8 @@ class Record final : public Command {
 
     RunControl control;
     Settings settings = target_.settings(symbol_options_, log);
+    settings.options.target.launch.output_to_stderr =
+        outputs_.writes_standard_output() || (stats && is_standard_output(stats_path_));
     settings.names_frames = !no_symbols_;
     std::optional<agent::Publisher> publisher;
     if (sinks_.is_used()) {
@@ -64,8 +67,9 @@ class Record final : public Command {
       publisher->publish(profile, profiler.parts().files);
     }
     const std::string summary =
-        formats::hottest_functions(profile, shown) + summarize_quality(profile.quality);
-    std::fputs(summary.c_str(), stderr);
+        formats::hottest_functions(profile, shown) +
+        (profile.quality.taken > 0 ? summarize_quality(profile.quality) : "0 samples\n");
+    std::fputs((summary + explain_empty_events(profile, settings)).c_str(), stderr);
     if (!no_symbols_) advise_on_names(profile, shown, log);
     outputs_.write(profile, log);
     if (stats) {

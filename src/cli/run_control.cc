@@ -1,5 +1,6 @@
 #include "cli/run_control.h"
 
+#include <absl/strings/str_join.h>
 #include <poll.h>
 #include <sys/eventfd.h>
 #include <sys/signalfd.h>
@@ -7,11 +8,29 @@
 #include <algorithm>
 #include <array>
 
+#include "api/profiler_parts.h"
 #include "base/clock.h"
+#include "base/text.h"
 
 namespace unspool::cli {
+namespace {
 
 constexpr uint64_t kTimeToExit = 2 * kSecond;
+
+void tell_of_survivors(const std::vector<Pid>& pids, bool ended_with_command, Log& log) {
+  constexpr size_t kMostNamed = 5;
+  if (pids.empty()) return;
+  std::vector<std::string> names;
+  for (const Pid pid : std::span(pids).first(std::min(pids.size(), kMostNamed))) {
+    names.push_back(fmt::format("{} (pid {})", printable(process::name_of(pid)), pid));
+  }
+  if (pids.size() > kMostNamed) names.push_back(fmt::format("{} more", pids.size() - kMostNamed));
+  log.notice("the command has exited, and these are still running: {}{}",
+             absl::StrJoin(names, ", "),
+             ended_with_command ? "; to go on watching them, give -d TIME" : "");
+}
+
+}  // namespace
 
 RunControl::RunControl() : request_fd_(eventfd(0, EFD_CLOEXEC)) {
   sigemptyset(&signals_);
@@ -71,6 +90,7 @@ void RunControl::stop() {
   } catch (const Error& error) {
     failure_ = error;
   }
+  ended_with_command_ = deadline_ == UINT64_MAX && signal_ == 0 && profiler_->command_status();
   // The terminal has signalled the command itself.
   if (profiler_->command_pid() != 0 && !profiler_->command_status() && !from_terminal_) {
     we_ended_command_ = signal_ == 0;
@@ -87,6 +107,8 @@ int RunControl::exit_status(Log& log) {
   if (command == 0) return 0;
   const std::optional<int> status = profiler_->command_status(kTimeToExit);
   if (!status) log.notice("the command is still running, as process {}", command);
+  if (status)
+    tell_of_survivors(profiler_->parts().session.running_processes(), ended_with_command_, log);
   return we_ended_command_ ? 0 : status.value_or(0);
 }
 

@@ -41,7 +41,7 @@ class RunControl {
   void check() const;
 
   // The command's, once it has had a moment to exit. Zero if it was we who ended it, or there is
-  // none.
+  // none. Says what the command has left running.
   int exit_status(Log& log);
 
  private:
@@ -56,6 +56,7 @@ class RunControl {
   int signal_ = 0;
   bool from_terminal_ = false;
   bool we_ended_command_ = false;
+  bool ended_with_command_ = false;
 };
 
 }  // namespace unspool::cli

@@ -155,6 +155,7 @@ agent::PublisherOptions SinkFlags::options(const symbols::Options& symbols) cons
   options.parca.access = access_to("parca");
   options.codeguru.transport = access_to("codeguru").transport;
   options.debug_folders = symbols.debug_dirs;
+  options.owner = invoking_user();
   return options;
 }
 

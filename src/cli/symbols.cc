@@ -1,9 +1,9 @@
-#include "agent/folders.h"
 #include "agent/symbols/symbol_site.h"
 #include "base/error.h"
 #include "cli/run_control.h"
 #include "cli/selection_flags.h"
 #include "cli/symbol_flags.h"
+#include "elf/damage.h"
 #include "elf/debug_files.h"
 
 namespace unspool::cli {
@@ -47,7 +47,7 @@ class Symbols final : public Command {
           .with_remedy("fill one with 'unspool agent --symbol-store' or 'unspool symbols add'");
     }
     RunControl control;
-    agent::SymbolSite site(agent::SymbolStore(folder_), log);
+    agent::SymbolSite site(agent::SymbolStore(folder_, invoking_user()), log);
     ui::HttpServer server(address_);
     server.start([&site](const ui::HttpRequest& request) { return site.answer(request); });
     log.notice("Serving symbols at http://{}; Ctrl-C ends it", server.address().text());
@@ -56,13 +56,14 @@ class Symbols final : public Command {
   }
 
   int add(Log& log) const {
-    agent::make_folder(folder_);
-    agent::SymbolStore symbol_store(folder_);
+    agent::SymbolStore symbol_store(folder_, invoking_user());
+    symbol_store.create();
     symbols::Symbolizer symbolizer(symbol_options_, log);
     int status = 0;
     for (const std::string& path : paths_) {
       try {
         const elf::FilePtr file = elf::File::open(path);
+        if (const std::optional<Error> cut = elf::find_cut(*file)) throw Error(*cut);
         if (file->build_id().empty()) {
           throw Error(ErrorKind::bad_input, "{} has no build ID: link it with --build-id", path);
         }

@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "capture/cpus.h"
 #include "capture/plan.h"
+#include "cli/descriptors.h"
 #include "unwind/table_cache.h"
 
 namespace unspool::cli {
@@ -36,7 +37,8 @@ void add_pids(const std::string& list, std::vector<capture::Pid>& pids) {
 void TargetFlags::declare(Syntax& syntax) {
   capture::Target& target = options_.target;
   syntax.command = &target.launch.command;
-  syntax.repeated("-p,--pid", "PID[,PID]", "Running processes, with their threads and children",
+  syntax.repeated("-p,--pid", "PID[,PID]",
+                  "Running processes with their children, or single threads",
                   [&target](Text list) { add_pids(list, target.pids); });
   syntax.option("--cgroup", "PATH", "A cgroup v2 folder, and those beneath it",
                 store(target.cgroup));
@@ -47,7 +49,7 @@ void TargetFlags::declare(Syntax& syntax) {
                 store(target.comm));
   syntax.flag("--idle", "With -a, include idle time", target.include_idle);
   syntax.flag("--exclude-self", "Leave out Unspool's own process", target.exclude_self);
-  syntax.flag("--file-wide", "Miss no child's first calls, by probing all users of a file",
+  syntax.flag("--file-wide", "Put user probes into every process that maps their file",
               target.file_wide);
   syntax.option("-d,--duration", "TIME", "Stop after this long, like 10s", [this](Text text) {
     duration_ns_ = parse_duration(text);
@@ -109,14 +111,12 @@ Settings TargetFlags::settings(SymbolOptions symbols, Log& log) const {
   capture::check_target(target());
   Options options = options_;
   options.jit_setup = !no_jit_setup_;
+  options.target.waits_for_descendants = duration_ns_ != 0;
   options.cache_folder = unwind::default_cache_folder();
   options.target.launch.user = invoking_user();
   // Every file that targets run code from is held open.
-  if (rlimit limit{}; getrlimit(RLIMIT_NOFILE, &limit) == 0) {
-    options.target.launch.open_files = limit;
-    limit.rlim_cur = limit.rlim_max;
-    setrlimit(RLIMIT_NOFILE, &limit);
-  }
+  options.target.launch.open_files = raise_descriptor_limit();
+  require_descriptors();
   EventOptions events = events_;
   if (events.frequency == 0) events.frequency = target().all ? 99 : 999;
   return {.options = std::move(options),

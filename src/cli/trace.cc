@@ -17,8 +17,7 @@ namespace {
 using trace::Encoding;
 using trace::View;
 
-// Time enough for an event to get from its timestamp into its ring. New children wait this long for
-// their probes too.
+// Time enough for an event to get from its timestamp into its ring.
 constexpr uint64_t kReorderTime = 5 * kMillisecond;
 
 // What is left to write may wait for its reader for ever, and the user must be able to give up.
@@ -70,6 +69,9 @@ class Trace final : public Command {
     capture::Options options{settings.options, symbol_options_.debug_dirs, kReorderTime};
     options.forgets_stacks = true;
     options.target.exclude_self = true;  // Or each event that we write could cause another.
+    // Only the text that we show by default is meant to be read among the command's own.
+    options.target.launch.output_to_stderr = path_.empty() ? json_ : is_standard_output(path_);
+    if (path_.empty()) path_ = "-";
     const trace::PrintOptions print = print_options();
     if (histograms_) keep_to_durations();
     OutputFile file(path_, invoking_user());
@@ -146,7 +148,7 @@ class Trace final : public Command {
   TargetFlags target_;
   symbols::Options symbol_options_;
   probes::SelectionOptions selection_;
-  std::string path_ = "-";
+  std::string path_;
   uint64_t most_events_ = UINT64_MAX;
   bool json_ = false;
   bool ends_ = false;

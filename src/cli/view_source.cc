@@ -68,6 +68,7 @@ void ViewSource::open_files() {
 void ViewSource::open_target(int command_output) {
   Settings settings = flags_.target.settings(flags_.inputs.symbol_options(), log_);
   settings.options.target.launch.output = command_output;
+  settings.options.target.launch.output_to_stderr = flags_.outputs.writes_standard_output();
   control_.emplace();
   const std::span<const profile::Event> events = profiler_.emplace(settings).events();
   shown_ = flags_.outputs.shown(events);

@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "elf/compression.h"
+#include "elf/damage.h"
 #include "elf/notes.h"
 
 namespace unspool::elf {
@@ -29,14 +30,22 @@ bool is_plain_name(std::string_view name) {
   return !name.empty() && name.find('/') == std::string_view::npos;
 }
 
-FilePtr try_open(const Origin& place) {
+FilePtr try_open(const Origin& place, Log& log) {
   try {
     UniqueFd fd = place.root ? open_regular_file_in_root(place.root->get(), place.path)
                              : open_regular_file(place.path);
     return std::make_shared<const File>(std::move(fd), place);
-  } catch (const Error&) {
+  } catch (const Error& error) {
+    if (error.error_number() == EMFILE) log.warn("out of descriptors: raise 'ulimit -n'");
     return nullptr;
   }
+}
+
+// Returns whether there was a cut to warn of.
+bool warn_of_cut(const File& file, Log& log) {
+  const std::optional<Error> cut = find_cut(file);
+  if (cut) log.warn("{}; {}", cut->what(), cut->remedy());
+  return cut.has_value();
 }
 
 Bytes read_link(const File& file, std::string_view section_name) {
@@ -74,6 +83,7 @@ DebugFiles::DebugFiles(std::vector<std::string> folders, Log& log)
     : folders_(std::move(folders)), log_(&log), debuginfod_(log) {}
 
 FilePtr DebugFiles::find_debug_file(const File& file) {
+  warn_of_cut(file, *log_);
   Wanted wanted{.owner = file.path(), .build_id = file.build_id(), .is_useful = has_dwarf};
   std::vector<Origin> places = places_of_debug_file(file, wanted);
   if (FilePtr found = first_match(places, wanted)) return found;
@@ -132,8 +142,8 @@ FilePtr DebugFiles::find_split_file(const File& file, const std::string& path,
   if (!path.starts_with('/')) places.push_back({folder_of(origin.path) + path, origin.root});
   append(places, places_by_name(origin, std::string(base_name(path))));
   for (const Origin& place : places) {
-    FilePtr candidate = try_open(place);
-    if (candidate && accepts(candidate)) return candidate;
+    FilePtr candidate = try_open(place, *log_);
+    if (candidate && !warn_of_cut(*candidate, *log_) && accepts(candidate)) return candidate;
   }
   return nullptr;
 }
@@ -197,7 +207,7 @@ std::vector<Origin> DebugFiles::places_by_name(const Origin& near, const std::st
 
 FilePtr DebugFiles::first_match(std::span<const Origin> places, const Wanted& wanted) {
   for (const Origin& place : places) {
-    FilePtr candidate = try_open(place);
+    FilePtr candidate = try_open(place, *log_);
     if (candidate && matches(*candidate, wanted)) return candidate;
   }
   return nullptr;
@@ -215,6 +225,8 @@ FilePtr DebugFiles::download(Debuginfod::Kind kind, const Wanted& wanted) {
 }
 
 bool DebugFiles::matches(const File& candidate, const Wanted& wanted) {
+  // What is left of a file that lost only its last sections is still worth having.
+  if (warn_of_cut(candidate, *log_) && candidate.sections().empty()) return false;
   if (!wanted.is_useful(candidate)) return false;
   const bool same_build = !wanted.build_id.empty() && !candidate.build_id().empty()
                               ? candidate.build_id() == wanted.build_id

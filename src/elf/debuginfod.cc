@@ -3,17 +3,22 @@
 #include <absl/strings/numbers.h>
 #include <dlfcn.h>
 #include <elfutils/debuginfod.h>
+#include <fcntl.h>
 
 #include <cstdlib>
+#include <filesystem>
 
 #include "base/clock.h"
 #include "base/environment.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "base/user.h"
 
 namespace unspool::elf {
 namespace {
+
+namespace fs = std::filesystem;
 
 constexpr uint64_t kMaxDownloadTime = 300 * kSecond;
 constexpr uint64_t kPause = 600 * kSecond;
@@ -24,6 +29,32 @@ uint64_t silence_limit() {
   const bool is_set =
       absl::SimpleAtoi(first_in_environment({"DEBUGINFOD_TIMEOUT"}), &seconds) && seconds > 0;
   return (is_set ? seconds : kDefault) * kSecond;
+}
+
+// Where the library keeps its downloads, by the rules of debuginfod-client-config(7).
+fs::path cache_folder() {
+  fs::path named = first_in_environment({"DEBUGINFOD_CACHE_PATH"});
+  if (!named.empty()) return named;
+  const fs::path home = first_in_environment({"HOME"}, "/");
+  std::error_code ignored;
+  if (fs::exists(home / ".debuginfod_client_cache", ignored)) {
+    return home / ".debuginfod_client_cache";
+  }
+  return fs::path(first_in_environment({"XDG_CACHE_HOME"}, home / ".cache")) / "debuginfod_client";
+}
+
+// `sudo -E` keeps the user's HOME, and root's files in their cache would break it for their gdb.
+// So the user downloads, unless the cache is one that they can't write to, such as root's own.
+std::optional<User> cache_owner() {
+  std::optional<User> user = invoking_user();
+  if (!user) return std::nullopt;
+  std::error_code ignored;
+  fs::path nearest = fs::absolute(cache_folder(), ignored);
+  while (nearest.has_relative_path() && !fs::exists(nearest, ignored)) {
+    nearest = nearest.parent_path();
+  }
+  const ActAsUser acting(user);
+  return faccessat(AT_FDCWD, nearest.c_str(), W_OK, AT_EACCESS) == 0 ? user : std::nullopt;
 }
 
 // The library is loaded on first use, because it brings in curl and some thirty other libraries.
@@ -59,6 +90,7 @@ class Debuginfod::Client {
     received_ = 0;
     const auto find = kind == Kind::debug_info ? UNSPOOL_LOAD(debuginfod_find_debuginfo)
                                                : UNSPOOL_LOAD(debuginfod_find_executable);
+    const ActAsUser acting(cache_owner_);
     UniqueFd file(find(handle_.get(), as_bytes(build_id).data(), 0, nullptr));
     log_->progress("");
     if (!file && (is_overdue() || file.get() == -ETIME)) {
@@ -90,6 +122,7 @@ class Debuginfod::Client {
   Log* log_;
   std::unique_ptr<debuginfod_client, decltype(&debuginfod_end)> handle_;
   uint64_t silence_limit_ = silence_limit();
+  std::optional<User> cache_owner_ = cache_owner();
   std::string name_;
   uint64_t started_ns_ = 0;
   uint64_t heard_ns_ = 0;

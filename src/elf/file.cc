@@ -78,7 +78,8 @@ void File::read_headers() {
 template <class Header, class SegmentHeader, class SectionHeader>
 void File::read_headers_as() {
   const std::vector<Header> headers = read_array<Header>(FileOffset(0), 1);
-  if (headers.empty()) throw Error(ErrorKind::bad_input, "{} ends inside its ELF header", path());
+  if (headers.empty())
+    throw Error(ErrorKind::bad_input, "{} is cut off inside its ELF header", path());
   const Header& header = headers.front();
   machine_ = header.e_machine;
   type_ = header.e_type;

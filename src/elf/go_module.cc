@@ -35,9 +35,7 @@ struct ModuleData {
   uint64_t last_address;
   uint64_t text;
   std::array<uint64_t, 15> other_sections;
-  uint64_t function_data_1_18;
-  uint64_t unused;
-  uint64_t function_data_1_20;
+  std::array<uint64_t, 16> later_fields;  // `gofunc` is the first in 1.18, and the sixth in 1.27.
 };
 
 // The start of `pcHeader`.
@@ -146,8 +144,7 @@ std::optional<GoModule> load(const File& file, const RelocatedReader& reader,
       .instruction_size = header.instruction_size,
       .function_count = header.function_count,
       .text = ElfAddress(data.text),
-      .function_data = ElfAddress(*layout == GoLayout::go1_18 ? data.function_data_1_18
-                                                              : data.function_data_1_20),
+      .later_fields = std::vector<ElfAddress>(data.later_fields.begin(), data.later_fields.end()),
       .table = reader.read(start, data.functions.address + data.functions.size - data.header),
       .names = data.names.address - data.header,
       .units = data.units.address - data.header,

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <vector>
 
 #include "elf/file.h"
 
@@ -15,8 +16,9 @@ struct GoModule {
   GoLayout layout = GoLayout::go1_20;
   uint8_t instruction_size = 1;
   uint64_t function_count = 0;
-  ElfAddress text;           // Since 1.18, entries count from here,
-  ElfAddress function_data;  // and inline trees from here.
+  ElfAddress text;  // Since 1.18, entries count from here.
+  // Inline trees count from one of these, `gofunc`. Releases move it without a change of layout.
+  std::vector<ElfAddress> later_fields;
 
   // The whole table, with its pointers relocated, and where its parts start in it.
   Bytes table;

@@ -37,7 +37,9 @@ struct GoTable::InlinedCall {
 std::optional<GoTable> GoTable::read(const File& file) {
   std::optional<GoModule> module = find_go_module(file);
   if (!module) return std::nullopt;
-  return GoTable(*std::move(module));
+  GoTable table(*std::move(module));
+  table.function_data_ = table.find_function_data(file);
+  return table;
 }
 
 template <class T>
@@ -137,7 +139,7 @@ std::vector<GoStackRun> GoTable::stack_runs(const GoFunction& function) const {
   return runs;
 }
 
-std::optional<ElfAddress> GoTable::inline_tree(const Record& record) const {
+std::optional<uint64_t> GoTable::inline_tree_offset(const Record& record) const {
   if (record.table_count <= kInlineIndexTable || record.data_count <= kInlineTreeData) {
     return std::nullopt;
   }
@@ -145,15 +147,36 @@ std::optional<ElfAddress> GoTable::inline_tree(const Record& record) const {
   if (module_.layout == GoLayout::go1_16) {
     const uint64_t aligned = (data + 7) & ~uint64_t{7};
     const auto pointer = read_at<uint64_t>(aligned + (uint64_t{8} * kInlineTreeData));
-    return pointer != 0 ? std::optional(ElfAddress(pointer)) : std::nullopt;
+    return pointer != 0 ? std::optional(pointer) : std::nullopt;
   }
   const auto offset = read_at<uint32_t>(data + (uint64_t{4} * kInlineTreeData));
-  return offset != UINT32_MAX ? std::optional(module_.function_data + offset) : std::nullopt;
+  return offset != UINT32_MAX ? std::optional<uint64_t>(offset) : std::nullopt;
+}
+
+// The right field is the one by which functions' first inlined calls make sense.
+std::optional<ElfAddress> GoTable::find_function_data(const File& file) const {
+  if (module_.layout == GoLayout::go1_16) return ElfAddress(0);
+  constexpr size_t kWitnesses = 12;
+  std::vector<std::pair<GoFunction, uint64_t>> trees;
+  for (size_t index = 0; index < size() && trees.size() < kWitnesses; ++index) {
+    const GoFunction witness = function(index);
+    if (const auto offset = inline_tree_offset(record(witness.record))) {
+      trees.emplace_back(witness, *offset);
+    }
+  }
+  const auto found = std::ranges::find_if(module_.later_fields, [&](ElfAddress base) {
+    const auto makes_sense = [&](const std::pair<GoFunction, uint64_t>& tree) {
+      const std::optional<InlinedCall> call = inlined_call(file, base + tree.second, 0);
+      return call && call->name != 0 && call->call_site < tree.first.end - tree.first.entry;
+    };
+    // The name at offset zero, which zeros anywhere would give, may be the true one for a few.
+    return static_cast<size_t>(std::ranges::count_if(trees, makes_sense)) * 4 >= trees.size() * 3;
+  });
+  return found != module_.later_fields.end() ? std::optional(*found) : std::nullopt;
 }
 
 std::optional<GoTable::InlinedCall> GoTable::inlined_call(const File& file, ElfAddress tree,
                                                           int32_t index) const {
-  if (index < 0) return std::nullopt;
   const bool is_compact = module_.layout == GoLayout::go1_20;
   const uint64_t size = is_compact ? 16 : 20;
   const Bytes bytes = file.read(tree + (size * static_cast<uint64_t>(index)), size);
@@ -188,11 +211,18 @@ std::vector<GoFrame> GoTable::frames_at(const File& file, ElfAddress address) co
   };
 
   std::vector<GoFrame> frames;
-  if (const std::optional<ElfAddress> tree = inline_tree(fields)) {
+  if (const std::optional<uint64_t> offset = inline_tree_offset(fields)) {
     const auto indexes = read_at<uint32_t>(fields.tables + (uint64_t{4} * kInlineIndexTable));
     while (frames.size() < kMaxInlineDepth) {
-      const auto call = inlined_call(file, *tree, value_at(indexes, *outer, address));
-      if (!call) break;
+      const int32_t index = value_at(indexes, *outer, address);
+      if (index < 0) break;
+      const auto call =
+          function_data_ ? inlined_call(file, *function_data_ + *offset, index) : std::nullopt;
+      if (!call) {
+        // The line here is that of some inlined function, and not the outer one's.
+        frames.push_back({.function = outer->name, .start_line = fields.start_line});
+        return frames;
+      }
       frames.push_back(frame(name_at(call->name), call->start_line));
       address = outer->entry + call->call_site;
     }

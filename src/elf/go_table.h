@@ -57,6 +57,9 @@ class GoTable {
   // Innermost first. Empty outside Go code. `file` is the one that the table was read from.
   std::vector<GoFrame> frames_at(const File& file, ElfAddress address) const;
 
+  // False if they could not be found, as in a release that has changed their form.
+  bool has_inline_trees() const { return function_data_.has_value(); }
+
  private:
   struct Record;
   struct InlinedCall;
@@ -69,10 +72,12 @@ class GoTable {
   template <class Visit>
   void for_each_run(uint32_t values, const GoFunction& function, Visit visit) const;
   int32_t value_at(uint32_t values, const GoFunction& function, ElfAddress address) const;
-  std::optional<ElfAddress> inline_tree(const Record& record) const;
+  std::optional<uint64_t> inline_tree_offset(const Record& record) const;
+  std::optional<ElfAddress> find_function_data(const File& file) const;
   std::optional<InlinedCall> inlined_call(const File& file, ElfAddress tree, int32_t index) const;
 
   GoModule module_;
+  std::optional<ElfAddress> function_data_;  // What inline trees count from.
 };
 
 }  // namespace unspool::elf

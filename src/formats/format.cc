@@ -35,12 +35,18 @@ std::string listed(const Range& items, Projection name) {
   return list;
 }
 
+// These names can't be given a suffix.
+bool is_stream(std::string_view path) {
+  return path == "-" || path == "/dev/stdout" || path == "/dev/stderr" || path == "/dev/null" ||
+         path.starts_with("/dev/fd/") || path.starts_with("/proc/self/fd/");
+}
+
 }  // namespace
 
 std::span<const Format> all_formats() { return kFormats; }
 
 const Format& format_for(std::string_view path) {
-  const std::string_view name = path == "-" || path == "/dev/stdout" ? ".folded" : path;
+  const std::string_view name = is_stream(path) ? ".folded" : path;
   for (const Format& format : kFormats) {
     if (name.ends_with(format.suffix)) return format;
   }

@@ -19,12 +19,14 @@ constexpr std::string_view kPrefix = "#unspool ";
 constexpr std::array<std::string_view, 5> kStandIns{"", "[kernel]", "[jit]", "[interpreted]",
                                                     "[marker]"};
 
-constexpr std::array<std::pair<std::string_view, uint64_t Quality::*>, 5> kCounts{{
+constexpr std::array<std::pair<std::string_view, uint64_t Quality::*>, 7> kCounts{{
     {"taken", &Quality::taken},
     {"complete", &Quality::complete},
     {"no_user_stack", &Quality::no_user_stack},
     {"lost", &Quality::lost},
     {"finished_in_kernel", &Quality::finished_in_kernel},
+    {"missed", &Quality::missed},
+    {"lost_blocks", &Quality::lost_blocks},
 }};
 
 std::string_view take_word(std::string_view& text, char end = ' ') {

@@ -28,8 +28,17 @@ std::vector<Site> Finder::find(const Probe& probe, Inlined inlined) {
   return std::move(matches.sites);
 }
 
-Returns Finder::returns(const Site& site) {
-  return find_returns(*site.object, site.function, objects_);
+Returns Finder::returns(const Site& site, const std::set<CodePlace>& timed) {
+  const auto may_follow = [&](const std::string& /*name*/, CodePlace place,
+                              const std::set<CodePlace>& passed) {
+    const auto extent = place.object->extent_at(place.address);
+    if (extent && timed.contains({place.object, extent->begin})) return true;
+    return place.object == site.object && callers_.is_reached_only_from(place, passed);
+  };
+  Returns returns = find_returns({site.object, site.function},
+                                 {std::bind_front(&Objects::provider, &objects_), may_follow});
+  if (returns.needs_landings()) returns.landings = callers_.landings(site);
+  return returns;
 }
 
 }  // namespace unspool::probes

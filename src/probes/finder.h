@@ -1,8 +1,10 @@
 #pragma once
 
 #include <memory>
+#include <set>
 
 #include "base/log.h"
+#include "probes/callers.h"
 #include "probes/objects.h"
 #include "probes/site.h"
 
@@ -22,11 +24,14 @@ class Finder {
   // At least one site, or else throws Error, with near names. Says what it had to leave out.
   std::vector<Site> find(const Probe& probe, Inlined inlined = Inlined::included);
 
-  // For a user site that is an entry.
-  Returns returns(const Site& site);
+  // For a user site that is an entry. A probe on a return slows every call that ends there, so a
+  // tail call is followed only to code that has no other caller, or to the functions in `timed`,
+  // whose returns are probed anyway.
+  Returns returns(const Site& site, const std::set<CodePlace>& timed);
 
  private:
   Objects objects_;
+  Callers callers_{objects_};
   std::unique_ptr<KernelSites> kernel_;
   Log& log_;
 };

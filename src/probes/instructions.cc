@@ -124,6 +124,7 @@ class X86Decoder {
       instruction.can_be_probed = false;
     } else if (opcode == 0xff && extension == 2) {
       instruction.flow = Flow::call;
+      if (from_ip) instruction.reference = relative(operands.read<int32_t>());
     } else if (opcode == 0xff && extension == 4) {
       instruction.flow = Flow::computed_jump;
       if (from_ip) instruction.reference = relative(operands.read<int32_t>());

@@ -18,7 +18,7 @@ struct Instruction {
   uint8_t size = 0;
   Flow flow = Flow::next;
   std::optional<ElfAddress> target;     // Of a direct call, branch or jump.
-  std::optional<ElfAddress> reference;  // An address that it forms, or jumps through.
+  std::optional<ElfAddress> reference;  // An address that it forms, or calls or jumps through.
   bool is_switch = false;               // A computed jump that looks like a switch statement's.
   bool is_padding = false;
   bool can_be_probed = true;     // The kernel can run it out of line, and get it right.

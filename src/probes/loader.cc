@@ -40,17 +40,27 @@ std::string folder_of(const elf::File& file) {
   return real.parent_path();
 }
 
+// At most `most` bytes of a file; none if it can't be read.
+std::string start_of(const std::string& path, size_t most) {
+  std::string start(most, '\0');
+  try {
+    start.resize(static_cast<size_t>(
+        std::max<ssize_t>(0, pread(open_regular_file(path).get(), start.data(), most, 0))));
+    return start;
+  } catch (const Error&) {
+    return "";
+  }
+}
+
 // The words of a script's first line; none if it is not a script.
 std::vector<std::string> interpreter_words(const std::string& path) {
-  std::string start(256, '\0');
-  try {
-    if (pread(open_regular_file(path).get(), start.data(), start.size(), 0) < 2 ||
-        !start.starts_with("#!"))
-      return {};
-  } catch (const Error&) {
-    return {};
-  }
+  const std::string start = start_of(path, 256);
+  if (!start.starts_with("#!")) return {};
   return split(start.substr(2, start.find_first_of(std::string_view("\n\0", 2)) - 2), " \t\r");
+}
+
+std::vector<std::string> shell_words(const std::string& text) {
+  return split(text, " \t\r\n;|&()<>\"'`=:");
 }
 
 }  // namespace
@@ -108,25 +118,54 @@ elf::FilePtr Loader::open(const std::string& path) const {
   }
 }
 
+// Empty if it is not there. A name with a slash is its own path.
+std::string Loader::find_on_path(const std::string& name) const {
+  if (name.find('/') != std::string::npos) return name;
+  for (const std::string& folder :
+       split(variable("PATH").empty() ? "/usr/bin:/bin" : variable("PATH"), ":")) {
+    std::string path = fmt::format("{}/{}", folder, name);
+    if (access(path.c_str(), X_OK) == 0) return path;
+  }
+  return "";
+}
+
 elf::FilePtr Loader::find_program(const std::string& command) const {
   constexpr int kMaxInterpreters = 5;
   std::string name = command;
   for (int i = 0; i < kMaxInterpreters; ++i) {
-    std::string path = name;
-    if (name.find('/') == std::string::npos) {
-      const auto folders =
-          split(variable("PATH").empty() ? "/usr/bin:/bin" : variable("PATH"), ":");
-      const auto holder = std::ranges::find_if(folders, [&](const std::string& folder) {
-        return access((folder + "/" + name).c_str(), X_OK) == 0;
-      });
-      if (holder == folders.end()) return nullptr;
-      path = *holder + "/" + name;
-    }
+    const std::string path = find_on_path(name);
     const auto words = interpreter_words(path);
     if (words.empty()) return open(path);
     name = base_name(words[0]) == "env" && words.size() > 1 ? words[1] : words[0];
   }
   return nullptr;
+}
+
+std::vector<elf::FilePtr> Loader::named_in(const std::vector<std::string>& command) {
+  constexpr size_t kMostWords = 256;
+  constexpr size_t kMostScriptBytes = 64 << 10;
+  std::vector<std::string> words = command;
+  for (const std::string& argument : command) {
+    std::ranges::move(shell_words(argument), std::back_inserter(words));
+  }
+  std::vector<elf::FilePtr> files;
+  std::set<std::string> seen;
+  for (size_t next = 0; next < words.size() && seen.size() < kMostWords; ++next) {
+    const std::string word = words[next];
+    if (!seen.insert(word).second) continue;
+    if (elf::FilePtr file = find_program(word)) files.push_back(std::move(file));
+    if (word.starts_with("lib") && word.find(".so") != std::string::npos) {
+      std::ranges::move(find_libraries(nullptr, [&](auto name) { return name == word; }),
+                        std::back_inserter(files));
+    }
+    const std::string script =
+        start_of(word.ends_with(".sh") ? word : find_on_path(word), kMostScriptBytes);
+    if (!script.starts_with("#!") && !word.ends_with(".sh")) continue;
+    std::ranges::copy_if(shell_words(script), std::back_inserter(words), [](const auto& each) {
+      return each.find('/') != std::string::npos || each.find(".so") != std::string::npos;
+    });
+  }
+  return files;
 }
 
 const std::vector<std::pair<std::string, std::string>>& Loader::cache() {

@@ -27,6 +27,9 @@ class Loader {
   elf::FilePtr find_program(const std::string& command) const;
   // `program` and every library that it starts with, in the order that symbols are looked up.
   std::vector<elf::FilePtr> with_libraries(const elf::FilePtr& program);
+  // The programs and libraries that a command line names, and those that its scripts name by path.
+  // A launcher such as `env`, `nice` or a shell is likely to run or preload one of them.
+  std::vector<elf::FilePtr> named_in(const std::vector<std::string>& command);
   // The libraries that `program`, which may be null, could load by a name that `wanted` accepts.
   std::vector<elf::FilePtr> find_libraries(const elf::FilePtr& program,
                                            absl::FunctionRef<bool(std::string_view)> wanted);
@@ -35,6 +38,7 @@ class Loader {
 
  private:
   std::string variable(const std::string& name) const;
+  std::string find_on_path(const std::string& name) const;
   std::vector<std::string> own_folders(const elf::File* user, const elf::File* program) const;
   elf::FilePtr find_needed(const std::string& name, const elf::File& user,
                            const elf::File& program);

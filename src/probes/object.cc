@@ -7,6 +7,8 @@
 #include "base/units.h"
 #include "elf/dynamic.h"
 #include "probes/debug_info.h"
+#include "symbols/folding.h"
+#include "symbols/symbol_index.h"
 
 namespace unspool::probes {
 namespace {
@@ -74,6 +76,24 @@ const elf::Symbol* Object::exported_function(std::string_view name) {
   return symbol != nullptr && symbol->is_function() ? symbol : nullptr;
 }
 
+std::span<const elf::Symbol> Object::symbols_at(ElfAddress start) {
+  return std::ranges::equal_range(functions(), start, {}, &elf::Symbol::address);
+}
+
+std::vector<const elf::Symbol*> Object::folded_at(ElfAddress start) {
+  if (!linker_can_fold_) linker_can_fold_ = symbols::linker_can_fold(*file_, debug_file().get());
+  std::vector<const elf::Symbol*> aliases;
+  for (const elf::Symbol& symbol : symbols_at(start)) aliases.push_back(&symbol);
+  return symbols::folded_functions(aliases, *linker_can_fold_);
+}
+
+std::string Object::name_at(ElfAddress address) {
+  const auto extent = extent_at(address);
+  const auto aliases = symbols_at(extent ? extent->begin : address);
+  const auto best = std::ranges::min_element(aliases, symbols::is_better_alias);
+  return best != aliases.end() ? std::string(best->name) : "";
+}
+
 bool Object::is_code(ElfAddress address) const {
   const elf::Segment* segment = file_->segment_at(address);
   return segment != nullptr && (segment->flags & PF_X) != 0;
@@ -96,37 +116,58 @@ std::vector<Instruction> Object::decode(unwind::AddressRange range) const {
                              range.begin);
 }
 
-std::optional<Object::Import> Object::import_at_stub(ElfAddress stub) {
+const std::vector<elf::PltStub>& Object::stubs() {
   if (!stubs_) stubs_ = elf::find_plt_stubs(*file_, dynamic_symbols());
-  const auto found = std::ranges::find(*stubs_, stub, &elf::PltStub::address);
-  if (found == stubs_->end()) return std::nullopt;
+  return *stubs_;
+}
+
+std::optional<Object::Import> Object::import_at_stub(ElfAddress stub) {
+  const auto found = std::ranges::find(stubs(), stub, &elf::PltStub::address);
+  if (found == stubs().end()) return std::nullopt;
   if (found->target.empty()) return Import{.address = found->resolver, .is_resolver = true};
   return Import{.name = std::string(found->target)};
 }
 
-std::optional<Object::Import> Object::import_at_slot(ElfAddress slot) {
-  // Anywhere else it is a variable, which the program may change.
+// A slot anywhere but in the global offset table is a variable, which the program may change.
+const std::map<ElfAddress, Object::Import>& Object::slots() {
+  if (slots_) return *slots_;
+  std::map<ElfAddress, Import>& slots = slots_.emplace();
   const elf::Section* table = file_->find_section(".got");
-  if (table == nullptr || slot < table->address || slot - table->address >= table->size)
-    return std::nullopt;
-  if (!relocations_) {
-    const elf::DynamicSection dynamic(*file_);
-    relocations_ = file_->read(ElfAddress(dynamic.find(DT_RELA).value_or(0)),
-                               dynamic.find(DT_RELASZ).value_or(0));
-  }
-  for (ByteReader reader(*relocations_); reader.remaining() >= sizeof(Elf64_Rela);) {
+  if (table == nullptr) return slots;
+  const elf::DynamicSection dynamic(*file_);
+  const Bytes relocations = file_->read(ElfAddress(dynamic.find(DT_RELA).value_or(0)),
+                                        dynamic.find(DT_RELASZ).value_or(0));
+  const auto symbols = dynamic_symbols().symbols();
+  for (ByteReader reader(relocations); reader.remaining() >= sizeof(Elf64_Rela);) {
     const auto relocation = reader.read<Elf64_Rela>();
-    if (relocation.r_offset != slot.value) continue;
+    const ElfAddress slot(relocation.r_offset);
+    if (slot < table->address || slot - table->address >= table->size) continue;
     const uint64_t index = ELF64_R_SYM(relocation.r_info);
     const uint64_t type = ELF64_R_TYPE(relocation.r_info);
     if (index == 0) {
-      return Import{.address = ElfAddress(static_cast<uint64_t>(relocation.r_addend)),
-                    .is_resolver = type == R_X86_64_IRELATIVE || type == R_AARCH64_IRELATIVE};
+      slots[slot] = {.address = ElfAddress(static_cast<uint64_t>(relocation.r_addend)),
+                     .is_resolver = type == R_X86_64_IRELATIVE || type == R_AARCH64_IRELATIVE};
+    } else if (index < symbols.size()) {
+      slots[slot] = {.name = std::string(symbols[index].name)};
     }
-    const auto symbols = dynamic_symbols().symbols();
-    if (index < symbols.size()) return Import{.name = std::string(symbols[index].name)};
   }
-  return std::nullopt;
+  return slots;
+}
+
+std::optional<Object::Import> Object::import_at_slot(ElfAddress slot) {
+  const auto found = slots().find(slot);
+  return found != slots().end() ? std::optional(found->second) : std::nullopt;
+}
+
+std::vector<ElfAddress> Object::stubs_and_slots_of(std::string_view function) {
+  std::vector<ElfAddress> found;
+  for (const elf::PltStub& stub : stubs()) {
+    if (stub.target == function) found.push_back(stub.address);
+  }
+  for (const auto& [slot, import] : slots()) {
+    if (import.name == function) found.push_back(slot);
+  }
+  return found;
 }
 
 std::vector<ElfAddress> Object::implementations(ElfAddress resolver) {

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -34,7 +36,13 @@ class Object {
 
   // From every symbol table, or Go's own; in order of address, with aliases and repeats.
   const std::vector<elf::Symbol>& functions();
+  // Those of functions() that begin at `start`.
+  std::span<const elf::Symbol> symbols_at(ElfAddress start);
   const elf::Symbol* exported_function(std::string_view name);
+  // The functions that the linker folded into the one at `start`; none if it stands alone.
+  std::vector<const elf::Symbol*> folded_at(ElfAddress start);
+  // The symbol of the function around `address`; empty if it has none.
+  std::string name_at(ElfAddress address);
 
   // The extent of the function around `address`, by its symbol or its unwind entry.
   std::optional<unwind::AddressRange> extent_at(ElfAddress address);
@@ -44,6 +52,8 @@ class Object {
 
   std::optional<Import> import_at_stub(ElfAddress stub);
   std::optional<Import> import_at_slot(ElfAddress slot);
+  // What this object's code calls, or calls through, to reach the function that it imports.
+  std::vector<ElfAddress> stubs_and_slots_of(std::string_view function);
   // Every function that an IFUNC's resolver may choose. The resolver is read, never run.
   std::vector<ElfAddress> implementations(ElfAddress resolver);
 
@@ -58,6 +68,8 @@ class Object {
   const elf::SymbolTable& dynamic_symbols();
   const elf::FilePtr& debug_file();
   const elf::GoTable* go_table();
+  const std::vector<elf::PltStub>& stubs();
+  const std::map<ElfAddress, Import>& slots();
 
   elf::FilePtr file_;
   elf::DebugFiles& debug_files_;
@@ -66,9 +78,10 @@ class Object {
   std::vector<elf::SymbolTable> tables_;
   std::optional<std::vector<elf::Symbol>> functions_;
   std::optional<std::vector<elf::PltStub>> stubs_;
-  std::optional<Bytes> relocations_;
+  std::optional<std::map<ElfAddress, Import>> slots_;
   std::optional<std::optional<elf::GoTable>> go_table_;
   std::optional<bool> go_uses_registers_;
+  std::optional<bool> linker_can_fold_;
   std::optional<unwind::CallFrameInfo> frames_;
   std::optional<std::unique_ptr<DebugInfo>> debug_info_;
 };

@@ -97,6 +97,27 @@ const std::vector<Object*>& Objects::of_target() {
   return *target_;
 }
 
+std::vector<Object*> Objects::named_in(const std::vector<std::string>& command) {
+  of_target();
+  Loader& loader = programs_.back().loader;
+  std::vector<Object*> found;
+  for (const elf::FilePtr& file : loader.named_in(command)) add(found, loader.with_libraries(file));
+  return found;
+}
+
+std::vector<Object*> Objects::installed(std::span<const std::string_view> prefixes) {
+  of_target();
+  Loader& loader = programs_.back().loader;
+  std::vector<Object*> found;
+  for (const auto& [name, path] : loader.cache()) {
+    const auto is_prefix = [own = std::string_view(name)](auto prefix) {
+      return own.starts_with(prefix);
+    };
+    if (std::ranges::any_of(prefixes, is_prefix)) add(found, {loader.open(path)});
+  }
+  return found;
+}
+
 bool Objects::is_program(const Object& object) {
   return std::ranges::any_of(programs_, [&](const Program& program) {
     return program.executable && intern(program.executable) == &object;

@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -29,6 +30,10 @@ class Objects {
 
   // The target's programs and the libraries that they start with, or have by now.
   const std::vector<Object*>& of_target();
+  // What `command` is likely to start besides, with the libraries of those.
+  std::vector<Object*> named_in(const std::vector<std::string>& command);
+  // The system's libraries whose names start so.
+  std::vector<Object*> installed(std::span<const std::string_view> prefixes);
   bool is_program(const Object& object);
   // By path or short name. Throws Error if there is none.
   std::vector<Object*> named(const std::string& name);

@@ -3,15 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <set>
+#include <map>
 
 namespace unspool::probes {
 namespace {
 
 using Flow = Instruction::Flow;
-using Point = Returns::Point;
 
-// The function itself, its cold parts, and all that it reaches by tail calls.
+// The function itself, its cold parts, and the tail calls that are followed.
 constexpr size_t kMaxFunctions = 64;
 
 const Instruction* instruction_at(const std::vector<Instruction>& code, ElfAddress address) {
@@ -45,18 +44,37 @@ std::vector<Instruction> reachable(const std::vector<Instruction>& code, ElfAddr
   return found;
 }
 
+// Where a jump leads: one place, or each that an IFUNC may choose. None if that is unknown.
+struct Destination {
+  std::string name;
+  std::vector<CodePlace> places;
+};
+
+// None if the file has no rules for the jump.
+std::optional<bool> has_frame_at(Object& object, const Instruction& jump) {
+  const auto rules = object.frames().rules_at(jump.address);
+  if (!rules) return std::nullopt;
+  const auto bare = unwind::FrameRules::at_entry(object.architecture());
+  return rules->cfa_is_expression || rules->cfa_register != bare.cfa_register ||
+         rules->cfa_offset != bare.cfa_offset;
+}
+
 class Search {
  public:
-  explicit Search(Objects& objects) : objects_(objects) {}
+  explicit Search(const TailCallRules& rules) : rules_(rules) {}
 
-  Returns run(Point start) {
+  Returns run(CodePlace start) && {
     pending_.push_back(start);
     while (!pending_.empty()) {
-      const Point next = pending_.back();
+      const CodePlace next = pending_.back();
       pending_.pop_back();
       if (visited_.insert(next).second) visit(*next.object, next.address);
     }
-    return {{points_.begin(), points_.end()}, gap_, functions_.size()};
+    Returns returns{.instructions = {returns_.begin(), returns_.end()},
+                    .gap = gap_,
+                    .functions = {functions_.begin(), functions_.end()}};
+    for (const auto& [jump, callee] : tail_calls_) returns.tail_calls.push_back({jump, callee});
+    return returns;
   }
 
  private:
@@ -64,37 +82,56 @@ class Search {
     if (gap_.empty()) gap_ = reason;
   }
 
-  void follow(Object& user, const Object::Import& import) {
-    Object* object = import.name.empty() ? &user : objects_.provider(user, import.name);
-    if (object == nullptr)
-      return note_gap(
-          fmt::format("it ends by jumping to {}, whose library is unknown", import.name));
+  Destination resolve(Object& user, const Object::Import& import) const {
+    Object* object = import.name.empty() ? &user : rules_.provider(user, import.name);
+    if (object == nullptr) return {import.name};
     const elf::Symbol* symbol =
         import.name.empty() ? nullptr : object->exported_function(import.name);
     const ElfAddress address =
         symbol != nullptr ? symbol->address : import.address.value_or(ElfAddress());
-    if (!(symbol != nullptr ? symbol->is_ifunc() : import.is_resolver))
-      return pending_.push_back({object, address});
-    const auto choices = object->implementations(address);
-    if (choices.empty()) note_gap("it ends by jumping to a function that is chosen at run time");
-    for (const ElfAddress choice : choices) pending_.push_back({object, choice});
+    Destination destination{symbol != nullptr ? import.name : object->name_at(address)};
+    const bool is_chosen = symbol != nullptr ? symbol->is_ifunc() : import.is_resolver;
+    for (const ElfAddress place :
+         is_chosen ? object->implementations(address) : std::vector{address}) {
+      destination.places.push_back({object, place});
+    }
+    return destination;
   }
 
-  // A jump made while the frame is still there stays within the function.
-  static bool may_be_tail_call(Object& object, const Instruction& jump) {
-    if (jump.is_switch || object.go_function_at(jump.address)) return false;
-    const auto rules = object.frames().rules_at(jump.address);
-    const auto bare = unwind::FrameRules::at_entry(object.architecture());
-    return !rules || (!rules->cfa_is_expression && rules->cfa_register == bare.cfa_register &&
-                      rules->cfa_offset == bare.cfa_offset);
+  Destination resolve(Object& object, ElfAddress target) const {
+    if (const auto import = object.import_at_stub(target)) return resolve(object, *import);
+    return {object.name_at(target), {{&object, target}}};
+  }
+
+  bool try_to_follow(const Destination& destination) {
+    const auto may_follow = [&](CodePlace place) {
+      const auto extent = place.object->extent_at(place.address);
+      return destination.name.find(".cold") != std::string::npos ||
+             (extent && functions_.contains({place.object, extent->begin})) ||
+             rules_.may_follow(destination.name, place, functions_);
+    };
+    if (destination.places.empty() || !std::ranges::all_of(destination.places, may_follow)) {
+      return false;
+    }
+    std::ranges::copy(destination.places, std::back_inserter(pending_));
+    return true;
+  }
+
+  // A probe on a conditional jump would also fire when the jump is not taken.
+  void leave_by(Object& object, const Instruction& jump, const Destination& destination) {
+    if (try_to_follow(destination)) return;
+    if (jump.flow != Flow::branch && jump.can_be_probed) {
+      tail_calls_[{&object, jump.address}] = destination.name;
+    } else {
+      note_gap(fmt::format("it may end by a jump to {} that can't be probed",
+                           destination.name.empty() ? "other code" : destination.name));
+    }
   }
 
   // A switch may lead to the cold part without any jump that we can see.
   void add_cold_parts(Object& object, ElfAddress start) {
-    const auto& functions = object.functions();
-    for (const elf::Symbol& own :
-         std::ranges::equal_range(functions, start, {}, &elf::Symbol::address)) {
-      for (const elf::Symbol& other : functions) {
+    for (const elf::Symbol& own : object.symbols_at(start)) {
+      for (const elf::Symbol& other : object.functions()) {
         if (other.name.starts_with(own.name) &&
             other.name.substr(own.name.size()).starts_with(".cold"))
           pending_.push_back({&object, other.address});
@@ -103,7 +140,6 @@ class Search {
   }
 
   void visit(Object& object, ElfAddress start) {
-    if (const auto import = object.import_at_stub(start)) return follow(object, *import);
     const auto extent = object.extent_at(start);
     if (!extent) return note_gap("nothing says where its code ends");
     if (whole_.contains({&object, extent->begin})) return;
@@ -134,7 +170,7 @@ class Search {
       if (!instruction.is_padding || object.extent_at(address)) break;
       address = instruction.end();
     }
-    pending_.push_back({&object, address});
+    if (!try_to_follow(resolve(object, address))) note_gap("it runs on into another function");
   }
 
   // A probe in the middle of an instruction would corrupt it, so the decoding must be beyond doubt.
@@ -150,37 +186,49 @@ class Search {
     });
   }
 
+  void take_computed_jump(Object& object, const Instruction& jump) {
+    if (const auto import =
+            jump.reference ? object.import_at_slot(*jump.reference) : std::nullopt) {
+      return leave_by(object, jump, resolve(object, *import));
+    }
+    if (jump.is_switch || object.go_function_at(jump.address)) return;
+    const std::optional<bool> has_frame = has_frame_at(object, jump);
+    if (!has_frame) return note_gap("it may end by jumping through a pointer");
+    if (!*has_frame) leave_by(object, jump, {});
+  }
+
   void take(Object& object, const Instruction& instruction, unwind::AddressRange extent) {
     if (instruction.flow == Flow::return_) {
       if (!instruction.can_be_probed)
         return note_gap("the kernel can't probe its return instruction");
-      points_.insert({&object, instruction.address});
+      returns_.insert({&object, instruction.address});
     } else if (instruction.flow == Flow::computed_jump) {
-      if (const auto import = instruction.reference ? object.import_at_slot(*instruction.reference)
-                                                    : std::nullopt) {
-        follow(object, *import);
-      } else if (may_be_tail_call(object, instruction)) {
-        note_gap("it may end by jumping through a pointer");
-      }
+      take_computed_jump(object, instruction);
     } else if (instruction.flow != Flow::call && instruction.target &&
                !extent.contains(*instruction.target)) {
-      pending_.push_back({&object, *instruction.target});
+      // A jump that is made while the frame is still there goes to a part of the same function.
+      if (has_frame_at(object, instruction).value_or(false)) {
+        pending_.push_back({&object, *instruction.target});
+      } else {
+        leave_by(object, instruction, resolve(object, *instruction.target));
+      }
     }
   }
 
-  Objects& objects_;
-  std::vector<Point> pending_;
-  std::set<Point> visited_;
-  std::set<Point> functions_;
-  std::set<Point> whole_;  // Functions of which every instruction has been taken.
-  std::set<Point> points_;
+  const TailCallRules& rules_;
+  std::vector<CodePlace> pending_;
+  std::set<CodePlace> visited_;
+  std::set<CodePlace> functions_;
+  std::set<CodePlace> whole_;  // Functions of which every instruction has been taken.
+  std::set<CodePlace> returns_;
+  std::map<CodePlace, std::string> tail_calls_;
   std::string gap_;
 };
 
 }  // namespace
 
-Returns find_returns(Object& object, ElfAddress function, Objects& objects) {
-  return Search(objects).run({&object, function});
+Returns find_returns(CodePlace function, const TailCallRules& rules) {
+  return Search(rules).run(function);
 }
 
 }  // namespace unspool::probes

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "probes/field_lookup.h"
+#include "symbols/demangle.h"
 
 namespace unspool::probes {
 namespace {
@@ -34,6 +35,20 @@ std::string why_no_return(const Site& site, const Returns& returns) {
   return returns.gap.empty() ? "it never returns" : "its return can't be probed, as " + returns.gap;
 }
 
+std::string why_untimed(const Returns::TailCall& call) {
+  return fmt::format("it has no direct caller, and can end by jumping to {}; trace that too",
+                     call.callee.empty() ? "another function" : symbols::display_name(call.callee));
+}
+
+bool needs_return(const Request& request, const SelectionOptions& options) {
+  return is_call(request.probe) && (mentions_return(request) || options.errors_only);
+}
+
+bool wants_return(const Request& request, const SelectionOptions& options) {
+  return needs_return(request, options) || (is_call(request.probe) && !options.counts_only &&
+                                            (options.always_pair || !request.fields));
+}
+
 // A field need only make sense at one of a glob's sites.
 void check_mistakes(std::span<const Watch> watches) {
   for (const auto& [position, error] : watches.front().plan.mistakes) {
@@ -50,31 +65,48 @@ Selection::Selection(std::vector<Request> requests, const SelectionOptions& opti
     : requests_(std::move(requests)),
       debug_files_(options.debug_folders, log),
       finder_(options.scope, debug_files_, log) {
-  for (size_t index = 0; index < requests_.size(); ++index) add(index, options, log);
+  std::vector<std::vector<Site>> sites;
+  std::set<CodePlace> timed;
+  for (const Request& request : requests_) {
+    for (const Site& site : sites.emplace_back(finder_.find(request.probe))) {
+      if (site.is_entry && wants_return(request, options))
+        timed.insert({site.object, site.function});
+    }
+  }
+  for (size_t index = 0; index < requests_.size(); ++index) {
+    add(index, std::move(sites[index]), timed, options, log);
+  }
 }
 
-void Selection::add(size_t index, const SelectionOptions& options, Log& log) {
+void Selection::add(size_t index, std::vector<Site> sites, const std::set<CodePlace>& timed,
+                    const SelectionOptions& options, Log& log) {
   const Request& request = requests_[index];
-  const bool needs_return =
-      is_call(request.probe) && (mentions_return(request) || options.errors_only);
-  const bool wants_return = needs_return || (is_call(request.probe) && !options.counts_only &&
-                                             (options.always_pair || !request.fields));
   const size_t first = watches_.size();
   Remarks left_out;
   Remarks partial;
-  for (Site& site : finder_.find(request.probe)) {
+  Remarks folded;
+  Remarks untimed;
+  for (Site& site : sites) {
     const bool is_user = site.object != nullptr;
-    Returns returns = is_user && site.is_entry && wants_return ? finder_.returns(site) : Returns();
-    const bool can_return = is_user ? !returns.points.empty() : site.is_entry;
-    if (is_user && needs_return && !can_return) {
+    Returns returns = is_user && site.is_entry && wants_return(request, options)
+                          ? finder_.returns(site, timed)
+                          : Returns();
+    const bool can_return = is_user ? returns.can_be_seen() : site.is_entry;
+    if (is_user && needs_return(request, options) && !can_return) {
       left_out.add(site, why_no_return(site, returns));
       continue;
+    }
+    if (!std::ranges::all_of(site.folded, &FoldedFunction::is_wanted)) {
+      folded.add(site, "the linker folded them into one, so only a caller's debug info can tell");
+    }
+    if (!options.counts_only && !returns.tail_calls.empty() && returns.landings.empty()) {
+      untimed.add(site, why_untimed(returns.tail_calls.front()));
     }
     if (!returns.gap.empty()) partial.add(site, returns.gap);
 
     Watch& watch = watches_.emplace_back(Watch{index, std::move(site), {}, std::move(returns)});
     if (options.counts_only) {
-      watch.plan = {.is_paired = needs_return, .shows_stack = true};
+      watch.plan = {.is_paired = needs_return(request, options), .shows_stack = true};
       continue;
     }
     watch.plan = make_plan(request, watch.site.signature(),
@@ -90,6 +122,8 @@ void Selection::add(size_t index, const SelectionOptions& options, Log& log) {
   }
   check_mistakes(std::span(watches_).subspan(first));
   left_out.say("left out", log);
+  folded.say("a hit may be of", log);
+  untimed.say("may have no result or duration for", log);
   partial.say("may miss returns of", log);
 }
 

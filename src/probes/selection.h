@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -37,7 +38,8 @@ class Selection {
   const std::vector<Watch>& watches() const { return watches_; }
 
  private:
-  void add(size_t index, const SelectionOptions& options, Log& log);
+  void add(size_t index, std::vector<Site> sites, const std::set<CodePlace>& timed,
+           const SelectionOptions& options, Log& log);
 
   std::vector<Request> requests_;
   elf::DebugFiles debug_files_;

@@ -14,6 +14,12 @@ namespace unspool::probes {
 
 class Object;
 
+// One of several functions that the linker folded into the code that is probed.
+struct FoldedFunction {
+  std::string name;
+  bool is_wanted = false;  // The probe matches it.
+};
+
 // One place at which a probe fires.
 struct Site {
   ProbeKind kind = ProbeKind::uprobe;
@@ -36,7 +42,8 @@ struct Site {
   ElfAddress address;   // For an entry, it may be a few harmless instructions past `function`.
   ElfAddress function;  // The start of the function that it is the entry of.
   std::optional<ElfAddress> semaphore;
-  bool in_goroutine = false;  // Its stack may move, and it may change threads.
+  bool in_goroutine = false;           // Its stack may move, and it may change threads.
+  std::vector<FoldedFunction> folded;  // Unless this is empty, `name` stands for all of them.
 };
 
 // What a probe matched.
@@ -46,21 +53,36 @@ struct Matches {
   std::vector<std::string> refused;
 };
 
+struct CodePlace {
+  Object* object = nullptr;
+  ElfAddress address;
+
+  auto operator<=>(const CodePlace&) const = default;
+};
+
 // The instructions at which calls of one user function end. Probing these, rather than replacing
 // the return address as the kernel's return probes do, leaves exceptions, longjmp, fibers and Go's
-// moving stacks undisturbed. Tail calls are followed, so other functions may share them.
+// moving stacks undisturbed.
 struct Returns {
-  struct Point {
-    Object* object = nullptr;
-    ElfAddress address;
-
-    auto operator<=>(const Point&) const = default;
+  // A jump to code that was not followed, as a probe there would slow its other callers.
+  struct TailCall {
+    CodePlace jump;
+    std::string callee;  // Empty if it goes through a pointer, or has no name.
   };
 
-  std::vector<Point> points;
-  // Why some calls may end elsewhere; empty if none can.
+  std::vector<CodePlace> instructions;  // That return.
+  std::vector<TailCall> tail_calls;
+  // Where known callers go on after a call. They are needed only if the above are not all.
+  std::vector<CodePlace> landings;
+  // Why some calls may pass none of the instructions and tail calls; empty if none can.
   std::string gap;
-  size_t functions = 0;  // How many a call can pass through: its own, and those that it jumps to.
+  // The starts of the functions that were searched: its own, and those that it jumps to.
+  std::vector<CodePlace> functions;
+
+  bool needs_landings() const { return !tail_calls.empty() || !gap.empty(); }
+  bool can_be_seen() const {
+    return !instructions.empty() || !tail_calls.empty() || !landings.empty();
+  }
 };
 
 }  // namespace unspool::probes

@@ -23,13 +23,15 @@ UniqueFd open_mounted() {
 UniqueFd mount_detached() {
   const UniqueFd context(fsopen("tracefs", FSOPEN_CLOEXEC));
   if (context && fsconfig(context.get(), FSCONFIG_CMD_CREATE, nullptr, nullptr, 0) == 0) {
-    if (UniqueFd root(fsmount(context.get(), FSMOUNT_CLOEXEC, MOUNT_ATTR_RDONLY)); root)
-      return root;
+    if (UniqueFd root(fsmount(context.get(), FSMOUNT_CLOEXEC, 0)); root) return root;
   }
-  const Error error = Error::from_errno("can't read the kernel's tracepoints from tracefs");
-  throw error.with_remedy(error.kind() == ErrorKind::permission
+  const Error error = Error::from_errno("can't reach the kernel's trace events in tracefs");
+  if (error.kind() != ErrorKind::permission) {
+    throw error.with_remedy("use a kernel built with CONFIG_EVENT_TRACING");
+  }
+  throw error.with_remedy(geteuid() != 0
                               ? "run as root, or make /sys/kernel/tracing readable"
-                              : "use a kernel built with CONFIG_EVENT_TRACING");
+                              : "grant CAP_SYS_ADMIN, or mount tracefs on /sys/kernel/tracing");
 }
 
 }  // namespace
@@ -40,6 +42,15 @@ Tracefs::Tracefs() : root_(open_mounted()) {
 
 std::optional<std::string> Tracefs::read(const std::string& path) const {
   return try_read_file(fmt::format("/proc/self/fd/{}/{}", root_.get(), path));
+}
+
+UniqueFd Tracefs::open_to_append(const std::string& path) const {
+  constexpr int kFlags = O_WRONLY | O_APPEND | O_CLOEXEC;
+  UniqueFd file(openat(root_.get(), path.c_str(), kFlags));
+  // Containers are often given a mount that is read-only.
+  if (!file && errno == EROFS) file.reset(openat(mount_detached().get(), path.c_str(), kFlags));
+  if (!file) throw Error::from_errno("can't write to {} in tracefs", path);
+  return file;
 }
 
 std::vector<std::string> Tracefs::folders_in(const std::string& path) const {

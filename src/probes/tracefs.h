@@ -16,6 +16,8 @@ class Tracefs {
   Tracefs();
 
   std::optional<std::string> read(const std::string& path) const;
+  // Throws if it can't be written.
+  UniqueFd open_to_append(const std::string& path) const;
   // Sorted.
   std::vector<std::string> folders_in(const std::string& path) const;
 

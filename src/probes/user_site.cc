@@ -4,6 +4,7 @@
 
 #include "probes/debug_info.h"
 #include "probes/dwarf/signatures.h"
+#include "symbols/demangle.h"
 
 namespace unspool::probes {
 namespace {
@@ -65,7 +66,13 @@ Signature signature_at_entry(Object& object, ElfAddress start, const std::string
   const Architecture architecture = object.architecture();
   const Convention convention = convention_at(object, start, symbol);
   const bool is_clone = convention == Convention::c && is_changed_clone(symbol);
-  const auto function = described_function(object, start);
+  auto function = described_function(object, start);
+  // The debug info at folded code may be another function's, with other parameters.
+  const std::string name = symbols::display_name(symbol);
+  if (function && !object.folded_at(start).empty() &&
+      symbols::display_name(dwarf::symbol_of(*function)) != name) {
+    function = object.debug_info()->functions().defining(name);
+  }
   if (!function || (convention == Convention::go_stack && function->children().empty())) {
     const Signature untyped = untyped_signature(convention, architecture);
     return is_clone ? without_places(untyped) : untyped;

@@ -11,6 +11,7 @@
 #include "probes/usdt.h"
 #include "probes/user_site.h"
 #include "symbols/demangle.h"
+#include "symbols/folding.h"
 #include "symbols/symbol_index.h"
 
 namespace unspool::probes {
@@ -23,14 +24,8 @@ bool has_mark(std::string_view symbol, std::string_view mark) {
          std::string_view::npos;
 }
 
-std::string symbol_of(const dwarf::Die& function) {
-  const std::string_view linkage = function.text(DW_AT_linkage_name);
-  if (!linkage.empty()) return std::string(linkage);
-  return function.qualified_name();
-}
-
 std::string name_of(const dwarf::Die& function) {
-  return symbols::display_name(symbol_of(function));
+  return symbols::display_name(dwarf::symbol_of(function));
 }
 
 class Search {
@@ -107,7 +102,8 @@ class Search {
     return found;
   }
 
-  void add_symbol(Object& object, const elf::Symbol& symbol, std::set<ElfAddress>& taken) {
+  void add_symbol(Object& object, const elf::Symbol& symbol, Fit least,
+                  std::set<ElfAddress>& taken) {
     const std::string name = symbols::display_name(symbol.name);
     const std::string_view suffix =
         symbol.name.substr(symbols::without_clone_suffix(symbol.name).size());
@@ -131,18 +127,34 @@ class Search {
       if (!taken.insert(start).second) continue;
       std::string note = suffix.empty() ? "" : fmt::format("clone {}", suffix);
       if (symbol.is_ifunc()) {
-        const auto own =
-            std::ranges::equal_range(object.functions(), start, {}, &elf::Symbol::address);
+        const auto own = object.symbols_at(start);
         note = own.empty() ? "variant" : fmt::format("variant {}", own.front().name);
       }
-      add(name, note, [&] { return entry_site(object, start, name, symbol.name); });
+      add(name, note, [&] {
+        Site site = entry_site(object, start, name, symbol.name);
+        if (!symbol.is_ifunc()) note_folding(site, least);
+        return site;
+      });
     }
+  }
+
+  void note_folding(Site& site, Fit least) const {
+    std::vector<std::string> names;
+    for (const elf::Symbol* symbol : site.object->folded_at(site.function)) {
+      const std::string& name = names.emplace_back(symbols::display_name(symbol->name));
+      site.folded.push_back({name, name == site.name || matcher_.fit(symbol->name) >= least});
+    }
+    // The probe may name an alias, which could be any of theirs.
+    if (std::ranges::none_of(site.folded, &FoldedFunction::is_wanted)) {
+      for (FoldedFunction& function : site.folded) function.is_wanted = true;
+    }
+    if (!names.empty()) site.name = symbols::any_of_names(names);
   }
 
   void add_functions(Object& object, Fit least) {
     const auto found = matching_symbols(object, least);
     std::set<ElfAddress> taken;
-    for (const auto& [address, symbol] : found) add_symbol(object, *symbol, taken);
+    for (const auto& [address, symbol] : found) add_symbol(object, *symbol, least, taken);
 
     // Reading all of a library's DWARF is worth it only if the function is known to be its own.
     const bool is_likely = !found.empty() || !probe_.object.empty() || objects_.is_program(object);
@@ -150,7 +162,7 @@ class Search {
         object.debug_info() == nullptr)
       return;
     const auto wanted = [&](const dwarf::Die& function) {
-      return matcher_.fit(symbol_of(function)) >= least;
+      return matcher_.fit(dwarf::symbol_of(function)) >= least;
     };
     for (const dwarf::Instance& copy :
          object.debug_info()->functions().inlined_copies(matcher_.stem(), wanted)) {
@@ -167,8 +179,7 @@ class Search {
     for (const dwarf::Instance& instance :
          object.debug_info()->functions().at_line(probe_.name, probe_.line, next_line_)) {
       const bool is_inlined = instance.die.key() != instance.outer.key();
-      const auto own =
-          std::ranges::equal_range(object.functions(), instance.address, {}, &elf::Symbol::address);
+      const auto own = object.symbols_at(instance.address);
       const std::string note = "in " + name_of(instance.die) +
                                (is_inlined ? ", inlined into " + name_of(instance.outer) : "");
       add(name, note, [&] {

@@ -3,6 +3,16 @@
 #include <vector>
 
 namespace unspool::process {
+namespace {
+
+Mapping part_of(Mapping mapping, RuntimeAddress start, RuntimeAddress end) {
+  mapping.address = mapping.address_of(start);
+  mapping.start = start;
+  mapping.end = end;
+  return mapping;
+}
+
+}  // namespace
 
 AddressSpace::Change AddressSpace::map(const Mapping& mapping) {
   // mprotect and merging announce code again; the parts that are the same keep their version.
@@ -18,8 +28,13 @@ AddressSpace::Change AddressSpace::map(const Mapping& mapping) {
 
   Change change = new_parts.empty() ? Change::none : Change::added;
   for (const auto& [start, end] : new_parts) {
-    if (unmap(start, end) == Change::replaced) change = Change::replaced;
-    mappings_[end] = {start, end, mapping.file, mapping.address_of(start), mapping.version};
+    const bool replaces = unmap(start, end) == Change::replaced;
+    Mapping& added = mappings_[end] = part_of(mapping, start, end);
+    if (replaces) {
+      change = Change::replaced;
+    } else {
+      added.doubtful_until = 0;
+    }
   }
   return change;
 }
@@ -31,10 +46,8 @@ AddressSpace::Change AddressSpace::unmap(RuntimeAddress start, RuntimeAddress en
        found = mappings_.upper_bound(start)) {
     const Mapping old = std::move(found->second);
     mappings_.erase(found);
-    if (old.start < start)
-      mappings_[start] = {old.start, start, old.file, old.address, old.version};
-    if (end < old.end)
-      mappings_[old.end] = {end, old.end, old.file, old.address_of(end), old.version};
+    if (old.start < start) mappings_[start] = part_of(old, old.start, start);
+    if (end < old.end) mappings_[old.end] = part_of(old, end, old.end);
     change = Change::replaced;
   }
   return change;

@@ -16,6 +16,8 @@ struct Mapping {
   MappedFilePtr file;   // Null for code made at run time.
   ElfAddress address;   // Of `start`. In a file that could not be opened, its offset instead.
   Version version = 0;  // When this code came to be here.
+  // It replaced other code at some time before this one, and the record of that was lost.
+  uint64_t doubtful_until = 0;
 
   ElfAddress address_of(RuntimeAddress runtime) const { return address + (runtime - start); }
   bool has_same_code_as(const Mapping& other) const {
@@ -28,6 +30,7 @@ class AddressSpace {
  public:
   enum class Change : uint8_t { none, added, replaced };
 
+  // Its `doubtful_until` is kept only where it replaces other code.
   Change map(const Mapping& mapping);
   Change unmap(RuntimeAddress start, RuntimeAddress end);
 

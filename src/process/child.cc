@@ -63,6 +63,7 @@ bool prepare(const Launch& launch) {
     dup2(launch.output, STDOUT_FILENO);
     dup2(launch.output, STDERR_FILENO);
   }
+  if (launch.output_to_stderr) dup2(STDERR_FILENO, STDOUT_FILENO);
   if (!launch.user) return true;
   const User& user = *launch.user;
   return syscall(SYS_setgroups, user.groups.size(), user.groups.data()) == 0 &&

@@ -60,6 +60,7 @@ Process* ProcessTable::followed(Pid pid) {
 }
 
 Process& ProcessTable::start(Process process) {
+  ++starts_;
   process.version = next_version();
   Process& stored = processes_[process.pid] = std::move(process);
   listener_(ProcessChange::started, stored);
@@ -96,6 +97,8 @@ void ProcessTable::on_rename(Pid pid, Pid tid, std::string name, bool by_exec) {
   if (process == nullptr) return;
   if (by_exec) {
     process->thread_names.clear();
+    // The kernel reports the end of the events as an exit.
+    process->lost_perf_events = exiting_.contains(pid);
     process->needs_scan = false;
     process->executable.clear();
     files_.update_root(tid, process->root);
@@ -185,11 +188,26 @@ void ProcessTable::on_exit(Pid pid, Pid tid) {
   if (tid == pid) exiting_.try_emplace(pid, false);
 }
 
-void ProcessTable::on_records_lost() {
+void ProcessTable::on_records_lost(uint64_t until) {
+  records_lost_until_ = std::max(records_lost_until_, until);
   for (auto& [pid, process] : processes_) {
     process.needs_scan = true;
     exiting_.try_emplace(pid, false);
   }
+  if (follows_all_) return;
+  std::vector<Pid> known = pids();
+  std::erase_if(known, std::not_fn(is_running));
+  for (const Pid pid : with_descendants(known)) {
+    // We descend from the shell in `-p $$`, but are not followed.
+    if (processes_.contains(pid) || std::cmp_not_equal(pid, getpid())) get(pid);
+  }
+}
+
+std::vector<Pid> ProcessTable::pids() const {
+  std::vector<Pid> pids;
+  pids.reserve(processes_.size());
+  for (const auto& [pid, process] : processes_) pids.push_back(pid);
+  return pids;
 }
 
 void ProcessTable::on_jit_rules(Process& process) {
@@ -227,6 +245,7 @@ void ProcessTable::scan(Process& process) {
           as_part_of(entry, *neighbour, files_.open(maps.tid, *neighbour, process.root));
       if (part && holds_file_code(maps.tid, *part, false)) mapping = *part;
     }
+    mapping.doubtful_until = records_lost_until_;
     map(process, entry, std::move(mapping));
   }
 }

@@ -32,6 +32,8 @@ struct Process {
   uint64_t scanned_at = 0;
   uint64_t kernel_space_id = 0;  // As samples report it; zero until one has.
   bool has_jit_rules = false;    // Its anonymous code can't all be walked by frame pointers.
+  // An exec has ended the perf events that it had inherited, as one of a setuid program does.
+  bool lost_perf_events = false;
 
   const std::string& name_of(Pid tid) const {
     const auto found = thread_names.find(tid);
@@ -76,7 +78,10 @@ class ProcessTable {
   void on_map(Pid pid, Pid tid, const MapsEntry& entry);
   void on_unmap(Pid pid, RuntimeAddress start, RuntimeAddress end);
   void on_exit(Pid pid, Pid tid);
-  void on_records_lost();
+  // Records from now until `until`, which has already passed, may be missing. To be called again
+  // at that time, since the records that did come may have put older facts over those from /proc.
+  void on_records_lost(uint64_t until);
+  bool may_lack_records_at(uint64_t time) const { return time <= records_lost_until_; }
   void on_jit_rules(Process& process);
   // It has run code of its own, so its exec is over.
   void on_running(Process& process);
@@ -89,6 +94,11 @@ class ProcessTable {
 
   // Drops the processes that had gone by the previous call, whose last samples are now in.
   void sweep();
+
+  // Some may have exited lately.
+  std::vector<Pid> pids() const;
+  // How many processes have been added so far.
+  uint64_t starts() const { return starts_; }
 
   Version next_version() { return ++version_; }
   MappedFiles& files() { return files_; }
@@ -112,6 +122,8 @@ class ProcessTable {
   absl::node_hash_map<Pid, Process> processes_;
   absl::flat_hash_map<Pid, bool> exiting_;  // Whether it had gone at the last sweep.
   Version version_ = 0;
+  uint64_t starts_ = 0;
+  uint64_t records_lost_until_ = 0;
 };
 
 }  // namespace unspool::process

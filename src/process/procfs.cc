@@ -4,6 +4,7 @@
 #include <absl/container/flat_hash_set.h>
 #include <absl/strings/numbers.h>
 #include <fmt/core.h>
+#include <poll.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
@@ -43,6 +44,16 @@ std::string proc_path(Pid id, std::string_view entry) {
 }
 
 UniqueFd open_pidfd(Pid pid) { return UniqueFd(static_cast<int>(syscall(SYS_pidfd_open, pid, 0))); }
+
+bool has_exited(int pidfd) {
+  pollfd exited{pidfd, POLLIN, 0};
+  return poll(&exited, 1, 0) > 0;
+}
+
+bool is_running(Pid pid) {
+  const UniqueFd pidfd = open_pidfd(pid);
+  return pidfd && !has_exited(pidfd.get());
+}
 
 bool exists(Pid pid) { return kill(static_cast<pid_t>(pid), 0) == 0 || errno == EPERM; }
 

@@ -23,8 +23,11 @@ std::string proc_path(Pid id, std::string_view entry);
 
 // Becomes readable when the whole process has exited.
 UniqueFd open_pidfd(Pid pid);
+bool has_exited(int pidfd);
 
 bool exists(Pid pid);
+// Unlike exists(), false for a process that only waits to be reaped.
+bool is_running(Pid pid);
 std::vector<Pid> all_processes();
 std::vector<Pid> threads_of(Pid pid);
 // The process that a thread belongs to.

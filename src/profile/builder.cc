@@ -191,6 +191,8 @@ void Builder::merge_heading(const Profile& other) {
   quality.complete += other.quality.complete;
   quality.no_user_stack += other.quality.no_user_stack;
   quality.lost += other.quality.lost;
+  quality.lost_blocks += other.quality.lost_blocks;
+  quality.missed += other.quality.missed;
   quality.finished_in_kernel += other.quality.finished_in_kernel;
   for (const auto& [reason, count] : other.quality.truncated) quality.truncated[reason] += count;
 }

@@ -15,10 +15,14 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "elf/debug_files.h"
+#include "profile/folded_frames.h"
 #include "symbols/kernel_symbols.h"
 
 namespace unspool::profile {
 namespace {
+
+// The same span in every profile lets those of one kernel merge into one object.
+constexpr uint64_t kMostKernelBytes = uint64_t{1} << 30;
 
 // The unnamed locations of one object.
 struct Batch {
@@ -27,6 +31,7 @@ struct Batch {
   std::vector<LocationId> locations;
   std::vector<uint64_t> addresses;  // Sorted and distinct.
   std::optional<symbols::Names> names;
+  elf::FilePtr file;  // That the names came from.
 
   template <class Address>
   std::vector<Address> addresses_as() const {
@@ -115,20 +120,30 @@ std::string stand_in_name(const Profile& profile, const Batch& batch, uint64_t a
   return fmt::format("{}+{:#x}", base_name(profile.objects[batch.object].path), address);
 }
 
-void apply(Profile& profile, const Batch& batch, symbols::Names names, FunctionTable& table) {
+void apply(Profile& profile, const Batch& batch, symbols::Names names, FunctionTable& table,
+           FoldedLocations& folded) {
   std::vector<FunctionId> ids;
   ids.reserve(names.functions.size());
   for (symbols::Function& function : names.functions) {
     ids.push_back(table.add({std::move(function.name), std::move(function.system_name),
                              std::move(function.file), function.start_line}));
   }
+  const auto lines_of = [&](const std::vector<symbols::Frame>& frames) {
+    std::vector<Line> lines;
+    lines.reserve(frames.size());
+    for (const symbols::Frame& frame : frames) {
+      lines.push_back({ids[frame.function], frame.line, frame.column});
+    }
+    return lines;
+  };
   names.places.resize(batch.addresses.size());
   for (const LocationId id : batch.locations) {
     Location& location = profile.locations[id];
     const auto at = std::ranges::lower_bound(batch.addresses, location.address);
     const symbols::Place& place = names.places[at - batch.addresses.begin()];
-    for (const symbols::Frame& frame : place.frames) {
-      location.lines.push_back({ids[frame.function], frame.line, frame.column});
+    location.lines = lines_of(place.frames);
+    for (const symbols::Reading& reading : place.readings) {
+      folded[id].push_back({lines_of(reading.frames), reading.is_described});
     }
     if (location.lines.empty()) {
       const uint64_t start = place.start.value_or(location.address);
@@ -138,16 +153,23 @@ void apply(Profile& profile, const Batch& batch, symbols::Names names, FunctionT
   if (batch.object != kNoObject) profile.objects[batch.object].named = true;
 }
 
-void apply_all(Profile& profile, std::span<Batch> batches) {
+void apply_all(Profile& profile, std::span<Batch> batches, symbols::Symbolizer& symbolizer) {
   size_t room = 0;
   for (const Batch& batch : batches) {
     if (batch.names) room += batch.names->functions.size() + batch.addresses.size();
   }
   if (room == 0) return;
   FunctionTable table(profile, room);
+  FoldedLocations folded;
   for (Batch& batch : batches) {
-    if (batch.names) apply(profile, batch, *std::move(batch.names), table);
+    if (batch.names) apply(profile, batch, *std::move(batch.names), table, folded);
   }
+  tell_folded_frames_apart(profile, folded, [&](const Location& call) {
+    const auto batch = std::ranges::find(batches, call.object, &Batch::object);
+    if (call.kind != FrameKind::native || batch == batches.end() || !batch->file)
+      return std::string();
+    return symbolizer.callee_at(batch->file, ElfAddress(call.address));
+  });
 }
 
 void name_now(Profile& profile, std::span<const elf::FilePtr> files,
@@ -159,12 +181,13 @@ void name_now(Profile& profile, std::span<const elf::FilePtr> files,
     if (batch.is_kernel) {
       batch.names = symbolizer.name_kernel(batch.addresses_as<RuntimeAddress>());
     } else if (batch.object < files.size() && files[batch.object]) {
-      batch.names = symbolizer.name(files[batch.object], batch.addresses_as<ElfAddress>());
+      batch.file = files[batch.object];
+      batch.names = symbolizer.name(batch.file, batch.addresses_as<ElfAddress>());
     } else {
       batch.names.emplace();
     }
   });
-  apply_all(profile, batches);
+  apply_all(profile, batches, symbolizer);
 }
 
 bool is_code(const Location& location) {
@@ -198,10 +221,6 @@ void name_locations(Profile& profile, std::span<const elf::FilePtr> files,
   name_now(profile, files, symbolizer, log, [&](const Location& location) {
     return is_code(location) && !(is_left && is_left(location));
   });
-  for (Object& object : profile.objects) {
-    if (object.path != kKernelPath || !object.named || !object.build_id.empty()) continue;
-    object.build_id = symbols::running_kernel_build_id();
-  }
 }
 
 void defer_names(Profile& profile, std::span<const elf::FilePtr> files,
@@ -220,17 +239,27 @@ void defer_names(Profile& profile, std::span<const elf::FilePtr> files,
   };
   name_now(profile, files, symbolizer, log,
            [&](const Location& location) { return is_code(location) && !can_wait(location); });
+}
 
+void hide_kernel_addresses(Profile& profile, symbols::Symbolizer& symbolizer) {
+  std::vector<Location*> locations;
+  std::vector<RuntimeAddress> addresses;
   for (Location& location : profile.locations) {
     if (location.kind != FrameKind::kernel) continue;
-    if (!location.lines.empty()) {
-      location.address = 0;
-      continue;
-    }
-    location.address -= image.text_start.value;
-    profile.objects[location.object] = {.path = std::string(kKernelPath),
-                                        .build_id = image.build_id,
-                                        .limit = image.text_end - image.text_start};
+    locations.push_back(&location);
+    addresses.emplace_back(location.address);
+  }
+  if (locations.empty()) return;
+  const std::vector<uint64_t> offsets = symbolizer.kernel_offsets(addresses);
+  for (size_t i = 0; i < locations.size(); ++i) {
+    Location& location = *locations[i];
+    location.address = offsets[i];
+    if (location.lines.empty()) profile.objects.at(location.object).named = false;
+  }
+  for (Object& object : profile.objects) {
+    if (object.path != kKernelPath) continue;
+    object.build_id = symbols::running_kernel_build_id();
+    object.limit = kMostKernelBytes;
   }
 }
 
@@ -247,13 +276,15 @@ void name_later(Profile& profile, symbols::Symbolizer& symbolizer, Log& log) {
                    symbolizer.debug_files().find_object(object.path, object.build_id)) {
       batch.names = symbolizer.name(file, addresses_in(*file, object, batch));
       symbolizer.forget(file);
+      batch.file = file;
     }
     if (batch.names) return;
     log.warn("no names for {}: no file with build ID {} was found; try {} or DEBUGINFOD_URLS",
              printable(object.path), printable(object.build_id),
              batch.is_kernel ? "--vmlinux" : "--debug-dir");
   });
-  apply_all(profile, batches);
+  apply_all(profile, batches, symbolizer);
+  for (const Batch& batch : batches) symbolizer.forget(batch.file);
 }
 
 }  // namespace unspool::profile

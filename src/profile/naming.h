@@ -21,11 +21,14 @@ void name_locations(Profile& profile, std::span<const elf::FilePtr> files,
                     symbols::Symbolizer& symbolizer, Log& log,
                     const std::function<bool(const Location&)>& is_left = {});
 
-// Instead of name_locations, for --no-symbols: leaves names to name_later. Addresses in the kernel
-// image become distances from `_stext`, which KASLR does not change. Only what could never be found
-// again is named now: modules, BPF programs, the vDSO and files without a build ID.
+// Instead of name_locations, for --no-symbols: leaves names to name_later. Only what could never be
+// found again is named now: modules, BPF programs, the vDSO and files without a build ID.
 void defer_names(Profile& profile, std::span<const elf::FilePtr> files,
                  symbols::Symbolizer& symbolizer, Log& log);
+
+// After either, and before the profile is stored or sent. A runtime address would give away where
+// KASLR put the kernel, so those in its image become distances from `_stext`, and the rest zero.
+void hide_kernel_addresses(Profile& profile, symbols::Symbolizer& symbolizer);
 
 // Names the objects that were left unnamed, finding each by its build ID. One that is not found
 // stays as it is, with a warning.

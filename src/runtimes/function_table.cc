@@ -67,8 +67,8 @@ const CodePtr* FunctionTable::find(uint64_t key) const {
 
 bool FunctionTable::is_full() const { return bytes_ > 16 * kMiB; }
 
-void FunctionTable::start_afresh(uint64_t instance) {
-  previous_ = std::exchange(instance_, instance);
+void FunctionTable::start_afresh(uint64_t generation) {
+  generation_ = generation;
   previous_functions_ = std::exchange(functions_, {});
   bytes_ = 0;
 }

@@ -19,25 +19,23 @@ class DescriptionReader {
 };
 
 // One process's functions, by the walker's keys. The walker describes each only once, so to forget
-// any we must change the instance on which all keys depend.
+// any we must change the generation on which all keys depend.
 class FunctionTable {
  public:
-  explicit FunctionTable(uint64_t instance) : instance_(instance) {}
+  explicit FunctionTable(uint64_t generation) : generation_(generation) {}
 
-  uint64_t instance() const { return instance_; }
-  // Samples that are still on their way have the previous one.
-  bool knows(uint64_t instance) const { return instance == instance_ || instance == previous_; }
+  uint64_t generation() const { return generation_; }
 
   void add(uint64_t key, CodePtr function, size_t text_bytes);
   // Null if it was never described.
   const CodePtr* find(uint64_t key) const;
 
   bool is_full() const;
-  void start_afresh(uint64_t instance);
+  // The last generation's functions are kept, for the samples that are still on their way.
+  void start_afresh(uint64_t generation);
 
  private:
-  uint64_t instance_;
-  uint64_t previous_ = 0;
+  uint64_t generation_;
   size_t bytes_ = 0;
   absl::flat_hash_map<uint64_t, CodePtr> functions_;
   absl::flat_hash_map<uint64_t, CodePtr> previous_functions_;

@@ -44,8 +44,8 @@ class Interpreter {
  public:
   virtual ~Interpreter() = default;
 
-  // For the walker, in a process where the file's addresses are moved by `bias`.
-  virtual abi::runtime layout(uint64_t bias) const = 0;
+  // The kind and the layout, for the walker.
+  virtual abi::runtime layout() const = 0;
 
   // Null for a function of the runtime's own that is not to be shown.
   virtual CodePtr make_function(Description description) const = 0;

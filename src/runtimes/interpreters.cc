@@ -1,5 +1,7 @@
 #include "runtimes/interpreters.h"
 
+#include <absl/hash/hash.h>
+
 #include "base/error.h"
 #include "base/text.h"
 
@@ -19,9 +21,16 @@ bool is_still_mapped(const process::Process& process, const process::Mapping& ma
 
 }  // namespace
 
+abi::runtime Interpreters::Build::layout() const {
+  abi::runtime runtime = interpreter->layout();
+  runtime.build = fingerprint;
+  return runtime;
+}
+
 abi::runtime Interpreters::Instance::layout() const {
-  abi::runtime runtime = build->interpreter->layout(mapping.start.value - mapping.address.value);
-  runtime.instance = functions.instance();
+  abi::runtime runtime = build->layout();
+  runtime.bias = mapping.start.value - mapping.address.value;
+  runtime.generation = functions.generation();
   return runtime;
 }
 
@@ -36,9 +45,12 @@ std::shared_ptr<Interpreters::Build> Interpreters::recognise(const process::Mapp
     for (const auto recogniser : kRecognisers) {
       std::unique_ptr<Interpreter> interpreter = recogniser(*file.elf);
       if (!interpreter) continue;
-      if (!publisher_)
+      if (!publisher_.process)
         throw Error(ErrorKind::unsupported, "interpreted ones need the BPF back end");
-      entry->second = std::make_shared<Build>(Build{file.identity, std::move(interpreter)});
+      const auto fingerprint =
+          static_cast<uint32_t>(absl::HashOf(file.elf->size(), file.elf->build_id()));
+      entry->second =
+          std::make_shared<Build>(Build{file.identity, std::move(interpreter), fingerprint});
       break;
     }
   } catch (const Error& error) {
@@ -47,34 +59,62 @@ std::shared_ptr<Interpreters::Build> Interpreters::recognise(const process::Mapp
   return entry->second;
 }
 
+void Interpreters::expect(const process::MappedFile& executable) {
+  const std::shared_ptr<Build> build = executable.elf ? recognise(executable) : nullptr;
+  if (build) publish_program(executable, executable, *build);
+}
+
 void Interpreters::on_mapping(const process::Process& process, const process::Mapping& mapping) {
-  if (!mapping.file || !mapping.file->elf) return;
+  const Instance* instance = adopt(process, mapping);
+  if (instance == nullptr || publish_program(*mapping.file, *mapping.file, *instance->build))
+    return;
+  // The interpreter is in a library, so one of the process's other files is its executable.
+  for (const auto& [end, other] : process.space->mappings()) {
+    if (other.file && publish_program(*other.file, *mapping.file, *instance->build)) return;
+  }
+}
+
+const Interpreters::Instance* Interpreters::adopt(const process::Process& process,
+                                                  const process::Mapping& mapping) {
+  if (!mapping.file || !mapping.file->elf) return nullptr;
   const auto old = instances_.find(process.pid);
-  if (old != instances_.end() && is_still_mapped(process, old->second.mapping)) return;
+  if (old != instances_.end() && is_still_mapped(process, old->second.mapping)) return nullptr;
   std::shared_ptr<Build> build = recognise(*mapping.file);
-  if (!build) return;
-  Instance instance{std::move(build), mapping, FunctionTable(++last_instance_)};
+  if (!build) return nullptr;
+  Instance instance{std::move(build), mapping, FunctionTable(++last_generation_)};
+  const abi::runtime runtime = instance.layout();
+  using abi::RUNTIME_V8;
+  instance.identity = RUNTIME_IDENTITY(runtime);
   publish(process.pid, instance);
-  instances_.insert_or_assign(process.pid, std::move(instance));
+  return &instances_.insert_or_assign(process.pid, std::move(instance)).first->second;
+}
+
+// Returns false if `executable` is not one.
+bool Interpreters::publish_program(const process::MappedFile& executable,
+                                   const process::MappedFile& holder, const Build& build) const {
+  if (!executable.elf) return false;
+  const auto program = describe_program(*executable.elf, *holder.elf, build.layout());
+  if (program) publisher_.program(*program);
+  return program.has_value();
 }
 
 void Interpreters::on_process(process::ProcessChange change, const process::Process& process) {
   using process::ProcessChange;
   if (change == ProcessChange::started && !instances_.empty()) {
-    for (const auto& [end, inherited] : process.space->mappings()) on_mapping(process, inherited);
+    for (const auto& [end, inherited] : process.space->mappings()) adopt(process, inherited);
   } else if (change == ProcessChange::executed || change == ProcessChange::ended) {
-    if (instances_.erase(process.pid) != 0) publisher_(process.pid, nullptr);
+    if (instances_.erase(process.pid) != 0) publisher_.process(process.pid, nullptr);
   }
 }
 
 void Interpreters::publish(process::Pid pid, const Instance& instance) const {
   const abi::runtime runtime = instance.layout();
-  publisher_(pid, &runtime);
+  publisher_.process(pid, &runtime);
 }
 
 void Interpreters::on_text(const abi::text_record& record, ByteSpan piece) {
   const auto found = instances_.find(record.header.pid);
-  if (found == instances_.end() || !found->second.functions.knows(record.instance)) return;
+  if (found == instances_.end() || found->second.identity != record.runtime) return;
   Instance& instance = found->second;
   if (record.part == abi::TEXT_UNREADABLE) {
     // The kernel's walker can't fault a page in, but we can, for the next sample.
@@ -83,7 +123,7 @@ void Interpreters::on_text(const abi::text_record& record, ByteSpan piece) {
   }
   add_text(instance, readers_[record.header.slot], record, piece);
   if (instance.functions.is_full()) {
-    instance.functions.start_afresh(++last_instance_);
+    instance.functions.start_afresh(++last_generation_);
     publish(record.header.pid, instance);
   }
 }
@@ -118,7 +158,7 @@ std::vector<MixedFrame> Interpreters::mix(process::Pid pid, const Walk& walk,
   }
   std::vector<RoleAndEnd> roles(natives.size());
   // A walk by the layout of a program that has since been replaced finds no place.
-  for (size_t i = 0; i < natives.size() && instance.functions.knows(walk.instance); ++i) {
+  for (size_t i = 0; i < natives.size() && instance.identity == walk.runtime; ++i) {
     const NativeFrame& frame = natives[i];
     roles[i].end = frame.end;
     if (frame.file == nullptr) {

@@ -57,6 +57,7 @@ Walk walk_resting_thread(const abi::runtime& runtime, const RestingThread& threa
                          std::span<const NativeFrame> natives, TextSink describe) {
   const auto walk = std::make_unique<HostWalk>(thread.tid, describe);
   walk->runtime = runtime;
+  walk->key_seed = runtime.generation;
   walk->thread_pointer = thread.thread_pointer;
   walk->stack_pointer = thread.stack_pointer;
   for (const NativeFrame& frame :

@@ -15,39 +15,62 @@ struct Group {
   size_t native = 0;
 };
 
+auto count_anchors(const Walk& walk, uint32_t anchor) {
+  return std::ranges::count(walk.frames, anchor, &abi::runtime_frame::anchor);
+}
+
+bool has_chains(const Walk& walk) { return count_anchors(walk, abi::ANCHOR_END_OF_CHAIN) > 0; }
+
 class Placer {
  public:
   Placer(const Walk& walk, std::span<const RoleAndEnd> natives) : walk_(walk), natives_(natives) {}
 
+  // Innermost first.
   std::vector<Group> place() {
-    skip_idle_loop();
     std::vector<Group> groups;
-    for (uint32_t begin = 0, end = 1; end <= walk_.frames.size(); ++end) {
+    const uint32_t first = start_counting();
+    for (uint32_t begin = first, end = first + 1; end <= walk_.frames.size(); ++end) {
       uint32_t anchor = walk_.frames[end - 1].anchor;
       if (anchor == abi::ANCHOR_AS_CALLER) {
         if (end < walk_.frames.size() || walk_.outcome != abi::RUNTIME_TOO_DEEP) continue;
         anchor = abi::ANCHOR_NEXT_LOOP;
       }
-      const auto native = anchor == abi::ANCHOR_NEXT_LOOP ? next_loop() : holder_of(anchor);
-      if (native) {
+      if (anchor == abi::ANCHOR_END_OF_CHAIN) {
+        if (counted_ == 0) next_ = 0;
+      } else if (const auto native =
+                     anchor == abi::ANCHOR_NEXT_LOOP ? next_loop() : holder_of(anchor)) {
         groups.push_back({begin, end, *native});
         next_ = *native + 1;
       }
       begin = end;
     }
+    std::ranges::stable_sort(groups, {}, &Group::native);
+    groups.erase(std::ranges::unique(groups, {}, &Group::native).begin(), groups.end());
     return groups;
   }
 
  private:
-  // Where frames are matched by counting, the innermost call of the loop may have yet to take up
-  // its frame, or have dropped it already.
-  void skip_idle_loop() {
-    const auto counted =
-        std::ranges::count(walk_.frames, abi::ANCHOR_NEXT_LOOP, &abi::runtime_frame::anchor);
+  // Where frames are matched to calls of the loop by counting, this passes over the innermost calls
+  // that have none. Returns the first frame that can be trusted.
+  uint32_t start_counting() {
+    if (counted_ == 0 || walk_.outcome != abi::RUNTIME_COMPLETE) return 0;
     const auto loops = std::ranges::count(natives_, Role::loop, &RoleAndEnd::role);
-    if (counted > 0 && loops == counted + 1 && walk_.outcome == abi::RUNTIME_COMPLETE) {
-      next_ = next_loop().value_or(0) + 1;
+    uint32_t first = 0;
+    // The innermost call may have yet to take up its frame, or have dropped it already.
+    auto idle = loops == counted_ + 1 ? 1 : 0;
+    const auto chains = count_anchors(walk_, abi::ANCHOR_END_OF_CHAIN);
+    if (chains > 2 || (chains > 0 && loops != counted_ + idle)) {
+      // Nothing says which of two subinterpreters entered the other, or a subinterpreter's state is
+      // borrowed by another thread, or from one. The last chain is the main interpreter's, which is
+      // this thread's own and the outermost.
+      first = static_cast<uint32_t>(walk_.frames.size() - 1);
+      while (first > 0 && walk_.frames[first - 1].anchor != abi::ANCHOR_END_OF_CHAIN) --first;
+      const auto own = static_cast<int>(walk_.frames.size() - 1 - first);
+      if (loops < own) return static_cast<uint32_t>(walk_.frames.size());
+      idle = static_cast<int>(loops - own);
     }
+    for (; idle > 0; --idle) next_ = next_loop().value_or(0) + 1;
+    return first;
   }
 
   std::optional<size_t> next_loop() const {
@@ -74,6 +97,7 @@ class Placer {
 
   const Walk& walk_;
   std::span<const RoleAndEnd> natives_;
+  std::ptrdiff_t counted_ = count_anchors(walk_, abi::ANCHOR_NEXT_LOOP);
   size_t next_ = 0;
 };
 
@@ -82,7 +106,7 @@ class Placer {
 Walk Walk::parse(ByteSpan record) {
   ByteReader reader(record);
   const auto head = reader.read<abi::runtime_record>();
-  Walk walk{head.instance, head.stack_pointer, static_cast<abi::runtime_outcome>(head.outcome)};
+  Walk walk{head.runtime, head.stack_pointer, static_cast<abi::runtime_outcome>(head.outcome)};
   walk.frame_ends.resize(head.native_frames);
   for (uint32_t& end : walk.frame_ends) end = reader.read<uint32_t>();
   reader.skip(head.native_frames % 2 * sizeof(uint32_t));
@@ -96,6 +120,7 @@ std::vector<WovenFrame> weave(const Walk& walk, std::span<const RoleAndEnd> nati
   const std::vector<Group> groups = Placer(walk, natives).place();
   std::vector<WovenFrame> woven;
   woven.reserve(natives.size() + walk.frames.size());
+  const bool may_lack_chain = has_chains(walk);
   auto group = groups.begin();
   for (uint32_t index = 0; index < natives.size(); ++index) {
     const Role role = natives[index].role;
@@ -103,7 +128,9 @@ std::vector<WovenFrame> weave(const Walk& walk, std::span<const RoleAndEnd> nati
     // Past a torn read, the loop's own frames stay to show that something is missing.
     const bool is_explained =
         !groups.empty() && (group != groups.end() || walk.outcome == abi::RUNTIME_COMPLETE);
-    const bool is_hidden = role == Role::runner
+    // So they do where a whole chain may be missing.
+    const bool shows_gap = role == Role::loop && may_lack_chain;
+    const bool is_hidden = role == Role::runner || shows_gap
                                ? is_running
                                : is_explained && (role == Role::loop || role == Role::dispatch);
     if (show_dispatch || !is_hidden) woven.push_back({false, index});

@@ -9,7 +9,7 @@ namespace unspool::runtimes {
 
 // What a runtime's walker found on one stack. Innermost first, as everywhere.
 struct Walk {
-  uint64_t instance = 0;
+  uint64_t runtime = 0;  // Its RUNTIME_IDENTITY.
   uint32_t stack_pointer = 0;
   abi::runtime_outcome outcome = abi::RUNTIME_COMPLETE;
   std::vector<uint32_t> frame_ends;  // Of the native frames that the kernel walked.

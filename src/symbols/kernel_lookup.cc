@@ -2,6 +2,7 @@
 
 #include <bpf/bpf.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdlib>
 #include <cstring>
@@ -67,7 +68,13 @@ std::optional<KernelLookup::Symbol> KernelLookup::find(RuntimeAddress address) c
   // "name+0x1a/0x40 [module]", or a bare address if it has no name.
   const char* offset = std::strstr(text.data(), "+0x");
   if (offset == nullptr) return std::nullopt;
-  return Symbol{std::string(text.cbegin(), offset), address - std::strtoull(offset, nullptr, 16)};
+  Symbol symbol{std::string(text.cbegin(), offset), address - std::strtoull(offset, nullptr, 16)};
+  // The code that BPF generates is said to be in no module.
+  const bool is_generated =
+      std::ranges::any_of(std::array{"bpf_prog_", "bpf_trampoline_", "bpf_dispatcher_", "bpf__"},
+                          [&](const char* prefix) { return symbol.name.starts_with(prefix); });
+  symbol.is_in_image = std::strchr(offset, '[') == nullptr && !is_generated;
+  return symbol;
 }
 
 }  // namespace unspool::symbols

@@ -15,6 +15,7 @@ class KernelLookup {
   struct Symbol {
     std::string name;
     RuntimeAddress start;
+    bool is_in_image = false;  // And not in a module or a BPF program.
   };
 
   // None before Linux 5.13, or without the right to use BPF.

@@ -93,6 +93,22 @@ std::optional<Names> KernelNamer::name_offsets(const std::string& build_id,
   return vmlinux->namer->name(addresses);
 }
 
+std::vector<uint64_t> KernelNamer::offsets_of(std::span<const RuntimeAddress> addresses) {
+  if (!text_start_) text_start_ = read_kernel_text_start();
+  if (!lookup_ && !read_at_ns_) read_symbols();
+  const auto is_in_image = [&](RuntimeAddress address) {
+    if (read_at_ns_) return symbols_.is_in_image(address);
+    const std::optional<KernelLookup::Symbol> symbol = lookup_->find(address);
+    return symbol && symbol->is_in_image && address >= *text_start_;
+  };
+  std::vector<uint64_t> offsets;
+  offsets.reserve(addresses.size());
+  for (const RuntimeAddress address : addresses) {
+    offsets.push_back(text_start_->value != 0 && is_in_image(address) ? address - *text_start_ : 0);
+  }
+  return offsets;
+}
+
 std::optional<KernelImage> KernelNamer::image() {
   if (!read_at_ns_) read_symbols();
   if (symbols_.empty()) return std::nullopt;

@@ -22,6 +22,7 @@ class KernelNamer {
 
   Names name(std::span<const RuntimeAddress> addresses);
   std::optional<Names> name_offsets(const std::string& build_id, std::span<const uint64_t> offsets);
+  std::vector<uint64_t> offsets_of(std::span<const RuntimeAddress> addresses);
   std::optional<KernelImage> image();
 
  private:
@@ -41,6 +42,7 @@ class KernelNamer {
   Log* log_;
   std::optional<Vmlinux> vmlinux_;
   std::optional<KernelLookup> lookup_;
+  std::optional<RuntimeAddress> text_start_;
   std::vector<KernelExtent> extents_;
   KernelSymbols symbols_;
   std::optional<uint64_t> read_at_ns_;

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <fstream>
 #include <tuple>
 
 #include "base/file.h"
@@ -134,6 +135,14 @@ void KernelSymbols::parse(std::string_view kallsyms) {
 const KernelSymbols::Entry* KernelSymbols::find(RuntimeAddress address) const {
   const auto after = std::ranges::upper_bound(entries_, address, {}, &Entry::start);
   return after != entries_.begin() && address < after[-1].end ? &after[-1] : nullptr;
+}
+
+RuntimeAddress read_kernel_text_start() {
+  std::ifstream kallsyms("/proc/kallsyms");
+  for (std::string line; std::getline(kallsyms, line);) {
+    if (line.ends_with(" _stext")) return RuntimeAddress(std::strtoull(line.c_str(), nullptr, 16));
+  }
+  return {};
 }
 
 std::string running_kernel_build_id() {

@@ -57,6 +57,10 @@ class KernelSymbols {
   RuntimeAddress text_end_;
 };
 
+// The address of `_stext`, which is near the top of kallsyms and so quick to find. Zero if the
+// kernel hides it.
+RuntimeAddress read_kernel_text_start();
+
 // Lowercase hex; empty if unknown.
 std::string running_kernel_build_id();
 

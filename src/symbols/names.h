@@ -21,12 +21,20 @@ struct Frame {
   uint32_t column = 0;
 };
 
+// One of several functions that the linker folded into the code at an address.
+struct Reading {
+  std::vector<Frame> frames;
+  bool is_described = false;  // The debug info there is this function's.
+};
+
 // What is known about one address.
 struct Place {
   // Innermost first: all but the last were inlined. Empty if the address has no name.
   std::vector<Frame> frames;
   // Where the last frame's symbol starts, or, without one, the unwind entry around the address.
   std::optional<uint64_t> start;
+  // Empty unless the code is folded. The last of `frames` is then named after all of these.
+  std::vector<Reading> readings;
 };
 
 // The answer to a batch of addresses.

@@ -10,10 +10,20 @@ void NamesBuilder::set(size_t index, std::span<const SourceFrame> frames,
                        std::optional<uint64_t> start) {
   Place& place = names_.places[index];
   place.start = start;
-  place.frames.reserve(frames.size());
-  for (const SourceFrame& frame : frames) {
-    place.frames.push_back({intern(frame), frame.line, frame.column});
-  }
+  place.frames = intern(frames);
+}
+
+void NamesBuilder::add_reading(size_t index, std::span<const SourceFrame> frames,
+                               bool is_described) {
+  names_.places[index].readings.push_back({intern(frames), is_described});
+}
+
+std::vector<Frame> NamesBuilder::intern(std::span<const SourceFrame> frames) {
+  std::vector<Frame> interned;
+  interned.reserve(frames.size());
+  for (const SourceFrame& frame : frames)
+    interned.push_back({intern(frame), frame.line, frame.column});
+  return interned;
 }
 
 Names NamesBuilder::finish() && {
@@ -29,7 +39,9 @@ uint32_t NamesBuilder::intern(const SourceFrame& frame) {
 
   const auto id = static_cast<uint32_t>(functions_.size());
   Function& function = functions_.emplace_back();
-  function.name = frame.is_readable ? std::string(frame.name) : display_name(frame.name);
+  function.name = !frame.shown_as.empty() ? std::string(frame.shown_as)
+                  : frame.is_readable     ? std::string(frame.name)
+                                          : display_name(frame.name);
   const bool is_changed = function.name != frame.name;
   if (is_changed) function.system_name = frame.name;
   function.file = frame.file;

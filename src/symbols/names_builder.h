@@ -20,7 +20,8 @@ struct SourceFrame {
   uint32_t line = 0;
   uint32_t column = 0;
   uint32_t start_line = 0;
-  bool is_readable = false;  // The name is shown as it is: Go's "main.cold" is no clone.
+  bool is_readable = false;   // The name is shown as it is: Go's "main.cold" is no clone.
+  std::string_view shown_as;  // For a name that is made of several, which no demangler can read.
 };
 
 // Collects the answer to a batch, demangling each function once.
@@ -29,11 +30,13 @@ class NamesBuilder {
   explicit NamesBuilder(size_t addresses) { names_.places.resize(addresses); }
 
   void set(size_t index, std::span<const SourceFrame> frames, std::optional<uint64_t> start);
+  void add_reading(size_t index, std::span<const SourceFrame> frames, bool is_described);
   Names finish() &&;
 
  private:
   using Key = std::tuple<std::string_view, std::string_view, uint32_t>;
 
+  std::vector<Frame> intern(std::span<const SourceFrame> frames);
   uint32_t intern(const SourceFrame& frame);
 
   Names names_;

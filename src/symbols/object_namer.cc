@@ -1,10 +1,14 @@
 #include "symbols/object_namer.h"
 
+#include <elf.h>
+
 #include "base/text.h"
 #include "elf/plt.h"
 #include "symbols/demangle.h"
 #include "symbols/dwarf/reader.h"
+#include "symbols/folding.h"
 #include "unwind/call_frame_info.h"
+#include "unwind/instructions.h"
 
 namespace unspool::symbols {
 namespace {
@@ -30,6 +34,10 @@ ObjectNamer::ObjectNamer(elf::FilePtr file, elf::DebugFiles& debug_files, Log& l
   }
   sources_.has_dwarf = elf::has_dwarf(debug_file_ ? *debug_file_ : *file_);
   sources_.go_functions = go_table_ ? go_table_->size() : 0;
+  if (go_table_ && !go_table_->has_inline_trees()) {
+    log.warn("inlined calls are missing for {}: it is from a Go whose tables are new to Unspool",
+             printable(file_->path()));
+  }
   read_symbols();
 }
 
@@ -40,9 +48,68 @@ Names ObjectNamer::name(std::span<const ElfAddress> addresses) {
   std::vector<SourceFrame> frames;
   for (const size_t i : ascending_order(addresses)) {
     const std::optional<ElfAddress> start = look_up(addresses[i], frames);
+    const Folded* folded = folded_at(addresses[i]);
+    if (folded != nullptr) {
+      if (!folded->share_lines || frames.empty()) frames.assign(1, {});
+      frames.back().name = folded->any_system_name;
+      frames.back().shown_as = folded->any_name;
+    }
     builder.set(i, frames, start ? std::optional(start->value) : std::nullopt);
+    if (folded != nullptr) add_readings(*folded, addresses[i], i, builder);
   }
   return std::move(builder).finish();
+}
+
+const ObjectNamer::Folded* ObjectNamer::folded_at(ElfAddress address) {
+  const SymbolIndex::Entry* entry = symbols_.find(address);
+  if (entry == nullptr || symbols_.aliases_of(*entry).empty()) return nullptr;
+  if (!linker_can_fold_) linker_can_fold_ = linker_can_fold(*file_, debug_file_.get());
+  const auto [known, is_new] = folded_.try_emplace(entry->start);
+  Folded& folded = known->second;
+  if (is_new) {
+    folded.symbols = folded_functions(symbols_.aliases_of(*entry), *linker_can_fold_);
+    std::vector<std::string> system_names;
+    for (const elf::Symbol* each : folded.symbols) {
+      folded.names.push_back(display_name(each->name));
+      system_names.emplace_back(each->name);
+    }
+    folded.any_name = any_of_names(folded.names);
+    folded.any_system_name = any_of_names(system_names);
+    folded.share_lines = are_instances_of_one(folded.names);
+  }
+  return folded.symbols.empty() ? nullptr : &folded;
+}
+
+// The lines and inlined calls in the debug info belong to just one of the functions.
+void ObjectNamer::add_readings(const Folded& folded, ElfAddress address, size_t index,
+                               NamesBuilder& builder) {
+  std::vector<SourceFrame> described;
+  if (dwarf::Reader* reader = debug_info()) reader->look_up(address, described);
+  const std::string owner = described.empty() ? "" : display_name(described.back().name);
+  for (size_t i = 0; i < folded.symbols.size(); ++i) {
+    const bool is_described = folded.names[i] == owner;
+    std::vector<SourceFrame> frames = described;
+    if (frames.empty() || !(is_described || folded.share_lines)) frames.assign(1, {});
+    frames.back().name = folded.symbols[i]->name;
+    frames.back().is_readable = false;
+    builder.add_reading(index, frames, is_described);
+  }
+}
+
+std::string ObjectNamer::callee_at(ElfAddress call) {
+  if (const Stub* stub = stub_called_at(call)) return stub->target;
+  dwarf::Reader* reader = debug_info();
+  return reader != nullptr ? display_name(reader->callee_returning_to(call + 1)) : "";
+}
+
+const ObjectNamer::Stub* ObjectNamer::stub_called_at(ElfAddress call) {
+  const ElfAddress next = call + 1;
+  const auto architecture =
+      file_->machine() == EM_AARCH64 ? unwind::Architecture::arm64 : unwind::Architecture::x86_64;
+  const uint64_t size = architecture == unwind::Architecture::arm64 ? 4 : 5;
+  const auto found = unwind::trailing_call(architecture, file_->read(next - size, size));
+  return found && found->displacement ? stub_at(next + static_cast<uint64_t>(*found->displacement))
+                                      : nullptr;
 }
 
 std::optional<ElfAddress> ObjectNamer::look_up(ElfAddress address,
@@ -147,7 +214,8 @@ std::vector<ObjectNamer::Stub> ObjectNamer::read_stubs() const {
       if (resolver == nullptr || resolver->start != stub.resolver) continue;
       stub.target = resolver->symbol->name;
     }
-    stubs.push_back({stub.address, stub.address + stub.size, display_name(stub.target) + "@plt"});
+    const std::string target = display_name(stub.target);
+    stubs.push_back({stub.address, stub.address + stub.size, target + "@plt", target});
   }
   std::ranges::sort(stubs, {}, &Stub::start);
   return stubs;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <map>
 #include <memory>
 #include <numeric>
 #include <optional>
@@ -43,7 +44,11 @@ class ObjectNamer {
 
   Names name(std::span<const ElfAddress> addresses);
 
-  // Fills `frames`, whose text lasts until the next call, and returns Place::start.
+  // As Symbolizer::callee_at.
+  std::string callee_at(ElfAddress call);
+
+  // Fills `frames`, whose text lasts until the next call, and returns Place::start. For folded
+  // code, they are those of whichever function the debug info describes.
   std::optional<ElfAddress> look_up(ElfAddress address, std::vector<SourceFrame>& frames);
 
   std::optional<ElfAddress> address_of(std::string_view symbol) const;
@@ -55,9 +60,22 @@ class ObjectNamer {
     ElfAddress start;
     ElfAddress end;
     std::string name;
+    std::string target;  // The name without its mark.
+  };
+
+  // The functions that were folded into one symbol's code.
+  struct Folded {
+    std::vector<const elf::Symbol*> symbols;
+    std::vector<std::string> names;
+    std::string any_name;
+    std::string any_system_name;
+    bool share_lines = false;
   };
 
   void read_symbols();
+  const Folded* folded_at(ElfAddress address);
+  void add_readings(const Folded& folded, ElfAddress address, size_t index, NamesBuilder& builder);
+  const Stub* stub_called_at(ElfAddress call);
   dwarf::Reader* debug_info();
   std::optional<ElfAddress> look_up_go(ElfAddress address, std::vector<SourceFrame>& frames) const;
   const SymbolIndex::Entry* symbol_at(ElfAddress address);
@@ -73,6 +91,8 @@ class ObjectNamer {
   SymbolIndex symbols_;
   std::optional<elf::GoTable> go_table_;
   // Each of these is read when it is first needed.
+  std::optional<bool> linker_can_fold_;
+  std::map<ElfAddress, Folded> folded_;  // By start, for each symbol with aliases that was met.
   std::optional<std::vector<Stub>> stubs_;
   std::unique_ptr<dwarf::Reader> debug_info_;
   std::unique_ptr<unwind::CallFrameInfo> call_frames_;

@@ -71,11 +71,18 @@ void SymbolIndex::finish() {
   std::vector<Entry> kept;
   kept.reserve(entries_.size());
   for (auto next = entries_.begin(); next != entries_.end();) {
+    const auto first = next;
     Entry entry = *next;
     for (++next; next != entries_.end() && next->start == entry.start; ++next) {
       const bool is_exported_only = entry.is_exported_only && next->is_exported_only;
       if (is_better_alias(*next->symbol, *entry.symbol)) entry = *next;
       entry.is_exported_only = is_exported_only;
+    }
+    const auto differs = [&](const Entry& other) {
+      return other.symbol->name != entry.symbol->name;
+    };
+    if (std::any_of(first, next, differs)) {
+      std::ranges::transform(first, next, std::back_inserter(aliases_), &Entry::symbol);
     }
     uint32_t outer = kept.empty() ? kNone : static_cast<uint32_t>(kept.size() - 1);
     while (outer != kNone && kept[outer].end <= entry.start) outer = kept[outer].enclosing;
@@ -99,6 +106,10 @@ const SymbolIndex::Entry* SymbolIndex::find(ElfAddress address) const {
     entry = &entries_[entry->enclosing];
   }
   return entry;
+}
+
+std::span<const elf::Symbol* const> SymbolIndex::aliases_of(const Entry& entry) const {
+  return std::ranges::equal_range(aliases_, entry.start, {}, &elf::Symbol::address);
 }
 
 const elf::Symbol* SymbolIndex::find_by_name(std::string_view name) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -34,6 +35,8 @@ class SymbolIndex {
   void finish();
 
   const Entry* find(ElfAddress address) const;
+  // Every symbol that starts where `entry` does, if it has more than one name.
+  std::span<const elf::Symbol* const> aliases_of(const Entry& entry) const;
   const elf::Symbol* find_by_name(std::string_view name) const;
   size_t size() const { return entries_.size(); }
   const elf::SymbolTable& dynamic() const { return dynamic_; }
@@ -46,6 +49,7 @@ class SymbolIndex {
   elf::SymbolTable full_;
   elf::SymbolTable dynamic_;
   std::vector<Entry> entries_;
+  std::vector<const elf::Symbol*> aliases_;  // By address.
 };
 
 }  // namespace unspool::symbols

@@ -80,6 +80,15 @@ Names Symbolizer::name(const elf::FilePtr& file, std::span<const ElfAddress> add
   }
 }
 
+std::string Symbolizer::callee_at(const elf::FilePtr& file, ElfAddress call) {
+  return state_->with_namer(file, [&](ObjectNamer& namer) { return namer.callee_at(call); });
+}
+
+std::vector<uint64_t> Symbolizer::kernel_offsets(std::span<const RuntimeAddress> addresses) {
+  const std::scoped_lock lock(state_->kernel_mutex);
+  return state_->kernel.offsets_of(addresses);
+}
+
 Names Symbolizer::name_kernel(std::span<const RuntimeAddress> addresses) {
   const std::scoped_lock lock(state_->kernel_mutex);
   return state_->kernel.name(addresses);

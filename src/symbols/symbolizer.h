@@ -50,7 +50,12 @@ class Symbolizer {
 
   // A damaged file loses names, and nothing else. For a caller, pass its return address less one.
   Names name(const elf::FilePtr& file, std::span<const ElfAddress> addresses);
+  // The function that a call names in the source, given its return address less one. Empty if
+  // neither debug info nor a stub says.
+  std::string callee_at(const elf::FilePtr& file, ElfAddress call);
   Names name_kernel(std::span<const RuntimeAddress> addresses);
+  // Each address's distance from `_stext`, or zero if it is outside the kernel's image.
+  std::vector<uint64_t> kernel_offsets(std::span<const RuntimeAddress> addresses);
   // Names distances from `_stext` in the kernel with that build ID, from a vmlinux file or from
   // the running kernel; nothing if neither has that ID.
   std::optional<Names> name_kernel_offsets(const std::string& build_id,

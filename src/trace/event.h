@@ -15,7 +15,9 @@ namespace unspool::trace {
 // A traced event, ready to be written.
 struct Event {
   const probes::Watch* watch = nullptr;
-  std::string_view probe;  // One that would match this site alone, as far as names can tell.
+  std::string_view name;  // The site's, or for folded code the function's if its caller tells.
+  // One that would match this site alone, as far as names can tell. It lasts only for write().
+  std::string_view probe;
   abi::probe_record record{};
   Bytes data;
   Places stack;  // Null if it was not asked for, or was lost.
@@ -26,6 +28,8 @@ struct Event {
   std::string_view comm() const { return {record.comm, strnlen(record.comm, sizeof record.comm)}; }
   bool is_entry() const { return record.phase == abi::PHASE_ENTRY; }
   bool is_return() const { return record.phase == abi::PHASE_RETURN; }
+  // It returned, or was last seen at a tail call and so has no result or duration.
+  bool is_end() const { return is_return() || record.phase == abi::PHASE_TAIL_CALL; }
   uint64_t start_ns() const { return record.call.started; }
   uint64_t end_ns() const { return record.call.started + record.duration; }
 };

@@ -67,7 +67,7 @@ class JsonWriter final : public Writer {
   explicit JsonWriter(const WriterOptions& options) : separates_ends_(options.separates_ends) {}
 
   void write(const Event& event, std::string& out) override {
-    const bool is_lone_return = separates_ends_ && event.is_return();
+    const bool is_lone_return = separates_ends_ && event.is_end();
     append_string(out += R"({"probe":)", event.probe);
     if (event.is_entry()) out += R"(,"phase":"enter")";
     if (is_lone_return) out += R"(,"phase":"exit")";
@@ -78,7 +78,7 @@ class JsonWriter final : public Writer {
     append_fields(out, event);
     if (event.is_return() && (is_lone_return || event.plan().shows_duration)) {
       fmt::format_to(std::back_inserter(out), R"(,"duration_ns":{})", event.record.duration);
-    } else if (event.plan().shows_duration && !event.is_entry()) {
+    } else if (is_lone_return || (event.plan().shows_duration && !event.is_entry())) {
       out += R"(,"duration_ns":null)";
     }
     if (event.plan().shows_stack) out += event.stack ? R"(,"stack":)" : R"(,"stack":null)";

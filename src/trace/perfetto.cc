@@ -33,7 +33,7 @@ void annotate(pbf_writer& slice, std::string_view name, const std::string& text)
 }
 
 void describe(pbf_writer& slice, const Event& event) {
-  slice.add_string(TrackEvent::kName, printable(event.watch->site.name));
+  slice.add_string(TrackEvent::kName, printable(event.name));
   std::string text;
   for (const probes::Column& column : event.plan().columns) {
     probes::append_value(text, column, event.fetched(), probes::Notation::text);

@@ -100,17 +100,34 @@ std::optional<Printer::Batch> Printer::next_batch() {
 void Printer::write(const Event& event, std::string& out) {
   if (written_ == options_.most_events) return;
   writer_->write(event, out);
-  const bool is_whole = event.is_return() || event.record.phase == abi::PHASE_HIT;
+  const bool is_whole = event.is_end() || event.record.phase == abi::PHASE_HIT;
   if (is_whole || options_.view == View::ends) ++written_;
   if (out.size() >= kMostUnwrittenBytes) file_.write(std::exchange(out, {}));
+}
+
+// Null unless the site is in folded code, and the caller says which of its functions it meant.
+const probes::FoldedFunction* Printer::function_called(const capture::TraceEvent& event) {
+  if (!event.caller) return nullptr;
+  const auto& folded = selection_->watches()[event.record.site].site.folded;
+  const auto found = std::ranges::find(folded, names_.callee_at(event.caller, event.call),
+                                       &probes::FoldedFunction::name);
+  return found != folded.end() ? &*found : nullptr;
 }
 
 void Printer::print(Batch batch, std::string& out) {
   const uint64_t now = batch.empty() ? monotonic_ns() : batch.back().record.header.time;
   names_.prepare(batch);
   for (capture::TraceEvent& raw : batch) {
-    const Event event{&selection_->watches()[raw.record.site],
-                      probe_names_[raw.record.site],
+    const probes::Watch& watch = selection_->watches()[raw.record.site];
+    const probes::FoldedFunction* called = function_called(raw);
+    if (called != nullptr && !called->is_wanted) continue;
+    const std::string probe =
+        called != nullptr
+            ? probes::probe_named(selection_->requests()[watch.request].probe, called->name)
+            : "";
+    const Event event{&watch,
+                      called != nullptr ? called->name : watch.site.name,
+                      called != nullptr ? probe : probe_names_[raw.record.site],
                       raw.record,
                       std::move(raw.data),
                       names_.find(raw.stack),

@@ -51,6 +51,7 @@ class Printer final : public capture::TraceListener {
 
   void run();
   std::optional<Batch> next_batch();
+  const probes::FoldedFunction* function_called(const capture::TraceEvent& event);
   void print(Batch batch, std::string& out);
   void write(const Event& event, std::string& out);
   void close_queue();

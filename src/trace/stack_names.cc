@@ -120,4 +120,11 @@ Places StackNames::find(const capture::StackPtr& stack) const {
   return stack ? known_.at(stack) : nullptr;
 }
 
+const std::string& StackNames::callee_at(const elf::FilePtr& file, ElfAddress call) {
+  if (callees_.size() > kMostKnown) callees_.clear();
+  const auto [known, is_new] = callees_.try_emplace({file, call.value});
+  if (is_new) known->second = symbolizer_.callee_at(file, call);
+  return known->second;
+}
+
 }  // namespace unspool::trace

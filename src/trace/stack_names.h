@@ -40,10 +40,14 @@ class StackNames {
   // Of a stack in the latest batch. Null for null.
   Places find(const capture::StackPtr& stack) const;
 
+  // As Symbolizer::callee_at.
+  const std::string& callee_at(const elf::FilePtr& file, ElfAddress call);
+
  private:
   symbols::Symbolizer& symbolizer_;
   Log& log_;
   absl::flat_hash_map<capture::StackPtr, Places> known_;
+  absl::flat_hash_map<std::pair<elf::FilePtr, uint64_t>, std::string> callees_;
 };
 
 }  // namespace unspool::trace

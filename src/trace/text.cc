@@ -30,19 +30,19 @@ class TextWriter final : public Writer {
   explicit TextWriter(const WriterOptions& options) : options_(options) {}
 
   void write(const Event& event, std::string& out) override {
-    const bool is_lone_return = options_.separates_ends && event.is_return();
+    const bool is_lone_return = options_.separates_ends && event.is_end();
     append_columns(out, event,
                    options_.separates_ends ? event.record.header.time : event.start_ns(),
                    options_.origin_ns);
     if (is_lone_return) {
-      out += "<- " + printable(event.watch->site.name);
+      out += "<- " + printable(event.name);
     } else {
       if (options_.separates_ends) out += event.is_entry() ? "-> " : "   ";
       append_call(out, event);
     }
     if (!event.is_entry()) append_results(out, event);
-    if (event.is_return() && (is_lone_return || event.plan().shows_duration)) {
-      out += " duration=" + format_duration(event.record.duration);
+    if (event.is_end() && (is_lone_return || event.plan().shows_duration)) {
+      out += " duration=" + (event.is_return() ? format_duration(event.record.duration) : "?");
     }
     out += '\n';
     if (!is_lone_return) append_stack(out, event);
@@ -68,7 +68,7 @@ void append_columns(std::string& out, const Event& event, uint64_t time_ns, uint
 }
 
 void append_call(std::string& out, const Event& event) {
-  out += printable(event.watch->site.name);
+  out += printable(event.name);
   out += '(';
   std::string_view separator;
   for (const probes::Column& column : event.plan().columns) {

@@ -68,6 +68,7 @@ class Tree {
       append_columns(out, event, line.is_repeat ? event.end_ns() : event.start_ns(), origin_ns_);
       const std::string duration = event.is_return()  ? format_duration(event.record.duration)
                                    : event.is_entry() ? "..."
+                                   : event.is_end()   ? "?"
                                                       : "";
       fmt::format_to(std::back_inserter(out), "{:>10}  {:{}}{}", duration, "",
                      2 * std::min(line.depth, kDeepestIndent), line.is_repeat ? "<- " : "");

@@ -24,11 +24,28 @@ CallFrameInfo::CallFrameInfo(elf::FilePtr file, const elf::File* debug_file)
   add(FrameSection::eh_frame_of(*file_));
   add(FrameSection::debug_frame_of(*file_));
   if (debug_file != nullptr) add(FrameSection::debug_frame_of(*debug_file));
-  add(std::make_unique<InferredRules>(*file_, architecture_));
+  add(std::make_unique<InferredRules>(*file_, architecture_, short_gaps()));
   if (const AddressRange gap = longest_gap(); V8Builtins::fill(*file_, gap)) {
     v8_builtins_ = gap;
     add(std::make_unique<V8Builtins>(gap, architecture_));
   }
+}
+
+// Longer than padding, and short enough to be a few functions of assembly.
+std::vector<AddressRange> CallFrameInfo::short_gaps() const {
+  constexpr uint64_t kShortest = 56;
+  constexpr uint64_t kLongest = 4096;
+  constexpr size_t kMostGaps = 256;
+  std::vector<AddressRange> gaps;
+  for (size_t next = 1; next <= functions_.size() && gaps.size() < kMostGaps; ++next) {
+    const ElfAddress begin = functions_[next - 1].range.end;
+    // What is linked last has no function after it.
+    const AddressRange gap = next < functions_.size()
+                                 ? AddressRange{begin, functions_[next].range.begin}
+                                 : gap_at(begin);
+    if (gap.size() >= kShortest && gap.size() <= kLongest) gaps.push_back(gap);
+  }
+  return gaps;
 }
 
 AddressRange CallFrameInfo::longest_gap() const {

@@ -43,6 +43,7 @@ class CallFrameInfo {
   };
 
   void add(std::unique_ptr<RuleSource> source);
+  std::vector<AddressRange> short_gaps() const;
   AddressRange longest_gap() const;
   // The first function that ends after `address`.
   std::vector<Function>::const_iterator first_after(ElfAddress address) const;

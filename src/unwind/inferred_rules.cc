@@ -6,7 +6,8 @@
 
 namespace unspool::unwind {
 
-InferredRules::InferredRules(const elf::File& file, Architecture architecture)
+InferredRules::InferredRules(const elf::File& file, Architecture architecture,
+                             std::span<const AddressRange> gaps)
     : architecture_(architecture) {
   add_entry_point(file);
   for (const char* name : {".plt", ".plt.sec", ".plt.got", ".iplt"}) {
@@ -18,6 +19,12 @@ InferredRules::InferredRules(const elf::File& file, Architecture architecture)
       add_init_or_fini(file, *section);
   }
   if (architecture == Architecture::arm64 && file.path() == "[vdso]") add_vdso_sigreturn(file);
+  for (const AddressRange gap : gaps) {
+    if (const auto root = find_boost_fiber_root(architecture, file.read(gap.begin, gap.size()))) {
+      // A return address is looked up by the byte before it.
+      spans_.push_back({{gap.begin + *root - 1, gap.begin + *root}, Role::entry_point});
+    }
+  }
 }
 
 // Entry code is straight: it runs up to the first instruction that does not fall through.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "elf/file.h"
@@ -8,10 +9,13 @@
 namespace unspool::unwind {
 
 // Rules for code that linkers, the loader and the kernel supply without describing it: the entry
-// point, _init and _fini, lld's and mold's PLT stubs, and arm64's signal trampoline.
+// point, _init and _fini, lld's and mold's PLT stubs, and arm64's signal trampoline. Likewise for
+// the root of a Boost.Context fiber.
 class InferredRules final : public RuleSource {
  public:
-  InferredRules(const elf::File& file, Architecture architecture);
+  // `gaps` are stretches of code that have no rules so far, and are searched for the fiber's root.
+  InferredRules(const elf::File& file, Architecture architecture,
+                std::span<const AddressRange> gaps);
 
   std::vector<Function> functions() const override;
   void visit_rows(uint32_t handle, RowVisitor visit) const override;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <string>
 #include <string_view>
 
 namespace unspool::unwind {
@@ -70,6 +71,25 @@ bool is_sigreturn(Architecture architecture, ByteSpan code) {
   }
   return text.starts_with("\x48\xc7\xc0\x0f\x00\x00\x00\x0f\x05"sv) ||  // mov $15,%rax; syscall
          text.starts_with("\xb8\x0f\x00\x00\x00\x0f\x05"sv);
+}
+
+// That is a call of _exit(0) at the end of make_fcontext, or with a shadow stack a jump to it.
+std::optional<size_t> find_boost_fiber_root(Architecture architecture, ByteSpan code) {
+  const auto find = [&](std::string_view before, std::string_view root) -> std::optional<size_t> {
+    const size_t at = as_text(code).find(std::string(before) + std::string(root));
+    return at != std::string_view::npos ? std::optional(at + before.size()) : std::nullopt;
+  };
+  if (architecture == Architecture::arm64) {
+    // ret; mov x0, #0; bl
+    const auto at = find("\xc0\x03\x5f\xd6", "\x00\x00\x80\xd2"sv);
+    return at && *at + 8 <= code.size() && code[*at + 7] >> 2 == 0x25 ? at : std::nullopt;
+  }
+  // push %rbp; jmp *%rbx; perhaps endbr64; xor %rdi, %rdi; call
+  for (const std::string_view root : {"\x48\x31\xff\xe8", "\xf3\x0f\x1e\xfa\x48\x31\xff\xe8"}) {
+    if (const auto at = find("\x55\xff\xe3", root)) return at;
+  }
+  // call .+7; jmp *%rbp; jmp *%rbx
+  return find("\xe8\x02\x00\x00\x00"sv, "\xff\xe5\xff\xe3");
 }
 
 bool is_outside_frame(Architecture architecture, ByteSpan code) {

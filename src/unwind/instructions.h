@@ -16,6 +16,10 @@ size_t stub_size(Architecture architecture, ByteSpan code);
 
 bool is_sigreturn(Architecture architecture, ByteSpan code);
 
+// The offset in `code` of what Boost.Context has a fiber's first function return to, if it is
+// there.
+std::optional<size_t> find_boost_fiber_root(Architecture architecture, ByteSpan code);
+
 // Whether `code` starts with an instruction that runs only while the function has no frame.
 bool is_outside_frame(Architecture architecture, ByteSpan code);
 

@@ -76,7 +76,7 @@ Table TableCache::get(const CallFrameInfo& info, const std::string& key) {
   }
   Table table(info);
   try {
-    OutputFile file(path);
+    OutputFile file = OutputFile::replacing(path);
     file.write(table.serialize());
     file.commit();
     prune(base);

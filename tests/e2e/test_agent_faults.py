@@ -1,8 +1,10 @@
 """Receivers that are down, slow or particular. A --dir beside each says what should arrive."""
 
 import gzip
+import re
 import signal
 import time
+from pathlib import Path
 
 import pytest
 
@@ -46,6 +48,18 @@ def test_nothing_is_lost_while_connections_are_refused(start_agent, spawn):
     stop(agent)
     assert collector.samples().total == kept()
     assert agent.stderr.count("trying again") == 1
+
+
+def test_missed_ticks_are_delivered_and_counted_as_samples(unspool, build, spawn):
+    collector = Receiver(spawn, "otlp-http")
+    flags = ("-F", 20_000, "-d", "50ms", "--dir", "kept", *collector.flags)
+    agent = unspool.run("agent", *flags, "--", build("shapes.c"), "deep")
+    [file] = Path("kept").glob("*.pb.gz")
+    assert re.search(rb" missed=[1-9]", gzip.decompress(file.read_bytes()))
+    in_folder = Samples.in_folder("kept")
+    assert {sample["value"] for sample in in_folder} == {1}
+    assert collector.samples().total == in_folder.total
+    assert f"otlp: delivered {in_folder.total:,} samples" in agent.stderr
 
 
 def test_a_hanging_sink_delays_no_other(start_agent, spawn):

@@ -212,18 +212,18 @@ def test_memory_is_short_but_names_are_not(unspool, build):
 HOT_PLUG = """
 cpu=/sys/devices/system/cpu/cpu1/online
 trap 'echo 1 > $cpu' EXIT
-started() { until (($(grep -c Recording log) >= $1)); do kill -0 $agent; sleep 0.2; done; }
+said() { until grep -q "$1" log; do kill -0 $agent; sleep 0.2; done; }
 sample_on_cpu_1() { cp app $1; taskset -c 1 ./$1 700; }
 echo 0 > $cpu
 : > log
 $U agent -F 49 --interval 1h --no-symbols --dir kept 2>> log &
 agent=$!
-started 1
+said Recording
 echo 1 > $cpu
-started 2
+said "CPU 1 came online"
 sample_on_cpu_1 plugged
 kill -STOP $agent; echo 0 > $cpu; echo 1 > $cpu; kill -CONT $agent
-started 3
+sleep 2
 sample_on_cpu_1 replugged
 kill $agent
 wait $agent

@@ -132,6 +132,56 @@ def test_cpu_offline_and_no_locked_memory(guest):
         assert max(map(int, re.findall(r"\d+", guest.stdout))) < VERIFIER_LIMIT / 2
 
 
+# CPU 1 is first new to the recording, and then goes and returns, as it does in a suspend.
+HOT_PLUG = """
+export cpu=/sys/devices/system/cpu/cpu1/online
+trap 'echo 1 > $cpu' EXIT
+ln app plugged; ln app replugged
+cat > job <<'END'
+echo 1 > $cpu
+until grep -q "CPU 1 came online" log; do sleep 0.2; done
+taskset -c 1 ./plugged 500
+echo 0 > $cpu; echo 1 > $cpu
+sleep 2
+taskset -c 1 ./replugged 500
+END
+for backend in bpf perf; do
+  echo 0 > $cpu
+  $U record -F 99 --backend $backend -o $backend.folded -- timeout 60 sh -e job 2> log
+done
+"""
+
+
+@pytest.mark.guest(HOT_PLUG, programs={"app": "chain.c"})
+def test_cpus_that_come_online_are_sampled_once(guest):
+    for backend in ("bpf", "perf"):
+        profile = Profile.read(guest.folder / f"{backend}.folded")
+        for name in ("plugged", "replugged"):
+            profile.of_process(name).check(CHAIN, at_least=25, share=0.95)
+            assert profile.of_process(name).holding("leaf").weight < 80
+
+
+SHALLOW_KERNEL = """
+limit=/proc/sys/kernel/perf_event_max_stack
+# The kernel refuses a change until the last user of its unwinder has been freed.
+set_limit() { for _ in $(seq 100); do echo $1 > $limit && return; sleep 0.2; done; false; }
+trap 'set_limit 127' EXIT
+set_limit 3
+for backend in bpf perf; do
+  $U record -F 99 --backend $backend -o $backend.folded -- ./shapes kernel
+done
+"""
+
+
+@pytest.mark.guest(SHALLOW_KERNEL, programs={"shapes": "shapes.c"}, kernels=["6.1"])
+def test_a_kernel_stack_at_the_limit_is_marked(guest):
+    for backend in ("bpf", "perf"):
+        profile = Profile.read(guest.folder / f"{backend}.folded").holding("reads_zeros")
+        at_limit = profile.where(lambda s: sum(f.endswith("_[k]") for f in s.frames) == 3)
+        marked = profile.matching(f"[truncated: kernel stack too deep]; {MAIN}; reads_zeros")
+        assert marked.weight == at_limit.weight >= 10
+
+
 @pytest.mark.guest(
     f"""
     {NOBODY} $RECORD -- touch ran 2> paranoid && exit 1

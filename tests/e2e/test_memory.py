@@ -1,8 +1,14 @@
 """alloc and leaks. Weights are bytes."""
 
+import shlex
+import shutil
+import signal
+from pathlib import Path
+
 import pytest
 
 from harness import needs
+from harness.isolation import after
 from harness.stacks import Profile
 
 pytestmark = needs.uprobes
@@ -23,12 +29,15 @@ LEAKED = dict.fromkeys(ALLOCATED, 0) | {
     "by_new": 3000,
 }
 EVERY_BYTE = ("--alloc-interval", 1)
+ODDLY = "allocates_oddly.c"
+JEMALLOC = Path("/usr/lib/x86_64-linux-gnu/libjemalloc.so.2")
 
 ALLOCATORS = {
     "glibc": ([], None),
     "static": (["-static"], None),
     "jemalloc": (["-Wl,--no-as-needed", "-l:libjemalloc.so.2"], None),
     "mimalloc": (["-Wl,--no-as-needed", "-lmimalloc"], None),
+    "tcmalloc": (["-Wl,--no-as-needed", "-l:libtcmalloc_minimal.so.4"], None),
     "musl": (["-static", "-fno-exceptions", "-fno-omit-frame-pointer"], "musl-gcc"),
 }
 
@@ -83,3 +92,87 @@ def test_both_at_once(guest):
     assert seen == wanted
     seen, wanted = totals(Profile.read(guest.folder / "leaks.folded"), LEAKED)
     assert seen == wanted
+
+
+@pytest.mark.parametrize(
+    "launcher", ["env {}", "nice {}", "./start.sh", "sh -c 'true; {}; true'", "sh start.sh"]
+)
+def test_an_allocator_behind_a_launcher(unspool, build, folder, launcher):
+    # A copy that the system knows nothing of stands for one that is linked in.
+    shutil.copy(JEMALLOC, folder)
+    app = build("allocates.cc", *ALLOCATORS["jemalloc"][0], f"-Wl,-rpath,{folder}")
+    (folder / "start.sh").write_text(f"#!/bin/sh\n{app}\ntrue\n")
+    (folder / "start.sh").chmod(0o755)
+    command = shlex.split(launcher.format(app))
+    profile = unspool.record("-e", "leaks", *EVERY_BYTE, "--", *command).profile
+    seen, wanted = totals(profile, LEAKED)
+    assert seen == wanted
+
+
+def test_an_allocator_that_a_launcher_preloads(unspool, build):
+    command = ("env", "LD_PRELOAD=libjemalloc.so.2", build("allocates.cc"))
+    profile = unspool.record("-e", "alloc", *EVERY_BYTE, "--", *command).profile
+    seen, wanted = totals(profile, ALLOCATED)
+    assert seen == wanted
+
+
+def test_an_allocator_that_nothing_foretold(unspool, build, folder):
+    (folder / "late").mkdir()
+    shutil.copy(JEMALLOC.with_name("libmimalloc.so"), folder / "late/allocator")
+    recording = unspool.record("-e", "leaks", *EVERY_BYTE, "--", build(ODDLY), "loads")
+    assert recording.profile.holding("in_plugin").weight == 7000
+
+
+@needs.cgroup2
+def test_an_allocator_in_a_process_that_joins_a_cgroup(cgroup, unspool, build, spawn, folder):
+    (folder / "late").mkdir()
+    shutil.copy(JEMALLOC.with_name("libmimalloc.so"), folder / "late/allocator")
+    app = build(ODDLY)
+    recorder = unspool.start_recording("-e", "alloc", *EVERY_BYTE, "--cgroup", cgroup)
+    recorder.wait_until_recording()
+    spawn(*after(f"echo $$ > {cgroup}/cgroup.procs"), app, "loads").wait()
+    recorder.signal(signal.SIGINT)
+    assert unspool.finish_recording(recorder).profile.holding("in_plugin").weight == 7000
+
+
+@pytest.mark.parametrize("allocator", ["glibc", "jemalloc", "mimalloc", "tcmalloc"])
+@pytest.mark.parametrize("event", ["alloc", "leaks"])
+def test_a_call_that_fails_allocates_and_frees_nothing(unspool, build, allocator, event):
+    app = build(ODDLY, *ALLOCATORS[allocator][0])
+    profile = unspool.record("-e", event, *EVERY_BYTE, "--", app, "fails").profile
+    assert profile.holding("keeps").weight == profile.holding("fails").weight == 1000
+
+
+@pytest.mark.parametrize("event", ["alloc", "leaks"])
+def test_memory_runs_out(unspool, build, event):
+    recording = unspool.record("-e", event, *EVERY_BYTE, "--", build(ODDLY), "runs-out")
+    assert recording.profile.holding("refused").weight == 0
+    assert recording.profile.holding("fills").weight == int(recording.stdout) > 0
+
+
+@pytest.mark.parametrize(
+    ("allocator", "function", "allocated"),
+    [("mimalloc", "in_heaps", 18_110), ("jemalloc", "jemalloc", 10_010)],
+)
+def test_an_allocators_own_functions(unspool, build, allocator, function, allocated):
+    command = (*EVERY_BYTE, "--", build(ODDLY, *ALLOCATORS[allocator][0]), allocator)
+    for event, expected in (("alloc", allocated), ("leaks", 5010)):
+        assert unspool.record("-e", event, *command).profile.holding(function).weight == expected
+
+
+@pytest.mark.parametrize("event", ["alloc", "leaks"])
+def test_memset_is_left_alone(unspool, build, event):
+    recording = unspool.record("-e", event, *EVERY_BYTE, "--", build(ODDLY), "checks-memset")
+    assert recording.stdout == "untouched\n"
+    assert recording.profile.holding("calloc").weight == (5000 if event == "alloc" else 0)
+
+
+@pytest.mark.slow
+def test_more_blocks_than_leaks_can_follow(unspool, build, folder):
+    source = "void* volatile p; int main() { for (int i = 0; i < 263144; i++) p = malloc(16); }"
+    (folder / "many.c").write_text(f"#include <stdlib.h>\n{source}")
+    recording = unspool.record("-e", "leaks", *EVERY_BYTE, "--", build(folder / "many.c"))
+    assert recording.profile.weight == 262_144 * 16
+    assert recording.stats["lost"] >= 1000
+    assert "can follow only 262,144 blocks" in recording.stderr
+    assert "--buffer" not in recording.stderr

@@ -365,9 +365,25 @@ def test_stripped_go_agrees_with_its_runtime(unspool, build, flags):
         assert frames_at(unspool, "app", address) == expected
 
 
-@pytest.mark.parametrize("magic", ["0xfffffffa", "0xfffffff0", "0xfffffff1"])
-def test_each_layout_of_the_go_table(unspool, build, magic):
-    library = build("go_table.S", "-shared", "-nostdlib", f"-DMAGIC={magic}")
+def go_table(build, magic, fields_before):
+    flags = (f"-DMAGIC={magic}", f"-DFIELDS_BEFORE={fields_before}")
+    return build("go_table.S", "-shared", "-nostdlib", *flags)
+
+
+def test_a_go_table_whose_inlined_calls_are_not_found_gives_no_wrong_line(unspool, build):
+    library = go_table(build, "0xfffffff1", 40)
+    result = unspool.run("inspect", library, hex(address_of(library, "code") + 8))
+    assert result.stdout.split()[1:] == ["main.outer+0x8"]
+    assert "inlined calls are missing" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("magic", "fields_before"),
+    [("0xfffffffa", 0), ("0xfffffff0", 0), ("0xfffffff1", 2), ("0xfffffff1", 5)],
+    ids=["1.16", "1.18", "1.20", "1.27"],
+)
+def test_each_layout_of_the_go_table(unspool, build, magic, fields_before):
+    library = go_table(build, magic, fields_before)
     code = address_of(library, "code")
     outer = ("main.outer", "a.go", 10)
     assert frames_at(unspool, library, code + 7) == [outer]

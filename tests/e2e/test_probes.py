@@ -161,13 +161,6 @@ def test_other_users_of_the_file_are_left_alone(unspool, calls, spawn):
     assert target.running
 
 
-def test_children_are_probed_as_they_appear(unspool, calls):
-    trace = Trace.run(unspool, "-n", 5, "uprobe:tick { n }", "--", calls, "forks")
-    first = trace.rows[0][0]
-    assert trace.rows == [(first + n,) for n in range(5)]
-    assert "first calls may be missed" in trace.stderr
-
-
 def test_file_wide_misses_no_child_and_counts_no_stranger(unspool, calls, spawn):
     spawn(calls, "forever")
     script = f"{calls} repeat 5; {calls} repeat 7"
@@ -202,8 +195,6 @@ def test_a_process_that_joins_a_cgroup(unspool, calls, spawn, cgroup):
 
 def test_thousands_of_functions(unspool, build):
     program = build("probed/thousands.c", "-O0")
-    if "multi-links" not in unspool.run("trace", "-v", "uprobe:main { }", "--", program).stderr:
-        pytest.skip("needs a kernel with uprobe multi-attach")
     trace = Trace.run(
         unspool, "uprobe:step_* { ret }", "--", program, wrapper=after("ulimit -n 256")
     )
@@ -218,7 +209,6 @@ def test_thousands_of_functions(unspool, build):
         ("uprobe:tick+4096", "past the function's end"),
         ("uprobe:libnowhere:tick", "no program or library is called 'libnowhere'"),
         ("uprobe:calls.c:1", "the next line with code is"),
-        ("uretprobe:by_pointer", "jumping through a pointer"),
         ("usdt:shop:sold", "nothing in the target"),
         ("syscall:opnat", "did you mean openat"),
         ("tracepoint:sched:sched_swich", "did you mean sched:sched_switch"),

@@ -204,3 +204,39 @@ def test_layouts_are_those_of_the_headers():
 )
 def test_on_older_kernels(guest):
     guest.recording().profile.check(f"{MODULE}; ...; <lambda>; leaf", share=0.9)
+
+
+@each_version
+@pytest.mark.parametrize(
+    ("scene", "callers"),
+    [
+        ("single", ["<module>", "single", "<module>", "in_older"]),
+        ("nested", ["<module>", "nested", "<module>", "in_newer", "<module>", "in_older"]),
+        ("borrowed", ["borrower", "<module>", "in_older"]),
+    ],
+)
+def test_subinterpreters(unspool, version, scene, callers):
+    recording = record(unspool, "--", python(version), PROGRAMS / "subinterpreters.py", scene)
+    if scene == "single" or version not in ("3.9", "3.10"):
+        recording.check("; ".join(f"...; {name}" for name in [*callers, "innermost"]), at_least=100)
+        return
+    # These versions don't say where such a chain belongs, so the interpreter's own frames stay.
+    assert recording.profile.holding("innermost").weight == 0
+    gap = "_PyEval_EvalFrameDefault"
+    caller = "borrower" if scene == "borrowed" else scene
+    assert recording.profile.matching(f"...; {caller}; ...; {gap}").weight > 100
+
+
+@pytest.mark.parametrize("version", ["debian", "3.13"])
+def test_a_forks_first_samples_have_python_frames(unspool, folder, version):
+    (folder / "forks.py").write_text(
+        "import os, time\n"
+        "def brief():\n"
+        "    end = time.thread_time() + 0.003\n"
+        "    while time.thread_time() < end: pass\n"
+        "    os._exit(0)\n"
+        "for _ in range(100):\n"
+        "    os.wait() if os.fork() else brief()\n"
+    )
+    profile = unspool.record("--", python(version), "forks.py").profile
+    profile.check("...; <module>; ...; brief; ...; *clock_gettime*", share=0.95)

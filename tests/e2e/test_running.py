@@ -166,7 +166,7 @@ def test_every_file_holds_the_same_samples(unspool, build):
 
 def test_every_truncation_reason_is_documented():
     reasons = re.findall(r'X\(\w+, "([^"]+)"', (ROOT / "src/unwind/ending.h").read_text())
-    page = (ROOT / "docs/truncation.md").read_text().partition("Two other counts")[0]
+    page = (ROOT / "docs/truncation.md").read_text().partition("Three other counts")[0]
     assert len(reasons) > 5
     assert re.findall(r"^\| `([^`]+)` \|", page, re.MULTILINE) == reasons
 

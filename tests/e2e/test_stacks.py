@@ -201,3 +201,10 @@ def test_generated_code_without_one_is_marked(unspool, build):
 def test_return_probes_hide_no_callers(unspool, build):
     recording = unspool.record("--", build("return_probed.c"))
     recording.check(f"{MAIN}; outer; middle; leaf", at_least=200)
+
+
+@pytest.mark.parametrize("linking", ["-lboost_context", "-l:libboost_context.a"])
+def test_a_boost_fibers_stack_is_whole(unspool, build, linking):
+    recording = unspool.record("--", build("boost_fiber.cc", linking))
+    recording.check("make_fcontext; *fiber_entry*; ...; in_fiber", at_least=150)
+    assert recording.stats["finished_in_kernel"] > recording.stats["taken"] / 2

@@ -71,6 +71,28 @@ def test_a_child_that_outlives_its_parent(unspool, build):
     unspool.record("--", "sh", "-c", script).check(CHAIN, at_least=150)
 
 
+@both_backends
+def test_a_daemon_is_followed_until_the_time_is_up(unspool, build, backend):
+    recording = unspool.record(
+        "--backend", backend, "-d", "1s", "--", build("timing.c"), "daemonizes"
+    )
+    recording.check(f"{MAIN}; daemonizes; serve", at_least=200)
+
+
+def test_without_a_duration_it_says_what_was_still_running(unspool, build):
+    stderr = unspool.record("--", build("timing.c"), "daemonizes").stderr
+    assert re.search(r"still running.*timing", stderr)
+
+
+@both_backends
+def test_one_thread(unspool, build, spawn, backend):
+    app = spawn(build("timing.c"), "two-threads").wait_for_output("ready")
+    tid = app.stdout.split()[0]
+    recording = unspool.record("--backend", backend, "-p", tid, "-d", "400ms")
+    recording.check("*clone*; start_thread; chosen")
+    assert recording.profile.holding("passed_over").weight == 0
+
+
 def test_a_process_that_does_not_exist(unspool):
     assert "4000" in unspool.refuses("record", "-p", 4000, wrapper=OWN_PID_NAMESPACE)
     assert os.listdir() == []

@@ -182,3 +182,17 @@ def test_agrees_with_gdb(unspool, build, folder, expected, compiler, level):
 )
 def test_agrees_with_gdb_on_arm64(guest, expected):
     check(Trace.parse(guest.read("out.jsonl")), expected, on_arm64=True)
+
+
+@needs.uprobes
+@pytest.mark.parametrize(
+    ("used", "values"), [("second", (None, 9)), ("first", (800, None))], ids=["second", "first"]
+)
+def test_a_piece_that_the_caller_never_passed(unspool, build, folder, used, values):
+    (folder / "a.c").write_text(
+        "struct pair { long first, second; }; volatile long sink;"
+        f"__attribute__((noinline)) void take(struct pair p) {{ sink = p.{used}; }}"
+        "int main(void) { take((struct pair){800, 9}); }"
+    )
+    app = build(folder / "a.c", "-g", compiler="clang-19")
+    assert Trace.run(unspool, "uprobe:take { p.first, p.second }", "--", app).rows == [values]

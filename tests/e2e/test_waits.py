@@ -59,6 +59,15 @@ def test_waiting_for_a_cpu_is_told_apart(unspool, build):
     )
 
 
+def test_a_new_childs_wait_for_its_first_cpu_counts(unspool, build, folder):
+    # The real-time parent keeps the one CPU from its child for 100 ms.
+    source = "int fork(void); int main() { if (fork()) { BURN(100); wait(0); } }"
+    (folder / "a.c").write_text(f"#include <sys/wait.h>\n#include <burn.h>\n{source}")
+    command = (*ONE_CPU, "chrt", "--fifo", 1, build(folder / "a.c"))
+    profile = unspool.record("-e", "off-cpu", "--", *command).profile
+    assert profile.matching("[waiting for a CPU]").weight > 99_000
+
+
 @pytest.mark.parametrize("wrapper", [[], ONE_CPU], ids=["free", "crowded"])
 def test_wall_adds_up_to_each_threads_lifetime(unspool, build, wrapper):
     command = (*wrapper, build("waits.c"), "mix")
@@ -82,7 +91,7 @@ def test_wall_adds_up_to_each_threads_lifetime(unspool, build, wrapper):
 def test_wall_counts_the_ticks_that_were_missed(guest):
     recording = guest.recording()
     lifetime = int(guest.read("lifetime"))
-    assert recording.stats["taken"] < 0.7 * lifetime / 1000
+    assert recording.stats["taken"] - recording.stats["missed"] < 0.7 * lifetime / 1000
     assert recording.profile.holding("spins").weight == pytest.approx(lifetime, rel=0.1)
 
 

@@ -60,9 +60,10 @@ tree:
         SLICE(functions, 2)
         .quad 0, code, code + 16, code
         .fill 15, 8, 0
-#if GO_1_20
-        .quad 0, 0, tree
-#else
-        .quad tree, 0, 0
-#endif
+        // Go 1.18 has `gofunc` first among these, 1.20 third and 1.27 sixth.
+        .rept FIELDS_BEFORE
+        .quad code
+        .endr
+        .quad tree
+        .fill 16, 8, 0
         .section .note.GNU-stack, "", @progbits

@@ -15,6 +15,7 @@ namespace fs = std::filesystem;
 
 Queue::Queue(QueueLimits limits, Log& log) : limits_(std::move(limits)), log_(log) {
   if (limits_.spool.empty()) return;
+  const ActAsUser acting(limits_.spool_owner);
   claim_ = claim_folder(limits_.spool);
   for (const std::string& name : names_in(limits_.spool)) {
     Entry entry;
@@ -40,6 +41,7 @@ void Queue::push(const ParcelPtr& parcel) {
   if (claim_) {
     try {
       const std::string bytes = parcel->serialize();
+      const ActAsUser acting(limits_.spool_owner);
       write_file(path_of(entry), bytes);
       entry.bytes = disk_bytes(bytes.size());
       entry.parcel = nullptr;
@@ -59,7 +61,10 @@ void Queue::add(Entry entry) {
 
 void Queue::remove(const Entries::iterator& entry) {
   (entry->parcel ? memory_bytes_ : spool_bytes_) -= entry->bytes;
-  if (!entry->parcel) unlink(path_of(*entry).c_str());
+  if (!entry->parcel) {
+    const ActAsUser acting(limits_.spool_owner);
+    unlink(path_of(*entry).c_str());
+  }
   entries_.erase(entry);
 }
 
@@ -82,6 +87,7 @@ std::optional<Queue::Position> Queue::front() {
     const Entry& entry = entries_.front();
     ParcelPtr parcel = entry.parcel;
     if (!parcel) {
+      const ActAsUser acting(limits_.spool_owner);
       const std::string bytes = try_read_file(path_of(entry)).value_or("");
       parcel = std::make_shared<const Parcel>(Parcel::deserialize(bytes));
     }
@@ -103,7 +109,9 @@ void Queue::advance(uint64_t samples) {
   if (samples == 0) return;
   const fs::path old_path = path_of(entry);
   entry.done += samples;
-  if (entry.parcel || std::rename(old_path.c_str(), path_of(entry).c_str()) == 0) return;
+  if (entry.parcel) return;
+  const ActAsUser acting(limits_.spool_owner);
+  if (std::rename(old_path.c_str(), path_of(entry).c_str()) == 0) return;
   // The spool has become read-only. A later run may repeat some of these, but this one won't.
   spool_bytes_ -= entry.bytes;
   memory_bytes_ += entry.bytes;

@@ -9,6 +9,7 @@
 #include "agent/delivery/parcel.h"
 #include "base/log.h"
 #include "base/unique_fd.h"
+#include "base/user.h"
 
 namespace unspool::agent {
 
@@ -16,6 +17,7 @@ struct QueueLimits {
   uint64_t memory_bytes = UINT64_MAX;
   std::string spool;  // A folder. With one, memory holds only what could not be written there.
   uint64_t spool_bytes = UINT64_MAX;
+  std::optional<User> spool_owner;  // With whose rights the spool is used, if not our own.
 };
 
 // The parcels that wait for one sink, oldest first. It is not safe for threads.

@@ -35,8 +35,9 @@ std::optional<uint64_t> start_of(const std::string& name) {
 
 class FolderSink final : public Sink {
  public:
-  FolderSink(const std::string& folder, uint64_t most_bytes)
-      : folder_(folder), most_bytes_(most_bytes) {
+  FolderSink(const std::string& folder, uint64_t most_bytes, std::optional<User> owner)
+      : folder_(folder), most_bytes_(most_bytes), owner_(std::move(owner)) {
+    const ActAsUser acting(owner_);
     make_folder(folder_);
     for (const std::string& name : names_in(folder_)) {
       std::error_code error;
@@ -46,6 +47,7 @@ class FolderSink final : public Sink {
   }
 
   Attempt send(const Parcel& parcel, uint64_t /*first*/, const std::stop_token& /*stop*/) override {
+    const ActAsUser acting(owner_);
     while (!sizes_.empty() && bytes_ + disk_bytes(parcel.pprof.size()) > most_bytes_) {
       const auto oldest = sizes_.extract(sizes_.begin());
       unlink((folder_ / name_for(oldest.key())).c_str());
@@ -64,14 +66,16 @@ class FolderSink final : public Sink {
 
   fs::path folder_;
   uint64_t most_bytes_;
+  std::optional<User> owner_;
   std::map<uint64_t, uint64_t> sizes_;  // By start.
   uint64_t bytes_ = 0;
 };
 
 }  // namespace
 
-std::unique_ptr<Sink> make_folder_sink(const std::string& folder, uint64_t most_bytes) {
-  return std::make_unique<FolderSink>(folder, most_bytes);
+std::unique_ptr<Sink> make_folder_sink(const std::string& folder, uint64_t most_bytes,
+                                       std::optional<User> owner) {
+  return std::make_unique<FolderSink>(folder, most_bytes, std::move(owner));
 }
 
 std::vector<std::string> profiles_between(const std::string& folder, int64_t from_ns,

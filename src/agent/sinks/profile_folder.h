@@ -4,15 +4,19 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "agent/delivery/sink.h"
+#include "base/user.h"
 
 namespace unspool::agent {
 
-// Deletes the oldest of its files to stay under `most_bytes`, and touches no others.
-std::unique_ptr<Sink> make_folder_sink(const std::string& folder, uint64_t most_bytes);
+// Deletes the oldest of its files to stay under `most_bytes`, and touches no others. It works with
+// the rights of `owner`, if there is one.
+std::unique_ptr<Sink> make_folder_sink(const std::string& folder, uint64_t most_bytes,
+                                       std::optional<User> owner);
 
 // The pprof files in `folder` that may hold samples from between those times since the epoch,
 // oldest first. Those that a sink did not name are all included.

@@ -2,6 +2,8 @@
 
 #include <pthread.h>
 
+#include "elf/damage.h"
+
 namespace unspool::agent {
 namespace {
 
@@ -55,6 +57,8 @@ ShippingStats Shipper::stats() const {
 
 Outcome Shipper::ship(const elf::File& file, const std::stop_token& stop) {
   try {
+    // It would take the place of a whole copy with the same build ID.
+    if (const auto cut = elf::find_cut(file)) return {Outcome::Kind::refused, cut->what()};
     const elf::FilePtr debug_file =
         elf::has_dwarf(file) ? nullptr : debug_files_.find_debug_file(file);
     return destination_(file, debug_file.get(), stop);

@@ -20,7 +20,7 @@ bool is_hex(std::string_view text) {
 }
 
 void copy(const elf::File& file, const fs::path& path, const std::stop_token& stop) {
-  OutputFile output(path);
+  OutputFile output = OutputFile::replacing(path);
   const BodyStream next = pieces_of(file);
   for (std::string piece = next(); !piece.empty(); piece = next()) {
     if (stop.stop_requested()) throw Error(ErrorKind::system, "there was no time to copy it");
@@ -35,12 +35,18 @@ bool has_code(const elf::File& file) {
 
 }  // namespace
 
+void SymbolStore::create() const {
+  const ActAsUser acting(owner_);
+  make_folder(folder_);
+}
+
 void SymbolStore::add(const elf::File& object, const elf::File* debug_file, uint64_t most_bytes,
                       const std::stop_token& stop) {
   constexpr size_t kLongestBuildId = 128;
   if (object.build_id().size() > kLongestBuildId) {
     throw Error(ErrorKind::bad_input, "the build ID of {} is too long", object.path());
   }
+  const ActAsUser acting(owner_);
   const fs::path relative = fs::path("buildid") / object.build_id();
   const fs::path home = folder_ / relative;
   // The object may be a debug file itself, or the unstripped twin of one that is here.

@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/user.h"
 #include "elf/file.h"
 
 namespace unspool::agent {
@@ -18,7 +19,14 @@ namespace unspool::agent {
 //   hash/HTLHASH                              a link to one of those folders
 class SymbolStore {
  public:
-  explicit SymbolStore(std::filesystem::path folder) : folder_(std::move(folder)) {}
+  // It is written with the rights of `owner`, if there is one.
+  SymbolStore(std::filesystem::path folder, std::optional<User> owner)
+      : folder_(std::move(folder)), owner_(std::move(owner)) {}
+
+  const std::optional<User>& owner() const { return owner_; }
+
+  // Makes the folder if it is missing. Throws if it can't be written to.
+  void create() const;
 
   // Keeps what it lacks of `object`, which must have a build ID, and of `debug_file` if that is not
   // null. To stay under `most_bytes`, it removes the objects that were least recently added or
@@ -35,6 +43,7 @@ class SymbolStore {
   void make_room(uint64_t bytes, uint64_t most_bytes);
 
   std::filesystem::path folder_;
+  std::optional<User> owner_;
   std::optional<uint64_t> bytes_;  // When last counted, plus what we have added since.
 };
 

@@ -48,9 +48,11 @@ HttpResponse send_section(const fs::path& home, const std::string& name) {
   return not_found();
 }
 
-void write_ranges(const fs::path& home, Log& log, const std::stop_token& stop) {
+void write_ranges(const fs::path& home, const std::optional<User>& owner, Log& log,
+                  const std::stop_token& stop) {
+  const ActAsUser acting(owner);
   symbols::Symbolizer symbolizer({.debug_dirs = {home}}, log);
-  OutputFile output(home / "ranges");
+  OutputFile output = OutputFile::replacing(home / "ranges");
   write_symbfile(
       elf::File::open(home / "executable"), symbolizer,
       [&](std::string_view piece) { output.write(piece); }, stop);
@@ -106,7 +108,7 @@ bool SymbolSite::make_ranges(const fs::path& home) {
   if (ranges_made_.valid() && ranges_made_.wait_for(std::chrono::seconds(0)) != ready) return false;
   std::packaged_task<void(std::stop_token)> task([this, home](const std::stop_token& stop) {
     try {
-      write_ranges(home, log_, stop);
+      write_ranges(home, store_.owner(), log_, stop);
     } catch (const std::exception& error) {
       log_.warn("no symbols for devfiler from {}: {}", home.string(), error.what());
     }

@@ -21,7 +21,8 @@ ProbeAttachments::ProbeAttachments(BpfObject& bpf, Workspace& workspace, const P
   }
   announce_slow_exit(tracepoints_.size(), workspace.log);
   if (!functions.empty()) functions_.emplace(bpf, workspace, std::move(functions), settings);
-  if (!layout.uprobes.empty()) uprobes_.emplace(bpf, workspace, "probe_uprobe", layout.uprobes);
+  if (!layout.uprobes.empty())
+    uprobes_.emplace(bpf, workspace, "probe_uprobe", layout.uprobes.size());
   if (layout.has_system_calls) bpf.enable("probe_system_call");
   if (layout.has_system_call_exits) bpf.enable("probe_system_call_exit");
 }
@@ -51,7 +52,7 @@ void ProbeAttachments::attach() {
   if (layout_.has_system_call_exits) {
     links_.push_back(bpf_.attach_raw_tracepoint("probe_system_call_exit", "sys_exit"));
   }
-  if (uprobes_) uprobes_->attach();
+  if (uprobes_) uprobes_->attach(layout_.uprobes);
 }
 
 void ProbeAttachments::detach() {

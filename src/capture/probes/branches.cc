@@ -1,25 +1,40 @@
 #include "capture/probes/branches.h"
 
+#include <bpf/bpf.h>
 #include <bpf/libbpf.h>
 
 #include "base/error.h"
 #include "capture/perf_event.h"
+#include "capture/probes/small_programs.h"
 
 namespace unspool::capture {
+namespace {
 
-std::vector<UniqueFd> record_branches(const Scope& scope, bool in_user_code, bool in_kernel) {
-  perf_event_attr attr = new_perf_attr(PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES);
+// The kernel accepts the perf event on CPUs whose record it can't give to BPF: AMD's Zen 3, whose
+// BRS fills only before a sample, and its later ones before Linux 6.10. So ask for one snapshot.
+bool gives_snapshots() {
+  const UniqueFd program = load_branch_reader();
+  bpf_test_run_opts run{};
+  run.sz = sizeof run;
+  if (!program || bpf_prog_test_run_opts(program.get(), &run) != 0) {
+    throw Error::from_errno("can't try out the CPU's record of its last branches");
+  }
+  return static_cast<int32_t>(run.retval) > 0;
+}
+
+}  // namespace
+
+BranchRecording::BranchRecording(const std::vector<uint32_t>& cpus, bool in_user_code,
+                                 bool in_kernel)
+    : attr_(new_perf_attr(PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES)) {
   // Only a sampling event gets the record, but we want none of its samples.
-  attr.sample_period = uint64_t{1} << 40;
-  attr.sample_type = PERF_SAMPLE_BRANCH_STACK;
-  attr.branch_sample_type = PERF_SAMPLE_BRANCH_ANY;
-  if (in_user_code) attr.branch_sample_type |= PERF_SAMPLE_BRANCH_USER;
-  if (in_kernel) attr.branch_sample_type |= PERF_SAMPLE_BRANCH_KERNEL;
-  std::vector<UniqueFd> events;
+  attr_.sample_period = uint64_t{1} << 40;
+  attr_.sample_type = PERF_SAMPLE_BRANCH_STACK;
+  attr_.branch_sample_type = PERF_SAMPLE_BRANCH_ANY;
+  if (in_user_code) attr_.branch_sample_type |= PERF_SAMPLE_BRANCH_USER;
+  if (in_kernel) attr_.branch_sample_type |= PERF_SAMPLE_BRANCH_KERNEL;
   try {
-    for (const uint32_t cpu : scope.cpus()) {
-      events.push_back(open_perf_event(attr, -1, static_cast<int>(cpu), "branches"));
-    }
+    add_cpus(cpus);
   } catch (const Error& error) {
     if (error.kind() == ErrorKind::permission) throw;
     throw Error(ErrorKind::unsupported, "this CPU keeps no record of its last branches")
@@ -30,7 +45,16 @@ std::vector<UniqueFd> record_branches(const Scope& scope, bool in_user_code, boo
     throw Error(ErrorKind::unsupported, "this kernel can't give BPF the last branches")
         .with_remedy("lbr needs Linux 5.16");
   }
-  return events;
+  if (!gives_snapshots()) {
+    throw Error(ErrorKind::unsupported, "this kernel can't give BPF this CPU's last branches")
+        .with_remedy("lbr needs Intel's LBR, or AMD's LbrExtV2 (from Zen 4) and Linux 6.10");
+  }
+}
+
+void BranchRecording::add_cpus(const std::vector<uint32_t>& cpus) {
+  for (const uint32_t cpu : cpus) {
+    events_[cpu] = open_perf_event(attr_, -1, static_cast<int>(cpu), "branches");
+  }
 }
 
 Stack place_branches(std::span<const abi::branch> branches, const process::AddressSpace& space) {

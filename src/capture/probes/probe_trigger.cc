@@ -1,10 +1,15 @@
 #include "capture/probes/probe_trigger.h"
 
+#include <absl/strings/str_join.h>
 #include <bpf/bpf.h>
 #include <bpf/libbpf.h>
 
 #include <algorithm>
 #include <numeric>
+#include <set>
+
+#include "base/text.h"
+#include "symbols/demangle.h"
 
 namespace unspool::capture {
 namespace {
@@ -40,6 +45,18 @@ uint64_t skipped_runs(const BpfObject& bpf) {
     }
   }
   return skipped;
+}
+
+std::string tail_callees(const std::vector<probes::Watch>& watches) {
+  constexpr size_t kMostShown = 4;
+  std::set<std::string> names;
+  for (const probes::Watch& watch : watches) {
+    for (const probes::Returns::TailCall& call : watch.returns.tail_calls) {
+      names.insert(call.callee.empty() ? "" : printable(symbols::display_name(call.callee)));
+    }
+  }
+  if (names.size() > kMostShown || names.contains("")) return "the functions that they jump to";
+  return absl::StrJoin(names, ", ");
 }
 
 class ProbeCounter final : public ProbeTrigger {
@@ -138,17 +155,25 @@ abi::probe_counters ProbeTrigger::read_counters() const {
     total.lost += counters.lost;
     total.entered += counters.entered;
     total.returned += counters.returned;
+    total.left += counters.left;
   }
   return total;
 }
 
 void ProbeTrigger::warn_of_misses() const {
   const abi::probe_counters counters = read_counters();
-  if (counters.entered > counters.returned) {
+  const uint64_t ended = counters.returned + counters.left;
+  if (counters.left > 0 && output_ != abi::OUTPUT_TALLIES) {
+    workspace_->log.notice(
+        "{} of {} calls have no result or duration, as they ended in a tail call and their caller "
+        "could not be probed; to get those, also trace {}",
+        format_count(counters.left), format_count(counters.entered), tail_callees(watches()));
+  }
+  if (counters.entered > ended) {
     workspace_->log.notice(
         "{} of {} calls were not seen to return: still under way, left by an exception, a jump or "
         "an exit, or missed by a kernel return probe",
-        format_count(counters.entered - counters.returned), format_count(counters.entered));
+        format_count(counters.entered - ended), format_count(counters.entered));
   }
   if (const uint64_t skipped = skipped_runs(*bpf_)) {
     workspace_->log.warn(

@@ -1,6 +1,7 @@
 #include "capture/probes/small_programs.h"
 
 #include <bpf/bpf.h>
+#include <linux/perf_event.h>
 
 #include <initializer_list>
 
@@ -53,6 +54,15 @@ UniqueFd load_idle_program(bpf_prog_type type, uint32_t attach_type, uint32_t fu
 
 UniqueFd load_cookie_reader(bpf_prog_type type) {
   return load(type, {call(BPF_FUNC_get_attach_cookie), kZeroResult, kExit});
+}
+
+UniqueFd load_branch_reader() {
+  constexpr int32_t kRoom = sizeof(perf_branch_entry);
+  // return bpf_get_branch_snapshot(stack - kRoom, kRoom, 0);
+  return load(BPF_PROG_TYPE_RAW_TRACEPOINT,
+              {copy(BPF_REG_1, BPF_REG_10), compute(BPF_ADD, BPF_REG_1, -kRoom),
+               compute(BPF_MOV, BPF_REG_2, kRoom), compute(BPF_MOV, BPF_REG_3, 0),
+               call(BPF_FUNC_get_branch_snapshot), kExit});
 }
 
 UniqueFd load_cookie_stub(bpf_prog_type type, uint32_t cookie, int passed_cookies, int programs) {

@@ -60,13 +60,16 @@ class Tracer final : public ProbeTrigger {
       });
     };
     if (wants_branches(true) || wants_branches(false)) {
-      branch_events_ =
-          record_branches(workspace.scope, wants_branches(true), wants_branches(false));
+      branches_.emplace(workspace.scope.cpus(), wants_branches(true), wants_branches(false));
     }
     if (sums_durations_) {
       bpf.set_max_entries("histograms", std::min(watches().size() * kBucketsPerSite, kMostBuckets));
     }
     return ProbeTrigger::configure(bpf, workspace);
+  }
+
+  void add_cpus(const std::vector<uint32_t>& cpus) override {
+    if (branches_) branches_->add_cpus(cpus);
   }
 
   // Its stacks all come by key.
@@ -87,6 +90,7 @@ class Tracer final : public ProbeTrigger {
       event.branches = std::make_shared<const Stack>(
           place_branches(branches, *workspace().processes.get(header.pid).space));
     }
+    if (!watches()[event.record.site].site.folded.empty()) find_caller(event);
     batch_.push_back(std::move(event));
   }
 
@@ -114,6 +118,15 @@ class Tracer final : public ProbeTrigger {
     return named;
   }
 
+  void find_caller(TraceEvent& event) const {
+    const RuntimeAddress call(event.record.call.return_address - 1);
+    const process::Mapping* mapping =
+        workspace().processes.get(event.record.header.pid).space->find(call);
+    if (mapping == nullptr || !mapping->file) return;
+    event.caller = mapping->file->elf;
+    event.call = mapping->address_of(call);
+  }
+
   // A thread that was preempted in our program sends its record late. It had not yet gone on from
   // the probe when the records before it were made, so their time is as true of it as its own.
   void keep_order(abi::probe_record& record) {
@@ -133,7 +146,7 @@ class Tracer final : public ProbeTrigger {
 
   bool sums_durations_;
   TraceListener& listener_;
-  std::vector<UniqueFd> branch_events_;
+  std::optional<BranchRecording> branches_;
   std::vector<TraceEvent> batch_;
   absl::flat_hash_map<uint64_t, StackPtr> named_;
   uint64_t latest_ = 0;

@@ -16,6 +16,9 @@ struct TraceEvent {
   Bytes data;
   StackPtr stack;     // Null if it was not asked for, or was lost.
   StackPtr branches;  // As place_branches gives them.
+  // At a site in folded code, where the call came from: its return address less one.
+  elf::FilePtr caller;
+  ElfAddress call;
 };
 
 // The durations at one site, in buckets that are at most a sixteenth wide and never span a power of

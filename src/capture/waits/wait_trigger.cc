@@ -17,6 +17,7 @@ constexpr std::array<std::string_view, 3> kMarkers{"[sleeping]", "[waiting for I
 
 // Part of a wait, all of one kind.
 struct Span {
+  Pid pid = 0;
   Pid tid = 0;
   uint64_t stack = 0;
   uint32_t kind = abi::WAIT_SLEEP;
@@ -35,12 +36,12 @@ class WaitTrigger final : public Trigger {
     workspace_ = &workspace;
     struct stat cgroup{};
     fstat(workspace.scope.cgroup_fd(), &cgroup);
-    bpf.set_section(".rodata.waits",
-                    abi::wait_settings{options_.shortest_ns, options_.longest_ns, cgroup.st_ino,
-                                       options_.wall.counter, options_.wall.period});
+    bpf.set_section(".rodata.waits", abi::wait_settings{options_.shortest_ns, options_.longest_ns,
+                                                        cgroup.st_ino, options_.wall.period});
     bpf.set_max_entries("waits", workspace.scope.target().is_process_tree() ? 32768 : 131072);
     bpf.enable("on_switch");
     bpf.enable("on_wakeup");
+    bpf.enable("on_new_thread");
     if (finds_waiting_threads()) bpf.enable("find_waiting_thread");
     return {.named_stacks = true, .tables_in_advance = true};
   }
@@ -48,6 +49,7 @@ class WaitTrigger final : public Trigger {
   void attach() override {
     links_.push_back(bpf_->attach_raw_tracepoint("on_wakeup", "sched_wakeup"));
     links_.push_back(bpf_->attach_raw_tracepoint("on_switch", "sched_switch"));
+    links_.push_back(bpf_->attach_raw_tracepoint("on_new_thread", "sched_wakeup_new"));
     if (finds_waiting_threads()) define_stacks_of_waiting_threads(*bpf_, *workspace_);
   }
 
@@ -64,7 +66,8 @@ class WaitTrigger final : public Trigger {
 
   void on_record(const abi::record_header& header, ByteSpan bytes) override {
     const auto& wait = *reinterpret_cast<const abi::long_wait_record*>(bytes.data());
-    if (end({header.tid, wait.stack, wait.kind, wait.since, header.time})) ++long_waits_;
+    if (end({header.pid, header.tid, wait.stack, wait.kind, wait.since, header.time}))
+      ++long_waits_;
   }
 
   uint64_t samples_in_own_records() const override { return long_waits_; }
@@ -80,7 +83,7 @@ class WaitTrigger final : public Trigger {
   void on_take(uint64_t now) override {
     if (links_.empty() || options_.longest_ns != UINT64_MAX) return;
     for (const Span& span : spans_under_way(now)) {
-      const StackPtr stack = workspace_->stacks.find(span.stack);
+      const StackPtr stack = stack_of(span);
       if (!stack || now - span.since < abi::LONG_WAIT_NS || span.until != now) continue;
       Occurrence part = unreported_part(span);
       part.count = 0;
@@ -107,14 +110,24 @@ class WaitTrigger final : public Trigger {
     for (const auto& [task, wait] : bpf_->entries<uint64_t, abi::wait>("waits")) {
       if (wait.since == 0) continue;
       const uint64_t woken = wait.woken != 0 ? std::min(wait.woken, now) : now;
-      for (const Span& span : {Span{wait.tid, wait.stack, wait.kind, wait.since, woken},
-                               Span{wait.tid, wait.stack, abi::WAIT_CPU, woken, now}}) {
+      for (const Span& span : {Span{wait.pid, wait.tid, wait.stack, wait.kind, wait.since, woken},
+                               Span{wait.pid, wait.tid, wait.stack, abi::WAIT_CPU, woken, now}}) {
         const uint64_t length = span.until - span.since;
         const bool counts = length >= options_.shortest_ns && length <= options_.longest_ns;
         if (span.since < span.until && counts) spans.push_back(span);
       }
     }
     return spans;
+  }
+
+  // Null if it was lost.
+  StackPtr stack_of(const Span& span) const {
+    if (span.stack != abi::NO_STACK_YET) return workspace_->stacks.find(span.stack);
+    process::Process& process = workspace_->processes.get(span.pid);
+    return std::make_shared<const Stack>(Stack{.pid = span.pid,
+                                               .process_name = process.name,
+                                               .thread_name = process.name_of(span.tid),
+                                               .labels = workspace_->processes.labels_of(process)});
   }
 
   Occurrence unreported_part(const Span& span) {
@@ -129,7 +142,7 @@ class WaitTrigger final : public Trigger {
   // Returns false if its stack was lost.
   bool end(const Span& span) {
     const Occurrence rest = unreported_part(span);
-    const StackPtr stack = workspace_->stacks.find(span.stack);
+    const StackPtr stack = stack_of(span);
     if (stack) record(*stack, rest);
     return stack != nullptr;
   }

@@ -10,7 +10,6 @@ namespace unspool::capture {
 // The timer that gives `wall` its time on the CPU.
 struct WallClock {
   profile::EventId event = 0;
-  uint64_t counter = 0;
   uint64_t period = 0;  // Zero without `wall`.
 };
 

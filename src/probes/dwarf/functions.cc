@@ -4,6 +4,8 @@
 #include <filesystem>
 #include <map>
 
+#include "symbols/demangle.h"
+
 namespace unspool::probes::dwarf {
 namespace {
 
@@ -82,6 +84,11 @@ bool is_rejoined_part(const Die& copy) {
 
 }  // namespace
 
+std::string symbol_of(const Die& function) {
+  const std::string_view linkage = function.text(DW_AT_linkage_name);
+  return !linkage.empty() ? std::string(linkage) : function.qualified_name();
+}
+
 Functions::Functions(const Reader& reader) : reader_(reader) {
   for (const Die& unit : reader.units()) add_ranges(reader.skeleton_of(unit), unit, units_);
   std::ranges::stable_sort(units_, {}, &Range::begin);
@@ -116,6 +123,23 @@ std::optional<Die> Functions::at(ElfAddress address) {
   }
   const Range* function = find(functions, address);
   return function != nullptr ? std::optional(function->die) : std::nullopt;
+}
+
+std::optional<Die> Functions::defining(const std::string& name) {
+  if (!definitions_) {
+    definitions_.emplace();
+    for (const Die& unit : reader_.units()) {
+      unit.walk([&](const Die& die) {
+        if (die.tag() != DW_TAG_subprogram) return may_hold_code(die.tag());
+        if (die.has_own(DW_AT_low_pc) || die.has_own(DW_AT_ranges)) {
+          definitions_->try_emplace(symbols::display_name(symbol_of(die)), die);
+        }
+        return false;
+      });
+    }
+  }
+  const auto found = definitions_->find(name);
+  return found != definitions_->end() ? std::optional(found->second) : std::nullopt;
 }
 
 std::vector<Die> Functions::scopes_at(const Die& function, ElfAddress address) {

@@ -17,6 +17,9 @@ struct Instance {
   ElfAddress address;
 };
 
+// Its linkage name, or else its name with its scopes.
+std::string symbol_of(const Die& function);
+
 // Finds code in an object's DWARF. A unit is indexed when it is first needed.
 class Functions {
  public:
@@ -24,6 +27,9 @@ class Functions {
 
   // The real function around `address`.
   std::optional<Die> at(ElfAddress address);
+
+  // A definition of the function with this display name, wherever the linker left its addresses.
+  std::optional<Die> defining(const std::string& name);
 
   // The blocks and inlined copies around `address` in `function`, outermost first.
   static std::vector<Die> scopes_at(const Die& function, ElfAddress address);
@@ -55,6 +61,7 @@ class Functions {
   const Reader& reader_;
   std::vector<Range> units_;
   absl::flat_hash_map<const void*, std::vector<Range>> functions_;  // By unit.
+  std::optional<absl::flat_hash_map<std::string, Die>> definitions_;
 };
 
 }  // namespace unspool::probes::dwarf

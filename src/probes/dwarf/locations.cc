@@ -18,6 +18,16 @@ Expression expression_at(Dwarf_Attribute& attribute, ElfAddress address) {
   return {operations, count};
 }
 
+Expression first_expression(Dwarf_Attribute& attribute) {
+  Dwarf_Addr base = 0;
+  Dwarf_Addr start = 0;
+  Dwarf_Addr end = 0;
+  Dwarf_Op* operations = nullptr;
+  size_t count = 0;
+  if (dwarf_getlocations(&attribute, 0, &base, &start, &end, &operations, &count) <= 0) return {};
+  return {operations, count};
+}
+
 std::optional<uint64_t> register_named_by(const Dwarf_Op& operation) {
   if (operation.atom == DW_OP_regx) return operation.number;
   if (operation.atom >= DW_OP_reg0 && operation.atom <= DW_OP_reg31)
@@ -196,6 +206,32 @@ Place locate(const Die& variable, const Position& position) {
       is_list ? position.stage == Position::Stage::entry : position.stage != Position::Stage::body;
   if (is_early && !holds_before_prologue(expression, position)) return {};
   return Translator(*attribute, position).place(expression);
+}
+
+Place without_absent_pieces(const Place& place, const Die& variable, const Position& position) {
+  auto attribute = variable.own_attribute(DW_AT_location);
+  if (!attribute) return place;
+  Expression expression = expression_at(*attribute, position.address);
+  if (expression.empty()) expression = first_expression(*attribute);
+  if (std::ranges::count(expression, DW_OP_bit_piece, &Dwarf_Op::atom) > 0) return {};
+  if (std::ranges::count(expression, DW_OP_piece, &Dwarf_Op::atom) == 0) return place;
+  Place present;
+  uint64_t offset = 0;
+  bool is_described = false;
+  for (const Dwarf_Op& operation : expression) {
+    if (operation.atom != DW_OP_piece) {
+      is_described = true;
+      continue;
+    }
+    const uint64_t size = std::min<uint64_t>(operation.number, UINT32_MAX);
+    for (Place::Piece& piece : place.part(offset, is_described ? size : 0).pieces) {
+      piece.offset += offset;
+      present.pieces.push_back(std::move(piece));
+    }
+    offset += size;
+    is_described = false;
+  }
+  return present;
 }
 
 }  // namespace unspool::probes::dwarf

@@ -22,4 +22,7 @@ struct Position {
 // Empty if DWARF has no place for the variable there, or one that a plan can't follow.
 Place locate(const Die& variable, const Position& position);
 
+// `place` without the pieces of the variable that DWARF marks as absent there.
+Place without_absent_pieces(const Place& place, const Die& variable, const Position& position);
+
 }  // namespace unspool::probes::dwarf

@@ -130,15 +130,18 @@ Signature entry_signature(const Position& position, std::optional<Convention> co
                   position.architecture);
   }
 
-  // LLVM's callers pass nothing for a parameter that is never used.
+  // LLVM's callers pass nothing for a parameter, or a piece of one, that is never used.
   const bool is_gcc = unit.text(DW_AT_producer).starts_with("GNU ");
   for (size_t i = 0; i < parameters.size(); ++i) {
     Variable& variable = signature.parameters[i];
     const Place stated = locate(parameters[i], position);
     const bool may_follow_convention = is_gcc || parameters[i].has_own(DW_AT_location);
     if (covers_whole(stated, *variable.type) || variable.place.pieces.empty() ||
-        !may_follow_convention)
+        !may_follow_convention) {
       variable.place = stated;
+    } else if (!is_gcc) {
+      variable.place = without_absent_pieces(variable.place, parameters[i], position);
+    }
   }
   return signature;
 }

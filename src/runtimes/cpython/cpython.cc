@@ -25,11 +25,8 @@ class CPython final : public Interpreter {
  public:
   explicit CPython(const cpython::Build& build) : build_(build) {}
 
-  abi::runtime layout(uint64_t bias) const override {
-    abi::cpython_layout moved = build_.layout;
-    moved.runtime += bias;
-    moved.code_type += bias;
-    return {.kind = abi::RUNTIME_CPYTHON, .layout = {.cpython = moved}};
+  abi::runtime layout() const override {
+    return {.kind = abi::RUNTIME_CPYTHON, .layout = {.cpython = build_.layout}};
   }
 
   CodePtr make_function(Description description) const override {

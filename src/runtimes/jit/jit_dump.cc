@@ -59,6 +59,8 @@ bool JitDumpReader::read_header(int fd) {
   if (!read_at(fd, 0, header) || header.magic != kMagic || header.size < sizeof header)
     return false;
   position_ = header.size;
+  constexpr uint32_t kPaddingOfV8 = 0xdeadbeef;
+  if (header.padding == kPaddingOfV8) shifts_lines_ = true;
   has_own_clock_ = (header.flags & kProcessorClock) != 0;
   return true;
 }
@@ -100,6 +102,7 @@ void JitDumpReader::load(ByteReader body, uint64_t time, CodeMap& map) {
   if (function->start != start) *function = {};
   function->start = start;
   function->size = size;
+  align_lines(*function);
   const std::string_view rest = as_text(body.take(body.remaining()));
   function->label = rest.substr(0, rest.find('\0'));
   if (!eh_frame.empty()) {
@@ -130,6 +133,24 @@ void JitDumpReader::take_lines(ByteReader body) {
   // A table that was cut short would give its last line to all the rest.
   if (!body.ok()) described_ = {};
   std::ranges::stable_sort(described_.lines, {}, &Function::SourceLine::offset);
+}
+
+// `perf inject` puts a function's code after an ELF header without moving its lines along, so V8
+// and LLVM add the header's size to their addresses. Others follow the specification, and the file
+// does not say which kind wrote it. A line before that size proves one kind; a line past the end of
+// the code proves the other, and a table that starts exactly there is taken as a sign of it.
+void JitDumpReader::align_lines(Function& function) {
+  constexpr uint64_t kElfHeaderSize = 64;
+  if (function.lines.empty()) return;
+  const uint64_t first = function.lines.front().offset;
+  if (first < kElfHeaderSize) {
+    shifts_lines_ = false;
+  } else if (!shifts_lines_.has_value() &&
+             (first == kElfHeaderSize || function.lines.back().offset > function.size)) {
+    shifts_lines_ = true;
+  }
+  if (!shifts_lines_.value_or(false)) return;
+  for (Function::SourceLine& line : function.lines) line.offset -= kElfHeaderSize;
 }
 
 void JitDumpReader::take_unwind_rules(ByteReader body) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "runtimes/jit/code_map.h"
 
 namespace unspool::runtimes::jit {
@@ -19,10 +21,13 @@ class JitDumpReader {
   bool read_header(int fd);
   void load(ByteReader body, uint64_t time, CodeMap& map);
   void take_lines(ByteReader body);
+  void align_lines(Function& function);
   void take_unwind_rules(ByteReader body);
 
   uint64_t position_ = 0;
   uint64_t next_time_ = UINT64_MAX;
+  // Whether the writer adds an ELF header's size to the addresses of lines; none until that shows.
+  std::optional<bool> shifts_lines_;
   bool has_own_clock_ = false;
   bool has_unwind_rules_ = false;
   // These records come before the code that they are for.

@@ -41,6 +41,11 @@ UniqueFd open_root(process::Pid pid) {
   return {};
 }
 
+void report_unopened(const Error& error, Log& log) {
+  if (error.error_number() == EMFILE) log.warn("out of descriptors: raise 'ulimit -n'");
+  log.verbose("{}", error.what());
+}
+
 }  // namespace
 
 JitProcess::JitProcess(process::Pid pid, Log& log) : pid_(pid), log_(log) {
@@ -67,7 +72,7 @@ void JitProcess::add_dump(const std::string& path) {
     dump_ = open_regular_file_in_root(open_root(pid_).get(), path);
     refreshed_ = 0;
   } catch (const Error& error) {
-    log_.verbose("{}", error.what());
+    report_unopened(error, log_);
   }
 }
 
@@ -107,7 +112,7 @@ void JitProcess::open_map() const {
   try {
     map_ = open_regular_file_in_root(temporary_folder_.get(), map_name_);
   } catch (const Error& error) {
-    log_.verbose("{}", error.what());
+    report_unopened(error, log_);
   }
 }
 

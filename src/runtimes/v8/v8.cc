@@ -46,7 +46,7 @@ class V8 final : public Interpreter {
  public:
   explicit V8(const abi::v8_layout& layout) : layout_(layout) {}
 
-  abi::runtime layout(uint64_t /*bias*/) const override {
+  abi::runtime layout() const override {
     return {.kind = abi::RUNTIME_V8, .layout = {.v8 = layout_}};
   }
 

@@ -17,10 +17,12 @@ Field field_of(uint64_t attribute) {
     case DW_AT_name: return Field::name;
     case DW_AT_linkage_name:
     case DW_AT_MIPS_linkage_name: return Field::linkage_name;
+    case DW_AT_call_return_pc:
     case DW_AT_low_pc: return Field::low_pc;
     case DW_AT_high_pc: return Field::high_pc;
     case DW_AT_ranges: return Field::ranges;
     case DW_AT_abstract_origin:
+    case DW_AT_call_origin:
     case DW_AT_specification: return Field::origin;
     case DW_AT_decl_line: return Field::decl_line;
     case DW_AT_call_file: return Field::call_file;

@@ -13,10 +13,10 @@ namespace unspool::symbols::dwarf {
 enum class Field : uint8_t {
   name,
   linkage_name,
-  low_pc,
+  low_pc,  // Of a call site, its return address.
   high_pc,
   ranges,
-  origin,  // DW_AT_abstract_origin or DW_AT_specification
+  origin,  // DW_AT_abstract_origin, DW_AT_specification or DW_AT_call_origin
   decl_line,
   call_file,
   call_line,

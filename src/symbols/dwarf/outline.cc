@@ -139,4 +139,27 @@ std::vector<const InlineTree::Call*> InlineTree::calls_at(uint64_t address) cons
   return found;
 }
 
+std::optional<Reference> find_callee(const Unit& unit, uint64_t function, uint64_t return_address) {
+  const Abbreviations& abbreviations = unit.abbreviations();
+  ByteReader reader = unit.reader_at(function);
+  size_t depth = 0;
+  do {
+    const Abbreviation* abbreviation = abbreviations.begin_entry(reader);
+    if (abbreviation == nullptr) {
+      if (depth-- == 0) break;
+      continue;
+    }
+    if (abbreviation->tag == DW_TAG_call_site || abbreviation->tag == DW_TAG_GNU_call_site) {
+      const Entry call = abbreviations.read(*abbreviation, reader);
+      if (call[Field::low_pc] && unit.address(call[Field::low_pc]) == return_address) {
+        return unit.reference(call[Field::origin]);
+      }
+    } else {
+      abbreviations.skip(*abbreviation, reader);
+    }
+    if (abbreviation->has_children) ++depth;
+  } while (depth > 0 && !reader.at_end());
+  return std::nullopt;
+}
+
 }  // namespace unspool::symbols::dwarf

@@ -60,4 +60,8 @@ class InlineTree {
   std::vector<Range> ranges_;
 };
 
+// The function that is named by the call in `function` that returns to `return_address`. Compilers
+// describe calls only in optimised code.
+std::optional<Reference> find_callee(const Unit& unit, uint64_t function, uint64_t return_address);
+
 }  // namespace unspool::symbols::dwarf

@@ -61,6 +61,17 @@ void Reader::look_up(ElfAddress address, std::vector<SourceFrame>& frames) {
   frames.push_back(frame);
 }
 
+std::string Reader::callee_returning_to(ElfAddress address) {
+  cache_.trim();
+  const uint64_t call = address.value - 1;
+  const std::optional<uint64_t> offset = unit_at(call);
+  OpenUnit* unit = offset ? cache_.open(file_, *offset) : nullptr;
+  const auto function = unit != nullptr ? unit->outline().function_at(call) : std::nullopt;
+  const auto callee =
+      function ? find_callee(unit->entries(), *function, address.value) : std::nullopt;
+  return callee ? name_function(cache_, *unit, *callee).text : "";
+}
+
 std::string Reader::find_package_path() {
   if (file_.addr.size() == 0) return {};  // Split units keep their addresses there.
   for (const uint64_t offset : file_.unit_offsets()) {

@@ -24,6 +24,9 @@ class Reader {
   // there is a line but no function, that is one frame without a name.
   void look_up(ElfAddress address, std::vector<SourceFrame>& frames);
 
+  // The function that is named by the call that returns there; empty if none is.
+  std::string callee_returning_to(ElfAddress address);
+
   const std::string& supplement_path() const { return supplement_path_; }
   std::string find_package_path();
 

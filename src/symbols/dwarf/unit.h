@@ -49,6 +49,7 @@ class Unit {
   }
 
   std::string text(Value value) const;
+  uint64_t address(Value value) const;
   std::optional<Reference> reference(Value value) const;
   // Replaces `out` with the ranges of the entry's code that the linker kept. Each range that is
   // read costs one from `budget`: entries may share lists, which would else take quadratic time.
@@ -56,7 +57,6 @@ class Unit {
 
  private:
   void load(uint64_t size, uint64_t abbreviations_base);
-  uint64_t address(Value value) const;
   uint64_t indexed_address(uint64_t index) const;
   void add_old_range_list(uint64_t offset, std::vector<Range>& out, uint64_t& budget) const;
   void add_range_list(uint64_t offset, std::vector<Range>& out, uint64_t& budget) const;

@@ -98,9 +98,13 @@ class Referee:
         ]
 
     def _agree(self, address, ours, theirs):
+        aliases = self._aliases[self._starts[bisect.bisect(self._starts, address) - 1]]
+        # LLVM picks one of the functions that were folded, where we name them all.
+        if " or " in ours[-1].name:
+            names = re.sub(r" or \d+ more$", "", ours[-1].name).split(" or ")
+            return len(set(names)) == len(names) and set(names) <= aliases
         if len(ours) != len(theirs) or not all(map(self._same_place, ours, theirs)):
             return False
-        aliases = self._aliases[self._starts[bisect.bisect(self._starts, address) - 1]]
         outermost = ours[-1].name in aliases or self._same_name(ours[-1], theirs[-1])
         return outermost and all(map(self._same_name, ours[:-1], theirs[:-1]))
 

@@ -94,6 +94,7 @@ TEST_F(Naming, DeferredKernelAddressesDoNotDependOnKaslr) {
   if (schedule == 0) GTEST_SKIP() << "needs CAP_SYSLOG";
   profile_.locations = {{.kind = FrameKind::kernel, .object = 2, .address = schedule + 1}};
   defer_names(profile_, files_, symbolizer_, log_);
+  hide_kernel_addresses(profile_, symbolizer_);
   EXPECT_EQ(profile_.locations[0].address, schedule + 1 - kernel_address_of("_stext"));
   name_later(profile_, symbolizer_, log_);
   EXPECT_THAT(names(), ElementsAre("schedule"));

@@ -113,6 +113,50 @@ TEST_F(JitDump, FollowsCodeThatMovesInOrderOfTime) {
   EXPECT_EQ(label_at(0x200, 25), "moving");
 }
 
+// Each function is 200 bytes long, and its lines are numbered from 1.
+class JitDumpLines : public GrowingFile {
+ protected:
+  void start(uint64_t padding) { append(words({0x14a695444, 40, padding, 0, 0})); }
+
+  void add(uint64_t address, std::initializer_list<uint64_t> offsets) {
+    std::string table = words({address, offsets.size()});
+    for (uint64_t line = 0; const uint64_t offset : offsets) {
+      table += words({address + offset, ++line}) + std::string("a.js\0", 5);
+    }
+    append(record(2, 1, table) + record(0, 1, words({0, 0, address, 200, 1}) + std::string(1, 0)));
+    reader.read(file.get(), size, 99, 99, map);
+  }
+
+  uint32_t line_at(uint64_t address) const {
+    return map.find(address, 99)->place_of(address).value_or(Place()).line;
+  }
+
+  jit::JitDumpReader reader;
+};
+
+TEST_F(JitDumpLines, OfV8AreMovedBackByAnElfHeader) {
+  start(0xdeadbeef);
+  add(0x1000, {64 + 20, 64 + 50});
+  EXPECT_EQ(line_at(0x1000 + 49), 1);
+  EXPECT_EQ(line_at(0x1000 + 50), 2);
+}
+
+TEST_F(JitDumpLines, OfLlvmAreToo) {
+  start(0);
+  add(0x1000, {64, 64 + 50});
+  add(0x2000, {64 + 20, 64 + 50});
+  EXPECT_EQ(line_at(0x1000 + 50), 2);
+  EXPECT_EQ(line_at(0x2000 + 50), 2);
+}
+
+TEST_F(JitDumpLines, ThatFollowTheSpecificationStay) {
+  start(0);
+  add(0x1000, {0, 50});
+  add(0x2000, {64, 100});
+  EXPECT_EQ(line_at(0x1000 + 50), 2);
+  EXPECT_EQ(line_at(0x2000 + 99), 1);
+}
+
 // Native frames are 16 bytes each from address 16, and are written as the first letter of their
 // role; interpreted ones as their index.
 std::string woven(std::string_view natives, const std::vector<uint32_t>& anchors,
@@ -152,6 +196,20 @@ TEST(Weave, LeavesOutWhatItCannotPlace) {
   EXPECT_EQ(woven("ludl", {in_frame(0), kSame}, abi::RUNTIME_TORN), "0udl");
 }
 
+TEST(Weave, SortsTheChainsOfSubinterpreters) {
+  constexpr uint32_t kEnd = abi::ANCHOR_END_OF_CHAIN;
+  EXPECT_EQ(woven("lulul", {in_frame(2), kEnd, in_frame(0), in_frame(4), kEnd}), "2u0u3");
+  EXPECT_EQ(woven("lul", {kNext, kEnd, kNext, kEnd}), "0u2");
+}
+
+TEST(Weave, ShowsTheLoopOfAChainThatIsMissing) {
+  constexpr uint32_t kEnd = abi::ANCHOR_END_OF_CHAIN;
+  EXPECT_EQ(woven("lul", {in_frame(2), kEnd}), "lu0");
+  EXPECT_EQ(woven("llul", {kNext, kEnd}), "llu0");
+  // The first chain is another thread's.
+  EXPECT_EQ(woven("ul", {kNext, kEnd, kNext, kEnd}), "u2");
+}
+
 TEST(Weave, EndsWhereATooDeepWalkDoes) {
   EXPECT_EQ(woven("ulul", {kSame, kSame}, abi::RUNTIME_TOO_DEEP), "u01");
 }
@@ -173,9 +231,9 @@ TEST(Functions, OutliveOneFreshStart) {
   table.add(7, nullptr, 100 << 20);
   EXPECT_TRUE(table.is_full());
   table.start_afresh(2);
-  EXPECT_TRUE(table.knows(1) && table.find(7) != nullptr && !table.is_full());
+  EXPECT_TRUE(table.find(7) != nullptr && !table.is_full());
   table.start_afresh(3);
-  EXPECT_FALSE(table.knows(1) || table.find(7) != nullptr);
+  EXPECT_FALSE(table.find(7) != nullptr);
 }
 
 }  // namespace

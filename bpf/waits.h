@@ -1,0 +1,16 @@
+// What the scheduler's trigger knows of each of the target's threads.
+#pragma once
+
+#include "task.h"
+#include "wait_abi.h"
+
+const volatile struct wait_settings wait_settings SEC(".rodata.waits") = {};
+
+// By the task's address, which takes no read to find and survives exec. An entry stays from one
+// wait to the next, since adding and deleting take a lock.
+struct {
+  __uint(type, BPF_MAP_TYPE_HASH);
+  __uint(max_entries, 1);
+  __type(key, u64);
+  __type(value, struct wait);
+} waits SEC(".maps");
