@@ -1,6 +1,7 @@
 #include "agent/pipeline.h"
 
 #include "api/profiler_parts.h"
+#include "profile/builder.h"
 
 namespace unspool::agent {
 
@@ -44,12 +45,7 @@ void Pipeline::rest() {
 
 void Pipeline::count(const profile::Quality& quality, uint64_t excluded) {
   const std::scoped_lock lock(mutex_);
-  profile::Quality& total = counts_.samples;
-  total.complete += quality.complete;
-  total.no_user_stack += quality.no_user_stack;
-  total.lost += quality.lost;
-  total.missed += quality.missed;
-  for (const auto& [reason, samples] : quality.truncated) total.truncated[reason] += samples;
+  profile::add_counts(counts_.samples, quality);
   counts_.excluded += excluded;
 }
 

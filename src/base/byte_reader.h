@@ -95,6 +95,14 @@ class ByteReader {
   bool ok_ = true;
 };
 
+// Zero if it does not lie wholly within `bytes`.
+template <class Number>
+Number number_at(ByteSpan bytes, size_t offset) {
+  ByteReader reader(bytes);
+  reader.seek(offset);
+  return reader.read<Number>();
+}
+
 inline ByteSpan as_bytes(std::string_view text) {
   return {reinterpret_cast<const uint8_t*>(text.data()), text.size()};
 }

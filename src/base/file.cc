@@ -7,6 +7,7 @@
 #include <sys/syscall.h>
 
 #include "base/error.h"
+#include "base/log.h"
 #include "base/units.h"
 
 namespace unspool {
@@ -17,7 +18,7 @@ UniqueFd reopen_if_regular(const UniqueFd& handle, const std::string& path) {
   if (!handle || fstat(handle.get(), &status) != 0) throw Error::from_errno("can't open {}", path);
   if (!S_ISREG(status.st_mode)) throw Error(ErrorKind::bad_input, "{} is not a regular file", path);
   // O_NONBLOCK: the file's owner could otherwise stall us with a lease.
-  const std::string link = fmt::format("/proc/self/fd/{}", handle.get());
+  const std::string link = descriptor_path(handle.get());
   UniqueFd file(open(link.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
   if (!file) throw Error::from_errno("can't open {}", path);
   return file;
@@ -91,6 +92,12 @@ void write_all(int fd, std::string_view data, std::string_view name_for_errors) 
     if (written < 0) throw Error::from_errno("can't write {}", name_for_errors);
     data.remove_prefix(static_cast<size_t>(written));
   }
+}
+
+std::string descriptor_path(int fd) { return fmt::format("/proc/self/fd/{}", fd); }
+
+void warn_if_out_of_descriptors(const Error& error, Log& log) {
+  if (error.error_number() == EMFILE) log.warn("out of descriptors: raise 'ulimit -n'");
 }
 
 std::string_view base_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }

@@ -10,6 +10,9 @@
 
 namespace unspool {
 
+class Error;
+class Log;
+
 // Opens a regular file for reading. A FIFO or device is refused without being opened.
 UniqueFd open_regular_file(const std::string& path);
 
@@ -30,6 +33,12 @@ std::optional<int64_t> try_read_number(const std::string& path);
 bool read_exactly(int fd, uint64_t offset, std::span<uint8_t> out);
 
 void write_all(int fd, std::string_view data, std::string_view name_for_errors);
+
+// Leads to the very file that is open as `fd`, wherever its own path leads by now.
+std::string descriptor_path(int fd);
+
+// For a file that we can do without: a lack of descriptors must not pass for its absence.
+void warn_if_out_of_descriptors(const Error& error, Log& log);
 
 // The text after the last slash.
 std::string_view base_name(std::string_view path);

@@ -155,7 +155,7 @@ void OutputFile::commit() {
   if (!folder_) return;
   const ActAsUser acting(owner_);
   if (!has_temporary_name_) {
-    const std::string link = fmt::format("/proc/self/fd/{}", file_.get());
+    const std::string link = descriptor_path(file_.get());
     if (linkat(AT_FDCWD, link.c_str(), folder_.get(), temporary_name_.c_str(), AT_SYMLINK_FOLLOW)) {
       throw cannot_write(path_);
     }

@@ -148,7 +148,7 @@ BpfObject::BpfObject(const std::string& btf_path, Log& log)
   std::string types_path = btf_path;
   if (btf_path.empty()) {
     types_ = write_btf_excerpt(bytes);
-    if (types_) types_path = fmt::format("/proc/self/fd/{}", types_.get());
+    if (types_) types_path = descriptor_path(types_.get());
   } else {
     check_btf(btf_path);
   }

@@ -246,8 +246,7 @@ uint64_t Session::take_restarts() {
 
 std::vector<Pid> Session::running_processes() {
   const std::scoped_lock lock(collector_->mutex);
-  std::vector<Pid> pids = collector_->workspace.processes.pids();
-  std::erase_if(pids, std::not_fn(process::is_running));
+  std::vector<Pid> pids = collector_->workspace.processes.running_pids();
   std::ranges::sort(pids);
   return pids;
 }

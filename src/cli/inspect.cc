@@ -134,8 +134,7 @@ class Inspect final : public Command {
 
   int run(Log& log) override {
     const elf::FilePtr file = elf::File::open(real_path());
-    const std::optional<Error> cut = elf::find_cut(*file);
-    if (cut) log.warn("{}; {}", cut->what(), cut->remedy());
+    const bool is_cut = elf::warn_of_cut(*file, log);
     symbols::Symbolizer symbolizer(options_, log);
     // On a large file the table takes about as long as the rest.
     std::future<Compiled> compiled;
@@ -152,7 +151,7 @@ class Inspect final : public Command {
       out_.field("File", file->path());
       out_.field("Type", describe_kind(*file));
       out_.field("Build ID", file->build_id().empty() ? "none" : file->build_id());
-      print_sources(symbolizer.sources(file), cut ? "none left, as the file is cut off" : "none",
+      print_sources(symbolizer.sources(file), is_cut ? "none left, as the file is cut off" : "none",
                     out_);
     }
     if (compiled.valid()) print_table(compiled.get());

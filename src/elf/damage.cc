@@ -50,4 +50,10 @@ std::optional<Error> find_cut(const File& file) {
       .with_remedy("copy or build it again");
 }
 
+bool warn_of_cut(const File& file, Log& log) {
+  const std::optional<Error> cut = find_cut(file);
+  if (cut) log.warn("{}; {}", cut->what(), cut->remedy());
+  return cut.has_value();
+}
+
 }  // namespace unspool::elf

@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "base/error.h"
+#include "base/file.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "elf/compression.h"
@@ -36,16 +37,9 @@ FilePtr try_open(const Origin& place, Log& log) {
                              : open_regular_file(place.path);
     return std::make_shared<const File>(std::move(fd), place);
   } catch (const Error& error) {
-    if (error.error_number() == EMFILE) log.warn("out of descriptors: raise 'ulimit -n'");
+    warn_if_out_of_descriptors(error, log);
     return nullptr;
   }
-}
-
-// Returns whether there was a cut to warn of.
-bool warn_of_cut(const File& file, Log& log) {
-  const std::optional<Error> cut = find_cut(file);
-  if (cut) log.warn("{}; {}", cut->what(), cut->remedy());
-  return cut.has_value();
 }
 
 Bytes read_link(const File& file, std::string_view section_name) {

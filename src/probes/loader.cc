@@ -174,8 +174,8 @@ const std::vector<std::pair<std::string, std::string>>& Loader::cache() {
   try {
     const UniqueFd file =
         root_ ? open_regular_file_in_root(root_->get(), kPath) : open_regular_file(kPath);
-    return cache_.emplace(parse_loader_cache(
-        as_bytes(read_file(fmt::format("/proc/self/fd/{}", file.get()), 64 << 20))));
+    return cache_.emplace(
+        parse_loader_cache(as_bytes(read_file(descriptor_path(file.get()), 64 << 20))));
   } catch (const Error&) {
     return cache_.emplace();  // musl has none.
   }
@@ -239,8 +239,7 @@ std::vector<elf::FilePtr> Loader::find_libraries(const elf::FilePtr& program,
   std::vector<elf::FilePtr> files;
   const auto search = [&](const std::string& folder) {
     std::error_code error;
-    const std::string listed =
-        root_ ? fmt::format("/proc/self/fd/{}/{}", root_->get(), folder) : folder;
+    const std::string listed = root_ ? descriptor_path(root_->get()) + '/' + folder : folder;
     for (const auto& entry : std::filesystem::directory_iterator(listed, error)) {
       const std::string name = entry.path().filename();
       if (auto file = wanted(name) ? open(folder + "/" + name) : nullptr)

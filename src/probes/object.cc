@@ -21,9 +21,7 @@ Object::Object(elf::FilePtr file, elf::DebugFiles& debug_files)
     : file_(std::move(file)), debug_files_(debug_files) {}
 Object::~Object() = default;
 
-Architecture Object::architecture() const {
-  return file_->machine() == EM_AARCH64 ? Architecture::arm64 : Architecture::x86_64;
-}
+Architecture Object::architecture() const { return unwind::architecture_of(*file_); }
 
 const elf::FilePtr& Object::debug_file() {
   if (!debug_file_)

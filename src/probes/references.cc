@@ -3,19 +3,12 @@
 #include <elf.h>
 
 #include <algorithm>
-#include <cstring>
 
+#include "base/byte_reader.h"
 #include "base/units.h"
 
 namespace unspool::probes {
 namespace {
-
-template <class Number>
-Number number_at(ByteSpan bytes, size_t offset) {
-  Number number = 0;
-  std::memcpy(&number, bytes.data() + offset, sizeof number);
-  return number;
-}
 
 // Whether an x86 instruction that ends in a 32-bit distance could have these two bytes before it.
 bool precedes_distance(uint8_t first, uint8_t second) {

@@ -68,9 +68,10 @@ Selection::Selection(std::vector<Request> requests, const SelectionOptions& opti
   std::vector<std::vector<Site>> sites;
   std::set<CodePlace> timed;
   for (const Request& request : requests_) {
-    for (const Site& site : sites.emplace_back(finder_.find(request.probe))) {
-      if (site.is_entry && wants_return(request, options))
-        timed.insert({site.object, site.function});
+    sites.push_back(finder_.find(request.probe));
+    if (!wants_return(request, options)) continue;
+    for (const Site& site : sites.back()) {
+      if (site.is_entry) timed.insert({site.object, site.function});
     }
   }
   for (size_t index = 0; index < requests_.size(); ++index) {
@@ -81,6 +82,8 @@ Selection::Selection(std::vector<Request> requests, const SelectionOptions& opti
 void Selection::add(size_t index, std::vector<Site> sites, const std::set<CodePlace>& timed,
                     const SelectionOptions& options, Log& log) {
   const Request& request = requests_[index];
+  const bool is_return_needed = needs_return(request, options);
+  const bool is_return_wanted = wants_return(request, options);
   const size_t first = watches_.size();
   Remarks left_out;
   Remarks partial;
@@ -88,11 +91,10 @@ void Selection::add(size_t index, std::vector<Site> sites, const std::set<CodePl
   Remarks untimed;
   for (Site& site : sites) {
     const bool is_user = site.object != nullptr;
-    Returns returns = is_user && site.is_entry && wants_return(request, options)
-                          ? finder_.returns(site, timed)
-                          : Returns();
+    Returns returns =
+        is_user && site.is_entry && is_return_wanted ? finder_.returns(site, timed) : Returns();
     const bool can_return = is_user ? returns.can_be_seen() : site.is_entry;
-    if (is_user && needs_return(request, options) && !can_return) {
+    if (is_user && is_return_needed && !can_return) {
       left_out.add(site, why_no_return(site, returns));
       continue;
     }
@@ -106,7 +108,7 @@ void Selection::add(size_t index, std::vector<Site> sites, const std::set<CodePl
 
     Watch& watch = watches_.emplace_back(Watch{index, std::move(site), {}, std::move(returns)});
     if (options.counts_only) {
-      watch.plan = {.is_paired = needs_return(request, options), .shows_stack = true};
+      watch.plan = {.is_paired = is_return_needed, .shows_stack = true};
       continue;
     }
     watch.plan = make_plan(request, watch.site.signature(),

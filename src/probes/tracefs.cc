@@ -41,7 +41,7 @@ Tracefs::Tracefs() : root_(open_mounted()) {
 }
 
 std::optional<std::string> Tracefs::read(const std::string& path) const {
-  return try_read_file(fmt::format("/proc/self/fd/{}/{}", root_.get(), path));
+  return try_read_file(descriptor_path(root_.get()) + '/' + path);
 }
 
 UniqueFd Tracefs::open_to_append(const std::string& path) const {
@@ -56,8 +56,8 @@ UniqueFd Tracefs::open_to_append(const std::string& path) const {
 std::vector<std::string> Tracefs::folders_in(const std::string& path) const {
   std::vector<std::string> names;
   std::error_code error;
-  for (const auto& entry : std::filesystem::directory_iterator(
-           fmt::format("/proc/self/fd/{}/{}", root_.get(), path), error)) {
+  for (const auto& entry :
+       std::filesystem::directory_iterator(descriptor_path(root_.get()) + '/' + path, error)) {
     if (entry.is_directory(error)) names.push_back(entry.path().filename());
   }
   std::ranges::sort(names);

@@ -45,7 +45,7 @@ UniqueFd open_by_path(const MapsEntry& entry, const Root& root, Log& log) {
     if (identity_of(file.get()).inode == entry.inode) return file;
     log.verbose("{} is no longer the file that was mapped", entry.path);
   } catch (const Error& error) {
-    if (error.error_number() == EMFILE) log.warn("out of descriptors: raise 'ulimit -n'");
+    warn_if_out_of_descriptors(error, log);
     log.verbose("{}", error.what());
   }
   return {};

@@ -195,9 +195,7 @@ void ProcessTable::on_records_lost(uint64_t until) {
     exiting_.try_emplace(pid, false);
   }
   if (follows_all_) return;
-  std::vector<Pid> known = pids();
-  std::erase_if(known, std::not_fn(is_running));
-  for (const Pid pid : with_descendants(known)) {
+  for (const Pid pid : with_descendants(running_pids())) {
     // We descend from the shell in `-p $$`, but are not followed.
     if (processes_.contains(pid) || std::cmp_not_equal(pid, getpid())) get(pid);
   }
@@ -208,6 +206,12 @@ std::vector<Pid> ProcessTable::pids() const {
   pids.reserve(processes_.size());
   for (const auto& [pid, process] : processes_) pids.push_back(pid);
   return pids;
+}
+
+std::vector<Pid> ProcessTable::running_pids() const {
+  std::vector<Pid> running = pids();
+  std::erase_if(running, std::not_fn(is_running));
+  return running;
 }
 
 void ProcessTable::on_jit_rules(Process& process) {

@@ -97,6 +97,7 @@ class ProcessTable {
 
   // Some may have exited lately.
   std::vector<Pid> pids() const;
+  std::vector<Pid> running_pids() const;
   // How many processes have been added so far.
   uint64_t starts() const { return starts_; }
 

@@ -187,14 +187,18 @@ void Builder::merge_heading(const Profile& other) {
 
   Quality& quality = profile_.quality;
   if (quality.backend.empty()) quality.backend = other.quality.backend;
-  quality.taken += other.quality.taken;
-  quality.complete += other.quality.complete;
-  quality.no_user_stack += other.quality.no_user_stack;
-  quality.lost += other.quality.lost;
-  quality.lost_blocks += other.quality.lost_blocks;
-  quality.missed += other.quality.missed;
-  quality.finished_in_kernel += other.quality.finished_in_kernel;
-  for (const auto& [reason, count] : other.quality.truncated) quality.truncated[reason] += count;
+  add_counts(quality, other.quality);
+}
+
+void add_counts(Quality& total, const Quality& more) {
+  total.taken += more.taken;
+  total.complete += more.complete;
+  total.no_user_stack += more.no_user_stack;
+  total.lost += more.lost;
+  total.lost_blocks += more.lost_blocks;
+  total.missed += more.missed;
+  total.finished_in_kernel += more.finished_in_kernel;
+  for (const auto& [reason, count] : more.truncated) total.truncated[reason] += count;
 }
 
 }  // namespace unspool::profile

@@ -19,6 +19,8 @@ constexpr int64_t kMostTotalValue = int64_t{1} << 61;
 // The name of an event about which a file says nothing.
 constexpr std::string_view kAnonymousEvent = "samples";
 
+void add_counts(Quality& total, const Quality& more);
+
 // Builds a profile in which nothing is stored twice. Its tables only grow.
 class Builder {
  public:

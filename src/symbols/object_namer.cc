@@ -1,7 +1,5 @@
 #include "symbols/object_namer.h"
 
-#include <elf.h>
-
 #include "base/text.h"
 #include "elf/plt.h"
 #include "symbols/demangle.h"
@@ -104,8 +102,7 @@ std::string ObjectNamer::callee_at(ElfAddress call) {
 
 const ObjectNamer::Stub* ObjectNamer::stub_called_at(ElfAddress call) {
   const ElfAddress next = call + 1;
-  const auto architecture =
-      file_->machine() == EM_AARCH64 ? unwind::Architecture::arm64 : unwind::Architecture::x86_64;
+  const auto architecture = unwind::architecture_of(*file_);
   const uint64_t size = architecture == unwind::Architecture::arm64 ? 4 : 5;
   const auto found = unwind::trailing_call(architecture, file_->read(next - size, size));
   return found && found->displacement ? stub_at(next + static_cast<uint64_t>(*found->displacement))

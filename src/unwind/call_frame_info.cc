@@ -14,9 +14,12 @@ namespace unspool::unwind {
 // They usually add a few functions, which should not cost a copy of all the others.
 constexpr size_t kRoomForLaterSources = 64;
 
+Architecture architecture_of(const elf::File& file) {
+  return file.machine() == EM_AARCH64 ? Architecture::arm64 : Architecture::x86_64;
+}
+
 CallFrameInfo::CallFrameInfo(elf::FilePtr file, const elf::File* debug_file)
-    : file_(std::move(file)),
-      architecture_(file_->machine() == EM_AARCH64 ? Architecture::arm64 : Architecture::x86_64) {
+    : file_(std::move(file)), architecture_(architecture_of(*file_)) {
   if (!file_->is_64_bit() || (file_->machine() != EM_X86_64 && file_->machine() != EM_AARCH64)) {
     return;
   }

@@ -9,6 +9,8 @@
 
 namespace unspool::unwind {
 
+Architecture architecture_of(const elf::File& file);
+
 // All that says how to unwind from one object's code. Where sources overlap, the earlier wins:
 // Go's table, .eh_frame, .debug_frame, then what we infer. Immutable, and so shared between
 // threads. A damaged or foreign file has fewer rules, or none; nothing here throws.

@@ -12,13 +12,6 @@ using namespace std::string_view_literals;
 
 constexpr std::string_view kEndbr64 = "\xf3\x0f\x1e\xfa"sv;
 
-template <class T>
-T value_at(ByteSpan code, size_t offset) {
-  ByteReader reader(code);
-  reader.seek(offset);
-  return reader.read<T>();
-}
-
 // The length of an x86 instruction whose opcode is one byte, given the bytes after the opcode.
 size_t x86_length(uint8_t modrm, uint8_t sib) {
   const int mode = modrm >> 6;
@@ -31,11 +24,11 @@ size_t x86_length(uint8_t modrm, uint8_t sib) {
 
 std::optional<Call> trailing_x86_call(ByteSpan code) {
   const size_t size = code.size();
-  if (size >= 5 && code[size - 5] == 0xe8) return Call{value_at<int32_t>(code, size - 4)};
+  if (size >= 5 && code[size - 5] == 0xe8) return Call{number_at<int32_t>(code, size - 4)};
   for (size_t length = 2; length <= 7 && length <= size; ++length) {
     const ByteSpan call = code.last(length);
     const bool is_indirect_call = call[0] == 0xff && ((call[1] >> 3) & 7) == 2;
-    if (is_indirect_call && x86_length(call[1], value_at<uint8_t>(call, 2)) == length) {
+    if (is_indirect_call && x86_length(call[1], number_at<uint8_t>(call, 2)) == length) {
       return Call{};
     }
   }
@@ -43,7 +36,7 @@ std::optional<Call> trailing_x86_call(ByteSpan code) {
 }
 
 std::optional<Call> trailing_arm64_call(ByteSpan code) {
-  const auto word = value_at<uint32_t>(code, code.size() - 4);
+  const auto word = number_at<uint32_t>(code, code.size() - 4);
   if (word >> 26 == 0x25) return Call{(static_cast<int32_t>(word << 6) >> 4) - 4};  // bl
   if ((word & 0xfefff000) == 0xd63f0000) return Call{};  // blr, and its authenticated forms
   return std::nullopt;
@@ -53,8 +46,8 @@ std::optional<Call> trailing_arm64_call(ByteSpan code) {
 
 size_t stub_size(Architecture architecture, ByteSpan code) {
   if (architecture == Architecture::arm64) {
-    const size_t start = value_at<uint32_t>(code, 0) == 0xd503245f ? 4 : 0;  // bti c
-    const bool loads_x16 = (value_at<uint32_t>(code, start) & 0x9f00001f) == 0x90000010;
+    const size_t start = number_at<uint32_t>(code, 0) == 0xd503245f ? 4 : 0;  // bti c
+    const bool loads_x16 = (number_at<uint32_t>(code, start) & 0x9f00001f) == 0x90000010;
     return loads_x16 ? start + 16 : 0;
   }
   std::string_view rest = as_text(code);
@@ -94,7 +87,7 @@ std::optional<size_t> find_boost_fiber_root(Architecture architecture, ByteSpan 
 
 bool is_outside_frame(Architecture architecture, ByteSpan code) {
   if (architecture == Architecture::arm64) {
-    const auto word = value_at<uint32_t>(code, 0);
+    const auto word = number_at<uint32_t>(code, 0);
     return word == 0xd65f03c0 ||                        // ret
            word == 0xd503233f || word == 0xd50323bf ||  // paciasp, autiasp
            word == 0xd503245f ||                        // bti c
@@ -130,7 +123,7 @@ Locals locals_after(ByteSpan code) {
 size_t entry_code_size(Architecture architecture, ByteSpan code) {
   if (architecture == Architecture::arm64) {
     for (size_t offset = 0; offset + 4 <= code.size(); offset += 4) {
-      const auto word = value_at<uint32_t>(code, offset);
+      const auto word = number_at<uint32_t>(code, offset);
       const bool jumps = (word & 0xfffffc1f) == 0xd61f0000 || word >> 26 == 0x05;  // br, b
       if (jumps) return offset + 4;
     }

@@ -66,7 +66,7 @@ Table TableCache::get(const CallFrameInfo& info, const std::string& key) {
   const UniqueFd folder = info.function_count() >= kLeastFunctions ? open_folder() : UniqueFd();
   if (!folder) return Table(info);
   // By way of the descriptor, so that the folder can't be swapped after it was checked.
-  const fs::path base = fmt::format("/proc/self/fd/{}", folder.get());
+  const fs::path base = descriptor_path(folder.get());
   const std::string path = base / fmt::format("{}-{}", key, info.function_count());
   std::error_code ignored;
   if (fs::is_regular_file(path, ignored)) {

@@ -97,7 +97,7 @@ class LinkedUprobes final : public UprobeMethod {
   }
 
   void attach(const FilePoints& points, Pid pid, std::vector<UniqueFd>& links) {
-    const std::string path = path_by_descriptor(*points.file);
+    const std::string path = descriptor_path(points.file->fd());
     std::vector<uint64_t> cookies = points.cookies;
     for (uint64_t& cookie : cookies) cookie |= uint64_t{pid} << 32;
     const auto filter = static_cast<int>(thread_to_go_by(pid));

@@ -14,6 +14,7 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "base/file.h"
 
 namespace unspool::capture {
 namespace {
@@ -114,7 +115,7 @@ uint32_t UprobeDefinitions::define(std::span<const UprobePoint> points) {
     const elf::File& file = *point.file;
     const std::string semaphore =
         point.semaphore ? fmt::format("({:#x})", offset_in(file, *point.semaphore)) : "";
-    const std::string line = fmt::format("p:{} {}:{:#x}{}\n", name, path_by_descriptor(file),
+    const std::string line = fmt::format("p:{} {}:{:#x}{}\n", name, descriptor_path(file.fd()),
                                          offset_in(file, point.address), semaphore);
     if (write(commands_.get(), line.data(), line.size()) < 0) {
       throw Error::from_errno("can't probe {} at {:#x}", file.path(), point.address.value);

@@ -9,8 +9,4 @@ uint64_t offset_in(const elf::File& file, ElfAddress address) {
   throw Error(ErrorKind::bad_input, "{} has nothing at {:#x}", file.path(), address.value);
 }
 
-std::string path_by_descriptor(const elf::File& file) {
-  return fmt::format("/proc/self/fd/{}", file.fd());
-}
-
 }  // namespace unspool::capture

@@ -22,8 +22,6 @@ struct UprobePoint {
 
 // Throws if the file has nothing at that address.
 uint64_t offset_in(const elf::File& file, ElfAddress address);
-// Leads to the very file that was read, wherever its own path leads by now.
-std::string path_by_descriptor(const elf::File& file);
 
 // What keeps the probes in each process. Closing it takes them out.
 using UprobeLinks = std::map<Pid, std::vector<UniqueFd>>;

@@ -42,7 +42,7 @@ UniqueFd open_root(process::Pid pid) {
 }
 
 void report_unopened(const Error& error, Log& log) {
-  if (error.error_number() == EMFILE) log.warn("out of descriptors: raise 'ulimit -n'");
+  warn_if_out_of_descriptors(error, log);
   log.verbose("{}", error.what());
 }
 
