@@ -259,6 +259,9 @@ ABI_SIZE(tally_key, 24);
 struct tally {
   u64 count;
   u64 sum;
+  // For waits: when the first began, and when the latest ended. Zero for other events.
+  u64 since;
+  u64 until;
 };
 
 // Sent when the map of tallies is full.

@@ -86,7 +86,7 @@ VERIFIED_ONCE int report(u32 slot_id, u32 phase) {
   const struct probe_site* site = hit ? site_of(hit) : NULL;
   if (!site) return 0;
   if (probe_settings.output == OUTPUT_TALLIES) {
-    add_to_tally(hit->ids, hit->record.call.stack, TRIGGER_PROBE, hit->record.site, 0, 1);
+    add_to_tally(hit->ids, hit->record.call.stack, TRIGGER_PROBE, hit->record.site, 0, 1, 0);
   } else if (probe_settings.output == OUTPUT_HISTOGRAMS) {
     if (!add_to_histogram(&hit->record)) COUNT(lost);
   } else if (!send_record(hit, site, phase)) {

@@ -64,7 +64,7 @@ INLINE void count_allocation(struct allocator_call* call) {
   call->is_counted = true;
   // A tally is also how a stack that was lost gets counted.
   if (memory_settings.counts_allocations || call->block.stack == 0) {
-    add_to_tally(current_ids(), call->block.stack, TRIGGER_MEMORY, 0, 0, call->block.bytes);
+    add_to_tally(current_ids(), call->block.stack, TRIGGER_MEMORY, 0, 0, call->block.bytes, 0);
   }
 }
 

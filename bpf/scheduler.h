@@ -27,7 +27,7 @@ INLINE void count_wait(const struct wait* wait, enum wait_kind kind, u64 since, 
   if (until <= since || length < wait_settings.shortest || length > wait_settings.longest) return;
   const struct thread_ids ids = {wait->pid, wait->tid};
   if ((length < LONG_WAIT_NS && wait->stack != NO_STACK_YET) || wait->stack == 0) {
-    add_to_tally(ids, wait->stack, TRIGGER_SCHEDULER, 0, kind, length);
+    add_to_tally(ids, wait->stack, TRIGGER_SCHEDULER, 0, kind, length, since);
     return;
   }
   struct long_wait_record record = {new_header(RECORD_LONG_WAIT, TRIGGER_SCHEDULER, ids), since,
@@ -75,7 +75,7 @@ VERIFIED_ONCE int begin_wait(u64 task, u32 state, u64 stack, u32 pid, u32 tid) {
   *(volatile u64*)&wait->since = now;
   const u64 unsampled = wall_time_of_switch(wait, now);
   if (unsampled != 0) {
-    add_to_tally((struct thread_ids){pid, tid}, stack, TRIGGER_SCHEDULER, 0, NO_WAIT, unsampled);
+    add_to_tally((struct thread_ids){pid, tid}, stack, TRIGGER_SCHEDULER, 0, NO_WAIT, unsampled, 0);
   }
   return 0;
 }

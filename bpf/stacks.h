@@ -108,17 +108,21 @@ INLINE u64 define_stack(void* context, struct thread_ids ids, u8 trigger,
   return send_if_new(capture_stack(context, ids, trigger, extent));
 }
 
-// Adds one sample of `value` to a sum in the kernel, and counts it as taken or lost.
+// Adds one sample of `value` to a sum in the kernel, and counts it as taken or lost. A sample that
+// is a wait gives the time that it began as `since`, and any other zero.
 INLINE void add_to_tally(struct thread_ids ids, u64 stack, u8 trigger, u32 event, u16 tag,
-                         u64 value) {
+                         u64 value, u64 since) {
   count_taken(trigger, 1);
+  const u64 until = since == 0 ? 0 : since + value;
   struct tally_record record = {.key = {stack, ids.tid, event, live.tally_epoch, trigger, tag},
-                                .tally = {1, value}};
+                                .tally = {1, value, since, until}};
   if (stack != 0) {
     struct tally* tally = bpf_map_lookup_elem(&tallies, &record.key);
     if (tally) {
       __sync_fetch_and_add(&tally->count, 1);
       __sync_fetch_and_add(&tally->sum, value);
+      // The key holds the thread, and one thread's waits come one at a time.
+      if (since != 0) tally->until = until;
       return;
     }
     if (bpf_map_update_elem(&tallies, &record.key, &record.tally, BPF_NOEXIST) == 0) return;

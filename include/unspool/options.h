@@ -67,6 +67,9 @@ struct Options {
   bool forgets_stacks = false;         // For a run with no end: drop those no longer referred to.
   bool keeps_samples = true;           // If not, profiles hold only the counts.
   Observers observers;
+  // Every profile that is taken starts when the capture did, though it holds only what is new. A
+  // wait or a live block that began before the previous one then keeps its true time.
+  bool keeps_one_clock = false;
 };
 
 struct EventOptions {

@@ -25,6 +25,11 @@ struct Event {
   std::string name;  // As given to -e: "cpu", "off-cpu", "uprobe:libc:malloc".
   Unit unit = Unit::samples;
   uint64_t period_ns = 0;  // For Unit::samples: the CPU time that one sample stands for.
+  // Values were multiplied by ten to this power, as the weights in a file did not fit otherwise.
+  int32_t decimals = 0;
+
+  // Whether the samples describe the end of their profile, and not all that happened during it.
+  bool is_snapshot() const { return name == "leaks"; }
 
   bool operator==(const Event&) const = default;
 };
@@ -43,8 +48,10 @@ struct Object {
 struct Function {
   std::string name;         // As shown: demangled, without parameters or a _[k] suffix.
   std::string system_name;  // As in the symbol table, if that differs.
-  std::string file;
+  std::string file;         // Of the lines that refer to this entry.
   uint32_t start_line = 0;
+  // The file that defines the function, if that is not `file`, as when its body includes another.
+  std::string home_file;
 };
 
 struct Line {
@@ -92,6 +99,8 @@ struct Sample {
   ThreadId thread = 0;
   EventId event = 0;
   int16_t cpu = kNoCpu;
+  // The value is spread over this long from `time_ns`, as that of a wait is. Zero for an instant.
+  int64_t duration_ns = 0;
 };
 
 // What became of every sample: taken = complete + truncated + no_user_stack + lost.
@@ -110,6 +119,13 @@ struct Quality {
   bool operator==(const Quality&) const = default;
 };
 
+// How much of its target's life a profile covers.
+enum class Extent : uint8_t {
+  unknown,
+  whole_run,  // A command, from its start to its exit.
+  window,     // Some of the time of something that went on running.
+};
+
 // What every recording produces and every output reads.
 struct Profile {
   int64_t start_epoch_ns = 0;
@@ -124,6 +140,9 @@ struct Profile {
   StackTable stacks;
   std::vector<Thread> threads;
   std::vector<Sample> samples;
+
+  Extent extent = Extent::unknown;
+  uint64_t capture_id = 0;  // Shared by the profiles that one Profiler gave; zero if unknown.
 };
 
 }  // namespace unspool::profile

@@ -45,7 +45,7 @@ class Profiler {
   void stop();
 
   // What has been collected since the last call. It may be called while collection goes on, which
-  // the naming does not hold up.
+  // the naming does not hold up. Each profile has all of `leaks` that is live at that moment.
   profile::Profile take();
   // The same, but `edit` has the profile before it is named, and may label threads and erase
   // samples. Files that only erased samples refer to are left out, and never read.

@@ -148,7 +148,8 @@ class BpfBackend final : public Backend {
     publish_views(now);
     if (tallies_) tallies_->poll(now, std::bind_front(&BpfBackend::handle_tally, this));
     for (const auto& trigger : triggers_) trigger->on_batch_end(now);
-    if (tallies_ && workspace_.options.forgets_stacks && now >= next_aging_) age_stacks(now);
+    if (tallies_ && workspace_.options.forgets_stacks && workspace_.stacks.is_due_to_age(now))
+      age_stacks(now);
   }
 
   void finish(uint64_t now) override {
@@ -218,16 +219,20 @@ class BpfBackend final : public Backend {
     for (const process::MappedFilePtr& file : stack->files) tables_.use(file, time);
     delivered_ += tally.count;
     by_id_.at(key.trigger)
-        ->on_stack(*stack, {time, key.tid, profile::Sample::kNoCpu, key.event, key.tag, tally.count,
-                            tally.sum});
+        ->on_stack(*stack, {.time = tally.since != 0 ? tally.since : time,
+                            .tid = key.tid,
+                            .event = key.event,
+                            .tag = key.tag,
+                            .count = tally.count,
+                            .value = tally.sum,
+                            .duration = tally.until - tally.since});
     return true;
   }
 
   void age_stacks(uint64_t now) {
-    next_aging_ = now + (5 * kSecond);
     for (const auto& trigger : triggers_) trigger->use_held_stacks();
     std::vector<uint32_t> slots;
-    for (const uint64_t key : workspace_.stacks.age())
+    for (const uint64_t key : workspace_.stacks.age(now))
       slots.push_back(key >> (64 - abi::SENT_STACK_BITS));
     const std::vector<uint64_t> unsent(slots.size());
     auto count = static_cast<uint32_t>(slots.size());
@@ -303,7 +308,6 @@ class BpfBackend final : public Backend {
   uint64_t ring_bytes_ = 0;
   std::vector<UniqueFd> links_;
   uint64_t views_due_ = 0;
-  uint64_t next_aging_ = 0;
   uint64_t delivered_ = 0;
   uint64_t reported_lost_ = 0;
 };

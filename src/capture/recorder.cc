@@ -1,7 +1,6 @@
 #include "capture/recorder.h"
 
 #include <elf.h>
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <ranges>
@@ -10,6 +9,7 @@
 #include "base/text.h"
 #include "capture/observing.h"
 #include "capture/overwritten_files.h"
+#include "profile/markers.h"
 #include "profile/naming.h"
 
 namespace unspool::capture {
@@ -39,6 +39,7 @@ void Recorder::start(std::string title, std::string backend) {
   title_ = std::move(title);
   backend_ = std::move(backend);
   started_ = monotonic_ns();
+  first_epoch_ns_ = epoch_ns();
 }
 
 bool Recorder::wants(const Stack& stack) const {
@@ -72,19 +73,22 @@ void Recorder::add_uncounted(const Stack& stack, const Occurrence& occurrence,
   if (!marker.empty()) scratch_.push_back(marker_named(marker));
   for (const Frame& frame : stack.frames) scratch_.push_back(location_of(frame));
   if (const unwind::Truncation* truncation = unwind::truncation_of(stack.ending)) {
-    scratch_.push_back(marker_named(fmt::format("[truncated: {}]", truncation->reason)));
+    scratch_.push_back(marker_named(profile::truncation_marker(truncation->reason)));
   }
   profile::Profile& profile = tables_.recording.profile;
   // Each tick of the clock is an entry of its own, also one that was missed. Delivery counts
   // entries, and some servers take a CPU sample only as a time with no weight.
   const bool is_ticks = events_[event].period_ns != 0;
+  const uint64_t start = std::max(occurrence.time, started_);
+  const uint64_t end = std::max(occurrence.time + occurrence.duration, started_);
   const profile::Sample sample{
-      .time_ns = static_cast<int64_t>(std::max(occurrence.time, started_) - started_),
+      .time_ns = static_cast<int64_t>(start - started_),
       .value = is_ticks ? 1 : value,
       .stack = profile.stacks.intern(scratch_),
       .thread = thread_of(stack, occurrence.tid),
       .event = event,
       .cpu = occurrence.cpu,
+      .duration_ns = static_cast<int64_t>(end - start),
   };
   std::fill_n(std::back_inserter(profile.samples), is_ticks ? value : 1, sample);
 }
@@ -155,7 +159,7 @@ profile::ThreadId Recorder::thread_of(const Stack& stack, uint32_t tid) {
   return known.emplace_back(threads.size() - 1);
 }
 
-Recording Recorder::take(uint64_t now) {
+Recording Recorder::take(uint64_t now, bool has_command_exited) {
   for (const process::MappedFilePtr& file : tables_.files) {
     elf::FilePtr& kept = tables_.recording.files[tables_.objects.at(file.get())];
     if (kept != file->elf || !was_overwritten(*file)) continue;
@@ -168,9 +172,16 @@ Recording Recorder::take(uint64_t now) {
   profile.title = title_;
   profile.events = events_;
   profile.quality.backend = backend_;
-  profile.start_epoch_ns = static_cast<int64_t>(epoch_ns() - (monotonic_ns() - started_));
+  profile.start_epoch_ns = static_cast<int64_t>(
+      is_from_start_ ? first_epoch_ns_ : epoch_ns() - (monotonic_ns() - started_));
   profile.duration_ns = static_cast<int64_t>(std::max(now, started_) - started_);
-  started_ = std::max(now, started_);
+  profile.extent =
+      has_command_exited && is_from_start_ ? profile::Extent::whole_run : profile::Extent::window;
+  profile.capture_id = first_epoch_ns_;
+  if (!options_.keeps_one_clock) {
+    started_ = std::max(now, started_);
+    is_from_start_ = false;
+  }
   return recording;
 }
 

@@ -38,7 +38,7 @@ class Recorder {
   bool wants(const Stack& stack) const;
 
   // Everything since the last call, up to `now`.
-  Recording take(uint64_t now);
+  Recording take(uint64_t now, bool has_command_exited = false);
 
  private:
   struct Tables {
@@ -62,7 +62,9 @@ class Recorder {
   Log& log_;
   std::string title_;
   std::string backend_;
-  uint64_t started_ = 0;
+  uint64_t first_epoch_ns_ = 0;  // When the capture began, which also identifies it.
+  uint64_t started_ = 0;         // Of the profile that is being recorded.
+  bool is_from_start_ = true;    // That is when the capture did.
   Tables tables_;
   std::vector<profile::LocationId> scratch_;
 };

@@ -102,6 +102,8 @@ class Session::Collector {
     retirement_ = std::jthread([ending = std::move(backend)]() mutable { ending.reset(); });
   }
 
+  bool has_command_exited() const { return has_exited_ && workspace.options.target.is_command(); }
+
   int sleep_ms;
   CpuWatch cpu_watch;  // Made before anything is opened, so that no arrival falls between.
   Workspace workspace;
@@ -230,7 +232,7 @@ Recording Session::take() {
   const std::scoped_lock lock(collector_->mutex);
   const uint64_t now = collector_->stopped_at != 0 ? collector_->stopped_at : monotonic_ns();
   if (collector_->backend) collector_->backend->on_take(now);
-  Recording recording = collector_->workspace.recorder.take(now);
+  Recording recording = collector_->workspace.recorder.take(now, collector_->has_command_exited());
   collector_->retire();
   return recording;
 }

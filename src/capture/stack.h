@@ -50,7 +50,8 @@ struct Occurrence {
   uint32_t event = 0;  // As its trigger numbers them, like `tag`.
   uint16_t tag = 0;
   uint64_t count = 1;
-  uint64_t value = 0;  // Of them all together.
+  uint64_t value = 0;     // Of them all together.
+  uint64_t duration = 0;  // From `time` to the end of the last, if they are waits.
 };
 
 }  // namespace unspool::capture

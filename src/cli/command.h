@@ -15,7 +15,13 @@ struct Syntax {
   // name.
   using Take = std::function<void(const std::string&)>;
 
-  enum class Count : uint8_t { optional, one, any, at_least_one };
+  enum class Count : uint8_t {
+    optional,
+    one,
+    any,
+    at_least_one,
+    list,  // An option that takes all the words up to the next one.
+  };
 
   struct Option {
     std::string names;       // "-o,--output"; for a positional argument, "FILE".
@@ -36,6 +42,7 @@ struct Syntax {
   std::vector<Option> options;
   // Receives the words after "--". If null, they are ordinary positional arguments.
   std::vector<std::string>* command = nullptr;
+  int error_status = 1;  // The exit status for an error, other than one of usage.
 };
 
 Syntax::Take store(std::string& value);

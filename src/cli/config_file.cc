@@ -72,9 +72,8 @@ void apply_line(std::string_view line, std::span<const Syntax::Option> options,
 }  // namespace
 
 void apply_config(std::string_view text, std::span<const Syntax::Option> options) {
-  const std::optional<std::string> converted = formats::utf8_from_utf16(text);
   std::set<std::string> seen;
-  for (formats::TextLines lines(converted ? *converted : text); lines.next();) {
+  for (formats::TextLines lines(text); lines.next();) {
     if (lines.line().empty() || lines.line().starts_with('#')) continue;
     try {
       apply_line(lines.line(), options, seen);

@@ -7,27 +7,38 @@
 #include "base/output_file.h"
 #include "cli/input_files.h"
 #include "cli/selection_flags.h"
+#include "cli/terminal_log.h"
+#include "formats/change_report.h"
 #include "formats/format.h"
 #include "formats/html.h"
-#include "formats/report.h"
 #include "formats/svg.h"
-#include "formats/wording.h"
-#include "profile/ranking.h"
+#include "profile/run_collector.h"
 
 namespace unspool::cli {
 namespace {
 
 using namespace profile;
 
+// As with diff(1), so that a script can tell a regression from a comparison that was not made.
+constexpr int kRegressionStatus = 1;
+constexpr int kErrorStatus = 2;
+
+std::string describe_paths(std::span<const std::string> paths) {
+  return paths.size() == 1 ? paths[0] : fmt::format("{} and {} more", paths[0], paths.size() - 1);
+}
+
 class Diff : public Command {
  public:
   Syntax syntax() override {
     Syntax syntax{.name = "diff",
-                  .summary = "Show how shares of the cost changed between two profiles",
+                  .summary = "Show how the cost changed between profiles, and fail if it grew",
                   .examples = {"unspool diff before.pb.gz after.pb.gz -o change.html",
-                               "unspool diff main.pb.gz branch.pb.gz --fail-above 5"}};
-    syntax.positional("BEFORE", "pprof or folded text", Syntax::Count::one, store(before_));
-    syntax.positional("AFTER", "pprof or folded text", Syntax::Count::one, store(after_));
+                               "unspool diff main-*.pb.gz --against branch-*.pb.gz --fail-above 5"},
+                  .error_status = kErrorStatus};
+    syntax.positional("FILE", "BEFORE and AFTER, or all the runs before: pprof or folded text",
+                      Syntax::Count::at_least_one, append(before_));
+    syntax.options.push_back(
+        {"--against", "FILE...", "The runs after the change", Syntax::Count::list, append(after_)});
     syntax.repeated("-o,--output", "FILE", "Also draw the change, as .html or .svg",
                     [this](const std::string& path) {
                       if (!path.ends_with(".html") && !path.ends_with(".svg")) {
@@ -36,31 +47,41 @@ class Diff : public Command {
                       }
                       outputs_.push_back(path);
                     });
-    syntax.option("--show", "EVENT", "The event to compare (default: the first of BEFORE)",
+    syntax.option("--show", "EVENT", "The event to compare (default: the first of the first file)",
                   store(event_));
     syntax.option("--by", "WHAT", "A row for each function (default), line or object",
                   [this](const std::string& text) {
-                    constexpr std::array kChoices{Granularity::name, Granularity::line,
+                    constexpr std::array kChoices{Granularity::source, Granularity::line,
                                                   Granularity::object};
-                    granularity_ = kChoices[parse_choice(text, {"function", "line", "object"})];
+                    table_.granularity =
+                        kChoices[parse_choice(text, {"function", "line", "object"})];
                   });
     syntax.flag("--total", "Compare total cost, with callees, instead of self", total_);
-    add_rows_flag(syntax, "Print at most this many rows; 0 for all (default: 30)", rows_);
+    syntax.option("--per", "WHAT",
+                  "Compare the cost of a run (default for commands) or of a second",
+                  [this](const std::string& text) {
+                    basis_ = static_cast<Basis>(parse_choice(text, {"run", "second"}));
+                  });
+    syntax.flag("--shares", "Compare shares of each side's own total, instead of amounts", shares_);
+    add_rows_flag(syntax, "Print at most this many rows; 0 for all (default: 30)", table_.rows);
+    syntax.flag("--json", "Print JSON Lines, a row each, and all rows by default", table_.as_json);
     syntax.option("--fail-above", "PERCENT",
-                  "Exit with 1 if a share grew by more than this many points, and beyond the noise",
+                  "Exit with 1 if the total or a row grew by more than this much of the earlier "
+                  "total, beyond noise",
                   [this](const std::string& text) { fail_above_ = parse_percent(text); });
     inputs_.declare(syntax);
     return syntax;
   }
 
   int run(Log& log) override {
+    settle_flags();
     std::vector<OutputFile> files;
     files.reserve(outputs_.size());
     for (const std::string& path : outputs_) files.emplace_back(path, invoking_user());
     const Comparison comparison = compare(log);
-    const FrameTable frames(comparison.profile, granularity_);
-    const std::vector<Change> changes =
-        rank_changes(comparison, frames, total_ ? Measure::total : Measure::self);
+    const FrameTable frames(comparison.profile, table_.granularity);
+    const Changes changes =
+        find_changes(comparison, frames, total_ ? Measure::total : Measure::self);
 
     for (OutputFile& file : files) {
       const auto draw = file.path().ends_with(".svg") ? formats::write_comparison_svg
@@ -69,67 +90,99 @@ class Diff : public Command {
       file.commit();
       log.notice("wrote {}", file.path());
     }
-    write_all(
-        STDOUT_FILENO,
-        fmt::format(
-            "{}; {}\nShares of {} cost. * marks a change beyond the sampling noise (95%).\n\n{}",
-            formats::describe_event(comparison.profile, Comparison::kBefore),
-            formats::describe_event(comparison.profile, Comparison::kAfter),
-            total_ ? "total" : "self", formats::change_table(changes, frames, rows_)),
-        "standard output");
-    return fail_above_ && has_regression(changes, frames, log) ? 1 : 0;
+    const std::string heading =
+        fmt::format("{}\n{} cost. * marks a change beyond the noise.\n\n",
+                    formats::describe_comparison(comparison, changes), total_ ? "Total" : "Self");
+    write_all(STDOUT_FILENO,
+              (table_.as_json ? "" : heading) +
+                  formats::change_table(comparison, changes, frames, table_),
+              "standard output");
+    if (fail_above_ && has_regression(comparison, changes, frames, log)) return kRegressionStatus;
+    return inputs_.left_some_out() ? kErrorStatus : 0;
   }
 
  private:
+  void settle_flags() {
+    if (after_.empty() && before_.size() != 2) {
+      throw Error(ErrorKind::usage, "can't tell which files are before and which after")
+          .with_remedy("give BEFORE AFTER, or BEFORE... --against AFTER...");
+    }
+    if (after_.empty()) {
+      after_ = {before_.back()};
+      before_.pop_back();
+    }
+    if (shares_ && basis_) throw Error(ErrorKind::usage, "--per does not apply to --shares");
+    if (shares_) basis_ = Basis::share;
+    if (table_.rows == 0) table_.rows = table_.as_json ? SIZE_MAX : 30;
+    table_.width = terminal_width(STDOUT_FILENO);
+  }
+
   Comparison compare(Log& log) {
-    Profile before = inputs_.read({&before_, 1}, log);
-    Profile after = inputs_.read({&after_, 1}, log);
-    const EventId before_event = find_side(before, before_, event_);
-    // Folded text does not name its event, so a name need not match.
-    const std::string& name = before.events[before_event].name;
-    const bool by_name = std::ranges::count(after.events, name, &Event::name) > 0;
-    const EventId after_event = find_side(after, after_, by_name ? name : event_);
-    if (!by_name) log.notice("comparing '{}' with '{}'", name, after.events[after_event].name);
-    Comparison comparison(std::move(before), before_event, std::move(after), after_event);
-    comparison.profile.title = fmt::format("{} → {}", before_, after_);
+    RunCollector runs;
+    for (const EventId side : {Comparison::kBefore, Comparison::kAfter}) {
+      inputs_.read_each(side == Comparison::kBefore ? before_ : after_, log, [&](Profile profile) {
+        const EventId event = choose_event(profile.events, log);
+        runs.add(side, std::move(profile), event);
+      });
+    }
+    const Basis basis = basis_.value_or(runs.natural_basis());
+    if (!basis_ && basis == Basis::run && runs.has_doubtful_lengths()) {
+      log.notice("taking the files for whole runs; if they are parts of one, add --per second");
+    }
+    Comparison comparison = std::move(runs).finish(basis);
+    comparison.profile.title =
+        fmt::format("{} → {}", describe_paths(before_), describe_paths(after_));
     return comparison;
   }
 
-  static EventId find_side(const Profile& profile, const std::string& path, std::string_view name) {
-    try {
-      const EventId event = formats::find_event(profile.events, name);
-      if (total_value(profile, event) > 0) return event;
-      throw Error(ErrorKind::bad_input, "no samples of '{}' to compare",
-                  profile.events[event].name);
-    } catch (const Error& error) {
-      throw error.within(path);
+  // The event that --show names, or else the one that the first file shows. Folded text does not
+  // name its event, so a name need not match.
+  EventId choose_event(std::span<const Event> events, Log& log) {
+    if (events.size() == 1 && is_anonymous(events[0])) return 0;
+    const bool has_first = std::ranges::count(events, first_event_, &Event::name) > 0;
+    const EventId event = formats::find_event(events, has_first ? first_event_ : event_);
+    if (first_event_.empty()) first_event_ = events[event].name;
+    if (events[event].name != first_event_) {
+      log.notice("comparing '{}' with '{}'", first_event_, events[event].name);
     }
+    return event;
   }
 
-  bool has_regression(std::span<const Change> changes, const FrameTable& frames, Log& log) const {
+  bool has_regression(const Comparison& comparison, const Changes& changes,
+                      const FrameTable& frames, Log& log) const {
     bool found = false;
-    for (const Change& change : changes) {
-      if (change.growth() <= *fail_above_) continue;
-      const std::string what =
-          fmt::format("{} grew by {:.2f} points, above the limit of {}", frames[change.frame].name,
-                      change.growth(), *fail_above_);
-      if (change.is_beyond_noise()) {
-        log.warn("{}", what);
-        found = true;
-      } else {
-        log.notice("{}, but within the noise: record for longer to be sure", what);
-      }
+    bool has_doubts = false;
+    const auto judge = [&](const Change& change, const std::string& name) {
+      const double percent = changes.relative(change.growth());
+      if (percent <= fail_above_) return;
+      (change.is_beyond_noise() ? found : has_doubts) = true;
+      if (!change.is_beyond_noise()) return;
+      log.warn("{} grew from {} to {}: by {:.1f}% of the earlier total, above the limit of {}%",
+               name, formats::format_compared(comparison, change.before),
+               formats::format_compared(comparison, change.after), percent,
+               fail_above_.value_or(0));
+    };
+    judge(changes.total, "the total");
+    for (const Change& change : changes.rows) {
+      judge(change, frames[change.frame].with_file(frames[change.frame].name));
+    }
+    if (found && comparison.runs.size() < kRunsForSpread) {
+      log.notice("so few runs can't show how much runs differ; for a gate, give five a side");
+    } else if (!found && has_doubts) {
+      log.notice("some growth is above the limit, but within the noise: give more or longer runs");
     }
     return found;
   }
 
-  std::string before_;
-  std::string after_;
+  std::vector<std::string> before_;
+  std::vector<std::string> after_;
   std::vector<std::string> outputs_;
   std::string event_;
-  Granularity granularity_ = Granularity::name;
+  std::string first_event_;
   bool total_ = false;
-  size_t rows_ = 30;
+  bool shares_ = false;
+  std::optional<Basis> basis_;
+  formats::ChangeOptions table_{.rows = 0};
   std::optional<double> fail_above_;
   InputFiles inputs_;
 };

@@ -8,7 +8,7 @@
 #include "cli/selection_flags.h"
 #include "cli/symbol_flags.h"
 #include "formats/read.h"
-#include "profile/builder.h"
+#include "profile/merger.h"
 #include "profile/naming.h"
 
 namespace unspool::cli {
@@ -63,30 +63,47 @@ Profile InputFiles::read(std::span<const std::string> paths, Log& log) {
   return select(std::move(profile), selection_);
 }
 
-Profile InputFiles::merge(std::span<const File> files, Log& log) {
-  profile::Builder builder;
-  size_t merged = 0;
+void InputFiles::read_each(std::span<const std::string> paths, Log& log, const Use& use) {
+  symbols::Symbolizer symbolizer(symbol_options_, log);
+  for_each_readable(find(paths), log, [&](Profile profile) {
+    profile::name_later(profile, symbolizer, log);
+    use(select(std::move(profile), selection_));
+  });
+}
+
+void InputFiles::for_each_readable(std::span<const File> files, Log& log, const Use& use) {
+  bool has_read_any = false;
   for (const File& file : files) {
-    const std::string& path = file.path;
     Profile profile;
     try {
       profile = file.read(log);
     } catch (const Error& error) {
+      if (files.size() == 1) throw;
       log.warn("{}; leaving it out", error.what());
       left_some_out_ = true;
       continue;
     }
+    has_read_any = true;
+    if (profile.title.empty()) profile.title = file.path;
     try {
-      if (profile.title.empty()) profile.title = path;
-      builder.merge(profile);
-      ++merged;
+      use(std::move(profile));
     } catch (const Error& error) {
-      throw error.within(path);
+      throw error.within(file.path);
     }
   }
-  if (merged == 0) throw Error(ErrorKind::bad_input, "none of the files could be read");
-  if (merged > 1) builder.profile().title += fmt::format(" and {} more", merged - 1);
-  return std::move(builder.profile());
+  if (!has_read_any) throw Error(ErrorKind::bad_input, "none of the files could be read");
+}
+
+Profile InputFiles::merge(std::span<const File> files, Log& log) {
+  profile::Merger merger;
+  size_t merged = 0;
+  for_each_readable(files, log, [&](const Profile& profile) {
+    merger.add(profile);
+    ++merged;
+  });
+  Profile profile = std::move(merger).finish();
+  if (merged > 1) profile.title += fmt::format(" and {} more", merged - 1);
+  return profile;
 }
 
 }  // namespace unspool::cli

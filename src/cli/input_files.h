@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string>
 #include <vector>
@@ -22,6 +23,10 @@ class InputFiles {
   // range.
   profile::Profile read(std::span<const std::string> paths, Log& log);
 
+  // The same, but each file is given to `use` by itself.
+  using Use = std::function<void(profile::Profile)>;
+  void read_each(std::span<const std::string> paths, Log& log, const Use& use);
+
   bool left_some_out() const { return left_some_out_; }
 
   // For a command that may take a target instead.
@@ -37,6 +42,8 @@ class InputFiles {
   };
 
   std::vector<File> find(std::span<const std::string> paths) const;
+  // Errors from `use` end the reading, and name the file.
+  void for_each_readable(std::span<const File> files, Log& log, const Use& use);
   profile::Profile merge(std::span<const File> files, Log& log);
 
   Period period_;

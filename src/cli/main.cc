@@ -7,18 +7,20 @@
 
 int main(int argc, char** argv) {
   using namespace unspool;
+  int error_status = 1;
   try {
     const auto commands = cli::all_commands();
     const cli::Invocation invocation = cli::parse({argv + 1, argv + argc}, commands);
     if (invocation.command == nullptr) return 0;
+    error_status = invocation.error_status;
     if (!invocation.can_capture) cli::raise_descriptor_limit();
     Log log(invocation.detail, cli::terminal_sink());
     return invocation.command->run(log);
   } catch (const Error& error) {
     cli::print_error(error);
-    return error.kind() == ErrorKind::usage ? 2 : 1;
+    return error.kind() == ErrorKind::usage ? 2 : error_status;
   } catch (const std::exception& error) {
     cli::print_error(Error(ErrorKind::system, "{}", error.what()));
-    return 1;
+    return error_status;
   }
 }

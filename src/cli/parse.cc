@@ -28,9 +28,10 @@ void declare(CLI::App& app, const Syntax::Option& option) {
   };
   CLI::Option* added = app.add_option(option.names, take_all, option.help);
   if (!positional) added->option_text(option.value_name);
-  if (option.count == Count::any || option.count == Count::at_least_one) {
+  if (option.count == Count::any || option.count == Count::at_least_one ||
+      option.count == Count::list) {
     added->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
-    if (positional) added->expected(1, -1)->allow_extra_args();
+    if (positional || option.count == Count::list) added->expected(1, -1)->allow_extra_args();
   }
   added->required(option.count == Count::one || option.count == Count::at_least_one);
 }
@@ -84,6 +85,7 @@ Invocation parse(std::vector<std::string> arguments,
     check_arguments(arguments, *syntax);
     invocation.command = commands[syntax - syntaxes.begin()].get();
     invocation.can_capture = syntax->command != nullptr;
+    invocation.error_status = syntax->error_status;
     help = fmt::format("unspool {} --help", syntax->name);
     const auto dashes = std::ranges::find(arguments, "--");
     if (syntax->command != nullptr && dashes != arguments.end()) {

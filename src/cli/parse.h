@@ -21,6 +21,7 @@ Syntax full_syntax(Command& command, Verbosity& verbosity);
 struct Invocation {
   Command* command = nullptr;  // Null if help or the version was asked for, and has been printed.
   bool can_capture = false;    // The command takes a target.
+  int error_status = 1;
   Severity detail = Severity::progress;
 };
 

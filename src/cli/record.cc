@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include <cstdio>
 #include <optional>
 
@@ -12,10 +14,18 @@
 #include "cli/sink_flags.h"
 #include "cli/symbol_flags.h"
 #include "cli/target_flags.h"
-#include "formats/report.h"
+#include "cli/terminal_log.h"
+#include "formats/summary.h"
 
 namespace unspool::cli {
 namespace {
+
+// In a log, too, a summary should be a few short lines.
+size_t summary_width() {
+  constexpr size_t kInLog = 140;
+  const size_t width = terminal_width(STDERR_FILENO);
+  return width != 0 ? width : kInLog;
+}
 
 class Record final : public Command {
  public:
@@ -67,7 +77,7 @@ class Record final : public Command {
       publisher->publish(profile, profiler.parts().files);
     }
     const std::string summary =
-        formats::hottest_functions(profile, shown) +
+        formats::hottest_functions(profile, shown, summary_width()) +
         (profile.quality.taken > 0 ? summarize_quality(profile.quality) : "0 samples\n");
     std::fputs((summary + explain_empty_events(profile, settings)).c_str(), stderr);
     if (!no_symbols_) advise_on_names(profile, shown, log);

@@ -4,9 +4,11 @@
 
 #include "base/error.h"
 #include "base/file.h"
+#include "base/units.h"
 #include "cli/input_files.h"
 #include "cli/output_flags.h"
 #include "cli/selection_flags.h"
+#include "cli/terminal_log.h"
 #include "profile/ranking.h"
 
 namespace unspool::cli {
@@ -33,6 +35,11 @@ class Report : public Command {
     syntax.flag("--tree", "Print the call tree instead of a table", tree_);
     syntax.flag("--invert", "Print the tree from the innermost frames to their callers",
                 options_.inverted);
+    syntax.option("--depth", "COUNT", "Print the tree down to this many levels",
+                  [this](const std::string& text) {
+                    options_.depth = parse_count(text, 1, UINT32_MAX);
+                    tree_ = true;
+                  });
     syntax.option("--sort", "COST", "Order the table by self (default) or total",
                   [this](const std::string& text) {
                     options_.order =
@@ -43,12 +50,17 @@ class Report : public Command {
     syntax.option("--min", "PERCENT",
                   "Leave out rows with a smaller total (default: 0.5 in a tree)",
                   [this](const std::string& text) { least_percent_ = parse_percent(text); });
+    syntax.flag("--json", "Print JSON Lines, a row each, and all rows by default",
+                options_.as_json);
     inputs_.declare(syntax);
     outputs_.declare(syntax);
     return syntax;
   }
 
   int run(Log& log) override {
+    if (options_.as_json && outputs_.writes_standard_output()) {
+      throw Error(ErrorKind::usage, "--json and -o can't both write to standard output");
+    }
     outputs_.open();
     profile::Profile profile = inputs_.read(paths_, log);
     options_.event = outputs_.shown(profile.events);
@@ -59,8 +71,9 @@ class Report : public Command {
                    : "pass the selection; (?i) in a REGEX ignores case");
     }
     outputs_.write(profile, log);
-    if (outputs_.paths().empty()) {
-      const std::string heading = formats::report_heading(profile, options_.event);
+    if (outputs_.paths().empty() || options_.as_json) {
+      const std::string heading =
+          options_.as_json ? "" : formats::report_heading(profile, options_.event);
       write_all(STDOUT_FILENO, heading + body(std::move(profile)), "standard output");
     }
     return inputs_.left_some_out() ? 1 : 0;
@@ -71,11 +84,12 @@ class Report : public Command {
 
   std::string body(profile::Profile profile) {
     const bool tree = tree_ || options_.inverted;
-    if (options_.rows == 0) options_.rows = tree ? SIZE_MAX : 30;
+    if (options_.rows == 0) options_.rows = tree || options_.as_json ? SIZE_MAX : 30;
+    options_.width = terminal_width(STDOUT_FILENO);
     options_.least_percent = least_percent_.value_or(tree ? 0.5 : 0);
     options_.granularity = by_ == By::line     ? Granularity::line
                            : by_ == By::object ? Granularity::object
-                           : tree              ? Granularity::label
+                           : tree              ? Granularity::call
                                                : Granularity::function;
     if (by_ == By::thread && !tree) return formats::thread_table(profile, options_);
     std::vector groups(outputs_.groups().begin(), outputs_.groups().end());

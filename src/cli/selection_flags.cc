@@ -15,6 +15,8 @@ void add_selection_flags(Syntax& syntax, profile::Selection& selection) {
                   [&](const std::string& text) { selection.ignore.emplace_back(text); });
   syntax.repeated("--hide", "REGEX", "Give the cost of matching frames or objects to their callers",
                   [&](const std::string& text) { selection.hide.emplace_back(text); });
+  syntax.flag("--own-code", "Give the cost of system and standard libraries to their callers",
+              selection.hides_system_code);
   syntax.option("--thread", "REGEX", "Keep only threads whose 'process/thread TID' matches",
                 [&](const std::string& text) { selection.thread.emplace(text); });
 }

@@ -8,7 +8,7 @@
 
 namespace unspool::cli {
 
-// --focus, --ignore and --thread.
+// --focus, --ignore, --hide, --own-code and --thread.
 void add_selection_flags(Syntax& syntax, profile::Selection& selection);
 
 // --from and --to.

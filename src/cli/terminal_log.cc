@@ -1,5 +1,6 @@
 #include "cli/terminal_log.h"
 
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <cstdio>
@@ -41,6 +42,11 @@ Log::Sink terminal_sink() {
     }
     print(line);
   };
+}
+
+size_t terminal_width(int fd) {
+  winsize size{};
+  return ioctl(fd, TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
 }
 
 void print_error(const Error& error) {

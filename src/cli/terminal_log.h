@@ -10,4 +10,7 @@ Log::Sink terminal_sink();
 
 void print_error(const Error& error);
 
+// The columns of the terminal that `fd` leads to; zero if it is a file or a pipe.
+size_t terminal_width(int fd);
+
 }  // namespace unspool::cli

@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "base/units.h"
 
 namespace unspool::cli {
 namespace {
@@ -12,6 +13,7 @@ namespace {
 using profile::Profile;
 
 constexpr uint64_t kTakeEveryNs = 500 * kMillisecond;
+constexpr uint64_t kMemoryBudget = 256 * kMiB;
 
 void note_when_given(Syntax::Option& option, std::string& given) {
   option.take = [take = std::move(option.take), name = option.names, &given](const auto& text) {
@@ -52,7 +54,8 @@ void ViewFlags::check() const {
   }
 }
 
-ViewSource::ViewSource(ViewFlags& flags, Log& log, int command_output) : flags_(flags), log_(log) {
+ViewSource::ViewSource(ViewFlags& flags, Log& log, int command_output)
+    : flags_(flags), log_(log), budget_(kMemoryBudget) {
   flags.outputs.open();
   flags.paths.empty() ? open_target(command_output) : open_files();
 }
@@ -60,8 +63,8 @@ ViewSource::ViewSource(ViewFlags& flags, Log& log, int command_output) : flags_(
 void ViewSource::open_files() {
   Profile profile = with_groups(flags_.inputs.read(flags_.paths, log_));
   shown_ = flags_.outputs.shown(profile.events);
+  flags_.outputs.write_grouped(profile, log_);
   profile_.emplace(std::move(profile), ui::Stage::file);
-  write_outputs();
   control_.emplace();
 }
 
@@ -69,6 +72,11 @@ void ViewSource::open_target(int command_output) {
   Settings settings = flags_.target.settings(flags_.inputs.symbol_options(), log_);
   settings.options.target.launch.output = command_output;
   settings.options.target.launch.output_to_stderr = flags_.outputs.writes_standard_output();
+  settings.options.forgets_stacks = true;
+  settings.options.keeps_one_clock = true;
+  settings.symbols.is_short_of_memory = [this] { return budget_.is_tight(); };
+  agent::keep_allocator_lean();
+  if (!flags_.outputs.paths().empty()) whole_.emplace(log_);
   control_.emplace();
   const std::span<const profile::Event> events = profiler_.emplace(settings).events();
   shown_ = flags_.outputs.shown(events);
@@ -85,11 +93,13 @@ int ViewSource::run(const std::function<void()>& on_lingering) {
 int ViewSource::capture() {
   control_->start(*profiler_, flags_.target.duration_ns());
   do {
-    take_latest();
+    take_latest(false);
   } while (!control_->wait(kTakeEveryNs));
   control_->stop();
-  take_latest();
-  write_outputs();
+  take_latest(true);
+  if (whole_) flags_.outputs.write_grouped(std::move(*whole_).finish(), log_);
+  whole_.reset();
+  agent::return_free_memory();
   profile_->end();
   control_->check();
 
@@ -98,22 +108,17 @@ int ViewSource::capture() {
   return status;
 }
 
-void ViewSource::take_latest() {
-  profile_->append(with_groups(select(profiler_->take(), flags_.inputs.selection())));
-  if (profile_->status().dropped_ns > 0) {
-    log_.warn("dropping older samples, to keep at most {}; 'unspool record' keeps all",
-              format_count(ui::SharedProfile::kMostLiveSamples));
-  }
+void ViewSource::take_latest(bool is_last) {
+  Profile latest = with_groups(select(profiler_->take(), flags_.inputs.selection()));
+  if (whole_) whole_->add(latest, is_last);
+  const uint64_t generation = profile_->status().generation;
+  profile_->append(std::move(latest));
+  if (profile_->status().generation != generation) agent::return_free_memory();
 }
 
 Profile ViewSource::with_groups(Profile profile) const {
   return flags_.outputs.groups().empty() ? std::move(profile)
                                          : grouped(profile, flags_.outputs.groups());
-}
-
-void ViewSource::write_outputs() {
-  profile_->read(
-      [&](const Profile& profile, const auto&) { flags_.outputs.write_grouped(profile, log_); });
 }
 
 }  // namespace unspool::cli

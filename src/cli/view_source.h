@@ -5,10 +5,12 @@
 #include <string>
 #include <vector>
 
+#include "agent/memory_budget.h"
 #include "cli/input_files.h"
 #include "cli/output_flags.h"
 #include "cli/run_control.h"
 #include "cli/target_flags.h"
+#include "cli/whole_recording.h"
 #include "ui/shared_profile.h"
 
 namespace unspool::cli {
@@ -50,14 +52,15 @@ class ViewSource {
   void open_files();
   void open_target(int command_output);
   int capture();
-  void take_latest();
+  void take_latest(bool is_last);
   profile::Profile with_groups(profile::Profile profile) const;
-  void write_outputs();
 
   ViewFlags& flags_;
   Log& log_;
   std::optional<RunControl> control_;
+  agent::MemoryBudget budget_;
   std::optional<Profiler> profiler_;
+  std::optional<WholeRecording> whole_;  // Only if there are files to write.
   std::optional<ui::SharedProfile> profile_;
   profile::EventId shown_ = 0;
 };

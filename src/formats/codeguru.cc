@@ -42,9 +42,12 @@ void write_codeguru(const Profile& profile, EventId shown, const Sink& sink) {
   tree.walk(
       [&](NodeId id) {
         const CallTree::Node& node = tree[id];
-        json.key(id == CallTree::kRoot ? "callgraph" : frames[node.frame].label()).open('{');
-        if (id != CallTree::kRoot && !frames[node.frame].file.empty()) {
-          json.member("file", frames[node.frame].file);
+        if (id == CallTree::kRoot) {
+          json.key("callgraph").open('{');
+        } else {
+          const Frame& frame = frames[node.frame];
+          json.key(frame.with_file(frame.label())).open('{');
+          if (!frame.file.empty()) json.member("file", frame.file);
         }
         if (node.self != 0) json.key("counts").open('{').member(state, count(node.self)).close();
         if (!tree.children(id).empty()) json.key("children").open('{');

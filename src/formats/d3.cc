@@ -7,13 +7,13 @@ namespace unspool::formats {
 using namespace profile;
 
 void write_d3(const Profile& profile, EventId shown, const Sink& sink) {
-  const FrameTable frames(profile, Granularity::name);
+  const FrameTable frames(profile, Granularity::source);
   const CallTree tree(profile, frames, {.event = shown});
   JsonWriter json(sink);
   tree.walk(
       [&](NodeId id) {
         const Frame* const frame = id == CallTree::kRoot ? nullptr : &frames[tree[id].frame];
-        json.open('{').member("name", frame != nullptr ? frame->name : "all");
+        json.open('{').member("name", frame != nullptr ? frame->with_file(frame->name) : "all");
         json.member("value", tree[id].total);
         if (frame != nullptr && frame->kind == FrameKind::kernel) json.member("libtype", "kernel");
         json.key("children").open('[');

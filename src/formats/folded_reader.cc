@@ -1,44 +1,21 @@
 #include <absl/container/flat_hash_map.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <optional>
 
 #include "base/error.h"
 #include "base/text.h"
+#include "formats/folded_weights.h"
 #include "formats/read.h"
 #include "formats/text_lines.h"
 #include "profile/builder.h"
+#include "profile/markers.h"
 
 namespace unspool::formats {
 namespace {
 
 using namespace profile;
-
-struct Weight {
-  long double value = 0;  // Holds every int64_t exactly.
-  bool has_fraction() const { return value != std::floor(value); }
-};
-
-// Takes the number off the end of `line`, if it has one after a gap.
-std::optional<Weight> take_weight(std::string_view& line) {
-  const size_t start = line.find_last_not_of("0123456789.eE+") + 1;
-  const std::string_view stack = trim_blanks(line.substr(0, start));
-  if (stack.size() == start && start != 0) return std::nullopt;
-  const std::string_view digits = line.substr(start);
-  const auto parses = [&](auto& number) {
-    const auto [end, error] = std::from_chars(digits.begin(), digits.end(), number);
-    return error == std::errc() && end == digits.end();
-  };
-  uint64_t whole = 0;
-  double real = 0;
-  if (!parses(whole) && !parses(real)) return std::nullopt;
-  line = stack;
-  return Weight{real != 0 || digits.find_first_of(".eE") != digits.npos
-                    ? static_cast<long double>(real)
-                    : static_cast<long double>(whole)};
-}
 
 // A spreadsheet puts quotes around a line that has a separator in it.
 std::string_view unquoted(std::string_view line) {
@@ -46,81 +23,104 @@ std::string_view unquoted(std::string_view line) {
   return quoted ? trim_blanks(line.substr(1, line.size() - 2)) : line;
 }
 
-// Calls `visit(stack, weight)` for each line that is not blank or a comment.
-template <class Visit>
-void for_each_stack(std::string_view text, const Visit& visit) {
-  size_t count = 0;
-  for (TextLines lines(text); lines.next();) {
-    const std::string_view line = unquoted(lines.line());
-    std::string_view stack = line;
-    if (line.empty() || line.starts_with("# ")) continue;
-    try {
-      const std::optional<Weight> weight = take_weight(stack);
-      if (!weight && line.starts_with('#')) continue;
-      if (!weight) {
-        constexpr size_t kShown = 60;
-        throw Error(ErrorKind::bad_input, "'{}{}' does not end in a weight",
-                    line.size() > kShown ? "..." : "",
-                    printable(line.substr(line.size() - std::min(line.size(), kShown))))
-            .with_remedy("folded lines look like 'main;parse;read 1234', with no sign or commas");
-      }
-      if (++count > kMostSamples) {
-        throw Error(ErrorKind::bad_input, "over the limit of {} lines", format_count(kMostSamples));
-      }
-      visit(stack, *weight);
-    } catch (const Error& error) {
-      throw error.within(fmt::format("line {}", lines.number()));
-    }
-  }
-}
-
-// What only the whole file can tell.
-struct Layout {
-  bool two_columns = false;  // Before and after, as difffolded.pl writes.
-  int scale = 1;             // Values are whole, so fractional weights are multiplied.
+// A line that is not blank or a comment.
+struct StackLine {
+  size_t number = 0;
+  std::string frames;
+  Weight weight = 0;
 };
 
-Layout find_layout(std::string_view text) {
-  constexpr int kScaleForFractions = 1000;
-  Layout layout;
-  size_t lines = 0;
-  size_t with_two = 0;
-  for_each_stack(text, [&](std::string_view stack, Weight weight) {
-    ++lines;
-    with_two += take_weight(stack) && !stack.empty() ? 1 : 0;
-    if (weight.has_fraction()) layout.scale = kScaleForFractions;
-  });
-  layout.two_columns = lines > 1 && with_two == lines;
-  return layout;
+// Returns false at the end of the text.
+bool read_line(TextLines& lines, StackLine& result) {
+  while (lines.next()) {
+    const std::string_view line = unquoted(lines.line());
+    std::string_view frames = line;
+    if (line.empty() || line.starts_with("# ")) continue;
+    if (const std::optional<Weight> weight = take_weight(frames)) {
+      result.number = lines.number();
+      result.frames = frames;
+      result.weight = *weight;
+      return true;
+    }
+    if (line.starts_with('#')) continue;
+    constexpr size_t kShown = 60;
+    throw Error(ErrorKind::bad_input, "line {}: '{}{}' does not end in a weight", lines.number(),
+                line.size() > kShown ? "..." : "",
+                printable(line.substr(line.size() - std::min(line.size(), kShown))))
+        .with_remedy("folded lines look like 'main;parse;read 1234', with no sign or commas");
+  }
+  return false;
+}
+
+bool has_second_weight(const StackLine& line) {
+  std::string_view frames = line.frames;
+  return take_weight(frames) && !frames.empty();
+}
+
+bool is_marker(std::string_view name) {
+  return name.starts_with(kTruncationPrefix) || name == kRareCallers ||
+         state_named(name) != ThreadState::running;
 }
 
 class FoldedReader {
  public:
-  Profile read(std::string_view text, Log& log) {
-    const Layout layout = find_layout(text);
-    Profile& profile = builder_.profile();
-    profile.events = {{std::string(kAnonymousEvent)}};
-    if (layout.two_columns) {
-      profile.events = {{"after"}, {"before"}};
+  Profile read(TextLines lines, Log& log) {
+    // difffolded.pl ends each line in two numbers, but so may a name with a number of its own.
+    constexpr size_t kLinesThatDecide = 1000;
+    std::vector<StackLine> first_lines;
+    StackLine line;
+    bool has_two = true;
+    while (has_two && first_lines.size() < kLinesThatDecide && read_line(lines, line)) {
+      has_two = has_second_weight(first_lines.emplace_back(line));
+    }
+    std::vector<Event>& events = builder_.profile().events;
+    events = {{std::string(kAnonymousEvent)}};
+    if (has_two && first_lines.size() > 1) {
+      events = {{"after"}, {"before"}};
       log.notice("every line ends in two numbers: taking them for 'before' and 'after'");
     }
-    if (layout.scale != 1) {
-      log.warn("some weights have a fraction, so all are multiplied by {}", layout.scale);
-    }
-    builder_.intern(Thread{});
-    for_each_stack(text, [&](std::string_view frames, Weight weight) {
-      const std::optional<Weight> before = layout.two_columns ? take_weight(frames) : std::nullopt;
-      const StackId stack = read_stack(frames);
-      add(stack, 0, weight.value * layout.scale);
-      if (before) add(stack, 1, before->value * layout.scale);
-    });
-    return std::move(profile);
+    for (const StackLine& first : first_lines) add(first);
+    while (read_line(lines, line)) add(line);
+    return finish(log);
   }
 
  private:
-  void add(StackId stack, EventId event, long double weight) {
-    const int64_t value = std::llround(std::min<long double>(weight, kMostTotalValue + 1));
-    if (value != 0) builder_.add({.value = value, .stack = stack, .event = event});
+  size_t columns() const { return builder_.profile().events.size(); }
+
+  void add(const StackLine& line) try {
+    if (++lines_ > kMostSamples) {
+      throw Error(ErrorKind::bad_input, "over the limit of {} lines", format_count(kMostSamples));
+    }
+    std::string_view frames = line.frames;
+    const std::optional<Weight> before = columns() == 2 ? take_weight(frames) : std::nullopt;
+    if (columns() == 2 && !before) {
+      throw Error(ErrorKind::bad_input, "it ends in one number, and the lines before it in two");
+    }
+    const size_t first = columns() * read_stack(frames);
+    weights_.resize(std::max(weights_.size(), first + columns()));
+    weights_[first] += line.weight;
+    if (before) weights_[first + 1] += *before;
+  } catch (const Error& error) {
+    throw error.within(fmt::format("line {}", line.number));
+  }
+
+  Profile finish(Log& log) {
+    const int32_t decimals = decimals_for(weights_);
+    if (decimals != 0) {
+      log.warn("{}, so all are multiplied by 1e{}",
+               decimals > 0 ? "some weights have a fraction" : "the weights are very large",
+               decimals);
+    }
+    for (Event& event : builder_.profile().events) event.decimals = decimals;
+    builder_.intern(Thread{});
+    const Weight scale = std::pow(Weight{10}, decimals);
+    for (size_t i = 0; i < weights_.size(); ++i) {
+      const Sample sample{.value = std::llround(weights_[i] * scale),
+                          .stack = static_cast<StackId>(i / columns()),
+                          .event = static_cast<EventId>(i % columns())};
+      if (sample.value != 0) builder_.add(sample);
+    }
+    return std::move(builder_.profile());
   }
 
   StackId read_stack(std::string_view frames) {
@@ -139,7 +139,8 @@ class FoldedReader {
   }
 
   LocationId location(std::string_view frames) {
-    const auto [entry, added] = locations_.try_emplace(frames);
+    const auto [entry, added] =
+        locations_.try_emplace(absl::string_view(frames.data(), frames.size()));
     if (!added) return entry->second;
     Location location;
     const auto add_line = [&](std::string_view name) {
@@ -153,7 +154,7 @@ class FoldedReader {
     if (frames.ends_with("_[j]")) location.kind = FrameKind::jit;
     if (location.kind != FrameKind::native) {
       frames.remove_suffix(kSuffixSize);
-    } else if (frames.starts_with("[truncated")) {
+    } else if (is_marker(frames)) {
       location.kind = FrameKind::marker;
     }
     add_line(frames);
@@ -162,15 +163,16 @@ class FoldedReader {
 
   Builder builder_;
   StackBudget budget_;
-  absl::flat_hash_map<std::string_view, LocationId> locations_;
+  absl::flat_hash_map<std::string, LocationId> locations_;
+  std::vector<Weight> weights_;  // By stack, and then by event.
+  size_t lines_ = 0;
   std::vector<LocationId> stack_;
 };
 
 }  // namespace
 
-Profile parse_folded(std::string_view text, Log& log) {
-  const std::optional<std::string> converted = utf8_from_utf16(text);
-  return FoldedReader().read(converted ? std::string_view(*converted) : text, log);
+Profile parse_folded(Source text, Log& log) {
+  return FoldedReader().read(TextLines(std::move(text)), log);
 }
 
 }  // namespace unspool::formats

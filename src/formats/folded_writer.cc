@@ -10,7 +10,7 @@ namespace unspool::formats {
 using namespace profile;
 
 void write_folded(const Profile& profile, EventId shown, const Sink& sink) {
-  const FrameTable frames(profile);
+  const FrameTable frames(profile, Granularity::label);
   std::vector<std::string> labels;
   for (FrameId id = 0; id < frames.size(); ++id) {
     std::ranges::replace(labels.emplace_back(frames[id].label()), ';', ':');

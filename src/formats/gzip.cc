@@ -43,6 +43,61 @@ void end_deflating(z_stream* stream) {
   deflateEnd(stream);
 }
 
+class GzipReader {
+ public:
+  GzipReader(Source packed, uint64_t limit) : packed_(std::move(packed)), limit_(limit) {
+    if (inflateInit2(&stream_, kGzipWindow) != Z_OK)
+      throw Error::from_number(ENOMEM, "can't unpack");
+  }
+  GzipReader(const GzipReader&) = delete;
+  GzipReader& operator=(const GzipReader&) = delete;
+  ~GzipReader() { inflateEnd(&stream_); }
+
+  std::string_view next() {
+    for (;;) {
+      if (input_.empty()) bytes_in_ += (input_ = packed_()).size();
+      if (is_between_files_) {
+        if (!input_.starts_with('\x1f')) return {};
+        inflateReset(&stream_);  // Joined files are one file.
+      }
+      const auto [status, output] =
+          pump(stream_, input_, chunk_, [&] { return inflate(&stream_, Z_NO_FLUSH); });
+      is_between_files_ = status == Z_STREAM_END;
+      bytes_out_ += output.size();
+      check(status);
+      if (!output.empty()) return output;
+    }
+  }
+
+ private:
+  void check(int status) const {
+    const uint64_t position = bytes_in_ - input_.size();
+    if (status != Z_OK && status != Z_STREAM_END) {
+      throw Error(ErrorKind::bad_input, "the gzip data {} at byte {}",
+                  status == Z_BUF_ERROR ? "ends early" : "is damaged", position)
+          .with_remedy("copy or record the file again");
+    }
+    if (bytes_out_ > limit_) {
+      throw Error(ErrorKind::bad_input, "it unpacks to over the limit of {}", format_size(limit_));
+    }
+    if (bytes_out_ > kHarmlessSize && bytes_out_ > kMostSwelling * position) {
+      throw Error(ErrorKind::bad_input,
+                  "it unpacks to over the limit of {} times its size, like a compression bomb",
+                  kMostSwelling)
+          .with_remedy("if you trust it, unpack it with gunzip first");
+    }
+  }
+
+  Source packed_;
+  uint64_t limit_;
+  z_stream stream_{};
+  std::string_view input_;  // What is left of the latest piece.
+  Chunk chunk_{};
+  uint64_t bytes_in_ = 0;
+  uint64_t bytes_out_ = 0;
+  bool is_between_files_ = false;
+};
+
 }  // namespace
 
 void GzipWriter::write(std::string_view data) {
@@ -92,36 +147,12 @@ std::string gzip(std::string_view data) {
 
 bool is_gzip(std::string_view data) { return data.starts_with("\x1f\x8b"); }
 
+Source gunzip(Source packed, uint64_t limit) {
+  return std::bind_front(&GzipReader::next, std::make_shared<GzipReader>(std::move(packed), limit));
+}
+
 std::string gunzip(std::string_view data, uint64_t limit) {
-  z_stream stream{};
-  if (inflateInit2(&stream, kGzipWindow) != Z_OK) throw Error::from_number(ENOMEM, "can't unpack");
-  const std::unique_ptr<z_stream, int (*)(z_stream*)> ending(&stream, inflateEnd);
-  std::string result;
-  Chunk chunk;
-  for (std::string_view rest = data;;) {
-    const auto [status, output] =
-        pump(stream, rest, chunk, [&] { return inflate(&stream, Z_NO_FLUSH); });
-    const size_t position = data.size() - rest.size();
-    if (status != Z_OK && status != Z_STREAM_END) {
-      throw Error(ErrorKind::bad_input, "the gzip data {} at byte {}",
-                  status == Z_BUF_ERROR ? "ends early" : "is damaged", position)
-          .with_remedy("copy or record the file again");
-    }
-    result += output;
-    if (result.size() > limit) {
-      throw Error(ErrorKind::bad_input, "it unpacks to over the limit of {}", format_size(limit));
-    }
-    if (result.size() > kHarmlessSize && result.size() > kMostSwelling * position) {
-      throw Error(ErrorKind::bad_input,
-                  "it unpacks to over the limit of {} times its size, like a compression bomb",
-                  kMostSwelling)
-          .with_remedy("if you trust it, unpack it with gunzip first");
-    }
-    if (status == Z_STREAM_END) {
-      if (!is_gzip(rest)) return result;
-      inflateReset(&stream);  // Joined files are one file.
-    }
-  }
+  return read_all(gunzip(from_memory(data), limit));
 }
 
 }  // namespace unspool::formats

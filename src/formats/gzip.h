@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "formats/sink.h"
+#include "formats/source.h"
 
 struct z_stream_s;  // NOLINT(readability-identifier-naming): zlib's.
 
@@ -31,7 +32,8 @@ std::string gzip(std::string_view data);
 
 bool is_gzip(std::string_view data);
 
-// Throws if `data` is damaged, holds more than `limit` bytes, or swells as only a bomb does.
+// These throw if the data is damaged, holds more than `limit` bytes, or swells as only a bomb does.
+Source gunzip(Source packed, uint64_t limit);
 std::string gunzip(std::string_view data, uint64_t limit);
 
 }  // namespace unspool::formats

@@ -8,10 +8,14 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "formats/change_report.h"
+#include "formats/format.h"
 #include "formats/gzip.h"
 #include "formats/json_writer.h"
 #include "formats/web_assets.h"
 #include "formats/wording.h"
+#include "profile/source_files.h"
+#include "profile/system_code.h"
 
 namespace unspool::formats {
 namespace {
@@ -26,6 +30,31 @@ std::span<const Item> past(const std::vector<Item>& items, size_t count) {
   return std::span(items).subspan(std::min(count, items.size()));
 }
 
+void write_comparison(JsonWriter& json, const Comparison& comparison) {
+  const FrameTable frames(comparison.profile, Granularity::source);
+  const Changes selves = find_changes(comparison, frames, Measure::self);
+  std::vector<double> self_noise(frames.size());
+  for (const Change& change : selves.rows) self_noise[change.frame] = change.noise;
+
+  json.key("comparison").open('{');
+  json.member("per", kBasisNames[static_cast<size_t>(comparison.basis)]);
+  json.array("divisors", comparison.exposures, [&](const Exposure& side) { json.value(side.sum); });
+  json.member("summary", describe_comparison(comparison, selves));
+  json.member("totalNoise", selves.total.noise);
+  json.array("noise", find_changes(comparison, frames, Measure::total).rows,
+             [&](const Change& change) {
+               const Frame& frame = frames[change.frame];
+               json.open('[').value(frame.name).value(frame.file);
+               json.value(frame.kind == FrameKind::kernel);
+               json.value(self_noise[change.frame]).value(change.noise).close();
+             });
+  json.close();
+}
+
+size_t first_sample(const Profile& profile, const ViewerUpdate& update) {
+  return std::min({update.from.samples, update.lasting_samples, profile.samples.size()});
+}
+
 std::string encode_header(const Profile& profile, const ViewerUpdate& update) {
   std::string text;
   const Sink sink = append_to(text);
@@ -33,21 +62,24 @@ std::string encode_header(const Profile& profile, const ViewerUpdate& update) {
   json.open('{').member("mode", kModeNames[static_cast<size_t>(update.mode)]);
   json.member("generation", update.generation).member("shown", update.shown);
   json.member("title", profile.title).member("duration", profile.duration_ns / kMicrosecond);
-  json.key("quality").open('{').member("taken", profile.quality.taken);
-  json.member("lost", profile.quality.lost).member("summary", describe_quality(profile.quality));
-  json.array("truncated", profile.quality.truncated, [&](const auto& entry) {
-    json.open('{').member("reason", entry.first).member("count", entry.second).close();
-  });
-  json.close();
+  json.member("firstSample", first_sample(profile, update));
+  json.member("lastingSamples", std::min(update.lasting_samples, profile.samples.size()));
+  json.key("quality").open('{').member("isKnown", !profile.quality.backend.empty());
+  json.member("taken", profile.quality.taken).member("lost", profile.quality.lost).close();
+  if (update.comparison != nullptr) write_comparison(json, *update.comparison);
+  const bool is_served = update.mode >= ViewerMode::served;
+  json.array("exports", all_formats().first(is_served ? all_formats().size() : 0),
+             [&](const Format& format) { json.value(format.suffix); });
   json.array("events", profile.events, [&](const Event& event) {
-    json.open('{').member("name", event.name);
+    json.open('{').member("name", event.name).member("isSnapshot", event.is_snapshot());
     json.member("unit", kUnitNames[static_cast<size_t>(event.unit)]).close();
   });
   json.array("objects", profile.objects,
              [&](const Object& object) { json.value(base_name(object.path)); });
   json.array("functions", past(profile.functions, update.from.functions),
              [&](const Function& function) {
-               json.open('[').value(function.name).value(function.file).close();
+               json.open('[').value(function.name).value(function.file);
+               json.value(home_of(function)).close();
              });
   json.array("addresses", past(profile.locations, update.from.locations),
              [&](const Location& location) {
@@ -87,6 +119,7 @@ std::string encode_for_viewer(const Profile& profile, const ViewerUpdate& update
   bytes += header;
 
   const auto locations = past(profile.locations, update.from.locations);
+  SystemCode system_code(profile);
   add(locations.size());
   for (const Location& location : locations) {
     add(static_cast<uint64_t>(location.kind));
@@ -95,6 +128,9 @@ std::string encode_for_viewer(const Profile& profile, const ViewerUpdate& update
     for (const Line& line : std::views::reverse(location.lines)) {
       add(line.function);
       add(line.line);
+    }
+    for (size_t line = std::max<size_t>(1, location.lines.size()); line-- > 0;) {
+      add(system_code.holds(location, line) ? 1 : 0);
     }
   }
 
@@ -106,7 +142,7 @@ std::string encode_for_viewer(const Profile& profile, const ViewerUpdate& update
     for (const LocationId at : std::views::reverse(stack)) add(at);
   }
 
-  const auto samples = past(profile.samples, update.from.samples);
+  const auto samples = past(profile.samples, first_sample(profile, update));
   add(samples.size());
   for (const Sample& sample : samples) add(sample.stack);
   for (const Sample& sample : samples) add(sample.thread);
@@ -117,6 +153,7 @@ std::string encode_for_viewer(const Profile& profile, const ViewerUpdate& update
     const int64_t time = sample.time_ns < 0 ? -1 : sample.time_ns / int64_t{kMicrosecond};
     add(protozero::encode_zigzag64(time - std::exchange(previous, time)));
   }
+  for (const Sample& sample : samples) add(sample.duration_ns / kMicrosecond);
   return gzip(bytes);
 }
 
@@ -125,7 +162,8 @@ void write_html(const Profile& profile, EventId shown, const Sink& sink) {
 }
 
 void write_comparison_html(const Comparison& comparison, const Sink& sink) {
-  const ViewerUpdate update{.mode = ViewerMode::comparison, .shown = Comparison::kAfter};
+  const ViewerUpdate update{
+      .mode = ViewerMode::comparison, .shown = Comparison::kAfter, .comparison = &comparison};
   write_page(comparison.profile.title, encode_for_viewer(comparison.profile, update), sink);
 }
 

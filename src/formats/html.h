@@ -32,6 +32,9 @@ struct ViewerUpdate {
   profile::EventId shown = 0;
   uint64_t generation = 0;  // Changes when a live profile's tables do more than grow.
   ViewerCursor from;
+  // The samples past this many are a snapshot, which the next update replaces.
+  size_t lasting_samples = SIZE_MAX;
+  const profile::Comparison* comparison = nullptr;  // Whose profile it is, in that mode.
 };
 
 // The tables past the cursor, gzipped. web/src/wire.ts reads this, and describes it.

@@ -7,6 +7,7 @@
 #include <charconv>
 
 #include "formats/wording.h"
+#include "profile/pattern.h"
 
 namespace unspool::formats::pprof {
 namespace {
@@ -18,6 +19,8 @@ constexpr std::string_view kPrefix = "#unspool ";
 
 constexpr std::array<std::string_view, 5> kStandIns{"", "[kernel]", "[jit]", "[interpreted]",
                                                     "[marker]"};
+
+constexpr std::array<std::string_view, 3> kExtentNames{"unknown", "whole_run", "window"};
 
 constexpr std::array<std::pair<std::string_view, uint64_t Quality::*>, 7> kCounts{{
     {"taken", &Quality::taken},
@@ -59,8 +62,20 @@ void add_quality(Quality& quality, std::string_view pairs) {
 
 }  // namespace
 
+std::string Notes::key_of(const Function& function) {
+  return fmt::format("{}\t{}\t{}", function.start_line, function.name, function.file);
+}
+
+Extent Notes::extent_or_implied() const {
+  static const Pattern kOfWindow(R"(^all processes$|^cgroup /|[( ]pid \d+\)$)");
+  if (extent || events.empty()) return extent.value_or(Extent::unknown);
+  return kOfWindow.matches(title) ? Extent::window : Extent::whole_run;
+}
+
 std::vector<std::string> Notes::to_comments() const {
   std::vector<std::string> comments{"title " + title};
+  const auto extent_name = kExtentNames[static_cast<size_t>(extent.value_or(Extent::unknown))];
+  comments.push_back(fmt::format("capture {} {}", extent_name, capture_id));
   for (const Event& event : events) {
     comments.push_back(fmt::format("event {} {} {}", kUnitNames[static_cast<size_t>(event.unit)],
                                    event.period_ns, event.name));
@@ -77,6 +92,7 @@ std::vector<std::string> Notes::to_comments() const {
     comments.push_back(fmt::format("kind {} {} {}", kKindNames[static_cast<size_t>(kind)],
                                    mapping.first, mapping.second));
   }
+  for (const auto& [key, home] : homes) comments.push_back(fmt::format("home {}\t{}", key, home));
   for (std::string& comment : comments) comment.insert(0, kPrefix);
   return comments;
 }
@@ -91,6 +107,14 @@ void Notes::read_comment(std::string_view comment) {
     const auto unit = named<Unit>(kUnitNames, take_word(comment));
     const uint64_t period = to_number(take_word(comment));
     events.push_back({std::string(comment), unit, period});
+  } else if (topic == "capture") {
+    // pprof's tools keep the note of each capture that they merge.
+    const bool is_first = !extent;
+    extent = is_first ? named<Extent>(kExtentNames, take_word(comment)) : Extent::unknown;
+    capture_id = is_first ? to_number(comment) : 0;
+  } else if (topic == "home") {
+    const size_t tab = comment.rfind('\t');
+    homes[std::string(comment.substr(0, tab))] = comment.substr(tab + 1);
   } else if (topic == "quality") {
     add_quality(quality, comment);
   } else if (topic == "truncated") {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,8 +16,17 @@ struct Notes {
   std::string title;
   std::vector<profile::Event> events;
   profile::Quality quality;
+  std::optional<profile::Extent> extent;
+  uint64_t capture_id = 0;
+  // Function::home_file, where there is one, by key_of(). Other tools renumber functions.
+  std::map<std::string, std::string> homes;
   // By mapping id and path, since other tools renumber mappings. Only where the path misleads.
   std::map<std::pair<uint64_t, std::string>, profile::FrameKind> kinds;
+
+  static std::string key_of(const profile::Function& function);
+
+  // The first version of the format had no note for the extent, but its titles tell.
+  profile::Extent extent_or_implied() const;
 
   std::vector<std::string> to_comments() const;
 

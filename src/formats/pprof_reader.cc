@@ -9,6 +9,7 @@
 #include "formats/pprof_schema.h"
 #include "formats/read.h"
 #include "profile/builder.h"
+#include "profile/markers.h"
 
 namespace unspool::formats {
 namespace {
@@ -52,6 +53,7 @@ class PprofReader {
              [&](auto& field) { read_location(field.bytes()); });
     for_each(ProfileField::sample, "sample", [&](auto& field) { read_sample(field.bytes()); });
     if (negative_values_ != 0) log.warn("left out {} negative values", negative_values_);
+    if (has_bad_time_) log.warn("left out a time that is out of range; the samples are all kept");
 
     Profile& profile = builder_.profile();
     std::ranges::sort(profile.samples, {}, [](const Sample& sample) {
@@ -105,23 +107,26 @@ class PprofReader {
   }
 
   // A small file could otherwise have one long string copied until memory runs out.
-  std::string text(uint64_t index) {
-    copied_ += view(index).size();
+  std::string copy(std::string_view text) {
+    copied_ += text.size();
     if (copied_ > kMostFileBytes) {
       throw Error(ErrorKind::bad_input, "the names add up to over the limit of {}",
                   format_size(kMostFileBytes));
     }
-    return std::string(view(index));
+    return std::string(text);
   }
+
+  std::string text(uint64_t index) { return copy(view(index)); }
 
   ValueType read_value_type(std::string_view message) const {
     const Numbers<ValueTypeField> fields(message);
     return {view(fields[ValueTypeField::type]), view(fields[ValueTypeField::unit])};
   }
 
-  static int64_t checked_time(uint64_t time) {
-    if (time > kMostTime) throw Error(ErrorKind::bad_input, "the time {} is out of range", time);
-    return static_cast<int64_t>(time);
+  // The samples are right without their times, so a bad one only becomes unknown.
+  int64_t checked_time(uint64_t time, int64_t unknown = 0) {
+    has_bad_time_ |= time > kMostTime;
+    return time > kMostTime ? unknown : static_cast<int64_t>(time);
   }
 
   void read_header() {
@@ -131,7 +136,8 @@ class PprofReader {
              [&](auto& field) { header.sample_types.push_back(read_value_type(field.bytes())); });
     for_each(ProfileField::period_type, "period type",
              [&](auto& field) { header.period_type = read_value_type(field.bytes()); });
-    for_each(ProfileField::period, "period", [&](auto& field) { header.period = field.number(); });
+    for_each(ProfileField::period, "period",
+             [&](auto& field) { header.period = checked_time(field.number()); });
     for_each(ProfileField::default_sample_type, "default type",
              [&](auto& field) { header.default_type = view(field.number()); });
     for_each(ProfileField::time_nanos, "start",
@@ -147,6 +153,8 @@ class PprofReader {
 
     profile.title = notes_.title;
     profile.quality = notes_.quality;
+    profile.extent = notes_.extent_or_implied();
+    profile.capture_id = notes_.capture_id;
     header.noted_events = notes_.events;
     value_count_ = header.sample_types.size();
     columns_ = find_columns(header);
@@ -181,6 +189,10 @@ class PprofReader {
                       .start_line = static_cast<uint32_t>(fields[FunctionField::start_line])};
     if (function.name.empty()) function.name = function.system_name;
     if (function.system_name == function.name) function.system_name.clear();
+    if (!notes_.homes.empty()) {
+      const auto home = notes_.homes.find(Notes::key_of(function));
+      if (home != notes_.homes.end()) function.home_file = copy(home->second);
+    }
     define(functions_, fields[FunctionField::id], builder_.intern(function));
   }
 
@@ -221,7 +233,9 @@ class PprofReader {
     } else if (key == kCpuLabel && number <= INT16_MAX) {
       sample.cpu = static_cast<int16_t>(number);
     } else if (key == kTimeLabel && !notes_.events.empty()) {
-      sample.time_ns = checked_time(number);
+      sample.time_ns = checked_time(number, Sample::kNoTime);
+    } else if (key == kDurationLabel && !notes_.events.empty()) {
+      sample.duration_ns = checked_time(number);
     }
   }
 
@@ -242,6 +256,18 @@ class PprofReader {
       }
     }
     return entry->second = builder_.intern(thread);
+  }
+
+  // The first version of the format gave no durations, but a wait lasts as long as it weighs.
+  Sample with_duration(Sample sample) const {
+    const Profile& profile = builder_.profile();
+    if (sample.time_ns == Sample::kNoTime) {
+      sample.duration_ns = 0;
+    } else if (sample.duration_ns == 0 && profile.events[sample.event].unit == Unit::nanoseconds &&
+               state_of(profile, sample.stack) != ThreadState::running) {
+      sample.duration_ns = sample.value;
+    }
+    return sample;
   }
 
   void read_sample(std::string_view message) {
@@ -268,7 +294,7 @@ class PprofReader {
     for (const Column& column : columns_) {
       const auto value = static_cast<int64_t>(values_[column.index]);
       if (__builtin_mul_overflow(value, column.scale, &sample.value)) sample.value = INT64_MAX;
-      if (value > 0) builder_.add(sample);
+      if (value > 0) builder_.add(with_duration(sample));
       negative_values_ += value < 0 ? 1 : 0;
       ++sample.event;
     }
@@ -284,6 +310,7 @@ class PprofReader {
   size_t value_count_ = 0;
   std::vector<Column> columns_;
   size_t negative_values_ = 0;
+  bool has_bad_time_ = false;
 
   Builder builder_;
   StackBudget budget_;

@@ -65,5 +65,6 @@ constexpr std::string_view kPidLabel = "pid";
 constexpr std::string_view kTidLabel = "tid";
 constexpr std::string_view kCpuLabel = "cpu";
 constexpr std::string_view kTimeLabel = "time";
+constexpr std::string_view kDurationLabel = "duration";
 
 }  // namespace unspool::formats::pprof

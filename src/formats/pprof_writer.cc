@@ -126,6 +126,7 @@ class PprofWriter {
     const uint32_t cpu_key = strings_.index(kCpuLabel);
     const uint32_t cpu_unit = strings_.index("id");
     const uint32_t time_key = strings_.index(kTimeLabel);
+    const uint32_t duration_key = strings_.index(kDurationLabel);
     const uint32_t time_unit = strings_.index("nanoseconds");
     std::vector<std::string> thread_labels;
     thread_labels.reserve(profile_.threads.size());
@@ -153,6 +154,9 @@ class PprofWriter {
       }
       if (sample->time_ns != Sample::kNoTime) {
         add_label(message, time_key, LabelField::num, sample->time_ns, time_unit);
+      }
+      if (sample->duration_ns != 0) {
+        add_label(message, duration_key, LabelField::num, sample->duration_ns, time_unit);
       }
       out_.add_message(ProfileField::sample, encoded);
       if (buffer_.size() > 256 * kKiB) gzip_.write(std::exchange(buffer_, {}));
@@ -235,6 +239,7 @@ class PprofWriter {
       add_number(message, FunctionField::system_name, strings_.index(function.system_name));
       add_number(message, FunctionField::filename, strings_.index(function.file));
       add_number(message, FunctionField::start_line, function.start_line);
+      if (!function.home_file.empty()) notes_.homes[Notes::key_of(function)] = function.home_file;
     }
   }
 
@@ -252,7 +257,11 @@ class PprofWriter {
   std::vector<size_t> first_columns_;  // By event.
   size_t columns_ = 0;
   absl::flat_hash_map<std::pair<ObjectId, FrameKind>, uint64_t> mapping_ids_;
-  Notes notes_{.title = profile_.title, .events = profile_.events, .quality = profile_.quality};
+  Notes notes_{.title = profile_.title,
+               .events = profile_.events,
+               .quality = profile_.quality,
+               .extent = profile_.extent,
+               .capture_id = profile_.capture_id};
 };
 
 }  // namespace

@@ -1,10 +1,8 @@
 #include "formats/read.h"
 
 #include <algorithm>
-#include <optional>
 
 #include "base/error.h"
-#include "base/file.h"
 #include "formats/gzip.h"
 
 namespace unspool::formats {
@@ -37,23 +35,28 @@ void refuse_other_formats(std::string_view bytes) {
   }
 }
 
+// pprof refers to all parts of itself, so only folded text can be read as it comes.
+Profile read_any(Source source, Log& log) {
+  if (is_gzip(peek(source, 2))) source = gunzip(std::move(source), kMostFileBytes);
+  const std::string start = peek(source, 64 * kKiB);
+  refuse_other_formats(start);
+  return is_text(start) ? parse_folded(std::move(source), log) : parse_pprof(read_all(source), log);
+}
+
 }  // namespace
 
 Profile parse_profile(std::string_view bytes, Log& log) {
-  std::string unpacked;
-  if (is_gzip(bytes)) bytes = unpacked = gunzip(bytes, kMostFileBytes);
-  refuse_other_formats(bytes);
-  return is_text(bytes) ? parse_folded(bytes, log) : parse_pprof(bytes, log);
+  return read_any(from_memory(bytes), log);
 }
 
 Profile read_profile(const std::string& path, Log& log) {
-  const std::string bytes = read_file(path == "-" ? "/dev/stdin" : path, kMostFileBytes);
   try {
+    Source source = open_source(path == "-" ? "/dev/stdin" : path, kMostFileBytes);
     // Only folded text is empty when there were no samples.
-    if (bytes.empty() && !path.ends_with(".folded")) {
+    if (peek(source, 1).empty() && !path.ends_with(".folded")) {
       throw Error(ErrorKind::bad_input, "the file is empty");
     }
-    return parse_profile(bytes, log);
+    return read_any(std::move(source), log);
   } catch (const Error& error) {
     throw error.within(path == "-" ? "standard input" : path);
   }

@@ -7,6 +7,7 @@
 
 #include "base/log.h"
 #include "base/units.h"
+#include "formats/source.h"
 #include "unspool/profile.h"
 
 namespace unspool::formats {
@@ -28,7 +29,7 @@ profile::Profile parse_profile(std::string_view bytes, Log& log);
 
 // Each takes unpacked data, and throws an Error that says where it is damaged.
 profile::Profile parse_pprof(std::string_view bytes, Log& log);
-profile::Profile parse_folded(std::string_view text, Log& log);
+profile::Profile parse_folded(Source text, Log& log);
 
 // Interns a stack that came from a file, within the limits above.
 class StackBudget {

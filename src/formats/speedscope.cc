@@ -25,7 +25,7 @@ void join_runs(std::vector<Sample>& samples) {
 }  // namespace
 
 void write_speedscope(const Profile& profile, EventId shown, const Sink& sink) {
-  const FrameTable frames(profile, Granularity::name);
+  const FrameTable frames(profile, Granularity::source);
   const Unit unit = profile.events[shown].unit;
   const bool is_count = unit == Unit::samples || unit == Unit::events;
   JsonWriter json(sink);
@@ -34,7 +34,7 @@ void write_speedscope(const Profile& profile, EventId shown, const Sink& sink) {
 
   json.key("shared").open('{').key("frames").open('[');
   for (FrameId id = 0; id < frames.size(); ++id) {
-    json.open('{').member("name", frames[id].name);
+    json.open('{').member("name", frames[id].with_file(frames[id].name));
     if (!frames[id].file.empty()) json.member("file", frames[id].file);
     json.close();
   }

@@ -8,6 +8,7 @@
 #include <functional>
 #include <ranges>
 
+#include "formats/change_report.h"
 #include "formats/web_assets.h"
 #include "formats/wording.h"
 #include "profile/call_tree.h"
@@ -76,6 +77,7 @@ struct Picture {
   std::function<double(const CallTree::Node&)> width;  // In percent.
   std::function<Colour(const CallTree::Node&, const Frame&)> colour;
   std::function<std::string(const CallTree::Node&)> amount;
+  std::function<std::string(const CallTree::Node&)> attributes;  // For the script, if any.
 };
 
 double narrowest_drawn(const CallTree& tree, const Picture& picture) {
@@ -127,13 +129,15 @@ void draw(const CallTree& tree, const FrameTable& frames, const Picture& picture
     next_x[node.depth + 1] = x;
     rows = std::max(rows, node.depth + 1);
     // An inner <svg> clips its text, at any width of window.
-    boxes += fmt::format(R"(<svg x="{:.6f}%" y="{}" width="{:.6f}%" height="{}">)"
-                         R"(<title>{} ({})</title><rect width="100%" height="100%" fill="{}"/>)"
-                         R"(<text x="4" y="13">{}</text></svg>)"
-                         "\n",
-                         x, node.depth * kRowHeight, width, kRowHeight,
-                         escape_markup(frame.label()), picture.amount(node),
-                         picture.colour(node, frame).css(), escape_markup(frame.name));
+    boxes +=
+        fmt::format(R"(<svg x="{:.6f}%" y="{}" width="{:.6f}%" height="{}"{}>)"
+                    R"(<title>{} ({})</title><rect width="100%" height="100%" fill="{}"/>)"
+                    R"(<text x="4" y="13">{}</text></svg>)"
+                    "\n",
+                    x, node.depth * kRowHeight, width, kRowHeight,
+                    picture.attributes ? picture.attributes(node) : "",
+                    escape_markup(frame.with_file(frame.label())), picture.amount(node),
+                    picture.colour(node, frame).css(), escape_markup(frame.with_file(frame.name)));
     return true;
   });
   sink(header(picture, rows));
@@ -149,11 +153,9 @@ void write_svg(const Profile& profile, EventId shown, const Sink& sink) {
   const CallTree tree(profile, frames, {.event = shown});
   const Event& event = profile.events[shown];
   const int64_t whole = tree[CallTree::kRoot].total;
-  std::string subtitle = describe_event(profile, shown);
-  if (profile.quality.taken != 0) subtitle += " · " + describe_quality(profile.quality);
   draw(tree, frames,
        {.title = profile.title.empty() ? "Flame graph" : profile.title,
-        .subtitle = subtitle,
+        .subtitle = describe_event(profile, shown) + describe_quality(profile, shown, " · "),
         .legend = {kKindColours.begin(), kKindColours.end()},
         .width = [&](const CallTree::Node& node) { return percent(node.total, whole); },
         .colour = [](const CallTree::Node&, const Frame& frame) { return colour_of(frame); },
@@ -167,36 +169,48 @@ void write_svg(const Profile& profile, EventId shown, const Sink& sink) {
 
 void write_comparison_svg(const Comparison& comparison, const Sink& sink) {
   const Profile& profile = comparison.profile;
-  const FrameTable frames(profile, Granularity::name);
+  const FrameTable frames(profile, Granularity::source);
   const CallTree tree(profile, frames,
                       {.event = Comparison::kAfter, .baseline = Comparison::kBefore});
-  const CallTree::Node& root = tree[CallTree::kRoot];
-  const auto before = [&](const CallTree::Node& node) {
-    return percent(node.baseline, root.baseline);
+  const Changes changes = find_changes(comparison, frames, Measure::self);
+  const auto change_at = [&](const CallTree::Node& node) {
+    return Change{node.frame,
+                  comparison.amount(Comparison::kBefore, static_cast<double>(node.baseline)),
+                  comparison.amount(Comparison::kAfter, static_cast<double>(node.total))};
   };
-  const auto after = [&](const CallTree::Node& node) { return percent(node.total, root.total); };
-  double largest = 1;
+  // Changes of less than a hundredth of the total stay pale, even if there are no others.
+  double largest = changes.total.before / 100;
   for (NodeId id = 0; id < tree.size(); ++id) {
-    largest = std::max(largest, std::abs(after(tree[id]) - before(tree[id])));
+    largest = std::max(largest, std::abs(change_at(tree[id]).growth()));
   }
-  draw(tree, frames,
-       {.title = profile.title,
-        .subtitle = fmt::format("{} · {} · widths are the mean of both shares",
-                                describe_event(profile, Comparison::kBefore),
-                                describe_event(profile, Comparison::kAfter)),
-        .legend = {colour_of_growth(1), colour_of_growth(-1)},
-        // So that code shows whichever side it is on.
-        .width = [&](const CallTree::Node& node) { return (before(node) + after(node)) / 2; },
-        .colour =
-            [&](const CallTree::Node& node, const Frame&) {
-              return colour_of_growth((after(node) - before(node)) / largest);
-            },
-        .amount =
-            [&](const CallTree::Node& node) {
-              return fmt::format("{:.2f}% to {:.2f}%, {:+.2f}", before(node), after(node),
-                                 after(node) - before(node));
-            }},
-       sink);
+  draw(
+      tree, frames,
+      {.title = profile.title,
+       .subtitle = describe_comparison(comparison, changes) + " · widths are the mean of both",
+       .legend = {colour_of_growth(1), colour_of_growth(-1)},
+       // So that code shows whichever side it is on.
+       .width =
+           [&](const CallTree::Node& node) {
+             const Change change = change_at(node);
+             return 100 * (change.before + change.after) /
+                    (changes.total.before + changes.total.after);
+           },
+       .colour = [&](const CallTree::Node& node,
+                     const Frame&) { return colour_of_growth(change_at(node).growth() / largest); },
+       .amount =
+           [&](const CallTree::Node& node) {
+             const Change change = change_at(node);
+             return fmt::format("{} to {}, {}", format_compared(comparison, change.before),
+                                format_compared(comparison, change.after),
+                                format_growth(comparison, change.growth()));
+           },
+       .attributes =
+           [&](const CallTree::Node& node) {
+             const Change change = change_at(node);
+             return fmt::format(R"( data-before="{:.4f}" data-after="{:.4f}")",
+                                changes.relative(change.before), changes.relative(change.after));
+           }},
+      sink);
 }
 
 }  // namespace unspool::formats

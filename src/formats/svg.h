@@ -8,7 +8,7 @@ namespace unspool::formats {
 // A flame graph that is a right picture as it stands, and zooms and searches where scripts run.
 void write_svg(const profile::Profile& profile, profile::EventId shown, const Sink& sink);
 
-// Red where a share grew, blue where it shrank.
+// Red where the cost grew, blue where it shrank.
 void write_comparison_svg(const profile::Comparison& comparison, const Sink& sink);
 
 }  // namespace unspool::formats

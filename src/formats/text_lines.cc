@@ -1,34 +1,14 @@
 #include "formats/text_lines.h"
 
-#include <iconv.h>
-
 #include <algorithm>
 #include <array>
 
 #include "base/error.h"
+#include "base/units.h"
 
 namespace unspool::formats {
 
-std::optional<std::string> utf8_from_utf16(std::string_view bytes) {
-  if (!bytes.starts_with("\xff\xfe") && !bytes.starts_with("\xfe\xff")) return std::nullopt;
-  iconv_t converter = iconv_open("UTF-8", "UTF-16");
-  if (reinterpret_cast<intptr_t>(converter) == -1) {
-    throw Error::from_errno("can't convert from UTF-16").with_remedy("save the file as UTF-8");
-  }
-  std::string text(bytes.size() / 2 * 3, '\0');
-  char* in = const_cast<char*>(bytes.data());  // iconv does not write to it.
-  char* out = text.data();
-  size_t in_left = bytes.size();
-  size_t out_left = text.size();
-  iconv(converter, &in, &in_left, &out, &out_left);
-  iconv_close(converter);
-  if (in_left != 0) {
-    throw Error(ErrorKind::bad_input, "the UTF-16 text is damaged at byte {}",
-                bytes.size() - in_left);
-  }
-  text.resize(text.size() - out_left);
-  return text;
-}
+constexpr size_t kLongestLine = 64 * kMiB;
 
 std::string_view trim_blanks(std::string_view text) {
   // Ctrl-Z ends some files from DOS tools.
@@ -44,17 +24,31 @@ std::string_view trim_blanks(std::string_view text) {
   return text;
 }
 
-TextLines::TextLines(std::string_view text)
-    : rest_(text), ending_(text.substr(0, text.size() - 1).find('\n') == text.npos ? '\r' : '\n') {}
+bool TextLines::has_more() {
+  if (piece_.empty()) piece_ = source_();
+  return !piece_.empty();
+}
 
 bool TextLines::next() {
-  if (rest_.empty()) return false;
-  const size_t end = std::min(rest_.find(ending_), rest_.size());
-  line_ = rest_.substr(0, end);
-  if (line_.ends_with('\n')) line_.remove_suffix(1);
-  line_ = trim_blanks(line_);
-  rest_.remove_prefix(std::min(end + 1, rest_.size()));
+  if (last_ending_ == '\r' && has_more() && piece_.starts_with('\n')) piece_.remove_prefix(1);
+  if (!has_more()) return false;
   ++number_;
+  line_.clear();
+  for (last_ending_ = 0; last_ending_ == 0 && has_more();) {
+    const auto* const end =
+        std::ranges::find_if(piece_, [](char c) { return c == '\n' || c == '\r'; });
+    line_.append(piece_.begin(), end);
+    if (end != piece_.end()) last_ending_ = *end;
+    piece_ = {end + (last_ending_ == 0 ? 0 : 1), piece_.end()};
+    if (line_.size() > kLongestLine) {
+      throw Error(ErrorKind::bad_input, "line {} is longer than the limit of {}", number_,
+                  format_size(kLongestLine));
+    }
+  }
+  if (line_.find('\0') != std::string::npos) {
+    throw Error(ErrorKind::bad_input, "line {} has zero bytes, as text in UTF-16 does", number_)
+        .with_remedy("save it as UTF-8, or convert it: iconv -f UTF-16 -t UTF-8");
+  }
   return true;
 }
 

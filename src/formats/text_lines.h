@@ -3,33 +3,36 @@
 // Text as editors and other systems save it.
 
 #include <cstddef>
-#include <optional>
 #include <string>
 #include <string_view>
 
-namespace unspool::formats {
+#include "formats/source.h"
 
-// Nothing, unless `bytes` start with a UTF-16 byte order mark, as Windows PowerShell writes.
-std::optional<std::string> utf8_from_utf16(std::string_view bytes);
+namespace unspool::formats {
 
 // Without spaces, tabs, no-break spaces and byte order marks at either end.
 std::string_view trim_blanks(std::string_view text);
 
-// Trimmed lines, whether they end in LF, CRLF or CR.
+// Trimmed lines of UTF-8, whether they end in LF, CRLF or CR.
 class TextLines {
  public:
-  explicit TextLines(std::string_view text);
+  explicit TextLines(Source source) : source_(std::move(source)) {}
+  explicit TextLines(std::string_view text) : TextLines(from_memory(text)) {}
 
-  // Moves to the next line; false at the end.
+  // Moves to the next line; false at the end. Throws if the text is UTF-16, or a line is too long.
   bool next();
 
-  std::string_view line() const { return line_; }
+  std::string_view line() const { return trim_blanks(line_); }
   size_t number() const { return number_; }
 
  private:
-  std::string_view rest_;
-  std::string_view line_;
-  char ending_;
+  // Whether there is any text left, in which case some of it is in `piece_`.
+  bool has_more();
+
+  Source source_;
+  std::string_view piece_;
+  std::string line_;
+  char last_ending_ = '\n';
   size_t number_ = 0;
 };
 

@@ -32,17 +32,27 @@ double percent(int64_t part, int64_t whole) {
   return whole == 0 ? 0 : 100 * static_cast<double>(part) / static_cast<double>(whole);
 }
 
-std::string describe_quality(const profile::Quality& quality) {
-  if (quality.taken == 0) return "";
-  uint64_t truncated = 0;
-  for (const auto& [reason, count] : quality.truncated) truncated += count;
-  // A kernel thread's stack is whole too. Rounding down keeps "100%" for when it is true.
-  const double whole = static_cast<double>(quality.complete + quality.no_user_stack);
-  std::string text = fmt::format(
-      "{:g}% whole stacks", std::floor(1000 * whole / static_cast<double>(quality.taken)) / 10);
-  if (truncated != 0) text += fmt::format(", {} truncated", format_count(truncated));
-  if (quality.lost != 0) text += fmt::format(", {} lost", format_count(quality.lost));
+std::string format_share(int64_t part, int64_t whole) {
+  return fmt::format("{:.1f}%", std::round(10 * percent(part, whole)) / 10);
+}
+
+std::string describe_quality(const profile::Wholeness& wholeness, Unit unit) {
+  const bool has_samples = wholeness.total != 0 || wholeness.lost != 0;
+  if (!has_samples || (!wholeness.is_known && wholeness.truncated == 0)) return "";
+  // Rounding down keeps "100%" for when it is true.
+  const double share = wholeness.total == 0 ? 0 : wholeness.whole_share();
+  std::string text = fmt::format("{:g}% whole stacks", std::floor(1000 * share) / 10);
+  if (wholeness.truncated != 0) {
+    text += fmt::format(", {} truncated", format_value(wholeness.truncated, unit));
+  }
+  if (wholeness.lost != 0) text += fmt::format(", {} lost", format_count(wholeness.lost));
   return text;
+}
+
+std::string describe_quality(const profile::Profile& profile, profile::EventId event,
+                             std::string_view separator) {
+  const std::string text = describe_quality({profile, event}, profile.events[event].unit);
+  return text.empty() ? "" : std::string(separator) + text;
 }
 
 std::string event_prefix(const profile::Event& event) {
@@ -75,6 +85,15 @@ std::string abbreviated(std::string_view name, size_t room) {
     if (text[i - 1] == '/' || std::string_view(text).substr(0, i).ends_with("::")) start = i;
   }
   return text.substr(start);
+}
+
+std::string shortened(std::string_view name, size_t room) {
+  constexpr std::string_view kMore = "...";
+  std::string text = abbreviated(name, room);
+  if (text.size() <= room) return text;
+  size_t end = room - std::min(room, kMore.size());
+  while (end > 0 && (text[end] & 0xc0) == 0x80) --end;  // Not within a character.
+  return text.replace(end, std::string::npos, kMore);
 }
 
 std::string escape_markup(std::string_view text) {

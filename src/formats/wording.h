@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "profile/quality.h"
 #include "unspool/profile.h"
 
 namespace unspool::formats {
@@ -25,8 +26,15 @@ std::string format_amount(int64_t value, profile::Unit unit);
 // Zero if `whole` is.
 double percent(int64_t part, int64_t whole);
 
-// "99.8% whole stacks, 3 truncated, 1 lost"; empty for another tool's profile.
-std::string describe_quality(const profile::Quality& quality);
+// "1.3%". Halves go up, as they do in the page.
+std::string format_share(int64_t part, int64_t whole);
+
+// "99.8% whole stacks, 3 truncated, 1 lost"; empty if that is not known.
+std::string describe_quality(const profile::Wholeness& wholeness, profile::Unit unit);
+
+// The same for one event, after `separator` if there is anything to say.
+std::string describe_quality(const profile::Profile& profile, profile::EventId event,
+                             std::string_view separator);
 
 // "cpu: ", or nothing for an event that its file does not name.
 std::string event_prefix(const profile::Event& event);
@@ -37,6 +45,9 @@ std::string describe_event(const profile::Profile& profile, profile::EventId eve
 // Nearer to `room` bytes, if it is longer: without template arguments, and then without as many of
 // its scopes as it takes. The rest may still be too long.
 std::string abbreviated(std::string_view name, size_t room);
+
+// Abbreviated, and then cut short with "..." if it is still longer than `room`.
+std::string shortened(std::string_view name, size_t room);
 
 // Safe as the text or a quoted attribute of HTML or XML.
 std::string escape_markup(std::string_view text);

@@ -1,6 +1,7 @@
 #include "profile/builder.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/error.h"
 
@@ -17,13 +18,12 @@ uint32_t intern_in(std::vector<Item>& table, Ids& ids, typename Ids::key_type ke
   return entry->second;
 }
 
-// Zero if the event does not measure time.
-uint64_t nanoseconds_per_value(const Event& event) {
-  if (event.unit == Unit::nanoseconds) return 1;
-  return event.unit == Unit::samples ? event.period_ns : 0;
+// What turns a value of the event `from` into one of `to`, whose unit is no coarser.
+uint64_t factor_between(const Event& from, const Event& to) {
+  if (from.unit != to.unit) return from.period_ns;
+  return static_cast<uint64_t>(
+      std::min<double>(std::pow(10, to.decimals - from.decimals), kMostTotalValue));
 }
-
-bool is_anonymous(const Event& event) { return event == Event{std::string(kAnonymousEvent)}; }
 
 Error too_large() {
   return {ErrorKind::bad_input, "the weights add up to over the limit of {}", kMostTotalValue};
@@ -83,9 +83,10 @@ ObjectId Builder::intern(const Object& object) {
 }
 
 FunctionId Builder::intern(const Function& function) {
-  return intern_in(profile_.functions, functions_,
-                   {function.name, function.system_name, function.file, function.start_line},
-                   function);
+  return intern_in(
+      profile_.functions, functions_,
+      {function.name, function.system_name, function.file, function.start_line, function.home_file},
+      function);
 }
 
 LocationId Builder::intern(const Location& location) {
@@ -109,6 +110,14 @@ void Builder::add(const Sample& sample) {
   profile_.samples.push_back(sample);
 }
 
+std::vector<Sample> Builder::take_samples(size_t first) {
+  std::vector<Sample>& samples = profile_.samples;
+  std::vector taken(samples.begin() + static_cast<ptrdiff_t>(first), samples.end());
+  samples.resize(first);
+  for (const Sample& sample : taken) total_ -= sample.value;
+  return taken;
+}
+
 int64_t Builder::scaled(int64_t value, uint64_t factor) const {
   int64_t product = 0;
   if (__builtin_mul_overflow(value, factor, &product) || product > kMostTotalValue - total_) {
@@ -121,6 +130,11 @@ void Builder::merge(const Profile& other, const Keep& keep) {
   std::vector<EventId> events;
   if (profile_.events.empty()) profile_.events = other.events;
   for (const Event& event : other.events) events.push_back(merge_event(event));
+  std::vector<uint64_t> factors;
+  factors.reserve(events.size());
+  for (EventId id = 0; id < events.size(); ++id) {
+    factors.push_back(factor_between(other.events[id], profile_.events[events[id]]));
+  }
   merge_heading(other);
   const int64_t shift =
       other.start_epoch_ns == 0 ? 0 : other.start_epoch_ns - profile_.start_epoch_ns;
@@ -128,11 +142,8 @@ void Builder::merge(const Profile& other, const Keep& keep) {
   Translation translation(*this, other);
   for (Sample sample : other.samples) {
     if (keep && !keep(sample)) continue;
-    const Event& event = other.events[sample.event];
+    sample.value = scaled(sample.value, factors[sample.event]);
     sample.event = events[sample.event];
-    if (profile_.events[sample.event].unit != event.unit) {
-      sample.value = scaled(sample.value, event.period_ns);
-    }
     if (sample.time_ns != Sample::kNoTime) sample.time_ns += shift;
     sample.stack = translation.stack(sample.stack);
     sample.thread = translation.thread(sample.thread);
@@ -148,30 +159,46 @@ EventId Builder::merge_event(const Event& event) {
     known = std::ranges::find_if(events, [&](const Event& candidate) {
       return candidate.unit == Unit::samples && (is_anonymous(candidate) || is_anonymous(event));
     });
-    if (known != events.end() && is_anonymous(*known)) *known = event;
+    if (known != events.end() && is_anonymous(*known)) {
+      *known = {event.name, event.unit, event.period_ns, known->decimals};
+    }
   }
   const auto id = static_cast<EventId>(known - events.begin());
   if (known == events.end()) events.push_back(event);
-  if (events[id] == event || (is_anonymous(event) && events[id].unit == Unit::samples)) return id;
 
-  const uint64_t period = nanoseconds_per_value(events[id]);
-  if (period == 0 || nanoseconds_per_value(event) == 0) {
+  Event merged = events[id];
+  const bool has_same_period = merged.period_ns == event.period_ns || is_anonymous(event);
+  if (merged.unit == event.unit && has_same_period) {
+    merged.decimals = std::max(merged.decimals, event.decimals);
+  } else if (nanoseconds_per_value(merged) != 0 && nanoseconds_per_value(event) != 0) {
+    merged = {event.name, Unit::nanoseconds};
+  } else {
     throw Error(ErrorKind::bad_input, "'{}' is measured in other units than before", event.name)
         .with_remedy("report on the files one at a time");
   }
+  rescale(id, factor_between(events[id], merged));
+  events[id] = merged;
+  return id;
+}
+
+void Builder::rescale(EventId event, uint64_t factor) {
+  if (factor == 1) return;
   for (Sample& sample : profile_.samples) {
-    if (period == 1) break;
-    if (sample.event != id) continue;
+    if (sample.event != event) continue;
     total_ -= sample.value;
-    sample.value = scaled(sample.value, period);
+    sample.value = scaled(sample.value, factor);
     total_ += sample.value;
   }
-  events[id] = {event.name, Unit::nanoseconds};
-  return id;
 }
 
 void Builder::merge_heading(const Profile& other) {
   if (profile_.title.empty()) profile_.title = other.title;
+  // Separate captures have gaps between them, so together they are neither a run nor a window.
+  const bool is_first = !std::exchange(has_merged_, true);
+  const bool is_one_capture =
+      is_first || (other.capture_id != 0 && other.capture_id == profile_.capture_id);
+  profile_.extent = is_one_capture ? other.extent : Extent::unknown;
+  profile_.capture_id = is_one_capture ? other.capture_id : 0;
   if (profile_.start_epoch_ns == 0) profile_.start_epoch_ns = other.start_epoch_ns;
   const int64_t lead =
       other.start_epoch_ns == 0 ? 0 : profile_.start_epoch_ns - other.start_epoch_ns;
@@ -188,6 +215,15 @@ void Builder::merge_heading(const Profile& other) {
   Quality& quality = profile_.quality;
   if (quality.backend.empty()) quality.backend = other.quality.backend;
   add_counts(quality, other.quality);
+}
+
+bool is_anonymous(const Event& event) {
+  return event.name == kAnonymousEvent && event.unit == Unit::samples && event.period_ns == 0;
+}
+
+uint64_t nanoseconds_per_value(const Event& event) {
+  if (event.unit == Unit::nanoseconds) return 1;
+  return event.unit == Unit::samples && event.decimals == 0 ? event.period_ns : 0;
 }
 
 void add_counts(Quality& total, const Quality& more) {

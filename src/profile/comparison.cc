@@ -1,78 +1,74 @@
 #include "profile/comparison.h"
 
+#include <absl/container/flat_hash_map.h>
+
 #include <algorithm>
 #include <cmath>
-
-#include "profile/builder.h"
-#include "profile/ranking.h"
 
 namespace unspool::profile {
 namespace {
 
-void merge_as(Builder& builder, Profile profile, EventId event, const char* name) {
-  std::erase_if(profile.samples, [&](const Sample& sample) { return sample.event != event; });
-  for (Sample& sample : profile.samples) {
-    sample.event = 0;
-    sample.time_ns = Sample::kNoTime;
-  }
-  profile.events = {Event{name, profile.events[event].unit, profile.events[event].period_ns}};
-  builder.merge(profile);
+// The chances of a false alarm from the total, and from all the rows together. They add up to less
+// than one in 100, since real runs don't quite follow the normal curve.
+constexpr double kRiskOfTotal = 0.004;
+constexpr double kRiskOfRows = 0.003;
+
+using Sides = std::array<Measurements, 2>;
+
+Change change_of(const Comparison& comparison, FrameId frame, const Sides& sides) {
+  return {frame, comparison.amount(Comparison::kBefore, sides[0].sum),
+          comparison.amount(Comparison::kAfter, sides[1].sum)};
+}
+
+double noise_of(const Comparison& comparison, const Sides& sides, double risk) {
+  return noise_between(sides[0], comparison.exposures[0], sides[1], comparison.exposures[1], risk);
 }
 
 }  // namespace
 
-Comparison::Comparison(Profile before, EventId before_event, Profile after, EventId after_event) {
-  Builder builder;
-  merge_as(builder, std::move(before), before_event, "before");
-  merge_as(builder, std::move(after), after_event, "after");
-  profile = std::move(builder.profile());
-  profile.start_epoch_ns = profile.duration_ns = 0;
-}
-
 bool Change::is_beyond_noise() const { return std::abs(growth()) > noise; }
 
-double effective_samples(const Profile& profile, EventId event) {
-  double sum = 0;
-  double squares = 0;
-  for (const Sample& sample : profile.samples) {
-    if (sample.event != event) continue;
-    const auto value = static_cast<double>(sample.value);
-    sum += value;
-    squares += value * value;
-  }
-  const Unit unit = profile.events[event].unit;
-  if (unit == Unit::samples || unit == Unit::events || sum == 0) return sum;
-  return sum * sum / squares;  // Kish: a few heavy samples are worth few draws.
-}
-
-std::vector<Change> rank_changes(const Comparison& comparison, const FrameTable& frames,
-                                 Measure measure) {
-  const Profile& profile = comparison.profile;
-  std::vector<Change> changes(frames.size());
-  for (const EventId side : {Comparison::kBefore, Comparison::kAfter}) {
-    const auto whole = static_cast<double>(total_value(profile, side));
-    for (const Cost& cost : rank_frames(profile, frames, side)) {
-      Change& change = changes[cost.frame];
-      change.frame = cost.frame;
-      (side == Comparison::kBefore ? change.before : change.after) =
-          100 * static_cast<double>(measure == Measure::self ? cost.self : cost.total) / whole;
+Changes find_changes(const Comparison& comparison, const FrameTable& frames, Measure measure) {
+  std::vector<Sides> rows(frames.size());
+  Sides total;
+  Charger charger(comparison.profile, frames);
+  for (const Comparison::Run& run : comparison.runs) {
+    struct Sums {
+      double value = 0;
+      double variance = 0;
+    };
+    absl::flat_hash_map<FrameId, Sums> by_frame;
+    Sums all;
+    for (const auto& [thread, stack, value, variance] : run.entries) {
+      all = {all.value + value, all.variance + variance};
+      for (const FrameId frame : charger.frames_of(frames.of_process(thread), stack, measure)) {
+        by_frame[frame].value += value;
+        by_frame[frame].variance += variance;
+      }
+    }
+    total[run.side].add_run(all.value, all.variance, run.exposure);
+    for (const auto& [frame, sums] : by_frame) {
+      rows[frame][run.side].add_run(sums.value, sums.variance, run.exposure);
     }
   }
-  std::erase_if(changes, [](const Change& change) { return change.before + change.after == 0; });
 
-  // The pooled test of two proportions.
-  constexpr double kDeviations = 1.96;
-  const double draws_before = std::max(1.0, effective_samples(profile, Comparison::kBefore));
-  const double draws_after = std::max(1.0, effective_samples(profile, Comparison::kAfter));
-  for (Change& change : changes) {
-    const double pooled = ((change.before * draws_before) + (change.after * draws_after)) /
-                          (draws_before + draws_after);
-    change.noise = kDeviations * std::sqrt(std::max(0.0, pooled * (100 - pooled)) *
-                                           ((1 / draws_before) + (1 / draws_after)));
+  Changes changes{change_of(comparison, kNoFrame, total)};
+  changes.total.noise = noise_of(comparison, total, kRiskOfTotal);
+  // The rows share their risk by size, so that thousands of small ones don't blunt the large ones.
+  const auto size_of = [](const Sides& sides) { return sides[0].sum + sides[1].sum; };
+  double all_sizes = 0;
+  for (const Sides& sides : rows) all_sizes += size_of(sides);
+  for (FrameId frame = 0; frame < rows.size(); ++frame) {
+    if (size_of(rows[frame]) == 0) continue;
+    changes.rows.emplace_back(change_of(comparison, frame, rows[frame])).noise =
+        noise_of(comparison, rows[frame], kRiskOfRows * size_of(rows[frame]) / all_sizes);
   }
-  std::ranges::sort(changes, [&](const Change& a, const Change& b) {
-    return std::forward_as_tuple(std::abs(b.growth()), b.after, frames[a.frame].name) <
-           std::forward_as_tuple(std::abs(a.growth()), a.after, frames[b.frame].name);
+  const auto rank = [](const Change& change) {
+    return std::tuple(change.is_beyond_noise(), std::abs(change.growth()), change.after);
+  };
+  std::ranges::sort(changes.rows, [&](const Change& a, const Change& b) {
+    return std::forward_as_tuple(rank(b), frames[a.frame].name, a.frame) <
+           std::forward_as_tuple(rank(a), frames[b.frame].name, b.frame);
   });
   return changes;
 }

@@ -1,40 +1,69 @@
 #pragma once
 
+#include <array>
+#include <optional>
+#include <span>
 #include <vector>
 
-#include "profile/frames.h"
+#include "profile/noise.h"
+#include "profile/ranking.h"
 
 namespace unspool::profile {
 
-// One event from each of two profiles, as the two events of a third.
+// What an amount is: the cost of one run, of one second, or a percentage of its side's whole.
+enum class Basis : uint8_t { run, second, share };
+
+// The cost of some runs before a change and some after it, in one unit. RunCollector makes it.
 struct Comparison {
   static constexpr EventId kBefore = 0;
   static constexpr EventId kAfter = 1;
 
-  Comparison(Profile before, EventId before_event, Profile after, EventId after_event);
+  // One stack's cost in one run.
+  struct Entry {
+    ThreadId thread = 0;
+    StackId stack = 0;
+    double value = 0;
+    double variance = 0;
+  };
 
+  struct Run {
+    EventId side = kBefore;
+    double exposure = 1;  // Dividing a value by this gives an amount.
+    std::vector<Entry> entries;
+  };
+
+  // The amount that the sum of some values over all of a side's runs comes to.
+  double amount(EventId side, double sum) const { return sum / exposures[side].sum; }
+
+  // The two sides are its events, each with the samples of all its runs.
   Profile profile;
+  std::string event_name;
+  Basis basis = Basis::run;
+  std::array<Exposure, 2> exposures;  // By side.
+  std::vector<Run> runs;
 };
 
-// Shares are percentages of each profile's own total, so that runs of any length compare.
+// In amounts.
 struct Change {
-  FrameId frame = 0;
+  FrameId frame = kNoFrame;  // As it stays for the total.
   double before = 0;
   double after = 0;
-  // Chance alone leaves a change smaller than this 19 times in 20.
+  // If nothing changed, then 99 times in 100 neither the total nor any row grows past its noise.
   double noise = 0;
 
   double growth() const { return after - before; }
   bool is_beyond_noise() const;
 };
 
-enum class Measure : uint8_t { self, total };
+struct Changes {
+  // As a percentage of the earlier total.
+  double relative(double amount) const { return 100 * amount / total.before; }
 
-// Every frame that has a cost on either side, largest change first.
-std::vector<Change> rank_changes(const Comparison& comparison, const FrameTable& frames,
-                                 Measure measure);
+  Change total;
+  // Each frame with a cost on either side: those beyond their noise first, and then by size.
+  std::vector<Change> rows;
+};
 
-// How many independent draws the event's total is worth.
-double effective_samples(const Profile& profile, EventId event);
+Changes find_changes(const Comparison& comparison, const FrameTable& frames, Measure measure);
 
 }  // namespace unspool::profile

@@ -2,8 +2,12 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "base/file.h"
 #include "base/text.h"
+#include "profile/markers.h"
+#include "profile/source_files.h"
 
 namespace unspool::profile {
 
@@ -14,12 +18,17 @@ std::string Frame::label() const {
   return name;
 }
 
+std::string Frame::with_file(const std::string& text) const {
+  return short_file.empty() ? text : fmt::format("{} ({})", text, short_file);
+}
+
 bool Frame::is_truncation() const {
-  return kind == FrameKind::marker && name.starts_with("[truncated");
+  return kind == FrameKind::marker && name.starts_with(kTruncationPrefix);
 }
 
 FrameTable::FrameTable(const Profile& profile, Granularity granularity)
     : granularity_(granularity) {
+  const bool by_line = granularity == Granularity::line;
   absl::flat_hash_map<Key, FrameId> ids;
   // Most locations differ only in what no frame shows, and this key has no text to copy or hash.
   absl::flat_hash_map<std::tuple<FunctionId, ObjectId, FrameKind, bool, uint32_t>, FrameId> seen;
@@ -31,7 +40,7 @@ FrameTable::FrameTable(const Profile& profile, Granularity granularity)
     for (size_t i = location.lines.size(); i-- > 0;) {
       const Line& line = location.lines[i];
       const bool inlined = i + 1 < location.lines.size();
-      const uint32_t number = granularity == Granularity::line ? line.line : 0;
+      const uint32_t number = by_line ? line.line : 0;
       const auto [entry, is_new] =
           seen.try_emplace({line.function, location.object, location.kind, inlined, number});
       if (is_new) {
@@ -41,7 +50,7 @@ FrameTable::FrameTable(const Profile& profile, Granularity granularity)
                     .kind = location.kind,
                     .inlined = inlined,
                     .object = object(),
-                    .file = printable(function.file),
+                    .file = printable(by_line ? function.file : home_of(function)),
                     .line = number},
                    ids);
       }
@@ -58,21 +67,45 @@ FrameTable::FrameTable(const Profile& profile, Granularity granularity)
     const Frame frame{.name = process_name(thread), .kind = FrameKind::marker};
     processes_.push_back(frame.name.empty() ? kNoFrame : intern(frame, ids));
   }
+  if (granularity != Granularity::label) shorten_files();
+}
+
+void FrameTable::shorten_files() {
+  // A path shares its longest ending with a neighbour, if paths are sorted from their ends.
+  const auto by_ending = [](std::string_view a, std::string_view b) {
+    return std::lexicographical_compare(a.rbegin(), a.rend(), b.rbegin(), b.rend());
+  };
+  absl::flat_hash_map<std::string_view, std::vector<std::string_view>> files_by_name;
+  for (const Frame& frame : frames_) files_by_name[frame.name].push_back(frame.file);
+  for (auto& [name, files] : files_by_name) {
+    std::ranges::sort(files, by_ending);
+    files.erase(std::ranges::unique(files).begin(), files.end());
+  }
+  for (Frame& frame : frames_) {
+    const std::vector<std::string_view>& files = files_by_name.at(frame.name);
+    if (files.size() == 1 && frame.kind != FrameKind::interpreted) continue;
+    const auto own = std::ranges::lower_bound(files, frame.file, by_ending);
+    const std::span neighbours(own == files.begin() ? own : own - 1,
+                               own + 1 == files.end() ? own + 1 : own + 2);
+    frame.short_file = telling_ending(frame.file, neighbours);
+  }
 }
 
 FrameId FrameTable::intern(Frame frame, absl::flat_hash_map<Key, FrameId>& ids) {
-  const bool by_line = granularity_ == Granularity::line;
-  const bool by_object = by_line || granularity_ == Granularity::function;
-  if (granularity_ != Granularity::label) frame.inlined = false;
+  const bool by_file = granularity_ != Granularity::label;
+  const bool by_object = granularity_ == Granularity::line || granularity_ == Granularity::function;
+  if (by_file && granularity_ != Granularity::call) frame.inlined = false;
   if (granularity_ == Granularity::object && frame.kind != FrameKind::marker) {
     const char* const unknown = frame.kind == FrameKind::kernel ? "[kernel]" : "[no object]";
     frame = {.name = frame.object.empty() ? unknown : frame.object, .kind = frame.kind};
   }
-  // Folded text can't tell a process from a function, and should still line up with pprof.
-  const FrameKind kind = frame.kind == FrameKind::marker ? FrameKind::native : frame.kind;
+  // Folded text can't tell a process or interpreted code from a native function, and should still
+  // line up with pprof.
+  const bool has_suffix = frame.kind == FrameKind::kernel || frame.kind == FrameKind::jit;
+  const FrameKind kind = has_suffix ? frame.kind : FrameKind::native;
   const auto [entry, added] =
       ids.try_emplace(Key(frame.name, kind, frame.inlined, by_object ? frame.object : "",
-                          by_line ? frame.file : "", frame.line),
+                          by_file ? frame.file : "", frame.line),
                       frames_.size());
   if (added) {
     frames_.push_back(std::move(frame));

@@ -23,20 +23,25 @@ struct Frame {
   bool inlined = false;
   // Each is empty unless all the code that the frame stands for agrees on it.
   std::string object;  // Without its folder.
-  std::string file;
-  uint32_t line = 0;  // Only for Granularity::line.
+  std::string file;    // That defines the function, or for Granularity::line holds the line.
+  uint32_t line = 0;   // Only for Granularity::line.
+  // As much of `file` as a reader needs: none, unless the code is interpreted or has a namesake.
+  std::string short_file;
 
   // The name with its suffix: _[i], _[k] or _[j].
   std::string label() const;
+  // `text`, which is the name or the label, and then any short file: "run (mailer.py)".
+  std::string with_file(const std::string& text) const;
   bool is_truncation() const;
 };
 
 // What tells frames apart, beside their kind.
 enum class Granularity : uint8_t {
-  label,     // Name, and whether inlined: as in folded text.
-  name,      // Name alone, which still matches after a rebuild.
-  function,  // Name and object.
-  line,      // Name, object, file and line.
+  label,     // Name, and whether inlined: all that folded text has room for.
+  call,      // Name, file, and whether inlined.
+  source,    // Name and file, in whichever object.
+  function,  // Name, file and object.
+  line,      // Name, file, object and line.
   object,    // Object alone, which becomes the name.
 };
 
@@ -44,7 +49,7 @@ enum class Granularity : uint8_t {
 // has no name.
 class FrameTable {
  public:
-  explicit FrameTable(const Profile& profile, Granularity granularity = Granularity::label);
+  explicit FrameTable(const Profile& profile, Granularity granularity = Granularity::call);
 
   const Frame& operator[](FrameId id) const { return frames_[id]; }
   size_t size() const { return frames_.size(); }
@@ -63,6 +68,7 @@ class FrameTable {
   using Key = std::tuple<std::string, FrameKind, bool, std::string, std::string, uint32_t>;
 
   FrameId intern(Frame frame, absl::flat_hash_map<Key, FrameId>& ids);
+  void shorten_files();
 
   Granularity granularity_;
   std::vector<Frame> frames_;

@@ -104,10 +104,12 @@ class FunctionTable {
   }
 
  private:
-  using Key = std::tuple<std::string_view, std::string_view, std::string_view, uint32_t>;
+  using Key =
+      std::tuple<std::string_view, std::string_view, std::string_view, uint32_t, std::string_view>;
 
   static Key key(const Function& function) {
-    return {function.name, function.system_name, function.file, function.start_line};
+    return {function.name, function.system_name, function.file, function.start_line,
+            function.home_file};
   }
 
   std::vector<Function>* functions_;
@@ -125,8 +127,9 @@ void apply(Profile& profile, const Batch& batch, symbols::Names names, FunctionT
   std::vector<FunctionId> ids;
   ids.reserve(names.functions.size());
   for (symbols::Function& function : names.functions) {
-    ids.push_back(table.add({std::move(function.name), std::move(function.system_name),
-                             std::move(function.file), function.start_line}));
+    ids.push_back(
+        table.add({std::move(function.name), std::move(function.system_name),
+                   std::move(function.file), function.start_line, std::move(function.home_file)}));
   }
   const auto lines_of = [&](const std::vector<symbols::Frame>& frames) {
     std::vector<Line> lines;

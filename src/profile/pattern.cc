@@ -22,6 +22,8 @@ Pattern Pattern::as_typed(const std::string& text) {
   return pattern;
 }
 
+Pattern Pattern::literal(const std::string& text) { return as_typed(RE2::QuoteMeta(text)); }
+
 std::string Pattern::exactly(const std::string& name) {
   // QuoteMeta would also escape every colon and space, and people read this.
   std::string text = name;

@@ -20,6 +20,9 @@ class Pattern {
   // there is a capital.
   static Pattern as_typed(const std::string& text);
 
+  // The same, but always plain text.
+  static Pattern literal(const std::string& text);
+
   // The text of a pattern that matches `name` and nothing else.
   static std::string exactly(const std::string& name);
 

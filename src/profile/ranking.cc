@@ -19,6 +19,17 @@ FrameId charged_frame(std::span<const FrameId> path, const FrameTable& frames) {
 
 }  // namespace
 
+std::span<const FrameId> Charger::frames_of(FrameId process, StackId stack, Measure measure) {
+  // A process is not a function, but it is all that is known of a sample without frames.
+  const auto locations = profile_.stacks[stack];
+  frames_.expand(locations.empty() ? process : kNoFrame, locations, path_);
+  if (measure == Measure::self && !path_.empty()) path_ = {charged_frame(path_, frames_)};
+  ++calls_;
+  std::erase_if(
+      path_, [&](FrameId frame) { return std::exchange(last_seen_in_[frame], calls_) == calls_; });
+  return path_;
+}
+
 std::vector<Cost> rank_frames(const Profile& profile, const FrameTable& frames, EventId event) {
   return rank_frames(profile, frames, weigh_stacks(profile, frames, event));
 }
@@ -26,16 +37,16 @@ std::vector<Cost> rank_frames(const Profile& profile, const FrameTable& frames, 
 std::vector<Cost> rank_frames(const Profile& profile, const FrameTable& frames,
                               std::span<const WeightedStack> stacks) {
   std::vector<Cost> costs(frames.size());
-  std::vector<const WeightedStack*> last_seen_in(frames.size());
-  std::vector<FrameId> path;
-  for (const WeightedStack& stack : stacks) {
-    // A process is not a function, but it is all that is known of a sample without frames.
-    const auto locations = profile.stacks[stack.stack];
-    frames.expand(locations.empty() ? stack.process : kNoFrame, locations, path);
-    if (path.empty()) continue;
-    costs[charged_frame(path, frames)].self += stack.value;
-    for (const FrameId frame : path) {
-      if (std::exchange(last_seen_in[frame], &stack) != &stack) costs[frame].total += stack.value;
+  Charger charger(profile, frames);
+  for (const auto& [process, stack, value] : stacks) {
+    const auto state = static_cast<size_t>(state_of(profile, stack));
+    for (const FrameId frame : charger.frames_of(process, stack, Measure::self)) {
+      costs[frame].self += value;
+      costs[frame].self_by_state[state] += value;
+    }
+    for (const FrameId frame : charger.frames_of(process, stack, Measure::total)) {
+      costs[frame].total += value;
+      costs[frame].total_by_state[state] += value;
     }
   }
   for (FrameId frame = 0; frame < costs.size(); ++frame) costs[frame].frame = frame;
@@ -45,6 +56,12 @@ std::vector<Cost> rank_frames(const Profile& profile, const FrameTable& frames,
            std::tie(a.self, a.total, frames[b.frame].name, b.frame);
   });
   return costs;
+}
+
+bool has_waits(std::span<const Cost> costs) {
+  return std::ranges::any_of(costs, [](const Cost& cost) {
+    return cost.self != cost.self_by_state[static_cast<size_t>(ThreadState::running)];
+  });
 }
 
 void sort_by_total(std::vector<Cost>& costs) {

@@ -6,6 +6,9 @@
 #include "base/error.h"
 #include "profile/builder.h"
 #include "profile/frames.h"
+#include "profile/hiding.h"
+#include "profile/quality.h"
+#include "profile/time_range.h"
 
 namespace unspool::profile {
 namespace {
@@ -42,44 +45,7 @@ class Matches {
 
 bool has_time(const Sample& sample) { return sample.time_ns != Sample::kNoTime; }
 
-// Markers stay, so that a truncated stack never passes for a whole one.
-void hide_frames(Profile& profile, std::span<const Pattern> patterns) {
-  const FrameTable table(profile, Granularity::function);
-  std::vector<bool> is_hidden(table.size());
-  for (FrameId id = 0; id < table.size(); ++id) {
-    const Frame& frame = table[id];
-    is_hidden[id] = frame.kind != FrameKind::marker &&
-                    std::ranges::any_of(patterns, [&](const Pattern& pattern) {
-                      return pattern.matches(frame.name) || pattern.matches(frame.label()) ||
-                             (!frame.object.empty() && pattern.matches(frame.object));
-                    });
-  }
-  std::vector<bool> is_gone(profile.locations.size());
-  for (LocationId id = 0; id < profile.locations.size(); ++id) {
-    const std::span<const FrameId> frames = table.of_location(id);
-    is_gone[id] = std::ranges::all_of(frames, [&](FrameId frame) { return is_hidden[frame]; });
-    if (is_gone[id]) continue;
-    std::vector<Line>& lines = profile.locations[id].lines;
-    for (size_t i = lines.size(); i-- > 0;) {
-      if (is_hidden[frames[frames.size() - 1 - i]])
-        lines.erase(lines.begin() + static_cast<ptrdiff_t>(i));
-    }
-  }
-  const auto stacks = std::exchange(profile.stacks, {});
-  std::vector<StackId> new_ids;
-  std::vector<LocationId> kept;
-  for (StackId id = 0; id < stacks.size(); ++id) {
-    kept.assign(stacks[id].begin(), stacks[id].end());
-    std::erase_if(kept, [&](LocationId at) { return is_gone[at]; });
-    new_ids.push_back(profile.stacks.intern(kept));
-  }
-  for (Sample& sample : profile.samples) sample.stack = new_ids[sample.stack];
-}
-
-}  // namespace
-
-Profile select(Profile profile, const Selection& selection) {
-  if (selection.keeps_all()) return profile;
+Profile keep_samples(Profile profile, const Selection& selection) {
   const bool by_time = selection.from_ns || selection.to_ns;
   if (by_time && !profile.samples.empty() && std::ranges::none_of(profile.samples, has_time)) {
     throw Error(ErrorKind::usage, "can't select a time range: the samples have no times")
@@ -88,7 +54,7 @@ Profile select(Profile profile, const Selection& selection) {
   const int64_t from = selection.from_ns.value_or(0);
   const int64_t to = selection.to_ns.value_or(INT64_MAX);
 
-  const FrameTable frames(profile);
+  const FrameTable frames(profile, Granularity::label);
   std::vector<std::pair<Matches, bool>> tests;
   for (const Pattern& pattern : selection.focus) {
     tests.emplace_back(Matches(profile, frames, pattern), true);
@@ -101,21 +67,33 @@ Profile select(Profile profile, const Selection& selection) {
     threads.push_back(!selection.thread || selection.thread->matches(thread_name(thread)));
   }
 
+  const StackCensus before(profile);
+  for (Sample& sample : profile.samples) {
+    if (by_time) sample = TimeRange{from, to}.clip(sample);
+  }
   Builder builder;
   builder.merge(profile, [&](const Sample& sample) {
-    if (by_time && (sample.time_ns < from || sample.time_ns >= to)) return false;
-    return threads[sample.thread] && std::ranges::all_of(tests, [&](const auto& test) {
-             return test.first.in(sample) == test.second;
-           });
+    return sample.value != 0 && threads[sample.thread] &&
+           std::ranges::all_of(
+               tests, [&](const auto& test) { return test.first.in(sample) == test.second; });
   });
   Profile result = std::move(builder.profile());
-  if (!selection.hide.empty()) hide_frames(result, selection.hide);
+  result.quality = narrowed(profile.quality, before, StackCensus(result));
   if (by_time) {
     for (Sample& sample : result.samples) sample.time_ns -= from;
     if (result.start_epoch_ns != 0) result.start_epoch_ns += std::min(from, result.duration_ns);
     result.duration_ns = std::max<int64_t>(0, std::min(to, result.duration_ns) - from);
   }
   return result;
+}
+
+}  // namespace
+
+Profile select(Profile profile, const Selection& selection) {
+  if (!selection.keeps_all()) profile = keep_samples(std::move(profile), selection);
+  if (!selection.hide.empty()) hide_matching(profile, selection.hide);
+  if (selection.hides_system_code) hide_system_code(profile);
+  return profile;
 }
 
 }  // namespace unspool::profile

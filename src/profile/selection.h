@@ -19,14 +19,16 @@ struct Selection {
   std::optional<int64_t> to_ns;
   // Not a test: frames whose name or object matches are taken out of the stacks that are kept.
   std::vector<Pattern> hide;
+  bool hides_system_code = false;  // Likewise.
 
   bool keeps_all() const {
-    return focus.empty() && ignore.empty() && !thread && !from_ns && !to_ns && hide.empty();
+    return focus.empty() && ignore.empty() && !thread && !from_ns && !to_ns;
   }
 };
 
-// With a time range, the result starts where that does. Its quality counts remain those of the
-// whole recording. Throws if a time range is asked of samples that have no times.
+// With a time range, the result starts where that does, and waits are clipped to it. The quality
+// counts become those of what is kept. Throws if a time range is asked of samples that have no
+// times.
 Profile select(Profile profile, const Selection& selection);
 
 }  // namespace unspool::profile

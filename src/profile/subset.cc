@@ -22,6 +22,8 @@ Subset subset_of(const Profile& whole, std::span<const Sample> samples) {
   Subset subset{.profile = {whole.start_epoch_ns, whole.duration_ns, whole.title, whole.quality,
                             whole.events}};
   Profile& part = subset.profile;
+  part.extent = whole.extent;
+  part.capture_id = whole.capture_id;
   Ids objects, functions, locations, stacks, threads;
   const auto as_it_is = [](auto& /*item*/) {};
   const auto adapt_location = [&](Location& location) {

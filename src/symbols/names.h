@@ -13,6 +13,7 @@ struct Function {
   std::string system_name;  // As in the object, if that differs.
   std::string file;         // Of the lines in its frames; empty if unknown.
   uint32_t start_line = 0;
+  std::string home_file;  // The file that defines it, if that is another.
 };
 
 struct Frame {

@@ -2,6 +2,7 @@
 
 #include <iterator>
 
+#include "base/file.h"
 #include "symbols/demangle.h"
 
 namespace unspool::symbols {
@@ -34,7 +35,10 @@ Names NamesBuilder::finish() && {
 }
 
 uint32_t NamesBuilder::intern(const SourceFrame& frame) {
-  const auto found = ids_.find(Key(frame.name, frame.file, frame.start_line));
+  // Units may spell the folder of one file in different ways.
+  const std::string_view home =
+      base_name(frame.home_file) == base_name(frame.file) ? "" : frame.home_file;
+  const auto found = ids_.find(Key(frame.name, frame.file, frame.start_line, home));
   if (found != ids_.end()) return found->second;
 
   const auto id = static_cast<uint32_t>(functions_.size());
@@ -46,8 +50,9 @@ uint32_t NamesBuilder::intern(const SourceFrame& frame) {
   if (is_changed) function.system_name = frame.name;
   function.file = frame.file;
   function.start_line = frame.start_line;
+  function.home_file = home;
   const std::string& key = is_changed ? function.system_name : function.name;
-  ids_.emplace(Key(key, function.file, frame.start_line), id);
+  ids_.emplace(Key(key, function.file, frame.start_line, function.home_file), id);
   return id;
 }
 

@@ -20,8 +20,9 @@ struct SourceFrame {
   uint32_t line = 0;
   uint32_t column = 0;
   uint32_t start_line = 0;
-  bool is_readable = false;   // The name is shown as it is: Go's "main.cold" is no clone.
-  std::string_view shown_as;  // For a name that is made of several, which no demangler can read.
+  bool is_readable = false;    // The name is shown as it is: Go's "main.cold" is no clone.
+  std::string_view shown_as;   // For a name that is made of several, which no demangler can read.
+  std::string_view home_file;  // The file that defines the function; empty if unknown.
 };
 
 // Collects the answer to a batch, demangling each function once.
@@ -34,7 +35,7 @@ class NamesBuilder {
   Names finish() &&;
 
  private:
-  using Key = std::tuple<std::string_view, std::string_view, uint32_t>;
+  using Key = std::tuple<std::string_view, std::string_view, uint32_t, std::string_view>;
 
   std::vector<Frame> intern(std::span<const SourceFrame> frames);
   uint32_t intern(const SourceFrame& frame);

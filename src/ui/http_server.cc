@@ -4,6 +4,7 @@
 #include <event2/buffer.h>
 #include <event2/event.h>
 #include <event2/http.h>
+#include <event2/keyvalq_struct.h>
 #include <netdb.h>
 #include <sys/eventfd.h>
 
@@ -42,13 +43,24 @@ UniqueFd listen_on(const ListenAddress& address) {
   return fd;
 }
 
+std::map<std::string, std::string> parse_query(const char* text) {
+  std::map<std::string, std::string> query;
+  evkeyvalq fields{};
+  evhttp_parse_query_str(text, &fields);
+  for (const evkeyval* field = fields.tqh_first; field != nullptr; field = field->next.tqe_next) {
+    query.emplace(field->key, field->value);
+  }
+  evhttp_clear_headers(&fields);
+  return query;
+}
+
 HttpRequest read_request(evhttp_request* request) {
   const auto text = [](const char* value) { return value != nullptr ? value : ""; };
   const evhttp_uri* const uri = evhttp_request_get_evhttp_uri(request);
   return {.is_preflight = evhttp_request_get_command(request) == EVHTTP_REQ_OPTIONS,
           .host = text(evhttp_find_header(evhttp_request_get_input_headers(request), "Host")),
           .path = text(evhttp_uri_get_path(uri)),
-          .query = text(evhttp_uri_get_query(uri))};
+          .query = parse_query(text(evhttp_uri_get_query(uri)))};
 }
 
 void answer(evhttp_request* request, void* handler) {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -26,7 +27,7 @@ struct HttpRequest {
   bool is_preflight = false;  // OPTIONS; the only other methods let through are GET and HEAD.
   std::string host;
   std::string path;
-  std::string query;
+  std::map<std::string, std::string> query;  // Decoded.
 };
 
 struct HttpResponse {

@@ -2,38 +2,45 @@
 
 #include <algorithm>
 
-#include "profile/selection.h"
+#include "profile/coarsening.h"
 
 namespace unspool::ui {
 
 using namespace profile;
 
-SharedProfile::SharedProfile(Profile profile, Stage stage, size_t most_samples)
-    : status_{.stage = stage}, most_samples_(most_samples) {
+SharedProfile::SharedProfile(Profile profile, Stage stage, const Quotas& quotas)
+    : status_{.stage = stage, .lasting_samples = profile.samples.size()}, quotas_(quotas) {
   builder_.profile() = std::move(profile);
 }
 
 void SharedProfile::append(Profile latest) {
   const std::scoped_lock lock(mutex_);
-  const Profile& profile = builder_.profile();
-  // End to end, so that setting the clock moves no sample that a viewer already has.
-  if (profile.start_epoch_ns != 0) {
-    latest.start_epoch_ns = profile.start_epoch_ns + profile.duration_ns;
+  builder_.take_samples(status_.lasting_samples);
+  add(std::move(latest));
+  if (is_over_quotas()) {
+    Profile all = std::move(std::exchange(builder_, {}).profile());
+    footprint_ = {};
+    add(coarsened(std::move(all), quotas_));
+    ++status_.generation;
   }
-  builder_.merge(latest);
-  if (profile.samples.size() > most_samples_) drop_older_half();
   ++status_.version;
 }
 
-void SharedProfile::drop_older_half() {
-  Profile all = std::move(std::exchange(builder_, {}).profile());
-  const auto first_kept = all.samples.end() - static_cast<ptrdiff_t>(most_samples_ / 2);
-  std::ranges::nth_element(all.samples, first_kept, {}, &Sample::time_ns);
-  const int64_t from_ns = first_kept->time_ns;
-  all.samples.erase(all.samples.begin(), first_kept);
-  builder_.merge(select(std::move(all), {.from_ns = from_ns}));
-  status_.dropped_ns += from_ns;
-  ++status_.generation;
+void SharedProfile::add(Profile latest) {
+  const Profile& profile = builder_.profile();
+  const auto snapshot = std::ranges::stable_partition(latest.samples, [&](const Sample& sample) {
+    return !latest.events[sample.event].is_snapshot();
+  });
+  const auto first_new = static_cast<StackId>(profile.stacks.size());
+  builder_.merge(latest);
+  status_.lasting_samples = profile.samples.size() - snapshot.size();
+  for (StackId id = first_new; id < profile.stacks.size(); ++id) footprint_.add(profile, id);
+}
+
+bool SharedProfile::is_over_quotas() const {
+  const Profile& profile = builder_.profile();
+  return footprint_.share_of(quotas_) > 1.5 || 2 * profile.samples.size() > 3 * quotas_.samples ||
+         2 * profile.threads.size() > 3 * quotas_.threads;
 }
 
 void SharedProfile::end() {

@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "profile/builder.h"
+#include "profile/footprint.h"
 
 namespace unspool::ui {
 
@@ -13,19 +14,27 @@ enum class Stage : uint8_t { file, live, ended };
 // The profile on view, which one thread may add to while others read it.
 class SharedProfile {
  public:
-  static constexpr size_t kMostLiveSamples = 2'000'000;
+  // A live profile is brought back to these once it is half as large again. With what the views
+  // make of it, it then takes about half of their memory.
+  static constexpr profile::Quotas kLiveQuotas{.samples = 400'000,
+                                               .threads = 10'000,
+                                               .stacks = 100'000,
+                                               .frames = 4'000'000,
+                                               .locations = 80'000,
+                                               .tree_nodes = 200'000};
 
   struct Status {
     Stage stage = Stage::file;
     uint64_t generation = 0;  // Within one, the profile's tables only grow.
     uint64_t version = 0;     // Counts every change.
-    int64_t dropped_ns = 0;   // How much of a live profile's start is gone.
+    // The samples past this many are a snapshot, which the next change replaces.
+    size_t lasting_samples = SIZE_MAX;
   };
 
   // A live one starts as a profile with nothing but its events.
-  SharedProfile(profile::Profile profile, Stage stage, size_t most_samples = kMostLiveSamples);
+  SharedProfile(profile::Profile profile, Stage stage, const profile::Quotas& quotas = kLiveQuotas);
 
-  // Adds the named samples of the time since the last call. Past the limit, the older half goes.
+  // Adds the named samples of the time since the last call, from a capture with one clock.
   void append(profile::Profile latest);
   void end();
 
@@ -39,12 +48,14 @@ class SharedProfile {
   }
 
  private:
-  void drop_older_half();
+  void add(profile::Profile latest);
+  bool is_over_quotas() const;
 
   mutable std::mutex mutex_;
   profile::Builder builder_;
   Status status_;
-  size_t most_samples_;
+  profile::Quotas quotas_;
+  profile::Footprint footprint_;
 };
 
 }  // namespace unspool::ui

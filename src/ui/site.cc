@@ -3,14 +3,12 @@
 #include <absl/strings/escaping.h>
 #include <absl/strings/match.h>
 #include <absl/strings/numbers.h>
-#include <absl/strings/str_split.h>
 #include <arpa/inet.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <climits>
-#include <map>
 
 #include "base/error.h"
 #include "formats/format.h"
@@ -34,6 +32,12 @@ bool starts_with_secret(std::string_view text, std::string_view secret) {
   int differences = 0;
   for (size_t i = 0; i < secret.size(); ++i) differences |= text[i] ^ secret[i];
   return differences == 0;
+}
+
+// Empty if the query lacks it.
+std::string field_of(const HttpRequest& request, const std::string& key) {
+  const auto field = request.query.find(key);
+  return field == request.query.end() ? "" : field->second;
 }
 
 std::string machine_name() {
@@ -81,7 +85,7 @@ HttpResponse Site::route(const HttpRequest& request) const {
   if (request.path.size() < root_.size()) return {.status = 307, .headers = {{"Location", root_}}};
   const std::string_view name = std::string_view(request.path).substr(root_.size());
   if (name.empty()) return page();
-  return name == "data" ? update(request.query) : download(name, request.is_preflight);
+  return name == "data" ? update(request) : download(name, request);
 }
 
 HttpResponse Site::page() const {
@@ -90,20 +94,18 @@ HttpResponse Site::page() const {
   return response;
 }
 
-HttpResponse Site::update(std::string_view query) const {
-  const std::map<std::string, std::string> fields =
-      absl::StrSplit(absl::string_view(query.data(), query.size()), absl::ByAnyChar("&="));
+HttpResponse Site::update(const HttpRequest& request) const {
   const auto number = [&](const char* key) {
-    const auto field = fields.find(key);
     uint64_t value = 0;
-    return field != fields.end() && absl::SimpleAtoi(field->second, &value) ? value : 0;
+    return absl::SimpleAtoi(field_of(request, key), &value) ? value : 0;
   };
   const auto encode = [&](const Profile& profile, const Status& status) {
     using formats::ViewerMode;
     constexpr std::array kModes{ViewerMode::served, ViewerMode::live, ViewerMode::ended};
     formats::ViewerUpdate update{.mode = kModes[static_cast<size_t>(status.stage)],
                                  .shown = shown_,
-                                 .generation = status.generation};
+                                 .generation = status.generation,
+                                 .lasting_samples = status.lasting_samples};
     if (number("generation") == status.generation) {
       update.from = {number("functions"), number("locations"), number("stacks"), number("threads"),
                      number("samples")};
@@ -113,7 +115,7 @@ HttpResponse Site::update(std::string_view query) const {
   return {.type = "application/gzip", .body = profile_.read(encode)};
 }
 
-HttpResponse Site::download(std::string_view name, bool is_preflight) const {
+HttpResponse Site::download(std::string_view name, const HttpRequest& request) const {
   const auto all = formats::all_formats();
   const auto format = std::ranges::find_if(all, [&](const formats::Format& candidate) {
     return name == fmt::format("profile{}", candidate.suffix);
@@ -127,9 +129,17 @@ HttpResponse Site::download(std::string_view name, bool is_preflight) const {
     response.headers.emplace_back("Access-Control-Allow-Origin", "https://profiler.firefox.com");
     response.headers.emplace_back("Access-Control-Allow-Private-Network", "true");
   }
-  if (is_preflight) return response;
+  if (request.is_preflight) return response;
+  const std::string name_of_event = field_of(request, "event");
   profile_.read([&](const Profile& profile, const Status&) {
-    format->write(profile, shown_, formats::append_to(response.body));
+    const auto event = std::ranges::find(profile.events, name_of_event, &profile::Event::name);
+    if (event != profile.events.end()) {
+      format->write(profile, event - profile.events.begin(), formats::append_to(response.body));
+    } else if (name_of_event.empty()) {
+      format->write(profile, shown_, formats::append_to(response.body));
+    } else {
+      response = {.status = 404, .body = "There is no such event.\n"};
+    }
   });
   return response;
 }

@@ -22,8 +22,8 @@ class Site {
   bool is_own_host(std::string_view host_and_port) const;
   HttpResponse route(const HttpRequest& request) const;
   HttpResponse page() const;
-  HttpResponse update(std::string_view query) const;
-  HttpResponse download(std::string_view name, bool is_preflight) const;
+  HttpResponse update(const HttpRequest& request) const;
+  HttpResponse download(std::string_view name, const HttpRequest& request) const;
 
   const SharedProfile& profile_;
   profile::EventId shown_;

@@ -1,4 +1,4 @@
-// The input as a file of unknown kind: mostly folded text, in any encoding or gzipped.
+// The input as a file of unknown kind: mostly folded text, gzipped or not.
 #include "base/byte_reader.h"
 #include "formats/read.h"
 #include "read_profile.h"

@@ -94,12 +94,15 @@ bool Endpoint::sends_token_in_clear() const {
 
 std::string Endpoint::read_token() const {
   const bool has_file = !access_.token_file.empty();
-  std::string text = has_file ? read_file(access_.token_file, 64 * kKiB) : access_.token;
-  text = formats::utf8_from_utf16(text).value_or(text);
+  const std::string text = has_file ? read_file(access_.token_file, 64 * kKiB) : access_.token;
   std::string token;
-  for (formats::TextLines lines(text); lines.next();) {
-    token += token.empty() || lines.line().empty() ? "" : "\n";
-    token += lines.line();
+  try {
+    for (formats::TextLines lines(text); lines.next();) {
+      token += token.empty() || lines.line().empty() ? "" : "\n";
+      token += lines.line();
+    }
+  } catch (const Error& error) {
+    throw error.within(access_.token_file);
   }
   if ((has_file && token.empty()) || std::ranges::any_of(token, absl::ascii_iscntrl)) {
     throw Error(ErrorKind::bad_input, "{} must hold the token alone, on one line",

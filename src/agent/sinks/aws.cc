@@ -22,12 +22,7 @@ constexpr uint64_t kRefreshInterval = 120 * kSecond;
 
 std::string profile_name() { return first_in_environment({"AWS_PROFILE"}, "default"); }
 
-// The keys of one [section] of ~/.aws/NAME, or of the file that `variable` names.
-std::map<std::string, std::string> read_section(const char* variable, std::string_view name,
-                                                std::string_view section) {
-  const std::string usual = fmt::format("{}/.aws/{}", first_in_environment({"HOME"}), name);
-  std::string text = try_read_file(first_in_environment({variable}, usual)).value_or("");
-  text = formats::utf8_from_utf16(text).value_or(text);
+std::map<std::string, std::string> parse_section(std::string_view text, std::string_view section) {
   std::map<std::string, std::string> keys;
   bool is_inside = false;
   for (formats::TextLines lines(text); lines.next();) {
@@ -41,6 +36,18 @@ std::map<std::string, std::string> read_section(const char* variable, std::strin
     }
   }
   return keys;
+}
+
+// The keys of one [section] of ~/.aws/NAME, or of the file that `variable` names.
+std::map<std::string, std::string> read_section(const char* variable, std::string_view name,
+                                                std::string_view section) {
+  const std::string usual = fmt::format("{}/.aws/{}", first_in_environment({"HOME"}), name);
+  const std::string path = first_in_environment({variable}, usual);
+  try {
+    return parse_section(try_read_file(path).value_or(""), section);
+  } catch (const Error& error) {
+    throw error.within(path);
+  }
 }
 
 bool is_one_word(std::string_view text) { return std::ranges::all_of(text, absl::ascii_isgraph); }

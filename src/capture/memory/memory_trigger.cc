@@ -1,6 +1,5 @@
 #include "capture/memory/memory_trigger.h"
 
-#include <absl/container/flat_hash_map.h>
 #include <sys/sysinfo.h>
 
 #include <bit>
@@ -9,6 +8,7 @@
 #include "base/text.h"
 #include "bpf/memory_abi.h"
 #include "capture/memory/allocator_search.h"
+#include "capture/memory/live_blocks.h"
 #include "capture/probes/uprobes.h"
 
 namespace unspool::capture {
@@ -104,15 +104,17 @@ class MemoryTrigger final : public Trigger {
     }
   }
 
+  // While the probes are attached, each profile has a snapshot of what is live.
+  void on_take(uint64_t /*now*/) override {
+    if (!options_.leaks || switches_.is_watched == 0) return;
+    add_live_blocks(*options_.leaks, false);
+    report_unfollowed_blocks();
+  }
+
   void finish(uint64_t /*now*/) override {
     if (!options_.leaks) return;
-    add_live_blocks(*options_.leaks);
-    const uint64_t unfollowed = counters().unfollowed_blocks;
-    if (unfollowed == 0) return;
-    workspace_->recorder.add_lost_blocks(unfollowed);
-    workspace_->log.warn(
-        "leaks can follow only {} blocks at once, and left out {}: raise --alloc-interval",
-        format_count(kMostLiveBlocks), format_count(unfollowed));
+    add_live_blocks(*options_.leaks, true);
+    report_unfollowed_blocks();
   }
 
  private:
@@ -147,19 +149,27 @@ class MemoryTrigger final : public Trigger {
     }
   }
 
-  void add_live_blocks(profile::EventId event) {
-    absl::flat_hash_map<std::pair<uint64_t, uint64_t>, uint64_t> heaps_since;
-    for (const auto& [key, time] : bpf_->entries<abi::block_key, uint64_t>("live_heaps")) {
-      heaps_since[{key.space, key.address}] = time;
-    }
-    for (const auto& [key, block] : bpf_->entries<abi::block_key, abi::live_block>("live_blocks")) {
-      const auto heap = heaps_since.find({key.space, block.heap});
-      if (block.heap != 0 && (heap == heaps_since.end() || block.time < heap->second)) continue;
-      if (const StackPtr stack = workspace_->stacks.find(block.stack)) {
-        workspace_->recorder.add(*stack, {.time = block.time, .tid = block.tid}, event,
-                                 static_cast<int64_t>(block.bytes));
-      } else {
-        workspace_->recorder.add_lost(1);
+  void report_unfollowed_blocks() {
+    const uint64_t unfollowed = counters().unfollowed_blocks;
+    if (unfollowed == reported_unfollowed_) return;
+    workspace_->recorder.add_lost_blocks(unfollowed -
+                                         std::exchange(reported_unfollowed_, unfollowed));
+    workspace_->log.warn(
+        "leaks can follow only {} blocks at once, and left some out: raise --alloc-interval",
+        format_count(kMostLiveBlocks));
+  }
+
+  // A block is in many snapshots, and counts as a sample only in the last.
+  void add_live_blocks(profile::EventId event, bool is_last) {
+    for (const auto& [key, blocks] : sum_live_blocks(*bpf_)) {
+      const StackPtr stack = workspace_->stacks.find(key);
+      const auto bytes = static_cast<int64_t>(blocks.value);
+      if (stack && is_last) {
+        workspace_->recorder.add(*stack, blocks, event, bytes);
+      } else if (stack) {
+        workspace_->recorder.add_uncounted(*stack, blocks, event, bytes);
+      } else if (is_last) {
+        workspace_->recorder.add_lost(blocks.count);
       }
     }
   }
@@ -168,6 +178,7 @@ class MemoryTrigger final : public Trigger {
   AllocatorSearch search_;
   std::vector<UprobePoint> spared_returns_;
   abi::memory_switches switches_{};
+  uint64_t reported_unfollowed_ = 0;
   BpfObject* bpf_ = nullptr;
   Workspace* workspace_ = nullptr;
   std::optional<Uprobes> uprobes_;

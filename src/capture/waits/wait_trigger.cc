@@ -7,13 +7,14 @@
 
 #include "bpf/wait_abi.h"
 #include "capture/waits/waiting_threads.h"
+#include "profile/markers.h"
 
 namespace unspool::capture {
 namespace {
 
 // By abi::wait_kind.
-constexpr std::array<std::string_view, 3> kMarkers{"[sleeping]", "[waiting for I/O]",
-                                                   "[waiting for a CPU]"};
+constexpr std::array kStates{profile::ThreadState::sleeping, profile::ThreadState::waiting_for_io,
+                             profile::ThreadState::waiting_for_cpu};
 
 // Part of a wait, all of one kind.
 struct Span {
@@ -136,7 +137,8 @@ class WaitTrigger final : public Trigger {
     return {.time = from,
             .tid = span.tid,
             .tag = static_cast<uint16_t>(span.kind),
-            .value = span.until - from};
+            .value = span.until - from,
+            .duration = span.until - from};
   }
 
   // Returns false if its stack was lost.
@@ -150,7 +152,7 @@ class WaitTrigger final : public Trigger {
   void record(const Stack& stack, Occurrence occurrence) {
     for (const profile::EventId event : options_.events) {
       workspace_->recorder.add(stack, occurrence, event, static_cast<int64_t>(occurrence.value),
-                               kMarkers.at(occurrence.tag));
+                               marker_of(kStates.at(occurrence.tag)));
       occurrence.count = 0;  // It is one sample, however many events show it.
     }
   }

@@ -24,6 +24,7 @@ Field field_of(uint64_t attribute) {
     case DW_AT_abstract_origin:
     case DW_AT_call_origin:
     case DW_AT_specification: return Field::origin;
+    case DW_AT_decl_file: return Field::decl_file;
     case DW_AT_decl_line: return Field::decl_line;
     case DW_AT_call_file: return Field::call_file;
     case DW_AT_call_line: return Field::call_line;

@@ -17,6 +17,7 @@ enum class Field : uint8_t {
   high_pc,
   ranges,
   origin,  // DW_AT_abstract_origin, DW_AT_specification or DW_AT_call_origin
+  decl_file,
   decl_line,
   call_file,
   call_line,

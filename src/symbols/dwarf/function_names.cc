@@ -21,7 +21,9 @@ struct Declaration {
   std::string name;
   std::string linkage_name;
   uint32_t line = 0;
-  Cursor first;  // The entry that stands in the scope where it was declared.
+  OpenUnit* unit_of_file = nullptr;  // Null if no entry gives a file.
+  uint64_t file = 0;                 // In that unit's table of lines.
+  Cursor first;                      // The entry that stands in the scope where it was declared.
 };
 
 Cursor locate(UnitCache& cache, OpenUnit& from, Reference reference) {
@@ -43,12 +45,17 @@ Declaration follow(UnitCache& cache, Cursor cursor) {
     const Entry entry = unit.entry_at(cursor.position);
     found.first = cursor;
     if (found.line == 0) found.line = static_cast<uint32_t>(entry[Field::decl_line].number);
+    if (found.unit_of_file == nullptr && entry[Field::decl_file]) {
+      found.unit_of_file = cursor.unit;
+      found.file = entry[Field::decl_file].number;
+    }
     if (found.linkage_name.empty()) found.linkage_name = unit.text(entry[Field::linkage_name]);
     if (found.name.empty() && !is_mangled(found.linkage_name)) {
       found.name = unit.text(entry[Field::name]);
     }
     const std::optional<Reference> origin = unit.reference(entry[Field::origin]);
-    if (!origin || (found.line != 0 && is_mangled(found.linkage_name))) break;
+    const bool has_place = found.line != 0 && found.unit_of_file != nullptr;
+    if (!origin || (has_place && is_mangled(found.linkage_name))) break;
     cursor = locate(cache, *cursor.unit, *origin);
   }
   return found;
@@ -94,6 +101,7 @@ const FunctionName& name_function(UnitCache& cache, OpenUnit& unit, Reference fu
   if (const FunctionName* known = unit.find_name(function)) return *known;
   Declaration found = follow(cache, locate(cache, unit, function));
   FunctionName name{.start_line = found.line};
+  if (found.unit_of_file != nullptr) name.file = found.unit_of_file->lines().path(found.file);
 
   // After link-time optimisation only the declaring unit has the language; after dwz, only ours.
   Value language;

@@ -47,6 +47,7 @@ void Reader::look_up(ElfAddress address, std::vector<SourceFrame>& frames) {
     frame.name = name.text;
     frame.is_readable = !name.is_linkage_name;
     frame.start_line = name.start_line;
+    frame.home_file = name.file;
   };
   const Unit& entries = unit->entries();
   const std::vector<const InlineTree::Call*> calls =

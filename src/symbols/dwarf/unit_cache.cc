@@ -29,7 +29,7 @@ const FunctionName* OpenUnit::find_name(Reference function) const {
 }
 
 const FunctionName& OpenUnit::keep_name(Reference function, FunctionName name) {
-  name_bytes_ += (2 * sizeof name) + name.text.size();
+  name_bytes_ += (2 * sizeof name) + name.text.size() + name.file.size();
   return names_.emplace(std::pair(function.file, function.offset), std::move(name)).first->second;
 }
 

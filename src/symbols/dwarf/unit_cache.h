@@ -19,6 +19,7 @@ struct FunctionName {
   std::string text;
   bool is_linkage_name = false;  // Otherwise it is as in the source, with its scopes.
   uint32_t start_line = 0;
+  std::string file;  // That defines it; empty if unknown.
 };
 
 // A unit with what has been worked out about it so far. It does not move.

@@ -61,8 +61,8 @@ std::string describe_amount(const Snapshot& snapshot) {
   const profile::Event& event = snapshot.events[query.event];
   std::string text = formats::event_prefix(event) + snapshot.value(snapshot.total());
   if (event.unit == profile::Unit::samples) text += " samples";
-  int64_t span =
-      snapshot.end_ns - std::max(snapshot.status.dropped_ns, query.reset_at_ns.value_or(0));
+  if (event.is_snapshot()) return text + " live";
+  int64_t span = snapshot.end_ns - query.reset_at_ns.value_or(0);
   if (query.mode == Mode::latest) span = std::min(span, kLatestNs);
   if (span > 0 && query.mode != Mode::decay) text += " in " + format_duration(span);
   return text;
@@ -82,9 +82,8 @@ void draw_heading(Terminal& terminal, int row, const Snapshot& snapshot) {
     right.put(kModeNames[static_cast<size_t>(snapshot.query.mode)], Paint::faint);
   }
   right.put(describe_amount(snapshot), Paint::plain);
-  const profile::Quality& quality = snapshot.quality;
-  const bool is_good = 100 * (quality.complete + quality.no_user_stack) >= 99 * quality.taken;
-  right.put(formats::describe_quality(quality), is_good ? Paint::good : Paint::bad);
+  const bool is_good = snapshot.wholeness.whole_share() >= 0.99;
+  right.put(snapshot.quality(), is_good ? Paint::good : Paint::bad);
   terminal.put(row, 0, right.room(), snapshot.title, {Paint::strong});
 }
 

@@ -114,8 +114,8 @@ class FlameView final : public View {
     // Fills alone don't part neighbours, least of all without colours.
     const int width = box.right - box.left;
     terminal.put(row, box.left, 1, terminal.has_unicode() ? "▏" : "|", style);
-    terminal.put(row, box.left + 1, width - 1,
-                 width > 2 ? formats::abbreviated(frame.name, width - 1) : "", style);
+    const std::string name = width > 2 ? formats::abbreviated(frame.name, width - 1) : "";
+    terminal.put(row, box.left + 1, width - 1, name.empty() ? "" : frame.with_file(name), style);
   }
 
   void move_sideways(int step) {

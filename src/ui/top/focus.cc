@@ -8,6 +8,20 @@ namespace unspool::ui {
 
 using namespace profile;
 
+namespace {
+
+std::vector<bool> matching_frames(const FrameTable& frames, const Pattern& pattern) {
+  std::vector<bool> matches;
+  matches.reserve(frames.size());
+  for (FrameId id = 0; id < frames.size(); ++id) {
+    const Frame& frame = frames[id];
+    matches.push_back(pattern.matches(frame.name) || pattern.matches(frame.with_file(frame.name)));
+  }
+  return matches;
+}
+
+}  // namespace
+
 void Focus::show(std::unique_ptr<const Snapshot> snapshot) {
   if (snapshot_) {
     cursor_ = snapshot->find(snapshot_->keys[cursor_]);
@@ -38,14 +52,19 @@ void Focus::set_search(std::string text) {
   find_matches();
 }
 
+void Focus::search_for(const Frame& frame) {
+  set_search(Pattern::exactly(frame.with_file(frame.name)));
+}
+
 void Focus::find_matches() {
   matches_.clear();
   matched_nodes_.clear();
   matched_weight_ = 0;
   if (search_.empty()) return;
-  const Pattern pattern = Pattern::as_typed(search_);
-  for (FrameId id = 0; id < snapshot_->frames.size(); ++id) {
-    matches_.push_back(pattern.matches(snapshot_->frames[id].name));
+  // Names hold brackets and plus signs, so a text that is part of one as shown means just that.
+  matches_ = matching_frames(snapshot_->frames, Pattern::literal(search_));
+  if (std::ranges::count(matches_, true) == 0) {
+    matches_ = matching_frames(snapshot_->frames, Pattern::as_typed(search_));
   }
   tree().walk([&](NodeId id) {
     if (!matches(tree()[id].frame)) return true;

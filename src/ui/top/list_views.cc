@@ -1,11 +1,11 @@
 // The tabs that are plain lists: functions, processes and the command's output.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
+#include "formats/frame_columns.h"
 #include "formats/wording.h"
-#include "profile/pattern.h"
 #include "ui/top/view.h"
 
 namespace unspool::ui {
@@ -31,7 +31,7 @@ class FunctionView final : public View {
     if (by_total_) sort_by_total(costs_);
     const auto chosen = std::ranges::find_if(costs_, [&](const Cost& cost) {
       return chosen_ && frame_of(cost).name == chosen_->name &&
-             frame_of(cost).kind == chosen_->kind;
+             frame_of(cost).kind == chosen_->kind && frame_of(cost).file == chosen_->file;
     });
     list_.index = chosen == costs_.end() ? 0 : static_cast<int>(chosen - costs_.begin());
     list_.fit(costs_.size(), area.height - 1);
@@ -43,11 +43,17 @@ class FunctionView final : public View {
       terminal.put(row, columns - object_width, object_width, fmt::format("  {}", object),
                    {paint == Paint::plain ? Paint::faint : paint});
     };
-    constexpr std::string_view kRow = "{:>7} {:>10} {:>7} {:>10}  {}";
-    put_row(area.top,
-            fmt::format(kRow, by_total_ ? "Self%" : "*Self%", "Self",
-                        by_total_ ? "*Total%" : "Total%", "Total", "Function"),
-            "Object", Paint::strong);
+    // The states are of the cost that the rows are sorted by.
+    const bool splits = columns >= 100 && has_waits(costs_);
+    const auto states = [&](const formats::Cells& cells) {
+      return splits ? fmt::format(" {:>8}", fmt::join(cells, " ")) : "";
+    };
+    constexpr std::string_view kRow = "{:>7} {:>10} {:>7} {:>10}{}  {}";
+    put_row(
+        area.top,
+        fmt::format(kRow, by_total_ ? "Self%" : "*Self%", "Self", by_total_ ? "*Total%" : "Total%",
+                    "Total", states(formats::state_headings()), "Function"),
+        "Object", Paint::strong);
     for (int index = list_.first; index < list_.end; ++index) {
       const Cost& cost = costs_[index];
       const Paint paint = index == list_.index         ? Paint::selected
@@ -56,7 +62,9 @@ class FunctionView final : public View {
       put_row(area.top + 1 + index - list_.first,
               fmt::format(kRow, snapshot.share(cost.self), snapshot.value(cost.self),
                           snapshot.share(cost.total), snapshot.value(cost.total),
-                          frame_of(cost).label()),
+                          states(formats::state_cells(
+                              by_total_ ? cost.total_by_state : cost.self_by_state, splits)),
+                          frame_of(cost).with_file(frame_of(cost).label())),
               frame_of(cost).object, paint);
     }
   }
@@ -68,7 +76,7 @@ class FunctionView final : public View {
       by_total_ = !by_total_;
       chosen_.reset();
     } else if (input.key == kEnter) {
-      focus_.set_search(Pattern::exactly(frame_of(costs_[list_.index]).name));
+      focus_.search_for(frame_of(costs_[list_.index]));
       on_find_();
     } else if (input.key == 'n' || input.key == 'N') {
       step_to_match(input.key == 'n' ? 1 : list_.size - 1);
@@ -128,7 +136,7 @@ class TaskView final : public View {
     for (int index = list_.first; index < list_.end; ++index) {
       const auto& [task, name, weight] = tasks[index];
       terminal.put(area.top + 1 + index - list_.first, 0, terminal.columns(),
-                   fmt::format(kRow, fmt::format("{:.1f}%", formats::percent(weight, whole)),
+                   fmt::format(kRow, formats::format_share(weight, whole),
                                focus_.snapshot().value(weight), id_text(task.tid ? 0 : task.pid),
                                id_text(task.tid.value_or(0)), task.tid ? "  " + name : name),
                    {index == list_.index ? Paint::selected : Paint::plain});

@@ -1,7 +1,6 @@
 #include "ui/top/snapshot.h"
 
 #include <absl/hash/hash.h>
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
@@ -9,6 +8,7 @@
 
 #include "base/text.h"
 #include "formats/wording.h"
+#include "profile/time_range.h"
 
 namespace unspool::ui {
 namespace {
@@ -18,16 +18,17 @@ using namespace profile;
 // Weights are whole numbers, so those that decay count fractions of the event's unit.
 int64_t weight_of_one(Mode mode) { return mode == Mode::decay ? 256 : 1; }
 
-int64_t weigh(const Sample& sample, const Query& query, int64_t dropped_ns, int64_t end_ns) {
-  const int64_t time = sample.time_ns + dropped_ns;
-  if (sample.event != query.event || time < query.reset_at_ns.value_or(INT64_MIN) ||
-      time >= query.frozen_at_ns.value_or(INT64_MAX)) {
-    return 0;
-  }
-  if (query.mode == Mode::accumulate) return sample.value;
-  const int64_t age = std::max<int64_t>(0, end_ns - time);
-  if (query.mode == Mode::latest) return age <= kLatestNs ? sample.value : 0;
-  return std::llround(static_cast<double>(sample.value * weight_of_one(query.mode)) *
+int64_t weigh(const Sample& whole, const Event& event, const Query& query, int64_t end_ns) {
+  if (whole.event != query.event) return 0;
+  // Memory that is live does not grow less so with age.
+  const Mode mode = event.is_snapshot() ? Mode::accumulate : query.mode;
+  TimeRange range{query.reset_at_ns.value_or(INT64_MIN), query.frozen_at_ns.value_or(INT64_MAX)};
+  if (mode == Mode::latest) range.from = std::max(range.from, end_ns - kLatestNs);
+  const Sample sample = range.clip(whole);
+  const int64_t weight = sample.value * weight_of_one(query.mode);
+  if (mode != Mode::decay) return weight;
+  const int64_t age = std::max<int64_t>(0, end_ns - sample.time_ns - (sample.duration_ns / 2));
+  return std::llround(static_cast<double>(weight) *
                       std::exp2(-static_cast<double>(age) / kHalfLifeNs));
 }
 
@@ -67,7 +68,8 @@ std::vector<TaskCost> rank_tasks(std::span<const Thread> threads,
 
 std::vector<NodeKey> key_nodes(const CallTree& tree, const FrameTable& frames) {
   std::vector<NodeKey> of_frames(frames.size());
-  for (FrameId id = 0; id < frames.size(); ++id) of_frames[id] = absl::HashOf(frames[id].label());
+  for (FrameId id = 0; id < frames.size(); ++id)
+    of_frames[id] = absl::HashOf(frames[id].label(), frames[id].file);
   std::vector<NodeKey> keys(tree.size());
   for (NodeId id = 1; id < tree.size(); ++id) {
     keys[id] = absl::HashOf(keys[tree[id].parent], of_frames[tree[id].frame]);
@@ -87,16 +89,16 @@ Snapshot::Snapshot(const Profile& profile, const SharedProfile::Status& now, con
       status(now),
       title(printable(profile.title)),
       events(profile.events),
-      quality(profile.quality),
-      end_ns(asked.frozen_at_ns.value_or(now.dropped_ns + profile.duration_ns)),
-      frames(profile, Granularity::name) {
+      end_ns(asked.frozen_at_ns.value_or(profile.duration_ns)),
+      frames(profile, Granularity::source) {
   std::vector<int64_t> thread_weights(profile.threads.size());
   const std::vector<WeightedStack> stacks =
       weigh_stacks(profile, frames, [&](const Sample& sample) {
-        const int64_t weight = weigh(sample, query, status.dropped_ns, end_ns);
+        const int64_t weight = weigh(sample, events[query.event], query, end_ns);
         thread_weights[sample.thread] += weight;
         return !query.task || query.task->holds(profile.threads[sample.thread]) ? weight : 0;
       });
+  wholeness = Wholeness(profile, stacks);
   tree = CallTree(profile, frames, stacks, query.inverted);
   keys = key_nodes(tree, frames);
   costs = rank_frames(profile, frames, stacks);
@@ -111,8 +113,14 @@ NodeId Snapshot::find(NodeKey key) const {
   return static_cast<NodeId>((std::ranges::find(keys, key) - keys.begin()) % keys.size());
 }
 
-std::string Snapshot::share(int64_t weight) const {
-  return fmt::format("{:.1f}%", formats::percent(weight, total()));
+std::string Snapshot::share(int64_t weight) const { return formats::format_share(weight, total()); }
+
+std::string Snapshot::quality() const {
+  Wholeness in_units = wholeness;
+  const int64_t one = weight_of_one(query.mode);
+  for (int64_t* weight : {&in_units.total, &in_units.truncated})
+    *weight = (*weight + one - 1) / one;
+  return formats::describe_quality(in_units, events[query.event].unit);
 }
 
 std::string Snapshot::value(int64_t weight) const {

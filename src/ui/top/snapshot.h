@@ -7,6 +7,7 @@
 
 #include "base/clock.h"
 #include "profile/call_tree.h"
+#include "profile/quality.h"
 #include "profile/ranking.h"
 #include "ui/shared_profile.h"
 
@@ -62,15 +63,16 @@ class Snapshot {
 
   std::string share(int64_t weight) const;
   std::string value(int64_t weight) const;
+  std::string quality() const;
 
   Query query;
   SharedProfile::Status status;
   std::string title;
   std::vector<profile::Event> events;
-  profile::Quality quality;
   int64_t end_ns;
 
   profile::FrameTable frames;
+  profile::Wholeness wholeness;
   profile::CallTree tree;
   std::vector<NodeKey> keys;  // By node.
   std::vector<profile::Cost> costs;

@@ -8,7 +8,6 @@
 #include "base/output_file.h"
 #include "base/text.h"
 #include "formats/format.h"
-#include "profile/pattern.h"
 
 namespace unspool::ui {
 namespace {
@@ -157,9 +156,7 @@ void Top::handle_command(char32_t key) {
       prompt_.emplace();
       focus_.set_search("");
       break;
-    case '*':
-      focus_.set_search(Pattern::exactly(focus_.snapshot().frame_of(focus_.cursor()).name));
-      break;
+    case '*': focus_.search_for(focus_.snapshot().frame_of(focus_.cursor())); break;
     case 'i': query_.inverted = !query_.inverted; break;
     case 'e': query_.event = (query_.event + 1) % focus_.snapshot().events.size(); break;
     case 'w': prompt_ = {Prompt::Purpose::save, fresh_file_name()}; break;

@@ -27,12 +27,13 @@ class TreeView final : public View {
     for (int index = list_.first; index < list_.end; ++index) {
       const NodeId id = rows_[index];
       const CallTree::Node& node = snapshot.tree[id];
+      const Frame& frame = snapshot.frame_of(id);
       const char sign = snapshot.tree.children(id).empty() ? ' ' : is_open(id) ? '-' : '+';
       const std::string text = fmt::format(
           "{:>7} {:>10} {:>7}  {:{}}{} {}", snapshot.share(node.total), snapshot.value(node.total),
           inverted || node.self == 0 ? "" : snapshot.share(node.self), "",
           std::clamp(depth_of(id) - hidden, 0, terminal.columns()), sign,
-          snapshot.frame_of(id).label());
+          frame.with_file(frame.label()));
       const Paint paint = id == focus_.cursor()        ? Paint::selected
                           : focus_.matches(node.frame) ? Paint::match
                                                        : Paint::plain;

@@ -13,7 +13,8 @@ SERVER = (100, 100, "server", "server")
 WORKER = (100, 101, "server", "worker")
 HELPER = (200, 200, "helper", "helper")
 
-# Thread, stack from the root with any ":LINE", samples, and the second in which they lie.
+# Thread, stack from the root, samples, and the second in which they lie. A frame may have "@FILE"
+# and ":LINE", and the suffix _[p] if it is interpreted.
 CPU = [
     (SERVER, "main;handle;parse;scan:12", 300, 1),
     (SERVER, "main;handle;parse;scan:14", 100, 2),
@@ -66,11 +67,13 @@ def message(*fields):
 
 
 class _Writer:
-    MAPPINGS = ("/srv/shop", "[kernel.kallsyms]", "[marker]")
+    MAPPINGS = ("/srv/shop", "[kernel.kallsyms]", "[marker]", "[interpreted]")
 
     def __init__(self):
         self.strings, self.functions, self.locations = {"": 0}, {}, {}
         self.fields = []
+        for number, path in enumerate(self.MAPPINGS, 1):
+            self.add(3, (1, number), (5, self.text(path)), (7, 1))
 
     def text(self, value):
         return self.strings.setdefault(value, len(self.strings))
@@ -79,17 +82,17 @@ class _Writer:
         self.fields.append((tag, message(*fields)))
 
     def line(self, frame):
-        name, line = re.fullmatch(r"(.*?)(?::(\d+))?(?:_\[.\])?", frame).groups()
-        if name not in self.functions:
-            self.functions[name] = len(self.functions) + 1
-            file = self.text("src/scan.c" if line else "")
-            self.add(5, (1, self.functions[name]), (2, self.text(name)), (4, file))
-        return message((1, self.functions[name]), (2, int(line or 0)))
+        name, file, line = re.fullmatch(r"(.*?)(?:@(.*?))?(?::(\d+))?(?:_\[.\])?", frame).groups()
+        key = name, file or ("src/scan.c" if line else "")
+        if key not in self.functions:
+            self.functions[key] = len(self.functions) + 1
+            self.add(5, (1, self.functions[key]), (2, self.text(name)), (4, self.text(key[1])))
+        return message((1, self.functions[key]), (2, int(line or 0)))
 
     def location(self, frames):
         if frames not in self.locations:
             number = self.locations[frames] = len(self.locations) + 1
-            mapping = 3 if frames.startswith("[") else 2 if frames.endswith("_[k]") else 1
+            mapping = 3 if frames.startswith("[") else {"_[k]": 2, "_[p]": 4}.get(frames[-4:], 1)
             lines = [(4, self.line(frame)) for frame in reversed(frames.split(";"))]
             self.add(4, (1, number), (2, mapping), (3, 0x1000 + 16 * number), *lines)
         return self.locations[frames]
@@ -111,6 +114,10 @@ class _Writer:
             *((3, label) for label in labels),
         )
 
+    def finish(self, *notes):
+        self.fields += [(13, self.text(f"#unspool {note}")) for note in notes]
+        return message(*self.fields, *((6, value.encode()) for value in self.strings))
+
 
 def encode(cpu=CPU, alloc=ALLOC):
     """The file before gzip."""
@@ -120,8 +127,6 @@ def encode(cpu=CPU, alloc=ALLOC):
         writer.add(1, (1, text(name)), (2, text(unit)))
     writer.add(11, (1, text("cpu")), (2, text("nanoseconds")))
     writer.fields += [(12, 10**6), (14, text("cpu")), (9, START_NS), (10, 10 * 10**9)]
-    for number, path in enumerate(writer.MAPPINGS, 1):
-        writer.add(3, (1, number), (5, text(path)), (7, 1))
     for thread, stack, count, second in cpu:
         for i in range(count):
             writer.sample(
@@ -131,17 +136,30 @@ def encode(cpu=CPU, alloc=ALLOC):
         writer.sample(thread, stack, (0, 0, size), second * 10**9)
     taken = sum(row[2] for row in cpu)
     cut = sum(row[2] for row in cpu if CUT in row[1])
-    for note in (
+    return writer.finish(
         "title ./shop --port 80",
         "event samples 1000000 cpu",
         "event bytes 0 alloc",
         f"quality backend=bpf taken={taken} complete={taken - cut}",
         f"truncated {cut} no unwind info",
-    ):
-        writer.fields.append((13, text(f"#unspool {note}")))
-    return message(*writer.fields, *((6, value.encode()) for value in writer.strings))
+    )
 
 
 def write(path="shop.pb.gz", **rows):
     Path(path).write_bytes(gzip.compress(encode(**rows)))
+    return path
+
+
+def write_wall(path, rows, title="./shop --port 80"):
+    """Each row is a thread, a stack, and its start and length in milliseconds. The file is of the
+    format's first version, in which a wait lasts as long as it weighs."""
+    writer = _Writer()
+    writer.add(1, (1, writer.text("wall")), (2, writer.text("nanoseconds")))
+    end = max(start + length for _, _, start, length in rows)
+    writer.fields += [(9, START_NS), (10, end * 10**6)]
+    for thread, stack, start, length in rows:
+        writer.sample(thread, stack, (length * 10**6,), start * 10**6)
+    quality = f"quality backend=bpf taken={len(rows)} complete={len(rows)}"
+    data = writer.finish(f"title {title}", "event nanoseconds 0 wall", quality)
+    Path(path).write_bytes(gzip.compress(data))
     return path

@@ -1,0 +1,80 @@
+#include "profile/coarsening.h"
+
+#include <absl/container/flat_hash_map.h>
+
+#include <algorithm>
+#include <bit>
+#include <numeric>
+
+#include "base/clock.h"
+#include "profile/rare_stacks.h"
+#include "profile/subset.h"
+
+namespace unspool::profile {
+namespace {
+
+// The heaviest half of `most` threads stay as they are.
+void pool_quiet_threads(Profile& profile, size_t most) {
+  if (profile.threads.size() <= most) return;
+  const std::vector<double> weights = weights_by(profile, &Sample::thread, profile.threads.size());
+  std::vector<ThreadId> ranked(weights.size());
+  std::iota(ranked.begin(), ranked.end(), 0);
+  std::ranges::sort(ranked, std::greater(), [&](ThreadId id) { return weights[id]; });
+
+  std::vector<ThreadId> new_ids(weights.size());
+  absl::flat_hash_map<std::string, ThreadId> pools;
+  for (size_t rank = 0; rank < ranked.size(); ++rank) {
+    const ThreadId id = new_ids[ranked[rank]] = ranked[rank];
+    if (rank < most / 2) continue;
+    std::string name = profile.threads[id].process_name;
+    if (pools.size() + 1 >= most / 2 && !pools.contains(name)) name = "[other processes]";
+    new_ids[id] = pools.try_emplace(name, id).first->second;
+    profile.threads[id] = {.process_name = name, .name = "[other threads]"};
+  }
+  for (Sample& sample : profile.samples) sample.thread = new_ids[sample.thread];
+}
+
+// Joins the samples that are alike and start in one step of time. A step is about `1 / steps` of
+// its age, and zero `steps` makes all of time one.
+void join_samples(Profile& profile, uint64_t steps) {
+  const auto key_of = [&](const Sample& sample) {
+    const auto age =
+        static_cast<uint64_t>(std::max<int64_t>(0, profile.duration_ns - sample.time_ns));
+    const auto step =
+        steps == 0 ? INT64_MAX
+                   : static_cast<int64_t>(std::bit_floor(std::max(kMillisecond, age / steps)));
+    return std::tuple(sample.stack, sample.thread, sample.event, sample.time_ns / step * step);
+  };
+  std::vector<Sample>& samples = profile.samples;
+  std::ranges::sort(samples, {}, [](const Sample& sample) {
+    return std::tuple(sample.stack, sample.thread, sample.event, sample.time_ns);
+  });
+  size_t kept = 0;
+  for (const Sample& sample : samples) {
+    if (kept == 0 || key_of(samples[kept - 1]) != key_of(sample)) {
+      samples[kept++] = sample;
+      continue;
+    }
+    Sample& sum = samples[kept - 1];
+    sum.value += sample.value;
+    sum.duration_ns = std::max(sum.duration_ns, sample.time_ns + sample.duration_ns - sum.time_ns);
+    if (sum.cpu != sample.cpu) sum.cpu = Sample::kNoCpu;
+  }
+  samples.resize(kept);
+}
+
+}  // namespace
+
+Profile coarsened(Profile profile, const Quotas& quotas) {
+  constexpr uint64_t kFinestSteps = 4096;
+  pool_quiet_threads(profile, quotas.threads);
+  shorten_rare_stacks(profile, quotas);
+  for (uint64_t steps = kFinestSteps; profile.samples.size() > quotas.samples; steps /= 2) {
+    join_samples(profile, steps);
+    if (steps == 0) break;
+  }
+  std::ranges::sort(profile.samples, {}, &Sample::time_ns);
+  return subset_of(profile, profile.samples).profile;
+}
+
+}  // namespace unspool::profile

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <absl/container/flat_hash_set.h>
+
+#include <cstddef>
+#include <vector>
+
+#include "unspool/profile.h"
+
+namespace unspool::profile {
+
+// How many of each thing a profile may hold.
+struct Quotas {
+  size_t samples = 0;
+  size_t threads = 0;
+  size_t stacks = 0;
+  size_t frames = 0;      // In all those stacks.
+  size_t locations = 0;   // That they refer to.
+  size_t tree_nodes = 0;  // Of the call tree that they make.
+};
+
+// Adds up what some stacks of one profile take of the quotas.
+class Footprint {
+ public:
+  // A stack that several threads or events have may be counted as so many.
+  void add(const Profile& profile, StackId id, size_t times = 1);
+
+  // How much of the fullest quota for stacks is used; one is all of it.
+  double share_of(const Quotas& quotas) const;
+
+ private:
+  size_t stacks_ = 0;
+  size_t frames_ = 0;
+  size_t locations_ = 0;
+  std::vector<bool> is_used_;          // By location.
+  absl::flat_hash_set<size_t> nodes_;  // A hash of the way to each.
+};
+
+}  // namespace unspool::profile

@@ -1,0 +1,105 @@
+#include "profile/noise.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "base/clock.h"
+#include "profile/builder.h"
+
+namespace unspool::profile {
+namespace {
+
+// Even on a quiet machine, the same work costs about this much more or less from run to run.
+constexpr double kLeastDrift = 0.01;
+
+double square(double value) { return value * value; }
+
+// What one draw weighs, where an entry may be the sum of several and does not say of how many.
+double weight_of_a_draw(const Profile& profile, EventId event) {
+  // Among this many entries the lightest is likely to be a single draw.
+  constexpr size_t kEnoughEntries = 20;
+  int64_t lightest = INT64_MAX;
+  size_t entries = 0;
+  for (const Sample& sample : profile.samples) {
+    if (sample.event != event) continue;
+    lightest = std::min(lightest, sample.value);
+    ++entries;
+  }
+  const Event& kind = profile.events[event];
+  // perf's folded text weighs each sample by its period, and other tools' counts them.
+  const bool is_count = kind.unit == Unit::samples || kind.unit == Unit::events;
+  const bool may_be_periods =
+      is_anonymous(kind) && (entries >= kEnoughEntries || kind.decimals != 0);
+  return is_count && !may_be_periods ? 1 : static_cast<double>(lightest);
+}
+
+}  // namespace
+
+std::vector<double> sampling_variances(const Profile& profile, EventId event) {
+  const Event& kind = profile.events[event];
+  const bool is_counter = kind.unit == Unit::events && kind.name.find(':') == std::string::npos;
+  const double draw = weight_of_a_draw(profile, event);
+  std::vector<double> variances;
+  variances.reserve(profile.samples.size());
+  for (const Sample& sample : profile.samples) {
+    const auto value = static_cast<double>(sample.event == event ? sample.value : 0);
+    if (sample.time_ns == Sample::kNoTime || !(is_counter || kind.unit == Unit::nanoseconds)) {
+      variances.push_back(value * draw);
+    } else if (sample.duration_ns == 0) {
+      variances.push_back(square(value));  // One tick, of the clock or a counter.
+    } else {
+      // A wait is timed exactly, but no two runs wait alike. It counts as if it had been sampled.
+      variances.push_back(value * std::min<double>(value, kMillisecond));
+    }
+  }
+  return variances;
+}
+
+void Measurements::add_run(double value, double sampling_variance, double exposure) {
+  sum += value;
+  squares += square(value) / exposure;
+  variance += sampling_variance;
+}
+
+double noise_between(const Measurements& before, const Exposure& before_exposure,
+                     const Measurements& after, const Exposure& after_exposure, double risk) {
+  double least_variance = 0;
+  double scatter = 0;
+  for (const auto& [side, exposure] :
+       {std::pair(before, before_exposure), std::pair(after, after_exposure)}) {
+    const double mean = side.sum / exposure.sum;
+    least_variance += (side.variance / square(exposure.sum)) +
+                      (square(kLeastDrift * mean) / static_cast<double>(exposure.runs));
+    scatter += std::max(0.0, side.squares - (mean * side.sum));
+  }
+  const double least = normal_threshold(risk) * std::sqrt(least_variance);
+  const auto freedom = static_cast<double>(before_exposure.runs + after_exposure.runs - 2);
+  if (freedom == 0) return least;
+
+  // Student's pooled test. With very few runs its threshold is so high that a doubling would pass,
+  // so those get the threshold of the fewest that it suits.
+  const double spread =
+      std::sqrt(scatter / freedom * ((1 / before_exposure.sum) + (1 / after_exposure.sum)));
+  return std::max(least, student_threshold(risk, std::max(freedom, kRunsForSpread - 2.0)) * spread);
+}
+
+double normal_threshold(double risk) {
+  // Newton's method on the logarithm of the tail, which is concave: it closes in from above.
+  constexpr int kSteps = 6;
+  double threshold = std::sqrt(-2 * std::log(risk));
+  for (int step = 0; step < kSteps; ++step) {
+    const double tail = std::erfc(threshold / std::numbers::sqrt2) / 2;
+    const double density = std::exp(-square(threshold) / 2) / std::sqrt(2 * std::numbers::pi);
+    threshold += std::log(tail / risk) * tail / density;
+  }
+  return threshold;
+}
+
+// Wallace's approximation (1959), which is within a few percent from four degrees of freedom.
+double student_threshold(double risk, double freedom) {
+  const double scaled = normal_threshold(risk) * ((8 * freedom) + 3) / ((8 * freedom) + 1);
+  return std::sqrt(freedom * std::expm1(square(scaled) / freedom));
+}
+
+}  // namespace unspool::profile
