@@ -5,14 +5,14 @@ import re
 import signal
 import socket
 from pathlib import Path
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 import pytest
 
 from harness import needs, shop
-from harness.browser import Viewer
 from harness.processes import wait_until
 from harness.stacks import Profile
+from harness.viewer import Viewer
 
 
 class Server:
@@ -46,18 +46,43 @@ def served(unspool):
 
 def test_a_file_and_its_links(served, page):
     viewer = Viewer(page, served.url.rstrip("/"))
-    assert viewer.text("summary") == "cpu: 1,000 samples in 10 s"
-    assert page.is_hidden("#live")
+    assert viewer.text("#summary") == "cpu: 1,000 samples in 10 s"
+    assert viewer.text("#status") == viewer.text("#pause") == ""
     assert shop.parse_folded(served.ask("profile.folded").body.decode()) == shop.stacks()
     assert page.get_attribute("#firefox", "href") == (
         "https://profiler.firefox.com/from-url/"
-        + f"{served.url}profile.firefox.json".replace(":", "%3A").replace("/", "%2F")
+        + quote(f"{served.url}profile.firefox.json?event=cpu", safe="")
     )
     firefox = served.ask("profile.firefox.json")
     assert firefox.headers["Access-Control-Allow-Origin"] == "https://profiler.firefox.com"
     assert len(json.loads(firefox.body)["threads"]) == 3
     assert "Access-Control-Allow-Origin" not in served.ask("data").headers
+
+
+def test_every_export_is_of_the_chosen_event(served, page):
+    viewer = Viewer(page, served.url)
+    page.select_option("#event", "alloc")
+    viewer.press("e")
+    links = viewer.ask("#downloads", "[...it.children].map(link => link.getAttribute('href'))")
+    assert len(links) == 10
+    assert all(link.endswith("?event=alloc") and served.ask(link).status == 200 for link in links)
+    with page.expect_download() as download:
+        page.click("text=Folded stacks")
+    assert download.value.suggested_filename == "profile.folded"
+    assert shop.parse_folded(download.value.path().read_text()) == shop.stacks(shop.ALLOC)
+
+
+def test_the_page_says_when_the_server_stops_answering(served, page):
+    viewer = Viewer(page, served.url)
+    served.process.signal(signal.SIGSTOP)
+    viewer.wait_for("#status", "not answering")
+    assert page.is_disabled("#export")
+    served.process.signal(signal.SIGCONT)
+    viewer.wait_for("#status", "")
+    assert page.is_enabled("#export")
     served.stop()
+    viewer.wait_for("#status", "disconnected")
+    assert page.is_disabled("#export")
 
 
 def test_perfetto_is_handed_the_trace(served, page):
@@ -71,9 +96,11 @@ def test_perfetto_is_handed_the_trace(served, page):
         lambda route: route.fulfill(content_type="text/html", body=stand_in),
     )
     Viewer(page, served.url)
+    page.click("#export")
     with page.expect_popup() as popup:
         page.click("#perfetto")
     trace = popup.value.wait_for_function("window.trace").json_value()
+    popup.value.close()
     assert bytes(trace) == served.ask("profile.pftrace").body
 
 
@@ -117,11 +144,11 @@ def test_live(unspool, build, page):
     server = Server(unspool, "-o", "out.folded", "--", build("chain.c"), 600_000)
     viewer = Viewer(page, server.url)
     wait_until(lambda: viewer.samples() > 200, "samples")
-    assert viewer.text("status") == "live"
-    assert viewer.rows()[0][4] == "leaf"
+    assert viewer.text("#status") == "live"
+    assert viewer.names()[0] == "leaf"
 
     page.select_option("#latest", "2")
-    wait_until(lambda: " of " in viewer.text("summary"), "samples to leave the window")
+    wait_until(lambda: " of " in viewer.text("#summary"), "samples to leave the window")
     assert viewer.samples() <= 2 * 1000 + 20
     page.select_option("#latest", "0")
 
@@ -134,7 +161,7 @@ def test_live(unspool, build, page):
 
     server.stop(128 + signal.SIGINT)
     Profile.read("out.folded").check("_start; ...; main; outer; middle; leaf", at_least=paused)
-    page.wait_for_selector("#status:not(.live)")
+    wait_until(lambda: viewer.text("#status").endswith("disconnected"), "the page to notice")
 
 
 @needs.bpf
@@ -142,7 +169,7 @@ def test_the_view_outlives_the_command(unspool, build, page):
     script = f"{build('chain.c')} 1200; exit 3"
     server = Server(unspool, "-o", "out.folded", "--group-by", "pid", "--", "sh", "-c", script)
     viewer = Viewer(page, server.url)
-    page.wait_for_selector("#status.ended")
+    viewer.wait_for("#status", "ended")
     written = Profile.read("out.folded")
     written.check("[pid *]; _start; ...; leaf", at_least=900)
     assert viewer.samples() == written.weight == server.profile().weight

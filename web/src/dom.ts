@@ -17,15 +17,35 @@ export function make<Tag extends keyof HTMLElementTagNameMap>(
   return element;
 }
 
+/**
+ * A button that takes itself or its neighbours away. The second half of a double click would land
+ * on whatever has taken its place, so that is ignored.
+ */
+export function onceButton(
+  title: string,
+  act: () => void,
+  ...children: (Node | string)[]
+): HTMLElement {
+  const onclick = (event: MouseEvent): void => {
+    if (event.detail <= 1) act();
+  };
+  return make("button", { title, onclick }, ...children);
+}
+
+export const isShown = (element: Element): boolean => element.getClientRects().length > 0;
+
 export function swatch(colour: string): HTMLElement {
   const element = make("i", { className: "swatch" });
   element.style.background = colour;
   return element;
 }
 
+export const numberCell = (text: string, className = ""): HTMLElement =>
+  make("td", { className: `number ${className}` }, text);
+
 /** A cell with a bar behind its text, `share` percent long. */
-export function barCell(text: string, share: number, className = ""): HTMLElement {
-  const cell = make("td", { className: `number bar ${className}` }, text);
+export function barCell(text: string, share: number): HTMLElement {
+  const cell = numberCell(text, "bar");
   cell.style.setProperty("--share", `${Math.min(100, share)}%`);
   return cell;
 }
@@ -44,17 +64,4 @@ export function prepareCanvas(
   if (!context) throw new Error("this browser can't draw on a canvas");
   context.scale(devicePixelRatio, devicePixelRatio);
   return context;
-}
-
-export function showTooltip(event: MouseEvent, ...content: Node[]): void {
-  const tooltip = part("tooltip");
-  tooltip.replaceChildren(...content);
-  tooltip.hidden = false;
-  const fitsBelow = event.clientY + 18 + tooltip.offsetHeight < innerHeight;
-  tooltip.style.left = `${Math.max(4, Math.min(event.clientX + 12, innerWidth - tooltip.offsetWidth - 8))}px`;
-  tooltip.style.top = `${event.clientY + (fitsBelow ? 18 : -10 - tooltip.offsetHeight)}px`;
-}
-
-export function hideTooltip(): void {
-  part("tooltip").hidden = true;
 }

@@ -1,168 +1,153 @@
-import { byId, hideTooltip, part, prepareCanvas, showTooltip } from "./dom";
-import { funcOf, layOut, type Box, type Span } from "./flame_layout";
-import { describe, legendOf, paint, ROW } from "./flame_painter";
+import { fitted } from "./addresses";
+import { byId, part, prepareCanvas } from "./dom";
+import { wireGestures, type Movable } from "./flame_gestures";
+import { boxOf, funcOf, layOut, neighbourOf, ROW, type Box, type Direction } from "./flame_layout";
+import { paint } from "./flame_painter";
+import { describe } from "./flame_words";
+import { patch } from "./patch";
 import type { Scene } from "./scene";
-import type { Change } from "./state";
-import type { Node } from "./tree";
+import { NO_ZOOM, type Change } from "./state";
+import { Tooltip, type Point } from "./tooltip";
+import { Tree, type Node, type Span } from "./tree";
 
 const GLIDE_MS = 160;
 const MOST_MATCHES = 500;
-const WHOLE: Span = { x: 0, width: 1 };
 
 /** The flame graph: what is on screen, and how the pointer and keys move it. */
-export class Flame {
+export class Flame implements Movable {
   private readonly scroller = part("flame");
   private readonly canvas = byId("flame-canvas", HTMLCanvasElement);
-  private zoom: Node;
-  private span = WHOLE;
+  private readonly tooltip = new Tooltip(this.canvas, () => this.hover());
+  private span: Span;
   private rows: Box[][] = [];
-  private pointed: Node | null = null;
+  private hovered: Box | undefined;
+  /** The address of the keyboard's cursor, or null while the pointer is in use. */
+  private cursor: string | null = null;
   private compact = false;
   private glide = 0;
-  private dragged = 0;
 
   constructor(
     private scene: Scene,
     private readonly change: Change,
   ) {
-    this.zoom = scene.tree.root;
+    this.span = scene.freeZoom ?? scene.zoom;
     new ResizeObserver(() => {
       this.chooseCompact();
       this.show(this.span);
     }).observe(this.scroller);
     this.scroller.onscroll = () => this.paint();
-    this.canvas.onmousedown = () => (this.dragged = 0);
-    this.canvas.onmousemove = (event) => this.hover(event);
-    this.canvas.onmouseleave = () => {
-      hideTooltip();
-      this.pointed = null;
-      this.paint();
-    };
-    this.canvas.onclick = (event) => {
-      if (this.dragged < 4) this.zoomTo(this.boxAt(event)?.node ?? null);
-    };
-    this.canvas.addEventListener("wheel", (event) => this.wheel(event), { passive: false });
+    wireGestures(this.canvas, this);
   }
 
   update(scene: Scene): void {
-    const sameTree = scene.tree === this.scene.tree;
-    const moved = scene.state.zoom !== this.scene.state.zoom;
-    const pointed = this.pointed && this.scene.tree.addressOf(this.pointed);
-    const sameShape =
-      scene.state.invert === this.scene.state.invert &&
-      scene.state.order === this.scene.state.order;
+    const last = this.scene;
+    const lastRow = boxOf(this.rows, last.zoom)?.row ?? 0;
+    const wasCompact = this.compact;
+    const wasBlank = this.rows.length === 0;
     this.scene = scene;
-    if (!sameTree) this.pointed = pointed && sameShape ? scene.tree.find(pointed) : null;
-    const zoom = scene.tree.find(scene.state.zoom);
-    const target = sameTree && zoom === this.zoom ? this.span : zoom;
-    this.zoom = zoom;
     this.chooseCompact();
-    if (moved && sameTree) {
+    const target = scene.freeZoom ?? scene.zoom;
+    const isNewZoom = scene.state.zoom !== last.state.zoom || scene.zoom.depth !== last.zoom.depth;
+    if (isNewZoom && !wasBlank && scene.tree === last.tree) {
       this.glideTo(target);
-    } else {
-      this.show(target);
-      if (moved || !sameShape) this.reveal(this.boxOf(zoom));
+      return;
+    }
+    this.show(target);
+    const isNewShape =
+      Tree.key(scene.state) !== Tree.key(last.state) || this.compact !== wasCompact;
+    if (wasBlank || (!scene.isLiveUpdate && (isNewZoom || isNewShape))) {
+      this.reveal(this.focusBox);
+    } else if (!isNewZoom) {
+      // Boxes above the zoom may have split or joined, and it should not move on the screen.
+      this.scrollBy(((boxOf(this.rows, scene.zoom)?.row ?? 0) - lastRow) * ROW);
     }
   }
 
-  zoomTo(node: Node | null): void {
-    if (!node) return;
-    const selected = node.parent ? this.scene.model.keyOf(funcOf(this.scene, node)) : "";
-    this.change({ zoom: this.scene.tree.addressOf(node), selected });
-    this.glideTo(node);
+  click(point: Point): void {
+    this.zoomTo(this.boxAt(point)?.node);
+  }
+
+  scrollBy(pixels: number): void {
+    if (pixels !== 0) this.scroller.scrollTop += pixels;
+  }
+
+  pan(pixels: number, factor: number, gesture?: symbol): void {
+    const { x, width } = this.span;
+    const shift = (pixels * width) / this.scroller.clientWidth;
+    const span = fitted({ x: x + shift, width: width * factor });
+    if (this.rows.length === 0 || (span.x === x && span.width === width)) return;
+    const effect = span.width === 1 ? NO_ZOOM : { span: this.scene.addresses.ofSpan(span) };
+    this.change(effect, gesture);
+  }
+
+  /** Zooms freely about the cursor, or else about the middle. */
+  magnify(factor: number): void {
+    const box = boxOf(this.rows, this.cursorNode);
+    const centre = box ? (box.left + box.right) / 2 : this.scroller.clientWidth / 2;
+    this.pan(centre * (1 - 1 / factor), 1 / factor);
   }
 
   zoomToCursor(): void {
-    this.zoomTo(this.pointed);
+    this.zoomTo(this.cursorNode ?? this.hovered?.node);
   }
 
   zoomOut(): void {
-    this.zoomTo(this.boxOf(this.zoom)?.caller?.node ?? this.zoom);
+    const { zoom, freeZoom } = this.scene;
+    this.zoomTo(freeZoom ? zoom : boxOf(this.rows, zoom)?.caller?.node);
   }
 
   /** Zooms to the next or previous box that the search matches. */
   stepMatch(step: 1 | -1): void {
-    const found = this.scene.matches
-      ? this.scene.tree.marked(this.scene.matches, MOST_MATCHES)
-      : [];
-    const index = found.indexOf(this.zoom);
-    this.zoomTo(found.at(index < 0 ? Math.min(0, step) : (index + step) % found.length) ?? null);
+    const { matches, tree, zoom } = this.scene;
+    const found = matches ? tree.marked(matches, MOST_MATCHES) : [];
+    const index = found.indexOf(zoom);
+    this.zoomTo(found.at(index < 0 ? Math.min(0, step) : (index + step) % found.length));
   }
 
-  moveCursor(direction: "left" | "right" | "up" | "down"): void {
-    const from = this.boxOf(this.pointed) ?? this.boxOf(this.zoom);
+  moveCursor(direction: Direction): void {
+    const from = boxOf(this.rows, this.cursorNode) ?? this.hovered ?? this.focusBox;
     if (!from) return;
-    const row = [...this.rows[from.row]].sort((a, b) => a.left - b.left);
-    const index = row.indexOf(from);
-    const below = (this.rows.at(from.row + 1) ?? []).filter((box) => box.caller === from);
-    const targets = {
-      left: row.slice(0, index).at(-1),
-      right: row.at(index + 1),
-      up: from.caller,
-      down: below.sort((a, b) => b.node.width - a.node.width || a.left - b.left).at(0),
-    };
-    const box = targets[direction] ?? from;
-    this.pointed = box.node;
+    const box = neighbourOf(this.rows, from, direction) ?? from;
+    this.cursor = this.scene.addresses.ofNode(box.node);
     this.reveal(box);
     this.paint();
-    part("cursor").replaceChildren(...describe(this.scene, box).slice(0, 3));
   }
 
-  private boxOf(node: Node | null): Box | undefined {
-    return this.rows.flat().find((box) => box.node === node);
+  private get cursorNode(): Node | null {
+    return this.cursor === null ? null : this.scene.addresses.node(this.cursor);
   }
 
-  private boxAt({ offsetX, offsetY }: MouseEvent): Box | undefined {
-    const row = this.rows.at(Math.floor((offsetY + this.scroller.scrollTop) / ROW));
-    return row?.find((box) => offsetX >= box.left && offsetX < box.right);
+  /** The box that the view is about: the zoom, or after a free zoom the deepest to fill it. */
+  private get focusBox(): Box | undefined {
+    const { state, addresses, zoom, freeZoom } = this.scene;
+    return boxOf(this.rows, freeZoom ? addresses.holderOf(state.span) : zoom);
+  }
+
+  private zoomTo(node: Node | undefined): void {
+    if (!node) return;
+    const zoom = this.scene.addresses.ofNode(node);
+    this.change({ zoom, span: "", selected: funcOf(this.scene, node).key });
+  }
+
+  private boxAt({ x, y }: Point): Box | undefined {
+    const row = y < 0 ? [] : this.rows.at(Math.floor((y + this.scroller.scrollTop) / ROW));
+    return row?.find((box) => x >= box.left && x < box.right);
   }
 
   /** A graph that fits on the screen has nothing to gain. */
   private chooseCompact(): void {
     const { clientWidth, clientHeight } = this.scroller;
-    const rows = layOut(this.scene, WHOLE, clientWidth / 20, false, this.zoom);
+    const rows = layOut(this.scene, this.scene.tree.root, clientWidth / 20, false);
     const isTall = rows.length * ROW > clientHeight;
     part("compact").hidden = !isTall;
     this.compact = isTall && this.scene.state.compact;
   }
 
-  private hover(event: MouseEvent): void {
-    if (
-      event.buttons === 1 &&
-      (this.dragged += Math.abs(event.movementX) + Math.abs(event.movementY)) >= 4
-    ) {
-      hideTooltip();
-      this.scroller.scrollTop -= event.movementY;
-      this.pan(-event.movementX, 1);
-      return;
-    }
-    const box = this.boxAt(event);
-    const node = box?.node ?? null;
-    if (box) showTooltip(event, ...describe(this.scene, box));
-    else hideTooltip();
-    this.canvas.style.cursor = node ? "pointer" : "";
-    if (node === this.pointed) return;
-    this.pointed = node;
-    part("cursor").replaceChildren();
-    this.paint();
-  }
-
-  private wheel(event: WheelEvent): void {
-    if (event.ctrlKey || event.metaKey) {
-      const factor = Math.exp(Math.max(-0.4, Math.min(0.4, event.deltaY / 100)));
-      this.pan(event.offsetX * (1 - factor), factor);
-    } else if (Math.abs(event.deltaX) > Math.abs(event.deltaY)) {
-      this.pan(event.deltaX, 1);
-    } else {
-      return;
-    }
-    event.preventDefault();
-  }
-
-  private pan(pixels: number, factor: number): void {
-    const width = Math.max(1e-9, Math.min(1, this.span.width * factor));
-    const x = this.span.x + (pixels * this.span.width) / this.scroller.clientWidth;
-    this.show({ x: Math.max(0, Math.min(1 - width, x)), width });
+  private hover(): void {
+    const { point } = this.tooltip;
+    const isSameBox = point && this.cursor === null && this.boxAt(point) === this.hovered;
+    if (point) this.cursor = null;
+    if (!isSameBox) this.paint();
   }
 
   private reveal(box: Box | undefined): void {
@@ -170,6 +155,7 @@ export class Flame {
     const top = (box?.row ?? 0) * ROW;
     if (top < scrollTop || top + 4 * ROW > scrollTop + clientHeight) {
       this.scroller.scrollTop = top - clientHeight / 4;
+      this.paint();
     }
   }
 
@@ -184,7 +170,7 @@ export class Flame {
         width: target.width + (from.width - target.width) * rest,
       });
       if (rest > 0) this.glide = requestAnimationFrame(step);
-      else this.reveal(this.boxOf(this.zoom));
+      else this.reveal(this.focusBox);
     };
     step();
   }
@@ -192,18 +178,31 @@ export class Flame {
   private show(span: Span): void {
     cancelAnimationFrame(this.glide);
     this.span = span;
-    this.rows = layOut(this.scene, span, this.scroller.clientWidth, this.compact, this.zoom);
+    this.rows = layOut(this.scene, span, this.scroller.clientWidth, this.compact);
     part("flame-content").style.height = `${this.rows.length * ROW}px`;
-    part("legend").replaceChildren(...legendOf(this.scene, this.rows));
     this.paint();
   }
 
+  /** The tooltip and the cursor's words are made here too, so they always fit what is drawn. */
   private paint(): void {
+    const { scene, rows, tooltip } = this;
+    this.hovered = tooltip.point ? this.boxAt(tooltip.point) : undefined;
+    const cursor = boxOf(rows, this.cursorNode);
+    tooltip.show(...(this.hovered && !cursor ? describe(scene, this.hovered) : []));
+    patch(part("cursor"), ...(cursor ? describe(scene, cursor) : []));
+    this.canvas.style.cursor = this.hovered ? "pointer" : "";
+
     const { clientWidth, clientHeight, scrollTop } = this.scroller;
-    const context = prepareCanvas(this.canvas, clientWidth, clientHeight);
-    paint(context, this.scene, this.rows, scrollTop, clientHeight, {
-      zoomRow: this.boxOf(this.zoom)?.row ?? 0,
-      pointed: this.pointed,
-    });
+    paint(
+      prepareCanvas(this.canvas, clientWidth, clientHeight),
+      scene,
+      rows,
+      scrollTop,
+      clientHeight,
+      {
+        zoomRow: scene.freeZoom ? 0 : (boxOf(rows, scene.zoom)?.row ?? 0),
+        pointed: (cursor ?? this.hovered)?.node ?? null,
+      },
+    );
   }
 }

@@ -1,18 +1,22 @@
-import { funcOfFrame, type Func } from "./model";
+import { funcOfFrame, labelOf, type Func } from "./code";
 import type { Scene } from "./scene";
-import type { Node } from "./tree";
+import type { Node, Span } from "./tree";
 
 const NARROWEST = 0.6;
 /** A frame only passes its cost on if one callee has this much of it. */
 const PASSED_ON = 0.96;
 const SHORTEST_CHAIN = 3;
-const ALL: Func = { name: "all", kind: "marker", object: "", file: "" };
+const ALL: Func = {
+  name: "all",
+  kind: "marker",
+  object: "",
+  file: "",
+  key: "",
+  hash: 0,
+  shortFile: "",
+};
 
-/** The part of the graph's width that is on screen, in the terms of Node.x. */
-export interface Span {
-  x: number;
-  width: number;
-}
+export const ROW = 19;
 
 export interface Box {
   node: Node;
@@ -25,7 +29,14 @@ export interface Box {
 }
 
 export const funcOf = (scene: Scene, node: Node): Func =>
-  node.parent ? scene.model.funcs[funcOfFrame(node.frame)] : ALL;
+  node.parent ? scene.model.code.funcs[funcOfFrame(node.frame)] : ALL;
+
+/** In time order a process has a box for each of its threads, which is named after the thread. */
+export function nameOf(scene: Scene, node: Node): string {
+  const func = funcOf(scene, node);
+  const thread = func.kind === "process" && scene.tree.threadOf(scene.tree.items[node.start]);
+  return thread || labelOf(func);
+}
 
 /**
  * Whole stacks are deep, and most of their frames never fork. Those between the first and the last
@@ -45,25 +56,19 @@ function chainFrom(scene: Scene, first: Node): Node[] {
   }
 }
 
-/** The boxes that are wide enough to see, by row. A chain that holds `open` is drawn in full. */
-export function layOut(
-  scene: Scene,
-  span: Span,
-  width: number,
-  compact: boolean,
-  open: Node,
-): Box[][] {
+/** The boxes that are wide enough to see, by row. A chain that holds the zoom is drawn in full. */
+export function layOut(scene: Scene, span: Span, width: number, compact: boolean): Box[][] {
   const rows: Box[][] = [];
   const scale = width / span.width;
   const opened = new Set<Node>();
-  const pending: [Node, Box | null][] = [[scene.tree.root, null]];
+  const pending: [Node, Box | null][] = scene.selection.isEmpty ? [] : [[scene.tree.root, null]];
   for (let entry; (entry = pending.pop());) {
     const [node, caller] = entry;
     const left = Math.max(0, (node.x - span.x) * scale);
     const right = Math.min(width, (node.x + node.width - span.x) * scale);
     if (right - left < NARROWEST) continue;
     let chain = compact && !opened.has(node) ? chainFrom(scene, node) : [];
-    if (chain.includes(open)) for (const link of chain) opened.add(link);
+    if (chain.includes(scene.zoom)) for (const link of chain) opened.add(link);
     if (chain.length < SHORTEST_CHAIN || opened.has(node)) chain = [node];
 
     const box = { node, chain, caller, row: caller ? caller.row + 1 : 0, left, right };
@@ -75,4 +80,21 @@ export function layOut(
     });
   }
   return rows;
+}
+
+export const boxOf = (rows: Box[][], node: Node | null): Box | undefined =>
+  node ? rows.flat().find((box) => box.chain.includes(node)) : undefined;
+
+export type Direction = "left" | "right" | "up" | "down";
+
+/** The box next to `from`. Downwards, that is its widest callee. */
+export function neighbourOf(rows: Box[][], from: Box, direction: Direction): Box | undefined {
+  if (direction === "up") return from.caller ?? undefined;
+  if (direction === "down") {
+    const callees = (rows.at(from.row + 1) ?? []).filter((box) => box.caller === from);
+    return callees.sort((a, b) => b.node.width - a.node.width || a.left - b.left).at(0);
+  }
+  const row = [...rows[from.row]].sort((a, b) => a.left - b.left);
+  const index = row.indexOf(from);
+  return direction === "left" ? row.slice(0, index).at(-1) : row.at(index + 1);
 }

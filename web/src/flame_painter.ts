@@ -1,25 +1,35 @@
-import { make, swatch } from "./dom";
-import { funcOf, type Box } from "./flame_layout";
-import { formatAmount, formatGrowth, percent, shortened } from "./format";
-import { funcOfFrame, isInlined } from "./model";
-import { shadeOf, type Shade } from "./palette";
+import { funcOfFrame, isInlined } from "./code";
+import { funcOf, nameOf, ROW, type Box } from "./flame_layout";
+import { shortened } from "./format";
+import { shadeOf } from "./palette";
 import type { Scene } from "./scene";
 import type { Node } from "./tree";
 
-export const ROW = 19;
-const MOST_LISTED = 24;
+/** A change of less than this part of the earlier total never gets the deepest colour. */
+const SMALLEST_FULL_CHANGE = 0.01;
 
-function growthOf({ tree }: Scene, node: Node): number {
-  return percent(node.total, tree.root.total) - percent(node.before, tree.root.before);
+const growthOf = (node: Node): number => node.total - node.before;
+
+/** A name in `room` letters. Its scopes give way first, then its file, and last the name's end. */
+function nameIn(scene: Scene, node: Node, room: number): string {
+  const label = nameOf(scene, node);
+  const { name, kind, shortFile } = funcOf(scene, node);
+  const isInterpreted = kind === "interpreted";
+  if (label.length <= room || !shortFile) return shortened(label, room, isInterpreted);
+  const file = ` (${shortFile})`;
+  const short = shortened(name, Math.max(1, room - file.length), isInterpreted);
+  if (!short.endsWith("…")) return short + file;
+  const hasRoomForSomeFile = name.length + 6 <= room;
+  return hasRoomForSomeFile ? `${label.slice(0, room - 1)}…` : shortened(name, room, isInterpreted);
 }
 
 /** Of a chain, as many names as fit, from the innermost. */
-function labelOf(scene: Scene, { node, chain }: Box, room: number): string {
-  if (chain.length === 1) return shortened(funcOf(scene, node).name, room);
+function textOf(scene: Scene, { node, chain }: Box, room: number): string {
+  if (chain.length === 1) return nameIn(scene, node, room);
   const count = `${chain.length} frames`;
   if (room < count.length + 12) return room < count.length ? `+${chain.length}` : count;
   const left = room - count.length - 6;
-  const names = chain.map((link) => shortened(funcOf(scene, link).name, Math.min(left, 28)));
+  const names = chain.map((link) => nameIn(scene, link, Math.min(left, 28)));
   let text = names.pop() ?? "";
   for (let name; (name = names.pop()); text = `${name} › ${text}`) {
     if (text.length + name.length + 3 > left) return `${count}: … › ${text}`;
@@ -42,16 +52,15 @@ export function paint(
   { zoomRow, pointed }: Emphasis,
 ): void {
   const { palette, matches, selection } = scene;
-  let largest = 1;
+  let largest = SMALLEST_FULL_CHANGE * (scene.tree.root.before || 1);
   if (selection.before) {
-    for (const { node } of rows.flat())
-      largest = Math.max(largest, Math.abs(growthOf(scene, node)));
+    for (const { node } of rows.flat()) largest = Math.max(largest, Math.abs(growthOf(node)));
   }
   const fill = (node: Node): string => {
     if (matches) return matches.funcs[funcOfFrame(node.frame)] ? palette.match : palette.unmatched;
-    if (selection.before) return palette.ofGrowth(growthOf(scene, node) / largest);
+    if (selection.before) return palette.ofGrowth(growthOf(node) / largest);
     const func = funcOf(scene, node);
-    return palette.of(shadeOf(func, isInlined(node.frame)), func);
+    return palette.ofBox(shadeOf(func, isInlined(node.frame)), func);
   };
   const outlined = pointed?.parent ? funcOfFrame(pointed.frame) : scene.selected;
 
@@ -83,93 +92,14 @@ export function paint(
     const room = Math.floor((width - 6) / letter);
     if (room >= 3) {
       context.fillStyle = palette.ink;
-      context.fillText(labelOf(scene, box, room), x + 4, y + ROW / 2, width - 5);
+      context.fillText(textOf(scene, box, room), x + 4, y + ROW / 2, width - 5);
     }
     const isKin = node.parent && chain.some(({ frame }) => funcOfFrame(frame) === outlined);
-    if (node === pointed || (isKin && width > 2)) {
-      context.lineWidth = node === pointed ? 2 : 1;
+    const isPointed = pointed !== null && chain.includes(pointed);
+    if (isPointed || (isKin && width > 2)) {
+      context.lineWidth = isPointed ? 2 : 1;
       const inset = context.lineWidth / 2;
       context.strokeRect(x + inset, y + inset, width - 2 * inset, ROW - 1 - 2 * inset);
     }
   }
-}
-
-/** The colours in use, and what they mean. */
-export function legendOf(scene: Scene, rows: Box[][]): HTMLElement[] {
-  const { palette } = scene;
-  const entry = (colour: string, meaning: string): HTMLElement =>
-    make("span", {}, swatch(colour), meaning);
-  if (scene.matches) return [];
-  if (scene.selection.before) {
-    return [
-      entry(palette.ofGrowth(1), "grew"),
-      entry(palette.ofGrowth(-1), "shrank"),
-      make("span", {}, "width: mean of both shares"),
-    ];
-  }
-  const used = new Set(
-    rows.flat().map(({ node }) => shadeOf(funcOf(scene, node), isInlined(node.frame))),
-  );
-  const shades: Shade[] = ["native", "inlined", "kernel", "jit", "interpreted", "truncated"];
-  return shades
-    .filter((shade) => used.has(shade))
-    .map((shade) => entry(palette.of(shade), shade === "jit" ? "JIT" : shade));
-}
-
-function headingOf(scene: Scene, { node, chain }: Box): HTMLElement[] {
-  const func = funcOf(scene, node);
-  if (chain.length === 1) {
-    const notes = [node.parent && isInlined(node.frame) ? "inlined" : "", func.object, func.file];
-    return [
-      make("div", { className: "name" }, func.name),
-      make("div", { className: "faint" }, notes.filter(Boolean).join(" · ")),
-    ];
-  }
-  const names = chain.map((link) => funcOf(scene, link).name);
-  if (names.length > MOST_LISTED) names.splice(MOST_LISTED / 2, names.length - MOST_LISTED, "…");
-  return [
-    make("div", { className: "chain" }, ...names.map((name) => make("div", {}, name))),
-    make("div", { className: "faint" }, `${chain.length} frames that hardly fork; click to open`),
-  ];
-}
-
-/** What a tooltip says of a box. */
-export function describe(scene: Scene, box: Box): HTMLElement[] {
-  const { tree, selection } = scene;
-  const { node, chain } = box;
-  const row = (label: string, value: number, whole: number): HTMLElement =>
-    make(
-      "div",
-      { className: "amount" },
-      make("span", {}, label),
-      " ",
-      make("b", {}, `${percent(value, whole).toFixed(2)}%`),
-      " ",
-      formatAmount(value, selection.unit),
-    );
-  const rows = [];
-  if (selection.before) {
-    rows.push(
-      row("Before", node.before, tree.root.before),
-      row("After", node.total, tree.root.total),
-    );
-    rows.push(
-      make(
-        "div",
-        { className: "amount" },
-        make("span", {}, "Change"),
-        " ",
-        make("b", {}, formatGrowth(growthOf(scene, node))),
-      ),
-    );
-  } else {
-    const self = tree.children(node).reduce((rest, child) => rest - child.total, node.total);
-    rows.push(row("Total", node.total, tree.root.total));
-    if (!scene.state.invert && chain.length === 1) rows.push(row("Self", self, tree.root.total));
-    const everywhere = node.parent ? scene.costs.total[funcOfFrame(node.frame)] : 0;
-    if (everywhere > node.total && chain.length === 1) {
-      rows.push(row("Everywhere", everywhere, tree.root.total));
-    }
-  }
-  return [...headingOf(scene, box), ...rows];
 }

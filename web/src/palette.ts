@@ -1,8 +1,10 @@
-import type { Func, Kind } from "./model";
+import type { Func, Kind } from "./code";
+import { hashOf } from "./hash";
+import { RUNNING, stateOfMarker, STATES, type ThreadState } from "./paths";
 
-export type Shade = Kind | "inlined";
+export type Shade = Kind | ThreadState | "inlined";
 
-/** Hue, saturation and lightness on a light page, as in src/formats/svg.cc. */
+/** Hue, saturation and lightness on a light page. The kinds' are as in src/formats/svg.cc. */
 const SHADES: Record<Shade, [number, number, number]> = {
   native: [27, 92, 73],
   inlined: [47, 88, 78],
@@ -12,15 +14,15 @@ const SHADES: Record<Shade, [number, number, number]> = {
   truncated: [348, 90, 67],
   marker: [30, 8, 84],
   process: [30, 8, 84],
+  running: [98, 48, 66],
+  "waiting for a CPU": [328, 72, 76],
+  sleeping: [218, 16, 77],
+  "waiting for I/O": [180, 52, 62],
 };
 
-export const shadeOf = (func: Func, inlined: boolean): Shade =>
-  inlined && func.kind === "native" ? "inlined" : func.kind;
-
-function hashOf(text: string): number {
-  let hash = 0;
-  for (let i = 0; i < text.length; i++) hash = (Math.imul(hash, 31) + text.charCodeAt(i)) >>> 0;
-  return hash;
+export function shadeOf({ name, kind }: Func, inlined = false): Shade {
+  if (kind === "marker" && stateOfMarker(name) !== RUNNING) return STATES[stateOfMarker(name)];
+  return inlined && kind === "native" ? "inlined" : kind;
 }
 
 export class Palette {
@@ -31,7 +33,8 @@ export class Palette {
   readonly match: string;
   readonly unmatched: string;
 
-  constructor(private readonly dark: boolean) {
+  /** The page must already have that theme, since some colours come from its style sheet. */
+  constructor(readonly isDark: boolean) {
     const style = getComputedStyle(document.documentElement);
     this.ink = style.getPropertyValue("--ink");
     this.faintInk = style.getPropertyValue("--faint");
@@ -41,17 +44,22 @@ export class Palette {
     this.unmatched = this.colour(30, 12, 91);
   }
 
-  /** With a function, hue tells classes, files or objects apart, and lightness neighbours. */
-  of(shade: Shade, func?: Func): string {
+  /** Within a shade, hue tells classes, files or objects apart, and lightness neighbours. */
+  ofBox(shade: Shade, func: Func): string {
     const [hue, saturation, lightness] = SHADES[shade];
-    if (!func) return this.colour(hue, saturation, lightness);
     const scope = func.name.slice(0, func.name.lastIndexOf("::") + 1);
     const turn = (hashOf(scope || func.file || func.object || func.name) % 5) - 2;
     return this.colour(
       hue + turn * (shade === "native" ? 5 : 2),
       saturation,
-      lightness + (hashOf(func.name) % 7) - 3,
+      lightness + (func.hash % 7) - 3,
     );
+  }
+
+  /** For swatches and bars. No light text lies on them, so on a dark page they can stay bright. */
+  of(shade: Shade): string {
+    const [hue, saturation, lightness] = SHADES[shade];
+    return `hsl(${hue} ${saturation * (this.isDark ? 0.8 : 1)}% ${lightness - (this.isDark ? 10 : 0)}%)`;
   }
 
   /** From -1, deep blue, through grey to 1, deep red. */
@@ -61,7 +69,7 @@ export class Palette {
   }
 
   private colour(hue: number, saturation: number, lightness: number): string {
-    if (this.dark) return `hsl(${hue} ${saturation * 0.66}% ${16 + (92 - lightness) * 0.85}%)`;
+    if (this.isDark) return `hsl(${hue} ${saturation * 0.66}% ${16 + (92 - lightness) * 0.85}%)`;
     return `hsl(${hue} ${saturation}% ${lightness}%)`;
   }
 }

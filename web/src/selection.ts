@@ -1,127 +1,165 @@
-import { funcOfFrame, type Func, type Model } from "./model";
-import { compilePattern } from "./pattern";
+import { Wording } from "./format";
+import type { Model } from "./model";
+import { RUNNING, type Paths } from "./paths";
+import type { TimeRange } from "./samples";
 import type { State } from "./state";
-import type { Unit } from "./wire";
+import { Marks, Weights, type Mask } from "./weights";
+import type { Comparison } from "./wire";
 
-/** For each function, whether it passes; and for each path, whether it holds one that does. */
-export class Marks {
-  readonly funcs: Uint8Array;
-  readonly paths: Uint8Array;
+/** The filters that keep or drop whole stacks. */
+type Filter = "search" | "truncated" | "root" | "hide";
 
-  constructor(model: Model, test: (func: Func) => boolean) {
-    this.funcs = Uint8Array.from(model.funcs, (func) => Number(test(func)));
-    this.paths = new Uint8Array(model.pathCount);
-    const marked = Uint8Array.from(model.frameOfSite, (frame) => this.funcs[funcOfFrame(frame)]);
-    const sites = model.pathSites.items;
-    for (let path = 0; path < this.paths.length; path++) {
-      const end = model.pathStarts[path + 1];
-      let at = model.pathStarts[path];
-      while (at < end && !marked[sites[at]]) at++;
-      this.paths[path] = Number(at < end);
-    }
+/** One event's weights. In a comparison there are two of these, and their weights are amounts. */
+export class Side {
+  readonly weights: Weights;
+
+  constructor(
+    /** The event's total with nothing left out. */
+    readonly whole: number,
+    /** The weights in the chosen threads and range. */
+    private readonly unfiltered: Weights,
+    private readonly filters: Map<Filter, Mask>,
+  ) {
+    this.weights = unfiltered.within(...filters.values());
   }
 
-  static ofSearch(model: Model, search: string): Marks | null {
-    const pattern = compilePattern(search);
-    return pattern && new Marks(model, (func) => pattern.test(func.name));
-  }
-}
-
-/** The weight of each path. */
-export class Weights {
-  readonly ofPath: Float64Array;
-  total = 0;
-  /** How many independent draws the total is worth, as in src/profile/comparison.cc. */
-  readonly draws: number;
-
-  constructor(model: Model, samples: number[], unit: Unit) {
-    this.ofPath = new Float64Array(model.pathCount);
-    let squares = 0;
-    for (const sample of samples) {
-      const value = model.sampleValues[sample];
-      this.ofPath[model.samplePaths[sample]] += value;
-      this.total += value;
-      squares += value * value;
-    }
-    const isCount = unit === "samples" || unit === "events";
-    this.draws = isCount || squares === 0 ? this.total : this.total ** 2 / squares;
-  }
-
-  sumOver(marks: Marks): number {
-    return this.ofPath.reduce((sum, weight, path) => sum + weight * marks.paths[path], 0);
+  /** What the weights would be with that filter off. */
+  without(filter: Filter): Weights {
+    if (!this.filters.has(filter)) return this.weights;
+    const others = [...this.filters].filter(([name]) => name !== filter);
+    return this.unfiltered.within(...others.map(([, mask]) => mask));
   }
 }
 
 /** The samples that pass every filter. All views show these. */
 export class Selection {
   readonly event: number;
-  readonly unit: Unit;
-  readonly from: number;
-  readonly to: number;
-  /** Those that pass all but the time range, for the timeline. */
-  readonly atAnyTime: number[];
-  readonly samples: number[];
-  readonly weights: Weights;
-  /** The other side of a comparison. */
-  readonly before: Weights | null = null;
+  readonly wording: Wording;
+  /** The chosen time, or null for all of it. */
+  readonly range: TimeRange | null;
+  readonly isFiltered: boolean;
+  /** The chosen event, which in a comparison is the later side. */
+  readonly now: Side;
+  readonly before: Side | null = null;
 
-  /** Changes whenever the selection would. */
+  // A comparison has no timeline and no pickers, so it leaves these four empty.
+  readonly samples: number[] = [];
+  /** The samples that pass all but the range, for the timeline. */
+  readonly atAnyTime: number[] = [];
+  /** The indices into STATES of those samples. */
+  readonly states = new Set<number>();
+  /** The weight that each thread would have if it were chosen. */
+  readonly ofThread: Float64Array;
+
+  /** This changes whenever the selection would, unless it is the matches that have changed. */
   static key(state: State): string {
-    const { event, process, thread, from, to, latest, truncated, root, hide } = state;
-    const search = state.filter && state.search;
-    return JSON.stringify([
-      event,
-      process,
-      thread,
-      from,
-      to,
-      latest,
-      truncated,
-      root,
-      hide,
-      search,
-    ]);
+    const { event, process, thread, from, to, latest, own, shares } = state;
+    const filters = [state.filter, state.truncated, state.root, state.hide];
+    return JSON.stringify([event, process, thread, from, to, latest, own, shares, filters]);
   }
 
-  constructor(model: Model, state: State, matches: Marks | null) {
-    const { events, shown, mode } = model.header;
+  constructor(
+    private readonly model: Model,
+    private readonly paths: Paths,
+    state: State,
+    matches: Marks | null,
+  ) {
+    const { events, shown, comparison } = model.header;
     const chosen = events.findIndex((event) => event.name === state.event);
-    this.event = chosen < 0 || mode === "comparison" ? shown : chosen;
-    this.unit = events[this.event].unit;
-    this.from = state.latest > 0 ? model.duration - state.latest * 1e6 : state.from;
-    this.to = state.latest > 0 || state.to < 0 ? Infinity : state.to;
+    this.event = chosen < 0 || comparison ? shown : chosen;
+    const per = comparison && (state.shares ? "share" : comparison.per);
+    this.wording = new Wording(events[this.event].unit, per);
+    this.range = rangeOf(model, state, events[this.event].isSnapshot);
+    this.ofThread = new Float64Array(model.threads.length);
+    const filters = filtersOf(paths, state, matches);
+    this.isFiltered = filters.size > 0;
+    if (comparison) {
+      [this.before, this.now] = [0, 1].map((side) => this.compare(side, comparison, filters));
+    } else {
+      this.now = this.choose(state, filters);
+    }
+  }
 
-    const paths = keptPaths(model, state, matches);
-    const threads = model.threads.map(
-      ({ pid, label }) =>
-        ["", String(pid)].includes(state.process) && ["", label].includes(state.thread),
+  get sides(): Side[] {
+    return this.before ? [this.before, this.now] : [this.now];
+  }
+
+  get isEmpty(): boolean {
+    return this.sides.every((side) => side.weights.total === 0);
+  }
+
+  get hasWaits(): boolean {
+    return [...this.states].some((state) => state !== RUNNING);
+  }
+
+  /** The part of a sample's value that lies in the range. */
+  valueOfSample(sample: number): number {
+    const { samples } = this.model;
+    return this.range ? samples.valueIn(sample, this.range) : samples.values[sample];
+  }
+
+  private choose({ process, thread }: State, filters: Map<Filter, Mask>): Side {
+    const { samples } = this.model;
+    const isChosen = this.model.threads.map(
+      ({ pid, label }) => ["", String(pid)].includes(process) && ["", label].includes(thread),
     );
-    const samplesOf = (event: number): number[] => {
-      const samples = [];
-      for (let i = 0; i < model.sampleEvents.length; i++) {
-        if (model.sampleEvents[i] !== event || !threads[model.sampleThreads[i]]) continue;
-        if (paths[model.samplePaths[i]]) samples.push(i);
-      }
-      return samples;
-    };
-    this.atAnyTime = samplesOf(this.event);
-    this.samples = this.atAnyTime.filter(
-      (i) => model.sampleTimes[i] >= this.from && model.sampleTimes[i] < this.to,
-    );
-    this.weights = new Weights(model, this.samples, this.unit);
-    if (mode === "comparison") this.before = new Weights(model, samplesOf(0), events[0].unit);
+    const masks = [...filters.values()];
+    const ofPath = new Float64Array(this.paths.count);
+    let whole = 0;
+    for (let sample = 0; sample < samples.count; sample++) {
+      if (samples.events[sample] !== this.event) continue;
+      whole += samples.values[sample];
+      const path = samples.paths[sample];
+      const value = this.valueOfSample(sample);
+      const passes = passesAll(masks, path);
+      if (passes) this.ofThread[samples.threads[sample]] += value;
+      if (!isChosen[samples.threads[sample]]) continue;
+      ofPath[path] += value;
+      if (!passes) continue;
+      this.atAnyTime.push(sample);
+      this.states.add(this.paths.states[path]);
+      if (value !== 0) this.samples.push(sample);
+    }
+    return new Side(whole, new Weights(ofPath), filters);
+  }
+
+  /** No filter changes a divisor, so a function that grew has still grown when it is alone. */
+  private compare(side: number, { divisors }: Comparison, filters: Map<Filter, Mask>): Side {
+    const { samples } = this.model;
+    const sums = new Float64Array(this.paths.count);
+    for (let sample = 0; sample < samples.count; sample++) {
+      if (samples.events[sample] === side) sums[samples.paths[sample]] += samples.values[sample];
+    }
+    const divisor = this.wording.per === "share" ? new Weights(sums).total / 100 : divisors[side];
+    const amounts = new Weights(sums.map((sum) => sum / (divisor || 1)));
+    return new Side(amounts.total, amounts, filters);
   }
 }
 
-function keptPaths(model: Model, state: State, matches: Marks | null): Uint8Array {
-  const kept = new Uint8Array(model.pathCount).fill(1);
-  const keep = (marks: Marks, wanted: number): void => {
-    for (let path = 0; path < kept.length; path++) if (marks.paths[path] !== wanted) kept[path] = 0;
+function passesAll(masks: Mask[], path: number): boolean {
+  for (const mask of masks) if (!mask[path]) return false;
+  return true;
+}
+
+function rangeOf(model: Model, { from, to, latest }: State, isSnapshot: boolean): TimeRange | null {
+  if (!model.hasTimes) return null;
+  if (latest > 0 && !isSnapshot) {
+    return { from: Math.max(0, model.duration - latest * 1e6), to: model.duration };
+  }
+  return from < 0 && to < 0 ? null : { from: Math.max(0, from), to: to < 0 ? model.duration : to };
+}
+
+function filtersOf(paths: Paths, state: State, matches: Marks | null): Map<Filter, Mask> {
+  const holding = (keys: string[]): Mask => {
+    const funcs = keys.map((key) => paths.code.find(key));
+    return new Marks(paths, (_, id) => funcs.includes(id)).paths;
   };
-  if (state.filter && matches) keep(matches, 1);
-  if (state.truncated) keep(new Marks(model, (func) => func.kind === "truncated"), 1);
-  if (state.root) keep(new Marks(model, (func) => model.keyOf(func) === state.root), 1);
-  if (state.hide.length)
-    keep(new Marks(model, (func) => state.hide.includes(model.keyOf(func))), 0);
-  return kept;
+  const isTruncated = (marker: number): number => Number(marker >= 0);
+  const not = (bit: number): number => 1 - bit;
+  const filters = new Map<Filter, Mask>();
+  if (state.filter && matches) filters.set("search", matches.paths);
+  if (state.truncated) filters.set("truncated", Uint8Array.from(paths.truncations, isTruncated));
+  if (state.root) filters.set("root", holding([state.root]));
+  if (state.hide.length > 0) filters.set("hide", holding(state.hide).map(not));
+  return filters;
 }

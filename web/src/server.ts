@@ -1,81 +1,106 @@
 // What the page does when `unspool serve` is behind it. Its addresses are relative to the page's,
 // which holds the token.
 
-import { byId, part } from "./dom";
+import { part } from "./dom";
+import { allowExports } from "./exports";
 import { Model } from "./model";
-import { Reader } from "./wire";
+import { keepingFocus, patch } from "./patch";
+import { Presses } from "./presses";
+import { Reader, type Cursor } from "./wire";
 
 const POLL_MS = 1000;
-const PERFETTO = "https://ui.perfetto.dev";
+/** A server that takes this long is said not to answer, though its answer is still awaited. */
+const PATIENCE_MS = 2500;
+/** After this long the request is made afresh, in case its connection has died unnoticed. */
+const GIVE_UP_MS = 60_000;
 
-async function get(address: string): Promise<Response> {
-  const response = await fetch(address, { cache: "no-store" });
+/** What the server has past the cursor. */
+export async function fetchUpdate(cursor: Partial<Cursor>, signal?: AbortSignal): Promise<Reader> {
+  const query = Object.entries(cursor).map(([key, count]) => `${key}=${count}`);
+  const response = await fetch(`data?${query.join("&")}`, { cache: "no-store", signal });
   if (!response.ok) throw new Error(`the server answered ${response.status}`);
-  return response;
+  return Reader.unpack(await response.blob());
 }
 
-/** What the server has that `model` lacks. */
-export async function fetchUpdate(model: Model | null): Promise<Reader> {
-  const query = Object.entries(model?.cursor() ?? {}).map(([key, count]) => `${key}=${count}`);
-  return Reader.unpack(await (await get(`data?${query.join("&")}`)).blob());
+/** A cursor past the end of every table, which asks for nothing but the header. */
+function pastTheEnd(generation: number): Cursor {
+  const all = 2 ** 32 - 1;
+  return { generation, functions: all, locations: all, stacks: all, threads: all, samples: all };
 }
 
-/** Calls `show` whenever a live profile has grown, until it ends. */
-export async function follow(model: Model, show: (model: Model) => void): Promise<void> {
-  const pause = byId("pause", HTMLButtonElement);
-  const status = part("status");
-  let paused = false;
-  const isPaused = (): boolean => paused;
-  const say = (text: string): void => {
-    status.textContent = status.className = text;
-  };
-  pause.onclick = () => {
-    paused = !paused;
-    pause.textContent = paused ? "Resume" : "Pause";
-    say(paused ? "paused" : "live");
-  };
-  part("live").hidden = false;
-  say("live");
-  while (model.header.mode === "live") {
-    await new Promise((resolve) => setTimeout(resolve, POLL_MS));
-    if (isPaused() || document.hidden) continue;
-    try {
-      const update = await fetchUpdate(model);
-      if (isPaused()) continue;
-      // The server starts its tables afresh when it drops old samples.
-      if (update.header.generation !== model.header.generation) model = new Model(update.header);
-      model.add(update);
-      show(model);
-      say("live");
-    } catch {
-      say("disconnected");
+/** Keeps a live profile up to date, and for as long as the page is open, says how the server is. */
+export class Follower {
+  private isPaused = false;
+  private trouble: "" | "not answering" | "disconnected" = "";
+  /** The server's last header, which is ahead of the model's while the page is paused. */
+  private latest;
+  private readonly presses = new Presses();
+
+  constructor(
+    private model: Model,
+    private readonly show: (model: Model) => void,
+  ) {
+    this.latest = model.header;
+    part("pause").onclick = () => {
+      this.isPaused = !this.isPaused;
+      this.showStatus();
+    };
+  }
+
+  async run(): Promise<never> {
+    for (;;) {
+      this.showStatus();
+      await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+      if (document.hidden) continue;
+      const wantsSamples = this.model.header.mode === "live" && !this.isPaused;
+      const update = await this.ask(
+        wantsSamples ? this.model.cursor() : pastTheEnd(this.latest.generation),
+      );
+      if (!update) continue;
+      // What the user pressed must still be under the pointer at the release.
+      if (wantsSamples) await this.presses.released;
+      this.latest = update.header;
+      if (wantsSamples) this.apply(update);
     }
   }
-  pause.hidden = true;
-  say("ended");
-}
 
-/** Perfetto's page may not fetch from other hosts, so it is handed the trace once it answers. */
-async function openInPerfetto(): Promise<void> {
-  const viewer = window.open(PERFETTO);
-  if (!viewer) return;
-  const buffer = await (await get("profile.pftrace")).arrayBuffer();
-  const timer = setInterval(() => {
-    if (viewer.closed) clearInterval(timer);
-    else viewer.postMessage("PING", PERFETTO);
-  }, 100);
-  const onMessage = (event: MessageEvent): void => {
-    if (event.source !== viewer || event.data !== "PONG") return;
-    clearInterval(timer);
-    removeEventListener("message", onMessage);
-    viewer.postMessage({ perfetto: { buffer, title: document.title } }, PERFETTO);
-  };
-  addEventListener("message", onMessage);
-}
+  private async ask(cursor: Cursor): Promise<Reader | null> {
+    const timer = setTimeout(() => {
+      this.trouble = "not answering";
+      this.showStatus();
+    }, PATIENCE_MS);
+    const signal = AbortSignal.timeout(GIVE_UP_MS);
+    const update = await fetchUpdate(cursor, signal).catch(() => null);
+    clearTimeout(timer);
+    if (!signal.aborted) this.trouble = update ? "" : "disconnected";
+    return update;
+  }
 
-export function showLinks(): void {
-  const firefox = encodeURIComponent(new URL("profile.firefox.json", location.href).href);
-  byId("firefox", HTMLAnchorElement).href = `https://profiler.firefox.com/from-url/${firefox}`;
-  part("perfetto").onclick = () => void openInPerfetto();
-  part("links").hidden = false;
+  private apply(update: Reader): void {
+    if (this.isPaused) return;
+    if (update.header.generation !== this.model.header.generation) {
+      this.model = new Model(update.header);
+    }
+    this.model.add(update);
+    this.show(this.model);
+  }
+
+  private showStatus(): void {
+    const { isPaused, trouble } = this;
+    const expectsMore = this.model.header.mode === "live";
+    const hasEnded = this.latest.mode === "ended";
+    const words = [isPaused && expectsMore && "paused", hasEnded && "ended", trouble].filter(
+      Boolean,
+    );
+    const text = words.join(", ") || (expectsMore ? "live" : "");
+    keepingFocus(() => {
+      const status = part("status");
+      status.hidden = text === "";
+      status.className = trouble ? "poor" : text === "live" ? "good" : "";
+      patch(status, text);
+      part("pause").hidden = !expectsMore || (trouble === "disconnected" && !isPaused);
+      patch(part("pause"), isPaused ? "Resume" : "Pause");
+      allowExports(trouble === "");
+    });
+  }
 }

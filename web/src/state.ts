@@ -7,6 +7,10 @@ export const DEFAULTS = {
   fold: false,
   /** In a graph taller than the screen, let frames that hardly fork share a box. */
   compact: true,
+  /** Give the cost of system code to its callers. */
+  own: false,
+  /** In a comparison, show each side as percentages of its whole. */
+  shares: false,
   event: "",
   /** A PID, or empty for all. */
   process: "",
@@ -20,19 +24,34 @@ export const DEFAULTS = {
   /** Keep only the stacks that the search matches. */
   filter: false,
   truncated: false,
-  /** Functions, by Model.keyOf: the one to merge at the root, and those whose stacks are hidden. */
+  /** Functions, by Func.key: the one to merge at the root, and those whose stacks are hidden. */
   root: "",
   hide: [] as string[],
   selected: "",
-  /** A node, by Tree.addressOf. */
+  /** The box that fills the graph's width, and any free zoom from there. See addresses.ts. */
   zoom: "",
+  span: "",
   sort: "self",
   ascending: false,
   theme: "",
 };
 
 export type State = typeof DEFAULTS;
-export type Change = (change: Partial<State>) => void;
+
+/**
+ * Each change is a step that Back undoes, except that those in a row with the same `gesture`, such
+ * as the letters of a search or the moves of a drag, are one step together.
+ */
+export type Change = (effect: Partial<State>, gesture?: symbol) => void;
+
+export const NO_ZOOM = { zoom: "", span: "" };
+export const ALL_TIME = { from: -1, to: -1, latest: 0 };
+
+/** A filter goes off with its search, or it would wait unseen for the next one. */
+export function changed(state: State, effect: Partial<State>): State {
+  const next = { ...state, ...effect };
+  return { ...next, filter: next.filter && next.search !== "" };
+}
 
 export function readState(hash: string): State {
   const parameters = new URLSearchParams(hash.slice(1));
@@ -44,7 +63,7 @@ export function readState(hash: string): State {
       return [key, isFinite(Number(text)) ? Number(text) : fallback];
     return [key, typeof fallback === "boolean" ? text === "true" : text];
   });
-  return Object.fromEntries(entries) as State;
+  return changed(DEFAULTS, Object.fromEntries(entries) as State);
 }
 
 export function writeState(state: State): string {

@@ -1,10 +1,11 @@
 // The script inside an SVG flame graph: zoom, search and hover. src/formats/svg.cc draws the boxes.
 
-import { compilePattern } from "./pattern";
+import { Search } from "./search";
 
 interface Box {
   element: SVGSVGElement;
-  name: string;
+  /** Its name as shown, and the same without any file after it. */
+  names: string[];
   /** Its place in the whole graph, in percent. */
   x: number;
   width: number;
@@ -17,9 +18,11 @@ const ROUNDING = 1e-5;
 const boxes = [...document.querySelectorAll<SVGSVGElement>("#boxes > svg")].map((element): Box => {
   const number = (name: string): number => parseFloat(element.getAttribute(name) ?? "");
   const name = element.lastElementChild?.textContent ?? "";
-  return { element, name, x: number("x"), width: number("width"), y: number("y") };
+  const names = [name, name.replace(/ \([^()]*\)$/, "")];
+  return { element, names, x: number("x"), width: number("width"), y: number("y") };
 });
 const input = document.createElementNS("http://www.w3.org/1999/xhtml", "input") as HTMLInputElement;
+const search = new Search(showMatches);
 let restingText = HINT;
 
 function say(text: string): void {
@@ -40,21 +43,40 @@ function zoom(target: Box): void {
   }
 }
 
-function search(): void {
-  const pattern = compilePattern(input.value);
-  let matched = 0;
+/** In a comparison, each box has its two amounts as percentages of the earlier total. */
+function describeMatches(outermost: Box[]): string {
+  const sum = (share: (box: Box) => number): string =>
+    `${outermost.reduce((total, box) => total + share(box), 0).toFixed(2)}%`;
+  if (boxes[0].element.dataset.before === undefined) return `Matched: ${sum((box) => box.width)}`;
+  const [before, after] = ["before", "after"].map((side) =>
+    sum((box) => Number(box.element.dataset[side])),
+  );
+  return `Matched: ${before} before, ${after} after, of the earlier total`;
+}
+
+function showMatches(): void {
+  const { answer, isWaiting } = search;
+  const outermost: Box[] = [];
   let end = 0;
   // Boxes come depth first, so a match that starts before `end` lies under one already counted.
   for (const box of boxes.slice(1)) {
-    const matches = pattern?.test(box.name) ?? false;
+    const matches = box.names.some((name) => answer?.found.has(name));
     box.element.classList.toggle("match", matches);
     if (matches && box.x >= end - ROUNDING) {
-      matched += box.width;
+      outermost.push(box);
       end = box.x + box.width;
     }
   }
-  restingText = pattern ? `Matched: ${matched.toFixed(2)}%` : HINT;
+  if (isWaiting) restingText = "Searching…";
+  else if (!answer) restingText = HINT;
+  else if (outermost.length > 0) restingText = describeMatches(outermost);
+  else restingText = answer.refusal || "No function matches";
   say(restingText);
+}
+
+function startSearch(): void {
+  search.ask(input.value, [...new Set(boxes.slice(1).flatMap((box) => box.names))]);
+  showMatches();
 }
 
 for (const box of boxes) {
@@ -73,7 +95,7 @@ window.addEventListener("keydown", (event) => {
   if (event.key === "Escape") {
     input.value = "";
     input.blur();
-    search();
+    startSearch();
     zoom(boxes[0]);
   } else if (event.key === "/" && event.target !== input) {
     event.preventDefault();
@@ -81,8 +103,8 @@ window.addEventListener("keydown", (event) => {
   }
 });
 
-input.placeholder = "Search (regular expression)";
+input.placeholder = "Search: text or a regex";
 input.setAttribute("aria-label", "Search");
-input.oninput = search;
+input.oninput = startSearch;
 document.getElementById("search")?.append(input);
 say(HINT);

@@ -1,180 +1,148 @@
-import { noiseOf } from "./costs";
-import { barCell, make, part, swatch } from "./dom";
-import { formatGrowth, formatShare, formatValue, percent } from "./format";
+import { columnsOf, type Column } from "./columns";
+import { make, part } from "./dom";
+import { isInUse, keyed, patch } from "./patch";
 import type { Scene } from "./scene";
 import type { Change } from "./state";
 
-const PAGE = 100;
+/** In pixels, as tables.css has them. */
+const ROW = 22;
+const HEADINGS = 28;
+/** This many rows are made above and below those in view, so that scrolling shows no gap. */
+const SPARE_ROWS = 30;
 
-interface Column {
-  key: string;
-  heading: string;
-  /** What it sorts by: numbers go down at first, and names up. */
-  rank: (func: number) => number | string;
-  cells: (func: number) => HTMLElement[];
-  span?: number;
-}
-
-function costColumns({ costs, selection }: Scene): Column[] {
-  const largest = (values: Float64Array): number => values.reduce((a, b) => Math.max(a, b), 0);
-  const fullBar = { self: largest(costs.self), total: selection.weights.total };
-  return (["self", "total"] as const).map((key) => ({
-    key,
-    heading: key === "self" ? "Self" : "Total",
-    span: 2,
-    rank: (func) => costs[key][func],
-    cells: (func) => {
-      const share = percent(costs[key][func], selection.weights.total);
-      return [
-        barCell(formatShare(share), percent(costs[key][func], fullBar[key])),
-        make("td", { className: "number faint" }, formatValue(costs[key][func], selection.unit)),
-      ];
-    },
-  }));
-}
-
-function changeColumns({ costs, costsBefore, selection: { before, weights } }: Scene): Column[] {
-  if (!costsBefore || !before) return [];
-  return (["self", "total"] as const).map((key) => {
-    const shares = (func: number): number[] => [
-      percent(costsBefore[key][func], before.total),
-      percent(costs[key][func], weights.total),
-    ];
-    return {
-      key,
-      heading: key === "self" ? "Self: before, after, change" : "Total: before, after, change",
-      span: 3,
-      rank: (func) => Math.abs(shares(func)[1] - shares(func)[0]),
-      cells: (func) => {
-        const [was, is] = shares(func);
-        const noise = noiseOf(was, before, is, weights);
-        const verdict = Math.abs(is - was) <= noise ? "faint" : is > was ? "grew" : "shrank";
-        const share = (value: number): HTMLElement =>
-          make("td", { className: "number" }, formatShare(value));
-        return [
-          share(was),
-          share(is),
-          make(
-            "td",
-            { className: `number ${verdict}` },
-            formatGrowth(is - was),
-            make("small", {}, ` ±${noise.toFixed(2)}`),
-          ),
-        ];
-      },
-    };
-  });
-}
-
-function nameColumns({ model: { funcs }, palette }: Scene): Column[] {
-  return [
-    {
-      key: "name",
-      heading: "Function",
-      rank: (func) => funcs[func].name,
-      cells: (func) => [
-        make(
-          "td",
-          { className: "name", title: funcs[func].name },
-          swatch(palette.of(funcs[func].kind)),
-          funcs[func].name,
-        ),
-      ],
-    },
-    {
-      key: "object",
-      heading: "Object",
-      rank: (func) => funcs[func].object,
-      cells: (func) => [
-        make("td", { className: "object faint", title: funcs[func].object }, funcs[func].object),
-      ],
-    },
-  ];
-}
-
-/** The sortable table of functions. Rows are made as they are scrolled to. */
+/** The sortable table of functions. Only the rows near the view exist. */
 export class Table {
   private readonly scroller = part("functions");
-  private readonly body = part("function-rows");
   private columns: Column[] = [];
+  /** The width that the columns were chosen for, which is 0 while the table is hidden. */
+  private width = 0;
   private funcs: number[] = [];
+  /** The key of the function that the details are of while none is chosen. */
+  private unchosen = "";
+  private readonly stepping = Symbol("stepping through rows");
 
   constructor(
     private scene: Scene,
     private readonly change: Change,
   ) {
-    this.scroller.onscroll = () => {
-      const { scrollTop, clientHeight, scrollHeight } = this.scroller;
-      if (scrollTop + 2 * clientHeight > scrollHeight) this.addRows(PAGE);
-    };
+    this.scroller.onscroll = () => this.showRows();
+    new ResizeObserver(() => {
+      if (this.scroller.clientWidth !== this.width) this.sort();
+      this.showRows();
+    }).observe(this.scroller);
   }
 
-  /** The function that the details are of: the chosen one, or the first row's. */
+  /** The function that the details are of, or -1. */
   get current(): number {
-    return this.scene.selected >= 0 ? this.scene.selected : (this.funcs.at(0) ?? -1);
+    const { selected, model } = this.scene;
+    return selected >= 0 ? selected : model.code.find(this.unchosen);
   }
 
   update(scene: Scene): void {
+    const last = this.scene;
+    const wasHidden = this.width === 0;
     this.scene = scene;
-    const { model, costs, costsBefore, matches, state } = scene;
-    this.columns = [
-      ...(costsBefore ? changeColumns(scene) : costColumns(scene)),
-      ...nameColumns(scene),
-    ];
-    const sorted = this.columns.find((column) => column.key === state.sort) ?? this.columns[0];
-    this.funcs = [...model.funcs.keys()].filter((func) => {
-      const cost = model.funcs[func].kind === "process" ? "self" : "total";
-      return (costs[cost][func] || costsBefore?.[cost][func]) && (!matches || matches.funcs[func]);
-    });
-    const ranks = model.funcs.map((_, func) => sorted.rank(func));
-    const sign = state.ascending ? 1 : -1;
-    this.funcs.sort(
-      (a, b) =>
-        sign * (Number(ranks[a] > ranks[b]) - Number(ranks[a] < ranks[b])) ||
-        costs.total[b] - costs.total[a],
+    const isNewOrder = (["sort", "ascending", "search", "event"] as const).some(
+      (key) => scene.state[key] !== last.state[key],
     );
-
-    part("function-headings").replaceChildren(
-      ...this.columns.map((column) => this.heading(column, column === sorted)),
+    const isNewContent = (["costs", "matches", "palette"] as const).some(
+      (key) => scene[key] !== last[key],
     );
-    const { scrollTop } = this.scroller;
-    const shown = scrollTop === 0 ? PAGE : Math.max(PAGE, this.body.childElementCount);
-    this.body.replaceChildren();
-    this.addRows(shown);
-    this.scroller.scrollTop = scrollTop;
+    if (isNewOrder || isNewContent || this.scroller.clientWidth !== this.width) this.sort();
+    if (isNewOrder) this.scroller.scrollTop = 0;
+    this.showRows();
+    if (wasHidden || scene.state.selected !== last.state.selected) this.reveal(scene.selected);
   }
 
   moveSelection(step: number): void {
-    const index = Math.max(0, this.funcs.indexOf(this.current) + step);
-    if (index >= this.funcs.length) return;
-    this.select(this.funcs[index]);
-    this.body.children.item(index)?.scrollIntoView({ block: "nearest" });
+    const index = this.funcs.indexOf(this.current) + step;
+    const func = this.funcs.at(Math.max(0, Math.min(this.funcs.length - 1, index)));
+    if (func !== undefined) this.select(func, this.stepping);
   }
 
-  private select(func: number): void {
-    this.change({ selected: this.scene.model.keyOf(this.scene.model.funcs[func]) });
+  private select(func: number, gesture?: symbol): void {
+    this.change({ selected: this.scene.model.code.funcs[func].key }, gesture);
   }
 
-  private heading({ key, heading, span }: Column, isSorted: boolean): HTMLElement {
-    const { ascending } = this.scene.state;
-    const onclick = (): void =>
-      this.change({ sort: key, ascending: isSorted ? !ascending : !span });
-    const ariaSort = isSorted ? (ascending ? "ascending" : "descending") : null;
-    return make(
-      "th",
-      { colSpan: span ?? 1, ariaSort, className: span ? "number" : "" },
-      make("button", { onclick }, heading),
+  private sort(): void {
+    const { scene } = this;
+    const { model, costs, costsBefore, matches, state } = scene;
+    const { funcs } = model.code;
+    // A process is no function, but it is all that is known of a sample without frames.
+    const hasRow = (func: number): boolean =>
+      funcs[func].kind === "process"
+        ? Boolean(costs.self[func] || costsBefore?.self[func])
+        : scene.holds(func);
+    this.funcs = [...funcs.keys()].filter((func) => hasRow(func) && matches?.funcs[func] !== 0);
+
+    this.width = this.scroller.clientWidth;
+    this.columns = columnsOf(scene, this.width);
+    const orders = this.columns.flatMap(({ order }) => order ?? []);
+    const order = orders.find(({ key }) => key === state.sort) ?? orders[0];
+    const ranks = funcs.map((_, func) => order.rank(func));
+    const totals = costs.total.map((total, func) => total - (costsBefore?.total[func] ?? 0));
+    const sign = state.ascending ? 1 : -1;
+    this.funcs.sort(
+      (a, b) =>
+        sign * (Number(ranks[a] > ranks[b]) - Number(ranks[a] < ranks[b])) || totals[b] - totals[a],
     );
+
+    // A new first row must not take the details away from someone who is using them.
+    const isKept =
+      scene.isLiveUpdate &&
+      isInUse(part("details")) &&
+      this.funcs.includes(model.code.find(this.unchosen));
+    if (!isKept) this.unchosen = this.funcs.length > 0 ? funcs[this.funcs[0]].key : "";
+    const headings = this.columns.map((column) => this.heading(column, column.order === order));
+    patch(part("function-headings"), ...headings);
+    part("no-rows").hidden = this.funcs.length > 0 || !matches;
   }
 
-  private addRows(count: number): void {
-    const first = this.body.childElementCount;
-    for (const func of this.funcs.slice(first, first + count)) {
-      const className = func === this.current ? "current" : "";
-      const onclick = (): void => this.select(func);
-      this.body.append(
-        make("tr", { className, onclick }, ...this.columns.flatMap((column) => column.cells(func))),
-      );
+  private heading({ heading, cells, isNumber, order }: Column, isSorted: boolean): HTMLElement {
+    const ariaSort = isSorted ? (this.scene.state.ascending ? "ascending" : "descending") : null;
+    const cell = make("th", {
+      colSpan: cells.length,
+      ariaSort,
+      className: isNumber ? "number" : "",
+    });
+    if (!order) {
+      cell.append(heading);
+      return cell;
     }
+    const onclick = (): void =>
+      this.change({
+        sort: order.key,
+        ascending: isSorted ? !this.scene.state.ascending : !isNumber,
+      });
+    cell.append(make("button", { onclick }, heading));
+    return keyed(order.key, cell);
+  }
+
+  private reveal(func: number): void {
+    const index = this.funcs.indexOf(func);
+    if (index < 0) return;
+    const { scrollTop, clientHeight } = this.scroller;
+    const lowest = HEADINGS + (index + 1) * ROW - clientHeight;
+    this.scroller.scrollTop = Math.min(index * ROW, Math.max(lowest, scrollTop));
+    this.showRows();
+  }
+
+  private showRows(): void {
+    const { scrollTop, clientHeight } = this.scroller;
+    const rowsInView = Math.ceil(clientHeight / ROW);
+    const top = Math.min(Math.floor(scrollTop / ROW), this.funcs.length - rowsInView);
+    const first = Math.max(0, top - SPARE_ROWS);
+    const end = Math.max(0, top) + rowsInView + SPARE_ROWS;
+    const shown = clientHeight === 0 ? [] : this.funcs.slice(first, end);
+    const { current } = this;
+    part("rows-above").style.height = `${first * ROW}px`;
+    part("rows-below").style.height = `${(this.funcs.length - first - shown.length) * ROW}px`;
+    patch(part("function-rows"), ...shown.map((func) => this.row(func, func === current)));
+  }
+
+  private row(func: number, isCurrent: boolean): HTMLElement {
+    const cells = this.columns.flatMap((column) => column.cells.map((cell) => cell(func)));
+    const properties = { ariaCurrent: isCurrent ? "true" : null, onclick: () => this.select(func) };
+    return keyed(this.scene.model.code.funcs[func].key, make("tr", properties, ...cells));
   }
 }

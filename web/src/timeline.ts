@@ -1,48 +1,58 @@
-import { byId, hideTooltip, make, part, prepareCanvas, showTooltip } from "./dom";
+import { byId, make, part, prepareCanvas } from "./dom";
+import type { Direction } from "./flame_layout";
 import { formatTime } from "./format";
-import { KINDS } from "./model";
 import type { Scene } from "./scene";
-import type { Change } from "./state";
+import { ALL_TIME, type Change } from "./state";
+import { paintTimeline } from "./timeline_painter";
+import { pointOf, Tooltip } from "./tooltip";
 
-const HEIGHT = 62;
-const AXIS = 15;
-const MATCH_LAYER = KINDS.length;
+/** A press that moves less than this many pixels is a click, which selects all the time. */
+const SHORTEST_DRAG = 3;
 
-/** Cost over time, stacked by the kind of the innermost frame. Dragging over it selects a range. */
+/** Cost over time. Dragging over it selects a range, and so do the arrow keys. */
 export class Timeline {
   private readonly box = part("timeline");
   private readonly canvas = byId("timeline-canvas", HTMLCanvasElement);
-  private dragStart: number | null = null;
+  private readonly tooltip = new Tooltip(this.canvas, () => this.showTime());
+  private readonly stepping = Symbol("stepping through time");
+  private drag: { start: number; gesture: symbol } | null = null;
 
   constructor(
     private scene: Scene,
-    change: Change,
+    private readonly change: Change,
   ) {
-    new ResizeObserver(() => this.update(this.scene)).observe(this.box);
+    new ResizeObserver(() => this.paint()).observe(this.box);
     this.canvas.onpointerdown = (event) => {
+      if (event.button !== 0 || event.ctrlKey) return;
       this.canvas.setPointerCapture(event.pointerId);
-      this.dragStart = event.offsetX;
+      this.drag = { start: pointOf(this.canvas, event).x, gesture: Symbol("drag") };
     };
-    this.canvas.onpointermove = (event) => {
-      showTooltip(event, make("div", {}, formatTime(this.timeAt(event.offsetX))));
-      if (this.dragStart !== null) change(this.rangeTo(event.offsetX));
-    };
-    this.canvas.onpointerup = (event) => {
-      change(this.rangeTo(event.offsetX));
-      this.dragStart = null;
-    };
-    this.canvas.onpointerleave = hideTooltip;
+    this.canvas.onpointermove = this.canvas.onpointerup = (event) => this.dragTo(event);
+    this.canvas.onlostpointercapture = () => (this.drag = null);
   }
 
   update(scene: Scene): void {
+    const last = this.scene;
     this.scene = scene;
-    this.box.hidden = scene.model.lastTime < 0;
-    const width = this.box.clientWidth;
-    if (width === 0) return;
-    const context = prepareCanvas(this.canvas, width, HEIGHT);
-    this.paintBars(context, width);
-    this.paintAxis(context, width);
-    this.paintRange(context, width);
+    this.box.hidden = !scene.model.hasTimes;
+    if ((["selection", "matches", "palette"] as const).some((key) => scene[key] !== last[key])) {
+      this.paint();
+    }
+  }
+
+  /** Left and right move the range by half its length, down halves it, and up doubles it. */
+  moveRange(direction: Direction): void {
+    const { model, selection } = this.scene;
+    const { from, to } = selection.range ?? { from: 0, to: model.duration };
+    const isWhole = to - from >= model.duration;
+    const isSideways = direction === "left" || direction === "right";
+    const factor = direction === "up" ? 2 : isSideways && !isWhole ? 1 : 0.5;
+    const length = Math.max(1, Math.round((to - from) * factor));
+    const shift = isSideways ? (direction === "left" ? -length : length) / 2 : 0;
+    const centred = Math.round((from + to - length) / 2 + shift);
+    const start = Math.max(0, Math.min(model.duration - length, centred));
+    const range = length < model.duration && { from: start, to: start + length };
+    this.change({ ...ALL_TIME, ...range }, this.stepping);
   }
 
   private timeAt(x: number): number {
@@ -51,73 +61,24 @@ export class Timeline {
     );
   }
 
-  /** A click without a drag selects everything again. */
-  private rangeTo(x: number): { from: number; to: number; latest: number } {
-    const start = this.dragStart ?? x;
-    if (Math.abs(x - start) < 3) return { from: -1, to: -1, latest: 0 };
-    return {
-      from: this.timeAt(Math.min(start, x)),
-      to: this.timeAt(Math.max(start, x)),
-      latest: 0,
-    };
+  private dragTo(event: PointerEvent): void {
+    if (!this.drag) return;
+    const { start, gesture } = this.drag;
+    const { x } = pointOf(this.canvas, event);
+    const [from, to] = [Math.min(start, x), Math.max(start, x)].map((edge) => this.timeAt(edge));
+    if (Math.abs(x - start) >= SHORTEST_DRAG) this.change({ from, to, latest: 0 }, gesture);
+    else if (event.type === "pointerup") this.change(ALL_TIME, gesture);
   }
 
-  private paintBars(context: CanvasRenderingContext2D, width: number): void {
-    const { model, selection, matches, palette } = this.scene;
-    // Bars of only a sample or two would show the timer's rhythm rather than the program's.
-    const count = Math.round(Math.min(width / 4, Math.max(40, model.sampleTimes.length / 12)));
-    const layers = Array.from({ length: MATCH_LAYER + 1 }, () => new Float64Array(count));
-    const sums = new Float64Array(count);
-    const layerOfSite = model.sites.map((site) => KINDS.indexOf(model.funcs[site.func].kind));
-    for (const sample of selection.atAnyTime) {
-      const bar = Math.floor((model.sampleTimes[sample] / model.duration) * count);
-      if (bar < 0) continue;
-      const path = model.samplePaths[sample];
-      const last = model.pathStarts[path + 1] - 1;
-      const layer = last < model.pathStarts[path] ? 0 : layerOfSite[model.pathSites.items[last]];
-      layers[matches?.paths[path] ? MATCH_LAYER : layer][bar] += model.sampleValues[sample];
-      sums[bar] += model.sampleValues[sample];
-    }
-    const scale = (HEIGHT - AXIS - 2) / (Math.max(...sums) || 1);
-    const bottoms = new Float64Array(count).fill(HEIGHT);
-    for (const layer of [MATCH_LAYER, ...KINDS.keys()]) {
-      const plain = matches ? palette.rule : palette.of(KINDS[layer % MATCH_LAYER]);
-      context.fillStyle = layer === MATCH_LAYER ? palette.match : plain;
-      layers[layer].forEach((value, bar) => {
-        const [left, right] = [bar, bar + 1].map((edge) => Math.round((edge * width) / count));
-        context.fillRect(left, (bottoms[bar] -= value * scale), right - left, value * scale);
-      });
-    }
+  private showTime(): void {
+    const { point } = this.tooltip;
+    if (point) this.tooltip.show(make("div", {}, formatTime(this.timeAt(point.x))));
   }
 
-  private paintAxis(context: CanvasRenderingContext2D, width: number): void {
-    const { model, palette } = this.scene;
-    const least = Math.max(1, (90 * model.duration) / width);
-    const power = 10 ** Math.floor(Math.log10(least));
-    const step = power * ([1, 2, 5].find((factor) => factor * power >= least) ?? 10);
-    context.font = "10px system-ui, sans-serif";
-    for (let time = 0; time < model.duration; time += step) {
-      const x = Math.round((time / model.duration) * width);
-      context.fillStyle = palette.rule;
-      context.fillRect(x, 2, 1, AXIS - 2);
-      context.fillStyle = palette.faintInk;
-      context.fillText(time === 0 ? "0" : formatTime(time), x + 4, 11);
-    }
-  }
-
-  private paintRange(context: CanvasRenderingContext2D, width: number): void {
-    const { model, selection, palette } = this.scene;
-    if (selection.from < 0 && selection.to === Infinity) return;
-    const [left, right] = [selection.from, selection.to].map((time) =>
-      Math.round(Math.max(0, Math.min(1, time / model.duration)) * width),
-    );
-    context.globalAlpha = 0.7;
-    context.fillStyle = palette.paper;
-    context.fillRect(0, AXIS, left, HEIGHT);
-    context.fillRect(right, AXIS, width, HEIGHT);
-    context.globalAlpha = 1;
-    context.fillStyle = palette.ink;
-    context.fillRect(left, 0, 1, HEIGHT);
-    context.fillRect(right - 1, 0, 1, HEIGHT);
+  private paint(): void {
+    const { clientWidth: width, clientHeight: height } = this.box;
+    if (width === 0) return;
+    paintTimeline(prepareCanvas(this.canvas, width, height), this.scene, width, height);
+    this.showTime();
   }
 }

@@ -1,16 +1,21 @@
-import { funcOfFrame, type Model } from "./model";
-import type { Marks, Selection } from "./selection";
+import { funcOfFrame } from "./code";
+import type { Model } from "./model";
+import type { Paths } from "./paths";
+import type { Selection } from "./selection";
 import type { State } from "./state";
+import { NO_FRAME, Walk } from "./walk";
+import type { Marks } from "./weights";
 
-export const NO_FRAME = -1;
+/** A part of the graph's width, as fractions of the whole. */
+export interface Span {
+  x: number;
+  width: number;
+}
 
-export interface Node {
+export interface Node extends Span {
   frame: number;
   parent: Node | null;
   depth: number;
-  /** As fractions of the whole graph. */
-  x: number;
-  width: number;
   total: number;
   before: number;
   /** Its range of Tree.items. */
@@ -29,10 +34,12 @@ export interface Node {
 export class Tree {
   readonly root: Node;
   readonly inTimeOrder: boolean;
-  private readonly items: Int32Array;
-  /** By item: where its next frame is in Model.pathSites. */
+  readonly walk: Walk;
+  /** Splitting a node sorts its range, except in time order. */
+  readonly items: Int32Array;
+  private readonly byName: boolean;
+  /** By item: the position of its next frame. */
   private readonly positions: Int32Array;
-  private readonly rootFuncs: boolean[];
   private readonly childOfFrame: (Node | undefined)[];
 
   static key(state: State): string {
@@ -41,24 +48,27 @@ export class Tree {
 
   constructor(
     private readonly model: Model,
-    readonly selection: Selection,
-    private readonly state: State,
+    paths: Paths,
+    private readonly selection: Selection,
+    state: State,
   ) {
-    const { weights, before, samples } = selection;
-    this.inTimeOrder = state.order === "time" && !before;
-    const { sampleThreads: threads, sampleTimes: times } = model;
-    const size = this.inTimeOrder ? times.length : model.pathCount;
+    const { now, before, samples } = selection;
+    this.inTimeOrder = state.order === "time" && model.hasTimes;
+    this.byName = state.order === "name";
+    this.walk = new Walk(paths, state);
+    const { threads, times } = model.samples;
     this.items = this.inTimeOrder
       ? Int32Array.from([...samples].sort((a, b) => threads[a] - threads[b] || times[a] - times[b]))
-      : Int32Array.from(weights.ofPath.keys()).filter(
-          (path) => weights.ofPath[path] || before?.ofPath[path],
+      : Int32Array.from(now.weights.ofPath.keys()).filter(
+          (path) => now.weights.ofPath[path] || before?.weights.ofPath[path],
         );
-    this.rootFuncs = state.root ? model.funcs.map((func) => model.keyOf(func) === state.root) : [];
-    this.positions = new Int32Array(size);
-    for (const item of this.items) this.positions[item] = this.firstPosition(this.pathOf(item));
-    this.childOfFrame = new Array<Node | undefined>(2 * model.funcs.length).fill(undefined);
+    this.positions = new Int32Array(this.inTimeOrder ? times.length : paths.count);
+    for (const item of this.items) this.positions[item] = this.walk.first(this.pathOf(item));
+    this.childOfFrame = new Array<Node | undefined>(2 * paths.code.funcs.length).fill(undefined);
     this.root = newNode(NO_FRAME, null, 0);
-    Object.assign(this.root, { width: 1, total: weights.total, before: before?.total ?? 0 });
+    this.root.width = 1;
+    this.root.total = now.weights.total;
+    this.root.before = before?.weights.total ?? 0;
     this.root.end = this.items.length;
   }
 
@@ -72,27 +82,19 @@ export class Tree {
     return node.children;
   }
 
-  /** A depth and an item: short enough for a URL, and still good when filters change. */
-  addressOf(node: Node): string {
-    return node.parent ? `${node.depth}.${this.items[node.start]}` : "";
+  pathOf(item: number): number {
+    return this.inTimeOrder ? this.model.samples.paths[item] : item;
   }
 
-  /** The node at `address`, or the nearest one above it that is in this tree. */
-  find(address: string): Node {
-    const [depth, item] = address.split(".").map(Number);
-    let node = this.root;
-    if (!Number.isInteger(item) || item < 0 || item >= this.positions.length) return node;
-    const index = this.items.indexOf(item);
-    const path = this.pathOf(item);
-    for (let at = this.firstPosition(path); node.depth < depth; at = this.after(path, at)) {
-      const frame = this.frameAt(path, at);
-      const child = this.children(node).find((next) =>
-        this.inTimeOrder ? index >= next.start && index < next.end : next.frame === frame,
-      );
-      if (!child) break;
-      node = child;
-    }
-    return node;
+  /** In a comparison, this is the weight on the later side. */
+  weightOf(item: number): number {
+    const { selection } = this;
+    return this.inTimeOrder ? selection.valueOfSample(item) : selection.now.weights.ofPath[item];
+  }
+
+  /** The label of an item's thread. Only in time order does an item have one; otherwise it is "". */
+  threadOf(item: number): string {
+    return this.inTimeOrder ? this.model.threads[this.model.samples.threads[item]].label : "";
   }
 
   /** The outermost nodes that are marked, widest first. Stops looking once it has `limit`. */
@@ -112,73 +114,44 @@ export class Tree {
     return found.sort((a, b) => b.width - a.width);
   }
 
-  /** The part of the node's weight whose stacks are marked. */
+  /** The part of the node's width whose stacks are marked. */
   markedShare(node: Node, marks: Marks): number {
     if (node.marked?.marks !== marks) {
-      const weights = this.inTimeOrder ? this.model.sampleValues : this.selection.weights.ofPath;
+      const before = this.selection.before?.weights.ofPath;
       let sum = 0;
       for (let i = node.start; i < node.end; i++) {
-        if (marks.paths[this.pathOf(this.items[i])]) sum += weights[this.items[i]];
+        const item = this.items[i];
+        if (marks.paths[this.pathOf(item)]) sum += this.weightOf(item) + (before?.[item] ?? 0);
       }
-      node.marked = { marks, share: sum / (node.total || 1) };
+      node.marked = { marks, share: sum / (node.total + node.before || 1) };
     }
     return node.marked.share;
-  }
-
-  private pathOf(item: number): number {
-    return this.inTimeOrder ? this.model.samplePaths[item] : item;
-  }
-
-  private frameAt(path: number, at: number): number {
-    const { pathStarts, pathSites, frameOfSite } = this.model;
-    return at < pathStarts[path] || at >= pathStarts[path + 1]
-      ? NO_FRAME
-      : frameOfSite[pathSites.items[at]];
-  }
-
-  private firstPosition(path: number): number {
-    const starts = this.model.pathStarts;
-    let at = this.state.invert ? starts[path + 1] - 1 : starts[path];
-    if (!this.state.root) return at;
-    for (let frame; (frame = this.frameAt(path, at)) !== NO_FRAME; at = this.after(path, at)) {
-      if (this.rootFuncs[funcOfFrame(frame)]) break;
-    }
-    return at;
-  }
-
-  private after(path: number, at: number): number {
-    const step = this.state.invert ? -1 : 1;
-    let next = at + step;
-    if (!this.state.fold) return next;
-    const func = funcOfFrame(this.frameAt(path, at));
-    while (func !== NO_FRAME && funcOfFrame(this.frameAt(path, next)) === func) next += step;
-    return next;
   }
 
   private takeFrame(item: number): number {
     const path = this.pathOf(item);
     const at = this.positions[item];
-    const frame = this.frameAt(path, at);
-    if (frame !== NO_FRAME) this.positions[item] = this.after(path, at);
+    const frame = this.walk.frameAt(path, at);
+    if (frame !== NO_FRAME) this.positions[item] = this.walk.after(path, at);
     return frame;
   }
 
   private splitIntoRuns(node: Node, frames: Int32Array): Node[] {
-    const { sampleThreads, sampleValues } = this.model;
+    const { threads } = this.model.samples;
     const children: Node[] = [];
     let x = node.x;
     for (let i = 0; i < frames.length; i++) {
       const index = node.start + i;
       const sample = this.items[index];
-      const width = sampleValues[sample] / this.root.total;
+      const weight = this.weightOf(sample);
+      const width = weight / this.root.total;
       if (frames[i] !== NO_FRAME) {
         const continues =
-          frames[i - 1] === frames[i] &&
-          sampleThreads[this.items[index - 1]] === sampleThreads[sample];
+          frames[i - 1] === frames[i] && threads[this.items[index - 1]] === threads[sample];
         if (!continues) children.push({ ...newNode(frames[i], node, index), x });
         const child = children[children.length - 1];
         child.end++;
-        child.total += sampleValues[sample];
+        child.total += weight;
         child.width += width;
       }
       x += width;
@@ -187,7 +160,8 @@ export class Tree {
   }
 
   private splitByFrame(node: Node, frames: Int32Array): Node[] {
-    const { weights, before } = this.selection;
+    const now = this.selection.now.weights.ofPath;
+    const before = this.selection.before?.weights.ofPath;
     const paths = this.items.slice(node.start, node.end);
     const children: Node[] = [];
     const ended = newNode(NO_FRAME, node, 0);
@@ -199,8 +173,8 @@ export class Tree {
     for (let i = 0; i < paths.length; i++) {
       const child = childOf(frames[i]);
       child.end++;
-      child.total += weights.ofPath[paths[i]];
-      if (before) child.before += before.ofPath[paths[i]];
+      child.total += now[paths[i]];
+      if (before) child.before += before[paths[i]];
     }
     let start = node.start;
     for (const child of [...children, ended]) {
@@ -214,15 +188,11 @@ export class Tree {
   }
 
   private layOut(children: Node[], x: number): Node[] {
-    // In a comparison a width is the mean of both shares, so code shows whichever side it is on.
-    const sides = Number(this.root.total > 0) + Number(this.root.before > 0);
-    for (const child of children) {
-      child.width =
-        (child.total / (this.root.total || 1) + child.before / (this.root.before || 1)) / sides;
-    }
-    const name = (node: Node): string => this.model.funcs[funcOfFrame(node.frame)].name;
-    const byWeight = this.state.order !== "name";
-    children.sort((a, b) => (byWeight && b.width - a.width) || (name(a) < name(b) ? -1 : 1));
+    // In a comparison a width is the mean of both amounts, so code shows whichever side it is on.
+    const whole = this.root.total + this.root.before;
+    for (const child of children) child.width = (child.total + child.before) / whole;
+    const key = (node: Node): string => this.model.code.funcs[funcOfFrame(node.frame)].key;
+    children.sort((a, b) => (!this.byName && b.width - a.width) || (key(a) < key(b) ? -1 : 1));
     for (const child of children) {
       child.x = x;
       x += child.width;

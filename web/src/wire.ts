@@ -1,10 +1,12 @@
 // What src/formats/html.cc writes. After gunzip, every number is a varint:
 //   the header's size in bytes, then the header as JSON
-//   a count of locations; for each: kind, object + 1, a count of lines, then (function, line) pairs
+//   a count of locations; for each: kind, object + 1, a count of lines, (function, line) pairs, and
+//     then for each line, or once if it has none, 1 if that frame is system code and 0 if not
 //   a count of stacks; for each: a count of locations, then those
-//   a count of samples; then their stacks, threads, events, values, and zigzag steps of time
-// Lines and locations come outermost first. Times are microseconds, or -1. An update from a server
-// holds only the functions, locations, stacks, threads and samples past those that we have.
+//   a count of samples; then their stacks, threads, events, values, zigzag steps of time, and spans
+// Lines and locations come outermost first. Times and spans are microseconds; a time may be -1 for
+// none, and an instant has a span of 0. An update from a server holds only the functions,
+// locations, stacks, threads and samples past those that the page's cursor says it has.
 
 export type Unit = "samples" | "nanoseconds" | "bytes" | "events";
 
@@ -14,25 +16,48 @@ export interface Thread {
   pid: number;
 }
 
+/** Events 0 and 1 are the two sides, before and after, and have the same unit. */
+export interface Comparison {
+  /** What an amount is: the mean for one run, the cost of one second, or a percentage. */
+  per: "run" | "second" | "share";
+  /** An amount is a sum of sample values over its side's divisor. */
+  divisors: [before: number, after: number];
+  summary: string;
+  /** Noise is the largest change of amount that chance explains, with no filter on. */
+  totalNoise: number;
+  noise: [name: string, home: string, isKernel: boolean, self: number, total: number][];
+}
+
 export interface Header {
   mode: "file" | "comparison" | "served" | "live" | "ended";
+  /** This changes when the server rebuilds its tables. The update then holds everything. */
   generation: number;
   shown: number;
   title: string;
   duration: number;
-  quality: {
-    taken: number;
-    lost: number;
-    summary: string;
-    truncated: { reason: string; count: number }[];
-  };
-  events: { name: string; unit: Unit }[];
+  quality: { isKnown: boolean; taken: number; lost: number };
+  /** A snapshot shows what is so now, such as live memory, rather than what has happened. */
+  events: { name: string; unit: Unit; isSnapshot: boolean }[];
   objects: string[];
-  functions: [name: string, file: string][];
+  /** `file` holds the entry's lines, and `home` is the file that defines the function. */
+  functions: [name: string, file: string, home: string][];
   /** The names of the locations that have no lines, in order. */
   addresses: string[];
   threads: Thread[];
+  /** The update's samples replace those from this index on. */
+  firstSample: number;
+  /** Samples past this many belong to a snapshot, which the next update replaces. */
+  lastingSamples: number;
+  /** The suffixes of the formats that a server offers. */
+  exports: string[];
+  comparison?: Comparison;
 }
+
+/** How much of the server's profile the page already has. */
+export type Cursor = Record<
+  "generation" | "functions" | "locations" | "stacks" | "threads" | "samples",
+  number
+>;
 
 export class Reader {
   private offset = 0;

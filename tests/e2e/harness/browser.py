@@ -1,74 +1,45 @@
-"""Debian's Chromium, driven by Playwright."""
-
-import re
-from pathlib import Path
+"""Tabs in Debian's Chromium, which Playwright drives, and in its Firefox."""
 
 import pytest
 
+from harness.firefox import Tab, start_firefox
 from harness.processes import TIMEOUT
 
-ROW_HEIGHT = 19
+WINDOW = {"width": 1300, "height": 800}
+
+# Runs a test in Firefox too. It must then keep to `Viewer` and to what `Tab` offers.
+in_both_browsers = pytest.mark.parametrize("page", ["chromium", "firefox"], indirect=True)
 
 
-@pytest.fixture(scope="module")
-def browser():
-    from playwright.sync_api import expect, sync_playwright
+@pytest.fixture(scope="session")
+def chromium():
+    from playwright.sync_api import sync_playwright
 
-    expect.set_options(timeout=TIMEOUT * 1000)
     offline = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path="/usr/bin/chromium", args=[offline])
+        browser = playwright.chromium.launch(executable_path="/usr/bin/chromium", args=[offline])
+        yield browser.new_context(viewport=WINDOW, reduced_motion="reduce")
+
+
+@pytest.fixture(scope="session")
+def firefox():
+    with start_firefox() as browser:
+        yield browser
 
 
 @pytest.fixture
-def page(browser):
+def page(request):
     """A tab whose uncaught errors fail the test."""
-    tab = browser.new_page(viewport={"width": 1300, "height": 800}, reduced_motion="reduce")
-    tab.set_default_timeout(TIMEOUT * 1000)
-    errors = []
-    tab.on("pageerror", lambda error: errors.append(error))
+    if getattr(request, "param", "chromium") == "firefox":
+        browser = request.getfixturevalue("firefox")
+        errors = browser.errors = []
+        tab = Tab(browser)
+        tab.set_viewport_size(WINDOW)
+    else:
+        errors = []
+        tab = request.getfixturevalue("chromium").new_page()
+        tab.set_default_timeout(TIMEOUT * 1000)
+        tab.on("pageerror", lambda error: errors.append(error))
     yield tab
     tab.close()
     assert not errors
-
-
-class Viewer:
-    """Unspool's page, as a user sees it."""
-
-    def __init__(self, page, address, fragment=""):
-        self.page = page
-        is_url = "://" in str(address)
-        page.goto((address if is_url else Path(address).resolve().as_uri()) + fragment)
-        page.wait_for_selector("#loading", state="hidden")
-
-    def text(self, name):
-        return self.page.inner_text(f"#{name}")
-
-    def _point(self, percent, row):
-        area = self.page.locator("#flame-canvas").bounding_box()
-        return area["x"] + area["width"] * percent / 100, area["y"] + (row + 0.5) * ROW_HEIGHT
-
-    def hover(self, percent, row):
-        """The words of the tooltip that far across that row of the graph; empty if it has none."""
-        self.page.mouse.move(*self._point(percent, row))
-        shown = self.page.is_visible("#tooltip")
-        return " ".join(self.text("tooltip").split()) if shown else ""
-
-    def click(self, percent, row):
-        self.page.mouse.click(*self._point(percent, row))
-
-    def select_time(self, start_percent, end_percent):
-        area = self.page.locator("#timeline-canvas").bounding_box()
-        mouse = self.page.mouse
-        mouse.move(area["x"] + area["width"] * start_percent / 100, area["y"] + 30)
-        mouse.down()
-        mouse.move(area["x"] + area["width"] * end_percent / 100, area["y"] + 30, steps=3)
-        mouse.up()
-
-    def rows(self, table="#function-rows"):
-        cells = "rows => rows.map(row => [...row.cells].map(cell => cell.textContent))"
-        return self.page.eval_on_selector_all(f"{table} tr", cells)
-
-    def samples(self):
-        """How many are on view."""
-        return int(re.search(r"(\d[\d,]*)", self.text("summary"))[1].replace(",", ""))
