@@ -6,6 +6,7 @@
 #include <array>
 #include <charconv>
 
+#include "base/text.h"
 #include "formats/wording.h"
 #include "profile/pattern.h"
 
@@ -63,7 +64,7 @@ void add_quality(Quality& quality, std::string_view pairs) {
 }  // namespace
 
 std::string Notes::key_of(const Function& function) {
-  return fmt::format("{}\t{}\t{}", function.start_line, function.name, function.file);
+  return printable(fmt::format("{} {} {}", function.start_line, function.name, function.file));
 }
 
 Extent Notes::extent_or_implied() const {
@@ -92,7 +93,8 @@ std::vector<std::string> Notes::to_comments() const {
     comments.push_back(fmt::format("kind {} {} {}", kKindNames[static_cast<size_t>(kind)],
                                    mapping.first, mapping.second));
   }
-  for (const auto& [key, home] : homes) comments.push_back(fmt::format("home {}\t{}", key, home));
+  for (const auto& [key, home] : homes)
+    comments.push_back(fmt::format("home {} {} {}", key.size(), key, home));
   for (std::string& comment : comments) comment.insert(0, kPrefix);
   return comments;
 }
@@ -113,8 +115,9 @@ void Notes::read_comment(std::string_view comment) {
     extent = is_first ? named<Extent>(kExtentNames, take_word(comment)) : Extent::unknown;
     capture_id = is_first ? to_number(comment) : 0;
   } else if (topic == "home") {
-    const size_t tab = comment.rfind('\t');
-    homes[std::string(comment.substr(0, tab))] = comment.substr(tab + 1);
+    const uint64_t size = to_number(take_word(comment));
+    if (size < comment.size())
+      homes[std::string(comment.substr(0, size))] = comment.substr(size + 1);
   } else if (topic == "quality") {
     add_quality(quality, comment);
   } else if (topic == "truncated") {

@@ -18,6 +18,7 @@ from harness.isolation import OWN_PID_NAMESPACE, with_mounts
 from harness.processes import wait_until
 from harness.receivers import CHAIN, Monitor, Samples, fetch
 from harness.stacks import Profile
+from harness.tables import json_rows
 
 pytestmark = needs.bpf
 
@@ -75,13 +76,33 @@ def test_a_folder_is_read_by_time(unspool, build, folder):
     assert report("kept") == report("kept", "--since", "10m") == ({"early", "late"}, early + late)
     assert report("kept", "--since", moment) == report("kept", "--since", local) == ({"late"}, late)
     assert report("kept", "--until", moment) == ({"early"}, early)
-    table = unspool.run("diff", f"kept@10m..{moment}", f"kept@{moment}..").stdout
-    assert re.search(f"{early} samples.*{late} samples", table)
+    objects = json_rows(
+        unspool, "diff", f"kept@10m..{moment}", f"kept@{moment}..", "--by", "object"
+    )
+    sides = {row["name"]: (row["before"] > 0, row["after"] > 0, row["per"]) for row in objects}
+    assert (sides["early"], sides["late"]) == ((True, False, "second"), (False, True, "second"))
     assert "no .pb.gz files of that time" in unspool.refuses("report", "kept", "--until", "1h")
     assert "is not a time" in unspool.refuses("report", "kept", "--since", "noon")
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@needs.uprobes
+def test_each_profile_has_the_memory_that_is_live(unspool, build, folder):
+    def live():
+        if len(list(folder.glob("kept/*.pb.gz"))) < 3:
+            return None
+        table = json_rows(unspool, "report", "kept")
+        return {row["name"]: row["total"] for row in table if row["name"] in ("keeps", "borrows")}
+
+    agent = unspool.start("agent", *FAST, "-e", "leaks", "--", build("holds_memory.c"))
+    wait_until(lambda: live() == {"keeps": 3 << 20, "borrows": 5 << 20}, "both blocks")
+    (folder / "free").touch()
+    wait_until(lambda: live() == {"keeps": 3 << 20}, "one block")
+    agent.signal(signal.SIGINT)
+    agent.wait(128 + signal.SIGINT)
+    assert live() == {"keeps": 3 << 20}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
 def test_config_file(unspool, build, folder, encoding):
     lines = ["# The usual.", "", "dir = elsewhere", "frequency=499  # Hz", "label = a=1"]
     lines += ['label = "b=x # y"', "  no-symbols = false", "exclude-self = true"]
@@ -103,6 +124,7 @@ def test_config_file(unspool, build, folder, encoding):
         ("no-symbols = maybe", "neither true nor false"),
         ("dir = 'a", "must end with it"),
         ("dir =", "has no value"),
+        ("dir = a".encode("utf-16-le").decode(), "UTF-16"),
     ],
 )
 def test_config_mistakes(unspool, folder, text, message):

@@ -44,6 +44,11 @@ def read_pprof(path, column="samples", unit="count"):
     return +stacks
 
 
+def bare(name):
+    """Without its suffix, or the file that tells it from a namesake."""
+    return re.sub(r"(_\[.\])?( \(\S+\.\w+\))?$", "", name)
+
+
 def read_speedscope(path):
     data = json.loads(Path(path).read_text())
     jsonschema.validate(data, json.loads((SPEEDSCOPE / "file-format-schema.json").read_text()))
@@ -51,7 +56,7 @@ def read_speedscope(path):
     for profile in data["profiles"]:
         assert profile["endValue"] == sum(profile["weights"])
         for frames, weight in zip(profile["samples"], profile["weights"], strict=True):
-            stacks[tuple(data["shared"]["frames"][i]["name"] for i in frames[1:])] += weight
+            stacks[tuple(bare(data["shared"]["frames"][i]["name"]) for i in frames[1:])] += weight
     return stacks
 
 
@@ -65,7 +70,7 @@ def read_tree(node, children, own, path=()):
 def without_process(stacks):
     result = Counter()
     for frames, weight in stacks.items():
-        result[tuple(re.sub(r"_\[.\]$", "", name) for name in frames[1:])] += weight
+        result[tuple(bare(name) for name in frames[1:])] += weight
     return result
 
 

@@ -1,10 +1,11 @@
-"""`report` and `diff`. harness/shop.py has the numbers."""
+"""`report`. harness/shop.py has the numbers."""
 
-import codecs
 import gzip
-import random
+import os
+import pty
 import re
 import shutil
+import termios
 import zlib
 from collections import Counter
 from pathlib import Path
@@ -12,14 +13,10 @@ from pathlib import Path
 import pytest
 
 from harness import needs, shop
+from harness.isolation import after
 from harness.processes import run
 from harness.stacks import Profile
-
-
-def rows(process):
-    """The cells of a table, without its heading."""
-    lines = process.stdout.partition("\n\n")[2].splitlines()[1:]
-    return [re.split(r" {2,}", line.strip()) for line in lines]
+from harness.tables import json_rows, rows
 
 
 def folded(unspool, *arguments, **options):
@@ -65,7 +62,7 @@ def test_tables(unspool):
 
 def test_a_wait_is_charged_to_its_innermost_user_frame(unspool):
     report = unspool.run("report", shop.write(cpu=shop.WAITS))
-    assert [(row[1], row[4]) for row in rows(report)[:2]] == [("3", "poll"), ("1", "[sleeping]")]
+    assert [(row[1], row[5]) for row in rows(report)[:2]] == [("3", "poll"), ("1", "[sleeping]")]
 
 
 def test_trees(unspool):
@@ -84,6 +81,68 @@ def test_trees(unspool):
         ["450", "parse"],
         ["400", "handle"],
     ]
+
+
+def test_depth(unspool):
+    tree = json_rows(unspool, "report", shop.write(), "--depth", 2)
+    assert [(row["depth"], row["name"], row["total"]) for row in tree] == [
+        (1, "server", 850),
+        (2, "main", 500),
+        (2, "start", 350),
+        (1, "helper", 150),
+        (2, "main", 120),
+        (2, shop.CUT, 30),
+    ]
+
+
+def test_json(unspool):
+    table = json_rows(unspool, "report", shop.write())
+    assert table[0] == {
+        "name": "scan",
+        "kind": "native",
+        "object": "shop",
+        "file": "src/scan.c",
+        "line": None,
+        "self": 480,
+        "self_percent": 48,
+        "total": 480,
+        "total_percent": 48,
+        "event": "cpu",
+        "unit": "samples",
+    }
+    assert shop.MARKUP in [row["name"] for row in table]
+    assert sum(row["self"] for row in table) == 1000
+    assert json_rows(unspool, "report", "shop.pb.gz", "--by", "line", "-n", 1)[0]["line"] == 12
+    threads = json_rows(unspool, "report", "shop.pb.gz", "--by", "thread", "--show", "alloc")
+    assert [(row["tid"], row["total"], row["unit"]) for row in threads] == [
+        (100, 3 << 20, "bytes"),
+        (101, 1 << 20, "bytes"),
+    ]
+
+
+def test_names_are_shortened_to_fit_a_terminal(unspool):
+    name = "shop::detail::Table<" + "std::pair<int, long>, " * 20 + "int>::find"
+    Path("in.folded").write_text(f"main;{name} 68\nmain;{'x' * 300} 5372\n")
+    assert rows(unspool.run("report", "in.folded"))[1] == ["1.3%", "68", "1.3%", "68", name]
+    screen, terminal = pty.openpty()
+    termios.tcsetwinsize(terminal, (24, 60))
+    unspool.run("report", "in.folded", stdout=terminal)
+    lines = os.read(screen, 4096).decode().splitlines()
+    os.close(screen)
+    os.close(terminal)
+    assert max(map(len, lines)) == 60
+    assert lines[-2].endswith("  shop::detail::Table::find")
+
+
+def test_quality_follows_the_selection(unspool):
+    def quality(*flags):
+        return unspool.run("report", *flags).stdout.splitlines()[1].partition("; ")[2]
+
+    assert quality(shop.write(), "--thread", "helper") == "80% whole stacks, 30 truncated"
+    assert quality("shop.pb.gz", "--to", "8s") == "100% whole stacks"
+    assert quality("shop.pb.gz", "--show", "alloc") == "100% whole stacks"
+    unspool.run("report", "shop.pb.gz", "--focus", "scan", "-o", "scan.pb.gz")
+    assert b"taken=480 complete=450" in gzip.decompress(Path("scan.pb.gz").read_bytes())
 
 
 @pytest.mark.parametrize(
@@ -150,18 +209,51 @@ CLEAN = "main;café au lait 30\nmain;f(int, char);vfs_read_[k] 12\nmain;g 2 5\n"
         CLEAN.replace("\n", "\r\n").encode(),
         CLEAN.replace("\n", "\r").encode(),
         CLEAN.rstrip().encode("utf-8-sig"),
-        CLEAN.replace("\n", "\r\n").encode("utf-16"),
-        codecs.BOM_UTF16_BE + CLEAN.encode("utf-16-be"),
         ("\n# by hand\n" + CLEAN.replace("\n", " \t\n\n  ")).encode(),
         re.sub(r" (\d+)\n", r"\t\1.0\n", CLEAN).encode(),
         gzip.compress(CLEAN[:9].encode()) + gzip.compress(CLEAN[9:].encode()),
     ],
-    ids=["crlf", "cr", "bom", "utf16", "utf16be", "blanks", "tabs-and-decimals", "joined-gzip"],
+    ids=["crlf", "cr", "bom", "blanks", "tabs-and-decimals", "joined-gzip"],
 )
 def test_folded_text_however_saved(unspool, saved):
     Path("in").write_bytes(saved)
     with open("in") as file:
         assert folded(unspool, "-", stdin=file) == shop.parse_folded(CLEAN)
+
+
+@pytest.mark.parametrize(
+    "weights", ["3e-9 1e-9", "0.00003 0.00001", "3e40 1e40", f"{3 << 70} {1 << 70}"]
+)
+def test_any_weights_keep_their_shares(unspool, weights):
+    Path("in.folded").write_text("a {}\nb {}\n".format(*weights.split()))
+    shares = [row["self_percent"] for row in json_rows(unspool, "report", "in.folded")]
+    assert shares == pytest.approx([75, 25])
+
+
+def test_files_whose_weights_were_scaled_differently_add_up(unspool):
+    Path("a.folded").write_text("a 0.5\n")
+    Path("b.folded").write_text("b 2\n")
+    for files in ("a.folded", "b.folded"), ("b.folded", "a.folded"):
+        assert [row["self_percent"] for row in json_rows(unspool, "report", *files)] == [80, 20]
+
+
+def test_a_large_input_is_not_held_in_memory(unspool):
+    small_machine = after("ulimit -v 400000")
+    Path("long.folded").write_text((f"main;{'f' * 1000} 1\n" * 1000))
+    with open("huge.folded", "wb") as file:
+        file.truncate(3 << 30)
+    assert "limit of 2 GiB" in unspool.refuses("report", "huge.folded", wrapper=small_machine)
+    feed = ["sh", "-c", 'for i in $(seq 450); do cat long.folded; done | "$@"', "-"]
+    report = unspool.run("report", "-", wrapper=[*small_machine, *feed])
+    assert "450,000 samples" in report.stdout
+
+
+@pytest.mark.parametrize("field", [9, 10, 12], ids=["start", "duration", "period"])
+def test_a_time_out_of_range_does_not_cost_the_profile(unspool, field):
+    Path("in.pb").write_bytes(shop.encode() + shop.message((field, -(10**18))))
+    report = unspool.run("report", "in.pb", "-o", "-")
+    assert shop.parse_folded(report.stdout) == shop.stacks()
+    assert "out of range" in report.stderr
 
 
 def zeros_packed(mebibytes):
@@ -176,7 +268,8 @@ def zeros_packed(mebibytes):
         (lambda: b"", "is empty"),
         (lambda: b"a;b 1\n\na;c\n", "line 3: 'a;c' does not end in a weight"),
         (lambda: b"a;b -1\n", "line 1: .* no sign"),
-        (lambda: b"a 9223372036854775807\n", "line 1: the weights add up"),
+        (lambda: CLEAN.encode("utf-16"), "line 1 .* UTF-16 .*iconv"),
+        (lambda: b"a 1 2\n" * 1000 + b"a 3\n", "line 1001: it ends in one number"),
         (lambda: b"a;" * 100_001 + b"a 1\n", "line 1: the stack is deeper"),
         (lambda: b"PERFILE2" + bytes(100), "perf's own format"),
         (lambda: b'{"nodes": []}', "this is JSON"),
@@ -243,40 +336,3 @@ def test_naming_the_kernel_later(unspool):
     assert recording.profile.holding("*random*_[k]").weight == 0
     named = Profile.parse(unspool.run("report", "raw.pb.gz", "-o", "-").stdout)
     assert named.holding("*random*_[k]").weight > 0.5 * named.weight
-
-
-def write_pair(before, after):
-    for name, weights in ("a.folded", before), ("b.folded", after):
-        Path(name).write_text("".join(f"main;{key} {value}\n" for key, value in weights.items()))
-    return "a.folded", "b.folded"
-
-
-def test_diff(unspool):
-    pair = write_pair({"parse": 600, "draw": 300, "old": 100}, {"parse": 1700, "draw": 300})
-    # 1.96 * sqrt(p * (1 - p) * (1/1000 + 1/2000)), with p = 2300/3000, 600/3000 and 100/3000.
-    assert rows(unspool.run("diff", *pair)) == [
-        ["60.00%", "85.00%", "+25.00", "±3.21", "*", "parse"],
-        ["30.00%", "15.00%", "-15.00", "±3.04", "*", "draw"],
-        ["10.00%", "0.00%", "-10.00", "±1.36", "*", "old"],
-    ]
-    assert rows(unspool.run("diff", *pair, "--total"))[3][:3] == ["100.00%", "100.00%", "+0.00"]
-    assert "parse grew by 25.00" in unspool.run("diff", *pair, "--fail-above", 24, status=1).stderr
-    unspool.run("diff", *pair, "--fail-above", "26%")
-    unspool.run("diff", *pair, "--fail-above", 24, "--ignore", "old")
-
-
-def test_diff_does_not_fail_on_noise(unspool):
-    pair = write_pair({"parse": 6, "draw": 4}, {"parse": 17, "draw": 3})
-    assert "within the noise" in unspool.run("diff", *pair, "--fail-above", 1).stderr
-
-    rng = random.Random(1)
-    sides = [Counter(f"f{rng.randrange(1000)}" for _ in range(100_000)) for _ in "ab"]
-    flagged = unspool.run("diff", *write_pair(*sides), "-n", 0).stdout.count(" * ") - 1
-    assert 30 <= flagged <= 70  # One in 20.
-
-
-def test_diff_of_pprof_and_its_own_folded_text(unspool):
-    unspool.run("report", shop.write(), "-o", "shop.folded")
-    changes = rows(unspool.run("diff", "shop.pb.gz", "shop.folded", "--fail-above", 0))
-    assert {row[2] for row in changes} == {"+0.00"}
-    assert len(changes) == 6

@@ -219,3 +219,21 @@ def test_the_view_outlives_the_command(top, build):
     screen.press("q", "the command exited with status 3")
     screen.check_restored(3)
     assert Path("copy").read_text().split() == [str(n) for n in range(1, 20001)]
+
+
+def test_a_name_is_searched_for_as_it_is_shown(top):
+    cpu = {"operator[]": 50, "operator()": 30, "run@a.py_[p]": 15, "run@b.py_[p]": 5}
+    screen = top(shop.write(cpu=[(shop.SERVER, name, count, 1) for name, count in cpu.items()]))
+    screen.press("/ operator()", r"30.0% matched")
+    screen.press("Escape 2", r"15 +run \(a.py\) *\n.* run \(b.py\)")
+    screen.press("j j j Enter", r"  5.0% matched")
+
+
+@needs.uprobes
+def test_leaks_shows_what_is_live_now(top, build):
+    screen = top("-e", "leaks", "-o", "out.folded", "--", build("holds_memory.c"))
+    screen.expect("leaks: 8 MiB live")
+    Path("free").touch()
+    screen.expect("leaks: 3 MiB live")
+    screen.press("q", "wrote out.folded")
+    assert Profile.read("out.folded").holding("keeps").weight == 3 << 20

@@ -6,8 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from harness import isolation, needs
+from harness import isolation, needs, shop
 from harness.processes import wait_until
+from harness.tables import json_rows, rows
 
 pytestmark = needs.bpf
 
@@ -185,3 +186,39 @@ def test_kinds_of_wait(guest):
 )
 def test_hardware_counter(guest):
     guest.recording().profile.check(f"{MAIN}; outer; middle; leaf", at_least=1_000_000)
+
+
+NAPS = "/usr/bin/python3", "-c", "import time\nfor _ in range(400): time.sleep(0.002)"
+WALL = [
+    (shop.SERVER, "main;writev", 0, 40),
+    (shop.SERVER, "main;writev;schedule_[k];[waiting for a CPU]", 40, 940),
+    (shop.SERVER, "main;writev;schedule_[k];[sleeping]", 980, 20),
+    (shop.WORKER, "start;read;schedule_[k];[waiting for I/O]", 0, 500),
+]
+
+
+def test_wall_tables_say_what_each_row_was_doing(unspool):
+    report = unspool.run("report", shop.write_wall("wall.pb.gz", WALL))
+    assert "Running  CPU wait  Sleeping   I/O  Function" in report.stdout
+    assert rows(report)[0][4:8] == ["4%", "94%", "2%", "writev"]
+    assert rows(unspool.run("report", "wall.pb.gz", "--by", "thread"))[0][2:5] == [
+        "4%",
+        "94%",
+        "2%",
+    ]
+    read = json_rows(unspool, "report", "wall.pb.gz", "--from", "100ms", "--to", "141ms")[0]
+    assert read["self_by_state"] == {
+        "running": 0,
+        "waiting_for_cpu": 0,
+        "sleeping": 0,
+        "waiting_for_io": 41_000_000,
+    }
+
+
+@pytest.mark.parametrize("command", [("sleep", "1"), NAPS], ids=["one-wait", "short-waits"])
+def test_a_range_holds_as_much_wall_time_as_it_is_long(unspool, command):
+    unspool.run("record", "-e", "wall", "-o", "out.pb.gz", "--", *command)
+    for start, end in (417, 458), (460, 481), (300, 800):
+        flags = "--by", "thread", "--from", f"{start}ms", "--to", f"{end}ms"
+        (thread,) = json_rows(unspool, "report", "out.pb.gz", *flags)
+        assert thread["total"] / 1e6 == pytest.approx(end - start, abs=12)

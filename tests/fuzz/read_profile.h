@@ -7,6 +7,7 @@
 #include "formats/report.h"
 #include "profile/builder.h"
 #include "profile/ranking.h"
+#include "profile/selection.h"
 
 namespace unspool::formats {
 
@@ -30,7 +31,8 @@ void check_reader(const Parse& parse, std::string_view bytes) {
   }
   report_heading(profile, 0);
   frame_table(profile, {});
-  call_tree_text(profile, {});
+  call_tree_text(profile, {.width = 40});
+  select(profile, {.hides_system_code = true});
 
   std::string pprof;
   write_pprof(profile, 0, append_to(pprof));

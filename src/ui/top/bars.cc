@@ -74,10 +74,10 @@ void draw_heading(Terminal& terminal, int row, const Snapshot& snapshot) {
   constexpr int kLeastTitle = 8;
   RightAligned right(terminal, row, kLeastTitle);
   if (snapshot.status.stage != Stage::file) {
-    const bool is_live = snapshot.status.stage == Stage::live && !snapshot.query.frozen_at_ns;
-    right.put(is_live                       ? "LIVE"
-              : snapshot.query.frozen_at_ns ? "FROZEN"
-                                            : "ENDED",
+    const bool is_live = snapshot.status.stage == Stage::live && !snapshot.query.is_frozen;
+    right.put(is_live                    ? "LIVE"
+              : snapshot.query.is_frozen ? "FROZEN"
+                                         : "ENDED",
               is_live ? Paint::good : Paint::bad);
     right.put(kModeNames[static_cast<size_t>(snapshot.query.mode)], Paint::faint);
   }

@@ -22,7 +22,7 @@ int64_t weigh(const Sample& whole, const Event& event, const Query& query, int64
   if (whole.event != query.event) return 0;
   // Memory that is live does not grow less so with age.
   const Mode mode = event.is_snapshot() ? Mode::accumulate : query.mode;
-  TimeRange range{query.reset_at_ns.value_or(INT64_MIN), query.frozen_at_ns.value_or(INT64_MAX)};
+  TimeRange range{query.reset_at_ns.value_or(INT64_MIN)};
   if (mode == Mode::latest) range.from = std::max(range.from, end_ns - kLatestNs);
   const Sample sample = range.clip(whole);
   const int64_t weight = sample.value * weight_of_one(query.mode);
@@ -89,7 +89,7 @@ Snapshot::Snapshot(const Profile& profile, const SharedProfile::Status& now, con
       status(now),
       title(printable(profile.title)),
       events(profile.events),
-      end_ns(asked.frozen_at_ns.value_or(profile.duration_ns)),
+      end_ns(profile.duration_ns),
       frames(profile, Granularity::source) {
   std::vector<int64_t> thread_weights(profile.threads.size());
   const std::vector<WeightedStack> stacks =

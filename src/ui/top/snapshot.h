@@ -37,7 +37,7 @@ struct Query {
   bool inverted = false;
   std::optional<Task> task;
   std::optional<int64_t> reset_at_ns;
-  std::optional<int64_t> frozen_at_ns;
+  bool is_frozen = false;
 
   bool operator==(const Query&) const = default;
 };

@@ -66,7 +66,7 @@ void Top::run(const std::stop_token& stop) {
     draw();
     if (const std::optional<Input> input = terminal_.next_input(kLongestWaitMs)) handle(*input);
     const Snapshot& shown = focus_.snapshot();
-    if (query_ != shown.query || (!query_.frozen_at_ns && monotonic_ns() >= next_refresh_ &&
+    if (query_ != shown.query || (!query_.is_frozen && monotonic_ns() >= next_refresh_ &&
                                   profile_.status().version != shown.status.version)) {
       refresh();
     }
@@ -77,9 +77,10 @@ void Top::refresh() {
   // A large profile is refreshed less often, so that it takes a tenth of a CPU at most.
   constexpr uint64_t kRestPerWork = 9;
   const uint64_t started = clock_ns(CLOCK_THREAD_CPUTIME_ID);
-  focus_.show(profile_.read([&](const Profile& profile, const Status& status) {
-    return std::make_unique<Snapshot>(profile, status, query_);
-  }));
+  focus_.show(
+      (frozen_ ? *frozen_ : profile_).read([&](const Profile& profile, const Status& status) {
+        return std::make_unique<Snapshot>(profile, status, query_);
+      }));
   next_refresh_ = monotonic_ns() + (kRestPerWork * (clock_ns(CLOCK_THREAD_CPUTIME_ID) - started));
 }
 
@@ -168,13 +169,18 @@ void Top::handle_command(char32_t key) {
 }
 
 void Top::handle_live_command(char32_t key) {
-  const int64_t now = focus_.snapshot().end_ns;
   if (key == ' ' || key == 'z') {
-    query_.frozen_at_ns = query_.frozen_at_ns ? std::nullopt : std::optional(now);
+    query_.is_frozen = !query_.is_frozen;
+    frozen_.reset();
+    if (query_.is_frozen) {
+      profile_.read([&](const Profile& profile, const Status& status) {
+        frozen_.emplace(profile, status.stage);
+      });
+    }
   } else if (key == 'm') {
     query_.mode = static_cast<Mode>((static_cast<size_t>(query_.mode) + 1) % kModeNames.size());
   } else if (key == 'r' && focus_.snapshot().status.stage == Stage::live) {
-    query_.reset_at_ns = now;
+    query_.reset_at_ns = focus_.snapshot().end_ns;
   }
 }
 

@@ -34,6 +34,8 @@ class Top {
 
   Terminal& terminal_;
   const SharedProfile& profile_;
+  // A copy, since samples arrive late, and live memory is freed, while the view is frozen.
+  std::optional<SharedProfile> frozen_;
   Query query_;
   Focus focus_;
   uint64_t next_refresh_ = 0;

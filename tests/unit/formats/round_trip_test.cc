@@ -9,7 +9,8 @@
 #include "formats/gzip.h"
 #include "formats/pprof.h"
 #include "formats/read.h"
-#include "formats/report.h"
+#include "formats/summary.h"
+#include "formats/text_lines.h"
 #include "formats/wording.h"
 #include "profile/builder.h"
 
@@ -27,6 +28,8 @@ Profile random_profile(uint32_t seed) {
   profile.title = "a title";
   profile.start_epoch_ns = 1'700'000'000'000'000'000;
   profile.duration_ns = 1000;
+  profile.extent = Extent::window;
+  profile.capture_id = 77;
   profile.quality = {"bpf", 10, 4, {{"one reason", 3}}, 2, 1, 4};
   profile.events = {{"cpu", Unit::samples, 1'001'001},
                     {"off-cpu", Unit::nanoseconds},
@@ -40,14 +43,16 @@ Profile random_profile(uint32_t seed) {
     for (LocationId& id : stack) {
       Location location{static_cast<FrameKind>(below(5)), below(3) - 1, below(9)};
       for (uint32_t lines = below(3); lines > 0; --lines) {
-        const Function function{names[below(names.size())], "_Z1f", "a.cc", below(3)};
+        const uint32_t start_line = below(3);
+        const Function function{names[below(names.size())], "_Z1f", "a.cc", start_line,
+                                start_line == 1 ? "a.y" : ""};
         location.lines.push_back({builder.intern(function), below(3), below(3)});
       }
       id = builder.intern(location);
     }
     const Thread thread{1 + below(2), 1 + below(3), "app", "pool", {{"pod", names[below(2)]}}};
     builder.add({below(1000), 1 + below(9000), profile.stacks.intern(stack), builder.intern(thread),
-                 below(4), static_cast<int16_t>(static_cast<int>(below(3)) - 1)});
+                 below(4), static_cast<int16_t>(static_cast<int>(below(3)) - 1), 1 + below(50)});
   }
   return std::move(profile);
 }
@@ -58,10 +63,10 @@ std::multiset<std::string> facts(const Profile& profile) {
   for (const Sample& sample : profile.samples) {
     const Thread& thread = profile.threads[sample.thread];
     const Event& event = profile.events[sample.event];
-    std::string text =
-        fmt::format("{} {} {} {} {} {} {} {} {} {} {}", event.name, static_cast<int>(event.unit),
-                    event.period_ns, sample.time_ns, sample.value, sample.cpu, thread.pid,
-                    thread.tid, thread.process_name, thread.name, thread.labels.at(0).second);
+    std::string text = fmt::format("{} {} {} {} {} {} {} {} {} {} {} {}", sample.duration_ns,
+                                   event.name, static_cast<int>(event.unit), event.period_ns,
+                                   sample.time_ns, sample.value, sample.cpu, thread.pid, thread.tid,
+                                   thread.process_name, thread.name, thread.labels.at(0).second);
     for (const LocationId id : profile.stacks[sample.stack]) {
       const Location& location = profile.locations[id];
       const Object object =
@@ -70,8 +75,9 @@ std::multiset<std::string> facts(const Profile& profile) {
                           object.path, object.build_id, object.limit, object.file_offset);
       for (const Line& line : location.lines) {
         const Function& function = profile.functions[line.function];
-        text += fmt::format(",{} {} {} {} {} {}", function.name, function.system_name,
-                            function.file, function.start_line, line.line, line.column);
+        text += fmt::format(",{} {} {} {} {} {} {}", function.home_file, function.name,
+                            function.system_name, function.file, function.start_line, line.line,
+                            line.column);
       }
     }
     result.insert(text);
@@ -93,8 +99,10 @@ TEST(Pprof, KeepsEverything) {
     ASSERT_EQ(facts(read), facts(profile)) << "seed " << seed;
     EXPECT_EQ(read.events.front(), profile.events[seed % 4]);
     EXPECT_EQ(read.quality, profile.quality);
-    EXPECT_EQ(std::tie(read.title, read.start_epoch_ns, read.duration_ns),
-              std::tie(profile.title, profile.start_epoch_ns, profile.duration_ns));
+    EXPECT_EQ(
+        std::tie(read.title, read.start_epoch_ns, read.duration_ns, read.extent, read.capture_id),
+        std::tie(profile.title, profile.start_epoch_ns, profile.duration_ns, profile.extent,
+                 profile.capture_id));
   }
 }
 
@@ -108,22 +116,32 @@ TEST(Folded, ReadsBackAsWritten) {
 
 TEST(Folded, TwoColumnsAreBeforeAndAfter) {
   Log log;
-  const Profile profile = parse_folded("a;b 1 2\na;c 3 0\n", log);
+  const Profile profile = parse_profile("a;b 1 2\na;c 3 0\n", log);
   EXPECT_EQ(written(write_folded, profile, 0), "a;b 2\n");
   EXPECT_EQ(written(write_folded, profile, 1), "a;b 1\na;c 3\n");
 }
 
 TEST(Folded, FractionsKeepTheirRatio) {
   Log log;
-  EXPECT_EQ(written(write_folded, parse_folded("a 0.25\nb 2\n", log)), "a 250\nb 2000\n");
+  EXPECT_EQ(written(write_folded, parse_profile("a 0.25\nb 2\n", log)), "a 250\nb 2000\n");
+}
+
+TEST(TextLines, ReadsAnyEndingsHoweverTheTextIsSplit) {
+  const std::string_view text = "a\r\n\r\nb\rc\n\nd";
+  TextLines lines(
+      [&, at = size_t{0}]() mutable { return text.substr(std::min(at++, text.size()), 1); });
+  std::vector<std::string> read;
+  while (lines.next()) read.emplace_back(lines.line());
+  EXPECT_THAT(read, testing::ElementsAre("a", "", "b", "c", "", "d"));
 }
 
 TEST(Summary, ChargesMemoryAndProbesToTheCaller) {
   Log log;
-  Profile profile = parse_folded("main;load;operator new;malloc 3\nmain;save;malloc 1\n", log);
+  Profile profile = parse_profile(
+      "main;load;operator new;malloc 3\nmain;save;zmalloc;ztrymalloc_usable;malloc 1\n", log);
   for (const Event& event : {Event{"alloc", Unit::bytes}, Event{"uprobe:malloc", Unit::events}}) {
     profile.events = {event};
-    EXPECT_THAT(hottest_functions(profile, 0),
+    EXPECT_THAT(hottest_functions(profile, 0, 80),
                 testing::ContainsRegex("75.0%.*load\n25.0%.*save\n$"));
   }
 }

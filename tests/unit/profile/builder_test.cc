@@ -3,9 +3,10 @@
 #include <gtest/gtest.h>
 
 #include "base/error.h"
-#include "profile/comparison.h"
+#include "profile/merger.h"
 #include "profile/pattern.h"
 #include "profile/ranking.h"
+#include "profile/time_range.h"
 
 namespace unspool::profile {
 namespace {
@@ -51,10 +52,29 @@ TEST(Merge, RefusesOtherUnitsAndOverflow) {
   EXPECT_THROW(builder.merge(one_function({"x", Unit::bytes}, 0, {1})), Error);
 }
 
-TEST(Comparison, OneHeavySampleIsOneDraw) {
-  EXPECT_DOUBLE_EQ(effective_samples(one_function({"cpu"}, 0, {30, 70}), 0), 100);
-  EXPECT_DOUBLE_EQ(effective_samples(one_function({"x", Unit::bytes}, 0, {8, 8, 8}), 0), 3);
-  EXPECT_NEAR(effective_samples(one_function({"x", Unit::bytes}, 0, {9000, 1, 1}), 0), 1, 0.01);
+TEST(Merger, CountsOnlyTheLatestSnapshotOfEachCapture) {
+  const auto snapshot = [](uint64_t capture, int64_t start, const std::vector<int64_t>& values) {
+    Profile profile = one_function({"leaks", Unit::bytes}, start, values);
+    profile.capture_id = capture;
+    return profile;
+  };
+  Merger merger;
+  for (const Profile& profile :
+       {snapshot(1, 200, {5}), snapshot(1, 100, {900}), snapshot(2, 100, {70}),
+        snapshot(3, 100, {900}), snapshot(3, 200, {})}) {
+    merger.add(profile);
+  }
+  EXPECT_EQ(total_value(std::move(merger).finish(), 0), 75);
+}
+
+TEST(TimeRange, PartsOfASampleAddUp) {
+  const Sample sample{.time_ns = 10, .value = 7, .duration_ns = 100};
+  for (int64_t cut = 0; cut < 120; ++cut) {
+    EXPECT_EQ(TimeRange{.to = cut}.clip(sample).value + TimeRange{.from = cut}.clip(sample).value,
+              7);
+  }
+  const Sample part = TimeRange{30, 71}.clip({.time_ns = 10, .value = 100, .duration_ns = 100});
+  EXPECT_EQ(std::tuple(part.time_ns, part.value, part.duration_ns), std::tuple(30, 41, 41));
 }
 
 TEST(Pattern, AsTyped) {

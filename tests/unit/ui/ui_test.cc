@@ -15,13 +15,16 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::Not;
 
-// A second of a capture, with its samples at the start.
-Profile second_of(const std::string& folded) {
+constexpr Quotas kTwoSamples{
+    .samples = 2, .threads = 9, .stacks = 9, .frames = 99, .locations = 9, .tree_nodes = 99};
+
+// One second of a capture, with its samples at the start.
+Profile second_of(const std::string& folded, int64_t second = 0) {
   Log log;
-  Profile profile = formats::parse_folded(folded, log);
+  Profile profile = formats::parse_folded(formats::from_memory(folded), log);
   profile.start_epoch_ns = 7;
-  profile.duration_ns = kSecond;
-  for (Sample& sample : profile.samples) sample.time_ns = 0;
+  profile.duration_ns = (second + 1) * int64_t{kSecond};
+  for (Sample& sample : profile.samples) sample.time_ns = second * int64_t{kSecond};
   return profile;
 }
 
@@ -37,7 +40,8 @@ TEST(Snapshot, WeighsByMode) {
     shared.append(second_of(second == 0   ? "old 400"
                             : second == 5 ? "mid 400"
                             : second == 8 ? "new 1"
-                                          : ""));
+                                          : "",
+                            second));
   }
   const auto total = [&](const Query& query) {
     const auto snapshot = snapshot_of(shared, query);
@@ -47,38 +51,51 @@ TEST(Snapshot, WeighsByMode) {
   EXPECT_EQ(total({.mode = Mode::latest}), "1");
   EXPECT_EQ(total({.mode = Mode::decay}), "301");  // A quarter, a half and most of one.
   EXPECT_EQ(total({.reset_at_ns = 5 * kSecond}), "401");
-  EXPECT_EQ(total({.frozen_at_ns = 5 * kSecond}), "400");
-  EXPECT_EQ(total({.mode = Mode::decay, .frozen_at_ns = 5 * kSecond}), "200");
 }
 
-TEST(SharedProfile, DropsTheOldestAndWhatOnlyTheyUsed) {
-  SharedProfile shared({}, Stage::live, 10);
-  for (int second = 0; second < 101; ++second)
-    shared.append(second_of(fmt::format("f{} 1", second)));
-  shared.read([](const Profile& profile, const SharedProfile::Status& status) {
-    ASSERT_EQ(profile.samples.size(), 5);
-    EXPECT_EQ(profile.functions.size(), 5);
-    EXPECT_EQ(status.dropped_ns, 96 * kSecond);
-    EXPECT_EQ(profile.duration_ns, 5 * kSecond);
-  });
-  EXPECT_EQ(snapshot_of(shared, {.reset_at_ns = 98 * kSecond})->total(), 3);
+TEST(SharedProfile, LevelsOffAndKeepsItsTotal) {
+  Quotas quotas = kTwoSamples;
+  quotas.samples = 20;
+  SharedProfile shared({}, Stage::live, quotas);
+  for (int second = 0; second < 300; ++second) {
+    shared.append(second_of(fmt::format("main;f{} 1\nmain;steady 2", second), second));
+    shared.read([](const Profile& profile, const SharedProfile::Status&) {
+      EXPECT_LE(profile.samples.size(), 30);
+      EXPECT_LE(profile.functions.size(), 14);
+    });
+  }
+  const auto snapshot = snapshot_of(shared);
+  EXPECT_EQ(snapshot->total(), 900);
+  EXPECT_EQ(snapshot->frames[snapshot->costs.front().frame].name, "steady");
+  EXPECT_EQ(snapshot->costs.front().self, 600);
+}
+
+TEST(SharedProfile, ReplacesTheSnapshotOfLiveMemory) {
+  SharedProfile shared({}, Stage::live);
+  for (const char* folded : {"a 5 100\nb 1 30", "a 2 70\nb 1 0"}) {
+    Profile latest = second_of(folded);
+    latest.events = {{"leaks", Unit::bytes}, {"alloc", Unit::bytes}};
+    shared.append(latest);
+  }
+  EXPECT_EQ(snapshot_of(shared, {.event = 0})->total(), 70);
+  EXPECT_EQ(snapshot_of(shared, {.event = 1})->total(), 9);
 }
 
 TEST(Site, SendsWhatIsNewUnlessTheTablesStartedAfresh) {
-  SharedProfile shared({}, Stage::live, 2);
+  SharedProfile shared({}, Stage::live, kTwoSamples);
   const Site site(shared, 0, {.port = 1});
   const auto update = [&] {
     const HttpRequest request{.host = "localhost",
                               .path = site.url().substr(site.url().find(":1/") + 2) + "data",
-                              .query = "generation=0&functions=1&locations=1&stacks=1&samples=1"};
+                              .query = {{"generation", "0"}, {"functions", "1"}, {"samples", "1"}}};
     return formats::gunzip(site.answer(request).body, kMiB);
   };
-  shared.append(second_of("first 1"));
-  shared.append(second_of("second 1"));
-  EXPECT_THAT(update(), HasSubstr("second"));
-  EXPECT_THAT(update(), Not(HasSubstr("first")));
-  shared.append(second_of("third 1"));
-  EXPECT_THAT(update(), HasSubstr("third"));
+  shared.append(second_of("earlier 1"));
+  shared.append(second_of("later 1"));
+  EXPECT_THAT(update(), HasSubstr("later"));
+  EXPECT_THAT(update(), Not(HasSubstr("earlier")));
+  shared.append(second_of("earlier 1\nlater 1"));
+  EXPECT_THAT(update(), HasSubstr("earlier"));
 }
 
 TEST(Focus, FollowsItsFrameAsTheTreeChanges) {
@@ -88,7 +105,7 @@ TEST(Focus, FollowsItsFrameAsTheTreeChanges) {
   focus.show(snapshot_of(shared));
   focus.set_search("x");
   focus.step_to_match(-1);
-  shared.append(second_of("main;c 1\nmain;b;x 90"));
+  shared.append(second_of("main;c 1\nmain;b;x 90", 1));
   focus.show(snapshot_of(shared, {.reset_at_ns = kSecond}));
   EXPECT_EQ(focus.snapshot().frame_of(focus.tree()[focus.cursor()].parent).name, "b");
   EXPECT_EQ(focus.matched_weight(), 90);
