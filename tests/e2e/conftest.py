@@ -9,12 +9,12 @@ import pytest
 pytest.register_assert_rewrite("harness")
 
 from harness import ROOT, needs  # noqa: E402
-from harness.browser import chromium, firefox, page  # noqa: E402, F401
+from harness.browser import browsers, page, session_browsers  # noqa: E402, F401
 from harness.guests import ALL_KERNELS, USUAL_KERNELS, Guests  # noqa: E402
 from harness.processes import Process, wait_until  # noqa: E402
 from harness.programs import Builder  # noqa: E402
 from harness.tool import Tool  # noqa: E402
-from harness.viewer import show  # noqa: E402, F401
+from harness.viewer import hurry, show  # noqa: E402, F401
 
 
 def pytest_addoption(parser):

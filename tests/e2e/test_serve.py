@@ -12,7 +12,7 @@ import pytest
 from harness import needs, shop
 from harness.processes import wait_until
 from harness.stacks import Profile
-from harness.viewer import Viewer
+from harness.viewer import PATIENCE, POLL, Viewer, stop_hurrying
 
 
 class Server:
@@ -72,11 +72,13 @@ def test_every_export_is_of_the_chosen_event(served, page):
     assert shop.parse_folded(download.value.path().read_text()) == shop.stacks(shop.ALLOC)
 
 
-def test_the_page_says_when_the_server_stops_answering(served, page):
+def test_the_page_says_when_the_server_stops_answering(served, page, hurry):
+    hurry(POLL, PATIENCE)
     viewer = Viewer(page, served.url)
     served.process.signal(signal.SIGSTOP)
     viewer.wait_for("#status", "not answering")
     assert page.is_disabled("#export")
+    stop_hurrying(page, PATIENCE)
     served.process.signal(signal.SIGCONT)
     viewer.wait_for("#status", "")
     assert page.is_enabled("#export")
@@ -140,8 +142,9 @@ def test_mistakes_are_found_before_the_command_starts(unspool, served):
 
 
 @needs.bpf
-def test_live(unspool, build, page):
+def test_live(unspool, build, page, hurry):
     server = Server(unspool, "-o", "out.folded", "--", build("chain.c"), 600_000)
+    hurry(POLL)
     viewer = Viewer(page, server.url)
     wait_until(lambda: viewer.samples() > 200, "samples")
     assert viewer.text("#status") == "live"
@@ -154,10 +157,10 @@ def test_live(unspool, build, page):
 
     page.click("#pause")
     paused = viewer.samples()
-    wait_until(lambda: server.profile().weight > paused + 1500, "more samples")
+    wait_until(lambda: server.profile().weight > paused + 500, "more samples")
     assert viewer.samples() == paused
     page.click("#pause")
-    wait_until(lambda: viewer.samples() > paused + 1500, "the page to catch up")
+    wait_until(lambda: viewer.samples() > paused + 500, "the page to catch up")
 
     server.stop(128 + signal.SIGINT)
     Profile.read("out.folded").check("_start; ...; main; outer; middle; leaf", at_least=paused)
@@ -165,9 +168,10 @@ def test_live(unspool, build, page):
 
 
 @needs.bpf
-def test_the_view_outlives_the_command(unspool, build, page):
+def test_the_view_outlives_the_command(unspool, build, page, hurry):
     script = f"{build('chain.c')} 1200; exit 3"
     server = Server(unspool, "-o", "out.folded", "--group-by", "pid", "--", "sh", "-c", script)
+    hurry(POLL)
     viewer = Viewer(page, server.url)
     viewer.wait_for("#status", "ended")
     written = Profile.read("out.folded")

@@ -2,14 +2,14 @@
 
 import random
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from harness import shop
 from harness.browser import in_both_browsers
 
 
 def test_opens_offline_with_the_right_widths(show, page):
-    requests = []
-    page.on("request", lambda request: requests.append(request.url))
+    earlier = page.requests()
     viewer = show()
     assert page.title() == viewer.text("#title") == "./shop --port 80"
     assert viewer.text("#summary") == "cpu: 1,000 samples in 10 s"
@@ -22,7 +22,10 @@ def test_opens_offline_with_the_right_widths(show, page):
     assert viewer.hover(51, 4).startswith("shop::Cart::total<double> inlined · shop Total 20.00%")
     assert viewer.hover(39, 5).startswith("scan")
     assert viewer.hover(41, 5) == ""
-    assert [url for url in requests if not url.startswith(("file:", "blob:", "data:"))] == []
+    schemes = {
+        urlsplit(request.url).scheme for request in page.requests() if request not in earlier
+    }
+    assert schemes - {"blob", "data"} == {"file"}
 
 
 def test_invert_fold_and_time_order(show, page):

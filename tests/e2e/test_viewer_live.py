@@ -8,7 +8,7 @@ from harness import shop
 from harness.browser import in_both_browsers
 from harness.live import ScriptedServer
 from harness.processes import wait_until
-from harness.viewer import Viewer
+from harness.viewer import POLL, Viewer
 
 # It comes first in every table, makes a new heaviest function and process, and puts `walk` above
 # `parse` among the rows.
@@ -16,7 +16,8 @@ GROWN = [(shop.HELPER, "main;fresh", 2000, 9), *shop.CPU, (shop.HELPER, "main;wa
 
 
 @pytest.fixture
-def server(unspool):
+def server(unspool, hurry):
+    hurry(POLL)
     with contextlib.closing(ScriptedServer(unspool)) as server:
         server.publish(shop.CPU)
         yield server
@@ -58,10 +59,12 @@ def test_a_free_zoom_stays_on_its_frames(server, page, order):
 def test_a_click_that_spans_an_update_lands(server, page):
     viewer = Viewer(page, server.url)
     viewer.point_at("#function-rows tr", "parse")
-    page.mouse.down()
-    server.publish(GROWN)
-    with page.expect_request_finished():
-        pass
+    with server.holding_a_request():
+        page.mouse.down()
+        server.publish(GROWN)
+    for _ in range(5):  # Frames in which a page that did not wait would show the update.
+        viewer.wait_for_layout()
+    assert viewer.samples() == 1000
     page.mouse.up()
     wait_until(lambda: viewer.samples() == 4000, "the update")
     assert viewer.text("#details h2") == "parse"

@@ -5,6 +5,7 @@ from pathlib import Path
 from harness import shop
 from harness.browser import in_both_browsers
 from harness.processes import wait_until
+from harness.viewer import SEARCH_LIMIT, stop_hurrying
 
 # This backtracks for longer than anyone would wait on SLOW_NAME, in any browser.
 SLOW_SEARCH = r"(\w+_?)+alloc$"
@@ -37,9 +38,11 @@ def test_a_name_is_found_as_it_is_shown(show):
 
 
 @in_both_browsers
-def test_a_search_cannot_freeze_the_page(show):
+def test_a_search_cannot_freeze_the_page(show, page, hurry):
+    hurry(SEARCH_LIMIT)
     viewer = show(f"main;{SLOW_NAME} 3\nmain;xmalloc 1\n")
     assert "takes too long" in viewer.search(SLOW_SEARCH)
+    stop_hurrying(page, SEARCH_LIMIT)
     assert viewer.search("alloc$") == "25.0% matched"
 
 
@@ -62,15 +65,18 @@ def test_svg_zooms_and_searches(unspool, page):
     assert page.evaluate("window.ran") is None
 
 
-def test_a_search_cannot_freeze_the_svg(unspool, page):
+def test_a_search_cannot_freeze_the_svg(unspool, page, hurry):
     Path("in.folded").write_text(f"main;{SLOW_NAME} 3\nmain;operator[] 1\n")
     unspool.run("report", "in.folded", "-o", "out.svg")
+    hurry(SEARCH_LIMIT)
     page.goto(Path("out.svg").resolve().as_uri())
-    for query, answer in (
-        ("operator[]", "Matched: 25.00%"),
-        (SLOW_SEARCH, "That expression takes too long: try a simpler one"),
-        ("^gimple", "Matched: 75.00%"),
-    ):
+
+    def search(query):
         page.fill("input", query)
         wait_until(lambda: page.text_content("#details") != "Searching…", "the search")
-        assert page.text_content("#details") == answer
+        return page.text_content("#details")
+
+    assert search("operator[]") == "Matched: 25.00%"
+    assert "takes too long" in search(SLOW_SEARCH)
+    stop_hurrying(page, SEARCH_LIMIT)
+    assert search("^gimple") == "Matched: 75.00%"

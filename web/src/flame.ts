@@ -55,9 +55,9 @@ export class Flame implements Movable {
     this.show(target);
     const isNewShape =
       Tree.key(scene.state) !== Tree.key(last.state) || this.compact !== wasCompact;
-    if (wasBlank || (!scene.isLiveUpdate && (isNewZoom || isNewShape))) {
+    if (wasBlank || isNewZoom || (isNewShape && !scene.isLiveUpdate)) {
       this.reveal(this.focusBox);
-    } else if (!isNewZoom) {
+    } else {
       // Boxes above the zoom may have split or joined, and it should not move on the screen.
       this.scrollBy(((boxOf(this.rows, scene.zoom)?.row ?? 0) - lastRow) * ROW);
     }

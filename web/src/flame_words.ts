@@ -9,21 +9,6 @@ import type { Node } from "./tree";
 
 const MOST_LISTED = 24;
 
-/** A node's self cost, charged as the table charges it, and the site that most of it passes. */
-function survey({ tree, paths }: Scene, node: Node): { self: number; busiestSite: number } {
-  const ofSite = new Map<number, number>();
-  let self = 0;
-  for (const item of node.parent ? tree.items.subarray(node.start, node.end) : []) {
-    const path = tree.pathOf(item);
-    const weight = tree.weightOf(item);
-    const at = tree.walk.atDepth(path, node.depth);
-    if (tree.walk.covers(path, at, paths.charged[path])) self += weight;
-    const site = paths.sites.items[at];
-    ofSite.set(site, (ofSite.get(site) ?? 0) + weight);
-  }
-  return { self, busiestSite: [...ofSite].sort((a, b) => b[1] - a[1]).at(0)?.[0] ?? -1 };
-}
-
 function chainHeading(scene: Scene, chain: Node[]): HTMLElement[] {
   const names = chain.map((link) => nameOf(scene, link));
   if (names.length > MOST_LISTED) names.splice(MOST_LISTED / 2, names.length - MOST_LISTED, "…");
@@ -67,7 +52,7 @@ function changeFigures({ selection: { wording, before } }: Scene, node: Node): H
 
 export function describe(scene: Scene, { node, chain }: Box): HTMLElement[] {
   const { tree, selection, costs } = scene;
-  const { self, busiestSite } = survey(scene, node);
+  const { self, busiestSite } = tree.survey(node);
   const heading =
     chain.length > 1 ? chainHeading(scene, chain) : frameHeading(scene, node, busiestSite);
   if (selection.before) return [...heading, ...changeFigures(scene, node)];

@@ -12,6 +12,13 @@ export interface Span {
   width: number;
 }
 
+export interface Survey {
+  /** The self cost, which is charged as in the table. */
+  self: number;
+  /** The site that most of the weight passes through, or -1. */
+  busiestSite: number;
+}
+
 export interface Node extends Span {
   frame: number;
   parent: Node | null;
@@ -24,6 +31,7 @@ export interface Node extends Span {
   children: Node[] | null;
   /** The last answer of Tree.markedShare. */
   marked?: { marks: Marks; share: number };
+  survey?: Survey;
 }
 
 /**
@@ -126,6 +134,26 @@ export class Tree {
       node.marked = { marks, share: sum / (node.total + node.before || 1) };
     }
     return node.marked.share;
+  }
+
+  survey(node: Node): Survey {
+    if (node.survey) return node.survey;
+    const { walk } = this;
+    const { code, sites, charged } = walk.paths;
+    const ofSite = new Float64Array(code.sites.length);
+    const survey = { self: 0, busiestSite: -1 };
+    for (let i = node.start, most = 0; node.parent && i < node.end; i++) {
+      const path = this.pathOf(this.items[i]);
+      const weight = this.weightOf(this.items[i]);
+      const at = walk.atDepth(path, node.depth);
+      if (walk.covers(path, at, charged[path])) survey.self += weight;
+      const site = sites.items[at];
+      ofSite[site] += weight;
+      if (ofSite[site] <= most) continue;
+      most = ofSite[site];
+      survey.busiestSite = site;
+    }
+    return (node.survey = survey);
   }
 
   private takeFrame(item: number): number {

@@ -10,6 +10,7 @@ import json
 import re
 import tempfile
 from pathlib import Path
+from types import SimpleNamespace
 
 from harness.processes import TIMEOUT, Process
 
@@ -29,6 +30,7 @@ PREFERENCES = {
     "datareporting.policy.dataSubmissionEnabled": False,
     "toolkit.telemetry.enabled": False,
     "browser.startup.page": 0,
+    "browser.newtab.preload": False,
     "ui.prefersReducedMotion": 1,
 }
 # WebDriver's codes for the keys that are not letters.
@@ -96,6 +98,12 @@ class Tab:
 
     def goto(self, url):
         self._call("browsingContext.navigate", url=url, wait="complete")
+
+    def add_init_script(self, script):
+        call = self._firefox.call
+        function = f"() => {{ {script} }}"
+        added = call("script.addPreloadScript", functionDeclaration=function, contexts=[self._id])
+        return SimpleNamespace(close=lambda: call("script.removePreloadScript", **added))
 
     def set_viewport_size(self, size):
         self._call("browsingContext.setViewport", viewport=size)

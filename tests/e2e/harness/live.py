@@ -1,7 +1,9 @@
 """A stand-in for `unspool serve` whose updates come when a test says, and hold what it says."""
 
 import base64
+import contextlib
 import gzip
+import itertools
 import json
 import re
 import threading
@@ -9,6 +11,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 from harness import shop
+from harness.processes import TIMEOUT
 
 _DATA = re.compile(r'(?<=<script id="data" type="text/plain">)[^<]*')
 
@@ -27,7 +30,9 @@ class ScriptedServer:
 
     def __init__(self, unspool):
         self._unspool = unspool
-        self.answers = 0
+        self._generations = itertools.count()
+        self._gate = threading.Lock()
+        self._asked = threading.Event()
         outer = self
 
         class Handler(BaseHTTPRequestHandler):
@@ -51,10 +56,19 @@ class ScriptedServer:
         self._page = _DATA.sub("", text).encode()
         self._profile = base64.b64decode(_DATA.search(text)[0]), mode
 
+    @contextlib.contextmanager
+    def holding_a_request(self):
+        """Waits for the page to ask, and answers only at the end of the block."""
+        with self._gate:
+            assert self._asked.wait(TIMEOUT)
+            yield
+
     def _update(self):
-        self.answers += 1
-        data, mode = self._profile
-        return _with_header(data, mode=mode, generation=self.answers, exports=[".pb.gz"])
+        self._asked.set()
+        with self._gate:
+            self._asked.clear()
+            data, mode = self._profile
+        return _with_header(data, mode=mode, generation=next(self._generations), exports=[".pb.gz"])
 
     def close(self):
         self._server.shutdown()

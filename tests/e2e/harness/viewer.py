@@ -1,5 +1,6 @@
 """Unspool's page, as a user sees it in either browser."""
 
+import contextlib
 import re
 from pathlib import Path
 
@@ -9,6 +10,28 @@ from harness import shop
 from harness.processes import wait_until
 
 ROW_HEIGHT = 19
+# The page's timers, in milliseconds.
+POLL, SEARCH_LIMIT, PATIENCE = 1000, 2000, 2500
+
+
+@pytest.fixture
+def hurry(page):
+    """hurry(*timers) makes them run out ten times sooner, in the documents opened after it."""
+    with contextlib.ExitStack() as scripts:
+
+        def add_script(*timers):
+            script = f"""
+                const wait = setTimeout;
+                window.hurried = {list(timers)};
+                window.setTimeout = (act, ms) => wait(act, hurried.includes(ms) ? ms / 10 : ms);
+            """
+            scripts.callback(page.add_init_script(script).close)
+
+        yield add_script
+
+
+def stop_hurrying(page, timer):
+    page.evaluate("timer => { window.hurried = hurried.filter(time => time !== timer); }", timer)
 
 
 @pytest.fixture
