@@ -178,3 +178,14 @@ def test_the_view_outlives_the_command(unspool, build, page, hurry):
     written.check("[pid *]; _start; ...; leaf", at_least=900)
     assert viewer.samples() == written.weight == server.profile().weight
     server.stop(3)
+
+
+@needs.bpf
+def test_leaks_shows_what_is_live_now(unspool, build, page, hurry):
+    server = Server(unspool, "-e", "leaks", "--", build("holds_memory.c"))
+    hurry(POLL)
+    viewer = Viewer(page, server.url, "#latest=0.001")  # That does not apply to a snapshot.
+    viewer.wait_for("#summary", "leaks: 8 MiB live")
+    Path("free").touch()
+    viewer.wait_for("#summary", "leaks: 3 MiB live")
+    assert viewer.text("#latest") == ""

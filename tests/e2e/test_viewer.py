@@ -86,7 +86,7 @@ def test_the_table_scrolls_to_what_is_asked_for(show):
 def test_namesakes_are_told_apart_by_their_files(show):
     rows = [
         (shop.SERVER, "main;run@/app/mailer.py_[p]", 60, 1),
-        (shop.SERVER, "main;run@/app/billing.py_[p]", 20, 2),
+        (shop.SERVER, "main;run@/app/billing.py:7_[p]", 20, 2),
         (shop.SERVER, "main;load@/app/orders/__init__.py_[p]", 10, 3),
         (shop.SERVER, "main;helper@/src/net/util.c", 6, 4),
         (shop.SERVER, "main;helper@/src/disk/util.c", 3, 5),
@@ -95,7 +95,7 @@ def test_namesakes_are_told_apart_by_their_files(show):
     viewer = show(shop.write(cpu=rows))
     assert viewer.names() == [
         "run (mailer.py)",
-        "run (billing.py)",
+        "run (billing.py:7)",
         "load (orders/__init__.py)",
         "helper (net/util.c)",
         "helper (disk/util.c)",
@@ -103,9 +103,9 @@ def test_namesakes_are_told_apart_by_their_files(show):
         "main",
     ]
     assert viewer.hover(70, 3).startswith("run (billing.py)")
-    assert "/app/billing.py Total 20.00%" in viewer.hover(70, 3)
+    assert "/app/billing.py:7 Total 20.00%" in viewer.hover(70, 3)
     assert viewer.search("mailer") == "60.0% matched"
-    assert viewer.search("run (billing.py)") == "20.0% matched"
+    assert viewer.search("run (billing.py:7)") == "20.0% matched"
     assert viewer.search("^run$") == "80.0% matched"
     assert viewer.search("src/") == "10.0% matched"
     viewer.press("Escape")

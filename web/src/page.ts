@@ -69,8 +69,9 @@ export class Page {
     const palette = last?.palette.isDark === isDark ? last.palette : new Palette(isDark);
     if (state.search !== last?.state.search) {
       const funcs = state.search ? model.code.funcs : [];
+      // A name that was copied from the table has a line after its file.
       this.search.ask(
-        state.search,
+        state.search.replace(/(\.\w+):\d+\)$/, "$1)"),
         funcs.flatMap((func) => searchedTexts(func, state.search)),
       );
     }

@@ -15,8 +15,9 @@ function summaryOf({ model, selection }: Scene): string {
   let text = wording.amount(now.whole);
   if (Math.round(now.weights.total) !== now.whole)
     text = `${wording.value(now.weights.total)} of ${text}`;
-  const { name } = events[selection.event];
+  const { name, isSnapshot } = events[selection.event];
   if (name !== "samples") text = `${name}: ${text}`;
+  if (isSnapshot) return `${text} live`;
   return duration > 0 ? `${text} in ${formatTime(duration)}` : text;
 }
 
