@@ -11,25 +11,26 @@ from measure import markdown_table, measure
 
 ROOT = Path(__file__).resolve().parents[1]
 SAMPLES = 5000
+# They take turns, as the two sides of a gate should.
 VARIANTS = {
-    "The same": ["0", "one"],
     "10% in one function": ["10", "one"],
+    "Before": ["0", "one"],
     "10% everywhere": ["10", "every"],
+    "The same": ["0", "one"],
 }
 
 
-def record_runs(binary: Path, folder: Path, runs: int, frequency: int) -> dict[str, list[Path]]:
-    """The variants take turns, as the two sides of a gate should."""
+def record_runs(binary: Path, folder: Path, turns: int, frequency: int) -> dict[str, list[Path]]:
     program = folder / "fixed_work"
     subprocess.run(["cc", "-O2", ROOT / "bench/programs/fixed_work.c", "-o", program], check=True)
     seconds = measure([program, "2000", "0", "one"], {}).cpu
     rounds = str(round(2000 * SAMPLES / frequency / seconds))
     files: dict[str, list[Path]] = {name: [] for name in VARIANTS}
-    for run in range(runs):
-        for number, name in enumerate(["The same", *VARIANTS]):
-            files[name].append(folder / f"{run}-{number}.pb.gz")
+    for turn in range(turns):
+        for number, (name, arguments) in enumerate(VARIANTS.items()):
+            files[name].append(folder / f"{turn}-{number}.pb.gz")
             record = [str(binary), "record", "-F", str(frequency), "-o", str(files[name][-1])]
-            measure([*record, "--", program, rounds, *VARIANTS[name]], {})
+            measure([*record, "--", program, rounds, *arguments], {})
     return files
 
 
@@ -48,30 +49,30 @@ def count_samples(binary: Path, path: Path) -> int:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=15, help="of each slower variant")
-    parser.add_argument("--comparisons", type=int, default=1000)
+    parser.add_argument("--turns", type=int, default=30)
+    parser.add_argument("--comparisons", type=int, default=500)
     parser.add_argument("--frequency", type=int, default=999)
     parser.add_argument("--binary", type=Path, default=ROOT / "build/release/unspool")
     arguments = parser.parse_args()
     rng = random.Random(1)
-    rows = [["Runs a side", *VARIANTS]]
     with tempfile.TemporaryDirectory() as folder:
-        files = record_runs(arguments.binary, Path(folder), arguments.runs, arguments.frequency)
-        same = files["The same"]
-        totals = [count_samples(arguments.binary, path) for path in same]
-        for count in 1, 3, 5:
+        files = record_runs(arguments.binary, Path(folder), arguments.turns, arguments.frequency)
+        base = files.pop("Before")
+        totals = [count_samples(arguments.binary, path) for path in base]
+        rows = [["Runs a side", *files]]
+        for count in 1, 3, 5, 10:
             rows.append([str(count)])
-            for paths in files.values():
+            for name, paths in files.items():
                 failures = 0
                 for _ in range(arguments.comparisons):
-                    before = rng.sample(same, count)
-                    after = rng.sample([path for path in paths if path not in before], count)
-                    failures += fails(arguments.binary, before, after)
+                    turns = rng.sample(range(arguments.turns), count)
+                    sides = [[side[turn] for turn in turns] for side in (base, paths)]
+                    if name == "The same":
+                        rng.shuffle(sides)
+                    failures += fails(arguments.binary, *sides)
                 rows[-1].append(f"{failures / arguments.comparisons:.1%}")
     mean = statistics.mean(totals)
-    print(
-        f"{len(totals)} runs alike: {mean:,.0f} samples, ±{statistics.stdev(totals) / mean:.1%}\n"
-    )
+    print(f"Before: {mean:,.0f} samples, ±{statistics.stdev(totals) / mean:.1%} from run to run\n")
     print(markdown_table(rows))
 
 

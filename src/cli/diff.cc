@@ -33,7 +33,7 @@ class Diff : public Command {
     Syntax syntax{.name = "diff",
                   .summary = "Show how the cost changed between profiles, and fail if it grew",
                   .examples = {"unspool diff before.pb.gz after.pb.gz -o change.html",
-                               "unspool diff main-*.pb.gz --against branch-*.pb.gz --fail-above 5"},
+                               "unspool diff main*.pb.gz --against branch*.pb.gz --fail-above 5"},
                   .error_status = kErrorStatus};
     syntax.positional("FILE", "BEFORE and AFTER, or all the runs before: pprof or folded text",
                       Syntax::Count::at_least_one, append(before_));
@@ -167,7 +167,8 @@ class Diff : public Command {
       judge(change, frames[change.frame].with_file(frames[change.frame].name));
     }
     if (found && comparison.runs.size() < kRunsForSpread) {
-      log.notice("so few runs can't show how much runs differ; for a gate, give five a side");
+      log.notice(
+          "so few runs can't show how much runs differ; for a gate, give ten a side, in turns");
     } else if (!found && has_doubts) {
       log.notice("some growth is above the limit, but within the noise: give more or longer runs");
     }

@@ -20,8 +20,9 @@ std::string_view unit_name(const Comparison& comparison) {
 }
 
 std::string describe_runs(const Comparison& comparison) {
-  const auto [before, after] = comparison.exposures;
-  return fmt::format("{} run{} against {}", before.runs, before.runs == 1 ? "" : "s", after.runs);
+  const auto [before, after] = comparison.design.sides;
+  return fmt::format("{} run{} against {}{}", before.runs, before.runs == 1 ? "" : "s", after.runs,
+                     comparison.design.is_paired ? ", in turns" : "");
 }
 
 void write_row(const Comparison& comparison, const Changes& changes, const Change& change,

@@ -38,7 +38,8 @@ void write_comparison(JsonWriter& json, const Comparison& comparison) {
 
   json.key("comparison").open('{');
   json.member("per", kBasisNames[static_cast<size_t>(comparison.basis)]);
-  json.array("divisors", comparison.exposures, [&](const Exposure& side) { json.value(side.sum); });
+  json.array("divisors", comparison.design.sides,
+             [&](const Exposure& side) { json.value(side.sum); });
   json.member("summary", describe_comparison(comparison, selves));
   json.member("totalNoise", selves.total.noise);
   json.array("noise", find_changes(comparison, frames, Measure::total).rows,

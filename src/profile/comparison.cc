@@ -13,15 +13,11 @@ namespace {
 constexpr double kRiskOfTotal = 0.004;
 constexpr double kRiskOfRows = 0.003;
 
-using Sides = std::array<Measurements, 2>;
-
-Change change_of(const Comparison& comparison, FrameId frame, const Sides& sides) {
-  return {frame, comparison.amount(Comparison::kBefore, sides[0].sum),
-          comparison.amount(Comparison::kAfter, sides[1].sum)};
-}
-
-double noise_of(const Comparison& comparison, const Sides& sides, double risk) {
-  return noise_between(sides[0], comparison.exposures[0], sides[1], comparison.exposures[1], risk);
+Change change_of(const Comparison& comparison, FrameId frame, const Measurements& row,
+                 double risk) {
+  return {frame, comparison.amount(Comparison::kBefore, row.sum(Comparison::kBefore)),
+          comparison.amount(Comparison::kAfter, row.sum(Comparison::kAfter)),
+          row.noise(comparison.design, risk)};
 }
 
 }  // namespace
@@ -29,10 +25,11 @@ double noise_of(const Comparison& comparison, const Sides& sides, double risk) {
 bool Change::is_beyond_noise() const { return std::abs(growth()) > noise; }
 
 Changes find_changes(const Comparison& comparison, const FrameTable& frames, Measure measure) {
-  std::vector<Sides> rows(frames.size());
-  Sides total;
+  std::vector<Measurements> rows(frames.size());
+  Measurements total;
   Charger charger(comparison.profile, frames);
-  for (const Comparison::Run& run : comparison.runs) {
+  for (size_t number = 0; number < comparison.runs.size(); ++number) {
+    const Comparison::Run& run = comparison.runs[number];
     struct Sums {
       double value = 0;
       double variance = 0;
@@ -46,22 +43,22 @@ Changes find_changes(const Comparison& comparison, const FrameTable& frames, Mea
         by_frame[frame].variance += variance;
       }
     }
-    total[run.side].add_run(all.value, all.variance, run.exposure);
+    total.add(number, run.side, all.value, all.variance, run.exposure);
     for (const auto& [frame, sums] : by_frame) {
-      rows[frame][run.side].add_run(sums.value, sums.variance, run.exposure);
+      rows[frame].add(number, run.side, sums.value, sums.variance, run.exposure);
     }
   }
 
-  Changes changes{change_of(comparison, kNoFrame, total)};
-  changes.total.noise = noise_of(comparison, total, kRiskOfTotal);
+  Changes changes{change_of(comparison, kNoFrame, total, kRiskOfTotal)};
   // The rows share their risk by size, so that thousands of small ones don't blunt the large ones.
-  const auto size_of = [](const Sides& sides) { return sides[0].sum + sides[1].sum; };
+  const auto size_of = [](const Measurements& row) {
+    return row.sum(Comparison::kBefore) + row.sum(Comparison::kAfter);
+  };
   double all_sizes = 0;
-  for (const Sides& sides : rows) all_sizes += size_of(sides);
+  for (const Measurements& row : rows) all_sizes += size_of(row);
   for (FrameId frame = 0; frame < rows.size(); ++frame) {
-    if (size_of(rows[frame]) == 0) continue;
-    changes.rows.emplace_back(change_of(comparison, frame, rows[frame])).noise =
-        noise_of(comparison, rows[frame], kRiskOfRows * size_of(rows[frame]) / all_sizes);
+    const double risk = kRiskOfRows * size_of(rows[frame]) / all_sizes;
+    if (risk > 0) changes.rows.push_back(change_of(comparison, frame, rows[frame], risk));
   }
   const auto rank = [](const Change& change) {
     return std::tuple(change.is_beyond_noise(), std::abs(change.growth()), change.after);

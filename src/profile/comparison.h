@@ -1,8 +1,6 @@
 #pragma once
 
-#include <array>
-#include <optional>
-#include <span>
+#include <string>
 #include <vector>
 
 #include "profile/noise.h"
@@ -30,17 +28,18 @@ struct Comparison {
     EventId side = kBefore;
     double exposure = 1;  // Dividing a value by this gives an amount.
     std::vector<Entry> entries;
+    int64_t start_epoch_ns = 0;
   };
 
   // The amount that the sum of some values over all of a side's runs comes to.
-  double amount(EventId side, double sum) const { return sum / exposures[side].sum; }
+  double amount(EventId side, double sum) const { return sum / design.sides[side].sum; }
 
   // The two sides are its events, each with the samples of all its runs.
   Profile profile;
   std::string event_name;
   Basis basis = Basis::run;
-  std::array<Exposure, 2> exposures;  // By side.
-  std::vector<Run> runs;
+  Design design;
+  std::vector<Run> runs;  // In order of time, where that is known.
 };
 
 // In amounts.

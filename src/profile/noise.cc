@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <utility>
 
 #include "base/clock.h"
 #include "profile/builder.h"
@@ -12,6 +13,7 @@ namespace {
 
 // Even on a quiet machine, the same work costs about this much more or less from run to run.
 constexpr double kLeastDrift = 0.01;
+constexpr double kLeastDriftOfTime = 0.02;
 
 double square(double value) { return value * value; }
 
@@ -56,32 +58,51 @@ std::vector<double> sampling_variances(const Profile& profile, EventId event) {
   return variances;
 }
 
-void Measurements::add_run(double value, double sampling_variance, double exposure) {
-  sum += value;
-  squares += square(value) / exposure;
-  variance += sampling_variance;
+void Measurements::add(size_t run, size_t side, double value, double sampling_variance,
+                       double exposure) {
+  sides_[side].sum += value;
+  sides_[side].squares += square(value) / exposure;
+  sides_[side].sampling_variance += sampling_variance;
+  if (std::exchange(pair_, run / 2) != run / 2) {
+    differences_ += difference_;
+    squared_differences_ += square(std::exchange(difference_, 0));
+  }
+  difference_ += (side == 0 ? -value : value) / exposure;
 }
 
-double noise_between(const Measurements& before, const Exposure& before_exposure,
-                     const Measurements& after, const Exposure& after_exposure, double risk) {
+double Measurements::noise(const Design& design, double risk) const {
+  const double drift = design.measures_time ? kLeastDriftOfTime : kLeastDrift;
   double least_variance = 0;
-  double scatter = 0;
-  for (const auto& [side, exposure] :
-       {std::pair(before, before_exposure), std::pair(after, after_exposure)}) {
-    const double mean = side.sum / exposure.sum;
-    least_variance += (side.variance / square(exposure.sum)) +
-                      (square(kLeastDrift * mean) / static_cast<double>(exposure.runs));
-    scatter += std::max(0.0, side.squares - (mean * side.sum));
+  for (const size_t side : {0, 1}) {
+    const auto [runs, exposure] = design.sides[side];
+    least_variance += (sides_[side].sampling_variance / square(exposure)) +
+                      (square(drift * sides_[side].sum / exposure) / static_cast<double>(runs));
   }
   const double least = normal_threshold(risk) * std::sqrt(least_variance);
-  const auto freedom = static_cast<double>(before_exposure.runs + after_exposure.runs - 2);
-  if (freedom == 0) return least;
+  const size_t runs = design.sides[0].runs + design.sides[1].runs;
+  if (runs == 2) return least;
 
-  // Student's pooled test. With very few runs its threshold is so high that a doubling would pass,
-  // so those get the threshold of the fewest that it suits.
-  const double spread =
-      std::sqrt(scatter / freedom * ((1 / before_exposure.sum) + (1 / after_exposure.sum)));
-  return std::max(least, student_threshold(risk, std::max(freedom, kRunsForSpread - 2.0)) * spread);
+  // With very few runs Student's threshold is so high that a doubling would pass, so those get the
+  // threshold of the fewest that it suits.
+  const size_t freedom = design.is_paired ? (runs / 2) - 1 : std::max(runs, kRunsForSpread) - 2;
+  const double variance = design.is_paired ? paired_variance(design) : pooled_variance(design);
+  return std::max(least, student_threshold(risk, static_cast<double>(freedom)) *
+                             std::sqrt(std::max(0.0, variance)));
+}
+
+double Measurements::pooled_variance(const Design& design) const {
+  const auto [before, after] = design.sides;
+  const double scatter = (sides_[0].squares - (square(sides_[0].sum) / before.sum)) +
+                         (sides_[1].squares - (square(sides_[1].sum) / after.sum));
+  return scatter / static_cast<double>(before.runs + after.runs - 2) *
+         ((1 / before.sum) + (1 / after.sum));
+}
+
+double Measurements::paired_variance(const Design& design) const {
+  const auto pairs = static_cast<double>(design.sides[0].runs);
+  const double scatter =
+      squared_differences_ + square(difference_) - (square(differences_ + difference_) / pairs);
+  return scatter / (pairs - 1) / pairs;
 }
 
 double normal_threshold(double risk) {

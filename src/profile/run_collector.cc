@@ -26,6 +26,15 @@ double factor_between(const Event& from, const Event& to, const Event& named) {
   return scale * static_cast<double>(named.unit == Unit::samples ? named.period_ns : kMicrosecond);
 }
 
+// Of runs in order of time: whether they make enough pairs of neighbours, one from each side.
+bool took_turns(std::span<const Comparison::Run> runs) {
+  if (runs.size() % 2 != 0 || runs.size() < 2 * kPairsForSpread) return false;
+  for (size_t i = 0; i < runs.size(); i += 2) {
+    if (runs[i].side == runs[i + 1].side) return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 void RunCollector::add(EventId side, Profile profile, EventId event) {
@@ -52,7 +61,8 @@ void RunCollector::add(EventId side, Profile profile, EventId event) {
   builder_.merge(profile);
   const std::vector<Sample> samples = builder_.take_samples();
 
-  std::vector<Comparison::Entry>& entries = runs_.emplace_back(side).entries;
+  runs_.push_back({.side = side, .start_epoch_ns = profile.start_epoch_ns});
+  std::vector<Comparison::Entry>& entries = runs_.back().entries;
   absl::flat_hash_map<std::pair<ThreadId, StackId>, size_t> indices;
   for (size_t i = 0; i < samples.size(); ++i) {
     const Sample& sample = samples[i];
@@ -131,14 +141,17 @@ Comparison RunCollector::finish(Basis basis) && {
     }
     if (run.exposure == 0) continue;  // An empty run has no shares.
     totals[run.side] += total;
-    ++comparison.exposures[run.side].runs;
-    comparison.exposures[run.side].sum += run.exposure;
+    ++comparison.design.sides[run.side].runs;
+    comparison.design.sides[run.side].sum += run.exposure;
     comparison.runs.push_back(std::move(run));
   }
   if (totals[Comparison::kBefore] == 0 || totals[Comparison::kAfter] == 0) {
     throw Error(ErrorKind::bad_input, "there are no samples of '{}' {} to compare", common.name,
                 totals[Comparison::kBefore] == 0 ? "before" : "after");
   }
+  std::ranges::stable_sort(comparison.runs, {}, &Comparison::Run::start_epoch_ns);
+  comparison.design.is_paired = took_turns(comparison.runs);
+  comparison.design.measures_time = nanoseconds_per_value(common) != 0 && basis != Basis::share;
   Profile& profile = comparison.profile = std::move(builder_.profile());
   profile.start_epoch_ns = profile.duration_ns = 0;
   if (!all_have_files_) forget_files(profile);

@@ -69,6 +69,25 @@ def test_several_runs_bring_their_spread(unspool):
     unspool.run("diff", "--fail-above", 5, *steady, "--against", *slower, status=REGRESSION)
 
 
+def test_runs_that_took_turns_are_compared_in_pairs(unspool):
+    """The machine's speed changes far more than the program's."""
+
+    def runs(name, seconds, factor):
+        return [
+            shop.write_wall(
+                f"{name}{i}.pb.gz",
+                [(shop.SERVER, "main;[sleeping]", 0, round(length * factor))],
+                start_ns=shop.START_NS + seconds[i] * 10**9,
+            )
+            for i, length in enumerate([10_000, 14_000, 8000, 12_000, 16_000])
+        ]
+
+    before = runs("a", [0, 300, 400, 700, 800], 1)
+    in_turns, later = runs("b", [100, 200, 500, 600, 900], 1.1), runs("c", range(1000, 1005), 1.1)
+    unspool.run("diff", *before, "--against", *in_turns, "--fail-above", 5, status=REGRESSION)
+    unspool.run("diff", *before, "--against", *later, "--fail-above", 5)
+
+
 def test_an_error_is_not_a_regression(unspool):
     write("a", work=100)
     Path("bad").write_text("no weight\n")

@@ -150,13 +150,13 @@ def write(path="shop.pb.gz", **rows):
     return path
 
 
-def write_wall(path, rows, title="./shop --port 80"):
+def write_wall(path, rows, title="./shop --port 80", start_ns=START_NS):
     """Each row is a thread, a stack, and its start and length in milliseconds. The file is of the
     format's first version, in which a wait lasts as long as it weighs."""
     writer = _Writer()
     writer.add(1, (1, writer.text("wall")), (2, writer.text("nanoseconds")))
     end = max(start + length for _, _, start, length in rows)
-    writer.fields += [(9, START_NS), (10, end * 10**6)]
+    writer.fields += [(9, start_ns), (10, end * 10**6)]
     for thread, stack, start, length in rows:
         writer.sample(thread, stack, (length * 10**6,), start * 10**6)
     quality = f"quality backend=bpf taken={len(rows)} complete={len(rows)}"

@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <cmath>
 #include <random>
 
 #include "profile/builder.h"
@@ -11,12 +12,13 @@
 namespace unspool::profile {
 namespace {
 
-constexpr uint32_t kFunctions = 60;
+constexpr uint32_t kFunctions = 20;
 constexpr double kSamples = 5000;
 
 struct Scenario {
   size_t runs = 1;    // On each side.
   double drift = 0;   // The deviation of a whole run's speed, and of each function's.
+  double wander = 0;  // The deviation of the machine's speed from pair to pair, if runs take turns.
   double slower = 0;  // After the change: what every function gains, as a share of its cost.
   double added = 0;   // What the tenth function gains, as a share of the total.
 };
@@ -33,7 +35,8 @@ class Simulation {
       harmonic_ += 1.0 / (id + 1);
     }
     comparison_.profile = std::move(builder.profile());
-    comparison_.exposures.fill({scenario.runs, static_cast<double>(scenario.runs)});
+    comparison_.design.is_paired = scenario.wander != 0;
+    comparison_.design.sides.fill({scenario.runs, static_cast<double>(scenario.runs)});
   }
 
   // How many of so many comparisons find growth of over 1%, beyond the noise.
@@ -58,7 +61,8 @@ class Simulation {
   // Costs fall off as those of real programs do, by Zipf's law.
   Comparison::Run draw_run(EventId side) {
     Comparison::Run run{side};
-    const double speed = draw_speed();
+    if (side == Comparison::kBefore) machine_ = std::lognormal_distribution(0.0, 1.0)(random_);
+    const double speed = draw_speed() * std::pow(machine_, scenario_.wander);
     for (StackId stack = 0; stack < kFunctions; ++stack) {
       double share = 1 / ((stack + 1) * harmonic_);
       if (side == Comparison::kAfter) {
@@ -74,6 +78,7 @@ class Simulation {
   Scenario scenario_;
   Comparison comparison_;
   double harmonic_ = 0;
+  double machine_ = 1;
   std::mt19937 random_{1};  // NOLINT(cert-msc32-c, cert-msc51-cpp): the test must repeat.
 };
 
@@ -82,6 +87,7 @@ TEST(Gate, RaisesAtMostOneFalseAlarmInAHundred) {
   EXPECT_LE(Simulation({.runs = 1, .drift = 0.01}).count_alarms(1000), 10);
   EXPECT_LE(Simulation({.runs = 3, .drift = 0.1}).count_alarms(1000), 10);
   EXPECT_LE(Simulation({.runs = 5, .drift = 0.05}).count_alarms(1000), 10);
+  EXPECT_LE(Simulation({.runs = 5, .drift = 0.03, .wander = 0.2}).count_alarms(1000), 10);
 }
 
 TEST(Gate, CatchesNineInTenRegressionsOfATenth) {
@@ -89,6 +95,8 @@ TEST(Gate, CatchesNineInTenRegressionsOfATenth) {
   EXPECT_GE(Simulation({.runs = 1, .added = 0.1}).count_alarms(300), 270);
   EXPECT_GE(Simulation({.runs = 5, .drift = 0.02, .slower = 0.1}).count_alarms(300), 270);
   EXPECT_GE(Simulation({.runs = 5, .drift = 0.1, .added = 0.1}).count_alarms(300), 270);
+  EXPECT_GE(Simulation({.runs = 10, .drift = 0.02, .wander = 0.2, .slower = 0.1}).count_alarms(300),
+            270);
 }
 
 // The expected values are from printed tables.
