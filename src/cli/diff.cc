@@ -121,6 +121,11 @@ class Diff : public Command {
     RunCollector runs;
     for (const EventId side : {Comparison::kBefore, Comparison::kAfter}) {
       inputs_.read_each(side == Comparison::kBefore ? before_ : after_, log, [&](Profile profile) {
+        // An empty file from a failed job would pass for a run that cost nothing.
+        if (profile.samples.empty() && profile.extent != Extent::window &&
+            inputs_.selection().keeps_all()) {
+          throw Error(ErrorKind::bad_input, "there are no samples to compare");
+        }
         const EventId event = choose_event(profile.events, log);
         runs.add(side, std::move(profile), event);
       });

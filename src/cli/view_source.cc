@@ -113,7 +113,10 @@ void ViewSource::take_latest(bool is_last) {
   if (whole_) whole_->add(latest, is_last);
   const uint64_t generation = profile_->status().generation;
   profile_->append(std::move(latest));
-  if (profile_->status().generation != generation) agent::return_free_memory();
+  if (profile_->status().generation == generation) return;
+  agent::return_free_memory();
+  log_.notice("to keep within {}, the view now has a coarser past; -o files have all of it",
+              format_size(budget_.bytes()));
 }
 
 Profile ViewSource::with_groups(Profile profile) const {

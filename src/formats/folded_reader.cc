@@ -58,8 +58,7 @@ bool has_second_weight(const StackLine& line) {
 }
 
 bool is_marker(std::string_view name) {
-  return name.starts_with(kTruncationPrefix) || name == kRareCallers ||
-         state_named(name) != ThreadState::running;
+  return name.starts_with(kTruncationPrefix) || state_named(name) != ThreadState::running;
 }
 
 class FoldedReader {

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <numeric>
 #include <protozero/pbf_builder.hpp>
 
 #include "base/units.h"
@@ -8,6 +7,7 @@
 #include "formats/pprof_notes.h"
 #include "formats/pprof_schema.h"
 #include "formats/string_table.h"
+#include "profile/stack_order.h"
 
 namespace unspool::formats {
 namespace {
@@ -78,16 +78,7 @@ class PprofWriter {
 
   // Each sample repeats its stack, which costs next to nothing if gzip has just seen the like.
   std::vector<const Sample*> samples_by_stack() const {
-    std::vector<StackId> stacks(profile_.stacks.size());
-    std::iota(stacks.begin(), stacks.end(), 0);
-    std::ranges::sort(stacks, [&](StackId left, StackId right) {
-      const auto a = profile_.stacks[left];
-      const auto b = profile_.stacks[right];
-      return std::lexicographical_compare(a.rbegin(), a.rend(), b.rbegin(), b.rend());
-    });
-    std::vector<size_t> ranks(stacks.size());
-    for (size_t rank = 0; rank < stacks.size(); ++rank) ranks[stacks[rank]] = rank;
-
+    const std::vector<uint32_t> ranks = ranks_from_root(profile_.stacks);
     std::vector<const Sample*> samples;
     samples.reserve(profile_.samples.size());
     for (const Sample& sample : profile_.samples) samples.push_back(&sample);

@@ -14,6 +14,16 @@ namespace unspool::formats {
 
 using profile::Unit;
 
+namespace {
+
+// Whether a '<' after `text` does. In Python's `main.<locals>.<lambda>` none does.
+bool opens_template(std::string_view text) {
+  return !text.empty() && !text.ends_with('.') && !text.ends_with("operator") &&
+         !text.ends_with("operator<");
+}
+
+}  // namespace
+
 std::string format_value(int64_t value, Unit unit) {
   const uint64_t size = value < 0 ? -static_cast<uint64_t>(value) : value;
   const std::string sign = value < 0 ? "-" : "";
@@ -63,6 +73,7 @@ std::string describe_event(const profile::Profile& profile, profile::EventId eve
   const profile::Event& kind = profile.events[event];
   std::string text =
       event_prefix(kind) + format_amount(profile::total_value(profile, event), kind.unit);
+  if (kind.is_snapshot()) return text + " live";
   if (profile.duration_ns > 0) text += " in " + format_duration(profile.duration_ns);
   return text;
 }
@@ -72,7 +83,7 @@ std::string abbreviated(std::string_view name, size_t room) {
   std::string text;
   size_t depth = 0;
   for (const char c : name) {
-    if (c == '<' && !text.empty() && !text.ends_with("operator") && !text.ends_with("operator<")) {
+    if (c == '<' && opens_template(text)) {
       ++depth;
     } else if (depth == 0) {
       text += c;
@@ -82,7 +93,8 @@ std::string abbreviated(std::string_view name, size_t room) {
   }
   size_t start = 0;
   for (size_t i = 1; i < text.size() && text.size() - start > room; ++i) {
-    if (text[i - 1] == '/' || std::string_view(text).substr(0, i).ends_with("::")) start = i;
+    const std::string_view before = std::string_view(text).substr(0, i);
+    if (before.ends_with('/') || before.ends_with("::") || before.ends_with(">.")) start = i;
   }
   return text.substr(start);
 }

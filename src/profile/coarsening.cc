@@ -1,38 +1,14 @@
 #include "profile/coarsening.h"
 
-#include <absl/container/flat_hash_map.h>
-
 #include <algorithm>
 #include <bit>
-#include <numeric>
 
 #include "base/clock.h"
-#include "profile/rare_stacks.h"
 #include "profile/subset.h"
+#include "profile/thinning.h"
 
 namespace unspool::profile {
 namespace {
-
-// The heaviest half of `most` threads stay as they are.
-void pool_quiet_threads(Profile& profile, size_t most) {
-  if (profile.threads.size() <= most) return;
-  const std::vector<double> weights = weights_by(profile, &Sample::thread, profile.threads.size());
-  std::vector<ThreadId> ranked(weights.size());
-  std::iota(ranked.begin(), ranked.end(), 0);
-  std::ranges::sort(ranked, std::greater(), [&](ThreadId id) { return weights[id]; });
-
-  std::vector<ThreadId> new_ids(weights.size());
-  absl::flat_hash_map<std::string, ThreadId> pools;
-  for (size_t rank = 0; rank < ranked.size(); ++rank) {
-    const ThreadId id = new_ids[ranked[rank]] = ranked[rank];
-    if (rank < most / 2) continue;
-    std::string name = profile.threads[id].process_name;
-    if (pools.size() + 1 >= most / 2 && !pools.contains(name)) name = "[other processes]";
-    new_ids[id] = pools.try_emplace(name, id).first->second;
-    profile.threads[id] = {.process_name = name, .name = "[other threads]"};
-  }
-  for (Sample& sample : profile.samples) sample.thread = new_ids[sample.thread];
-}
 
 // Joins the samples that are alike and start in one step of time. A step is about `1 / steps` of
 // its age, and zero `steps` makes all of time one.
@@ -67,8 +43,7 @@ void join_samples(Profile& profile, uint64_t steps) {
 
 Profile coarsened(Profile profile, const Quotas& quotas) {
   constexpr uint64_t kFinestSteps = 4096;
-  pool_quiet_threads(profile, quotas.threads);
-  shorten_rare_stacks(profile, quotas);
+  thin_out_stacks(profile, quotas);
   for (uint64_t steps = kFinestSteps; profile.samples.size() > quotas.samples; steps /= 2) {
     join_samples(profile, steps);
     if (steps == 0) break;

@@ -6,9 +6,8 @@
 
 namespace unspool::profile {
 
-// Only as far as the quotas demand: the least active threads become one for each process name, the
-// lightest stacks lose their inner callers to a marker, and samples that are alike and close in
-// time become one, the oldest soonest.
+// Only as far as the quotas demand: light stacks are thinned out, and then samples that are alike
+// and close in time become one, the oldest soonest.
 Profile coarsened(Profile profile, const Quotas& quotas);
 
 }  // namespace unspool::profile

@@ -22,11 +22,11 @@ struct Quotas {
 // Adds up what some stacks of one profile take of the quotas.
 class Footprint {
  public:
-  // A stack that several threads or events have may be counted as so many.
-  void add(const Profile& profile, StackId id, size_t times = 1);
+  void add(const Profile& profile, StackId id);
 
-  // How much of the fullest quota for stacks is used; one is all of it.
-  double share_of(const Quotas& quotas) const;
+  // How much of the fullest quota is used, along with so many samples and threads; one is all of
+  // it.
+  double share_of(const Quotas& quotas, size_t samples, size_t threads) const;
 
  private:
   size_t stacks_ = 0;

@@ -19,9 +19,6 @@ inline std::string truncation_marker(std::string_view reason) {
   return std::string(kTruncationPrefix).append(": ").append(reason).append("]");
 }
 
-// Stands for frames that a live view has let go, to keep within its memory.
-constexpr std::string_view kRareCallers = "[rare callers]";
-
 // What a thread was doing when a sample was taken.
 enum class ThreadState : uint8_t { running, waiting_for_cpu, sleeping, waiting_for_io };
 constexpr size_t kThreadStates = 4;

@@ -8,6 +8,9 @@ namespace unspool::ui {
 
 using namespace profile;
 
+// The room above the quotas keeps coarsening, which rebuilds everything, from being frequent.
+constexpr double kMostOfQuota = 1.4;
+
 SharedProfile::SharedProfile(Profile profile, Stage stage, const Quotas& quotas)
     : status_{.stage = stage, .lasting_samples = profile.samples.size()}, quotas_(quotas) {
   builder_.profile() = std::move(profile);
@@ -17,7 +20,8 @@ void SharedProfile::append(Profile latest) {
   const std::scoped_lock lock(mutex_);
   builder_.take_samples(status_.lasting_samples);
   add(std::move(latest));
-  if (is_over_quotas()) {
+  const Profile& profile = builder_.profile();
+  if (footprint_.share_of(quotas_, profile.samples.size(), profile.threads.size()) > kMostOfQuota) {
     Profile all = std::move(std::exchange(builder_, {}).profile());
     footprint_ = {};
     add(coarsened(std::move(all), quotas_));
@@ -35,12 +39,6 @@ void SharedProfile::add(Profile latest) {
   builder_.merge(latest);
   status_.lasting_samples = profile.samples.size() - snapshot.size();
   for (StackId id = first_new; id < profile.stacks.size(); ++id) footprint_.add(profile, id);
-}
-
-bool SharedProfile::is_over_quotas() const {
-  const Profile& profile = builder_.profile();
-  return footprint_.share_of(quotas_) > 1.5 || 2 * profile.samples.size() > 3 * quotas_.samples ||
-         2 * profile.threads.size() > 3 * quotas_.threads;
 }
 
 void SharedProfile::end() {

@@ -14,14 +14,14 @@ enum class Stage : uint8_t { file, live, ended };
 // The profile on view, which one thread may add to while others read it.
 class SharedProfile {
  public:
-  // A live profile is brought back to these once it is half as large again. With what the views
-  // make of it, it then takes about half of their memory.
+  // A live profile is brought back to these whenever it is well past them. With what the views make
+  // of it, it takes about half of their memory.
   static constexpr profile::Quotas kLiveQuotas{.samples = 400'000,
                                                .threads = 10'000,
                                                .stacks = 100'000,
                                                .frames = 4'000'000,
                                                .locations = 80'000,
-                                               .tree_nodes = 200'000};
+                                               .tree_nodes = 400'000};
 
   struct Status {
     Stage stage = Stage::file;
@@ -49,7 +49,6 @@ class SharedProfile {
 
  private:
   void add(profile::Profile latest);
-  bool is_over_quotas() const;
 
   mutable std::mutex mutex_;
   profile::Builder builder_;

@@ -96,6 +96,7 @@ def test_an_error_is_not_a_regression(unspool):
         (["a", "missing"], "missing"),
         (["a", "a", "a"], "--against"),
         (["a", "bad", "--against", "a"], "leaving it out"),
+        (["a", write("empty.folded"), "--against", "a"], "empty.folded: there are no samples"),
         (["a", "a", "--focus", "nothing"], "no samples"),
         (["a", "a", "--per", "second"], "how long it ran"),
         ([shop.write_wall("wall.pb.gz", [(shop.SERVER, "main", 0, 9)]), "alloc.pb.gz"], "--show"),

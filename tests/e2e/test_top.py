@@ -237,3 +237,17 @@ def test_leaks_shows_what_is_live_now(top, build):
     screen.expect("leaks: 3 MiB live")
     screen.press("q", "wrote out.folded")
     assert Profile.read("out.folded").holding("keeps").weight == 3 << 20
+
+
+@needs.bpf
+def test_a_coarsened_view_keeps_its_total_and_the_file_every_stack(top, build):
+    count = 170_000  # More stacks than a live view keeps.
+    app = build("ever_new_stacks.c")
+    flags = "-e", "syscall:getppid", "--buffer", "64M", "-o", "out.folded"
+    screen = top(*flags, "--", app, count)
+    screen.expect("syscall:getppid: 170,000 .* ENDED")
+    screen.press("5", "the view now has a coarser past")
+    screen.press("q", "wrote out.folded")
+    lines = Path("out.folded").read_text().splitlines()
+    assert len(lines) == count
+    assert all(line.endswith(" 1") for line in lines)

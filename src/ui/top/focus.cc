@@ -22,13 +22,14 @@ std::vector<bool> matching_frames(const FrameTable& frames, const Pattern& patte
 
 }  // namespace
 
-void Focus::show(std::unique_ptr<const Snapshot> snapshot) {
-  if (snapshot_) {
-    cursor_ = snapshot->find(snapshot_->keys[cursor_]);
-    zoom_ = snapshot->find(snapshot_->keys[zoom_]);
-    if (cursor_ == CallTree::kRoot) cursor_ = zoom_;
-  }
-  snapshot_ = std::move(snapshot);
+void Focus::show(const std::function<std::unique_ptr<const Snapshot>()>& make) {
+  const NodeKey cursor = snapshot_ ? snapshot_->keys[cursor_] : 0;
+  const NodeKey zoom = snapshot_ ? snapshot_->keys[zoom_] : 0;
+  snapshot_.reset();
+  snapshot_ = make();
+  cursor_ = snapshot_->find(cursor);
+  zoom_ = snapshot_->find(zoom);
+  if (cursor_ == CallTree::kRoot) cursor_ = zoom_;
   find_matches();
 }
 

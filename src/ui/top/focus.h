@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -13,7 +14,8 @@ class Focus {
  public:
   const Snapshot& snapshot() const { return *snapshot_; }
   const profile::CallTree& tree() const { return snapshot_->tree; }
-  void show(std::unique_ptr<const Snapshot> snapshot);
+  // The last snapshot is let go before the next is made, since each may be large.
+  void show(const std::function<std::unique_ptr<const Snapshot>()>& make);
 
   // The cursor is always at the zoomed node, above it or beneath it.
   profile::NodeId cursor() const { return cursor_; }

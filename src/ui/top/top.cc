@@ -77,10 +77,11 @@ void Top::refresh() {
   // A large profile is refreshed less often, so that it takes a tenth of a CPU at most.
   constexpr uint64_t kRestPerWork = 9;
   const uint64_t started = clock_ns(CLOCK_THREAD_CPUTIME_ID);
-  focus_.show(
-      (frozen_ ? *frozen_ : profile_).read([&](const Profile& profile, const Status& status) {
-        return std::make_unique<Snapshot>(profile, status, query_);
-      }));
+  focus_.show([&] {
+    return (frozen_ ? *frozen_ : profile_).read([&](const Profile& profile, const Status& status) {
+      return std::make_unique<Snapshot>(profile, status, query_);
+    });
+  });
   next_refresh_ = monotonic_ns() + (kRestPerWork * (clock_ns(CLOCK_THREAD_CPUTIME_ID) - started));
 }
 

@@ -153,6 +153,7 @@ TEST(Wording, AbbreviatesTemplatesAndThenScopes) {
   EXPECT_EQ(abbreviated("ns::Map<a::B<c>>::find", 2), "find");
   EXPECT_EQ(abbreviated("std::ostream::operator<<", 12), "operator<<");
   EXPECT_EQ(abbreviated("example.org/a/b.(*T).Run", 11), "b.(*T).Run");
+  EXPECT_EQ(abbreviated("main.<locals>.<lambda>", 11), "<lambda>");
 }
 
 TEST(Gzip, KeepsEverythingOnEitherSideOfItsBuffer) {

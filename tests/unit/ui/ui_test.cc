@@ -54,20 +54,20 @@ TEST(Snapshot, WeighsByMode) {
 }
 
 TEST(SharedProfile, LevelsOffAndKeepsItsTotal) {
-  Quotas quotas = kTwoSamples;
-  quotas.samples = 20;
+  const Quotas quotas{
+      .samples = 80, .threads = 9, .stacks = 40, .frames = 999, .locations = 99, .tree_nodes = 999};
   SharedProfile shared({}, Stage::live, quotas);
   for (int second = 0; second < 300; ++second) {
     shared.append(second_of(fmt::format("main;f{} 1\nmain;steady 2", second), second));
     shared.read([](const Profile& profile, const SharedProfile::Status&) {
-      EXPECT_LE(profile.samples.size(), 30);
-      EXPECT_LE(profile.functions.size(), 14);
+      EXPECT_LE(profile.samples.size(), 112);
+      EXPECT_LE(profile.functions.size(), 57);
     });
   }
   const auto snapshot = snapshot_of(shared);
   EXPECT_EQ(snapshot->total(), 900);
   EXPECT_EQ(snapshot->frames[snapshot->costs.front().frame].name, "steady");
-  EXPECT_EQ(snapshot->costs.front().self, 600);
+  EXPECT_NEAR(snapshot->costs.front().self, 600, 30);
 }
 
 TEST(SharedProfile, ReplacesTheSnapshotOfLiveMemory) {
@@ -102,11 +102,11 @@ TEST(Focus, FollowsItsFrameAsTheTreeChanges) {
   SharedProfile shared({}, Stage::live);
   shared.append(second_of("main;a;x 5\nmain;b;x 1"));
   Focus focus;
-  focus.show(snapshot_of(shared));
+  focus.show([&] { return snapshot_of(shared); });
   focus.set_search("x");
   focus.step_to_match(-1);
   shared.append(second_of("main;c 1\nmain;b;x 90", 1));
-  focus.show(snapshot_of(shared, {.reset_at_ns = kSecond}));
+  focus.show([&] { return snapshot_of(shared, {.reset_at_ns = kSecond}); });
   EXPECT_EQ(focus.snapshot().frame_of(focus.tree()[focus.cursor()].parent).name, "b");
   EXPECT_EQ(focus.matched_weight(), 90);
 }
