@@ -7,6 +7,7 @@
 
 #include "formats/frame_columns.h"
 #include "formats/wording.h"
+#include "profile/builder.h"
 
 namespace unspool::formats {
 namespace {
@@ -17,6 +18,12 @@ Unit unit_of(const Comparison& comparison) { return comparison.profile.events.fr
 
 std::string_view unit_name(const Comparison& comparison) {
   return kUnitNames[static_cast<size_t>(unit_of(comparison))];
+}
+
+// A mean of small counts has a fraction that matters.
+std::string format_mean(double mean, Unit unit) {
+  if (is_count(unit) && mean < 100) return fmt::format("{:.3g}", std::round(100 * mean) / 100);
+  return format_value(std::llround(std::min(mean, 0x1p62)), unit);
 }
 
 std::string describe_runs(const Comparison& comparison) {
@@ -42,13 +49,7 @@ void write_row(const Comparison& comparison, const Changes& changes, const Chang
 
 std::string format_compared(const Comparison& comparison, double amount) {
   if (comparison.basis == Basis::share) return fmt::format("{:.2f}%", amount);
-  const Unit unit = unit_of(comparison);
-  // A mean of small counts has a fraction that matters.
-  const bool is_count = unit == Unit::samples || unit == Unit::events;
-  const std::string text = is_count && amount < 100
-                               ? fmt::format("{:.3g}", std::round(100 * amount) / 100)
-                               : format_value(std::llround(std::min(amount, 0x1p62)), unit);
-  return comparison.basis == Basis::second ? text + "/s" : text;
+  return format_mean(amount, unit_of(comparison)) + (comparison.basis == Basis::second ? "/s" : "");
 }
 
 std::string format_growth(const Comparison& comparison, double growth) {
@@ -61,12 +62,11 @@ std::string describe_comparison(const Comparison& comparison, const Changes& cha
     return fmt::format("{}shares of each side's own total; {}", prefix, describe_runs(comparison));
   }
   const Unit unit = unit_of(comparison);
-  const bool is_count = unit == Unit::samples || unit == Unit::events;
-  return fmt::format("{}{} → {}{}{} ({:+.1f}%); {}", prefix,
-                     format_compared(comparison, changes.total.before),
-                     format_compared(comparison, changes.total.after),
-                     is_count ? fmt::format(" {}", unit_name(comparison)) : "",
-                     comparison.basis == Basis::run ? " in a run" : "",
+  return fmt::format("{}{} → {}{} in a {} ({:+.1f}%); {}", prefix,
+                     format_mean(changes.total.before, unit),
+                     format_mean(changes.total.after, unit),
+                     is_count(unit) ? fmt::format(" {}", unit_name(comparison)) : "",
+                     kBasisNames[static_cast<size_t>(comparison.basis)],
                      changes.relative(changes.total.growth()), describe_runs(comparison));
 }
 

@@ -19,7 +19,7 @@ std::string format_compared(const profile::Comparison& comparison, double amount
 // The same, with its sign.
 std::string format_growth(const profile::Comparison& comparison, double growth);
 
-// "cpu, samples in a run: 4,000 → 5,000 (+25.0%); 5 runs against 5"
+// "cpu: 4,000 → 5,000 samples in a run (+25.0%); 5 runs against 5"
 std::string describe_comparison(const profile::Comparison& comparison,
                                 const profile::Changes& changes);
 

@@ -2,6 +2,7 @@
 #include "formats/json_writer.h"
 #include "formats/tracks.h"
 #include "formats/wording.h"
+#include "profile/builder.h"
 #include "profile/frames.h"
 
 namespace unspool::formats {
@@ -27,7 +28,6 @@ void join_runs(std::vector<Sample>& samples) {
 void write_speedscope(const Profile& profile, EventId shown, const Sink& sink) {
   const FrameTable frames(profile, Granularity::source);
   const Unit unit = profile.events[shown].unit;
-  const bool is_count = unit == Unit::samples || unit == Unit::events;
   JsonWriter json(sink);
   json.open('{').member("$schema", "https://www.speedscope.app/file-format-schema.json");
   json.member("name", profile.title).member("exporter", "unspool@" UNSPOOL_VERSION);
@@ -46,7 +46,7 @@ void write_speedscope(const Profile& profile, EventId shown, const Sink& sink) {
     join_runs(track.samples);
     json.open('{').member("type", "sampled");
     json.member("name", thread_name(profile.threads[track.thread]));
-    json.member("unit", is_count ? "none" : kUnitNames[static_cast<size_t>(unit)]);
+    json.member("unit", is_count(unit) ? "none" : kUnitNames[static_cast<size_t>(unit)]);
     json.member("startValue", 0).member("endValue", track.total);
     json.array("samples", track.samples, [&](const Sample& sample) {
       frames.expand(frames.of_process(sample.thread), profile.stacks[sample.stack], path);

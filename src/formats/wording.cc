@@ -33,7 +33,7 @@ std::string format_value(int64_t value, Unit unit) {
 }
 
 std::string format_amount(int64_t value, Unit unit) {
-  if (unit != Unit::samples && unit != Unit::events) return format_value(value, unit);
+  if (!profile::is_count(unit)) return format_value(value, unit);
   return fmt::format("{} {}{}", format_value(value, unit),
                      unit == Unit::samples ? "sample" : "event", value == 1 ? "" : "s");
 }

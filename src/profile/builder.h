@@ -22,6 +22,8 @@ constexpr std::string_view kAnonymousEvent = "samples";
 // Whether the event's file did not say what it counts, as folded text does not.
 bool is_anonymous(const Event& event);
 
+constexpr bool is_count(Unit unit) { return unit == Unit::samples || unit == Unit::events; }
+
 // Zero if the event does not measure time.
 uint64_t nanoseconds_per_value(const Event& event);
 

@@ -30,10 +30,9 @@ double weight_of_a_draw(const Profile& profile, EventId event) {
   }
   const Event& kind = profile.events[event];
   // perf's folded text weighs each sample by its period, and other tools' counts them.
-  const bool is_count = kind.unit == Unit::samples || kind.unit == Unit::events;
   const bool may_be_periods =
       is_anonymous(kind) && (entries >= kEnoughEntries || kind.decimals != 0);
-  return is_count && !may_be_periods ? 1 : static_cast<double>(lightest);
+  return is_count(kind.unit) && !may_be_periods ? 1 : static_cast<double>(lightest);
 }
 
 }  // namespace

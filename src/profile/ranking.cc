@@ -7,23 +7,26 @@ namespace {
 
 // Every wait ends in the scheduler and a marker, so it is the own cost of the last frame before
 // those.
-FrameId charged_frame(std::span<const FrameId> path, const FrameTable& frames) {
-  if (frames[path.back()].kind == FrameKind::marker) {
-    for (size_t i = path.size(); i-- > 0;) {
-      const FrameKind kind = frames[path[i]].kind;
-      if (kind != FrameKind::marker && kind != FrameKind::kernel) return path[i];
-    }
+FrameId charged_frame(std::span<const LocationId> stack, const FrameTable& frames) {
+  const FrameId innermost = frames.of_location(stack.front()).back();
+  if (frames[innermost].kind != FrameKind::marker) return innermost;
+  for (const LocationId at : stack) {
+    const FrameId frame = frames.of_location(at).back();
+    const FrameKind kind = frames[frame].kind;
+    if (kind != FrameKind::marker && kind != FrameKind::kernel) return frame;
   }
-  return path.back();
+  return innermost;
 }
 
 }  // namespace
 
 std::span<const FrameId> Charger::frames_of(FrameId process, StackId stack, Measure measure) {
-  // A process is not a function, but it is all that is known of a sample without frames.
   const auto locations = profile_.stacks[stack];
+  if (measure == Measure::self && !locations.empty()) {
+    return path_ = {charged_frame(locations, frames_)};
+  }
+  // A process is not a function, but it is all that is known of a sample without frames.
   frames_.expand(locations.empty() ? process : kNoFrame, locations, path_);
-  if (measure == Measure::self && !path_.empty()) path_ = {charged_frame(path_, frames_)};
   ++calls_;
   std::erase_if(
       path_, [&](FrameId frame) { return std::exchange(last_seen_in_[frame], calls_) == calls_; });

@@ -13,6 +13,8 @@ import os
 import shlex
 import shutil
 import tempfile
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -59,11 +61,11 @@ class Guests:
 
     def result(self, test):
         __tracebackhide__ = True
-        if test not in self._jobs:
-            self._boot(*_boot_of(test))
+        if not self._jobs:
+            self._boot_all()
         folder, machine = self._jobs[test]
         if not (folder / ".status").exists():
-            raise AssertionError(f"the script did not finish: {machine}")
+            raise AssertionError(f"the script did not finish: {machine.result()}")
         status, *output = (
             (folder / name).read_text(errors="replace") for name in (".status", ".out", ".err")
         )
@@ -71,7 +73,15 @@ class Guests:
             raise AssertionError(f"status {int(status)} in the guest:\n{output[1][-4000:]}")
         return GuestResult(_boot_of(test)[0], folder, *output)
 
-    def _boot(self, kernel, options):
+    def _boot_all(self):
+        """A guest keeps one core busy, so as many run at once as there are cores."""
+        with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+            for (kernel, options), _ in Counter(
+                filter(None, map(_boot_of, self._tests))
+            ).most_common():
+                self._boot(kernel, options, pool)
+
+    def _boot(self, kernel, options, pool):
         shared = Path(tempfile.mkdtemp(dir=self._folder))
         shared.chmod(0o755)
         tests = [test for test in self._tests if _boot_of(test) == (kernel, options)]
@@ -90,7 +100,7 @@ class Guests:
         limit = 120 + SCRIPT_TIMEOUT + 60 * len(tests)
         env = os.environ | {"GUEST_TIMEOUT": str(limit), "GUEST_BOOT_OPTIONS": options}
         command = (ROOT / "tests/guest/run", kernel, "\n".join(lines))
-        machine = run(*command, status=None, timeout=limit + 600, cwd=shared, env=env)
+        machine = pool.submit(run, *command, status=None, timeout=limit + 600, cwd=shared, env=env)
         self._jobs |= {test: (path, machine) for test, path in zip(tests, folders, strict=True)}
 
     def _prepare(self, marker, folder, kernel):
