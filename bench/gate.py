@@ -35,7 +35,7 @@ def record_runs(binary: Path, folder: Path, turns: int, frequency: int) -> dict[
 
 
 def fails(binary: Path, before: list[Path], after: list[Path]) -> bool:
-    command = [binary, "diff", *before, "--against", *after]
+    command: list[str | Path] = [binary, "diff", *before, "--against", *after]
     status = subprocess.run([*command, "--fail-above", "1"], capture_output=True, check=False)
     if status.returncode > 1:
         raise SystemExit(status.stderr.decode())

@@ -64,7 +64,8 @@ def test_static_namesakes_are_two_and_a_body_from_two_files_is_one(unspool, comp
     Path("half.inc").write_text(burn)
     for name in "ab":
         Path(f"{name}.c").write_text(
-            f'__attribute__((noinline)) static void helper(void) {{\n{burn}#include "half.inc"\n}}\n'
+            f"__attribute__((noinline)) static void helper(void) {{\n"
+            f'{burn}#include "half.inc"\n}}\n'
             f"void {name}(void) {{ helper(); }}\n"
         )
     Path("main.c").write_text("void a(void), b(void);\nint main(void) { a(); b(); }\n")

@@ -239,7 +239,7 @@ def test_files_whose_weights_were_scaled_differently_add_up(unspool):
 
 def test_a_large_input_is_not_held_in_memory(unspool):
     small_machine = after("ulimit -v 400000")
-    Path("long.folded").write_text((f"main;{'f' * 1000} 1\n" * 1000))
+    Path("long.folded").write_text(f"main;{'f' * 1000} 1\n" * 1000)
     with open("huge.folded", "wb") as file:
         file.truncate(3 << 30)
     assert "limit of 2 GiB" in unspool.refuses("report", "huge.folded", wrapper=small_machine)
