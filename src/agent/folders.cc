@@ -38,6 +38,8 @@ UniqueFd claim_folder(const fs::path& path) {
     throw Error(ErrorKind::usage, "another agent is using {}", path.string())
         .with_remedy("give each its own folder");
   }
+  // The folder and its parent may be new, and a file is only as safe as the names that lead to it.
+  for (const char* parent : {"..", "../.."}) sync_folder(folder.get(), parent);
   // What OutputFile leaves if it is killed just before it renames.
   std::error_code ignored;
   for (const std::string& name : names_in(path)) {
@@ -59,7 +61,7 @@ std::vector<std::string> names_in(const fs::path& folder) {
 void write_file(const fs::path& path, std::string_view content) {
   OutputFile file = OutputFile::replacing(path);
   file.write(content);
-  file.commit();
+  file.commit_durably();
 }
 
 }  // namespace unspool::agent

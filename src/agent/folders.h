@@ -18,7 +18,7 @@ UniqueFd claim_folder(const std::filesystem::path& path);
 // In order. None if the folder can't be read.
 std::vector<std::string> names_in(const std::filesystem::path& folder);
 
-// The file appears whole or not at all.
+// The file appears whole or not at all, and then outlasts a power cut.
 void write_file(const std::filesystem::path& path, std::string_view content);
 
 // What a file of `size` bytes is likely to take of a disk.

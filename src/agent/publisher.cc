@@ -19,15 +19,15 @@ SymbolDestination store_destination(SymbolStore store, uint64_t most_bytes) {
   store.create();
   return
       [store = std::move(store), most_bytes](const elf::File& object, const elf::File* debug_file,
-                                             const std::stop_token& stop) mutable -> Outcome {
+                                             const std::stop_token& stop) mutable {
         try {
           store.add(object, debug_file, most_bytes, stop);
         } catch (const Error& error) {
           // A failed system call is the store's trouble, and may pass. The rest are this object's.
           if (error.error_number() != 0) throw;
-          return {Outcome::Kind::refused, error.what()};
+          return Outcome{Outcome::Kind::refused, error.what()};
         }
-        return {};
+        return Outcome{};
       };
 }
 
@@ -93,7 +93,9 @@ void Publisher::add_remote_sinks() {
   const auto add_receiver = [&](const std::string& name, const Receiver& receiver, auto make) {
     if (!receiver.url.empty()) add(name, [&] { return make(connect(receiver, name)); });
   };
-  add_receiver("otlp", options_.otlp, make_otlp);
+  add_receiver("otlp", options_.otlp, [this](Endpoint endpoint) {
+    return make_otlp(std::move(endpoint), options_.otlp_dialect);
+  });
   add_receiver("pyroscope", options_.pyroscope, make_pyroscope);
   add_receiver("parca", as_grpc(options_.parca), make_parca);
   if (!options_.codeguru.group.empty())

@@ -24,6 +24,7 @@ struct Receiver {
 
 struct PublisherOptions {
   Receiver otlp;
+  OtlpDialect otlp_dialect;
   Receiver pyroscope;
   Receiver parca;
   CodeGuruOptions codeguru;

@@ -167,6 +167,19 @@ void OutputFile::commit() {
   has_temporary_name_ = false;
 }
 
+void OutputFile::commit_durably() {
+  flush();
+  if (fsync(file_.get()) != 0) throw Error::from_errno("can't write {}", path_);
+  commit();
+  sync_folder(folder_.get(), ".");
+}
+
+void sync_folder(int base, const char* path) {
+  // Opened again, since `base` may be open only as a path. Some file systems can't sync a folder.
+  const UniqueFd folder(openat(base, path, O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  if (folder) fsync(folder.get());
+}
+
 bool is_standard_output(const std::string& path) {
   if (path == "-" || path == "/dev/stdout") return true;
   struct stat named{};

@@ -35,6 +35,8 @@ class OutputFile {
 
   // Gives the file its name. Without this, nothing is left behind.
   void commit();
+  // The same, and waits until both the content and the name would outlast a power cut.
+  void commit_durably();
 
  private:
   OutputFile() = default;
@@ -55,6 +57,9 @@ class OutputFile {
   UniqueFd file_;
   std::string buffer_;
 };
+
+// Waits until the names in a folder, which is found as by openat(), are on the disk.
+void sync_folder(int base, const char* path);
 
 // Whether what is written to `path` would come out on our standard output.
 bool is_standard_output(const std::string& path);

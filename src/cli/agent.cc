@@ -55,7 +55,8 @@ class Agent final : public Command {
       throw Error(ErrorKind::usage, "--kill-switch can't be used with a command")
           .with_remedy("start the command yourself, and give -p or --cgroup");
     }
-    pipeline_.labels.fixed = sinks_.labels();
+    sinks_.default_to_otel_variables(log);
+    pipeline_.labels.fixed = sinks_.labels(log);
     pipeline_.publisher = publisher_options(budget, log);
 
     RunControl control;

@@ -73,7 +73,7 @@ class Record final : public Command {
 
     profile::Profile profile = profiler.take();
     if (publisher) {
-      agent::Labeling({.fixed = sinks_.labels()}, log).complete(profile);
+      agent::Labeling({.fixed = sinks_.labels(log)}, log).complete(profile);
       publisher->publish(profile, profiler.parts().files);
     }
     const std::string summary =

@@ -6,6 +6,7 @@
 #include <array>
 
 #include "agent/labels/labeling.h"
+#include "agent/otel_variables.h"
 #include "base/environment.h"
 #include "base/error.h"
 
@@ -16,6 +17,7 @@ using agent::Access;
 using Text = const std::string&;
 
 constexpr std::array<std::string_view, 4> kRemoteSinks{"otlp", "pyroscope", "parca", "codeguru"};
+constexpr std::string_view kFromVariables = "env";
 
 Syntax::Take store_size(uint64_t& size) {
   return [&size](Text text) {
@@ -26,23 +28,16 @@ Syntax::Take store_size(uint64_t& size) {
 
 uint64_t parse_timeout(Text text) {
   const uint64_t timeout = parse_duration(text);
-  if (timeout >= kMillisecond && timeout <= 3600 * kSecond) return timeout;
+  if (timeout >= kMillisecond && timeout <= agent::Transport::kLongestTimeout) return timeout;
   throw Error(ErrorKind::usage, "{} is not from 1ms to 1h", text);
-}
-
-void add_header(Access& access, Text header) {
-  agent::check_header(header);
-  const std::string name = absl::AsciiStrToLower(header.substr(0, header.find(':') + 1));
-  std::erase_if(access.headers,
-                [&](Text old) { return absl::AsciiStrToLower(old).starts_with(name); });
-  access.headers.push_back(header);
 }
 
 }  // namespace
 
 void SinkFlags::declare(Syntax& syntax) {
-  syntax.option("--otlp", "URL", "Push by OTLP/HTTP to http[s]://, or by gRPC to grpc[s]://",
+  syntax.option("--otlp", "URL", "Push by OTLP to http[s]:// or grpc[s]://; 'env' follows OTEL_*",
                 store(options_.otlp.url));
+  syntax.flag("--otlp-ids", "Also send the ids of processes, threads and CPUs", sends_ids_);
   syntax.option("--pyroscope", "URL", "Push to Pyroscope", store(options_.pyroscope.url));
   syntax.option("--parca", "URL", "Push to Parca", store(options_.parca.url));
   syntax.option("--codeguru", "GROUP", "Push to a profiling group of Amazon CodeGuru",
@@ -80,8 +75,9 @@ void SinkFlags::declare_access(Syntax& syntax) {
   declare_setting(syntax, "--user", "NAME", "Send the token as this user's password",
                   [](Access& access, Text name) { access.user = name; });
   declare_setting(syntax, "--tenant", "ID", "Send the header X-Scope-OrgID",
-                  [](Access& access, Text id) { add_header(access, "X-Scope-OrgID: " + id); });
-  declare_setting(syntax, "--header", "'NAME: VALUE'", "Send another header", add_header);
+                  [](Access& access, Text id) { access.set_header("X-Scope-OrgID: " + id); });
+  declare_setting(syntax, "--header", "'NAME: VALUE'", "Send another header",
+                  [](Access& access, Text header) { access.set_header(header); });
   declare_setting(syntax, "--ca-file", "FILE", "Trust these certificates instead of the system's",
                   [](Access& access, Text path) { access.transport.ca_file = path; });
   declare_setting(syntax, "--cert-file", "FILE", "A client certificate",
@@ -118,12 +114,23 @@ bool SinkFlags::uses(std::string_view sink) const {
 
 bool SinkFlags::is_used() const {
   return uses("") || !options_.folder.empty() || !options_.symbol_store.empty() ||
-         options_.uploads_to_parca || !labels_.empty() || !settings_.empty();
+         options_.uploads_to_parca || sends_ids_ || !labels_.empty() || !settings_.empty();
+}
+
+void SinkFlags::default_to_otel_variables(Log& log) {
+  if (uses("") || !options_.folder.empty() || !agent::asks_for_otlp(own_environment())) return;
+  options_.otlp.url = kFromVariables;
+  log.notice("No sink was given, so profiles go to the OTLP endpoint that the environment names");
+}
+
+profile::Labels SinkFlags::labels(Log& log) const {
+  profile::Labels labels = agent::resource_labels(own_environment(), log);
+  labels.insert(labels.end(), labels_.begin(), labels_.end());
+  return labels;
 }
 
 // What is given for one sink overrides what is given for all.
-Access SinkFlags::access_to(Text sink) const {
-  Access access;
+Access SinkFlags::access_to(Text sink, Access access) const {
   for (Text scope : {std::string(), sink}) {
     const std::string variable =
         scope.empty() ? "UNSPOOL_TOKEN"
@@ -147,10 +154,18 @@ agent::PublisherOptions SinkFlags::options(const symbols::Options& symbols) cons
   };
   for (const Setting& setting : settings_) require(setting.sink, setting.flag);
   if (options_.uploads_to_parca) require("parca", "--upload-symbols");
+  if (sends_ids_) require("otlp", "--otlp-ids");
   if (!options_.spool.empty()) require("", "--spool");
 
   agent::PublisherOptions options = options_;
-  options.otlp.access = access_to("otlp");
+  if (Text url = options_.otlp.url; !url.empty()) {
+    const auto [receiver, dialect] = url == kFromVariables
+                                         ? agent::otlp_exporter(own_environment())
+                                         : agent::otlp_exporter(own_environment(), url);
+    options.otlp = {receiver.url, access_to("otlp", receiver.access)};
+    options.otlp_dialect = dialect;
+    options.otlp_dialect.sends_ids = sends_ids_;
+  }
   options.pyroscope.access = access_to("pyroscope");
   options.parca.access = access_to("parca");
   options.codeguru.transport = access_to("codeguru").transport;

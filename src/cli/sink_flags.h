@@ -17,7 +17,11 @@ class SinkFlags {
   void declare_limits(Syntax& syntax);
 
   bool is_used() const;
-  const profile::Labels& labels() const { return labels_; }
+  // For a command that is there to push. A recording must not leave the machine merely because the
+  // program's own OTEL_* variables are set.
+  void default_to_otel_variables(Log& log);
+  // Those of the flags come last, and so override those of the environment.
+  profile::Labels labels(Log& log) const;
 
   // Throws if a flag is for a sink that is not in use.
   agent::PublisherOptions options(const symbols::Options& symbols) const;
@@ -34,12 +38,13 @@ class SinkFlags {
   void declare_access(Syntax& syntax);
   void declare_setting(Syntax& syntax, const std::string& flag, const std::string& value_name,
                        std::string help, Apply apply);
-  agent::Access access_to(const std::string& sink) const;
+  agent::Access access_to(const std::string& sink, agent::Access access = {}) const;
   bool uses(std::string_view sink) const;
 
   agent::PublisherOptions options_;
   std::vector<Setting> settings_;
   profile::Labels labels_;
+  bool sends_ids_ = false;
 };
 
 }  // namespace unspool::cli

@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "base/clock.h"
@@ -13,6 +15,15 @@ using namespace profile;
 std::string_view thread_state(const Event& event) {
   if (event.name == "off-cpu") return "WAITING";
   return event.name == "wall" ? "WALL_TIME" : "RUNNABLE";
+}
+
+// CodeGuru counts the machines of a fleet by this. AWS's own agent makes up one for each run.
+std::string host_of(const Profile& profile) {
+  for (const Thread& thread : profile.threads) {
+    const auto host = std::ranges::find(thread.labels, "host.name", &Labels::value_type::first);
+    if (host != thread.labels.end()) return host->second;
+  }
+  return fmt::format("{:016x}", profile.capture_id);
 }
 
 }  // namespace
@@ -35,8 +46,8 @@ void write_codeguru(const Profile& profile, EventId shown, const Sink& sink) {
   json.member(state, period_ns == 0 ? 1 : double{kSecond} / static_cast<double>(period_ns)).close();
   json.member("durationInMs", duration_ms);
   json.member("numTimesSampled", count(tree[CallTree::kRoot].total));
-  json.raw(R"("fleetInfo":{"id":"unknown","type":"UNKNOWN"},)"
-           R"("agentInfo":{"type":"unspool","version":")" UNSPOOL_VERSION R"("})");
+  json.key("fleetInfo").open('{').member("id", host_of(profile)).member("type", "UNKNOWN").close();
+  json.raw(R"("agentInfo":{"type":"unspool","version":")" UNSPOOL_VERSION R"("})");
   json.close();
 
   tree.walk(

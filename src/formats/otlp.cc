@@ -47,13 +47,13 @@ class Encoder {
   Encoder(const Profile& profile, const OtlpOptions& options)
       : profile_(profile), options_(options), dictionary_(profile, options.file_hashes) {}
 
-  std::string encode(Samples unsorted) {
+  std::string encode() {
     enum : uint8_t { kResourceProfiles = 1, kDictionary };
     const auto process = [&](const Sample& sample) {
       const Thread& thread = profile_.threads[sample.thread];
       return std::tie(thread.pid, thread.process_name, resource_labels(thread));
     };
-    std::vector<Sample> samples(unsorted.begin(), unsorted.end());
+    std::vector<Sample> samples = profile_.samples;
     std::ranges::sort(samples, {}, [&](const Sample& sample) {
       return std::tuple(process(sample), sample.event, identity(sample), sample.time_ns);
     });
@@ -125,14 +125,17 @@ class Encoder {
     const bool has_period = event.unit == Unit::samples && event.period_ns != 0;
     add_type({message, kSampleType}, has_period ? "samples" : type, unit);
     add_type({message, kPeriodType}, type, has_period ? "nanoseconds" : unit);
-    if (has_period) message.add_uint64(kPeriod, event.period_ns);
+    // Pyroscope knows off_cpu by its having no period, and refuses any other type that has none.
+    if (type != "off_cpu") message.add_uint64(kPeriod, has_period ? event.period_ns : 1);
     // Every timestamp must fall before the end.
     const int64_t last = std::ranges::max(samples, {}, &Sample::time_ns).time_ns;
     message.add_fixed64(kTime, profile_.start_epoch_ns);
     message.add_uint64(kDuration, std::max(profile_.duration_ns, last + 1));
     const Shape shape = shape_of(event, samples);
-    for_each_run(samples, identity,
-                 [&](Samples run) { add_sample({message, kSample}, run, shape); });
+    const auto add = [&](Samples run) { add_sample({message, kSample}, run, shape); };
+    if (shape != Shape::times_and_values) return for_each_run(samples, identity, add);
+    // Pyroscope refuses a Sample that has more than one value.
+    for (const Sample& sample : samples) add({&sample, 1});
   }
 
   std::vector<int32_t> attributes_of(const Sample& sample) {
@@ -174,12 +177,12 @@ class Encoder {
 
 }  // namespace
 
-std::string encode_otlp(const Profile& profile, Samples samples, const OtlpOptions& options) {
-  return Encoder(profile, options).encode(samples);
+std::string encode_otlp(const Profile& profile, const OtlpOptions& options) {
+  return Encoder(profile, options).encode();
 }
 
 void write_otlp(const Profile& profile, EventId /*shown*/, const Sink& sink) {
-  sink(encode_otlp(profile, profile.samples));
+  sink(encode_otlp(profile));
 }
 
 }  // namespace unspool::formats

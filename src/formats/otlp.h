@@ -15,10 +15,8 @@ struct OtlpOptions {
 };
 
 // An ExportProfilesServiceRequest, which is also a ProfilesData, in the layout of OTLP 1.10. It has
-// a resource for each process and holds only what `samples` refer to, so a large profile can be
-// sent in parts.
-std::string encode_otlp(const profile::Profile& profile, std::span<const profile::Sample> samples,
-                        const OtlpOptions& options = {});
+// a resource for each process.
+std::string encode_otlp(const profile::Profile& profile, const OtlpOptions& options = {});
 
 void write_otlp(const profile::Profile& profile, profile::EventId shown, const Sink& sink);
 

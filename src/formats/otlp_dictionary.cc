@@ -43,9 +43,14 @@ Dictionary::Dictionary(const Profile& profile, std::span<const std::string> file
 }
 
 int32_t Dictionary::intern(Table table, const std::string& entry) {
-  const auto [known, added] = indices_[table].try_emplace(entry, indices_[table].size());
-  if (added) pbf_writer(encoded_).add_bytes(table, entry);
-  return known->second;
+  const auto [known, added] = indices_[table].try_emplace(entry);
+  if (!added) return known->second;
+  // Parca reads the function before the one that an index names. Each function is therefore there
+  // twice and is named by its second index, which is right by either reading.
+  const int copies = table == kFunctions && !entry.empty() ? 2 : 1;
+  for (int copy = 0; copy < copies; ++copy) pbf_writer(encoded_).add_bytes(table, entry);
+  sizes_[table] += copies;
+  return known->second = sizes_[table] - 1;
 }
 
 int32_t Dictionary::string(std::string_view text) { return intern(kStrings, printable(text)); }

@@ -50,6 +50,7 @@ class Dictionary {
   std::span<const std::string> file_hashes_;
   std::string encoded_;
   std::array<absl::flat_hash_map<std::string, int32_t>, kStacks + 1> indices_;
+  std::array<int32_t, kStacks + 1> sizes_{};
   absl::flat_hash_map<profile::ObjectId, int32_t> mappings_;
   absl::flat_hash_map<profile::LocationId, int32_t> locations_;
   absl::flat_hash_map<profile::StackId, int32_t> stacks_;

@@ -86,7 +86,7 @@ void Courier::run(const std::stop_token& stop) {
       lock.unlock();
       Sink::Attempt attempt;
       try {
-        attempt = sink_->send(*position->parcel, position->first, stop);
+        attempt = sink_->send(*position->parcel, position->done, stop);
       } catch (const std::exception& error) {
         attempt.outcome = {Kind::failed, error.what()};
       }
@@ -99,9 +99,13 @@ void Courier::run(const std::stop_token& stop) {
 
 void Courier::settle(const Sink::Attempt& attempt) {
   const Outcome& outcome = attempt.outcome;
+  if (attempt.is_damaged) return queue_.drop_damaged(outcome.message);
   ++stats_.requests.at(static_cast<size_t>(outcome.kind));
   if (outcome.kind == Kind::accepted) stats_.delivered += attempt.samples;
-  if (outcome.kind == Kind::refused) stats_.refused += attempt.samples;
+  if (outcome.kind == Kind::refused) {
+    stats_.delivered += attempt.stored;
+    stats_.refused += attempt.samples - attempt.stored;
+  }
   const bool is_done = outcome.kind == Kind::accepted || outcome.kind == Kind::refused;
   queue_.advance(is_done ? attempt.samples : 0);
   if (outcome.kind == Kind::failed) {
@@ -119,21 +123,21 @@ void Courier::settle(const Sink::Attempt& attempt) {
 // The counts make each message differ from the last, which the log would otherwise hold back.
 void Courier::report(const Outcome& outcome) {
   stats_.problem = outcome.is_accepted() ? "" : outcome.message;
-  if (outcome.message.empty()) {
-    if (!std::exchange(has_warned_, false)) return;
-    log_.notice("{}: delivering again; {} samples so far", stats_.sink,
-                format_count(stats_.delivered));
+  if (outcome.kind == Kind::failed) {
+    if (!is_due(next_outage_warning_)) return;
+    log_.warn("{}: {}; trying again, with {} samples waiting and {} delivered", stats_.sink,
+              outcome.message, format_count(queue_.samples()), format_count(stats_.delivered));
     return;
   }
-  if (!is_due(next_warning_)) return;
-  has_warned_ = !outcome.is_accepted();
-  if (outcome.kind == Kind::failed) {
-    log_.warn("{}: {}; trying again, with {} samples waiting", stats_.sink, outcome.message,
-              format_count(queue_.samples()));
-  } else if (outcome.kind == Kind::refused) {
+  if (outcome.is_accepted() && std::exchange(next_outage_warning_, 0) != 0) {
+    log_.notice("{}: delivering again; {} samples so far", stats_.sink,
+                format_count(stats_.delivered));
+  }
+  if (outcome.kind == Kind::refused && is_due(next_refusal_warning_)) {
     log_.warn("{}: {}; {} samples refused so far", stats_.sink, outcome.message,
               format_count(stats_.refused));
-  } else {
+  }
+  if (outcome.is_accepted() && !outcome.message.empty() && is_due(next_remark_)) {
     log_.warn("{}: {}", stats_.sink, outcome.message);
   }
 }

@@ -44,9 +44,10 @@ class Courier {
   Backoff backoff_;
   uint64_t next_try_ = 0;
   uint64_t asked_to_wait_until_ = 0;
-  uint64_t next_warning_ = 0;
+  uint64_t next_outage_warning_ = 0;  // Zero unless there is an outage.
+  uint64_t next_refusal_warning_ = 0;
+  uint64_t next_remark_ = 0;
   uint64_t next_overflow_warning_ = 0;
-  bool has_warned_ = false;
   DeliveryStats stats_;
   std::jthread thread_;
 };

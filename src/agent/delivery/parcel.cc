@@ -17,7 +17,7 @@ namespace {
 
 using namespace profile;
 
-enum Field : uint8_t { kId = 1, kStart, kSamples, kFileHash, kPprof };
+enum Field : uint8_t { kId = 1, kStart, kSamples, kFileHash, kPprof, kChecksum };
 enum HashField : uint8_t { kKey = 1, kHash };
 
 // What tells an object from the others once it has been through pprof.
@@ -52,6 +52,21 @@ std::shared_ptr<const Parcel::Contents> arrange(Profile profile,
       Parcel::Contents{std::move(profile), std::move(hashes)});
 }
 
+// The fields that gzip's own checksum does not cover.
+std::string serialize_header(const Parcel& parcel) {
+  std::string bytes;
+  protozero::pbf_writer message(bytes);
+  message.add_uint64(kId, parcel.id);
+  message.add_uint64(kStart, parcel.start_epoch_ns);
+  message.add_uint64(kSamples, parcel.samples);
+  for (const auto& [key, hash] : parcel.file_hashes) {
+    protozero::pbf_writer entry(message, kFileHash);
+    entry.add_bytes(kKey, key);
+    entry.add_bytes(kHash, hash);
+  }
+  return bytes;
+}
+
 }  // namespace
 
 Parcel Parcel::pack(const Profile& profile, std::span<const elf::FilePtr> files) {
@@ -84,16 +99,10 @@ uint64_t Parcel::memory_bytes() const {
 }
 
 std::string Parcel::serialize() const {
-  std::string bytes;
+  std::string bytes = serialize_header(*this);
+  const std::string checksum = short_hash(bytes);
   protozero::pbf_writer message(bytes);
-  message.add_uint64(kId, id);
-  message.add_uint64(kStart, start_epoch_ns);
-  message.add_uint64(kSamples, samples);
-  for (const auto& [key, hash] : file_hashes) {
-    protozero::pbf_writer entry(message, kFileHash);
-    entry.add_bytes(kKey, key);
-    entry.add_bytes(kHash, hash);
-  }
+  message.add_bytes(kChecksum, checksum);
   message.add_bytes(kPprof, pprof);
   return bytes;
 }
@@ -105,6 +114,9 @@ Parcel Parcel::deserialize(std::string_view bytes) {
   for (const Message& entry : message.messages(kFileHash)) {
     parcel.file_hashes.emplace(entry.text(kKey), entry.text(kHash));
   }
+  // The format's first version has no checksum.
+  const std::string_view checksum = message.text(kChecksum);
+  if (!checksum.empty() && checksum != short_hash(serialize_header(parcel))) return {};
   return parcel;
 }
 

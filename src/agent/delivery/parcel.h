@@ -38,9 +38,16 @@ struct Parcel {
   // Roughly.
   uint64_t memory_bytes() const;
 
-  // For the spool, which takes only packed ones. Damage shows in unpack().
+  // For the spool, which takes only packed ones. Damage gives an empty parcel, or shows in
+  // unpack().
   std::string serialize() const;
   static Parcel deserialize(std::string_view bytes);
+};
+
+// How far a sink has come with a parcel.
+struct Progress {
+  uint64_t samples = 0;  // So many, from the first, are done with.
+  uint64_t parts = 0;    // In so many requests.
 };
 
 using ParcelPtr = std::shared_ptr<const Parcel>;

@@ -1,5 +1,7 @@
 #include "agent/delivery/queue.h"
 
+#include <absl/cleanup/cleanup.h>
+
 #include <algorithm>
 #include <cinttypes>
 #include <cstdio>
@@ -19,9 +21,12 @@ Queue::Queue(QueueLimits limits, Log& log) : limits_(std::move(limits)), log_(lo
   claim_ = claim_folder(limits_.spool);
   for (const std::string& name : names_in(limits_.spool)) {
     Entry entry;
-    const int fields = std::sscanf(name.c_str(), "%" SCNu64 "-%" SCNu64 "-of-%" SCNu64,
-                                   &entry.serial, &entry.done, &entry.samples);
-    if (fields != 3 || path_of(entry).filename() != name || entry.done >= entry.samples) continue;
+    const int fields =
+        std::sscanf(name.c_str(), "%" SCNu64 "-%" SCNu64 "-of-%" SCNu64 "-in-%" SCNu64,
+                    &entry.serial, &entry.done.samples, &entry.samples, &entry.done.parts);
+    if (fields < 3 || path_of(entry).filename() != name || entry.done.samples >= entry.samples) {
+      continue;
+    }
     std::error_code error;
     entry.bytes = disk_bytes(fs::file_size(path_of(entry), error));
     next_serial_ = entry.serial + 1;
@@ -32,12 +37,13 @@ Queue::Queue(QueueLimits limits, Log& log) : limits_(std::move(limits)), log_(lo
 
 // Progress is in the name, so that noting it is one step that a kill can't tear.
 fs::path Queue::path_of(const Entry& entry) const {
-  return fs::path(limits_.spool) /
-         fmt::format("{:012}-{}-of-{}.parcel", entry.serial, entry.done, entry.samples);
+  const std::string parts = entry.done.parts == 0 ? "" : fmt::format("-in-{}", entry.done.parts);
+  return fs::path(limits_.spool) / fmt::format("{:012}-{}-of-{}{}.parcel", entry.serial,
+                                               entry.done.samples, entry.samples, parts);
 }
 
 void Queue::push(const ParcelPtr& parcel) {
-  Entry entry{next_serial_++, parcel->samples, 0, parcel->memory_bytes(), parcel};
+  Entry entry{next_serial_++, parcel->samples, {}, parcel->memory_bytes(), parcel};
   if (claim_) {
     try {
       const std::string bytes = parcel->serialize();
@@ -77,7 +83,7 @@ void Queue::make_room() {
     const auto entry = std::find_if(entries_.begin() + index, entries_.end() - 1, must_go);
     if (entry == entries_.end() - 1) break;
     index = entry - entries_.begin();
-    losses_.overflow += entry->samples - entry->done;
+    losses_.overflow += entry->left();
     remove(entry);
   }
 }
@@ -95,20 +101,31 @@ std::optional<Queue::Position> Queue::front() {
       is_front_in_use_ = true;
       return Position{parcel, entry.done};
     }
-    log_.warn("dropping {}, which is damaged", path_of(entry).string());
-    losses_.damaged += entry.samples - entry.done;
-    remove(entries_.begin());
+    drop_damaged("it is not the profile that was written");
   }
   return std::nullopt;
+}
+
+void Queue::drop_damaged(std::string_view cause) {
+  is_front_in_use_ = false;
+  const Entry& entry = entries_.front();
+  log_.warn("dropping {} samples, since {} is damaged: {}", format_count(entry.left()),
+            path_of(entry).string(), cause);
+  losses_.damaged += entry.left();
+  remove(entries_.begin());
 }
 
 void Queue::advance(uint64_t samples) {
   is_front_in_use_ = false;
   Entry& entry = entries_.front();
-  if (entry.done + samples >= entry.samples) return remove(entries_.begin());
   if (samples == 0) return;
+  // Otherwise a power cut would have these samples sent again.
+  const absl::Cleanup sync = [this] {
+    if (claim_) fsync(claim_.get());
+  };
+  if (samples >= entry.left()) return remove(entries_.begin());
   const fs::path old_path = path_of(entry);
-  entry.done += samples;
+  entry.done = {entry.done.samples + samples, entry.done.parts + 1};
   if (entry.parcel) return;
   const ActAsUser acting(limits_.spool_owner);
   if (std::rename(old_path.c_str(), path_of(entry).c_str()) == 0) return;
@@ -121,13 +138,13 @@ void Queue::advance(uint64_t samples) {
 
 uint64_t Queue::samples() const {
   uint64_t total = 0;
-  for (const Entry& entry : entries_) total += entry.samples - entry.done;
+  for (const Entry& entry : entries_) total += entry.left();
   return total;
 }
 
 uint64_t Queue::samples_in_memory() const {
   uint64_t total = 0;
-  for (const Entry& entry : entries_) total += entry.parcel ? entry.samples - entry.done : 0;
+  for (const Entry& entry : entries_) total += entry.parcel ? entry.left() : 0;
   return total;
 }
 

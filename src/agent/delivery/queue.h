@@ -25,7 +25,7 @@ class Queue {
  public:
   struct Position {
     ParcelPtr parcel;
-    uint64_t first = 0;  // The samples before this one are done with.
+    Progress done;
   };
 
   struct Losses {
@@ -43,6 +43,8 @@ class Queue {
   std::optional<Position> front();
   // Notes that so many more samples of the front are done with, which may be none.
   void advance(uint64_t samples);
+  // Instead of advance(), if the front has turned out to be damaged.
+  void drop_damaged(std::string_view cause);
 
   bool empty() const { return entries_.empty(); }
   bool has_spool() const { return static_cast<bool>(claim_); }
@@ -55,9 +57,11 @@ class Queue {
   struct Entry {
     uint64_t serial = 0;
     uint64_t samples = 0;
-    uint64_t done = 0;
+    Progress done;
     uint64_t bytes = 0;
     ParcelPtr parcel;  // Null if it is in the spool.
+
+    uint64_t left() const { return samples - done.samples; }
   };
   using Entries = std::deque<Entry>;
 

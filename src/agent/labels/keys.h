@@ -25,9 +25,10 @@ constexpr std::string_view kOwnerKind = "k8s.owner.kind";
 constexpr std::string_view kOwner = "k8s.owner.name";
 constexpr std::string_view kPod = "k8s.pod.name";
 constexpr std::string_view kPodUid = "k8s.pod.uid";
+// A process without a file, such as a kernel thread, goes by Thread::process_name instead.
+constexpr std::string_view kProcessName = "process.executable.name";
 
 // A profile keeps these in each Thread's own fields.
-constexpr std::string_view kProcessName = "process.executable.name";
 constexpr std::string_view kPid = "process.pid";
 constexpr std::string_view kThreadName = "thread.name";
 }  // namespace key

@@ -6,6 +6,7 @@
 #include "agent/labels/keys.h"
 #include "agent/labels/pods.h"
 #include "base/error.h"
+#include "base/file.h"
 #include "base/text.h"
 
 namespace unspool::agent {
@@ -20,7 +21,9 @@ Labels machine_labels() {
 }
 
 std::string_view service_of(const Thread& thread) {
-  for (const std::string_view name : {key::kOwner, key::kPod}) {
+  const std::string own_variable = std::string(key::kEnvironmentPrefix) + "OTEL_SERVICE_NAME";
+  for (const std::string_view name :
+       {std::string_view(own_variable), key::kService, key::kOwner, key::kPod}) {
     if (const std::string_view value = label_in(thread.labels, name); !value.empty()) return value;
   }
   // A container's unit is its runtime's, and a user's manager runs anything at all.
@@ -34,11 +37,13 @@ std::string_view service_of(const Thread& thread) {
   return name.empty() || name[0] == '/' ? "unknown_service" : name.substr(0, name.find('/'));
 }
 
-std::string value_for_rule(const Thread& thread, std::string_view name) {
-  if (name == key::kProcessName) return thread.process_name;
-  if (name == key::kThreadName) return thread.name;
-  if (name == key::kPid) return std::to_string(thread.pid);
-  return std::string(label_in(thread.labels, name));
+bool matches_rule(const Thread& thread, const Labels::value_type& rule) {
+  const auto& [name, glob] = rule;
+  if (name == key::kThreadName) return matches_glob(glob, thread.name);
+  if (name == key::kPid) return matches_glob(glob, std::to_string(thread.pid));
+  // People know a script by the name that ps shows, and not by its interpreter's file.
+  if (name == key::kProcessName && matches_glob(glob, thread.process_name)) return true;
+  return matches_glob(glob, std::string(label_in(thread.labels, name)));
 }
 
 }  // namespace
@@ -69,6 +74,8 @@ void Labeling::complete(Profile& profile) {
   const Labels machine = machine_labels();
   for (Thread& thread : profile.threads) {
     for (const auto& [name, value] : machine) set_label(thread.labels, name, value);
+    set_label(thread.labels, key::kProcessName,
+              base_name(label_in(thread.labels, key::kExecutable)));
     if (pods_) pods_->add_labels(thread.labels);
     set_label(thread.labels, key::kService, service_of(thread));
     for (const auto& [name, value] : options_.fixed) set_label(thread.labels, name, value);
@@ -77,9 +84,7 @@ void Labeling::complete(Profile& profile) {
 }
 
 bool Labeling::is_wanted(const Thread& thread) const {
-  const auto matches = [&](const Labels::value_type& rule) {
-    return matches_glob(rule.second, value_for_rule(thread, rule.first));
-  };
+  const auto matches = [&](const Labels::value_type& rule) { return matches_rule(thread, rule); };
   return (options_.includes.empty() || std::ranges::any_of(options_.includes, matches)) &&
          std::ranges::none_of(options_.excludes, matches);
 }

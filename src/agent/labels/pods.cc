@@ -1,6 +1,7 @@
 #include "agent/labels/pods.h"
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/numbers.h>
 
 #include <nlohmann/json.hpp>
 #include <set>
@@ -54,11 +55,26 @@ std::string text(const json& object, const char* name) {
   return value.is_string() ? value.get<std::string>() : "";
 }
 
+// A CronJob names each Job for the minute that it was due, counted from 1970. Empty for other Jobs.
+std::string cron_job_of(const std::string& job) {
+  // A date such as 20260301 is less, and so is not taken for a minute.
+  constexpr uint64_t kMinuteIn2019 = 26'000'000;
+  constexpr uint64_t kMinutesInDay = uint64_t{24} * 60;
+  const size_t dash = job.rfind('-');
+  uint64_t minute = 0;
+  const bool is_due = dash != std::string::npos &&
+                      absl::SimpleAtoi(job.substr(dash + 1), &minute) && minute >= kMinuteIn2019 &&
+                      minute < (epoch_ns() / (60 * kSecond)) + kMinutesInDay;
+  return is_due ? job.substr(0, dash) : "";
+}
+
 Labels labels_of_pod(const json& metadata) {
   Labels labels;
   set_label(labels, key::kPod, text(metadata, "name"));
   set_label(labels, key::kPodUid, text(metadata, "uid"));
   set_label(labels, key::kNamespace, text(metadata, "namespace"));
+  set_label(labels, key::kService,
+            text(member(metadata, "annotations"), "resource.opentelemetry.io/service.name"));
   for (const json& owner : member(metadata, "ownerReferences")) {
     std::string kind = text(owner, "kind");
     std::string name = text(owner, "name");
@@ -69,6 +85,11 @@ Labels labels_of_pod(const json& metadata) {
     if (kind == "ReplicaSet" && name.ends_with(suffix)) {
       kind = "Deployment";
       name.resize(name.size() - suffix.size());
+    }
+    if (const std::string cron_job = cron_job_of(name); kind == "Job" && !cron_job.empty()) {
+      set_label(labels, "k8s.job.name", name);
+      kind = "CronJob";
+      name = cron_job;
     }
     set_label(labels, key::kOwnerKind, kind);
     set_label(labels, key::kOwner, name);

@@ -2,6 +2,7 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/escaping.h>
+#include <absl/strings/match.h>
 #include <absl/strings/str_replace.h>
 
 #include <algorithm>
@@ -55,14 +56,22 @@ std::string_view value_of(std::string_view header) {
   return formats::trim_blanks(header.substr(header.find(':') + 1));
 }
 
+void remove_header(std::vector<std::string>& headers, const std::string& name) {
+  std::erase_if(headers, [&](const std::string& header) {
+    return absl::StartsWithIgnoreCase(header, name + ':');
+  });
+}
+
 }  // namespace
 
-void check_header(std::string_view header) {
+void Access::set_header(const std::string& header) {
   const size_t colon = header.find(':');
   if (colon == 0 || colon == std::string_view::npos || !is_one_word(header.substr(0, colon)) ||
       value_of(header).empty() || std::ranges::any_of(header, absl::ascii_iscntrl)) {
     throw Error(ErrorKind::usage, "a header must be 'Name: value', on one line");
   }
+  remove_header(headers, header.substr(0, colon));
+  headers.push_back(header);
 }
 
 Endpoint::Endpoint(std::string_view url, Access access)
@@ -118,6 +127,7 @@ HttpReply Endpoint::perform(HttpRequest request, const std::stop_token& stop) {
   const bool is_basic = !access_.user.empty();
   const std::string sent = is_basic ? absl::Base64Escape(access_.user + ':' + token) : token;
   if (!token.empty()) {
+    remove_header(request.headers, "Authorization");
     request.headers.push_back(
         fmt::format("Authorization: {} {}", is_basic ? "Basic" : "Bearer", sent));
   }

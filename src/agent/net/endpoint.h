@@ -13,14 +13,14 @@ namespace unspool::agent {
 // How to reach a server, and what to tell it of who we are.
 struct Access {
   Transport transport;
-  std::vector<std::string> headers;  // As check_header() accepts them.
+  std::vector<std::string> headers;  // "Name: value"
   std::string token_file;            // Read for each request, so that it can be rotated.
   std::string token;                 // Without a file.
   std::string user;                  // With one, the token is a password.
-};
 
-// Throws unless `header` is "Name: value" on one line.
-void check_header(std::string_view header);
+  // Replaces any header of its name. Throws unless `header` is "Name: value" on one line.
+  void set_header(const std::string& header);
+};
 
 // A server at a URL. No token or header value gets out of it in a reply's messages.
 class Endpoint {

@@ -6,9 +6,9 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 
 #include "agent/net/message.h"
+#include "agent/net/percent.h"
 #include "base/text.h"
 #include "formats/gzip.h"
 
@@ -30,19 +30,6 @@ enum Code : uint8_t {
   kDataLoss = 15,
 };
 
-std::string percent_decoded(std::string_view text) {
-  std::string result;
-  for (size_t i = 0; i < text.size(); ++i) {
-    uint8_t byte = 0;
-    const char* digits = text.data() + i + 1;
-    const bool is_escape = text[i] == '%' && i + 2 < text.size() &&
-                           std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2;
-    result += is_escape ? static_cast<char>(byte) : text[i];
-    if (is_escape) i += 2;
-  }
-  return result;
-}
-
 // From the google.rpc.RetryInfo among the details of a google.rpc.Status.
 std::optional<uint64_t> retry_delay(const HttpReply& reply) {
   enum : uint8_t { kDetails = 3, kTypeUrl = 1, kValue = 2, kDelay = 1, kSeconds = 1, kNanos = 2 };
@@ -60,13 +47,13 @@ std::optional<uint64_t> retry_delay(const HttpReply& reply) {
 Outcome outcome_of_error(int code, const HttpReply& reply) {
   constexpr std::array kRetried{kCancelled,  kDeadlineExceeded, kAborted,
                                 kOutOfRange, kUnavailable,      kDataLoss};
-  const std::string text = percent_decoded(reply.header("grpc-message").substr(0, 500));
-  const std::string message = fmt::format("gRPC status {}: {}", code, printable(text));
-  if (says_too_large(text)) return {Kind::too_large, message};
+  const std::string text = percent_decoded(reply.header("grpc-message"));
+  const std::string message =
+      fmt::format("gRPC status {}: {}", code, printable(text.substr(0, 500)));
   const std::optional<uint64_t> delay = retry_delay(reply);
   const bool is_retried =
       std::ranges::count(kRetried, code) > 0 || (code == kResourceExhausted && delay);
-  return {is_retried ? Kind::failed : Kind::refused, message, delay.value_or(0)};
+  return in_view_of(text, {is_retried ? Kind::failed : Kind::refused, message, delay.value_or(0)});
 }
 
 }  // namespace

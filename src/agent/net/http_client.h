@@ -17,6 +17,8 @@ namespace unspool::agent {
 
 // The server's certificate is always verified, against the system's roots if there is no `ca_file`.
 struct Transport {
+  static constexpr uint64_t kLongestTimeout = 3600 * kSecond;
+
   std::string ca_file;
   std::string cert_file;
   std::string key_file;

@@ -28,7 +28,8 @@ struct Outcome {
 // Failed connections and the `retried` statuses are worth another try.
 Outcome outcome_of(const HttpReply& reply, std::initializer_list<int> retried);
 
-// Few servers answer 413: most use a general code, and say the rest in words.
-bool says_too_large(std::string_view message);
+// Corrects what a status code suggests by the server's own `words`. Few servers answer 413, and
+// Pyroscope has one code both for limits that pass and for those that last.
+Outcome in_view_of(std::string_view words, Outcome outcome);
 
 }  // namespace unspool::agent

@@ -48,7 +48,13 @@ class CodeGuru final : public Protocol {
     return encoded;
   }
 
-  Outcome post(const Part& part, std::string_view body, const std::stop_token& stop) override {
+  Receipt post(const Part& part, std::string_view body, const std::stop_token& stop) override {
+    // The service would add any other count to its time on the CPU.
+    if (const profile::Event& event = part.profile.events[part.samples[0].event];
+        event.unit != profile::Unit::nanoseconds && event.period_ns == 0) {
+      return {{Outcome::Kind::refused,
+               fmt::format("CodeGuru shows only time, so {} is not sent to it", event.name)}};
+    }
     const AwsCredentials credentials = credentials_.get(stop);
     const std::string& token = credentials.session_token;
     HttpRequest request{
@@ -60,7 +66,7 @@ class CodeGuru final : public Protocol {
     HttpReply reply = endpoint_.perform(std::move(request), stop);
     // To a wrong signature, AWS replies with the request as it would have signed it.
     if (!token.empty()) absl::StrReplaceAll({{token, "[hidden]"}}, &reply.body);
-    return outcome_of(reply, {429, 500, 502, 503, 504});
+    return {outcome_of(reply, {429, 500, 502, 503, 504})};
   }
 
  private:

@@ -1,3 +1,4 @@
+#include "agent/sinks/fitting.h"
 #include "agent/sinks/protocol.h"
 #include "agent/sinks/series.h"
 
@@ -16,7 +17,8 @@ class Parca final : public Protocol {
     Encoded encoded;
     protozero::pbf_writer request(encoded.body);
     request.add_bool(kNormalized, true);
-    for (const Series& series : series_of(part)) {
+    // Parca drops the labels of samples.
+    for (const Series& series : series_of(profile_of(part).profile, ThreadNames::on_series)) {
       protozero::pbf_writer message(request, kSeries);
       {
         protozero::pbf_writer label_set(message, kLabelSet);
@@ -28,8 +30,8 @@ class Parca final : public Protocol {
     return encoded;
   }
 
-  Outcome post(const Part& /*part*/, std::string_view body, const std::stop_token& stop) override {
-    return endpoint_.call(kMethod, body, stop).outcome;
+  Receipt post(const Part& /*part*/, std::string_view body, const std::stop_token& stop) override {
+    return {endpoint_.call(kMethod, body, stop).outcome};
   }
 
  private:

@@ -46,7 +46,7 @@ class FolderSink final : public Sink {
     }
   }
 
-  Attempt send(const Parcel& parcel, uint64_t /*first*/, const std::stop_token& /*stop*/) override {
+  Attempt send(const Parcel& parcel, Progress /*done*/, const std::stop_token& /*stop*/) override {
     const ActAsUser acting(owner_);
     while (!sizes_.empty() && bytes_ + disk_bytes(parcel.pprof.size()) > most_bytes_) {
       const auto oldest = sizes_.extract(sizes_.begin());

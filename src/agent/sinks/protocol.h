@@ -1,8 +1,10 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "agent/delivery/sink.h"
 #include "agent/net/endpoint.h"
@@ -14,7 +16,14 @@ struct Part {
   const profile::Profile& profile;
   std::span<const std::string> file_hashes;
   std::span<const profile::Sample> samples;
-  std::string id;  // A UUID, the same each time that this part is tried.
+  std::string id;       // A UUID, the same each time that this part is tried.
+  uint64_t number = 0;  // Zero for an event's first part, and different for each of its others.
+};
+
+// What became of a part.
+struct Receipt {
+  Outcome outcome;
+  std::vector<size_t> stored;  // Indices of the samples that arrived, if not all did.
 };
 
 // A receiver's wire format and rules.
@@ -28,10 +37,17 @@ class Protocol {
   virtual ~Protocol() = default;
 
   virtual Encoded encode(const Part& part) const = 0;
-  virtual Outcome post(const Part& part, std::string_view body, const std::stop_token& stop) = 0;
+  virtual Receipt post(const Part& part, std::string_view body, const std::stop_token& stop) = 0;
 };
 
-std::unique_ptr<Protocol> make_otlp(Endpoint endpoint);
+struct OtlpDialect {
+  std::optional<std::string> path;  // After the URL. By default OTLP's own, if the URL has none.
+  bool compresses = true;
+  bool sends_ids = false;  // Of processes, threads and CPUs.
+};
+constexpr const char* kOtlpPath = "/v1development/profiles";
+std::unique_ptr<Protocol> make_otlp(Endpoint endpoint, OtlpDialect dialect);
+
 std::unique_ptr<Protocol> make_pyroscope(Endpoint endpoint);
 std::unique_ptr<Protocol> make_parca(Endpoint endpoint);
 

@@ -1,10 +1,39 @@
+#include <absl/strings/match.h>
+
 #include "agent/hashes.h"
+#include "agent/sinks/fitting.h"
 #include "agent/sinks/protocol.h"
 #include "agent/sinks/series.h"
 #include "base/error.h"
 
 namespace unspool::agent {
 namespace {
+
+std::vector<Series> series_in(const Part& part) {
+  profile::Profile profile = profile_of(part).profile;
+  forget_ids(profile);
+  set_apart_in_time(profile, part.number);
+  protect_frames(profile);
+  return series_of(profile, ThreadNames::on_samples);
+}
+
+std::string id_of_series(const Part& part, size_t index) {
+  return uuid_from(fmt::format("{} {}", part.id, index));
+}
+
+// Pyroscope judges each series by itself: it stores the good ones, and names the others by id.
+std::vector<size_t> stored_despite(const std::string& error, const Part& part) {
+  // The exception is a file that is too large to read, which has no id yet.
+  if (!absl::StrContains(error, " and id ") || absl::StrContains(error, "payload size")) return {};
+  std::vector<size_t> stored;
+  size_t index = 0;
+  for (const Series& series : series_in(part)) {
+    if (absl::StrContains(error, id_of_series(part, index++))) continue;
+    stored.insert(stored.end(), series.samples.begin(), series.samples.end());
+  }
+  if (stored.size() == part.samples.size()) stored.clear();  // Those ids were not ours.
+  return stored;
+}
 
 // The Push call rather than /ingest, which files anything with "cpu" in its type as on-CPU time.
 class Pyroscope final : public Protocol {
@@ -20,26 +49,26 @@ class Pyroscope final : public Protocol {
     Encoded encoded;
     protozero::pbf_writer request(encoded.body);
     size_t index = 0;
-    for (Series& series : series_of(part)) {
+    for (Series& series : series_in(part)) {
       // Else it takes some types for running totals, and subtracts the previous profile.
       series.labels["__delta__"] = "false";
       protozero::pbf_writer message(request, kSeries);
       series.write_labels(message, kLabels);
       protozero::pbf_writer sample(message, kSamples);
       sample.add_bytes(kRawProfile, series.pprof);
-      sample.add_string(kId, uuid_from(fmt::format("{} {}", part.id, index++)));
+      sample.add_string(kId, id_of_series(part, index++));
       encoded.unpacked_bytes += series.unpacked_bytes();
     }
     return encoded;
   }
 
-  Outcome post(const Part& /*part*/, std::string_view body, const std::stop_token& stop) override {
+  Receipt post(const Part& part, std::string_view body, const std::stop_token& stop) override {
     const HttpReply reply = endpoint_.perform(
         {.url = "/push.v1.PusherService/Push",
          .headers = {"Content-Type: application/proto", "Connect-Protocol-Version: 1"},
          .body = body},
         stop);
-    return outcome_of(reply, {408, 429, 500, 502, 503, 504});
+    return {outcome_of(reply, {408, 429, 500, 502, 503, 504}), stored_despite(reply.body, part)};
   }
 
  private:

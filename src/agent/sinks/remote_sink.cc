@@ -23,37 +23,55 @@ class RemoteSink final : public Sink {
 
   bool takes_loose_parcels() const override { return true; }
 
-  Attempt send(const Parcel& parcel, uint64_t first, const std::stop_token& stop) override {
-    const uint64_t left = parcel.samples - first;
+  Attempt send(const Parcel& parcel, Progress done, const std::stop_token& stop) override {
     if (!contents_ || unpacked_id_ != parcel.id) {
       try {
         contents_ = parcel.unpack();
       } catch (const Error& error) {
-        return {{Kind::refused, fmt::format("a queued profile is damaged: {}", error.what())},
-                left};
+        return {.outcome = {Kind::refused, error.what()}, .is_damaged = true};
       }
       unpacked_id_ = parcel.id;
+      is_stored_.assign(parcel.samples, false);
     }
-    Attempt attempt = post_next(first, stop);
+    const uint64_t left = parcel.samples - done.samples;
+    Attempt attempt = post_next(done, stop);
     adjust_window(attempt, left);
-    if (attempt.samples == left && attempt.outcome.is_accepted()) contents_.reset();
+    attempt.stored = std::count(is_stored_.begin() + done.samples,
+                                is_stored_.begin() + done.samples + attempt.samples, true);
+    const Kind kind = attempt.outcome.kind;
+    if (attempt.samples == left && (kind == Kind::accepted || kind == Kind::refused)) {
+      contents_.reset();
+    }
     return attempt;
   }
 
  private:
-  Attempt post_next(uint64_t first, const std::stop_token& stop) {
-    auto samples = std::span<const Sample>(contents_->profile.samples).subspan(first);
-    samples = {samples.begin(),
-               std::ranges::upper_bound(samples, samples[0].event, {}, &Sample::event)};
+  Attempt post_next(Progress done, const std::stop_token& stop) {
+    const std::vector<Sample>& all = contents_->profile.samples;
+    const size_t first = done.samples;
+    const auto [event_begin, event_end] =
+        std::ranges::equal_range(all, all[first].event, {}, &Sample::event);
+    // The spool's first format does not count parts.
+    const uint64_t number = event_begin == all.begin() + first ? 0 : std::max(done.parts, 1UL);
     while (true) {
-      samples = samples.first(std::min(samples.size(), window_));
-      const Part part{contents_->profile, contents_->file_hashes, samples,
-                      uuid_from(fmt::format("{} {} {}", unpacked_id_, first, samples.size()))};
-      const Protocol::Encoded encoded = protocol_->encode(part);
-      if (encoded.unpacked_bytes <= most_bytes_ || samples.size() == 1) {
-        return {protocol_->post(part, encoded.body, stop), samples.size()};
+      const size_t count = std::min<size_t>(event_end - all.begin() - first, window_);
+      std::vector<size_t> indices;
+      std::vector<Sample> samples;
+      for (size_t index = first; index < first + count; ++index) {
+        if (is_stored_[index]) continue;
+        indices.push_back(index);
+        samples.push_back(all[index]);
       }
-      window_ = (samples.size() + 1) / 2;
+      if (samples.empty()) return {.samples = count};
+      const Part part{contents_->profile, contents_->file_hashes, samples,
+                      uuid_from(fmt::format("{} {} {}", unpacked_id_, first, count)), number};
+      const Protocol::Encoded encoded = protocol_->encode(part);
+      if (encoded.unpacked_bytes <= most_bytes_ || count == 1) {
+        const Receipt receipt = protocol_->post(part, encoded.body, stop);
+        for (const size_t stored : receipt.stored) is_stored_[indices[stored]] = true;
+        return {receipt.outcome, count};
+      }
+      window_ = (count + 1) / 2;
     }
   }
 
@@ -76,6 +94,8 @@ class RemoteSink final : public Sink {
   uint64_t most_bytes_;
   std::shared_ptr<const Parcel::Contents> contents_;
   uint64_t unpacked_id_ = 0;
+  // By sample: whether it arrived in a request that partly failed, and so must not be sent again.
+  std::vector<bool> is_stored_;
   size_t window_ = kMostSamples;  // The most samples in a request.
   uint32_t accepted_in_a_row_ = 0;
   uint32_t lone_refusals_ = 0;

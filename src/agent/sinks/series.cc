@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "agent/labels/keys.h"
+#include "base/byte_reader.h"
 #include "base/text.h"
 #include "formats/pprof.h"
 #include "profile/subset.h"
@@ -21,32 +22,31 @@ std::string identifier(std::string name) {
   return name;
 }
 
-SeriesLabels labels_of(const Thread& thread, const Event& event) {
+SeriesLabels labels_of(const Thread& thread, const Event& event, ThreadNames thread_names) {
   SeriesLabels labels{{"__name__", event.name == "cpu" ? "process_cpu" : identifier(event.name)}};
   const auto add = [&](std::string_view key, std::string_view value) {
     if (!value.empty()) labels[identifier(std::string(key))] = printable(value);
   };
   add(key::kProcessName, thread.process_name);
+  if (thread_names == ThreadNames::on_series) add(key::kThreadName, thread.name);
   for (const auto& [name, value] : thread.labels) add(name, value);
   return labels;
 }
 
-std::string pprof_of(const Profile& whole, std::span<const Sample> samples) {
+std::string pprof_of(const Profile& whole, std::span<const Sample> samples,
+                     ThreadNames thread_names) {
   Profile profile = subset_of(whole, samples).profile;
-  profile.quality = {};
-  profile.title.clear();
-  profile.events = {whole.events[samples.front().event]};
   profile.events[0].name = identifier(profile.events[0].name);
-  for (Sample& sample : profile.samples) sample.event = 0;
-  for (Thread& thread : profile.threads) thread = {.name = thread.name};
-  // Our addresses are the file's own already. Given a span, Parca would rebase them.
-  for (Object& object : profile.objects) object.start = object.limit = object.file_offset = 0;
+  for (Thread& thread : profile.threads) {
+    thread = {.name = thread_names == ThreadNames::on_samples ? thread.name : ""};
+  }
   std::string pprof;
   formats::write_pprof(profile, 0, formats::append_to(pprof));
   return pprof;
 }
 
 struct Sums {
+  std::vector<size_t> members;
   std::vector<Sample> samples;
   absl::flat_hash_map<std::pair<std::string_view, StackId>, size_t> indices;
 };
@@ -67,25 +67,25 @@ void Series::write_labels(protozero::pbf_writer& message, protozero::pbf_tag_typ
   }
 }
 
-std::vector<Series> series_of(const Part& part) {
+std::vector<Series> series_of(const Profile& profile, ThreadNames thread_names) {
   std::map<SeriesLabels, Sums> by_labels;
-  absl::flat_hash_map<ThreadId, Sums*> by_thread;
-  for (const Sample& sample : part.samples) {
-    const Thread& thread = part.profile.threads[sample.thread];
+  std::vector<Sums*> by_thread(profile.threads.size());
+  for (size_t index = 0; index < profile.samples.size(); ++index) {
+    const Sample& sample = profile.samples[index];
+    const Thread& thread = profile.threads[sample.thread];
     Sums*& sums = by_thread[sample.thread];
-    if (sums == nullptr) sums = &by_labels[labels_of(thread, part.profile.events[sample.event])];
+    if (sums == nullptr) sums = &by_labels[labels_of(thread, profile.events[0], thread_names)];
     const auto [entry, is_new] =
         sums->indices.try_emplace({thread.name, sample.stack}, sums->samples.size());
-    if (is_new) {
-      sums->samples.push_back(
-          {.stack = sample.stack, .thread = sample.thread, .event = sample.event});
-    }
+    if (is_new) sums->samples.push_back({.stack = sample.stack, .thread = sample.thread});
     sums->samples[entry->second].value += sample.value;
+    sums->members.push_back(index);
   }
   std::vector<Series> all;
   all.reserve(by_labels.size());
-  for (const auto& [labels, sums] : by_labels)
-    all.push_back({labels, pprof_of(part.profile, sums.samples)});
+  for (auto& [labels, sums] : by_labels) {
+    all.push_back({labels, pprof_of(profile, sums.samples, thread_names), std::move(sums.members)});
+  }
   return all;
 }
 

@@ -1,3 +1,5 @@
+#include <absl/strings/match.h>
+
 #include <protozero/pbf_writer.hpp>
 
 #include "agent/hashes.h"
@@ -9,6 +11,7 @@ namespace unspool::agent {
 namespace {
 
 using protozero::pbf_writer;
+using Kind = Outcome::Kind;
 
 constexpr uint64_t kMostBytes = 1'000'000'000;  // Parca's limit.
 constexpr int kGnuBuildId = 1;
@@ -17,6 +20,13 @@ std::string method(std::string_view name) {
   return fmt::format("/parca.debuginfo.v1alpha1.DebuginfoService/{}", name);
 }
 
+// The upload that we last began. Parca lets nobody begin another of that file for 15 minutes, so
+// the next try goes on with this one.
+struct Unfinished {
+  std::string build_id;
+  std::string instructions;
+};
+
 // One file's way through the service's four calls.
 class Upload {
  public:
@@ -24,21 +34,31 @@ class Upload {
          const elf::File& file, const std::stop_token& stop)
       : parca_(parca), transport_(transport), build_id_(build_id), file_(file), stop_(stop) {}
 
-  Outcome run() {
-    enum : uint8_t { kShouldUpload = 1, kInstructions = 1, kUploadId = 2, kStrategy, kSignedUrl };
-    enum : uint8_t { kAlreadyExists = 6, kFailedPrecondition = 9, kBySignedUrl = 2 };
+  std::optional<Outcome> run(Unfinished& unfinished) {
+    enum : uint8_t { kShouldUpload = 1, kReason = 2, kInstructions = 1, kFailedPrecondition = 9 };
     if (file_.size() > kMostBytes)
-      return {Outcome::Kind::refused, "it is over Parca's limit of 1 GB"};
+      return Outcome{Kind::refused, "it is over Parca's limit of 1 GB"};
     const GrpcReply asked = ask();
-    if (!asked.outcome.is_accepted() || Message(asked.message).number(kShouldUpload) == 0) {
-      return asked.outcome;
+    if (!asked.outcome.is_accepted()) return asked.outcome;
+    if (const Message answer(asked.message); answer.number(kShouldUpload) != 0) {
+      const GrpcReply begun = begin();
+      if (begun.code == kFailedPrecondition) return std::nullopt;  // Another machine was quicker.
+      if (!begun.outcome.is_accepted()) return begun.outcome;
+      unfinished = {build_id_, std::string(Message(begun.message).text(kInstructions))};
+    } else if (const std::string reason(answer.text(kReason));
+               !absl::StrContains(reason, "in-progress")) {
+      if (!absl::StrContains(reason, "is marked as invalid")) return Outcome{};
+      return Outcome{Kind::refused, "Parca has this file, and finds it invalid"};
     }
-    const GrpcReply begun = begin();
-    // Another machine has it in hand.
-    if (begun.code == kAlreadyExists || begun.code == kFailedPrecondition) return {};
-    if (!begun.outcome.is_accepted()) return begun.outcome;
+    if (unfinished.build_id != build_id_) return std::nullopt;
+    const Outcome outcome = finish(Message(unfinished.instructions));
+    if (outcome.kind != Kind::failed) unfinished = {};
+    return outcome;
+  }
 
-    const Message instructions = Message(begun.message).message(kInstructions);
+ private:
+  Outcome finish(const Message& instructions) {
+    enum : uint8_t { kUploadId = 2, kStrategy, kSignedUrl, kBySignedUrl = 2 };
     const std::string identity = identity_of(instructions.text(kUploadId));
     Outcome sent = instructions.number(kStrategy) == kBySignedUrl
                        ? put(std::string(instructions.text(kSignedUrl)))
@@ -47,7 +67,6 @@ class Upload {
     return parca_.call(method("MarkUploadFinished"), identity, stop_).outcome;
   }
 
- private:
   GrpcReply ask() {
     enum : uint8_t { kBuildId = 1, kHash = 2, kBuildIdType = 5 };
     std::string request;
@@ -93,7 +112,7 @@ class Upload {
   // The URL is an object store's, and carries its own signature: it gets none of our credentials.
   Outcome put(const std::string& url) {
     if (!url.starts_with("https://") && !url.starts_with("http://")) {
-      return {Outcome::Kind::refused, "Parca gave an upload URL that is not HTTP"};
+      return {Kind::refused, "Parca gave an upload URL that is not HTTP"};
     }
     const HttpReply reply = HttpClient({.timeout_ns = transport_.timeout_ns})
                                 .perform({.method = "PUT",
@@ -114,11 +133,12 @@ class Upload {
 }  // namespace
 
 SymbolDestination parca_destination(Endpoint endpoint, const Transport& transport) {
-  return [parca = std::make_shared<Endpoint>(std::move(endpoint)), transport](
-             const elf::File& object, const elf::File* debug_file, const std::stop_token& stop) {
+  return [parca = std::make_shared<Endpoint>(std::move(endpoint)), transport,
+          unfinished = Unfinished()](const elf::File& object, const elf::File* debug_file,
+                                     const std::stop_token& stop) mutable {
     return Upload(*parca, transport, object.build_id(),
                   debug_file != nullptr ? *debug_file : object, stop)
-        .run();
+        .run(unfinished);
   };
 }
 

@@ -2,6 +2,8 @@
 
 #include <pthread.h>
 
+#include <algorithm>
+
 #include "elf/damage.h"
 
 namespace unspool::agent {
@@ -33,7 +35,7 @@ void Shipper::offer(std::span<const elf::FilePtr> files) {
     const auto [entry, is_new] = offered_at_.try_emplace(file->build_id(), now);
     if (!is_new && now - entry->second < kRememberedFor) continue;
     entry->second = now;
-    waiting_.push_back(file);
+    insert({file, now});
   }
   if (!waiting_.empty()) changed_.notify_all();
 }
@@ -55,15 +57,20 @@ ShippingStats Shipper::stats() const {
   return stats;
 }
 
-Outcome Shipper::ship(const elf::File& file, const std::stop_token& stop) {
+void Shipper::insert(Item item) {
+  const auto place = std::ranges::upper_bound(waiting_, item.not_before, {}, &Item::not_before);
+  waiting_.insert(place, std::move(item));
+}
+
+std::optional<Outcome> Shipper::ship(const elf::File& file, const std::stop_token& stop) {
   try {
     // It would take the place of a whole copy with the same build ID.
-    if (const auto cut = elf::find_cut(file)) return {Outcome::Kind::refused, cut->what()};
+    if (const auto cut = elf::find_cut(file)) return Outcome{Outcome::Kind::refused, cut->what()};
     const elf::FilePtr debug_file =
         elf::has_dwarf(file) ? nullptr : debug_files_.find_debug_file(file);
     return destination_(file, debug_file.get(), stop);
   } catch (const std::exception& error) {
-    return {Outcome::Kind::failed, error.what()};
+    return Outcome{Outcome::Kind::failed, error.what()};
   }
 }
 
@@ -74,10 +81,22 @@ void Shipper::run(const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
   while (changed_.wait(lock, stop, [this] { return !waiting_.empty(); }) &&
          !stop.stop_requested()) {
-    const elf::FilePtr file = waiting_.front();
+    Item item = waiting_.front();
+    if (monotonic_ns() < item.not_before) {
+      changed_.wait_for(lock, stop, time_until(item.not_before),
+                        [&] { return waiting_.front().file != item.file; });
+      continue;
+    }
     lock.unlock();
-    const Outcome outcome = ship(*file, stop);
+    const std::optional<Outcome> result = ship(*item.file, stop);
     lock.lock();
+    if (!result) {
+      waiting_.pop_front();
+      item.not_before = monotonic_ns() + item.postponements.next();
+      insert(std::move(item));
+      continue;
+    }
+    const Outcome& outcome = *result;
     const bool may_pass = outcome.kind == Outcome::Kind::failed;
     if (may_pass && ++tries < kMostTries) {
       const std::chrono::nanoseconds wait(
@@ -86,13 +105,14 @@ void Shipper::run(const std::stop_token& stop) {
       continue;
     }
     if (!outcome.is_accepted()) {
-      log_.warn("{}: no symbols for {}: {}", stats_.destination, file->path(), outcome.message);
+      log_.warn("{}: no symbols for {}: {}", stats_.destination, item.file->path(),
+                outcome.message);
     }
     // The others would fail as well.
     const size_t count = may_pass ? waiting_.size() : 1;
     (outcome.is_accepted() ? stats_.shipped : stats_.failed) += count;
     for (size_t i = 0; i < count; ++i, waiting_.pop_front()) {
-      if (may_pass) offered_at_.erase(waiting_.front()->build_id());
+      if (may_pass) offered_at_.erase(waiting_.front().file->build_id());
     }
     tries = 0;
     backoff.reset();

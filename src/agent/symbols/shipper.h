@@ -6,6 +6,7 @@
 #include <deque>
 #include <functional>
 #include <mutex>
+#include <optional>
 #include <span>
 #include <thread>
 
@@ -17,8 +18,9 @@
 
 namespace unspool::agent {
 
-// Takes an object and its separate debug file, which may be null, to where symbols are kept.
-using SymbolDestination = std::function<Outcome(
+// Takes an object and its separate debug file, which may be null, to where symbols are kept. It
+// returns nothing while someone else's upload of that object is under way, which may yet fail.
+using SymbolDestination = std::function<std::optional<Outcome>(
     const elf::File& object, const elf::File* debug_file, const std::stop_token& stop)>;
 
 // By Parca's debuginfo service, which is asked first whether it has the build ID.
@@ -40,15 +42,22 @@ class Shipper {
   ShippingStats stats() const;
 
  private:
+  struct Item {
+    elf::FilePtr file;
+    uint64_t not_before = 0;
+    Backoff postponements;
+  };
+
   void run(const std::stop_token& stop);
-  Outcome ship(const elf::File& file, const std::stop_token& stop);
+  void insert(Item item);
+  std::optional<Outcome> ship(const elf::File& file, const std::stop_token& stop);
 
   SymbolDestination destination_;
   elf::DebugFiles debug_files_;
   Log& log_;
   mutable std::mutex mutex_;
   std::condition_variable_any changed_;
-  std::deque<elf::FilePtr> waiting_;                       // The first stays here until it is done.
+  std::deque<Item> waiting_;  // By `not_before`. The first stays here until it is done.
   absl::flat_hash_map<std::string, uint64_t> offered_at_;  // By build ID.
   ShippingStats stats_;
   std::jthread thread_;

@@ -1,0 +1,22 @@
+#pragma once
+
+// What a profile must become for a server to show it as we would. docs/sinks.md has the rules.
+
+#include "agent/sinks/protocol.h"
+#include "profile/subset.h"
+
+namespace unspool::agent {
+
+// The part as a profile of its own, for any server. Its samples are in the part's order.
+profile::Subset profile_of(const Part& part);
+
+// Pyroscope makes a series of each process, thread and CPU that it can tell apart, up to a limit.
+void forget_ids(profile::Profile& profile);
+
+// Pyroscope takes a second profile of one series and millisecond for a copy, and drops it.
+void set_apart_in_time(profile::Profile& profile, uint64_t part_number);
+
+// Pyroscope leaves out frames without a name, and the inner end of a deep stack.
+void protect_frames(profile::Profile& profile);
+
+}  // namespace unspool::agent
