@@ -23,9 +23,6 @@ jobs:
       - run: apt-get update && apt-get install -y --no-install-recommends ca-certificates git
       - uses: actions/checkout@v4
       - run: git config --global safe.directory "$PWD"
-      - uses: mamba-org/setup-micromamba@v2
-        with:
-          init-shell: none
       - run: .ci/run
 
   package:
