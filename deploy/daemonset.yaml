@@ -65,6 +65,7 @@ spec:
         app.kubernetes.io/name: unspool
     spec:
       serviceAccountName: unspool
+      # To see the host's processes, and through process 1 its cgroups.
       hostPID: true
       nodeSelector:
         kubernetes.io/os: linux

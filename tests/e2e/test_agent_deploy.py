@@ -4,16 +4,14 @@ import contextlib
 import json
 import re
 import shutil
-import signal
 import ssl
 import urllib.request
 
 import pytest
-import yaml
 
 from harness import CACHE, ROOT, needs
-from harness.cgroups import inside, own_cgroup
 from harness.isolation import OWN_PID_NAMESPACE, after, as_nobody
+from harness.node import container_cgroup, daemonset_capabilities, manifests, profile_node
 from harness.processes import Process, run, wait_until
 from harness.receivers import CHAIN, Samples, fetch, free_address, make_certificates
 
@@ -24,10 +22,6 @@ CONTAINER = "0123456789abcdef" * 4
 
 def unit_setting(name):
     return re.search(f"^{name}=(.*)", (DEPLOY / "unspool-agent.service").read_text(), re.M)[1]
-
-
-def manifests():
-    return list(yaml.safe_load_all((DEPLOY / "daemonset.yaml").read_text()))
 
 
 def test_systemd_accepts_the_unit_and_finds_it_confined(binary, folder):
@@ -41,8 +35,7 @@ def test_systemd_accepts_the_unit_and_finds_it_confined(binary, folder):
 @needs.bpf
 def test_the_listed_capabilities_and_config_are_enough(unspool, build):
     capabilities = unit_setting("AmbientCapabilities").replace("CAP_", "").split()
-    context = manifests()[-1]["spec"]["template"]["spec"]["containers"][0]["securityContext"]
-    assert sorted(context["capabilities"]["add"]) == sorted(capabilities)
+    assert sorted(daemonset_capabilities()) == sorted(capabilities)
     roots_own = after(
         f"cp {build('chain.c')} private; chmod 700 private; ./private 60000 private &"
     )
@@ -64,6 +57,17 @@ cd /var/work
 mount -t tmpfs none /usr/local/bin
 cp $U /usr/local/bin/unspool
 cp app /var
+truncate -s 16M /var/disk
+mkfs.ext4 -q /var/disk
+mkdir /var/images /var/container
+mount -o loop /var/disk /var/images
+cp brief /var/images
+# The container has come and gone, with its mounts, before the agent can read a sample of it.
+cat > /var/run-container <<'EOF'
+pkill -STOP -x unspool
+unshare --mount sh -ec 'mount --bind /var/images /var/container; chroot /var/container /brief 800'
+pkill -CONT -x unspool
+EOF
 cp /etc/passwd /etc/group /etc/ld.so.cache /etc/os-release /var/etc
 mount --bind /var/etc /etc
 mount -t tmpfs none /tmp
@@ -75,7 +79,13 @@ echo unspool:x:777: >> /etc/group
 cp deploy/unspool-agent.service /var/units
 cd /var/units
 echo [Unit] | tee sysinit.target > basic.target
-(echo [Service]; echo StandardError=append:/var/agent.log) > unspool-agent.service.d/log.conf
+cat > unspool-agent.service.d/test.conf <<EOF
+[Service]
+StandardError=append:/var/agent.log
+# Without a number to return, a call that the filter forbids kills the agent.
+SystemCallErrorNumber=
+Restart=no
+EOF
 cat > check.service <<EOF
 [Unit]
 Wants=unspool-agent.service
@@ -86,9 +96,10 @@ FailureAction=exit-force
 Type=oneshot
 TimeoutStartSec=90
 ExecStart=sh -c 'until grep -q -e Recording -e error /var/agent.log; do sleep 0.2; done'
-ExecStart=/var/app 2500 /var/app
-ExecStart=sh -c 'pkill -x unspool; until grep -q delivered /var/agent.log; do sleep 0.2; done'
-ExecStart=cp -r /var/agent.log /var/lib/unspool/profiles /var/work
+ExecStart=/var/app 1500 /var/app
+ExecStart=sh -e /var/run-container
+ExecStart=sh -c 'pkill -x unspool && until grep -q delivered /var/agent.log; do sleep 0.2; done'
+ExecStopPost=cp -r /var/agent.log /var/lib/unspool/profiles /var/work
 EOF
 export container=test SYSTEMD_UNIT_PATH=/var/units
 exec /lib/systemd/systemd --unit=check.service --log-target=kmsg
@@ -102,11 +113,38 @@ unshare --pid --fork --mount-proc sh -ec '
 """
 
 
-@pytest.mark.guest(UNDER_SYSTEMD, programs={"app": "chain.c"}, kernels=["6.1"])
+@pytest.mark.guest(
+    UNDER_SYSTEMD, programs={"app": "chain.c", "brief": "chain.c -static"}, kernels=["6.1"]
+)
 def test_systemd_runs_the_unit(guest):
     assert not re.search("warning|perf stack copies", guest.read("agent.log"))
-    hot = Samples.in_folder(guest.folder / "profiles").through(CHAIN)
-    assert hot.values_of("systemd.unit") == {"check.service"}
+    samples = Samples.in_folder(guest.folder / "profiles")
+    assert samples.through(CHAIN).values_of("systemd.unit") == {"check.service"}
+    assert samples.through(CHAIN).values_of("process") == {"app", "brief"}
+    brief = Samples(sample for sample in samples if sample["labels"]["process"] == "brief")
+    assert brief.through(CHAIN).total > 0.8 * brief.total
+
+
+QUALITIES = ["guaranteed", "burstable", "besteffort"]
+
+
+@needs.bpf
+@needs.cgroup2
+@pytest.mark.parametrize("quality", QUALITIES)
+@pytest.mark.parametrize("driver", ["systemd", "cgroupfs"])
+def test_labels_are_right_from_inside_a_pods_cgroup_namespace(unspool, build, driver, quality):
+    def container(quality, pod_digit, digit):
+        pod = "-".join(pod_digit * length for length in (8, 4, 4, 4, 12))
+        return container_cgroup(driver, quality, pod, digit * 64), (None, digit * 64, pod)
+
+    own, sidecar = container(quality, "a", "a"), container(quality, "a", "b")
+    others = [container(each, str(n), str(n)) for n, each in enumerate(QUALITIES)]
+    service = "/system.slice/cron.service", ("cron.service", None, None)
+    expected = dict([own, sidecar, *others, service])
+    labels, _ = profile_node(unspool, build("chain.c"), own[0], expected)
+    for path, facts in expected.items():
+        names = ("process.linux.cgroup", "systemd.unit", "container.id", "k8s.pod.uid")
+        assert tuple(map(labels[path].get, names)) == (path, *facts)
 
 
 class Cluster:
@@ -198,9 +236,7 @@ def start_pod(cluster, name, node):
 @pytest.mark.slow
 @needs.cgroup2
 @pytest.mark.parametrize("is_allowed", [True, False])
-def test_pods_are_labelled_with_the_daemonsets_rights(
-    unspool, build, spawn, folder, cluster, is_allowed
-):
+def test_pods_are_labelled_with_the_daemonsets_rights(unspool, build, folder, cluster, is_allowed):
     token = cluster.send("/api/v1/namespaces/unspool/serviceaccounts/unspool/token", {"spec": {}})
     (folder / "token").write_text(token["status"]["token"] if is_allowed else "revoked")
     shutil.copy(cluster.tls / "ca.pem", folder / "ca.crt")
@@ -209,24 +245,19 @@ def test_pods_are_labelled_with_the_daemonsets_rights(
     name = f"shop-5d9c7-{int(is_allowed)}"
     uid, elsewhere = start_pod(cluster, name, "node-1"), start_pod(cluster, f"far-{name}", "node-2")
 
-    with own_cgroup() as (top, _):
-        flags = ("--kubernetes", "node-1", "--kubernetes-account", ".", "--cgroup", top)
-        agent = unspool.start("agent", "-F", 999, "--dir", "kept", *flags, env=env)
-        agent.wait_until_recording()
-        pod = f"kubepods.slice/kubepods-pod{uid.replace('-', '_')}.slice"
-        for cgroup in (f"{pod}/cri-containerd-{CONTAINER}.scope", f"kubepods/pod{elsewhere}"):
-            spawn(*inside(top / cgroup), build("chain.c"), 50).wait()
-        agent.signal(signal.SIGTERM)
-        agent.wait()
+    # The agent is in that pod too, where the kernel's relative paths leave out the pod's UID.
+    own = container_cgroup("systemd", "burstable", uid, "a" * 64)
+    near = container_cgroup("systemd", "burstable", uid, CONTAINER)
+    far = f"/kubepods/pod{elsewhere}"
+    flags = ("--kubernetes", "node-1", "--kubernetes-account", ".")
+    labels, log = profile_node(unspool, build("chain.c"), own, [near, far], *flags, env=env)
 
-    labels = {
-        s["labels"]["k8s.pod.uid"]: s["labels"] for s in Samples.in_folder("kept").through(CHAIN)
-    }
-    assert "k8s.pod.name" not in labels[elsewhere]
-    assert ("HTTP 401" in agent.stderr) != is_allowed
-    expected = {"container.id": CONTAINER, "k8s.node.name": "node-1"}
+    assert labels[far]["k8s.pod.uid"] == elsewhere
+    assert "k8s.pod.name" not in labels[far]
+    assert ("HTTP 401" in log) != is_allowed
+    expected = {"container.id": CONTAINER, "k8s.pod.uid": uid, "k8s.node.name": "node-1"}
     if is_allowed:
         expected |= {"k8s.pod.name": name, "k8s.namespace.name": "unspool"}
         expected |= {"k8s.container.name": "web", "k8s.owner.kind": "Deployment"}
         expected |= dict.fromkeys(["k8s.owner.name", "k8s.deployment.name", "service.name"], "shop")
-    assert labels[uid].items() >= expected.items()
+    assert labels[near].items() >= expected.items()

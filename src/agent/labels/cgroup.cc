@@ -16,13 +16,9 @@ constexpr size_t kUidLength = 36;
 std::string path_in(std::string_view text) {
   std::string unified;
   std::string legacy;
-  const std::vector<std::string> lines = absl::StrSplit(std::string(text), '\n');
-  for (const std::string& line : lines) {
-    const std::vector<std::string> fields = absl::StrSplit(line, absl::MaxSplits(':', 2));
-    if (fields.size() != 3) continue;
-    if (fields[1].empty()) unified = fields[2];
-    if (fields[1] == "name=systemd" || (fields[1] == "memory" && legacy.empty()))
-      legacy = fields[2];
+  for (const auto& [hierarchy, controllers, path] : parse_memberships(text)) {
+    if (controllers.empty()) unified = path;
+    if (controllers == "name=systemd" || (controllers == "memory" && legacy.empty())) legacy = path;
   }
   return unified.size() > 1 || legacy.empty() ? unified : legacy;
 }
@@ -51,6 +47,19 @@ std::string pod_uid_in(std::string_view name) {
 }
 
 }  // namespace
+
+std::vector<Membership> parse_memberships(std::string_view text) {
+  // Version 2 adds this for a process that outlasts its cgroup, as one that awaits reaping can.
+  constexpr std::string_view kRemoved = " (deleted)";
+  std::vector<Membership> memberships;
+  const std::vector<std::string> lines = absl::StrSplit(std::string(text), '\n');
+  for (std::string line : lines) {
+    if (line.ends_with(kRemoved)) line.resize(line.size() - kRemoved.size());
+    const std::vector<std::string> fields = absl::StrSplit(line, absl::MaxSplits(':', 2));
+    if (fields.size() == 3) memberships.push_back({fields[0], fields[1], fields[2]});
+  }
+  return memberships;
+}
 
 CgroupFacts read_cgroup_facts(std::string_view text) {
   CgroupFacts facts{.path = path_in(text)};

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "agent/labels/cgroup.h"
+#include "agent/labels/cgroup_namespace.h"
 #include "agent/labels/keys.h"
 #include "base/environment.h"
 #include "base/file.h"
@@ -15,12 +16,7 @@ namespace {
 
 using profile::Labels;
 
-std::string read_entry(process::Pid pid, std::string_view name) {
-  return try_read_file(process::proc_path(pid, name)).value_or("");
-}
-
-void label_cgroup(process::Pid pid, Labels& labels) {
-  const CgroupFacts facts = read_cgroup_facts(read_entry(pid, "cgroup"));
+void label_cgroup(const CgroupFacts& facts, Labels& labels) {
   // In version 1, the kernel shows a process that is exiting as being at the root.
   if (facts.path.empty() || (facts.path == "/" && !label_in(labels, key::kCgroup).empty())) return;
   set_label(labels, key::kCgroup, facts.path);
@@ -30,7 +26,8 @@ void label_cgroup(process::Pid pid, Labels& labels) {
 }
 
 void label_variables(process::Pid pid, const std::vector<std::string>& names, Labels& labels) {
-  const Environment entries = parse_environment(read_entry(pid, "environ"));
+  const Environment entries =
+      parse_environment(try_read_file(process::proc_path(pid, "environ")).value_or(""));
   // Not if the process has gone, or has written a title over it as servers do.
   const bool is_whole = std::ranges::all_of(
       entries, [](const std::string& entry) { return absl::StrContains(entry, '='); });
@@ -44,14 +41,15 @@ void label_variables(process::Pid pid, const std::vector<std::string>& names, La
 }  // namespace
 
 decltype(Observers::labels) process_labeler(std::vector<std::string> variables) {
-  return [variables = std::move(variables)](const ProcessInfo& process) {
-    Labels labels = process.labels != nullptr ? *process.labels : Labels();
-    set_label(labels, key::kExecutable, process.executable);
-    label_cgroup(process.pid, labels);
-    if (!variables.empty()) label_variables(process.pid, variables, labels);
-    std::ranges::sort(labels);
-    return labels;
-  };
+  return
+      [variables = std::move(variables), cgroups = CgroupNamespace()](const ProcessInfo& process) {
+        Labels labels = process.labels != nullptr ? *process.labels : Labels();
+        set_label(labels, key::kExecutable, process.executable);
+        label_cgroup(read_cgroup_facts(cgroups.cgroups_of(process.pid)), labels);
+        if (!variables.empty()) label_variables(process.pid, variables, labels);
+        std::ranges::sort(labels);
+        return labels;
+      };
 }
 
 }  // namespace unspool::agent

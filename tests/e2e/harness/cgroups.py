@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 from harness import needs
-from harness.isolation import after
+from harness.isolation import OWN_PID_NAMESPACE, after, with_mounts
 from harness.processes import wait_until
 
 
@@ -25,3 +25,24 @@ def inside(cgroup):
     """A wrapper that runs its command in `cgroup`, which it makes."""
     cgroup.mkdir(parents=True, exist_ok=True)
     return after(f"echo $$ > '{cgroup}/cgroup.procs'")
+
+
+_OWN_CGROUP_MOUNT = [
+    *("unshare", "--cgroup"),
+    *with_mounts("umount --recursive /sys/fs/cgroup; mount -t cgroup2 none /sys/fs/cgroup"),
+]
+
+
+def as_a_node(cgroup):
+    """A wrapper whose command is process 1 of a machine that has `cgroup` for its root."""
+    return [*inside(cgroup), *OWN_PID_NAMESPACE, *_OWN_CGROUP_MOUNT]
+
+
+def at(path):
+    """Under as_a_node, a wrapper that runs its command in the cgroup of that path."""
+    return after(f"mkdir -p /sys/fs/cgroup{path}; echo $$ > /sys/fs/cgroup{path}/cgroup.procs")
+
+
+def as_a_container(path):
+    """The same with a cgroup namespace, and no mount that shows more: a container with hostPID."""
+    return [*at(path), *_OWN_CGROUP_MOUNT]
