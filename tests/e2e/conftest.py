@@ -1,3 +1,4 @@
+import contextlib
 import os
 import shutil
 import signal
@@ -11,6 +12,7 @@ pytest.register_assert_rewrite("harness")
 from harness import ROOT, needs  # noqa: E402
 from harness.browser import browsers, page, session_browsers  # noqa: E402, F401
 from harness.guests import ALL_KERNELS, USUAL_KERNELS, Guests  # noqa: E402
+from harness.ordering import likeliest_failures_first  # noqa: E402
 from harness.processes import Process, wait_until  # noqa: E402
 from harness.programs import Builder  # noqa: E402
 from harness.tool import Tool  # noqa: E402
@@ -18,7 +20,8 @@ from harness.viewer import hurry, show  # noqa: E402, F401
 
 
 def pytest_addoption(parser):
-    parser.addoption("--all-kernels", action="store_true", help="also boot 5.10 and arm64 guests")
+    parser.addoption("--all-kernels", action="store_true", help="also boot arm64 guests")
+    parser.addoption("--changed", default="", help="paths, one a line: what tests them runs first")
 
 
 def pytest_configure():
@@ -42,6 +45,8 @@ def pytest_collection_modifyitems(config, items):
 
     config.hook.pytest_deselected(items=[item for item in items if not is_wanted(item)])
     items[:] = filter(is_wanted, items)
+    failed = config.cache.get("cache/lastfailed", {}) if hasattr(config, "cache") else {}
+    items[:] = likeliest_failures_first(items, failed, config.getoption("--changed").splitlines())
 
 
 @pytest.fixture(scope="session")
@@ -105,9 +110,11 @@ def unspool(binary, folder, session_folder, spawn):
     return Tool(binary, folder, session_folder / "cache", spawn)
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="session", autouse=True)
 def guests(request, session_folder, binary, build):
-    return Guests(request.session.items, session_folder, binary, build)
+    with contextlib.closing(Guests(request.session.items, session_folder, binary, build)) as guests:
+        guests.start()
+        yield guests
 
 
 @pytest.fixture

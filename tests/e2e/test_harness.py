@@ -2,6 +2,7 @@
 
 import pytest
 
+from harness.ordering import distance
 from harness.stacks import Profile, matches
 
 FRAMES = ("_start", "libc.so.6+0x271d0", "main", "f", "f", "g_[i]", "read_[k]")
@@ -34,6 +35,22 @@ def test_check_fails_on_wrong_or_too_few_stacks():
         profile.check("_start; main", at_least=91)
     with pytest.raises(AssertionError):
         profile.check_whole()
+
+
+@pytest.mark.parametrize(
+    ("changed", "expected"),
+    [
+        ("tests/e2e/test_agent_sinks.py", 0),
+        ("src/agent/net/grpc.cc", 1),
+        ("tests/programs/chain.c", 1),
+        ("tests/e2e/harness/receivers.py", 1),
+        ("tests/programs/main.c", 2),
+        ("web/flame.js", 2),
+    ],
+)
+def test_what_a_change_can_affect_is_nearest(changed, expected):
+    text = "from harness.receivers import Samples\nbuild('chain.c')"
+    assert distance("tests/e2e/test_agent_sinks.py", text, [changed]) == expected
 
 
 @pytest.mark.guest("uname -rm; ./app 1; $U --version > version", programs={"app": "chain.c"})

@@ -7,23 +7,27 @@
 The script runs under `bash -e` in a folder of its own, which holds the programs. $U is Unspool,
 and $RECORD is `$U record` writing the files that recording() reads. `kernels=[...]` chooses among
 ALL_KERNELS. `boot="OPTIONS"` boots apart, with those kernel options.
+
+The guests start with the session, and work while the other tests run.
 """
 
 import os
 import shlex
 import shutil
+import signal
 import tempfile
+import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
 from harness import ROOT
-from harness.processes import run
+from harness.processes import Process, wait_until
 from harness.tool import RECORD_TO_FILES, Recording
 
-USUAL_KERNELS = ("6.1", "6.12")
-X86_KERNELS = ("5.10", *USUAL_KERNELS)
+X86_KERNELS = ("5.10", "6.1", "6.12")
+USUAL_KERNELS = X86_KERNELS  # Those that run without --all-kernels.
 ARM64_KERNELS = ("6.1-arm64", "6.12-arm64")
 ALL_KERNELS = (*X86_KERNELS, *ARM64_KERNELS)
 SCRIPT_TIMEOUT = 240
@@ -58,14 +62,33 @@ class Guests:
         self._binary = binary
         self._build = build
         self._jobs = {}  # By test: its folder, and the run of the guest that it was given to.
+        self._errors = {}  # By test: why its programs could not be built.
+        # A guest keeps one core busy. One core is left to the other tests until they are done.
+        cores = len(os.sched_getaffinity(0))
+        self._free_cores = threading.Semaphore(cores - 1)
+        self._has_every_core = False
+        self._pool = ThreadPoolExecutor(cores)
+        self._closing = threading.Event()
+
+    def start(self):
+        """The guest with the most to do goes first."""
+        for (kernel, options), _ in Counter(filter(None, map(_boot_of, self._tests))).most_common():
+            self._boot(kernel, options)
+
+    def close(self):
+        self._closing.set()
+        self._take_last_core()
+        self._pool.shutdown(cancel_futures=True)
 
     def result(self, test):
         __tracebackhide__ = True
-        if not self._jobs:
-            self._boot_all()
+        self._take_last_core()
+        if test in self._errors:
+            raise self._errors[test]
         folder, machine = self._jobs[test]
+        ended = machine.result()
         if not (folder / ".status").exists():
-            raise AssertionError(f"the script did not finish: {machine.result()}")
+            raise AssertionError(f"the script did not finish: {ended}")
         status, *output = (
             (folder / name).read_text(errors="replace") for name in (".status", ".out", ".err")
         )
@@ -73,20 +96,32 @@ class Guests:
             raise AssertionError(f"status {int(status)} in the guest:\n{output[1][-4000:]}")
         return GuestResult(_boot_of(test)[0], folder, *output)
 
-    def _boot_all(self):
-        """A guest keeps one core busy, so as many run at once as there are cores."""
-        with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-            for (kernel, options), _ in Counter(
-                filter(None, map(_boot_of, self._tests))
-            ).most_common():
-                self._boot(kernel, options, pool)
+    def _take_last_core(self):
+        if not self._has_every_core:
+            self._has_every_core = True
+            self._free_cores.release()
 
-    def _boot(self, kernel, options, pool):
+    def _run(self, command, timeout, **options):
+        with self._free_cores:
+            if self._closing.is_set():
+                return None
+            machine = Process(command, **options)
+            try:
+                wait_until(lambda: self._closing.wait(0.2) or not machine.running, "QEMU", timeout)
+            finally:
+                machine.signal(signal.SIGTERM)
+                machine.wait(None)
+            return machine
+
+    def _boot(self, kernel, options):
         shared = Path(tempfile.mkdtemp(dir=self._folder))
         shared.chmod(0o755)
         tests = [test for test in self._tests if _boot_of(test) == (kernel, options)]
         folders = [shared / str(index) for index in range(len(tests))]
         binary = ROOT / "build/arm64/unspool" if kernel in ARM64_KERNELS else self._binary
+        if not binary.exists():
+            self._errors |= dict.fromkeys(tests, AssertionError("run scripts/build arm64"))
+            return
         shutil.copy(binary, shared / "unspool")
         # Files in the guest's own memory are read much faster than the host's.
         lines = [
@@ -94,13 +129,17 @@ class Guests:
             f"export U=/run/unspool RECORD='/run/unspool {' '.join(RECORD_TO_FILES)}'",
         ]
         for test, folder in zip(tests, folders, strict=True):
-            self._prepare(test.get_closest_marker("guest"), folder, kernel)
+            try:
+                self._prepare(test.get_closest_marker("guest"), folder, kernel)
+            except (AssertionError, OSError) as error:
+                self._errors[test] = error
+                continue
             script = f"timeout -k 5 {SCRIPT_TIMEOUT} bash -e .script > .out 2> .err"
             lines.append(f"(set +e; cd {folder.name}; {script}; echo $? > .status)")
         limit = 120 + SCRIPT_TIMEOUT + 60 * len(tests)
         env = os.environ | {"GUEST_TIMEOUT": str(limit), "GUEST_BOOT_OPTIONS": options}
         command = (ROOT / "tests/guest/run", kernel, "\n".join(lines))
-        machine = pool.submit(run, *command, status=None, timeout=limit + 600, cwd=shared, env=env)
+        machine = self._pool.submit(self._run, command, limit + 600, cwd=shared, env=env)
         self._jobs |= {test: (path, machine) for test, path in zip(tests, folders, strict=True)}
 
     def _prepare(self, marker, folder, kernel):
