@@ -93,14 +93,15 @@ def test_go(guest):
     )
 
 
-# The second CPU idles, and the loop device makes a kernel thread work.
+# The second CPU idles, and the loop device makes a kernel thread work. The pauses must leave
+# that CPU some idle time even when a busy host slows the guest down.
 @pytest.mark.guest(
     f"""
     truncate -s 8M /run/disk; disk=$(losetup -f --show /run/disk)
     taskset -c 0 ./app 600000 & app=$!
-    (while :; do dd if=$disk of=/dev/null bs=8M iflag=direct status=none; sleep 0.1; done) & dd=$!
+    (while :; do dd if=$disk of=/dev/null bs=8M iflag=direct status=none; sleep 0.5; done) & dd=$!
     trap 'kill $app $dd' EXIT
-    {RECORD} -a --idle -d 3s
+    {RECORD} -a --idle -d 5s
     """,
     programs={"app": "chain.c"},
     kernels=["5.10", "6.12", "6.12-arm64"],
