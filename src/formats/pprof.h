@@ -8,4 +8,8 @@ namespace unspool::formats {
 // Gzipped pprof that keeps everything in the profile; `shown` is its default sample type.
 void write_pprof(const profile::Profile& profile, profile::EventId shown, const Sink& sink);
 
+// The same for a profile of one event, and with a period even if the event has none. Without one,
+// Parca fails to list any of its profile types.
+void write_pprof_for_server(const profile::Profile& profile, const Sink& sink);
+
 }  // namespace unspool::formats

@@ -28,12 +28,14 @@ bool has_time_column(const Event& event) {
   return event.unit == Unit::samples && event.period_ns != 0;
 }
 
+enum class Period : uint8_t { if_sampled, always };
+
 class PprofWriter {
  public:
   PprofWriter(const Profile& profile, const Sink& sink) : profile_(profile), gzip_(sink) {}
 
-  void write(EventId shown) {
-    write_header(shown);
+  void write(EventId shown, Period period) {
+    write_header(shown, period);
     write_samples();
     write_locations();
     write_functions();
@@ -52,7 +54,7 @@ class PprofWriter {
     message.add_uint64(ValueTypeField::unit, strings_.index(unit));
   }
 
-  void write_header(EventId shown) {
+  void write_header(EventId shown, Period period) {
     bool has_period = false;
     for (const Event& event : profile_.events) {
       first_columns_.push_back(columns_);
@@ -65,9 +67,10 @@ class PprofWriter {
       if (has_time_column(event) || event.unit == Unit::nanoseconds) unit = "nanoseconds";
       if (event.unit == Unit::bytes) unit = "bytes";
       write_value_type(ProfileField::sample_type, event.name, unit);
-      if (has_time_column(event) && !std::exchange(has_period, true)) {
+      const bool gives_period = has_time_column(event) || period == Period::always;
+      if (gives_period && !std::exchange(has_period, true)) {
         write_value_type(ProfileField::period_type, event.name, unit);
-        add_number(out_, ProfileField::period, event.period_ns);
+        add_number(out_, ProfileField::period, has_time_column(event) ? event.period_ns : 1);
       }
     }
     add_number(out_, ProfileField::default_sample_type,
@@ -258,7 +261,11 @@ class PprofWriter {
 }  // namespace
 
 void write_pprof(const Profile& profile, EventId shown, const Sink& sink) {
-  PprofWriter(profile, sink).write(shown);
+  PprofWriter(profile, sink).write(shown, Period::if_sampled);
+}
+
+void write_pprof_for_server(const Profile& profile, const Sink& sink) {
+  PprofWriter(profile, sink).write(0, Period::always);
 }
 
 }  // namespace unspool::formats

@@ -2,6 +2,7 @@
 
 import gzip
 import re
+import shutil
 import signal
 import time
 from pathlib import Path
@@ -10,7 +11,7 @@ import pytest
 
 from harness import needs
 from harness.isolation import with_mounts
-from harness.processes import wait_until
+from harness.processes import run, wait_until
 from harness.receivers import Monitor, Receiver, Samples, Scripted, forward, free_address
 
 pytestmark = needs.bpf
@@ -124,11 +125,34 @@ def test_grpc_codes(unspool, build, spawn, code, is_retried):
     assert "planned fault, 100% sure" in recording.stderr
 
 
-def test_partial_success_is_reported_and_not_sent_again(unspool, build):
-    with Scripted(lambda _: (200, b"\x0a\x0b\x08\x02\x12\x07too old")) as server:
-        recording = unspool.record("--otlp", server.url, "--", build("chain.c"), 20)
-    assert "rejected 2 profiles: too old" in recording.stderr
+def test_a_partial_success_is_counted_and_not_sent_again(unspool, build, folder):
+    """The receiver does not say which profile it rejected, so the larger is counted as lost."""
+    app = build("chain.c")
+    shutil.copy(app, "other")
+    with Scripted(lambda _: (200, b"\x0a\x0b\x08\x01\x12\x07too old")) as server:
+        flags = ("--otlp", server.url, "--dir", "kept", "--", "sh", "-c")
+        recording = unspool.record(*flags, f"{app} 100; ./other 20", status=1)
+    lost = sum(s["value"] for s in Samples.in_folder("kept") if s["labels"]["process"] == "chain")
+    assert "rejected 1 profiles: too old" in recording.stderr
+    assert f"otlp: delivered {kept() - lost} samples, and lost {lost}" in recording.stderr
     assert len(server.requests) == 1
+
+
+@pytest.mark.parametrize("sink", ["--otlp", "--pyroscope"])
+def test_a_web_page_is_no_receipt(unspool, build, sink):
+    with Scripted(lambda _: (200, b"<html>", {"Content-Type": "text/html; charset=utf-8"})) as site:
+        recording = unspool.record(sink, site.url, "--", build("chain.c"), 20, status=1)
+    assert "the reply is a web page" in recording.stderr
+    assert "delivered 0 samples" in recording.stderr
+
+
+def test_each_outage_is_logged(start_agent):
+    statuses = iter([503, 200, 503])
+    with Scripted(lambda _: (next(statuses, 200), b"")) as server:
+        agent, monitor = start_agent("--otlp", server.url)
+        monitor.wait_for("requests_total", 2, sink="otlp", outcome="accepted")
+        stop(agent)
+    assert re.findall("(trying|delivering) again", agent.stderr) == ["trying", "delivering"] * 2
 
 
 @pytest.mark.parametrize("limit", ["413", "the Collector's", "--max-request"])
@@ -179,7 +203,7 @@ def test_the_spool_outlives_a_kill_in_mid_request(unspool, start_agent, spawn, f
     with Scripted(lambda _: hanging.closed.wait() and None) as hanging:
         flags = ("--spool", "spool", "--timeout", "1h", "--kill-switch", "pause")
         agent, monitor = start_agent("--otlp", hanging.url, *flags)
-        monitor.wait_for_profiles(4)
+        monitor.wait_for_profiles(5)
         assert "another agent" in unspool.refuses(
             "agent", *collector.flags, *flags[:2], "--", "true"
         )
@@ -189,18 +213,40 @@ def test_the_spool_outlives_a_kill_in_mid_request(unspool, start_agent, spawn, f
         agent.kill()
     assert hanging.requests
 
-    # What a power cut, and a kill just before a rename, can leave.
-    *_, torn, flipped = sorted(folder.glob("spool/otlp/*"))
+    # What a bad disk, and a kill just before a rename, can leave.
+    *_, torn, flipped, relabelled = sorted(folder.glob("spool/otlp/*"))
+    relabelled.write_bytes(relabelled.read_bytes().replace(b"/chain", b"/chair", 1))
     torn.write_bytes(torn.read_bytes()[:-100])
     flipped.write_bytes(flipped.read_bytes()[:-8] + bytes(8))
     (folder / "spool/otlp/.unspool-0badf00d").write_text("half")
-    damaged = sum(int(path.stem.rpartition("-")[2]) for path in (torn, flipped))
+    damaged = sum(int(path.stem.rpartition("-")[2]) for path in (torn, flipped, relabelled))
 
-    agent, _ = start_agent(*collector.flags, *flags)
+    agent, monitor = start_agent(*collector.flags, *flags)
+    monitor.wait_for("dropped_samples_total", damaged, sink="otlp", reason="damaged")
     stop(agent)
     assert collector.samples().total == kept() - damaged > 0
     assert f"and lost {damaged}" in agent.stderr
     assert not list(folder.glob("spool/otlp/*"))
+
+
+@needs.filesystem("ext4")
+def test_the_spool_outlives_a_power_cut(unspool, start_agent, spawn, folder):
+    """A copy of a mounted disk has only what has been synced to it."""
+    run("mkfs.ext4", "-q", "image", "16M")
+    (folder / "disk").mkdir()
+    flags = ("--otlp", f"http://{(address := free_address())}", "--spool", "disk/new/spool")
+    flags += ("--kill-switch", "pause")
+    agent, monitor = start_agent(*flags, wrapper=with_mounts("mount -o loop,commit=999 image disk"))
+    monitor.wait_for_profiles(4)
+    (folder / "pause").touch()
+    monitor.wait_for("paused")
+    shutil.copy("image", "cut")
+    wait_until(lambda: monitor.value("queued_samples", sink="dir") == 0, "the folder")
+    agent.kill()
+
+    collector = Receiver(spawn, "otlp-http", address=address)
+    stop(start_agent(*flags, wrapper=with_mounts("mount -o loop cut disk"))[0])
+    assert collector.samples().total == kept()
 
 
 def test_kills_while_files_are_written_leave_only_whole_ones(unspool, start_agent, spawn, folder):

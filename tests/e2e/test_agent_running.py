@@ -182,6 +182,7 @@ def test_labels_of_processes_that_have_gone(unspool, build, spawn):
     hot = Samples.in_folder("kept").through(CHAIN)
     common = {"host.name": os.uname().nodename, "os.version": os.uname().release}
     common |= {"process": "chain", "thread": "chain", "process.executable.path": str(app)}
+    common["process.executable.name"] = "chain"
     service, container = (
         {s["labels"]["service.name"]: s["labels"] for s in hot}[n] for n in ("shop", "chain")
     )

@@ -3,7 +3,9 @@
 import base64
 import hashlib
 import json
+import os
 import re
+import shutil
 import struct
 
 import pytest
@@ -12,7 +14,8 @@ from botocore.awsrequest import AWSRequest
 from botocore.credentials import Credentials
 
 from harness import needs
-from harness.receivers import CHAIN, Parca, Receiver, Samples, Scripted, make_certificates
+from harness.parca import StandIn
+from harness.receivers import CHAIN, Receiver, Samples, Scripted, make_certificates
 
 pytestmark = needs.bpf
 
@@ -24,7 +27,7 @@ NO_AWS |= {"AWS_REGION": "", "AWS_DEFAULT_REGION": ""}
 
 
 def start(kind, spawn, folder):
-    return Parca(spawn, folder) if kind == "parca" else Receiver(spawn, kind)
+    return StandIn(spawn, folder) if kind == "parca" else Receiver(spawn, kind)
 
 
 @pytest.mark.parametrize("otlp", ["otlp-http", "otlp-grpc"])
@@ -62,19 +65,17 @@ def test_mappings_have_the_hash_that_devfiler_needs(unspool, build, spawn):
     assert hashes[str(app)] == expected.hexdigest()[:32]
 
 
-def test_off_cpu_time(unspool, spawn):
-    receivers = [Receiver(spawn, "otlp-http"), Receiver(spawn, "pyroscope")]
-    sinks = [flag for receiver in receivers for flag in receiver.flags]
-    unspool.run("agent", *FAST, "-e", "cpu", "-e", "off-cpu", *sinks, "--", "sleep", 0.5)
-    totals = [r.samples().of_type("off_cpu").through("...; *nanosleep*").total for r in receivers]
-    assert totals[0] == totals[1] >= 0.49e9
-
-
-@needs.uprobes
-def test_probe_hits(unspool, build, spawn):
-    pyroscope = Receiver(spawn, "pyroscope")
-    unspool.run("agent", "-e", "uprobe:leaf", *pyroscope.flags, "--", build("chain.c"), 1)
-    assert pyroscope.samples().of_type("uprobe_leaf").through(CHAIN).total == 1
+@pytest.mark.parametrize("has_ids", [False, True])
+def test_otlp_has_ids_only_if_asked(unspool, build, spawn, folder, has_ids):
+    collector = Receiver(spawn, "otlp-http")
+    app = shutil.copy(build("chain.c"), folder / "a-long-name-for-a-program")
+    (folder / "job-12345").symlink_to(app)
+    unspool.record(*collector.flags, *["--otlp-ids"] * has_ids, "--", "./job-12345", 50)
+    hot = collector.samples().through(CHAIN)
+    for label in ("process.pid", "thread.id", "cpu.logical_number"):
+        assert (hot.values_of(label) == {None}) != has_ids
+    assert hot.values_of("thread.name") == {"job-12345" if has_ids else "job-*"}
+    assert hot.values_of("process.executable.name") == {"a-long-name-for-a-program"}
 
 
 def test_record_pushes_once(unspool, build, spawn):
@@ -204,9 +205,21 @@ def test_codeguru(unspool, build, folder, source):
         r"/profilingGroups/my-group/agentProfile\?profileToken=[-0-9a-f]{36}", failed.path
     )
     check_signature(accepted, aws.url, credentials, "eu-west-1")
+    assert json.loads(accepted.body)["agentMetadata"]["fleetInfo"]["id"] == os.uname().nodename
     graph = json.loads(accepted.body)["callgraph"]
     assert samples_under(graph) == recording.profile.weight
     assert samples_under(graph, "leaf") >= 70
+
+
+def test_codeguru_is_sent_only_time(unspool, build):
+    with Scripted(lambda _: (204, b"")) as aws:
+        env = NO_AWS | {"AWS_ENDPOINT_URL_CODEGURUPROFILER": aws.url, "AWS_REGION": "eu-west-1"}
+        env |= {"AWS_ACCESS_KEY_ID": "AKIDEXAMPLE", "AWS_SECRET_ACCESS_KEY": "secret"}
+        flags = ("-e", "cpu", "-e", "page-faults", "--codeguru", "group")
+        recording = unspool.record(*flags, "--", build("chain.c"), 50, env=env, status=1)
+    assert "page-faults is not sent" in recording.stderr
+    [request] = aws.requests
+    assert samples_under(json.loads(request.body)["callgraph"]) == recording.profile.weight
 
 
 @pytest.mark.parametrize(
@@ -220,6 +233,7 @@ def test_codeguru(unspool, build, folder, source):
         ("--otlp http://127.0.0.1:1 --header hunter2", "Name: value"),
         ("--otlp http://127.0.0.1:1 --tenant parca=a", "does nothing without --parca"),
         ("--dir . --upload-symbols", "does nothing without --parca"),
+        ("--dir . --otlp-ids", "does nothing without --otlp"),
         ("--dir /proc/none", "can't write to /proc/none"),
         ("--dir . --label __name__=a", "is not KEY=VALUE"),
         ("--codeguru a/../b", "letters, digits"),

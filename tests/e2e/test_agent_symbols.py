@@ -13,9 +13,10 @@ from itertools import accumulate
 import pytest
 
 from harness import names, needs
+from harness.parca import StandIn
 from harness.processes import run
 from harness.protobuf import read_message, read_varint
-from harness.receivers import CHAIN, Parca, Scripted, fetch
+from harness.receivers import CHAIN, Scripted, fetch
 from harness.stacks import Profile
 
 FAST = ("-F", 499, "--interval", "100ms", "--no-symbols")
@@ -44,7 +45,7 @@ def serve(unspool):
 def test_parca_is_sent_addresses_and_each_object_once(unspool, build, spawn, folder, way):
     app = build("chain.c", "-static")
     with Scripted(lambda _: (200, b"")) as bucket:
-        parca = Parca(spawn, folder, *([bucket.url] if way != "stream" else []))
+        parca = StandIn(spawn, folder, putUrl=way != "stream" and bucket.url)
         for _ in range(2):
             flags = (*FAST, *parca.flags, "--upload-symbols")
             unspool.run("agent", *flags, "--", app, 300, env={"UNSPOOL_TOKEN": "for-parca"})
@@ -65,6 +66,24 @@ def test_parca_is_sent_addresses_and_each_object_once(unspool, build, spawn, fol
     hot = [(frame, value) for frame, value in innermost if 0 <= frame["address"] - start < size]
     assert sum(value for _, value in hot) >= 200
     assert all((f["names"], f["start"], f["ids"]["build_id"]) == ([], 0, own) for f, _ in hot)
+
+
+@needs.bpf
+def test_a_failed_upload_is_taken_up_again(unspool, build, spawn, folder):
+    app = build("chain.c", "-static")
+    parca = StandIn(spawn, folder, failures=1)
+    unspool.record("--no-symbols", *parca.flags, "--upload-symbols", "--", app, 50)
+    assert (folder / build_id(app)).read_bytes() == app.read_bytes()
+
+
+@needs.bpf
+def test_an_unfinished_upload_is_not_taken_for_a_finished_one(unspool, build, spawn, folder):
+    """The second run finds the upload of the first still in progress."""
+    parca = StandIn(spawn, folder, failures=100)
+    flags = ("--no-symbols", *parca.flags, "--upload-symbols", "--flush-timeout", "400ms")
+    for _ in range(2):
+        recording = unspool.record(*flags, "--", build("chain.c", "-static"), 50, status=1)
+        assert "objects did not arrive" in recording.stderr
 
 
 @needs.bpf

@@ -145,10 +145,14 @@ def read_perfetto(path):
 def read_otlp(path, kind="samples"):
     request = parse_strictly(ExportProfilesServiceRequest(), path)
     tables = request.dictionary
-    for _, table in tables.ListFields():
+    for field, table in tables.ListFields():
         entries = [e.encode() if isinstance(e, str) else e.SerializeToString() for e in table]
         assert entries[0] == b""
+        if field.name == "function_table":
+            assert entries[1::2] == entries[2::2], "Parca reads the entry before the right one"
+            entries = entries[::2]
         assert len(set(entries)) == len(entries)
+    assert all(line.function_index % 2 == 0 for at in tables.location_table for line in at.lines)
     stacks = Counter()
     for profile in (p for r in request.resource_profiles for p in r.scope_profiles[0].profiles):
         if tables.string_table[profile.sample_type.type_strindex] != kind:

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"log"
 	"strconv"
 	"strings"
@@ -10,59 +11,98 @@ import (
 
 	"go.opentelemetry.io/collector/component"
 	"go.opentelemetry.io/collector/confmap"
+	"go.opentelemetry.io/collector/confmap/provider/yamlprovider"
 	"go.opentelemetry.io/collector/consumer/xconsumer"
-	"go.opentelemetry.io/collector/pdata/pcommon"
+	"go.opentelemetry.io/collector/exporter"
+	"go.opentelemetry.io/collector/exporter/otlpexporter"
+	"go.opentelemetry.io/collector/exporter/xexporter"
+	"go.opentelemetry.io/collector/featuregate"
+	"go.opentelemetry.io/collector/otelcol"
 	"go.opentelemetry.io/collector/pdata/pprofile"
 	"go.opentelemetry.io/collector/receiver"
 	"go.opentelemetry.io/collector/receiver/otlpreceiver"
-	"go.opentelemetry.io/collector/receiver/xreceiver"
-	metrics "go.opentelemetry.io/otel/metric/noop"
-	traces "go.opentelemetry.io/otel/trace/noop"
-	"go.uber.org/zap"
+	"go.opentelemetry.io/collector/service/telemetry"
 	"google.golang.org/genproto/googleapis/rpc/errdetails"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/types/known/durationpb"
 )
 
-type host struct{}
+type settings = map[string]any
 
-func (host) GetExtensions() map[component.ID]component.Component { return nil }
-
-func startCollector() {
-	protocols := map[string]any{}
+func collectorConfig() []byte {
+	protocols := settings{}
 	if *otlpHTTP != "" {
-		protocols["http"] = map[string]any{"endpoint": *otlpHTTP, "max_request_body_size": *maxBody}
+		protocols["http"] = settings{"endpoint": *otlpHTTP, "max_request_body_size": *maxBody}
 	}
 	if *otlpGRPC != "" {
-		protocols["grpc"] = map[string]any{"endpoint": *otlpGRPC}
+		protocols["grpc"] = settings{"endpoint": *otlpGRPC}
 	}
-	for _, settings := range protocols {
+	for _, protocol := range protocols {
 		if *tlsFolder != "" {
-			settings.(map[string]any)["tls"] = map[string]any{
+			protocol.(settings)["tls"] = settings{
 				"cert_file":      *tlsFolder + "/server.pem",
 				"key_file":       *tlsFolder + "/server.key",
 				"client_ca_file": *tlsFolder + "/ca.pem",
 			}
 		}
 	}
-	factory := otlpreceiver.NewFactory().(xreceiver.Factory)
-	config := factory.CreateDefaultConfig()
-	check(confmap.NewFromStringMap(map[string]any{"protocols": protocols}).Unmarshal(config))
-	consumer, err := xconsumer.NewProfiles(consume)
-	check(err)
-	settings := receiver.Settings{
-		ID: component.NewID(factory.Type()),
-		TelemetrySettings: component.TelemetrySettings{
-			Logger:         zap.NewNop(),
-			MeterProvider:  metrics.NewMeterProvider(),
-			TracerProvider: traces.NewTracerProvider(),
-			Resource:       pcommon.NewResource(),
-		},
+	exporters, used := settings{"print": nil}, []string{"print"}
+	if *forward != "" {
+		// Without a queue, the agent has its answer only when the next server has the profiles.
+		exporters["otlp_grpc"] = settings{"endpoint": *forward, "tls": settings{"insecure": true},
+			"sending_queue": settings{"enabled": false}}
+		used = append(used, "otlp_grpc")
 	}
-	server, err := factory.CreateProfiles(context.Background(), settings, config, consumer)
+	config, err := json.Marshal(settings{
+		"receivers": settings{"otlp": settings{"protocols": protocols}},
+		"exporters": exporters,
+		"service": settings{"pipelines": settings{
+			"profiles": settings{"receivers": []string{"otlp"}, "exporters": used}}},
+	})
 	check(err)
-	check(server.Start(context.Background(), host{}))
+	return config
+}
+
+type printer struct {
+	component.StartFunc
+	component.ShutdownFunc
+	xconsumer.Profiles
+}
+
+func newPrinter(context.Context, exporter.Settings, component.Config) (xexporter.Profiles, error) {
+	consumer, err := xconsumer.NewProfiles(consume)
+	return printer{Profiles: consumer}, err
+}
+
+func components() (factories otelcol.Factories, err error) {
+	noConfig := func() component.Config { return &struct{}{} }
+	factories.Telemetry = telemetry.NewFactory(noConfig)
+	if factories.Receivers, err = otelcol.MakeFactoryMap[receiver.Factory](otlpreceiver.NewFactory()); err != nil {
+		return factories, err
+	}
+	factories.Exporters, err = otelcol.MakeFactoryMap[exporter.Factory](otlpexporter.NewFactory(),
+		xexporter.NewFactory(component.MustNewType("print"), noConfig,
+			xexporter.WithProfiles(newPrinter, component.StabilityLevelAlpha)))
+	return factories, err
+}
+
+// As any distribution of the Collector is made: its service, with a choice of components.
+func startCollector() {
+	check(featuregate.GlobalRegistry().Set("service.profilesSupport", true))
+	collector, err := otelcol.NewCollector(otelcol.CollectorSettings{
+		Factories:               components,
+		DisableGracefulShutdown: true,
+		ConfigProviderSettings: otelcol.ConfigProviderSettings{ResolverSettings: confmap.ResolverSettings{
+			URIs:              []string{"yaml:" + string(collectorConfig())},
+			ProviderFactories: []confmap.ProviderFactory{yamlprovider.NewFactory()},
+		}},
+	})
+	check(err)
+	go func() { check(collector.Run(context.Background())) }()
+	for collector.GetState() != otelcol.StateRunning {
+		time.Sleep(time.Millisecond)
+	}
 }
 
 var requests atomic.Int32
@@ -85,63 +125,12 @@ func nextFault() error {
 	return fault.Err()
 }
 
-type dictionary struct{ pprofile.ProfilesDictionary }
-
-func (d dictionary) text(index int32) string { return d.StringTable().At(int(index)) }
-
-func (d dictionary) attributes(indices pcommon.Int32Slice) map[string]string {
-	result := map[string]string{}
-	for _, index := range indices.All() {
-		attribute := d.AttributeTable().At(int(index))
-		result[d.text(attribute.KeyStrindex())] = attribute.Value().AsString()
-	}
-	return result
-}
-
-func (d dictionary) frames(stack int32) (frames []frame) {
-	for _, index := range d.StackTable().At(int(stack)).LocationIndices().All() {
-		location := d.LocationTable().At(int(index))
-		mapping := d.MappingTable().At(int(location.MappingIndex()))
-		next := frame{[]string{}, location.Address(), d.text(mapping.FilenameStrindex()),
-			mapping.MemoryStart(), d.attributes(mapping.AttributeIndices())}
-		for _, line := range location.Lines().All() {
-			function := d.FunctionTable().At(int(line.FunctionIndex()))
-			next.Names = append(next.Names, d.text(function.NameStrindex()))
-		}
-		frames = append(frames, next)
-	}
-	return frames
-}
-
-func (d dictionary) samples(profile pprofile.Profile, series map[string]string) (samples []sample) {
-	for _, s := range profile.Samples().All() {
-		var total int64
-		for _, value := range s.Values().All() {
-			total += value
-		}
-		if s.Values().Len() == 0 {
-			total = int64(s.TimestampsUnixNano().Len())
-		}
-		samples = append(samples, sample{d.text(profile.SampleType().TypeStrindex()), total, series,
-			d.attributes(s.AttributeIndices()), d.frames(s.StackIndex())})
-	}
-	return samples
-}
-
 func consume(_ context.Context, profiles pprofile.Profiles) error {
 	if err := nextFault(); err != nil {
 		return err
 	}
-	for _, resource := range profiles.ResourceProfiles().All() {
-		series := map[string]string{}
-		for key, value := range resource.Resource().Attributes().All() {
-			series[key] = value.AsString()
-		}
-		for _, scope := range resource.ScopeProfiles().All() {
-			for _, profile := range scope.Profiles().All() {
-				emit(dictionary{profiles.Dictionary()}.samples(profile, series))
-			}
-		}
+	for series, profile := range eachProfile(profiles) {
+		emit(dictionary{profiles.Dictionary()}.samples(profile, series))
 	}
 	return nil
 }

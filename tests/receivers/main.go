@@ -1,5 +1,5 @@
-// Receives profiles with the OpenTelemetry Collector's and Pyroscope's own code, and prints each
-// sample as a line of JSON.
+// An OpenTelemetry Collector, and a stand-in for Pyroscope. Each prints the samples that it keeps,
+// as lines of JSON.
 //
 //	receivers [FLAG...]   serves on loopback, and prints "ready" to standard error
 //	receivers -pprof      converts the pprof file on standard input
@@ -8,10 +8,11 @@ package main
 import (
 	"encoding/json"
 	"flag"
-	"io"
 	"log"
 	"os"
 	"sync"
+
+	"github.com/google/pprof/profile"
 )
 
 type frame struct {
@@ -28,6 +29,7 @@ type sample struct {
 	Series map[string]string `json:"series"` // Of the resource, in OTLP.
 	Labels map[string]string `json:"labels"`
 	Frames []frame           `json:"frames"` // Innermost first.
+	Time   int64             `json:"time"`   // Of its profile.
 }
 
 var (
@@ -37,6 +39,7 @@ var (
 	tlsFolder = flag.String("tls", "", "folder with ca.pem, server.pem and server.key, for OTLP")
 	maxBody   = flag.Int("max-body", 20<<20, "bytes that OTLP/HTTP accepts")
 	faults    = flag.String("faults", "", "gRPC codes to answer OTLP with first: 14,8+delay")
+	forward   = flag.String("forward", "", "gRPC address to which the Collector also exports")
 	convert   = flag.Bool("pprof", false, "convert standard input")
 
 	printing sync.Mutex
@@ -59,11 +62,9 @@ func emit(samples []sample) {
 func main() {
 	flag.Parse()
 	if *convert {
-		data, err := io.ReadAll(os.Stdin)
+		parsed, err := profile.Parse(os.Stdin)
 		check(err)
-		samples, err := readPprof(data, nil)
-		check(err)
-		emit(samples)
+		emit(samplesOf(parsed, nil))
 		return
 	}
 	if *otlpHTTP != "" || *otlpGRPC != "" {

@@ -1,11 +1,13 @@
-// parca.js ADDRESS FOLDER [PUT-URL]: Parca's ingest and upload services, with the messages of Parca's
-// own client package. It prints each call as a line of JSON, and keeps uploads in FOLDER.
+// parca.js ADDRESS FOLDER OPTIONS: Parca's ingest and upload services, with the messages of Parca's
+// own client package. It prints each call as a line of JSON, and keeps uploads in FOLDER. OPTIONS is
+// JSON: `putUrl` has uploads go there, and so many `failures` of Upload come first.
 import fs from "node:fs";
 import * as grpc from "@grpc/grpc-js";
 import { DebuginfoService, UploadInstructions_UploadStrategy as Strategy } from "@parca/client/dist/parca/debuginfo/v1alpha1/debuginfo";
 import { ProfileStoreService } from "@parca/client/dist/parca/profilestore/v1alpha1/profilestore";
 
-const [address, folder, putUrl] = process.argv.slice(2);
+const [address, folder, options] = process.argv.slice(2);
+let { putUrl, failures = 0 } = JSON.parse(options);
 const server = new grpc.Server();
 const print = (entry) => fs.writeSync(1, JSON.stringify(entry) + "\n");
 
@@ -32,15 +34,19 @@ serve(ProfileStoreService, {
   },
 });
 
-const finished = new Set();
+// Why no upload of a build ID is wanted.
+const reasons = new Map();
 serve(DebuginfoService, {
   ShouldInitiateUpload({ request }, reply) {
     print({ call: "ShouldInitiateUpload", ...request });
-    reply(null, { shouldInitiateUpload: !finished.has(request.buildId) });
+    const reason = reasons.get(request.buildId);
+    reply(null, { shouldInitiateUpload: !reason, reason });
   },
   InitiateUpload({ request }, reply) {
     print({ call: "InitiateUpload", ...request, size: Number(request.size) });
     const { buildId } = request;
+    if (reasons.has(buildId)) return reply({ code: grpc.status.FAILED_PRECONDITION });
+    reasons.set(buildId, "A previous upload is still in-progress and not stale yet.");
     const way = putUrl
       ? { uploadStrategy: Strategy.SIGNED_URL, signedUrl: `${putUrl}/${buildId}?signature=secret` }
       : { uploadStrategy: Strategy.GRPC };
@@ -48,13 +54,14 @@ serve(DebuginfoService, {
   },
   async Upload(stream, reply) {
     const [first, ...rest] = await stream.toArray();
+    if (failures-- > 0) return reply({ code: grpc.status.UNAVAILABLE });
     const { info } = first.data;
     fs.writeFileSync(`${folder}/${info.buildId}`, Buffer.concat(rest.map(({ data }) => data.chunkData)));
     print({ call: "Upload", ...info });
     reply(null, { buildId: info.buildId });
   },
   MarkUploadFinished({ request }, reply) {
-    finished.add(request.buildId);
+    reasons.set(request.buildId, "Debuginfo already exists and is not marked as invalid.");
     print({ call: "MarkUploadFinished", ...request });
     reply(null, {});
   },

@@ -180,7 +180,6 @@ std::string_view HttpReply::header(std::string_view name) const {
 std::string HttpReply::summary() const {
   constexpr size_t kMostQuoted = 300;
   if (status == 0) return failure;
-  // OTLP's errors are protobuf, in which the only text is the message.
   std::string text = body.substr(0, kMostQuoted);
   std::ranges::replace_if(text, absl::ascii_iscntrl, ' ');
   absl::RemoveExtraAsciiWhitespace(&text);

@@ -16,6 +16,7 @@ namespace {
 
 using namespace profile;
 
+constexpr std::string_view kContentType = "application/x-protobuf";
 constexpr std::string_view kMethod =
     "/opentelemetry.proto.collector.profiles.v1development.ProfilesService/Export";
 
@@ -63,20 +64,24 @@ class Otlp final : public Protocol {
                                          : Receipt{reply.outcome};
     }
     HttpRequest request{.url = dialect_.path.value_or(endpoint_.has_path() ? "" : kOtlpPath),
-                        .headers = {"Content-Type: application/x-protobuf"},
+                        .headers = {fmt::format("Content-Type: {}", kContentType)},
                         .body = body};
     std::string packed;
     if (dialect_.compresses) {
       request.body = packed = formats::gzip(body);
       request.headers.emplace_back("Content-Encoding: gzip");
     }
-    const HttpReply reply = endpoint_.perform(std::move(request), stop);
+    HttpReply reply = endpoint_.perform(std::move(request), stop);
+    if (!reply.is_success() && reply.header("content-type") == kContentType) {
+      constexpr uint32_t kStatusMessage = 2;
+      reply.body = std::string(Message(reply.body).text(kStatusMessage));
+    }
     const Outcome outcome = outcome_of(reply, {429, 502, 503, 504});
     return outcome.is_accepted() ? read_response(reply.body, part) : Receipt{outcome};
   }
 
  private:
-  // Any server may stand behind a Collector, so the request must suit them all.
+  // The protocol does not tell which server this is, so the request must suit them all.
   Subset fitted(const Part& part) const {
     Subset subset = profile_of(part);
     if (!dialect_.sends_ids) forget_ids(subset.profile);

@@ -41,7 +41,7 @@ std::string pprof_of(const Profile& whole, std::span<const Sample> samples,
     thread = {.name = thread_names == ThreadNames::on_samples ? thread.name : ""};
   }
   std::string pprof;
-  formats::write_pprof(profile, 0, formats::append_to(pprof));
+  formats::write_pprof_for_server(profile, formats::append_to(pprof));
   return pprof;
 }
 

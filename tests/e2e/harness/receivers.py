@@ -1,12 +1,13 @@
 """Servers for the agent to push to, all on loopback, and what arrives at them."""
 
-import base64
 import json
+import re
 import socket
 import subprocess
 import threading
 import urllib.error
 import urllib.request
+from collections import Counter
 from dataclasses import dataclass
 from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -39,7 +40,7 @@ def fetch(url, body=None, headers=None, opener=_direct, method=None):
         return error.code, error.read()
 
 
-def _json_lines(text):
+def json_lines(text):
     return [json.loads(line) for line in text.split("\n")[:-1]]
 
 
@@ -50,7 +51,7 @@ class Samples(list):
     def of_pprof(cls, data, series=None):
         command = [programs() / "receivers", "-pprof"]
         text = subprocess.run(command, input=data, capture_output=True, check=True).stdout.decode()
-        return cls(sample | {"series": series or {}} for sample in _json_lines(text))
+        return cls(sample | {"series": series or {}} for sample in json_lines(text))
 
     @classmethod
     def in_folder(cls, folder):
@@ -70,12 +71,26 @@ class Samples(list):
     def of_type(self, name):
         return Samples(sample for sample in self if sample["type"] == name)
 
+    def totals(self):
+        """By type, thread name and stack, spelled the same whichever way the samples came."""
+
+        def names(frame):
+            return frame["names"] or [f"{Path(frame['object']).name}+{frame['address']:#x}"]
+
+        totals = Counter()
+        for sample in self:
+            labels = sample["labels"] | (sample["series"] or {})
+            thread = next(filter(None, map(labels.get, ("thread", "thread.name", "thread_name"))))
+            stack = tuple(name for frame in sample["frames"] or [] for name in names(frame))
+            totals[re.sub(r"\W", "_", sample["type"]), thread, stack] += sample["value"]
+        return totals
+
     def values_of(self, label):
         return {(sample["labels"] | (sample["series"] or {})).get(label) for sample in self}
 
 
 class Receiver:
-    """The Collector's OTLP receiver ("otlp-http", "otlp-grpc"), or Pyroscope's handler."""
+    """A Collector ("otlp-http", "otlp-grpc"), or the stand-in for Pyroscope ("pyroscope")."""
 
     def __init__(self, spawn, kind, *flags, address=None):
         self.address = address or free_address()
@@ -86,23 +101,7 @@ class Receiver:
         self.process.wait_for_output("ready")
 
     def samples(self):
-        return Samples(_json_lines(self.process.stdout))
-
-
-class Parca:
-    def __init__(self, spawn, uploads, *put_url):
-        address = free_address()
-        self.flags = ("--parca", f"grpc://{address}")
-        self.process = spawn("node", programs() / "parca.cjs", address, uploads, *put_url)
-        self.process.wait_for_output("ready")
-
-    def calls(self, name):
-        return [entry for entry in _json_lines(self.process.stdout) if entry["call"] == name]
-
-    def samples(self):
-        writes = self.calls("WriteRaw")
-        parts = (Samples.of_pprof(base64.b64decode(w["pprof"]), w["series"]) for w in writes)
-        return Samples(sample for part in parts for sample in part)
+        return Samples(json_lines(self.process.stdout))
 
 
 @dataclass

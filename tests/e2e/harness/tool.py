@@ -51,7 +51,7 @@ class Tool:
         self.path = Path(path)
         self.folder = folder
         self._spawn = spawn
-        self.env = {k: v for k, v in os.environ.items() if not k.startswith("SUDO_")}
+        self.env = {k: v for k, v in os.environ.items() if not k.startswith(("SUDO_", "OTEL_"))}
         self.env |= {"DEBUGINFOD_URLS": "", "XDG_CACHE_HOME": str(cache)}
 
     def start(self, *arguments, wrapper=(), env=None, **options) -> Process:

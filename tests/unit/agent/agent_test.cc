@@ -61,6 +61,21 @@ TEST(Pods, FindsOwnersAndStaticPods) {
   EXPECT_THROW(index_pods("{}"), Error);
 }
 
+TEST(Pods, GivesTheRunsOfACronJobOneOwner) {
+  const auto labels_of_job = [](const std::string& name) {
+    return index_pods(R"({"items": [{"metadata": {"uid": "1", "ownerReferences": [
+      {"kind": "Job", "controller": true, "name": ")" +
+                      name + R"("}]}}]})")["1"];
+  };
+  const profile::Labels run = labels_of_job("nightly-report-29541600");
+  EXPECT_EQ(label_in(run, key::kOwner), "nightly-report");
+  EXPECT_EQ(label_in(run, "k8s.cronjob.name"), "nightly-report");
+  EXPECT_EQ(label_in(run, "k8s.job.name"), "nightly-report-29541600");
+  for (const char* name : {"migrate", "migrate-7", "backup-20260301", "import-1772323200"}) {
+    EXPECT_EQ(label_in(labels_of_job(name), key::kOwner), name);
+  }
+}
+
 TEST(Backoff, DoublesToItsLimitAndSpreadsOut) {
   Backoff backoff;
   std::set<uint64_t> waits;
@@ -126,9 +141,9 @@ TEST_P(QueueTest, AccountsForEverySample) {
       gone += queue->losses().overflow;
       queue.emplace(limits, log);
     } else if (const auto front = queue->front()) {
-      const uint64_t count = random() % (front->parcel->samples - front->first + 1);
-      ASSERT_GE(front->parcel->id + front->first, next_sample);
-      next_sample = front->parcel->id + front->first + count;
+      const uint64_t count = random() % (front->parcel->samples - front->done.samples + 1);
+      ASSERT_GE(front->parcel->id + front->done.samples, next_sample);
+      next_sample = front->parcel->id + front->done.samples + count;
       gone += count;
       queue->advance(count);
     }
