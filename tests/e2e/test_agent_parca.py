@@ -50,7 +50,7 @@ def test_it_names_frames_from_uploads(unspool, build, spawn, folder, way, linkin
 
 
 def test_behind_a_collector_it_is_right_or_refuses(unspool, build, spawn, folder):
-    """The Collector moves the keys of attributes to the string table, which not every Parca reads."""
+    """The Collector moves attribute keys to the string table, which not every Parca reads."""
     server = Parca(spawn, folder)
     collector = Receiver(spawn, "otlp-http", "-forward", server.address)
     flags = ("-F", 10**9 // PERIOD_NS, "--dir", "kept", *collector.flags)
