@@ -51,12 +51,11 @@ def test_pyroscope_is_given_time_when_over_its_rate(unspool, build, spawn, way):
     assert pyroscope.samples().total == recording.profile.weight
 
 
-@pytest.mark.parametrize("way", WAYS_TO_PYROSCOPE)
-def test_pyroscope_shows_frames_that_have_no_name(unspool, build, spawn, way):
-    pyroscope = Receiver(spawn, "pyroscope")
-    run("strip", build("chain.c"), "-o", "app")
-    unspool.record(*way_in(way, pyroscope.address), "--dir", "kept", "--", "./app", 50)
-    assert pyroscope.samples().through("...; app+0x*; app+0x*; app+0x*")
+def test_otlp_fits_pyroscopes_burst_once_its_stacks_are_spelled_out(unspool, build, spawn):
+    """The request has the deep stack once, and would fit. Pyroscope repeats it for each sample."""
+    pyroscope = Receiver(spawn, "pyroscope", "-rate", 60_000)
+    flags = ("-e", "wall", "-F", 149, "--otlp", pyroscope.url, "--max-request", "30K")
+    unspool.record(*flags, "--dir", "kept", "--", build("shapes.c"), "deep")
     assert pyroscope.samples().totals() == Samples.in_folder("kept").totals()
 
 

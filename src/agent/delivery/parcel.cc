@@ -17,7 +17,8 @@ namespace {
 
 using namespace profile;
 
-enum Field : uint8_t { kId = 1, kStart, kSamples, kFileHash, kPprof, kChecksum };
+// No single flipped bit turns the checksum's number into that of another field.
+enum Field : uint8_t { kId = 1, kStart, kSamples, kFileHash, kPprof, kChecksum = 15 };
 enum HashField : uint8_t { kKey = 1, kHash };
 
 // What tells an object from the others once it has been through pprof.

@@ -7,7 +7,6 @@
 #include <map>
 
 #include "agent/labels/keys.h"
-#include "profile/frames.h"
 #include "profile/markers.h"
 
 namespace unspool::agent {
@@ -26,21 +25,6 @@ std::string without_serial_numbers(std::string name) {
   static const RE2 kSerialNumber("(^|[^[:alnum:]])[0-9]{3,}($|[^[:alnum:]])", RE2::Latin1);
   RE2::GlobalReplace(&name, kSerialNumber, R"(\1*\2)");
   return name;
-}
-
-Line line_named(Profile& profile, std::string name) {
-  profile.functions.push_back({.name = std::move(name)});
-  return {.function = static_cast<FunctionId>(profile.functions.size() - 1)};
-}
-
-// Objects that were sent without names stay so, for the server to name.
-void name_addresses(Profile& profile) {
-  for (Location& location : profile.locations) {
-    const bool is_final = location.object == kNoObject || profile.objects[location.object].named;
-    if (location.lines.empty() && is_final) {
-      location.lines = {line_named(profile, address_name(profile, location))};
-    }
-  }
 }
 
 // The limit counts locations, and one location may hold any number of inlined frames. So the
@@ -93,8 +77,9 @@ class StackShortener {
 
   LocationId cut_marker() {
     if (!cut_marker_) {
-      cut_marker_ = add({.kind = FrameKind::marker,
-                         .lines = {line_named(profile_, truncation_marker("too deep"))}});
+      const auto function = static_cast<FunctionId>(profile_.functions.size());
+      profile_.functions.push_back({.name = truncation_marker("too deep")});
+      cut_marker_ = add({.kind = FrameKind::marker, .lines = {{function}}});
     }
     return *cut_marker_;
   }
@@ -151,8 +136,7 @@ void set_apart_in_time(Profile& profile, uint64_t part_number) {
   }
 }
 
-void protect_frames(Profile& profile) {
-  name_addresses(profile);
+void shorten_stacks(Profile& profile) {
   StackShortener shortener(profile);
   for (Sample& sample : profile.samples) {
     const auto stack = profile.stacks[sample.stack];

@@ -16,7 +16,7 @@ void forget_ids(profile::Profile& profile);
 // Pyroscope takes a second profile of one series and millisecond for a copy, and drops it.
 void set_apart_in_time(profile::Profile& profile, uint64_t part_number);
 
-// Pyroscope leaves out frames without a name, and the inner end of a deep stack.
-void protect_frames(profile::Profile& profile);
+// Pyroscope cuts off the inner end of a stack that has over 1,000 locations.
+void shorten_stacks(profile::Profile& profile);
 
 }  // namespace unspool::agent

@@ -20,21 +20,52 @@ constexpr std::string_view kContentType = "application/x-protobuf";
 constexpr std::string_view kMethod =
     "/opentelemetry.proto.collector.profiles.v1development.ProfilesService/Export";
 
+// For each of a request's resources, and so for each of its Profile messages, the indices of its
+// samples.
+std::vector<std::vector<size_t>> samples_by_resource(const Profile& profile) {
+  std::map<std::tuple<uint32_t, std::string, Labels>, size_t> resources;
+  std::vector<size_t> by_thread;
+  by_thread.reserve(profile.threads.size());
+  for (const Thread& thread : profile.threads) {
+    by_thread.push_back(
+        resources.try_emplace({thread.pid, thread.process_name, thread.labels}, resources.size())
+            .first->second);
+  }
+  std::vector<std::vector<size_t>> groups(resources.size());
+  for (size_t index = 0; index < profile.samples.size(); ++index) {
+    groups[by_thread[profile.samples[index].thread]].push_back(index);
+  }
+  return groups;
+}
+
+// Pyroscope makes a pprof file of each resource, and its limits apply to those. They share neither
+// stacks nor names, so they can be many times the size of the request.
+uint64_t rough_size_as_pprof(const Profile& profile) {
+  constexpr uint64_t kPerSample = 16;
+  constexpr uint64_t kPerFrame = 2;
+  constexpr uint64_t kPerLocation = 64;
+  uint64_t bytes = 0;
+  for (const std::vector<size_t>& group : samples_by_resource(profile)) {
+    std::vector<bool> is_counted(profile.locations.size());
+    for (const size_t index : group) {
+      bytes += kPerSample;
+      for (const LocationId id : profile.stacks[profile.samples[index].stack]) {
+        bytes += kPerFrame + (is_counted[id] ? 0 : kPerLocation);
+        is_counted[id] = true;
+      }
+    }
+  }
+  return bytes;
+}
+
 // The receiver does not say which of the request's profiles it rejected. Taking them for the
 // largest never counts more samples as delivered than were.
 std::vector<size_t> surely_stored(const Profile& profile, uint64_t rejected) {
-  std::map<std::tuple<uint32_t, std::string, Labels>, std::vector<size_t>> by_resource;
-  for (size_t index = 0; index < profile.samples.size(); ++index) {
-    const Thread& thread = profile.threads[profile.samples[index].thread];
-    by_resource[{thread.pid, thread.process_name, thread.labels}].push_back(index);
-  }
-  std::vector<std::vector<size_t>> profiles;
-  profiles.reserve(by_resource.size());
-  for (auto& [resource, samples] : by_resource) profiles.push_back(std::move(samples));
-  std::ranges::sort(profiles, std::greater(), &std::vector<size_t>::size);
+  std::vector<std::vector<size_t>> groups = samples_by_resource(profile);
+  std::ranges::sort(groups, std::greater(), &std::vector<size_t>::size);
   std::vector<size_t> stored;
-  for (uint64_t rank = rejected; rank < profiles.size(); ++rank) {
-    stored.insert(stored.end(), profiles[rank].begin(), profiles[rank].end());
+  for (uint64_t rank = rejected; rank < groups.size(); ++rank) {
+    stored.insert(stored.end(), groups[rank].begin(), groups[rank].end());
   }
   return stored;
 }
@@ -51,7 +82,7 @@ class Otlp final : public Protocol {
     for (const ObjectId id : objects) hashes.push_back(part.file_hashes[id]);
     Encoded encoded{
         formats::encode_otlp(profile, {.labels_describe_process = true, .file_hashes = hashes})};
-    encoded.unpacked_bytes = encoded.body.size();
+    encoded.unpacked_bytes = std::max(encoded.body.size(), rough_size_as_pprof(profile));
     return encoded;
   }
 
@@ -86,7 +117,7 @@ class Otlp final : public Protocol {
     Subset subset = profile_of(part);
     if (!dialect_.sends_ids) forget_ids(subset.profile);
     set_apart_in_time(subset.profile, part.number);
-    protect_frames(subset.profile);
+    shorten_stacks(subset.profile);
     return subset;
   }
 

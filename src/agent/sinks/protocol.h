@@ -31,7 +31,7 @@ class Protocol {
  public:
   struct Encoded {
     std::string body;
-    uint64_t unpacked_bytes = 0;  // Receivers' limits apply after decompression.
+    uint64_t unpacked_bytes = 0;  // As receivers' limits count it, which is after decompression.
   };
 
   virtual ~Protocol() = default;

@@ -13,7 +13,7 @@ std::vector<Series> series_in(const Part& part) {
   profile::Profile profile = profile_of(part).profile;
   forget_ids(profile);
   set_apart_in_time(profile, part.number);
-  protect_frames(profile);
+  shorten_stacks(profile);
   return series_of(profile, ThreadNames::on_samples);
 }
 

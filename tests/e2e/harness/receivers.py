@@ -73,15 +73,11 @@ class Samples(list):
 
     def totals(self):
         """By type, thread name and stack, spelled the same whichever way the samples came."""
-
-        def names(frame):
-            return frame["names"] or [f"{Path(frame['object']).name}+{frame['address']:#x}"]
-
         totals = Counter()
         for sample in self:
             labels = sample["labels"] | (sample["series"] or {})
             thread = next(filter(None, map(labels.get, ("thread", "thread.name", "thread_name"))))
-            stack = tuple(name for frame in sample["frames"] or [] for name in names(frame))
+            stack = tuple(name for frame in sample["frames"] or [] for name in frame["names"])
             totals[re.sub(r"\W", "_", sample["type"]), thread, stack] += sample["value"]
         return totals
 

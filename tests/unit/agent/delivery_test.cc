@@ -44,7 +44,7 @@ TEST(Fitting, KeepsEveryFrameOfADeepStackInAThousandLocations) {
     for (LocationId& id : stack) id = random() % 9;
     Profile profile = profile_with(stack, 10);
     const std::vector<std::string> before = names_of_first_sample(profile);
-    protect_frames(profile);
+    shorten_stacks(profile);
     EXPECT_EQ(names_of_first_sample(profile), before);
     EXPECT_LE(profile.stacks[profile.samples[0].stack].size(), 1000);
   }
@@ -54,7 +54,7 @@ TEST(Fitting, SaysSoIfUnnamedFramesHadToGo) {
   std::vector<LocationId> stack(1500, 1);
   stack[0] = 0;
   Profile profile = profile_with(stack, 2);
-  protect_frames(profile);
+  shorten_stacks(profile);
   EXPECT_THAT(names_of_first_sample(profile), testing::ElementsAre("f0", "[truncated: too deep]"));
   EXPECT_EQ(profile.stacks[profile.samples[0].stack].size(), 1000);
 }
