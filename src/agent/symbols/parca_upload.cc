@@ -51,7 +51,7 @@ class Upload {
       return Outcome{Kind::refused, "Parca has this file, and finds it invalid"};
     }
     if (unfinished.build_id != build_id_) return std::nullopt;
-    const Outcome outcome = finish(Message(unfinished.instructions));
+    Outcome outcome = finish(Message(unfinished.instructions));
     if (outcome.kind != Kind::failed) unfinished = {};
     return outcome;
   }
