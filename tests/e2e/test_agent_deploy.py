@@ -98,7 +98,7 @@ TimeoutStartSec=90
 ExecStart=sh -c 'until grep -q -e Recording -e error /var/agent.log; do sleep 0.2; done'
 ExecStart=/var/app 1500 /var/app
 ExecStart=sh -e /var/run-container
-ExecStart=sh -c 'pkill -x unspool && until grep -q delivered /var/agent.log; do sleep 0.2; done'
+ExecStart=sh -c 'pkill -x unspool && while pgrep -x unspool; do sleep 0.2; done'
 ExecStopPost=cp -r /var/agent.log /var/lib/unspool/profiles /var/work
 EOF
 export container=test SYSTEMD_UNIT_PATH=/var/units
@@ -118,6 +118,7 @@ unshare --pid --fork --mount-proc sh -ec '
 )
 def test_systemd_runs_the_unit(guest):
     assert not re.search("warning|perf stack copies", guest.read("agent.log"))
+    assert "delivered" in guest.read("agent.log")
     samples = Samples.in_folder(guest.folder / "profiles")
     assert samples.through(CHAIN).values_of("systemd.unit") == {"check.service"}
     assert samples.through(CHAIN).values_of("process") == {"app", "brief"}
