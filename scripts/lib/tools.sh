@@ -5,6 +5,8 @@ source "$(dirname "${BASH_SOURCE[0]}")/packages.sh"
 # Tools that Debian does not package live here, shared by all of a user's checkouts.
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/unspool-dev
 venv=$cache/venv
+# scripts/setup/compilers makes this folder if the machine has no Go that is new enough.
+PATH=$cache/go/bin:$PATH
 
 # Installs scripts/packages/python.txt into an environment that also sees Debian's packages.
 install_python_packages() {

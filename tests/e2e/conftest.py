@@ -9,7 +9,7 @@ import pytest
 
 pytest.register_assert_rewrite("harness")
 
-from harness import ROOT, needs  # noqa: E402
+from harness import CACHE, ROOT, needs  # noqa: E402
 from harness.browser import browsers, page, session_browsers  # noqa: E402, F401
 from harness.guests import ALL_KERNELS, USUAL_KERNELS, Guests  # noqa: E402
 from harness.ordering import likeliest_failures_first  # noqa: E402
@@ -25,6 +25,8 @@ def pytest_addoption(parser):
 
 
 def pytest_configure():
+    # scripts/setup/compilers makes this folder if the machine has no Go that is new enough.
+    os.environ["PATH"] = f"{CACHE}/go/bin:{os.environ['PATH']}"
     # Background jobs and nohup ignore these. Our children would inherit that, but not a handler.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     for number in (signal.SIGHUP, signal.SIGQUIT):
