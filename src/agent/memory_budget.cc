@@ -2,6 +2,8 @@
 
 #include <malloc.h>
 
+#include <algorithm>
+#include <bit>
 #include <cinttypes>
 #include <cstdio>
 
@@ -10,19 +12,53 @@
 
 namespace unspool::agent {
 
-uint64_t MemoryBudget::own_bytes() {
+uint64_t MemoryBudget::for_each_ring(const EventOptions& events, size_t cpu_count) const {
+  // Up to 99 Hz, this is a second's worth of copied stacks.
+  constexpr uint64_t kSmallest = kMiB;
+  // A batch that is read from the rings takes as much memory again.
+  constexpr uint64_t kLargest = 4 * kMiB;
+  if (is_slow_timer(events)) return kSmallest;
+  return std::clamp(std::bit_floor(bytes_ / 8 / cpu_count), kSmallest, kLargest);
+}
+
+capture::MemoryLimits MemoryBudget::for_session() const {
+  // With next to no shares, a budget that the maps alone break would only waste CPU time too.
+  const uint64_t room = bytes_ - std::min(kernel_bytes() + for_queues(), bytes_ / 2);
+  return {.table_bytes = room / 5,
+          .frame_info_bytes = room / 4,
+          .stack_bytes = room / 8,
+          .recording_bytes = room / 20,
+          .copy_bytes = room / 16,
+          .can_grow_by = std::bind_front(&MemoryBudget::can_grow_by, this)};
+}
+
+void MemoryBudget::note(const capture::MemoryUse& use) {
+  kernel_bytes_ = use.kernel_bytes;
+  copy_bytes_ = use.copy_bytes;
+}
+
+uint64_t MemoryBudget::own_bytes() const {
   uint64_t resident = 0;
   uint64_t shared = 0;
   const std::string pages = try_read_file("/proc/self/statm").value_or("");
   std::sscanf(pages.c_str(), "%*s %" SCNu64 " %" SCNu64, &resident, &shared);
-  return (resident - shared) * static_cast<uint64_t>(getpagesize());
+  return ((resident - shared) * static_cast<uint64_t>(getpagesize())) + copy_bytes_;
 }
 
-bool MemoryBudget::is_tight() const {
-  const auto is_over = [this] { return own_bytes() + kernel_bytes_ > bytes_ - (bytes_ / 4); };
-  if (!is_over()) return false;
+bool MemoryBudget::can_grow_by(uint64_t bytes) const {
+  const auto fits = [&] { return own_bytes() + kernel_bytes_ + bytes <= bytes_; };
+  if (fits()) return true;
   return_free_memory();
-  return is_over();
+  return fits();
+}
+
+bool MemoryBudget::has_room_for_symbols(uint64_t bytes) const {
+  return can_grow_by(bytes + (bytes_ / 4));
+}
+
+bool is_slow_timer(const EventOptions& events) {
+  return events.frequency <= 99 &&
+         std::ranges::all_of(events.names, [](const std::string& name) { return name == "cpu"; });
 }
 
 void keep_allocator_lean() {

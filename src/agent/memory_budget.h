@@ -3,31 +3,42 @@
 #include <atomic>
 #include <cstdint>
 
+#include "capture/memory_limits.h"
+#include "unspool/options.h"
+
 namespace unspool::agent {
 
-// Shares out the agent's memory. Unwind information and the queues have fixed shares and keep to
-// them. Symbols have whatever is measured to be left, since they can always be read again.
+// Shares out the agent's memory. Whatever grows with stacks or binaries has a fixed share, but
+// symbols have what is measured to be left, since they can always be read again. May be used from
+// any thread.
 class MemoryBudget {
  public:
   explicit MemoryBudget(uint64_t bytes) : bytes_(bytes) {}
 
   uint64_t bytes() const { return bytes_; }
-  uint64_t for_unwinding() const { return bytes_ / 2; }
   uint64_t for_queues() const { return bytes_ / 8; }
+  uint64_t for_each_ring(const EventOptions& events, size_t cpu_count) const;
+  // Shares of what is left beside the queues and the session's rings and maps. note() those first.
+  capture::MemoryLimits for_session() const;
 
-  // Of BPF maps and rings, which only the session knows.
-  void set_kernel_bytes(uint64_t bytes) { kernel_bytes_ = bytes; }
+  void note(const capture::MemoryUse& use);
   uint64_t kernel_bytes() const { return kernel_bytes_; }
-  // Our anonymous memory that is resident.
-  static uint64_t own_bytes();
+  // Our anonymous memory that is resident, and the files that we have copied into memory.
+  uint64_t own_bytes() const;
 
-  // The margin is for the object that is read next.
-  bool is_tight() const;
+  bool can_grow_by(uint64_t bytes) const;
+  // Symbols leave a margin, for what grows before memory is next checked.
+  bool has_room_for_symbols(uint64_t bytes) const;
+  bool is_tight() const { return !has_room_for_symbols(0); }
 
  private:
   uint64_t bytes_;
   std::atomic<uint64_t> kernel_bytes_ = 0;
+  std::atomic<uint64_t> copy_bytes_ = 0;
 };
+
+// Whether these events bring few enough samples for small rings and rare checks.
+bool is_slow_timer(const EventOptions& events);
 
 // Makes the allocator return what is freed, at some cost in speed. Call it before any thread
 // starts.

@@ -11,8 +11,25 @@ Pipeline::Pipeline(PipelineOptions options, MemoryBudget& budget, Log& log)
       labeling_(std::move(options.labels), log),
       publisher_(std::move(options.publisher), log) {}
 
+void Pipeline::share_memory_with(Profiler& profiler) {
+  Profiler::Parts& parts = profiler.parts();
+  budget_.note(parts.session.memory_use());
+  parts.session.limit_memory(budget_.for_session());
+  parts.namer.limit_memory(std::bind_front(&MemoryBudget::has_room_for_symbols, &budget_));
+}
+
+void Pipeline::keep_budget(Profiler& profiler) {
+  const capture::MemoryUse use = profiler.parts().session.memory_use();
+  budget_.note(use);
+  if (!use.is_recording_full) return profiler.parts().namer.make_room();
+  log_.notice(
+      "some profiles are shorter than --interval, to keep within {}; raise --memory for whole ones",
+      format_size(budget_.bytes()));
+  take_from(profiler);
+}
+
 void Pipeline::take_from(Profiler& profiler) {
-  budget_.set_kernel_bytes(profiler.kernel_bytes());
+  budget_.note(profiler.parts().session.memory_use());
   try {
     const profile::Profile taken = profiler.take_edited([this](profile::Profile& unnamed) {
       labeling_.complete(unnamed);
@@ -23,7 +40,8 @@ void Pipeline::take_from(Profiler& profiler) {
     log_.warn("an interval's profile was lost: {}", error.what());
   }
   return_free_memory();
-  if (MemoryBudget::own_bytes() + budget_.kernel_bytes() > budget_.bytes()) {
+  budget_.note(profiler.parts().session.memory_use());
+  if (!budget_.can_grow_by(0)) {
     log_.warn(
         "the agent is over its budget of {} with no symbols left to drop; raise --memory, or "
         "lower --buffer",
@@ -37,7 +55,7 @@ void Pipeline::take_from(Profiler& profiler) {
 }
 
 void Pipeline::rest() {
-  budget_.set_kernel_bytes(0);
+  budget_.note({});
   return_free_memory();
   const std::scoped_lock lock(mutex_);
   counts_.files_held = 0;
@@ -54,7 +72,7 @@ Status Pipeline::status() const {
   Status status = counts_;
   lock.unlock();
   status.budget_bytes = budget_.bytes();
-  status.own_bytes = MemoryBudget::own_bytes();
+  status.own_bytes = budget_.own_bytes();
   status.kernel_bytes = budget_.kernel_bytes();
   status.deliveries = publisher_.deliveries();
   status.shipments = publisher_.shipments();

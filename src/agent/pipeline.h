@@ -20,6 +20,12 @@ class Pipeline {
  public:
   Pipeline(PipelineOptions options, MemoryBudget& budget, Log& log);
 
+  // Gives a profiler its shares of the budget, before it starts.
+  void share_memory_with(Profiler& profiler);
+  // To be called often between takes. It drops symbols as other things grow, and takes a profile
+  // early if the recording has filled its share.
+  void keep_budget(Profiler& profiler);
+
   void take_from(Profiler& profiler);
   // For when there will be no profiler for a while.
   void rest();

@@ -67,7 +67,8 @@ void Arena::reclaim() {
 bool Arena::grow(uint64_t bytes) {
   const uint64_t total = this->bytes();
   const auto page = static_cast<uint64_t>(getpagesize());
-  const uint64_t allowed = (budget_bytes_ - std::min(budget_bytes_, total)) / page * page;
+  const uint64_t budget = budget_bytes_;
+  const uint64_t allowed = (budget - std::min(budget, total)) / page * page;
   const uint64_t size =
       std::min(round_up(std::max({bytes, kFirstSegment, total / 2}), page), allowed);
   const auto index = static_cast<uint32_t>(segments_.size());

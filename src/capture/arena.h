@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <deque>
 #include <map>
@@ -28,6 +29,9 @@ class Arena {
   Arena(int segments_fd, uint64_t budget_bytes)
       : segments_fd_(segments_fd), budget_bytes_(budget_bytes) {}
 
+  // Segments that it has already are kept.
+  void set_budget(uint64_t bytes) { budget_bytes_ = bytes; }
+
   // Copies `bytes` in, if there is room without growing.
   std::optional<Extent> store(ByteSpan bytes);
 
@@ -50,7 +54,7 @@ class Arena {
   void reclaim();
 
   int segments_fd_;
-  uint64_t budget_bytes_;
+  std::atomic<uint64_t> budget_bytes_;
   mutable std::mutex mutex_;
   std::deque<Segment> segments_;
   std::deque<std::pair<uint64_t, Extent>> released_;  // With the time of each.

@@ -31,6 +31,8 @@ class Backend : public RecordSource {
   // A recording is about to be taken: gives the recorder the losses since the last one.
   virtual void on_take(uint64_t now) = 0;
 
+  // Takes the place of the share that Options::memory_bytes gave them.
+  virtual void limit_tables(uint64_t /*bytes*/) {}
   // Its rings and maps.
   virtual uint64_t kernel_bytes() const = 0;
 };

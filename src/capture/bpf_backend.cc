@@ -168,6 +168,8 @@ class BpfBackend final : public Backend {
     report_lost(read_counters().lost);
   }
 
+  void limit_tables(uint64_t bytes) override { arena_.set_budget(bytes); }
+
   uint64_t kernel_bytes() const override {
     return bpf_.map_bytes() + arena_.bytes() + (rings_.size() * ring_bytes_);
   }

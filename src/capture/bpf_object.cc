@@ -136,7 +136,12 @@ void locate_user_registers(int program_fd) {
 }
 
 uint64_t bytes_of(const bpf_map* map) {
-  return uint64_t{bpf_map__max_entries(map)} * (bpf_map__key_size(map) + bpf_map__value_size(map));
+  // The kernel gives each entry of a hash table a header, and a bucket.
+  constexpr uint64_t kHashOverhead = 64;
+  const bpf_map_type type = bpf_map__type(map);
+  const bool is_hash = type == BPF_MAP_TYPE_HASH || type == BPF_MAP_TYPE_LRU_HASH;
+  return bpf_map__max_entries(map) *
+         (bpf_map__key_size(map) + bpf_map__value_size(map) + (is_hash ? kHashOverhead : 0));
 }
 
 }  // namespace

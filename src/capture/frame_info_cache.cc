@@ -9,6 +9,8 @@ namespace unspool::capture {
 
 // Once the kernel has a file's table, we need this only for each new process's first samples.
 constexpr uint64_t kIdleLifetime = 30 * kSecond;
+// While it is over half full.
+constexpr uint64_t kTrimInterval = 50 * kMillisecond;
 // With fewer, a file was built without .eh_frame: these are the C runtime's and the linker's.
 constexpr size_t kFewFunctions = 16;
 
@@ -22,26 +24,36 @@ const FrameInfoPtr& FrameInfoCache::get(const process::MappedFile& file) {
       }
     }
     bytes_ += entry.info->bytes();
-    now_ = monotonic_ns();
+    ++entry.reads;
   }
-  entry.last_used = now_;
+  entry.is_used = true;
   return entry.info;
 }
 
+bool FrameInfoCache::must_go(const Entry& entry, uint64_t now) const {
+  const uint64_t idle = now - entry.last_used;
+  if (idle >= kIdleLifetime) return true;
+  // What is in use stays even over the budget: reading it again for each sample would cost more.
+  if (entry.reads > 1) return bytes_ > budget_bytes_ && idle >= kSecond;
+  return bytes_ > budget_bytes_ / 2 && idle > 0;
+}
+
 void FrameInfoCache::trim(uint64_t now) {
-  now_ = std::max(now_, now);
-  if (bytes_ <= budget_bytes_ && now_ < next_trim_) return;
-  next_trim_ = now_ + kSecond;
-  std::vector<std::pair<uint64_t, process::FileIdentity>> by_age;
-  for (const auto& [identity, entry] : entries_) by_age.emplace_back(entry.last_used, identity);
-  std::ranges::sort(by_age, {}, [](const auto& entry) { return entry.first; });
-  for (const auto& [last_used, identity] : by_age) {
-    // What is in use stays even over the budget: reading it again for each sample would cost more.
-    const uint64_t idle = now_ - last_used;
-    if (idle < (bytes_ > budget_bytes_ ? kSecond : kIdleLifetime)) break;
-    bytes_ -= entries_[identity].info->bytes();
-    entries_.erase(identity);
+  if (now < trimmed_at_ + (bytes_ > budget_bytes_ / 2 ? kTrimInterval : kSecond)) return;
+  trimmed_at_ = now;
+  std::vector<Entry*> held;
+  for (auto& [identity, entry] : entries_) {
+    if (std::exchange(entry.is_used, false)) entry.last_used = now;
+    if (entry.info) held.push_back(&entry);
   }
+  std::ranges::sort(
+      held, {}, [](const Entry* entry) { return std::pair(entry->reads > 1, entry->last_used); });
+  for (Entry* entry : held) {
+    if (must_go(*entry, now)) bytes_ -= std::exchange(entry->info, nullptr)->bytes();
+  }
+  absl::erase_if(entries_, [now](const auto& item) {
+    return !item.second.info && now - item.second.last_used >= kIdleLifetime;
+  });
 }
 
 }  // namespace unspool::capture

@@ -22,7 +22,12 @@ class FrameInfoCache {
   // `file` must have been opened. The result stays valid until trim().
   const FrameInfoPtr& get(const process::MappedFile& file);
 
+  void set_budget(uint64_t bytes) { budget_bytes_ = bytes; }
+  uint64_t bytes() const { return bytes_; }
+
   // Drops what has lain unused, and then the least recently used until the rest fits the budget.
+  // Only files that have had to be read twice may fill its second half: most of a stream of new
+  // binaries never run again.
   void trim(uint64_t now);
   void clear() {
     entries_.clear();
@@ -31,16 +36,19 @@ class FrameInfoCache {
 
  private:
   struct Entry {
-    FrameInfoPtr info;
+    FrameInfoPtr info;  // Null once it is dropped. The entry stays a while, for `reads`.
     uint64_t last_used = 0;
+    uint32_t reads = 0;
+    bool is_used = false;  // Since the last trim.
   };
+
+  bool must_go(const Entry& entry, uint64_t now) const;
 
   uint64_t budget_bytes_;
   elf::DebugFiles debug_files_;
   absl::flat_hash_map<process::FileIdentity, Entry> entries_;
   uint64_t bytes_ = 0;
-  uint64_t now_ = 0;
-  uint64_t next_trim_ = 0;
+  uint64_t trimmed_at_ = 0;
 };
 
 }  // namespace unspool::capture

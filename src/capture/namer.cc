@@ -19,10 +19,13 @@ bool is_deleted(const elf::File& file) {
 }  // namespace
 
 Namer::Namer(const symbols::Options& options, Naming naming, Log& log)
-    : naming_(naming),
-      is_short_of_memory_(options.is_short_of_memory),
-      log_(log),
-      symbolizer_(options, log) {}
+    : naming_(naming), log_(log), symbolizer_(options, log) {}
+
+void Namer::limit_memory(const symbols::HasRoom& has_room) { symbolizer_.limit_memory(has_room); }
+
+void Namer::make_room() {
+  if (!symbolizer_.make_room()) release_if([](const Held& /*held*/) { return true; });
+}
 
 profile::Profile Namer::name(Recording recording) {
   const uint64_t now = monotonic_ns();
@@ -33,8 +36,13 @@ profile::Profile Namer::name(Recording recording) {
     held.last_used = now;
     file = held.file;
   }
+  const std::vector<elf::FilePtr> copies = std::move(recording.copies);
   profile::Profile named = finish_recording(std::move(recording), symbolizer_, log_, naming_);
   profile::hide_kernel_addresses(named, symbolizer_);
+  for (const elf::FilePtr& copy : copies) {
+    held_.erase(process::identity_of(copy->fd()));
+    symbolizer_.forget(copy);
+  }
   release_unused(now);
   return named;
 }
@@ -45,9 +53,9 @@ void Namer::release_unused(uint64_t now) {
     return held.last_used != now &&
            (now - held.last_used > kIdleLifetime || is_deleted(*held.file));
   });
-  if (!is_short_of_memory_ || !is_short_of_memory_()) return;
+  if (!symbolizer_.is_short_of_memory()) return;
   release_if([now](const Held& held) { return held.last_used != now; });
-  if (is_short_of_memory_()) release_if([](const Held& /*held*/) { return true; });
+  make_room();
 }
 
 void Namer::release_if(const std::function<bool(const Held&)>& is_unwanted) {

@@ -14,6 +14,11 @@ class Namer {
 
   profile::Profile name(Recording recording);
 
+  // As Symbolizer::limit_memory.
+  void limit_memory(const symbols::HasRoom& has_room);
+  // Between recordings: gives up symbols for as long as memory is short.
+  void make_room();
+
   size_t files_held() const { return held_.size(); }
 
  private:
@@ -26,7 +31,6 @@ class Namer {
   void release_if(const std::function<bool(const Held&)>& is_unwanted);
 
   Naming naming_;
-  std::function<bool()> is_short_of_memory_;
   Log& log_;
   symbols::Symbolizer symbolizer_;
   absl::flat_hash_map<process::FileIdentity, Held> held_;

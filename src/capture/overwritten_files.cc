@@ -14,23 +14,27 @@ namespace unspool::capture {
 constexpr uint64_t kLargestCopy = 2 * kMiB;
 constexpr uint64_t kRecent = 600 * kSecond;
 
-elf::FilePtr keep_for_naming(const process::MappedFile& file, uint64_t& budget) {
+elf::FilePtr FileCopies::copy_if_at_risk(const process::MappedFile& file) {
   const uint64_t size = file.identity.size;
-  if (!file.elf || size > std::min(kLargestCopy, budget) ||
+  if (!file.elf || size > kLargestCopy || bytes() + size > most_bytes_ ||
       file.identity.changed_ns + kRecent < epoch_ns()) {
-    return file.elf;
+    return nullptr;
   }
   UniqueFd copy(memfd_create("unspool-image", MFD_CLOEXEC));
   off_t offset = 0;
   if (std::cmp_not_equal(sendfile(copy.get(), file.elf->fd(), &offset, size), size) ||
       was_overwritten(file)) {
-    return file.elf;
+    return nullptr;
   }
-  budget -= size;
   try {
-    return std::make_shared<const elf::File>(std::move(copy), file.elf->origin());
+    auto made = std::make_unique<const elf::File>(std::move(copy), file.elf->origin());
+    *bytes_ += size;
+    return {made.release(), [bytes = bytes_, size](const elf::File* ended) {
+              const std::unique_ptr<const elf::File> owned(ended);
+              *bytes -= size;
+            }};
   } catch (const Error&) {
-    return file.elf;
+    return nullptr;
   }
 }
 

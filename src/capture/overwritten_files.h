@@ -1,16 +1,31 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
+#include <memory>
 
+#include "base/units.h"
 #include "process/mapped_file.h"
 
 // An open descriptor outlasts deleting or replacing a file, but not writing over it, as cp does.
 // Names are read at the end, and would then be another program's.
 namespace unspool::capture {
 
-// A small file that has just been written may well be written again, so this gives a copy of it,
-// paid for from `budget`. Otherwise it gives the file itself.
-elf::FilePtr keep_for_naming(const process::MappedFile& file, uint64_t& budget);
+// Copies files into memory, up to a limit on all the copies that anyone still holds.
+class FileCopies {
+ public:
+  void set_limit(uint64_t bytes) { most_bytes_ = bytes; }
+  uint64_t bytes() const { return *bytes_; }
+
+  // A small file that has just been written may well be written again. Null for any other, or if
+  // there is no room.
+  elf::FilePtr copy_if_at_risk(const process::MappedFile& file);
+
+ private:
+  uint64_t most_bytes_ = 16 * kMiB;
+  // A copy may outlive this object, and may end on any thread.
+  std::shared_ptr<std::atomic<uint64_t>> bytes_ = std::make_shared<std::atomic<uint64_t>>(0);
+};
 
 bool was_overwritten(const process::MappedFile& file);
 

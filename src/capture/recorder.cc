@@ -8,7 +8,6 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "capture/observing.h"
-#include "capture/overwritten_files.h"
 #include "profile/markers.h"
 #include "profile/naming.h"
 
@@ -51,6 +50,7 @@ bool Recorder::wants(const Stack& stack) const {
 void Recorder::add(const Stack& stack, const Occurrence& occurrence, profile::EventId event,
                    int64_t value, std::string_view marker) {
   if (!wants(stack)) return;
+  if (loses_new_samples_) return add_lost(occurrence.count);
   profile::Quality& quality = tables_.recording.profile.quality;
   quality.taken += occurrence.count;
   if (const unwind::Truncation* truncation = unwind::truncation_of(stack.ending)) {
@@ -66,7 +66,7 @@ void Recorder::add(const Stack& stack, const Occurrence& occurrence, profile::Ev
 
 void Recorder::add_uncounted(const Stack& stack, const Occurrence& occurrence,
                              profile::EventId event, int64_t value, std::string_view marker) {
-  if (!wants(stack)) return;
+  if (!wants(stack) || loses_new_samples_) return;
   stream_sample(options_.observers, stack, occurrence, events_[event], value);
   if (!options_.keeps_samples) return;
   scratch_.clear();
@@ -81,6 +81,7 @@ void Recorder::add_uncounted(const Stack& stack, const Occurrence& occurrence,
   const bool is_ticks = events_[event].period_ns != 0;
   const uint64_t start = std::max(occurrence.time, started_);
   const uint64_t end = std::max(occurrence.time + occurrence.duration, started_);
+  const size_t known_stacks = profile.stacks.size();
   const profile::Sample sample{
       .time_ns = static_cast<int64_t>(start - started_),
       .value = is_ticks ? 1 : value,
@@ -90,6 +91,7 @@ void Recorder::add_uncounted(const Stack& stack, const Occurrence& occurrence,
       .cpu = occurrence.cpu,
       .duration_ns = static_cast<int64_t>(end - start),
   };
+  if (sample.stack == known_stacks) tables_.stack_frames += scratch_.size();
   std::fill_n(std::back_inserter(profile.samples), is_ticks ? value : 1, sample);
 }
 
@@ -104,7 +106,19 @@ void Recorder::add_lost_blocks(uint64_t blocks) {
 }
 
 void Recorder::note_missed(const Stack& stack, uint64_t ticks) {
-  if (wants(stack)) tables_.recording.profile.quality.missed += ticks;
+  if (wants(stack) && !loses_new_samples_) tables_.recording.profile.quality.missed += ticks;
+}
+
+uint64_t Recorder::bytes() const {
+  constexpr uint64_t kPerStack = 24;
+  constexpr uint64_t kPerLocation = 256;  // With its lines and its part of a function's names.
+  constexpr uint64_t kPerThread = 1024;   // With its labels.
+  constexpr uint64_t kPerObject = 8192;   // With the headers of its open file.
+  const profile::Profile& profile = tables_.recording.profile;
+  return (profile.samples.size() * sizeof(profile::Sample)) +
+         (tables_.stack_frames * sizeof(profile::LocationId)) +
+         (profile.stacks.size() * kPerStack) + (profile.locations.size() * kPerLocation) +
+         (profile.threads.size() * kPerThread) + (profile.objects.size() * kPerObject);
 }
 
 profile::ObjectId Recorder::object_of(const Frame& frame) {
@@ -117,7 +131,9 @@ profile::ObjectId Recorder::object_of(const Frame& frame) {
     recording.files.emplace_back();
   } else {
     recording.profile.objects.push_back(describe(*frame.file));
-    recording.files.push_back(keep_for_naming(*frame.file, tables_.room_for_copies));
+    const elf::FilePtr copy = copies_.copy_if_at_risk(*frame.file);
+    if (copy) recording.copies.push_back(copy);
+    recording.files.push_back(copy ? copy : frame.file->elf);
     tables_.files.push_back(frame.file->shared_from_this());
   }
   return entry->second;

@@ -7,9 +7,9 @@
 #include <tuple>
 #include <vector>
 
-#include "base/units.h"
 #include "capture/code_locations.h"
 #include "capture/options.h"
+#include "capture/overwritten_files.h"
 #include "capture/recording.h"
 #include "capture/stack.h"
 
@@ -37,13 +37,19 @@ class Recorder {
 
   bool wants(const Stack& stack) const;
 
+  // Roughly what the recording will take once it is named.
+  uint64_t bytes() const;
+  // While this is on, samples are only counted, as lost.
+  void lose_new_samples(bool loses) { loses_new_samples_ = loses; }
+  FileCopies& copies() { return copies_; }
+
   // Everything since the last call, up to `now`.
   Recording take(uint64_t now, bool has_command_exited = false);
 
  private:
   struct Tables {
     Recording recording;
-    uint64_t room_for_copies = 16 * kMiB;
+    uint64_t stack_frames = 0;                  // In all the distinct stacks.
     std::vector<process::MappedFilePtr> files;  // So that no key below is reused by another file.
     absl::flat_hash_map<const process::MappedFile*, profile::ObjectId> objects;
     absl::flat_hash_map<Frame, profile::LocationId> locations;
@@ -65,6 +71,8 @@ class Recorder {
   uint64_t first_epoch_ns_ = 0;  // When the capture began, which also identifies it.
   uint64_t started_ = 0;         // Of the profile that is being recorded.
   bool is_from_start_ = true;    // That is when the capture did.
+  bool loses_new_samples_ = false;
+  FileCopies copies_;
   Tables tables_;
   std::vector<profile::LocationId> scratch_;
 };

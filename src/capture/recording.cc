@@ -32,8 +32,7 @@ bool is_tracing_machinery(const Profile& profile, profile::LocationId id) {
   return std::ranges::any_of(kPrefixes, [&](auto prefix) { return name.starts_with(prefix); });
 }
 
-profile::StackId without_machinery(Profile& profile, profile::StackId stack) {
-  std::vector frames(profile.stacks[stack].begin(), profile.stacks[stack].end());
+void erase_machinery(const Profile& profile, std::vector<profile::LocationId>& frames) {
   const auto code = std::ranges::find_if(
       frames, [&](auto id) { return profile.locations[id].kind != FrameKind::marker; });
   auto own = std::find_if_not(code, frames.end(),
@@ -41,7 +40,6 @@ profile::StackId without_machinery(Profile& profile, profile::StackId stack) {
   // An fentry trampoline loses its name as soon as it is detached.
   if (own != code && own != frames.end() && kernel_name(profile, *own) == "[unknown]") ++own;
   frames.erase(code, own);
-  return profile.stacks.intern(frames);
 }
 
 // A counter's sample that lands in a BPF program is time really spent there, and stays.
@@ -51,11 +49,18 @@ void drop_tracing_machinery(Profile& profile) {
   for (const profile::Event& event : profile.events) {
     is_traced.push_back(event.unit != profile::Unit::samples && !find_counter(event.name));
   }
-  absl::flat_hash_map<profile::StackId, profile::StackId> trimmed;
+  if (std::ranges::none_of(is_traced, std::identity())) return;
+  // Adding to the same table would leave every stack in it twice.
+  const profile::StackTable recorded = std::exchange(profile.stacks, {});
+  absl::flat_hash_map<std::pair<profile::StackId, bool>, profile::StackId> moved;
+  std::vector<profile::LocationId> frames;
   for (profile::Sample& sample : profile.samples) {
-    if (!is_traced[sample.event]) continue;
-    const auto [entry, is_new] = trimmed.try_emplace(sample.stack);
-    if (is_new) entry->second = without_machinery(profile, sample.stack);
+    const auto [entry, is_new] = moved.try_emplace({sample.stack, is_traced[sample.event]});
+    if (is_new) {
+      frames.assign(recorded[sample.stack].begin(), recorded[sample.stack].end());
+      if (is_traced[sample.event]) erase_machinery(profile, frames);
+      entry->second = profile.stacks.intern(frames);
+    }
     sample.stack = entry->second;
   }
 }
@@ -67,7 +72,7 @@ void drop_unsampled(Recording& recording) {
   std::vector<elf::FilePtr> files;
   files.reserve(subset.original_objects.size());
   for (const profile::ObjectId id : subset.original_objects) files.push_back(recording.files[id]);
-  recording = {std::move(subset.profile), std::move(files)};
+  recording = {std::move(subset.profile), std::move(files), std::move(recording.copies)};
 }
 
 Profile finish_recording(Recording recording, symbols::Symbolizer& symbolizer, Log& log,

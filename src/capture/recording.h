@@ -12,7 +12,8 @@ namespace unspool::capture {
 // A profile whose locations have no names yet, and the open files to name them from.
 struct Recording {
   profile::Profile profile;
-  std::vector<elf::FilePtr> files;  // By ObjectId; null for the kernel and unreadable files.
+  std::vector<elf::FilePtr> files;   // By ObjectId; null for the kernel and unreadable files.
+  std::vector<elf::FilePtr> copies;  // Those that were made for this recording alone.
 };
 
 // After samples were erased: nothing is left that only they referred to, to be named or uploaded.

@@ -16,6 +16,7 @@
 #include "capture/backend.h"
 #include "capture/counter_trigger.h"
 #include "capture/cpus.h"
+#include "capture/memory_guard.h"
 #include "capture/side_band.h"
 #include "capture/target_watch.h"
 #include "runtimes/jit/managed.h"
@@ -95,11 +96,16 @@ class Session::Collector {
 
   void retire() {
     if (thread_.joinable() || stopped_at == 0 || !backend) return;
-    last_kernel_bytes = backend->kernel_bytes();
+    last_kernel_bytes = kernel_bytes();
     side_band_.reset();
     workspace.frame_info.clear();
     // Older kernels take long to remove probes, and the profile need not wait for that.
     retirement_ = std::jthread([ending = std::move(backend)]() mutable { ending.reset(); });
+  }
+
+  uint64_t kernel_bytes() const {
+    if (!backend) return last_kernel_bytes;
+    return backend->kernel_bytes() + (side_band_ ? side_band_->kernel_bytes() : 0);
   }
 
   bool has_command_exited() const { return has_exited_ && workspace.options.target.is_command(); }
@@ -108,6 +114,7 @@ class Session::Collector {
   CpuWatch cpu_watch;  // Made before anything is opened, so that no arrival falls between.
   Workspace workspace;
   std::unique_ptr<Backend> backend;
+  std::optional<MemoryGuard> memory_guard;
 
   std::mutex mutex;  // Held while records are handled, and so guards all of the above.
   uint64_t stopped_at = 0;
@@ -146,6 +153,7 @@ class Session::Collector {
       stopped_at = monotonic_ns();
       backend->stop();
       collect(monotonic_ns());
+      workspace.recorder.lose_new_samples(false);
       backend->finish(stopped_at);
     } catch (const std::exception&) {
       failure = std::current_exception();
@@ -164,6 +172,7 @@ class Session::Collector {
 
   // Everything before `watermark` is in the rings by now, as it was read before they are.
   void collect(uint64_t watermark) {
+    if (memory_guard) memory_guard->check(watermark);
     backend->read(timeline_);
     side_band_->read(timeline_);
     timeline_.dispatch_until(watermark);
@@ -216,6 +225,19 @@ Session::Session(Options options, Plan plan, Log& log) {
 
 Session::~Session() { collector_->stop(); }
 
+void Session::limit_memory(MemoryLimits limits) {
+  collector_->backend->limit_tables(limits.table_bytes);
+  collector_->memory_guard.emplace(std::move(limits), collector_->workspace);
+}
+
+MemoryUse Session::memory_use() {
+  const std::scoped_lock lock(collector_->mutex);
+  const std::optional<MemoryGuard>& guard = collector_->memory_guard;
+  return {.kernel_bytes = collector_->kernel_bytes(),
+          .copy_bytes = collector_->workspace.recorder.copies().bytes(),
+          .is_recording_full = guard && guard->is_recording_full()};
+}
+
 void Session::start() {
   collector_->start();
   if (process::Child* held = child()) held->release();
@@ -231,15 +253,14 @@ void Session::stop() {
 Recording Session::take() {
   const std::scoped_lock lock(collector_->mutex);
   const uint64_t now = collector_->stopped_at != 0 ? collector_->stopped_at : monotonic_ns();
+  collector_->workspace.recorder.lose_new_samples(false);
   if (collector_->backend) collector_->backend->on_take(now);
   Recording recording = collector_->workspace.recorder.take(now, collector_->has_command_exited());
   collector_->retire();
   return recording;
 }
 
-uint64_t Session::kernel_bytes() const {
-  return collector_->backend ? collector_->backend->kernel_bytes() : collector_->last_kernel_bytes;
-}
+uint64_t Session::kernel_bytes() const { return collector_->kernel_bytes(); }
 
 uint64_t Session::take_restarts() {
   const std::scoped_lock lock(collector_->mutex);

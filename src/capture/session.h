@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "base/log.h"
+#include "capture/memory_limits.h"
 #include "capture/options.h"
 #include "capture/plan.h"
 #include "capture/recorder.h"
@@ -19,6 +20,11 @@ class Session {
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
   ~Session();
+
+  // For a session with a budget, before start(). Its owner must watch memory_use(), and take the
+  // recording when that is full.
+  void limit_memory(MemoryLimits limits);
+  MemoryUse memory_use();
 
   // Starts collecting, and then releases the command if there is one.
   void start();

@@ -74,6 +74,8 @@ void SideBand::add_cpus(const std::vector<uint32_t>& cpus) {
   rings_.add_cpus(cpus, processes_.pids());
 }
 
+uint64_t SideBand::kernel_bytes() const { return rings_.size() * kRingBytes; }
+
 void SideBand::read(Timeline& timeline) {
   for (auto& [cpu, ring] : rings_.by_cpu()) {
     uint64_t time = 0;

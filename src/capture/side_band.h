@@ -15,6 +15,7 @@ class SideBand final : public RecordSource {
   SideBand(const Scope& scope, PerfReach reach, process::ProcessTable& processes, Log& log);
 
   std::vector<int> fds() const override { return rings_.fds(); }
+  uint64_t kernel_bytes() const;
   void read(Timeline& timeline) override;
   void handle(ByteSpan record) override;
 

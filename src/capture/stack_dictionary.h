@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/clock.h"
+#include "capture/packed_frames.h"
 #include "capture/stack.h"
 
 namespace unspool::capture {
@@ -16,53 +17,47 @@ using StackPtr = std::shared_ptr<const Stack>;
 // The stacks that the kernel has sent once and now refers to by key (define_stack in bpf/stacks.h).
 class StackDictionary {
  public:
-  void define(uint64_t key, const Stack& stack) {
-    Entry& entry = stacks_[key];
-    if (!entry.stack) {
-      entry.stack = std::make_shared<const Stack>(stack);
-      ++added_since_aging_;
-    }
-    entry.age = 0;
-  }
+  // Well before it reaches this size, it packs new stacks and ages the others sooner.
+  void set_share(uint64_t bytes) { share_bytes_ = bytes; }
+  bool is_over_share() const { return bytes_ > share_bytes_; }
+  uint64_t bytes() const { return bytes_; }
+
+  // While this is on, new stacks keep only their innermost frame, and are marked as truncated. The
+  // kernel is made to send them again.
+  void cut_new_stacks(bool cuts) { cuts_new_stacks_ = cuts; }
+
+  void define(uint64_t key, const Stack& stack);
 
   // Null if the key is zero, as it is for a stack that was lost. This counts as a use.
-  StackPtr find(uint64_t key) {
-    const auto found = stacks_.find(key);
-    if (found == stacks_.end()) return nullptr;
-    found->second.age = 0;
-    return found->second.stack;
-  }
+  StackPtr find(uint64_t key);
+  // A use alone, for a key that the kernel still holds.
+  void keep(uint64_t key);
 
   // A flood of new stacks is aged sooner, but never so soon that a sum in the kernel, which waits
   // up to two epochs to be read, could outlive its stack.
-  bool is_due_to_age(uint64_t now) const {
-    constexpr size_t kFlood = 10'000;
-    return now >= aged_at_ + (added_since_aging_ > kFlood ? 300 * kMillisecond : 5 * kSecond);
-  }
+  bool is_due_to_age(uint64_t now) const;
 
   // Forgets stacks in two steps, so that no record on its way is left without one. It returns the
   // keys that have just fallen idle, which the kernel must be made to send anew before it next uses
   // them; two calls later, those still unused are dropped.
-  std::vector<uint64_t> age(uint64_t now) {
-    constexpr uint8_t kIdle = 2;
-    constexpr uint8_t kForgotten = 4;
-    aged_at_ = now;
-    added_since_aging_ = 0;
-    std::vector<uint64_t> idle;
-    for (auto& [key, entry] : stacks_) {
-      if (++entry.age == kIdle) idle.push_back(key);
-    }
-    absl::erase_if(stacks_, [](const auto& item) { return item.second.age == kForgotten; });
-    return idle;
-  }
+  std::vector<uint64_t> age(uint64_t now);
 
  private:
   struct Entry {
-    StackPtr stack;
+    StackPtr stack;  // Without its frames, if they are in `packed`.
+    PackedFrames packed;
     uint8_t age = 0;
+    bool is_cut = false;
+
+    uint64_t bytes() const;
   };
 
+  Entry entry_for(const Stack& stack) const;
+
   absl::flat_hash_map<uint64_t, Entry> stacks_;
+  uint64_t share_bytes_ = UINT64_MAX;
+  uint64_t bytes_ = 0;
+  bool cuts_new_stacks_ = false;
   uint64_t aged_at_ = 0;
   size_t added_since_aging_ = 0;
 };

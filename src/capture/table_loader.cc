@@ -17,10 +17,16 @@ TableLoader::TableLoader(Arena& arena, const std::string& cache_folder, Log& log
       log_(log),
       thread_([this](const std::stop_token& stop) { run(stop); }) {}
 
-void TableLoader::request(const process::FileIdentity& identity, FrameInfoPtr info) {
+void TableLoader::request(const process::FileIdentity& identity, const FrameInfoPtr& info) {
   const std::scoped_lock lock(mutex_);
-  if (!info && !jobs_.empty()) return;
-  jobs_.push_back({identity, std::move(info)});
+  jobs_.push_back({identity, info});
+  changed_.notify_all();
+}
+
+void TableLoader::request_room() {
+  const std::scoped_lock lock(mutex_);
+  if (!jobs_.empty()) return;
+  jobs_.push_back({.is_for_room = true});
   changed_.notify_all();
 }
 
@@ -54,22 +60,24 @@ void TableLoader::run(const std::stop_token& stop) {
 }
 
 std::optional<TableLoader::Result> TableLoader::perform(const Job& job) {
-  if (!job.info) {
+  if (job.is_for_room) {
     arena_.grow(kHeadroom);
     return std::nullopt;
   }
+  const FrameInfoPtr info = job.info.lock();
+  if (!info) return Result{.identity = job.identity};
   const uint64_t started = monotonic_ns();
   const process::FileIdentity& id = job.identity;
   const unwind::Table table = cache_.get(
-      *job.info, fmt::format("{:x}-{:x}-{:x}-{:x}", id.device, id.inode, id.size, id.changed_ns));
+      *info, fmt::format("{:x}-{:x}-{:x}-{:x}", id.device, id.inode, id.size, id.changed_ns));
   const ByteSpan bytes(reinterpret_cast<const uint8_t*>(table.words().data()), table.bytes());
   if (arena_.free_bytes() < bytes.size() + kHeadroom) arena_.grow(bytes.size() + kHeadroom);
   std::optional<Extent> extent = arena_.store(bytes);
   if (!extent && arena_.grow(bytes.size())) extent = arena_.store(bytes);
 
-  log_.verbose("{}: {} rows, {}, {} in {}", job.info->file().path(),
-               format_count(table.row_count()), format_size(bytes.size()),
-               extent ? "loaded" : "over the budget", format_duration(monotonic_ns() - started));
+  log_.verbose("{}: {} rows, {}, {} in {}", info->file().path(), format_count(table.row_count()),
+               format_size(bytes.size()), extent ? "loaded" : "over the budget",
+               format_duration(monotonic_ns() - started));
   Result result{.identity = id, .bytes = bytes.size()};
   if (extent) result.table = LoadedTable{table.range(), *extent, table.rules_position()};
   return result;

@@ -27,14 +27,15 @@ class TableLoader {
   struct Result {
     process::FileIdentity identity;
     std::optional<LoadedTable> table;  // None if there was no room for `bytes`.
-    uint64_t bytes = 0;
+    uint64_t bytes = 0;                // Zero if the request had lapsed.
   };
 
   TableLoader(Arena& arena, const std::string& cache_folder, Log& log);
 
-  void request(const process::FileIdentity& identity, FrameInfoPtr info);
+  // The request lapses if the cache drops `info` before its turn, so a backlog holds no memory.
+  void request(const process::FileIdentity& identity, const FrameInfoPtr& info);
   // Asks only that the arena be grown, for views.
-  void request_room() { request({}, nullptr); }
+  void request_room();
 
   std::vector<Result> take_results();
   void wait_until_idle();
@@ -42,7 +43,8 @@ class TableLoader {
  private:
   struct Job {
     process::FileIdentity identity;
-    FrameInfoPtr info;
+    std::weak_ptr<const unwind::CallFrameInfo> info;
+    bool is_for_room = false;
   };
 
   void run(const std::stop_token& stop);

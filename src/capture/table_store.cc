@@ -37,6 +37,8 @@ bool TableStore::update(uint64_t now) {
     entry.next_attempt = now + kRetryInterval;
     if (result.table) {
       ++generation_;
+    } else if (result.bytes == 0) {
+      entry.next_attempt = now;
     } else {
       // Every eviction costs each process a copied sample, so make room for more than one table.
       evicted = evict(std::max(result.bytes, arena_.bytes() / 4), now) || evicted;

@@ -15,17 +15,20 @@ void Timeline::add(uint64_t time, RecordSource& source, ByteSpan record, ByteSpa
 
 void Timeline::dispatch_until(uint64_t time) {
   std::vector<Entry> entries = std::exchange(entries_, {});
-  std::swap(bytes_, spare_);
-  bytes_.clear();
+  Bytes batch = std::exchange(bytes_, {});
   std::ranges::sort(entries, {}, [](const Entry& e) { return std::tuple(e.time, e.position); });
   for (const Entry& entry : entries) {
-    const ByteSpan record = ByteSpan(spare_).subspan(entry.position, entry.size);
+    const ByteSpan record = ByteSpan(batch).subspan(entry.position, entry.size);
     if (entry.time <= time) {
       entry.source->handle(record);
     } else {
       add(entry.time, *entry.source, record);
     }
   }
+  // The few that were held back go into the same buffer, so that only one grows as large as the
+  // rings.
+  batch.assign(bytes_.begin(), bytes_.end());
+  bytes_ = std::move(batch);
 }
 
 }  // namespace unspool::capture

@@ -43,7 +43,6 @@ class Timeline {
 
   std::vector<Entry> entries_;
   Bytes bytes_;
-  Bytes spare_;
 };
 
 }  // namespace unspool::capture

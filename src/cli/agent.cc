@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "agent/labels/process_labeler.h"
 #include "base/error.h"
 #include "capture/cpus.h"
@@ -15,8 +13,6 @@ namespace {
 using Text = const std::string&;
 
 constexpr const char* kDefaultFolder = "/var/lib/unspool/profiles";
-// Up to 99 Hz, a second's worth of copied stacks.
-constexpr uint64_t kTimerRingBytes = kMiB;
 
 Syntax::Take append_label(profile::Labels& labels) {
   return [&labels](Text text) { labels.push_back(agent::parse_label(text)); };
@@ -115,9 +111,9 @@ class Agent final : public Command {
     Syntax::Option& all = *find_option(syntax, "all");
     all.help += " (the default)";
     choose_all_ = all.take;
-    find_option(syntax, "buffer")->help = "Each CPU's ring (default 1M for cpu alone)";
+    find_option(syntax, "buffer")->help = "Each CPU's ring (default 1M to 4M)";
     Syntax::Option& memory = *find_option(syntax, "memory");
-    memory.help = "The budget for tables, symbols and queues (default 128M, and 2M a CPU)";
+    memory.help = "The budget for all our memory (default 128M, and 2M a CPU)";
     memory.take = [this](Text text) {
       memory_bytes_ = parse_size(text);
       if (memory_bytes_ < 16 * kMiB) throw Error(ErrorKind::usage, "{} is less than 16M", text);
@@ -131,16 +127,12 @@ class Agent final : public Command {
     Settings settings = target_.settings(symbol_options_, log);
     settings.names_frames = !no_symbols_;
     settings.names_local_frames = true;
-    settings.symbols.is_short_of_memory = [&budget] { return budget.is_tight(); };
     Options& options = settings.options;
-    options.memory_bytes = budget.for_unwinding();
     options.observers.labels = agent::process_labeler(variables_);
     options.forgets_stacks = true;
-    const EventOptions& events = settings.events;
-    const bool is_slow_timer =
-        events.frequency <= 99 &&
-        std::ranges::all_of(events.names, [](Text name) { return name == "cpu"; });
-    if (is_slow_timer && options.buffer_bytes == 0) options.buffer_bytes = kTimerRingBytes;
+    if (options.buffer_bytes == 0) {
+      options.buffer_bytes = budget.for_each_ring(settings.events, capture::online_cpus().size());
+    }
     return settings;
   }
 

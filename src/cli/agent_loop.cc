@@ -8,7 +8,12 @@
 namespace unspool::cli {
 namespace {
 
-constexpr uint64_t kWatchInterval = kSecond;  // For the kill switch.
+// How often the kill switch and memory are checked. A slow timer can't fill a recording in less
+// than a second, and waking more often would be a good part of its cost.
+uint64_t watch_interval(const EventOptions& events) {
+  return agent::is_slow_timer(events) ? kSecond : 100 * kMillisecond;
+}
+
 // Longer than a debuginfod download may take.
 constexpr uint64_t kStuckAfter = 600 * kSecond;
 
@@ -63,12 +68,14 @@ void AgentLoop::sample_until_end() {
   uint64_t next_take = now + schedule_.interval_ns;
   while (true) {
     now = last_turn_ = monotonic_ns();
-    const uint64_t wake = std::min({end, next_take, now + kWatchInterval});
+    const uint64_t wake = std::min({end, next_take, now + watch_interval(settings_.events)});
     if (control_.wait(wake - std::min(wake, now)) || monotonic_ns() >= end) return;
     if (monotonic_ns() >= next_take) {
       next_take =
           std::max(next_take, monotonic_ns() - (schedule_.interval_ns / 2)) + schedule_.interval_ns;
       if (profiler_) pipeline_.take_from(*profiler_);
+    } else if (profiler_) {
+      pipeline_.keep_budget(*profiler_);
     }
     // A command belongs to the profiler that launched it.
     if (!settings_.options.target.is_command()) follow_kill_switch();
@@ -95,7 +102,8 @@ void AgentLoop::start_profiler() {
   Settings settings = settings_;
   if (has_started_) settings.options.target = what_remains(settings.options.target);
   has_started_ = true;
-  control_.start(profiler_.emplace(settings), 0);
+  pipeline_.share_memory_with(profiler_.emplace(settings));
+  control_.start(*profiler_, 0);
   log_.notice("{}: Recording, with a profile every {}", time_now(),
               format_duration(schedule_.interval_ns));
 }

@@ -10,6 +10,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/file.h"
+#include "process/file_closer.h"
 #include "process/file_handle.h"
 
 namespace unspool::process {
@@ -67,6 +68,8 @@ FileIdentity identity_of(int fd) {
           to_ns(status.st_ctim)};
 }
 
+MappedFiles::MappedFiles(Log& log) : log_(log), closer_(std::make_shared<FileCloser>()) {}
+
 MappedFilePtr MappedFiles::open(Pid tid, const MapsEntry& entry, Root& root) {
   auto& reported = by_report_[{entry.device, entry.inode, entry.path}];
   if (MappedFilePtr known = reported.lock(); known && is_certainly(*known, entry)) return known;
@@ -98,7 +101,10 @@ MappedFilePtr MappedFiles::adopt(UniqueFd fd, const std::string& path, const Roo
   if (MappedFilePtr file = known.lock()) return file;
   auto file = std::make_shared<MappedFile>(identity, path);
   try {
-    file->elf = std::make_shared<const elf::File>(std::move(fd), elf::Origin{path, root});
+    auto opened = std::make_unique<const elf::File>(std::move(fd), elf::Origin{path, root});
+    file->elf = {opened.release(), [closer = closer_](const elf::File* ended) {
+                   closer->close(std::unique_ptr<const elf::File>(ended));
+                 }};
   } catch (const Error& error) {
     log_.verbose("{}", error.what());
   }

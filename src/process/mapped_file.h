@@ -13,6 +13,8 @@
 
 namespace unspool::process {
 
+class FileCloser;
+
 // Equal only for the same bytes: an inode that is rewritten or reused has another change time.
 struct FileIdentity {
   uint64_t device = 0;
@@ -46,7 +48,7 @@ using Root = std::shared_ptr<const UniqueFd>;  // A root folder; null for our ow
 // alive, so a deleted file is released with the last process that ran it.
 class MappedFiles {
  public:
-  explicit MappedFiles(Log& log) : log_(log) {}
+  explicit MappedFiles(Log& log);
 
   // Null if the file is not ELF, like a JIT's memfd. `root` is the process's last known root.
   MappedFilePtr open(Pid tid, const MapsEntry& entry, Root& root);
@@ -65,6 +67,7 @@ class MappedFiles {
   MappedFilePtr adopt(UniqueFd fd, const std::string& path, const Root& root);
 
   Log& log_;
+  std::shared_ptr<FileCloser> closer_;  // Shared with the files, which may outlive us.
   absl::flat_hash_map<FileIdentity, std::weak_ptr<const MappedFile>> by_identity_;
   // As the kernel reported them, for when the process has gone before we could look.
   absl::flat_hash_map<std::tuple<uint64_t, uint64_t, std::string>, std::weak_ptr<const MappedFile>>

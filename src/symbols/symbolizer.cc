@@ -1,6 +1,5 @@
 #include "symbols/symbolizer.h"
 
-#include <absl/container/flat_hash_map.h>
 #include <sys/stat.h>
 
 #include <mutex>
@@ -9,7 +8,7 @@
 #include "base/text.h"
 #include "elf/debug_files.h"
 #include "symbols/kernel_namer.h"
-#include "symbols/object_namer.h"
+#include "symbols/namer_cache.h"
 
 namespace unspool::symbols {
 namespace {
@@ -26,35 +25,20 @@ void require_folder(const std::string& path) {
 }  // namespace
 
 struct Symbolizer::State {
-  struct Object {
-    std::mutex mutex;
-    std::optional<ObjectNamer> namer;
-  };
-
   State(Options options, Log& to)
       : log(&to),
-        is_short_of_memory(std::move(options.is_short_of_memory)),
         debug_files(std::move(options.debug_dirs), to),
-        kernel(options.vmlinux, debug_files, to) {}
-
-  template <class Work>
-  auto with_namer(const elf::FilePtr& file, Work work) {
-    std::shared_ptr<Object> object;
-    {
-      const std::scoped_lock lock(objects_mutex);
-      std::shared_ptr<Object>& slot = objects[file];
-      if (!slot) slot = std::make_shared<Object>();
-      object = slot;
-    }
-    const std::scoped_lock lock(object->mutex);
-    return work(object->namer ? *object->namer : object->namer.emplace(file, debug_files, *log));
+        namers(debug_files, to),
+        kernel(options.vmlinux, debug_files, to) {
+    if (!options.is_short_of_memory) return;
+    namers.limit_memory([is_short = std::move(options.is_short_of_memory)](uint64_t /*bytes*/) {
+      return !is_short();
+    });
   }
 
   Log* log;
-  std::function<bool()> is_short_of_memory;
   elf::DebugFiles debug_files;
-  std::mutex objects_mutex;
-  absl::flat_hash_map<elf::FilePtr, std::shared_ptr<Object>> objects;
+  NamerCache namers;
   std::mutex kernel_mutex;
   KernelNamer kernel;
 };
@@ -68,9 +52,9 @@ Symbolizer::~Symbolizer() = default;
 
 Names Symbolizer::name(const elf::FilePtr& file, std::span<const ElfAddress> addresses) {
   try {
-    Names names =
-        state_->with_namer(file, [&](ObjectNamer& namer) { return namer.name(addresses); });
-    if (state_->is_short_of_memory && state_->is_short_of_memory()) forget(file);
+    const NamerCache::Lease namer = state_->namers.lease(file);
+    Names names = namer->name(addresses);
+    if (is_short_of_memory()) forget(file);
     return names;
   } catch (const std::bad_alloc&) {
     forget(file);
@@ -81,7 +65,7 @@ Names Symbolizer::name(const elf::FilePtr& file, std::span<const ElfAddress> add
 }
 
 std::string Symbolizer::callee_at(const elf::FilePtr& file, ElfAddress call) {
-  return state_->with_namer(file, [&](ObjectNamer& namer) { return namer.callee_at(call); });
+  return state_->namers.lease(file)->callee_at(call);
 }
 
 std::vector<uint64_t> Symbolizer::kernel_offsets(std::span<const RuntimeAddress> addresses) {
@@ -100,17 +84,22 @@ std::optional<Names> Symbolizer::name_kernel_offsets(const std::string& build_id
   return state_->kernel.name_offsets(build_id, offsets);
 }
 
-void Symbolizer::forget(const elf::FilePtr& file) {
-  const std::scoped_lock lock(state_->objects_mutex);
-  state_->objects.erase(file);
+void Symbolizer::limit_memory(HasRoom has_room) {
+  state_->namers.limit_memory(std::move(has_room));
 }
 
+bool Symbolizer::is_short_of_memory() const { return state_->namers.is_short_of_memory(); }
+
+bool Symbolizer::make_room() { return state_->namers.make_room(); }
+
+void Symbolizer::forget(const elf::FilePtr& file) { state_->namers.forget(file); }
+
 Sources Symbolizer::sources(const elf::FilePtr& file) {
-  return state_->with_namer(file, [](ObjectNamer& namer) { return namer.sources(); });
+  return state_->namers.lease(file)->sources();
 }
 
 elf::FilePtr Symbolizer::debug_file(const elf::FilePtr& file) {
-  return state_->with_namer(file, [](ObjectNamer& namer) { return namer.debug_file(); });
+  return state_->namers.lease(file)->debug_file();
 }
 
 std::optional<KernelImage> Symbolizer::kernel_image() {

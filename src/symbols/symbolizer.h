@@ -21,6 +21,8 @@ class DebugFiles;
 namespace unspool::symbols {
 
 using Options = SymbolOptions;
+// Whether so many more bytes of symbols may be held. It may be called on several threads.
+using HasRoom = std::function<bool(uint64_t bytes)>;
 
 // Where an object's names come from.
 struct Sources {
@@ -60,6 +62,13 @@ class Symbolizer {
   // the running kernel; nothing if neither has that ID.
   std::optional<Names> name_kernel_offsets(const std::string& build_id,
                                            std::span<const uint64_t> offsets);
+
+  // Takes the place of Options::is_short_of_memory; call it before naming. Room is then made for a
+  // large object before it is read, and if there is still none, it is read while no other is.
+  void limit_memory(HasRoom has_room);
+  bool is_short_of_memory() const;
+  // Forgets the least used objects while memory is short. Returns whether that was enough.
+  bool make_room();
 
   // Drops what was read of `file`, and our hold on it.
   void forget(const elf::FilePtr& file);

@@ -99,7 +99,9 @@ std::vector<CallFrameInfo::Function>::const_iterator CallFrameInfo::first_after(
 }
 
 size_t CallFrameInfo::bytes() const {
-  size_t total = functions_.size() * sizeof(Function);
+  // Each source has tables of its own, and the file that it keeps open has its headers.
+  constexpr size_t kFixedBytes = 8192;
+  size_t total = kFixedBytes + (functions_.size() * sizeof(Function));
   for (const auto& source : sources_) total += source->bytes();
   return total;
 }

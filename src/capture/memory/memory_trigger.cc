@@ -100,7 +100,7 @@ class MemoryTrigger final : public Trigger {
   void use_held_stacks() override {
     if (!options_.leaks) return;
     for (const auto& [key, block] : bpf_->entries<abi::block_key, abi::live_block>("live_blocks")) {
-      workspace_->stacks.find(block.stack);
+      workspace_->stacks.keep(block.stack);
     }
   }
 

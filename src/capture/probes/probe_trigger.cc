@@ -142,7 +142,7 @@ void ProbeTrigger::on_batch_end(uint64_t now) {
 
 void ProbeTrigger::use_held_stacks() {
   for (const auto& [key, call] : bpf_->entries<abi::call_key, abi::probe_call>("open_calls")) {
-    workspace_->stacks.find(call.stack);
+    workspace_->stacks.keep(call.stack);
   }
 }
 

@@ -75,7 +75,7 @@ class WaitTrigger final : public Trigger {
 
   void use_held_stacks() override {
     for (const auto& [task, wait] : bpf_->entries<uint64_t, abi::wait>("waits")) {
-      if (wait.since != 0) workspace_->stacks.find(wait.stack);
+      if (wait.since != 0) workspace_->stacks.keep(wait.stack);
     }
   }
 
