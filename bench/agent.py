@@ -22,13 +22,19 @@ MEGABYTE = 1e6
 
 
 class Discard(BaseHTTPRequestHandler):
+    status = 200
+
     def do_POST(self) -> None:
         self.rfile.read(int(self.headers["Content-Length"]))
-        self.send_response(200)
+        self.send_response(self.status)
         self.end_headers()
 
     def log_message(self, format: str, *args: object) -> None:
         pass
+
+
+class Unavailable(Discard):
+    status = 503
 
 
 @dataclass
@@ -43,11 +49,15 @@ class Reading:
     samples: int
 
 
+def total(pattern: str, text: str) -> float:
+    return sum(map(float, re.findall(f"^{pattern}\\s+([\\d.e+-]+)", text, re.M)))
+
+
 class Agent:
     """Profiles the namespace, and pushes by OTLP to a server that keeps nothing."""
 
-    def __init__(self, stack: contextlib.ExitStack, *flags: str) -> None:
-        server = HTTPServer(("127.0.0.1", 0), Discard)
+    def __init__(self, stack: contextlib.ExitStack, *flags: str, sink_answers: bool = True) -> None:
+        server = HTTPServer(("127.0.0.1", 0), Discard if sink_answers else Unavailable)
         threading.Thread(target=server.serve_forever, daemon=True).start()
         sink = f"http://127.0.0.1:{server.server_port}"
         command = [UNSPOOL, "agent", "--otlp", sink, "--listen", "0", *flags]
@@ -63,27 +73,25 @@ class Agent:
         self.process.terminate()
         print(self.process.communicate()[1], end="")
 
+    def metric(self, pattern: str) -> float:
+        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        return total(pattern, direct.open(self._metrics).read().decode())
+
     def read(self) -> Reading:
         proc = Path(f"/proc/{self.process.pid}")
-        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        metrics = direct.open(self._metrics).read().decode()
         links = []
         for link in (proc / "fd").iterdir():
             with contextlib.suppress(OSError):
                 links.append(os.readlink(link))
-
-        def total(pattern: str, text: str) -> float:
-            return sum(map(float, re.findall(f"^{pattern}\\s+([\\d.e+-]+)", text, re.M)))
-
         return Reading(
             time=time.monotonic(),
-            cpu=total("process_cpu_seconds_total", metrics),
+            cpu=self.metric("process_cpu_seconds_total"),
             anonymous=1024 * int(total("RssAnon:", (proc / "status").read_text())),
-            bpf=int(total('unspool_memory_bytes{kind="bpf"}', metrics)),
+            bpf=int(self.metric('unspool_memory_bytes{kind="bpf"}')),
             maps=sum("bpf-map" in link for link in links),
             descriptors=len(links),
             deleted=sum(link.endswith("(deleted)") and "/memfd:" not in link for link in links),
-            samples=int(total("unspool_samples_total{.*}", metrics)),
+            samples=int(self.metric("unspool_samples_total{.*}")),
         )
 
 
