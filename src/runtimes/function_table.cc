@@ -7,6 +7,8 @@
 namespace unspool::runtimes {
 namespace {
 
+constexpr size_t kBytesPerFunction = 160;  // Without its texts.
+
 void append_utf8(std::string& text, uint32_t point) {
   if (point > 0x10ffff || (point >= 0xd800 && point < 0xe000)) point = 0xfffd;
   const int tail = int{point >= 0x80} + int{point >= 0x800} + int{point >= 0x10000};
@@ -52,17 +54,38 @@ std::optional<Description> DescriptionReader::add(const abi::text_record& record
   return std::nullopt;
 }
 
+// Stands in for a function whose texts the walker could not read, as when their page is being
+// copied after a fork. The walker tries again with each sample, and names are asked for only at the
+// end.
+class FunctionTable::Awaited final : public Code {
+ public:
+  std::optional<Place> place_of(uint64_t position) const override {
+    return function ? function->place_of(position) : Place{"[unknown]"};
+  }
+
+  CodePtr function;
+};
+
 void FunctionTable::add(uint64_t key, CodePtr function, size_t text_bytes) {
-  constexpr size_t kOverhead = 160;
+  if (const auto awaited = awaited_.extract(key)) awaited.mapped()->function = function;
   // Stacks already refer to the first of several equal descriptions.
-  if (functions_.try_emplace(key, std::move(function)).second) bytes_ += kOverhead + text_bytes;
+  if (functions_.try_emplace(key, std::move(function)).second) {
+    bytes_ += kBytesPerFunction + text_bytes;
+  }
 }
 
-const CodePtr* FunctionTable::find(uint64_t key) const {
+const Code* FunctionTable::get(uint64_t key) {
   for (const auto* functions : {&functions_, &previous_functions_}) {
-    if (const auto found = functions->find(key); found != functions->end()) return &found->second;
+    if (const auto found = functions->find(key); found != functions->end()) {
+      return found->second.get();
+    }
   }
-  return nullptr;
+  std::shared_ptr<Awaited>& awaited = awaited_[key];
+  if (!awaited) {
+    awaited = std::make_shared<Awaited>();
+    bytes_ += kBytesPerFunction;
+  }
+  return awaited.get();
 }
 
 bool FunctionTable::is_full() const { return bytes_ > 16 * kMiB; }
@@ -70,6 +93,7 @@ bool FunctionTable::is_full() const { return bytes_ > 16 * kMiB; }
 void FunctionTable::start_afresh(uint64_t generation) {
   generation_ = generation;
   previous_functions_ = std::exchange(functions_, {});
+  awaited_.clear();
   bytes_ = 0;
 }
 

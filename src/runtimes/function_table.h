@@ -27,18 +27,22 @@ class FunctionTable {
   uint64_t generation() const { return generation_; }
 
   void add(uint64_t key, CodePtr function, size_t text_bytes);
-  // Null if it was never described.
-  const CodePtr* find(uint64_t key) const;
+  // Null for a function that stacks leave out. One that has not been described yet is "[unknown]"
+  // until it is.
+  const Code* get(uint64_t key);
 
   bool is_full() const;
   // The last generation's functions are kept, for the samples that are still on their way.
   void start_afresh(uint64_t generation);
 
  private:
+  class Awaited;
+
   uint64_t generation_;
   size_t bytes_ = 0;
   absl::flat_hash_map<uint64_t, CodePtr> functions_;
   absl::flat_hash_map<uint64_t, CodePtr> previous_functions_;
+  absl::flat_hash_map<uint64_t, std::shared_ptr<Awaited>> awaited_;
 };
 
 }  // namespace unspool::runtimes

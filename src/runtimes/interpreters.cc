@@ -8,12 +8,6 @@
 namespace unspool::runtimes {
 namespace {
 
-// Stands in for a function whose description was lost.
-class UnknownFunction final : public Code {
- public:
-  std::optional<Place> place_of(uint64_t /*position*/) const override { return Place{"[unknown]"}; }
-};
-
 bool is_still_mapped(const process::Process& process, const process::Mapping& mapping) {
   const process::Mapping* now = process.space->find(mapping.start);
   return now != nullptr && now->has_same_code_as(mapping);
@@ -149,8 +143,7 @@ Walk Interpreters::walk(process::Pid pid, const RestingThread& thread,
 
 std::vector<MixedFrame> Interpreters::mix(process::Pid pid, const Walk& walk,
                                           std::span<const NativeFrame> natives) {
-  static const CodePtr kUnknown = std::make_shared<const UnknownFunction>();
-  const Instance& instance = instances_.at(pid);
+  Instance& instance = instances_.at(pid);
   Build& build = *instance.build;
   Interpreter& interpreter = *build.interpreter;
   if (!std::exchange(build.is_studied, true)) {
@@ -172,11 +165,8 @@ std::vector<MixedFrame> Interpreters::mix(process::Pid pid, const Walk& walk,
   for (const auto [is_interpreted, index] : weave(walk, roles, show_dispatch_)) {
     if (!is_interpreted) {
       mixed.push_back({nullptr, index});
-    } else if (const CodePtr* function = instance.functions.find(walk.frames[index].function);
-               function == nullptr) {
-      mixed.push_back({kUnknown.get()});
-    } else if (*function) {
-      mixed.push_back({function->get(), static_cast<uint32_t>(walk.frames[index].position)});
+    } else if (const Code* function = instance.functions.get(walk.frames[index].function)) {
+      mixed.push_back({function, static_cast<uint32_t>(walk.frames[index].position)});
     }
   }
   return mixed;

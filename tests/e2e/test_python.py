@@ -30,6 +30,13 @@ def python_frames(stack):
     return tuple(frame for frame in stack if re.fullmatch(r".*\.py|<.*>", frame[1]))
 
 
+def is_marked_as_incomplete(stack):
+    """A name can't be read while the kernel copies its page, as it does after a fork."""
+    names = [name for name, _, _ in stack]
+    copies_a_name = "[unknown]" in names and "handle_mm_fault" in names
+    return copies_a_name or any(name.startswith("[truncated") for name in names)
+
+
 def check_against_traceback(recording, at_least=10):
     """Every sample inside burn() has the callers that some call of it printed, and each is seen."""
     expected = {tuple(map(tuple, json.loads(line))) for line in recording.stdout.splitlines()}
@@ -37,7 +44,7 @@ def check_against_traceback(recording, at_least=10):
     for stack, weight in located_stacks("out.pb.gz").items():
         frames = python_frames(stack)
         names = [name for name, _, _ in frames]
-        if "burn" in names and not any(frame[0].startswith("[truncated") for frame in stack):
+        if "burn" in names and not is_marked_as_incomplete(stack):
             seen[frames[: names.index("burn")]] += weight
     assert not {callers: seen[callers] for callers in set(seen) - expected}
     assert expected

@@ -226,14 +226,31 @@ TEST(Descriptions, AreDecodedAndNeverHaveGaps) {
   EXPECT_EQ(reader.add(piece(2, abi::TEXT_END, 1), {}).value_or(Description()).name, "ö😁\ufffd");
 }
 
+class OneLineEach final : public Code {
+ public:
+  std::optional<Place> place_of(uint64_t position) const override {
+    return Place{"known", "known.py", 1, static_cast<uint32_t>(position)};
+  }
+};
+
 TEST(Functions, OutliveOneFreshStart) {
   FunctionTable table(1);
-  table.add(7, nullptr, 100 << 20);
+  table.add(7, std::make_shared<OneLineEach>(), 100 << 20);
   EXPECT_TRUE(table.is_full());
   table.start_afresh(2);
-  EXPECT_TRUE(table.find(7) != nullptr && !table.is_full());
+  EXPECT_FALSE(table.is_full());
+  EXPECT_EQ(table.get(7)->place_of(0)->function, "known");
   table.start_afresh(3);
-  EXPECT_FALSE(table.find(7) != nullptr);
+  EXPECT_EQ(table.get(7)->place_of(0)->function, "[unknown]");
+}
+
+TEST(Functions, AreNamedByADescriptionThatComesAfterTheSample) {
+  FunctionTable table(1);
+  const CodePtr early = table.get(7)->shared_from_this();
+  const CodePtr never_described = table.get(9)->shared_from_this();
+  table.add(7, std::make_shared<OneLineEach>(), 10);
+  EXPECT_EQ(early->place_of(12), (Place{"known", "known.py", 1, 12}));
+  EXPECT_EQ(never_described->place_of(12), Place{"[unknown]"});
 }
 
 }  // namespace
