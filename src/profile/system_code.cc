@@ -19,6 +19,7 @@ bool is_system_object(const Object& object) {
 bool is_system_file(const std::string& path) {
   static const Pattern kPaths(R"(^/usr/(include|lib)/|/include/c\+\+/|/lib/(gcc|clang)/)"
                               R"(|^/rustc/|^/rust/deps/|/rustlib/src/|^library/(core|alloc|std)/)"
+                              R"(|/rustc-[\d.]+(-src)?/(library|vendor)/)"
                               R"(|/lib/python[\d.]+t?/|^<frozen |^node:)");
   // A program that pip installed is in such a folder too.
   static const Pattern kInstalled(R"(/site-packages/|^/usr/local/.*/dist-packages/)");

@@ -84,6 +84,7 @@ def test_own_code_is_given_the_cost_of_libraries(unspool):
     stacks = {
         "main;load@/srv/app.py_[p];loads@/usr/lib/python3.11/json/__init__.py_[p]": 8,
         "main;sort_all;std::sort<int*>@/usr/include/c++/12/bits/stl_algo.h_[i];less": 4,
+        "main;push;finish_grow@/usr/src/rustc-1.85.0/library/alloc/src/raw_vec.rs": 3,
         "main;save;vfs_write_[k];[waiting for I/O]": 2,
         f"{shop.CUT};runtime.gcDrain@runtime/mgc.go": 1,
     }
@@ -91,6 +92,7 @@ def test_own_code_is_given_the_cost_of_libraries(unspool):
     assert unspool.run("report", path, "--own-code", "-o", "-").stdout.splitlines() == [
         f"server;{shop.CUT};[system code] 1",
         "server;main;load 8",
+        "server;main;push 3",
         "server;main;save;[waiting for I/O] 2",
         "server;main;sort_all;less 4",
     ]
