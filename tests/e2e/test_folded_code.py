@@ -1,5 +1,7 @@
 """Functions that the linker folded into one are not passed off as each other."""
 
+import re
+
 import pytest
 
 from harness import needs
@@ -24,7 +26,7 @@ def folded(build, compiler, linker, *more):
     return app
 
 
-@pytest.fixture(params=["gcc gold -g", "gcc mold -gdwarf-4", "clang-19 lld -g"])
+@pytest.fixture(params=["gcc gold -g", "gcc lld -gdwarf-4", "clang-19 lld -g"])
 def app(request, build):
     return folded(build, *request.param.split())
 
@@ -48,6 +50,13 @@ def test_also_when_names_are_added_later(unspool, app):
 def test_without_debug_info_all_are_named(unspool, build):
     profile = unspool.record("--", folded(build, "gcc", "gold")).profile
     profile.check(f"{MAIN}; market; {ALL}", when="market", at_least=5)
+
+
+def test_all_the_names_that_mold_keeps(unspool, build):
+    """Some versions of mold keep the symbol of only one of the functions."""
+    app = folded(build, "gcc", "mold")
+    kept = " or ".join(re.findall(r"count_\w+", run("nm", app).stdout))
+    unspool.record("--", app).check(f"{MAIN}; by_pointer; {kept}", when="by_pointer", at_least=5)
 
 
 def test_inspect_spells_each_name_as_asked(binary, build, folder):
