@@ -32,6 +32,8 @@ def grow(server, viewer):
 def test_an_update_disturbs_nothing(server, page):
     viewer = Viewer(page, server.url)
     viewer.zoom(60, 3)
+    # Firefox may deliver the click late, and a click clears the selection.
+    wait_until(lambda: "zoomed" in viewer.text("#chips"), "the zoom")
     viewer.ask("#function-rows .name[title=walk]", "getSelection().selectAllChildren(it)")
     viewer.ask("[aria-label=Callees] button", "it.focus()")
     assert viewer.hover(50, 3).startswith("work shop Total 35.00% 350 samples")
