@@ -26,7 +26,7 @@ def folded(build, compiler, linker, *more):
     return app
 
 
-@pytest.fixture(params=["gcc gold -g", "gcc lld -gdwarf-4", "clang-19 lld -g"])
+@pytest.fixture(params=["gcc gold -g", "gcc gold -gdwarf-4", "clang-19 lld -g"])
 def app(request, build):
     return folded(build, *request.param.split())
 
