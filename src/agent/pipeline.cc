@@ -35,7 +35,9 @@ void Pipeline::take_from(Profiler& profiler) {
       labeling_.complete(unnamed);
       count(unnamed.quality, labeling_.select(unnamed));
     });
-    publisher_.publish(taken, std::exchange(profiler.parts().files, {}));
+    const bool is_scarce = profiler.parts().namer.files_held() == 0 && budget_.is_tight();
+    publisher_.publish(taken, std::exchange(profiler.parts().files, {}),
+                       is_scarce ? Memory::scarce : Memory::enough);
   } catch (const std::exception& error) {
     log_.warn("an interval's profile was lost: {}", error.what());
   }

@@ -117,7 +117,8 @@ void Publisher::add_shippers() {
   }
 }
 
-void Publisher::publish(const profile::Profile& profile, std::span<const elf::FilePtr> files) {
+void Publisher::publish(const profile::Profile& profile, std::span<const elf::FilePtr> files,
+                        Memory memory) {
   for (const auto& shipper : shippers_) shipper->offer(files);
   if (profile.samples.empty()) return;
   const auto files_to_hash = options_.otlp.url.empty() ? files.first(0) : files;
@@ -128,7 +129,7 @@ void Publisher::publish(const profile::Profile& profile, std::span<const elf::Fi
     ParcelPtr& parcel = is_loose ? loose : packed;
     const auto make = is_loose ? Parcel::leave_loose : Parcel::pack;
     if (!parcel) parcel = std::make_shared<const Parcel>(make(profile, files_to_hash));
-    courier->add(parcel);
+    courier->add(parcel, memory);
   }
 }
 

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "agent/delivery/queue.h"
 #include "agent/delivery/stats.h"
 #include "agent/sinks/protocol.h"
 #include "base/log.h"
@@ -58,7 +59,8 @@ class Publisher {
   ~Publisher();
 
   // Does not wait for any sink. `files` are by ObjectId.
-  void publish(const profile::Profile& profile, std::span<const elf::FilePtr> files);
+  void publish(const profile::Profile& profile, std::span<const elf::FilePtr> files,
+               Memory memory = Memory::enough);
 
   // At the end: gives the sinks their time, and warns of what they have not taken. Returns whether
   // everything that was ever published has arrived.

@@ -31,10 +31,10 @@ bool Courier::takes_loose_parcel() const {
   return queue_.empty() && !queue_.has_spool() && sink_->takes_loose_parcels();
 }
 
-void Courier::add(const ParcelPtr& parcel) {
+void Courier::add(const ParcelPtr& parcel, Memory memory) {
   const std::scoped_lock lock(mutex_);
   const uint64_t before = queue_.losses().overflow;
-  queue_.push(parcel);
+  queue_.push(parcel, memory);
   if (const uint64_t lost = queue_.losses().overflow;
       lost > before && is_due(next_overflow_warning_)) {
     log_.warn(

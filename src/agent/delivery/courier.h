@@ -20,7 +20,7 @@ class Courier {
 
   // Whether the next parcel would go straight to the sink, and so need not be packed.
   bool takes_loose_parcel() const;
-  void add(const ParcelPtr& parcel);
+  void add(const ParcelPtr& parcel, Memory memory = Memory::enough);
 
   // The end is near: cuts the back-off short, though not a wait that the receiver asked for.
   void hurry();

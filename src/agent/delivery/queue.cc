@@ -32,7 +32,7 @@ Queue::Queue(QueueLimits limits, Log& log) : limits_(std::move(limits)), log_(lo
     next_serial_ = entry.serial + 1;
     if (!error) add(entry);
   }
-  make_room();
+  make_room(limits_.memory_bytes);
 }
 
 // Progress is in the name, so that noting it is one step that a kill can't tear.
@@ -42,7 +42,11 @@ fs::path Queue::path_of(const Entry& entry) const {
                                                entry.done.samples, entry.samples, parts);
 }
 
-void Queue::push(const ParcelPtr& parcel) {
+void Queue::push(const ParcelPtr& parcel, Memory memory) {
+  const uint64_t most_in_memory =
+      memory == Memory::enough
+          ? limits_.memory_bytes
+          : std::clamp(memory_bytes_ / 8 * 7, limits_.memory_bytes / 4, limits_.memory_bytes);
   Entry entry{next_serial_++, parcel->samples, {}, parcel->memory_bytes(), parcel};
   if (claim_) {
     try {
@@ -57,7 +61,7 @@ void Queue::push(const ParcelPtr& parcel) {
     }
   }
   add(std::move(entry));
-  make_room();
+  make_room(most_in_memory);
 }
 
 void Queue::add(Entry entry) {
@@ -74,9 +78,9 @@ void Queue::remove(const Entries::iterator& entry) {
   entries_.erase(entry);
 }
 
-void Queue::make_room() {
-  const auto must_go = [this](const Entry& entry) {
-    return entry.parcel ? memory_bytes_ > limits_.memory_bytes : spool_bytes_ > limits_.spool_bytes;
+void Queue::make_room(uint64_t most_in_memory) {
+  const auto must_go = [&](const Entry& entry) {
+    return entry.parcel ? memory_bytes_ > most_in_memory : spool_bytes_ > limits_.spool_bytes;
   };
   // The newest always stays, so that a parcel larger than the limit still has its chance.
   for (size_t index = is_front_in_use_ ? 1 : 0; index + 1 < entries_.size();) {

@@ -20,6 +20,9 @@ struct QueueLimits {
   std::optional<User> spool_owner;  // With whose rights the spool is used, if not our own.
 };
 
+// Whether the agent is short of memory, with nothing left to drop that could be had again.
+enum class Memory : uint8_t { enough, scarce };
+
 // The parcels that wait for one sink, oldest first. It is not safe for threads.
 class Queue {
  public:
@@ -36,8 +39,9 @@ class Queue {
   // Takes up what an earlier run left in the spool.
   Queue(QueueLimits limits, Log& log);
 
-  // Past a limit, the oldest make room.
-  void push(const ParcelPtr& parcel);
+  // Past a limit, the oldest make room. While memory is scarce, each push also gives back some of
+  // what the queue holds, down to a quarter of its limit.
+  void push(const ParcelPtr& parcel, Memory memory = Memory::enough);
 
   // It stays in the queue, and is not dropped to make room, until advance().
   std::optional<Position> front();
@@ -68,7 +72,7 @@ class Queue {
   std::filesystem::path path_of(const Entry& entry) const;
   void add(Entry entry);
   void remove(const Entries::iterator& entry);
-  void make_room();
+  void make_room(uint64_t most_in_memory);
 
   QueueLimits limits_;
   Log& log_;

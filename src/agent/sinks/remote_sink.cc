@@ -30,18 +30,18 @@ class RemoteSink final : public Sink {
       } catch (const Error& error) {
         return {.outcome = {Kind::refused, error.what()}, .is_damaged = true};
       }
-      unpacked_id_ = parcel.id;
-      is_stored_.assign(parcel.samples, false);
     }
+    if (std::exchange(unpacked_id_, parcel.id) != parcel.id) is_stored_.clear();
+    is_stored_.resize(parcel.samples);
     const uint64_t left = parcel.samples - done.samples;
     Attempt attempt = post_next(done, stop);
     adjust_window(attempt, left);
     attempt.stored = std::count(is_stored_.begin() + done.samples,
                                 is_stored_.begin() + done.samples + attempt.samples, true);
     const Kind kind = attempt.outcome.kind;
-    if (attempt.samples == left && (kind == Kind::accepted || kind == Kind::refused)) {
-      contents_.reset();
-    }
+    const bool is_done = attempt.samples == left && kind != Kind::too_large;
+    // An unpacked profile is too large to hold throughout an outage.
+    if (is_done || kind == Kind::failed) contents_.reset();
     return attempt;
   }
 

@@ -154,6 +154,21 @@ TEST_P(QueueTest, AccountsForEverySample) {
 
 INSTANTIATE_TEST_SUITE_P(WithAndWithoutSpool, QueueTest, testing::Bool());
 
+TEST(Queue, GivesBackMemoryWhileThatIsScarce) {
+  Log log;
+  Queue queue({.memory_bytes = 40'000}, log);
+  const auto parcel = std::make_shared<const Parcel>(Parcel{1, 0, 1, std::string(1000, 'x')});
+  const auto bytes_after = [&](int pushes, Memory memory) {
+    for (int push = 0; push < pushes; ++push) queue.push(parcel, memory);
+    return queue.bytes();
+  };
+  EXPECT_EQ(bytes_after(40, Memory::enough), 40'000);
+  EXPECT_EQ(bytes_after(1, Memory::scarce), 35'000);
+  EXPECT_EQ(bytes_after(29, Memory::scarce), 10'000);
+  EXPECT_EQ(bytes_after(30, Memory::enough), 40'000);
+  EXPECT_EQ(queue.samples() + queue.losses().overflow, 100);
+}
+
 TEST(StackDictionary, ForgetsOnlyWhatTheKernelWillSendAgain) {
   capture::StackDictionary stacks;
   for (const uint64_t key : {1, 2, 3}) stacks.define(key, {});
