@@ -32,10 +32,9 @@ def grow(server, viewer):
 def test_an_update_disturbs_nothing(server, page):
     viewer = Viewer(page, server.url)
     viewer.zoom(60, 3)
-    # Firefox may deliver the click late, and a click clears the selection.
-    wait_until(lambda: "zoomed" in viewer.text("#chips"), "the zoom")
-    viewer.ask("#function-rows .name[title=walk]", "getSelection().selectAllChildren(it)")
+    # In this order, since giving a button the focus clears the selection in Firefox 140.
     viewer.ask("[aria-label=Callees] button", "it.focus()")
+    viewer.ask("#function-rows .name[title=walk]", "getSelection().selectAllChildren(it)")
     assert viewer.hover(50, 3).startswith("work shop Total 35.00% 350 samples")
     grow(server, viewer)
     assert viewer.names()[:2] == ["fresh", "walk"]
