@@ -1,4 +1,4 @@
-// Tells a program which of its attachments has fired. src/capture/probes/cookies.h is the other
+// Tells a program which of its attachments has fired. src/triggers/probes/cookies.h is the other
 // end.
 #pragma once
 

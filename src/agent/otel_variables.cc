@@ -5,9 +5,9 @@
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_split.h>
 
-#include "agent/labels/keys.h"
-#include "agent/net/percent.h"
 #include "base/error.h"
+#include "net/percent.h"
+#include "profile/label_keys.h"
 
 namespace unspool::agent {
 namespace {
@@ -36,7 +36,7 @@ Variable setting(const Environment& environment, const std::string& option) {
 
 profile::Labels pairs_in(const Variable& list) {
   const auto decoded = [](const std::string& text) {
-    return percent_decoded(std::string(absl::StripAsciiWhitespace(text)));
+    return net::percent_decoded(std::string(absl::StripAsciiWhitespace(text)));
   };
   profile::Labels pairs;
   for (const auto entry : absl::StrSplit(list.value, ',', absl::SkipWhitespace())) {
@@ -53,10 +53,10 @@ std::string host_and_port(const std::string& url) {
   return url.substr(start, url.find('/', start) - start);
 }
 
-Access read_access(const Environment& environment) {
-  Access access{.transport = {.ca_file = setting(environment, "CERTIFICATE").value,
-                              .cert_file = setting(environment, "CLIENT_CERTIFICATE").value,
-                              .key_file = setting(environment, "CLIENT_KEY").value}};
+net::Access read_access(const Environment& environment) {
+  net::Access access{.transport = {.ca_file = setting(environment, "CERTIFICATE").value,
+                                   .cert_file = setting(environment, "CLIENT_CERTIFICATE").value,
+                                   .key_file = setting(environment, "CLIENT_KEY").value}};
   const Variable headers = setting(environment, "HEADERS");
   for (const auto& [name, value] : pairs_in(headers)) {
     try {
@@ -66,7 +66,7 @@ Access read_access(const Environment& environment) {
     }
   }
   if (const Variable timeout = setting(environment, "TIMEOUT"); !timeout.value.empty()) {
-    constexpr uint64_t kLongest = Transport::kLongestTimeout / kMillisecond;
+    constexpr uint64_t kLongest = net::Transport::kLongestTimeout / kMillisecond;
     uint64_t ms = 0;
     if (!absl::SimpleAtoi(timeout.value, &ms)) throw timeout.is_not("a number of milliseconds");
     access.transport.timeout_ns = (ms == 0 ? kLongest : std::min(ms, kLongest)) * kMillisecond;
@@ -115,7 +115,7 @@ OtlpExporter otlp_exporter(const Environment& environment) {
   }
   // A URL for all signals is a base. One for profiles is used as it is, with any final slash.
   const bool is_base = !absl::StrContains(endpoint.name, "PROFILES");
-  exporter.dialect.path = is_base ? kOtlpPath : url.ends_with('/') ? "/" : "";
+  exporter.dialect.path = is_base ? push::kOtlpPath : url.ends_with('/') ? "/" : "";
   return exporter;
 }
 
@@ -131,17 +131,17 @@ profile::Labels resource_labels(const Environment& environment, Log& log) {
   profile::Labels labels;
   try {
     for (const auto& [name, value] : pairs_in(attributes)) {
-      if (name.empty() || !absl::ascii_isalpha(name[0]) || name.size() > kMostValueBytes) {
+      if (name.empty() || !absl::ascii_isalpha(name[0]) || name.size() > profile::kMostValueBytes) {
         throw attributes.is_not("a list whose keys start with a letter and are at most 512 bytes");
       }
-      set_label(labels, name, value);
+      profile::set_label(labels, name, value);
     }
   } catch (const Error& error) {
     log.warn("{}, so none of it is used", error.what());  // As the specification asks.
     labels.clear();
   }
   if (const Variable service = variable(environment, "OTEL_SERVICE_NAME"); !service.value.empty()) {
-    set_label(labels, key::kService, service.value);
+    profile::set_label(labels, profile::key::kService, service.value);
   }
   return labels;
 }

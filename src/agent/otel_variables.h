@@ -2,14 +2,14 @@
 
 // The environment variables that OpenTelemetry defines for its exporters. An empty one is unset.
 
-#include "agent/publisher.h"
 #include "base/environment.h"
+#include "push/publisher.h"
 
 namespace unspool::agent {
 
 struct OtlpExporter {
-  Receiver receiver;
-  OtlpDialect dialect;
+  push::Receiver receiver;
+  push::OtlpDialect dialect;
 };
 
 // Whether the variables name a server, and do not switch exporting off.

@@ -15,7 +15,8 @@ void Pipeline::share_memory_with(Profiler& profiler) {
   Profiler::Parts& parts = profiler.parts();
   budget_.note(parts.session.memory_use());
   parts.session.limit_memory(budget_.for_session());
-  parts.namer.limit_memory(std::bind_front(&MemoryBudget::has_room_for_symbols, &budget_));
+  parts.namer.symbolizer().limit_memory(
+      std::bind_front(&MemoryBudget::has_room_for_symbols, &budget_));
 }
 
 void Pipeline::keep_budget(Profiler& profiler) {
@@ -37,7 +38,7 @@ void Pipeline::take_from(Profiler& profiler) {
     });
     const bool is_scarce = profiler.parts().namer.files_held() == 0 && budget_.is_tight();
     publisher_.publish(taken, std::exchange(profiler.parts().files, {}),
-                       is_scarce ? Memory::scarce : Memory::enough);
+                       is_scarce ? push::Memory::scarce : push::Memory::enough);
   } catch (const std::exception& error) {
     log_.warn("an interval's profile was lost: {}", error.what());
   }

@@ -4,15 +4,15 @@
 
 #include "agent/labels/labeling.h"
 #include "agent/memory_budget.h"
-#include "agent/publisher.h"
 #include "agent/status.h"
+#include "push/publisher.h"
 #include "unspool/profiler.h"
 
 namespace unspool::agent {
 
 struct PipelineOptions {
   LabelOptions labels;
-  PublisherOptions publisher;
+  push::PublisherOptions publisher;
 };
 
 // What happens to each interval's recording: it is labelled, selected, named and published.
@@ -40,7 +40,7 @@ class Pipeline {
   MemoryBudget& budget_;
   Log& log_;
   Labeling labeling_;
-  Publisher publisher_;
+  push::Publisher publisher_;
   mutable std::mutex mutex_;
   Status counts_;
 };

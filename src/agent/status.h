@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "agent/delivery/stats.h"
-#include "ui/http_server.h"
+#include "net/http_server.h"
+#include "push/delivery/stats.h"
 #include "unspool/profile.h"
 
 namespace unspool::agent {
@@ -23,11 +23,11 @@ struct Status {
   uint64_t budget_bytes = 0;
   uint64_t own_bytes = 0;
   uint64_t kernel_bytes = 0;
-  std::vector<DeliveryStats> deliveries;
-  std::vector<ShippingStats> shipments;
+  std::vector<push::DeliveryStats> deliveries;
+  std::vector<push::ShippingStats> shipments;
 };
 
 // /metrics, in Prometheus's text format, and /healthz.
-ui::HttpResponse status_page(const std::string& path, const Status& status);
+net::HttpResponse status_page(const std::string& path, const Status& status);
 
 }  // namespace unspool::agent

@@ -9,14 +9,14 @@
 namespace unspool {
 namespace {
 
-capture::Options capture_options(const Settings& settings) {
+stacks::Options capture_options(const Settings& settings) {
   // A debug file may hold the unwind rules as well as the names.
   return {settings.options, settings.symbols.debug_dirs};
 }
 
-capture::Naming naming_for(const Settings& settings) {
-  if (settings.names_frames) return capture::Naming::now;
-  return settings.names_local_frames ? capture::Naming::by_server : capture::Naming::later;
+naming::Naming naming_for(const Settings& settings) {
+  if (settings.names_frames) return naming::Naming::now;
+  return settings.names_local_frames ? naming::Naming::by_server : naming::Naming::later;
 }
 
 }  // namespace
@@ -26,14 +26,15 @@ Profiler::Parts::Parts(const Settings& settings)
       namer(settings.symbols, naming_for(settings), log),
       session(capture_options(settings), plan(settings), log) {}
 
-Profiler::Parts::Parts(capture::Options options, capture::Plan plan, const Messages& messages)
+Profiler::Parts::Parts(stacks::Options options, triggers::EventPlan plan, const Messages& messages)
     : log(messages),
-      namer({}, capture::Naming::later, log),
+      namer({}, naming::Naming::later, log),
       session(std::move(options), std::move(plan), log) {}
 
-capture::Plan Profiler::Parts::plan(const Settings& settings) {
-  capture::check_target(settings.options.target);
-  capture::Plan planned = capture::plan_events(settings.events, capture_options(settings), log);
+triggers::EventPlan Profiler::Parts::plan(const Settings& settings) {
+  target::check_target(settings.options.target);
+  triggers::EventPlan planned =
+      triggers::plan_events(settings.events, capture_options(settings), log);
   events = planned.events;
   return planned;
 }
@@ -64,10 +65,10 @@ void Profiler::stop() { parts_->session.stop(); }
 profile::Profile Profiler::take() { return take_edited({}); }
 
 profile::Profile Profiler::take_edited(const std::function<void(profile::Profile&)>& edit) {
-  capture::Recording recording = parts_->session.take();
+  stacks::Recording recording = parts_->session.take();
   const size_t recorded = recording.profile.samples.size();
   if (edit) edit(recording.profile);
-  if (recording.profile.samples.size() < recorded) capture::drop_unsampled(recording);
+  if (recording.profile.samples.size() < recorded) stacks::drop_unsampled(recording);
   parts_->files = recording.files;
   return parts_->namer.name(std::move(recording));
 }

@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "capture/namer.h"
 #include "capture/session.h"
+#include "naming/namer.h"
 #include "unspool/profiler.h"
 
 namespace unspool {
@@ -11,16 +11,16 @@ namespace unspool {
 struct Profiler::Parts {
   explicit Parts(const Settings& settings);
   // For triggers that deliver their own events, and make no profile.
-  Parts(capture::Options options, capture::Plan plan, const Messages& messages);
+  Parts(stacks::Options options, triggers::EventPlan plan, const Messages& messages);
 
   Log log;
-  capture::Namer namer;
+  naming::Namer namer;
   std::vector<profile::Event> events;
   capture::Session session;
   std::vector<elf::FilePtr> files;  // Those of the latest profile, by ObjectId.
 
  private:
-  capture::Plan plan(const Settings& settings);
+  triggers::EventPlan plan(const Settings& settings);
 };
 
 }  // namespace unspool

@@ -26,8 +26,8 @@ std::vector<std::vector<SourceFrame>> ObjectSymbolizer::name(std::span<const uin
   const symbols::Names names = parts_->symbolizer.name(
       parts_->file, std::vector<ElfAddress>(addresses.begin(), addresses.end()));
   std::vector<std::vector<SourceFrame>> all(addresses.size());
-  for (size_t index = 0; index < names.places.size(); ++index) {
-    for (const symbols::Frame& frame : names.places[index].frames) {
+  for (size_t index = 0; index < names.addresses.size(); ++index) {
+    for (const symbols::FunctionLine& frame : names.addresses[index].frames) {
       const symbols::Function& function = names.function(frame);
       all[index].push_back({function.name, function.file, frame.line, frame.column});
     }

@@ -4,5 +4,6 @@ static_libraries(abseil NAMES absl_base)
 cmake_path(GET abseil PARENT_PATH folder)
 file(GLOB abseil "${folder}/libabsl_*.a")
 unspool_layer(base LINKS ${abseil} Threads::Threads)
-target_include_directories(unspool_base PUBLIC "${PROJECT_SOURCE_DIR}/include")
+# The second folder is for the headers in bpf/ that compile as C++ too.
+target_include_directories(unspool_base PUBLIC "${PROJECT_SOURCE_DIR}/include" "${PROJECT_SOURCE_DIR}")
 target_compile_definitions(unspool_base PUBLIC UNSPOOL_VERSION="${PROJECT_VERSION}")

@@ -1,2 +1,1 @@
-static_libraries(libraries PACKAGES libbpf>=1.1)
-unspool_layer(capture USES probes process profile runtimes unwind LINKS ${libraries} unspool_bpf)
+unspool_layer(capture USES triggers)

@@ -4,19 +4,19 @@
 #include <string_view>
 #include <vector>
 
-#include "capture/counter.h"
-#include "capture/perf_event.h"
-#include "capture/timeline.h"
-#include "capture/trigger.h"
+#include "perf/counter.h"
+#include "perf/perf_event.h"
+#include "stacks/timeline.h"
+#include "triggers/trigger.h"
 
 namespace unspool::capture {
 
 // Where stacks come from. Once started, it is called on the collection thread only.
-class Backend : public RecordSource {
+class Backend : public stacks::RecordSource {
  public:
   virtual std::string_view name() const = 0;
   // How far process events can be followed with the rights that this back end has.
-  virtual PerfReach reach() const = 0;
+  virtual perf::PerfReach reach() const = 0;
 
   virtual void start() = 0;
   virtual void stop() = 0;
@@ -38,11 +38,11 @@ class Backend : public RecordSource {
 };
 
 // Walks stacks in the kernel. Each throws if this machine or these rights won't allow it.
-std::unique_ptr<Backend> make_bpf_backend(Workspace& workspace,
-                                          std::vector<std::unique_ptr<Trigger>> triggers);
+std::unique_ptr<Backend> make_bpf_backend(triggers::Workspace& workspace,
+                                          std::vector<std::unique_ptr<triggers::Trigger>> triggers);
 
 // Has perf copy stacks, and walks them all in user space.
-std::unique_ptr<Backend> make_perf_backend(Workspace& workspace,
-                                           const std::vector<Counter>& counters);
+std::unique_ptr<Backend> make_perf_backend(triggers::Workspace& workspace,
+                                           const std::vector<perf::Counter>& counters);
 
 }  // namespace unspool::capture

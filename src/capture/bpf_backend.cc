@@ -7,20 +7,20 @@
 
 #include "base/clock.h"
 #include "capture/backend.h"
-#include "capture/bpf_ring.h"
 #include "capture/bpf_setup.h"
-#include "capture/cpus.h"
-#include "capture/rights.h"
-#include "capture/runtime_publisher.h"
-#include "capture/stack_decoder.h"
-#include "capture/tally_reader.h"
-#include "capture/view_publisher.h"
 #include "elf/dynamic.h"
+#include "kernel/bpf_ring.h"
+#include "kernel/runtime_publisher.h"
+#include "kernel/tally_reader.h"
+#include "kernel/view_publisher.h"
+#include "stacks/stack_decoder.h"
+#include "target/cpus.h"
+#include "target/rights.h"
 
 namespace unspool::capture {
 namespace {
 
-using Triggers = std::vector<std::unique_ptr<Trigger>>;
+using Triggers = std::vector<std::unique_ptr<triggers::Trigger>>;
 
 // Hand-offs pile up while earlier ones are walked, so the view that ends them can't always wait for
 // the end of the batch.
@@ -31,10 +31,11 @@ const Record& as(ByteSpan record) {
   return *reinterpret_cast<const Record*>(record.data());
 }
 
-TriggerNeeds load_programs(BpfObject& bpf, Workspace& workspace, const Triggers& triggers) {
-  TriggerNeeds all;
+triggers::TriggerNeeds load_programs(kernel::BpfObject& bpf, triggers::Workspace& workspace,
+                                     const Triggers& triggers) {
+  triggers::TriggerNeeds all;
   for (const auto& trigger : triggers) {
-    const TriggerNeeds needs = trigger->configure(bpf, workspace);
+    const triggers::TriggerNeeds needs = trigger->configure(bpf, workspace);
     all.named_stacks |= needs.named_stacks;
     all.preemptible |= needs.preemptible;
     all.tables_in_advance |= needs.tables_in_advance;
@@ -46,7 +47,7 @@ TriggerNeeds load_programs(BpfObject& bpf, Workspace& workspace, const Triggers&
 
 class BpfBackend final : public Backend {
  public:
-  BpfBackend(Workspace& workspace, Triggers triggers)
+  BpfBackend(triggers::Workspace& workspace, Triggers triggers)
       : workspace_(workspace),
         bpf_(workspace.options.btf_path, workspace.log),
         triggers_(std::move(triggers)),
@@ -56,20 +57,20 @@ class BpfBackend final : public Backend {
         views_(bpf_.map_fd("views"), arena_, tables_, workspace.processes),
         decoder_(workspace) {
     tables_.loader().request_room();
-    const std::vector<uint32_t> cpus = online_cpus();
+    const std::vector<uint32_t> cpus = target::online_cpus();
     ring_bytes_ = ring_bytes(workspace.options, needs_, cpus.size());
     add_rings(cpus);
     if (needs_.named_stacks) tallies_.emplace(bpf_);
     for (const auto& trigger : triggers_) by_id_.at(trigger->id()) = trigger.get();
-    workspace.runtimes.interpreters.publish_to(runtime_publisher(bpf_, workspace.log));
+    workspace.runtimes.interpreters.publish_to(kernel::runtime_publisher(bpf_, workspace.log));
   }
 
   std::string_view name() const override { return "bpf"; }
-  PerfReach reach() const override { return PerfReach::cpus; }
+  perf::PerfReach reach() const override { return perf::PerfReach::cpus; }
 
   void start() override {
     tables_.loader().wait_until_idle();
-    const process::Child* child = workspace_.scope.child();
+    const process::Child* child = workspace_.target.child();
     if (child != nullptr && workspace_.options.unwind == unwind::Method::tables) {
       preload_command(*child);
     }
@@ -89,7 +90,7 @@ class BpfBackend final : public Backend {
 
   void add_cpus(const std::vector<uint32_t>& cpus) override {
     add_rings(cpus);
-    for (const auto& trigger : triggers_) trigger->add_cpus(workspace_.scope.wanted_among(cpus));
+    for (const auto& trigger : triggers_) trigger->add_cpus(workspace_.target.wanted_among(cpus));
   }
 
   std::vector<int> fds() const override {
@@ -99,7 +100,7 @@ class BpfBackend final : public Backend {
     return fds;
   }
 
-  void read(Timeline& timeline) override {
+  void read(stacks::Timeline& timeline) override {
     views_due_ = monotonic_ns() + kLongestViewDelay;
     for (auto& [cpu, ring] : rings_) {
       ring.read([&](ByteSpan record) {
@@ -181,14 +182,15 @@ class BpfBackend final : public Backend {
       const auto [entry, is_new] = rings_.try_emplace(cpu, ring_bytes_);
       if (is_new) fds_by_cpu[cpu] = entry->second.fd();
     }
-    install_inner_maps(bpf_.map_fd("rings"), fds_by_cpu);
+    kernel::install_inner_maps(bpf_.map_fd("rings"), fds_by_cpu);
   }
 
   void handle_stack(ByteSpan bytes) {
     const auto& record = as<abi::stack_record>(bytes);
     const ByteSpan frames = bytes.subspan(sizeof record);
-    const Stack& stack = decoder_.decode(record, {reinterpret_cast<const uint64_t*>(frames.data()),
-                                                  frames.size() / sizeof(uint64_t)});
+    const stacks::Stack& stack = decoder_.decode(
+        record,
+        {reinterpret_cast<const uint64_t*>(frames.data()), frames.size() / sizeof(uint64_t)});
     if (workspace_.options.unwind == unwind::Method::tables) {
       for (const process::MappedFilePtr& file : stack.files) tables_.use(file, record.header.time);
       if (record.outcome == abi::WALK_HANDED_OFF || record.outcome == abi::WALK_NO_ROOM) {
@@ -216,7 +218,7 @@ class BpfBackend final : public Backend {
   }
 
   bool handle_tally(const abi::tally_key& key, const abi::tally& tally, uint64_t time) {
-    const StackPtr stack = workspace_.stacks.find(key.stack);
+    const stacks::StackPtr stack = workspace_.stacks.find(key.stack);
     if (!stack) return false;
     for (const process::MappedFilePtr& file : stack->files) tables_.use(file, time);
     delivered_ += tally.count;
@@ -270,7 +272,7 @@ class BpfBackend final : public Backend {
   }
 
   void preload_processes() {
-    for (const Pid pid : workspace_.scope.target().pids) {
+    for (const Pid pid : workspace_.target.options().pids) {
       for (const auto& [end, mapping] : workspace_.processes.get(pid).space->mappings()) {
         if (mapping.file) tables_.use(mapping.file, monotonic_ns());
       }
@@ -296,17 +298,17 @@ class BpfBackend final : public Backend {
     reported_lost_ = std::max(reported_lost_, total);
   }
 
-  Workspace& workspace_;
-  BpfObject bpf_;
+  triggers::Workspace& workspace_;
+  kernel::BpfObject bpf_;
   Triggers triggers_;
-  std::array<Trigger*, abi::TRIGGER_COUNT> by_id_{};
-  TriggerNeeds needs_;
-  Arena arena_;
-  TableStore tables_;
-  ViewPublisher views_;
-  StackDecoder decoder_;
-  std::optional<TallyReader> tallies_;
-  std::map<uint32_t, BpfRing> rings_;  // By CPU.
+  std::array<triggers::Trigger*, abi::TRIGGER_COUNT> by_id_{};
+  triggers::TriggerNeeds needs_;
+  kernel::Arena arena_;
+  kernel::TableStore tables_;
+  kernel::ViewPublisher views_;
+  stacks::StackDecoder decoder_;
+  std::optional<kernel::TallyReader> tallies_;
+  std::map<uint32_t, kernel::BpfRing> rings_;  // By CPU.
   uint64_t ring_bytes_ = 0;
   std::vector<UniqueFd> links_;
   uint64_t views_due_ = 0;
@@ -316,8 +318,8 @@ class BpfBackend final : public Backend {
 
 }  // namespace
 
-std::unique_ptr<Backend> make_bpf_backend(Workspace& workspace, Triggers triggers) {
-  if (const std::optional<Error> obstacle = bpf_obstacle(workspace.options.btf_path)) {
+std::unique_ptr<Backend> make_bpf_backend(triggers::Workspace& workspace, Triggers triggers) {
+  if (const std::optional<Error> obstacle = target::bpf_obstacle(workspace.options.btf_path)) {
     throw Error(*obstacle);
   }
   return std::make_unique<BpfBackend>(workspace, std::move(triggers));

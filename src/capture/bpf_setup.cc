@@ -8,7 +8,7 @@
 
 #include "base/error.h"
 #include "base/memory_map.h"
-#include "capture/cpus.h"
+#include "target/cpus.h"
 
 namespace unspool::capture {
 namespace {
@@ -16,15 +16,15 @@ namespace {
 constexpr uint64_t kMostCopied = kMiB;
 
 // Probing loads a small program.
-bool has_typed_pointers(const Options& options) {
+bool has_typed_pointers(const stacks::Options& options) {
   return options.btf_path.empty() &&
          libbpf_probe_bpf_helper(BPF_PROG_TYPE_PERF_EVENT, BPF_FUNC_get_current_task_btf,
                                  nullptr) == 1;
 }
 
-abi::settings settings_for(const Workspace& workspace, uint64_t ring_size) {
-  const Target& target = workspace.scope.target();
-  const process::Child* child = workspace.scope.child();
+abi::settings settings_for(const triggers::Workspace& workspace, uint64_t ring_size) {
+  const Target& target = workspace.target.options();
+  const process::Child* child = workspace.target.child();
   abi::settings settings{};
   settings.target_kind = target.all                 ? abi::TARGET_ALL
                          : target.is_process_tree() ? abi::TARGET_PROCESSES
@@ -37,7 +37,7 @@ abi::settings settings_for(const Workspace& workspace, uint64_t ring_size) {
   settings.typed_pointers = has_typed_pointers(workspace.options);
   settings.frame_pointers = workspace.options.unwind == unwind::Method::frame_pointers;
   settings.include_idle = target.include_idle;
-  settings.filter_threads = !workspace.scope.threads().empty();
+  settings.filter_threads = !workspace.target.threads().empty();
   settings.filter_cpus = !target.cpus.empty();
   for (const uint32_t cpu : target.cpus) settings.cpus[cpu / 64] |= uint64_t{1} << (cpu % 64);
   target.comm.substr(0, target.comm.find_first_of("*?[\\"))
@@ -46,28 +46,29 @@ abi::settings settings_for(const Workspace& workspace, uint64_t ring_size) {
 }
 
 // The second set of bits is for threads: see bpf/targets.h.
-uint64_t target_bit_count(const Scope& scope) {
-  return uint64_t{abi::PID_LIMIT} * (scope.threads().empty() ? 1 : 2);
+uint64_t target_bit_count(const target::ResolvedTarget& target) {
+  return uint64_t{abi::PID_LIMIT} * (target.threads().empty() ? 1 : 2);
 }
 
-void mark_processes(const BpfObject& bpf, const Scope& scope) {
-  const MemoryMap bits(bpf.map_fd("target_bits"), target_bit_count(scope) / 8,
+void mark_processes(const kernel::BpfObject& bpf, const target::ResolvedTarget& target) {
+  const MemoryMap bits(bpf.map_fd("target_bits"), target_bit_count(target) / 8,
                        PROT_READ | PROT_WRITE);
   if (!bits) throw Error::from_errno("can't mark the target processes");
   const auto mark = [&](uint32_t bit) {
     std::atomic_ref(bits.as<uint64_t>()[bit / 64]).fetch_or(uint64_t{1} << (bit % 64));
   };
-  for (const auto [pid, tid] : scope.threads()) {
+  for (const auto [pid, tid] : target.threads()) {
     mark(abi::PID_LIMIT + pid);
     mark(abi::PID_LIMIT + tid);
   }
   // The kernel marks the children of those already marked; a second pass finds any born between.
-  for (int pass = 0; pass < 2; ++pass) std::ranges::for_each(scope.processes(), mark);
+  for (int pass = 0; pass < 2; ++pass) std::ranges::for_each(target.processes(), mark);
 }
 
 }  // namespace
 
-uint64_t ring_bytes(const Options& options, TriggerNeeds needs, size_t cpu_count) {
+uint64_t ring_bytes(const stacks::Options& options, triggers::TriggerNeeds needs,
+                    size_t cpu_count) {
   // A new process's stacks are copied until we answer. At 999 Hz 4 MiB lasts a quarter of a second,
   // but under a busy probe only three milliseconds.
   const uint64_t most = needs.tables_in_advance ? 16 * kMiB : 4 * kMiB;
@@ -76,9 +77,10 @@ uint64_t ring_bytes(const Options& options, TriggerNeeds needs, size_t cpu_count
   return std::bit_ceil(std::max(wanted, static_cast<uint64_t>(getpagesize())));
 }
 
-void configure_shared_programs(BpfObject& bpf, const Workspace& workspace, TriggerNeeds needs) {
-  const std::vector<uint32_t> cpus = online_cpus();
-  const Target& target = workspace.scope.target();
+void configure_shared_programs(kernel::BpfObject& bpf, const triggers::Workspace& workspace,
+                               triggers::TriggerNeeds needs) {
+  const std::vector<uint32_t> cpus = target::online_cpus();
+  const Target& target = workspace.target.options();
   abi::settings settings =
       settings_for(workspace, ring_bytes(workspace.options, needs, cpus.size()));
   settings.scratch_areas = cpus.back() + 1;
@@ -96,29 +98,30 @@ void configure_shared_programs(BpfObject& bpf, const Workspace& workspace, Trigg
     bpf.set_max_entries("tallies", 16384);
   }
   bpf.set_max_entries("target_bits",
-                      target.is_process_tree() ? target_bit_count(workspace.scope) / 64 : 1);
+                      target.is_process_tree() ? target_bit_count(workspace.target) / 64 : 1);
 
   if (target.is_process_tree()) bpf.enable("follow_fork");
   if (target.is_command()) bpf.enable("follow_launch");
   bpf.enable("forget_unmapped");
 }
 
-std::vector<UniqueFd> attach_shared_programs(const BpfObject& bpf, const Workspace& workspace) {
-  const Scope& scope = workspace.scope;
+std::vector<UniqueFd> attach_shared_programs(const kernel::BpfObject& bpf,
+                                             const triggers::Workspace& workspace) {
+  const target::ResolvedTarget& target = workspace.target;
   std::vector<UniqueFd> links;
   try {
     links.push_back(bpf.attach_raw_tracepoint("forget_unmapped", "vm_unmapped_area"));
   } catch (const Error& error) {
     workspace.log.verbose("{}; walks through reloaded libraries may be marked", error.what());
   }
-  if (scope.target().is_process_tree()) {
+  if (target.options().is_process_tree()) {
     links.push_back(bpf.attach_raw_tracepoint("follow_fork", "sched_process_fork"));
   }
-  if (scope.child() != nullptr) {
+  if (target.child() != nullptr) {
     links.push_back(bpf.attach_raw_tracepoint("follow_launch", "sched_process_exec"));
-  } else if (scope.target().is_process_tree()) {
-    mark_processes(bpf, scope);
-  } else if (const int cgroup = scope.cgroup_fd(); cgroup >= 0) {
+  } else if (target.options().is_process_tree()) {
+    mark_processes(bpf, target);
+  } else if (const int cgroup = target.cgroup_fd(); cgroup >= 0) {
     bpf.store("target_cgroup", cgroup);
   }
   return links;

@@ -2,18 +2,20 @@
 
 #include <vector>
 
-#include "capture/bpf_object.h"
-#include "capture/trigger.h"
+#include "kernel/bpf_object.h"
+#include "triggers/trigger.h"
 
 namespace unspool::capture {
 
 // The size of each CPU's ring.
-uint64_t ring_bytes(const Options& options, TriggerNeeds needs, size_t cpu_count);
+uint64_t ring_bytes(const stacks::Options& options, triggers::TriggerNeeds needs, size_t cpu_count);
 
 // Sizes the shared maps to the job, and fills in the programs' settings.
-void configure_shared_programs(BpfObject& bpf, const Workspace& workspace, TriggerNeeds needs);
+void configure_shared_programs(kernel::BpfObject& bpf, const triggers::Workspace& workspace,
+                               triggers::TriggerNeeds needs);
 
 // Attaches the programs that follow processes and their mappings, and marks the target.
-std::vector<UniqueFd> attach_shared_programs(const BpfObject& bpf, const Workspace& workspace);
+std::vector<UniqueFd> attach_shared_programs(const kernel::BpfObject& bpf,
+                                             const triggers::Workspace& workspace);
 
 }  // namespace unspool::capture

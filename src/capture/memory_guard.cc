@@ -7,7 +7,7 @@ namespace unspool::capture {
 // Measuring memory can take a millisecond, and batches can come much faster.
 constexpr uint64_t kCheckInterval = 50 * kMillisecond;
 
-MemoryGuard::MemoryGuard(MemoryLimits limits, Workspace& workspace)
+MemoryGuard::MemoryGuard(MemoryLimits limits, triggers::Workspace& workspace)
     : limits_(std::move(limits)), workspace_(workspace) {
   workspace.frame_info.set_budget(limits_.frame_info_bytes);
   workspace.stacks.set_share(limits_.stack_bytes);

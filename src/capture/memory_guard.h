@@ -1,7 +1,7 @@
 #pragma once
 
 #include "capture/memory_limits.h"
-#include "capture/workspace.h"
+#include "triggers/workspace.h"
 
 namespace unspool::capture {
 
@@ -11,7 +11,7 @@ namespace unspool::capture {
 class MemoryGuard {
  public:
   // Gives the parts of `workspace` their shares.
-  MemoryGuard(MemoryLimits limits, Workspace& workspace);
+  MemoryGuard(MemoryLimits limits, triggers::Workspace& workspace);
 
   // Before each batch.
   void check(uint64_t now);
@@ -23,7 +23,7 @@ class MemoryGuard {
   void check_recording();
 
   MemoryLimits limits_;
-  Workspace& workspace_;
+  triggers::Workspace& workspace_;
   uint64_t next_check_ = 0;
 };
 

@@ -8,10 +8,10 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "capture/backend.h"
-#include "capture/cpus.h"
-#include "capture/perf_rings.h"
-#include "capture/perf_weights.h"
-#include "capture/rights.h"
+#include "perf/perf_rings.h"
+#include "perf/perf_weights.h"
+#include "target/cpus.h"
+#include "target/rights.h"
 
 namespace unspool::capture {
 namespace {
@@ -63,9 +63,9 @@ struct EventTotals {
 };
 
 struct OpenCounter {
-  Counter counter;
-  PerfWeights weights;
-  PerfRings rings;
+  perf::Counter counter;
+  perf::PerfWeights weights;
+  perf::PerfRings rings;
 
   EventTotals read_totals() const {
     EventTotals sum;
@@ -81,15 +81,16 @@ struct OpenCounter {
 };
 
 bool may_sample_kernel() {
-  return has_capability(CAP_PERFMON) || has_capability(CAP_SYS_ADMIN) || perf_event_paranoid() < 2;
+  return target::has_capability(CAP_PERFMON) || target::has_capability(CAP_SYS_ADMIN) ||
+         target::perf_event_paranoid() < 2;
 }
 
 // Without CAP_IPC_LOCK, all rings together must fit in what the user may lock.
-uint64_t size_of_rings(const Options& options, size_t ring_count) {
+uint64_t size_of_rings(const stacks::Options& options, size_t ring_count) {
   if (options.buffer_bytes != 0) return std::bit_ceil(std::max(options.buffer_bytes, 32 * kKiB));
   uint64_t allowed = 128 * kMiB;
   rlimit locked{};
-  if (!has_capability(CAP_IPC_LOCK) && getrlimit(RLIMIT_MEMLOCK, &locked) == 0) {
+  if (!target::has_capability(CAP_IPC_LOCK) && getrlimit(RLIMIT_MEMLOCK, &locked) == 0) {
     allowed = std::min<uint64_t>(allowed, locked.rlim_cur);
   }
   return std::bit_floor(std::clamp(allowed / ring_count, 256 * kKiB, 16 * kMiB));
@@ -98,20 +99,20 @@ uint64_t size_of_rings(const Options& options, size_t ring_count) {
 // The kernel's copy stops at the first absent page, so one untouched buffer would hide its callers
 // from every sample. Reading it maps the shared page of zeros there, which costs the target no
 // memory. The bytes are too late for this sample: the thread has run since.
-void close_gap(Pid tid, StackCopy::Gap gap) {
+void close_gap(Pid tid, stacks::StackCopy::Gap gap) {
   Bytes unused(gap.size);
   process::read_memory(tid, RuntimeAddress(gap.address), unused);
 }
 
 class PerfBackend final : public Backend {
  public:
-  PerfBackend(Workspace& workspace, const std::vector<Counter>& counters)
+  PerfBackend(triggers::Workspace& workspace, const std::vector<perf::Counter>& counters)
       : workspace_(workspace),
         ring_bytes_(
-            size_of_rings(workspace.options, counters.size() * workspace.scope.cpus().size())) {
-    for (const Counter& counter : counters) {
-      PerfWeights weights(counter, std::random_device()());
-      PerfRings rings = open(counter, weights.period());
+            size_of_rings(workspace.options, counters.size() * workspace.target.cpus().size())) {
+    for (const perf::Counter& counter : counters) {
+      perf::PerfWeights weights(counter, std::random_device()());
+      perf::PerfRings rings = open(counter, weights.period());
       note_ids(counters_.emplace_back(OpenCounter{counter, std::move(weights), std::move(rings)}));
     }
     if (!may_sample_kernel()) {
@@ -121,8 +122,9 @@ class PerfBackend final : public Backend {
 
   std::string_view name() const override { return "perf"; }
 
-  PerfReach reach() const override {
-    return workspace_.scope.target().is_process_tree() ? PerfReach::threads : PerfReach::cpus;
+  perf::PerfReach reach() const override {
+    return workspace_.target.options().is_process_tree() ? perf::PerfReach::threads
+                                                         : perf::PerfReach::cpus;
   }
 
   void start() override {
@@ -135,7 +137,7 @@ class PerfBackend final : public Backend {
 
   void add_cpus(const std::vector<uint32_t>& cpus) override {
     for (OpenCounter& open : counters_) {
-      open.rings.add_cpus(workspace_.scope.wanted_among(cpus), workspace_.processes.pids());
+      open.rings.add_cpus(workspace_.target.wanted_among(cpus), workspace_.processes.pids());
       note_ids(open);
     }
   }
@@ -148,15 +150,16 @@ class PerfBackend final : public Backend {
     return fds;
   }
 
-  void read(Timeline& timeline) override {
+  void read(stacks::Timeline& timeline) override {
     const auto take = [&](ByteSpan record, ByteSpan rest) {
       const uint32_t type = ByteReader(record).read<perf_event_header>().type;
       if (type == PERF_RECORD_LOST) {
-        lost_in_records_ += word_at(record, rest, 16);
+        lost_in_records_ += perf::word_at(record, rest, 16);
       } else if (type == PERF_RECORD_SAMPLE) {
-        timeline.add(word_at(record, rest, offsetof(SampleStart, time)), *this, record, rest);
+        timeline.add(perf::word_at(record, rest, offsetof(SampleStart, time)), *this, record, rest);
       } else if (type == PERF_RECORD_THROTTLE || type == PERF_RECORD_UNTHROTTLE) {
-        timeline.add(word_at(record, rest, offsetof(ThrottleRecord, time)), *this, record, rest);
+        timeline.add(perf::word_at(record, rest, offsetof(ThrottleRecord, time)), *this, record,
+                     rest);
       }
     };
     for (OpenCounter& open : counters_) {
@@ -170,7 +173,7 @@ class PerfBackend final : public Backend {
       return handle_sample(ByteReader(record));
     }
     const auto change = ByteReader(record).read<ThrottleRecord>();
-    PerfWeights& weights = counters_by_id_.at(change.id)->weights;
+    perf::PerfWeights& weights = counters_by_id_.at(change.id)->weights;
     if (change.header.type == PERF_RECORD_THROTTLE) {
       weights.on_throttle(change.id, change.time);
     } else {
@@ -196,9 +199,9 @@ class PerfBackend final : public Backend {
   // A thread has an event for each CPU, and all are enabled while it runs on any. So if some CPUs
   // are left out, time on those can't be told from time without a register.
   void measure_multiplexing() {
-    const Scope& scope = workspace_.scope;
-    const bool is_by_thread = reach() == PerfReach::threads;
-    if ((is_by_thread && !scope.target().cpus.empty()) || monotonic_ns() < next_measurement_)
+    const target::ResolvedTarget& target = workspace_.target;
+    const bool is_by_thread = reach() == perf::PerfReach::threads;
+    if ((is_by_thread && !target.options().cpus.empty()) || monotonic_ns() < next_measurement_)
       return;
     next_measurement_ = monotonic_ns() + kTimeOfManyTurns;
     for (OpenCounter& open : counters_) {
@@ -214,16 +217,16 @@ class PerfBackend final : public Backend {
     OpenCounter& open = *counters_by_id_.at(sample.id);
     const uint64_t period =
         open.counter.period != 0 ? open.weights.period() : body.read<uint64_t>();
-    const PerfWeights::Weight weight = open.weights.weigh(sample.id, sample.time, period);
+    const perf::PerfWeights::Weight weight = open.weights.weigh(sample.id, sample.time, period);
     if (weight.ticks == 0 || !is_wanted(sample)) return;
     const std::vector<uint64_t> kernel_frames = read_kernel_frames(body);
     process::Process& process = workspace_.processes.get(sample.pid);
-    RawStack raw{.tid = sample.tid,
-                 .thread_name = thread_name(process, sample.tid),
-                 .kernel_frames = kernel_frames,
-                 .ending = Ending::no_user_stack,
-                 .time = sample.time};
-    StackCopy copy;
+    stacks::RawStack raw{.tid = sample.tid,
+                         .thread_name = thread_name(process, sample.tid),
+                         .kernel_frames = kernel_frames,
+                         .ending = Ending::no_user_stack,
+                         .time = sample.time};
+    stacks::StackCopy copy;
     const uint64_t register_abi = read_user_state(body, copy);
     const uint64_t pc = copy.registers.pc().value;
     // In exec and exit, the kernel still has the registers of an address space that is gone.
@@ -236,20 +239,20 @@ class PerfBackend final : public Backend {
     } else if (register_abi == PERF_SAMPLE_REGS_ABI_64 && !is_gone) {
       raw.rest = &copy;
     }
-    const Stack& stack = workspace_.stack_builder.build(process, raw);
+    const stacks::Stack& stack = workspace_.stack_builder.build(process, raw);
     if (stack.ending == Ending::page_absent) close_gap(sample.tid, copy.gaps.front());
-    record_counter_sample(open.counter, stack,
-                          {.time = sample.time,
-                           .tid = sample.tid,
-                           .cpu = static_cast<int16_t>(sample.cpu),
-                           .count = weight.ticks,
-                           .value = weight.value},
-                          workspace_.recorder);
+    perf::record_counter_sample(open.counter, stack,
+                                {.time = sample.time,
+                                 .tid = sample.tid,
+                                 .cpu = static_cast<int16_t>(sample.cpu),
+                                 .count = weight.ticks,
+                                 .value = weight.value},
+                                workspace_.recorder);
   }
 
-  PerfRings open(const Counter& counter, uint64_t period) {
-    const Scope& scope = workspace_.scope;
-    perf_event_attr attr = counter.attributes(scope.target().include_idle);
+  perf::PerfRings open(const perf::Counter& counter, uint64_t period) {
+    const target::ResolvedTarget& target = workspace_.target;
+    perf_event_attr attr = counter.attributes(target.options().include_idle);
     if (counter.period != 0) attr.sample_period = period;
     attr.sample_type = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_TID | PERF_SAMPLE_TIME |
                        PERF_SAMPLE_CPU | PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_REGS_USER |
@@ -266,7 +269,7 @@ class PerfBackend final : public Backend {
       attr.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING |
                          (counts_losses_ ? PERF_FORMAT_LOST : 0);
       try {
-        return {attr, scope, reach(), scope.cpus(), counter.name, ring_bytes_};
+        return {attr, target, reach(), target.cpus(), counter.name, ring_bytes_};
       } catch (const Error&) {
         if (!std::exchange(counts_losses_, false)) throw;
       }
@@ -275,14 +278,14 @@ class PerfBackend final : public Backend {
 
   void note_ids(OpenCounter& open) {
     for (const auto& [cpu, ring] : open.rings.by_cpu()) {
-      for (const UniqueFd& fd : ring.events().fds) counters_by_id_[perf_event_id(fd)] = &open;
+      for (const UniqueFd& fd : ring.events().fds) counters_by_id_[perf::perf_event_id(fd)] = &open;
     }
   }
 
   bool is_wanted(const SampleStart& sample) const {
-    const Target& target = workspace_.scope.target();
+    const Target& target = workspace_.target.options();
     if (sample.pid == 0) return target.include_idle && process::own_pid_namespace() == 0;
-    return sample.pid != UINT32_MAX && workspace_.scope.wants_thread(sample.pid, sample.tid) &&
+    return sample.pid != UINT32_MAX && workspace_.target.wants_thread(sample.pid, sample.tid) &&
            !(target.exclude_self && std::cmp_equal(sample.pid, getpid()));
   }
 
@@ -305,7 +308,7 @@ class PerfBackend final : public Backend {
   }
 
   // Returns a PERF_SAMPLE_REGS_ABI value.
-  static uint64_t read_user_state(ByteReader& body, StackCopy& copy) {
+  static uint64_t read_user_state(ByteReader& body, stacks::StackCopy& copy) {
     const auto register_abi = body.read<uint64_t>();
     if (register_abi == PERF_SAMPLE_REGS_ABI_NONE) return register_abi;
     for (const uint8_t number : kRegisterNumbers) copy.registers.set(number, body.read<uint64_t>());
@@ -318,7 +321,7 @@ class PerfBackend final : public Backend {
     return register_abi;
   }
 
-  Workspace& workspace_;
+  triggers::Workspace& workspace_;
   std::deque<OpenCounter> counters_;
   uint64_t ring_bytes_;
   absl::flat_hash_map<uint64_t, OpenCounter*> counters_by_id_;
@@ -330,8 +333,8 @@ class PerfBackend final : public Backend {
 
 }  // namespace
 
-std::unique_ptr<Backend> make_perf_backend(Workspace& workspace,
-                                           const std::vector<Counter>& counters) {
+std::unique_ptr<Backend> make_perf_backend(triggers::Workspace& workspace,
+                                           const std::vector<perf::Counter>& counters) {
   return std::make_unique<PerfBackend>(workspace, counters);
 }
 

@@ -14,12 +14,12 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "capture/backend.h"
-#include "capture/counter_trigger.h"
-#include "capture/cpus.h"
 #include "capture/memory_guard.h"
-#include "capture/side_band.h"
-#include "capture/target_watch.h"
+#include "perf/side_band.h"
 #include "runtimes/jit/managed.h"
+#include "target/cpus.h"
+#include "target/target_watch.h"
+#include "triggers/counter_trigger.h"
 
 namespace unspool::capture {
 namespace {
@@ -27,14 +27,17 @@ namespace {
 constexpr int kCollectorNiceness = -10;
 
 // Waking for next to nothing would be a fifth of what continuous profiling costs.
-int longest_sleep_ms(const Plan& plan) {
-  const auto is_slow = [](const Counter& counter) {
+int longest_sleep_ms(const triggers::EventPlan& plan) {
+  const auto is_slow = [](const perf::Counter& counter) {
     return counter.is_clock() && counter.period >= 50 * kMillisecond;
   };
   return plan.triggers.empty() && std::ranges::all_of(plan.counters, is_slow) ? 500 : 100;
 }
 
-std::unique_ptr<Backend> choose_backend(Workspace& workspace, Plan plan) {
+std::unique_ptr<Backend> choose_backend(triggers::Workspace& workspace, triggers::EventPlan plan) {
+  for (const perf::Counter& counter : plan.counters) {
+    if (!counter.is_clock()) workspace.recorder.mark_as_counter(counter.uses.front().event);
+  }
   const BackendChoice choice = workspace.options.backend;
   const bool needs_bpf = !plan.triggers.empty();
   if (choice == BackendChoice::perf && needs_bpf) {
@@ -44,7 +47,7 @@ std::unique_ptr<Backend> choose_backend(Workspace& workspace, Plan plan) {
   if (choice == BackendChoice::perf) return make_perf_backend(workspace, plan.counters);
 
   if (!plan.counters.empty())
-    plan.triggers.push_back(std::make_unique<CounterTrigger>(plan.counters));
+    plan.triggers.push_back(std::make_unique<triggers::CounterTrigger>(plan.counters));
   try {
     return make_bpf_backend(workspace, std::move(plan.triggers));
   } catch (const Error& error) {
@@ -61,7 +64,7 @@ std::unique_ptr<Backend> choose_backend(Workspace& workspace, Plan plan) {
 // Runs the one collection loop.
 class Session::Collector {
  public:
-  Collector(Options options, Plan plan, Log& log)
+  Collector(stacks::Options options, triggers::EventPlan plan, Log& log)
       : sleep_ms(longest_sleep_ms(plan)),
         workspace(
             std::move(options), plan.events,
@@ -70,19 +73,19 @@ class Session::Collector {
         backend(choose_backend(workspace, std::move(plan))) {}
 
   void start() {
-    const Scope& scope = workspace.scope;
+    const target::ResolvedTarget& target = workspace.target;
     process::ProcessTable& processes = workspace.processes;
-    side_band_.emplace(scope, backend->reach(), processes, workspace.log);
-    for (const auto& fds : {side_band_->fds(), backend->fds(), scope.exit_fds(), {wake_.get()}}) {
+    side_band_.emplace(target, backend->reach(), processes, workspace.log);
+    for (const auto& fds : {side_band_->fds(), backend->fds(), target.exit_fds(), {wake_.get()}}) {
       for (const int fd : fds) watch(fd);
     }
-    if (const process::Child* child = scope.child()) processes.expect(child->pid());
+    if (const process::Child* child = target.child()) processes.expect(child->pid());
     // So that their first samples have interpreted frames.
-    for (const Pid pid : scope.target().pids) processes.get(pid);
-    workspace.recorder.start(scope.title(), std::string(backend->name()));
+    for (const Pid pid : target.options().pids) processes.get(pid);
+    workspace.recorder.start(target.title(), std::string(backend->name()));
     backend->start();
-    if (!scope.target().pids.empty()) {
-      for (const Pid pid : scope.processes()) processes.get(pid);
+    if (!target.options().pids.empty()) {
+      for (const Pid pid : target.processes()) processes.get(pid);
     }
     thread_ = std::jthread([this](const std::stop_token& stop) { run(stop); });
   }
@@ -111,8 +114,8 @@ class Session::Collector {
   bool has_command_exited() const { return has_exited_ && workspace.options.target.is_command(); }
 
   int sleep_ms;
-  CpuWatch cpu_watch;  // Made before anything is opened, so that no arrival falls between.
-  Workspace workspace;
+  target::CpuWatch cpu_watch;  // Made before anything is opened, so that no arrival falls between.
+  triggers::Workspace workspace;
   std::unique_ptr<Backend> backend;
   std::optional<MemoryGuard> memory_guard;
 
@@ -204,11 +207,11 @@ class Session::Collector {
     ++restarts;
   }
 
-  std::optional<SideBand> side_band_;
-  Timeline timeline_;
+  std::optional<perf::SideBand> side_band_;
+  stacks::Timeline timeline_;
   UniqueFd epoll_{epoll_create1(EPOLL_CLOEXEC)};
   UniqueFd wake_{eventfd(0, EFD_CLOEXEC)};
-  TargetWatch target_watch_{workspace.scope, workspace.processes};
+  target::TargetWatch target_watch_{workspace.target, workspace.processes};
   bool has_exited_ = false;
   uint64_t next_sweep_ = 0;
   uint64_t next_cpu_check_ = 0;
@@ -216,7 +219,7 @@ class Session::Collector {
   std::jthread retirement_;
 };
 
-Session::Session(Options options, Plan plan, Log& log) {
+Session::Session(stacks::Options options, triggers::EventPlan plan, Log& log) {
   if (options.target.is_command() && options.jit_setup) {
     runtimes::prepare_managed_runtime(options.target.launch, log);
   }
@@ -250,12 +253,13 @@ void Session::stop() {
   if (collector_->failure) std::rethrow_exception(std::exchange(collector_->failure, nullptr));
 }
 
-Recording Session::take() {
+stacks::Recording Session::take() {
   const std::scoped_lock lock(collector_->mutex);
   const uint64_t now = collector_->stopped_at != 0 ? collector_->stopped_at : monotonic_ns();
   collector_->workspace.recorder.lose_new_samples(false);
   if (collector_->backend) collector_->backend->on_take(now);
-  Recording recording = collector_->workspace.recorder.take(now, collector_->has_command_exited());
+  stacks::Recording recording =
+      collector_->workspace.recorder.take(now, collector_->has_command_exited());
   collector_->retire();
   return recording;
 }
@@ -274,6 +278,6 @@ std::vector<Pid> Session::running_processes() {
   return pids;
 }
 
-process::Child* Session::child() { return collector_->workspace.scope.child(); }
+process::Child* Session::child() { return collector_->workspace.target.child(); }
 
 }  // namespace unspool::capture

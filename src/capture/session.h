@@ -5,9 +5,9 @@
 
 #include "base/log.h"
 #include "capture/memory_limits.h"
-#include "capture/options.h"
-#include "capture/plan.h"
-#include "capture/recorder.h"
+#include "stacks/options.h"
+#include "stacks/recorder.h"
+#include "triggers/event_plan.h"
 
 namespace unspool::capture {
 
@@ -16,7 +16,7 @@ namespace unspool::capture {
 class Session {
  public:
   // Checks all that can be checked and loads the programs, but runs and samples nothing.
-  Session(Options options, Plan plan, Log& log);
+  Session(stacks::Options options, triggers::EventPlan plan, Log& log);
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
   ~Session();
@@ -37,7 +37,7 @@ class Session {
 
   // What has been collected since the last call. May be called while collection goes on. After
   // stop(), it also gives up the rings, maps and triggers, so that naming can have their memory.
-  Recording take();
+  stacks::Recording take();
 
   uint64_t kernel_bytes() const;
   // How often since the last call sampling has begun anew on CPUs that came online.

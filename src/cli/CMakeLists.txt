@@ -1,5 +1,5 @@
 find_package(CLI11 REQUIRED)
-unspool_layer(cli USES agent api capture formats ui profile trace
+unspool_layer(cli USES agent api ui
                   LINKS CLI11::CLI11 EXCLUDE main.cc)
 
 add_executable(unspool main.cc)

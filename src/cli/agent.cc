@@ -1,11 +1,11 @@
 #include "agent/labels/process_labeler.h"
 #include "base/error.h"
-#include "capture/cpus.h"
 #include "cli/agent_loop.h"
 #include "cli/config_file.h"
 #include "cli/sink_flags.h"
 #include "cli/symbol_flags.h"
 #include "cli/target_flags.h"
+#include "target/cpus.h"
 
 namespace unspool::cli {
 namespace {
@@ -58,9 +58,9 @@ class Agent final : public Command {
     RunControl control;
     agent::Pipeline pipeline(pipeline_, budget, log);
     AgentLoop loop(std::move(settings), schedule_, control, pipeline, log);
-    std::optional<ui::HttpServer> server;
+    std::optional<net::HttpServer> server;
     if (listen_) {
-      server.emplace(*listen_).start([&loop](const ui::HttpRequest& request) {
+      server.emplace(*listen_).start([&loop](const net::IncomingRequest& request) {
         return agent::status_page(request.path, loop.status());
       });
       log.notice("Metrics are at http://{}/metrics", server->address().text());
@@ -79,7 +79,7 @@ class Agent final : public Command {
                     }
                   });
     syntax.option("--listen", "[HOST:]PORT", "Serve /metrics and /healthz",
-                  [this](Text text) { listen_ = ui::ListenAddress::parse(text); });
+                  [this](Text text) { listen_ = net::ListenAddress::parse(text); });
     syntax.option("--kill-switch", "FILE", "Sample nothing while FILE exists",
                   store(schedule_.kill_switch));
   }
@@ -120,7 +120,7 @@ class Agent final : public Command {
     };
   }
 
-  static uint64_t default_memory() { return (128 + (2 * capture::online_cpus().size())) * kMiB; }
+  static uint64_t default_memory() { return (128 + (2 * target::online_cpus().size())) * kMiB; }
 
   Settings profiler_settings(const agent::MemoryBudget& budget, Log& log) {
     if (!target_.has_target()) choose_all_("");
@@ -131,13 +131,13 @@ class Agent final : public Command {
     options.observers.labels = agent::process_labeler(variables_);
     options.forgets_stacks = true;
     if (options.buffer_bytes == 0) {
-      options.buffer_bytes = budget.for_each_ring(settings.events, capture::online_cpus().size());
+      options.buffer_bytes = budget.for_each_ring(settings.events, target::online_cpus().size());
     }
     return settings;
   }
 
-  agent::PublisherOptions publisher_options(const agent::MemoryBudget& budget, Log& log) const {
-    agent::PublisherOptions options = sinks_.options(symbol_options_);
+  push::PublisherOptions publisher_options(const agent::MemoryBudget& budget, Log& log) const {
+    push::PublisherOptions options = sinks_.options(symbol_options_);
     options.queue_bytes = budget.for_queues();
     if (options.remote_sinks() == 0 && options.folder.empty()) {
       options.folder = kDefaultFolder;
@@ -154,7 +154,7 @@ class Agent final : public Command {
   AgentSchedule schedule_;
   agent::PipelineOptions pipeline_;
   std::vector<std::string> variables_;
-  std::optional<ui::ListenAddress> listen_;
+  std::optional<net::ListenAddress> listen_;
   uint64_t memory_bytes_ = 0;
   bool no_symbols_ = false;
 };

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "capture/cpus.h"
 #include "process/procfs.h"
+#include "target/cpus.h"
 
 namespace unspool::cli {
 namespace {
@@ -28,7 +28,7 @@ std::string time_now() {
 
 // What is left of a target since it was first checked: some CPUs and processes may have gone.
 Target what_remains(Target target) {
-  const std::vector<uint32_t> online = capture::online_cpus();
+  const std::vector<uint32_t> online = target::online_cpus();
   const auto drop = [](auto& ids, const auto& has_gone) {
     if (!std::ranges::all_of(ids, has_gone)) std::erase_if(ids, has_gone);
   };

@@ -2,8 +2,8 @@
 #include <absl/strings/str_replace.h>
 #include <absl/strings/str_split.h>
 
-#include "capture/counter.h"
 #include "cli/manual.h"
+#include "perf/counter.h"
 
 namespace unspool::cli {
 namespace {
@@ -18,7 +18,7 @@ Words flags_of(const Syntax::Option& option) {
 // The words that its value can be, if they can be listed.
 std::string choices_for(const Syntax::Option& option) {
   if (option.value_name == "EVENT") {
-    return "cpu off-cpu wall alloc leaks " + absl::StrJoin(capture::counter_names(), " ");
+    return "cpu off-cpu wall alloc leaks " + absl::StrJoin(perf::counter_names(), " ");
   }
   if (option.value_name.find('|') == std::string::npos) return "";
   return absl::StrReplaceAll(option.value_name, {{"|", " "}});

@@ -3,7 +3,7 @@
 #include <filesystem>
 
 #include "base/error.h"
-#include "capture/cpus.h"
+#include "target/cpus.h"
 
 namespace unspool::cli {
 namespace {
@@ -31,7 +31,7 @@ void require_descriptors() {
   rlimit limit{};
   if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
   const uint64_t needed =
-      open_descriptors() + kLeastDescriptors + (kDescriptorsPerCpu * capture::online_cpus().size());
+      open_descriptors() + kLeastDescriptors + (kDescriptorsPerCpu * target::online_cpus().size());
   if (limit.rlim_max >= needed) return;
   throw Error(ErrorKind::system, "only {} files may be open at once, and capturing needs over {}",
               limit.rlim_max, needed)

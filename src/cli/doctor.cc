@@ -8,10 +8,10 @@
 #include "base/byte_reader.h"
 #include "base/error.h"
 #include "base/file.h"
-#include "capture/perf_event.h"
-#include "capture/rights.h"
 #include "cli/command.h"
+#include "perf/perf_event.h"
 #include "symbols/kernel_lookup.h"
+#include "target/rights.h"
 #include "unspool/profiler.h"
 
 namespace unspool::cli {
@@ -24,12 +24,12 @@ struct Check {
 
 Error missing_right(std::string_view loss, std::string_view capability) {
   return Error(ErrorKind::permission, "{}", loss)
-      .with_remedy(capture::remedy_for_lacking(capability));
+      .with_remedy(target::remedy_for_lacking(capability));
 }
 
 Check capability_check(std::string_view feature, int capability, std::string_view name) {
   return {feature, [=] {
-            if (!capture::has_capability(capability)) throw missing_right("not allowed", name);
+            if (!target::has_capability(capability)) throw missing_right("not allowed", name);
           }};
 }
 
@@ -45,10 +45,10 @@ void try_backend(BackendChoice backend, const std::string& btf_path, Log& log) {
 }
 
 void try_counter(uint32_t type, uint64_t config, std::string_view name, int pid) {
-  perf_event_attr attr = capture::new_perf_attr(type, config);
+  perf_event_attr attr = perf::new_perf_attr(type, config);
   attr.disabled = 1;
   attr.exclude_kernel = 1;
-  capture::open_perf_event(attr, pid, pid == -1 ? sched_getcpu() : -1, name);
+  perf::open_perf_event(attr, pid, pid == -1 ? sched_getcpu() : -1, name);
 }
 
 void check_kernel_names() {
@@ -67,7 +67,7 @@ void check_probe_source(const std::string& source, std::string_view option) {
     throw Error(ErrorKind::unsupported, "this kernel has no {} events", source)
         .with_remedy(fmt::format("use a kernel built with {}", option));
   }
-  if (!capture::has_capability(CAP_SYS_ADMIN)) throw missing_right("not allowed", "CAP_SYS_ADMIN");
+  if (!target::has_capability(CAP_SYS_ADMIN)) throw missing_right("not allowed", "CAP_SYS_ADMIN");
 }
 
 // Returns whether it passed.
@@ -98,7 +98,7 @@ class Doctor final : public Command {
     utsname system{};
     uname(&system);
     fmt::print("Linux {} on {}, user {}, perf_event_paranoid {}\n\n", system.release,
-               system.machine, geteuid(), capture::perf_event_paranoid());
+               system.machine, geteuid(), target::perf_event_paranoid());
     const bool has_bpf = report({"bpf back end (whole stacks, walked in the kernel; needs BTF)",
                                  [&] { try_backend(BackendChoice::bpf, btf_path_, log); }});
     const bool has_perf = report({"perf back end (stack copies; cpu and perf events only)",

@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "agent/sinks/profile_folder.h"
 #include "base/error.h"
 #include "cli/selection_flags.h"
 #include "cli/symbol_flags.h"
 #include "formats/read.h"
+#include "naming/namer.h"
 #include "profile/merger.h"
-#include "profile/naming.h"
+#include "push/sinks/profile_folder.h"
 
 namespace unspool::cli {
 
@@ -44,7 +44,7 @@ std::vector<InputFiles::File> InputFiles::find(std::span<const std::string> path
       files.push_back(file);
       continue;
     }
-    const auto found = agent::profiles_between(file.path, file.period.since, file.period.until);
+    const auto found = push::profiles_between(file.path, file.period.since, file.period.until);
     if (found.empty()) {
       throw Error(ErrorKind::not_found, "{} has no .pb.gz files{} that can be read", file.path,
                   file.period.is_all_time() ? "" : " of that time");
@@ -55,18 +55,18 @@ std::vector<InputFiles::File> InputFiles::find(std::span<const std::string> path
 }
 
 Profile InputFiles::read(std::span<const std::string> paths, Log& log) {
-  symbols::Symbolizer symbolizer(symbol_options_, log);
+  naming::Namer namer(symbol_options_, naming::Naming::now, log);
   const std::vector<File> files = find(paths);
   Profile profile = files.size() == 1 ? files[0].read(log) : merge(files, log);
-  profile::name_later(profile, symbolizer, log);
+  namer.name_stored(profile);
   if (profile.title.empty()) profile.title = paths[0];
   return select(std::move(profile), selection_);
 }
 
 void InputFiles::read_each(std::span<const std::string> paths, Log& log, const Use& use) {
-  symbols::Symbolizer symbolizer(symbol_options_, log);
+  naming::Namer namer(symbol_options_, naming::Naming::now, log);
   for_each_readable(find(paths), log, [&](Profile profile) {
-    profile::name_later(profile, symbolizer, log);
+    namer.name_stored(profile);
     use(select(std::move(profile), selection_));
   });
 }

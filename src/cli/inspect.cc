@@ -174,13 +174,13 @@ class Inspect final : public Command {
     }
     for (size_t i = 0; i < addresses_.size(); ++i) {
       const uint64_t address = addresses_[i].value;
-      const symbols::Place& place = names.places[i];
+      const symbols::NamedAddress& place = names.addresses[i];
       if (place.frames.empty()) {
         out_.print("{:#x}\t{}+{:#x}\n", address, printable(base_name(file.path())),
                    place.start.value_or(address));
       }
       const std::string first_column = fmt::format("{:#x}\t", address);
-      for (const symbols::Frame& frame : place.frames) {
+      for (const symbols::FunctionLine& frame : place.frames) {
         const symbols::Function& function = names.function(frame);
         const bool is_raw = no_demangle_ && !function.system_name.empty();
         out_.append(first_column, is_raw ? function.system_name : function.name);

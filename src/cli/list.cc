@@ -5,11 +5,11 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "capture/probes/probe_trigger.h"
 #include "cli/command.h"
 #include "cli/symbol_flags.h"
 #include "cli/target_flags.h"
-#include "probes/finder.h"
+#include "probes/sites/finder.h"
+#include "target/search_area.h"
 
 namespace unspool::cli {
 namespace {
@@ -37,9 +37,9 @@ Row describe(const probes::Site& site) {
 }
 
 std::string line_of(const probes::Site& site, const symbols::Names& names,
-                    const symbols::Place& place) {
+                    const symbols::NamedAddress& place) {
   if (place.frames.empty()) return "";
-  const symbols::Frame& frame = site.is_entry ? place.frames.back() : place.frames.front();
+  const symbols::FunctionLine& frame = site.is_entry ? place.frames.back() : place.frames.front();
   const symbols::Function& function = names.function(frame);
   const uint32_t line =
       site.is_entry && function.start_line != 0 ? function.start_line : frame.line;
@@ -59,8 +59,8 @@ void add_lines(const std::vector<probes::Site>& sites, symbols::Symbolizer& symb
         object == nullptr
             ? symbolizer.name_kernel(std::vector<RuntimeAddress>(at.begin(), at.end()))
             : symbolizer.name(object->file(), std::vector<ElfAddress>(at.begin(), at.end()));
-    for (size_t i = 0; i < names.places.size(); ++i) {
-      rows[indexes[i]].line = line_of(sites[indexes[i]], names, names.places[i]);
+    for (size_t i = 0; i < names.addresses.size(); ++i) {
+      rows[indexes[i]].line = line_of(sites[indexes[i]], names, names.addresses[i]);
     }
   }
 }
@@ -108,7 +108,7 @@ class List final : public Command {
 
   int run(Log& log) override {
     symbols::Symbolizer symbolizer(symbols_, log);
-    probes::Finder finder(capture::scope_of(target_), symbolizer.debug_files(), log);
+    probes::Finder finder(target::search_area_of(target_), symbolizer.debug_files(), log);
     std::vector<probes::Site> sites;
     for (const probes::Probe& probe : probes_)
       std::ranges::move(finder.find(probe), std::back_inserter(sites));
@@ -120,7 +120,7 @@ class List final : public Command {
   }
 
  private:
-  capture::Target target_;
+  Target target_;
   std::vector<probes::Probe> probes_;
   symbols::Options symbols_;
 };

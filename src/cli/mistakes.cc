@@ -11,7 +11,7 @@
 
 #include "base/byte_reader.h"
 #include "base/file.h"
-#include "probes/suggest.h"
+#include "probes/syntax/suggest.h"
 #include "process/child.h"
 
 namespace unspool::cli {

@@ -57,7 +57,7 @@ class Record final : public Command {
     settings.options.target.launch.output_to_stderr =
         outputs_.writes_standard_output() || (stats && is_standard_output(stats_path_));
     settings.names_frames = !no_symbols_;
-    std::optional<agent::Publisher> publisher;
+    std::optional<push::Publisher> publisher;
     if (sinks_.is_used()) {
       settings.names_local_frames = true;
       settings.options.observers.labels = agent::process_labeler({});

@@ -12,7 +12,7 @@ class Serve final : public Command {
                   .examples = {"unspool serve -p 1234", "unspool serve profile.pb.gz",
                                "unspool serve --listen 8080 -o run.pb.gz -- ./server"}};
     syntax.option("--listen", "[HOST:]PORT", "Where to listen (default: 127.0.0.1, any free port)",
-                  [this](const std::string& text) { address_ = ui::ListenAddress::parse(text); });
+                  [this](const std::string& text) { address_ = net::ListenAddress::parse(text); });
     flags_.declare(syntax);
     return syntax;
   }
@@ -20,9 +20,9 @@ class Serve final : public Command {
   int run(Log& log) override {
     flags_.check();
     ViewSource source(flags_, log);
-    ui::HttpServer server(address_);
+    net::HttpServer server(address_);
     const ui::Site site(source.profile(), source.shown(), server.address());
-    server.start([site](const ui::HttpRequest& request) { return site.answer(request); });
+    server.start([site](const net::IncomingRequest& request) { return site.answer(request); });
     if (!server.is_loopback()) {
       log.warn("{} is open to the network, and nothing is encrypted; ssh -L is safer",
                server.address().text());
@@ -32,7 +32,7 @@ class Serve final : public Command {
   }
 
  private:
-  ui::ListenAddress address_;
+  net::ListenAddress address_;
   ViewFlags flags_;
 };
 

@@ -13,7 +13,7 @@
 namespace unspool::cli {
 namespace {
 
-using agent::Access;
+using net::Access;
 using Text = const std::string&;
 
 constexpr std::array<std::string_view, 4> kRemoteSinks{"otlp", "pyroscope", "parca", "codeguru"};
@@ -28,7 +28,7 @@ Syntax::Take store_size(uint64_t& size) {
 
 uint64_t parse_timeout(Text text) {
   const uint64_t timeout = parse_duration(text);
-  if (timeout >= kMillisecond && timeout <= agent::Transport::kLongestTimeout) return timeout;
+  if (timeout >= kMillisecond && timeout <= net::Transport::kLongestTimeout) return timeout;
   throw Error(ErrorKind::usage, "{} is not from 1ms to 1h", text);
 }
 
@@ -146,7 +146,7 @@ Access SinkFlags::access_to(Text sink, Access access) const {
   return access;
 }
 
-agent::PublisherOptions SinkFlags::options(const symbols::Options& symbols) const {
+push::PublisherOptions SinkFlags::options(const symbols::Options& symbols) const {
   const auto require = [this](std::string_view sink, std::string_view flag) {
     if (uses(sink)) return;
     throw Error(ErrorKind::usage, "{} does nothing without --{}", flag,
@@ -157,7 +157,7 @@ agent::PublisherOptions SinkFlags::options(const symbols::Options& symbols) cons
   if (sends_ids_) require("otlp", "--otlp-ids");
   if (!options_.spool.empty()) require("", "--spool");
 
-  agent::PublisherOptions options = options_;
+  push::PublisherOptions options = options_;
   if (Text url = options_.otlp.url; !url.empty()) {
     const auto [receiver, dialect] = url == kFromVariables
                                          ? agent::otlp_exporter(own_environment())

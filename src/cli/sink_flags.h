@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "agent/publisher.h"
 #include "cli/command.h"
+#include "push/publisher.h"
 #include "symbols/symbolizer.h"
 
 namespace unspool::cli {
@@ -24,24 +24,24 @@ class SinkFlags {
   profile::Labels labels(Log& log) const;
 
   // Throws if a flag is for a sink that is not in use.
-  agent::PublisherOptions options(const symbols::Options& symbols) const;
+  push::PublisherOptions options(const symbols::Options& symbols) const;
 
  private:
   // A flag of the form `--name [SINK=]VALUE`.
   struct Setting {
     std::string flag;
     std::string sink;  // Empty for every one.
-    std::function<void(agent::Access&)> apply;
+    std::function<void(net::Access&)> apply;
   };
-  using Apply = void (*)(agent::Access&, const std::string&);
+  using Apply = void (*)(net::Access&, const std::string&);
 
   void declare_access(Syntax& syntax);
   void declare_setting(Syntax& syntax, const std::string& flag, const std::string& value_name,
                        std::string help, Apply apply);
-  agent::Access access_to(const std::string& sink, agent::Access access = {}) const;
+  net::Access access_to(const std::string& sink, net::Access access = {}) const;
   bool uses(std::string_view sink) const;
 
-  agent::PublisherOptions options_;
+  push::PublisherOptions options_;
   std::vector<Setting> settings_;
   profile::Labels labels_;
   bool sends_ids_ = false;

@@ -1,10 +1,10 @@
-#include "agent/symbols/symbol_site.h"
 #include "base/error.h"
 #include "cli/run_control.h"
 #include "cli/selection_flags.h"
 #include "cli/symbol_flags.h"
 #include "elf/damage.h"
 #include "elf/debug_files.h"
+#include "store/symbol_site.h"
 
 namespace unspool::cli {
 namespace {
@@ -26,7 +26,7 @@ class Symbols final : public Command {
     syntax.positional("FILE", "To add: executables, libraries or debug files", Count::any,
                       append(paths_));
     syntax.option("--listen", "[HOST:]PORT", "Where to serve (default 127.0.0.1:8002)",
-                  [this](const std::string& text) { address_ = ui::ListenAddress::parse(text); });
+                  [this](const std::string& text) { address_ = net::ListenAddress::parse(text); });
     add_debug_dir_flag(syntax, symbol_options_);
     return syntax;
   }
@@ -47,16 +47,16 @@ class Symbols final : public Command {
           .with_remedy("fill one with 'unspool agent --symbol-store' or 'unspool symbols add'");
     }
     RunControl control;
-    agent::SymbolSite site(agent::SymbolStore(folder_, invoking_user()), log);
-    ui::HttpServer server(address_);
-    server.start([&site](const ui::HttpRequest& request) { return site.answer(request); });
+    store::SymbolSite site(store::SymbolStore(folder_, invoking_user()), log);
+    net::HttpServer server(address_);
+    server.start([&site](const net::IncomingRequest& request) { return site.answer(request); });
     log.notice("Serving symbols at http://{}; Ctrl-C ends it", server.address().text());
     control.wait();
     return 0;
   }
 
   int add(Log& log) const {
-    agent::SymbolStore symbol_store(folder_, invoking_user());
+    store::SymbolStore symbol_store(folder_, invoking_user());
     symbol_store.create();
     symbols::Symbolizer symbolizer(symbol_options_, log);
     int status = 0;
@@ -82,7 +82,7 @@ class Symbols final : public Command {
   bool is_serving_ = false;
   std::string folder_;
   std::vector<std::string> paths_;
-  ui::ListenAddress address_{.port = 8002};
+  net::ListenAddress address_{.port = 8002};
   symbols::Options symbol_options_;
 };
 

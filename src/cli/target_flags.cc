@@ -4,9 +4,9 @@
 
 #include "base/error.h"
 #include "base/file.h"
-#include "capture/cpus.h"
-#include "capture/plan.h"
 #include "cli/descriptors.h"
+#include "target/cpus.h"
+#include "triggers/event_plan.h"
 #include "unwind/table_cache.h"
 
 namespace unspool::cli {
@@ -29,13 +29,13 @@ bool choose(Text text, std::string_view first, std::string_view second) {
 
 }  // namespace
 
-void add_pids(const std::string& list, std::vector<capture::Pid>& pids) {
+void add_pids(const std::string& list, std::vector<Pid>& pids) {
   const std::vector<std::string> words = absl::StrSplit(list, ',');
   for (Text word : words) pids.push_back(parse_count(word, 1, abi::PID_LIMIT - 1));
 }
 
 void TargetFlags::declare(Syntax& syntax) {
-  capture::Target& target = options_.target;
+  Target& target = options_.target;
   syntax.command = &target.launch.command;
   syntax.repeated("-p,--pid", "PID[,PID]",
                   "Running processes with their children, or single threads",
@@ -44,7 +44,7 @@ void TargetFlags::declare(Syntax& syntax) {
                 store(target.cgroup));
   syntax.flag("-a,--all", "Everything visible from this PID namespace", target.all);
   syntax.option("--cpu", "LIST", "Only these CPUs, like 0-3,8",
-                [&target](Text list) { target.cpus = capture::parse_cpu_list(list); });
+                [&target](Text list) { target.cpus = target::parse_cpu_list(list); });
   syntax.option("--comm", "GLOB", "Only processes and threads with such a name",
                 store(target.comm));
   syntax.flag("--idle", "With -a, include idle time", target.include_idle);
@@ -58,7 +58,6 @@ void TargetFlags::declare(Syntax& syntax) {
 
   syntax.option("--backend", "bpf|perf", "Walk in the kernel, or from perf's stack copies",
                 [this](Text text) {
-                  using capture::BackendChoice;
                   options_.backend =
                       choose(text, "bpf", "perf") ? BackendChoice::perf : BackendChoice::bpf;
                 });
@@ -108,7 +107,7 @@ bool TargetFlags::has_target() const {
 }
 
 Settings TargetFlags::settings(SymbolOptions symbols, Log& log) const {
-  capture::check_target(target());
+  target::check_target(target());
   Options options = options_;
   options.jit_setup = !no_jit_setup_;
   options.target.waits_for_descendants = duration_ns_ != 0;

@@ -1,13 +1,13 @@
 #pragma once
 
-#include "capture/options.h"
 #include "cli/command.h"
+#include "stacks/options.h"
 #include "unspool/profiler.h"
 
 namespace unspool::cli {
 
 // Adds those of "PID[,PID]".
-void add_pids(const std::string& list, std::vector<capture::Pid>& pids);
+void add_pids(const std::string& list, std::vector<Pid>& pids);
 
 // TARGET, -d, and the flags that say how to capture: the same in every command that does.
 class TargetFlags {
@@ -17,7 +17,7 @@ class TargetFlags {
   void declare_events(Syntax& syntax);
 
   bool has_target() const;
-  const capture::Target& target() const { return options_.target; }
+  const Target& target() const { return options_.target; }
 
   // Throws unless there is exactly one target. Also raises our limit on open files, which a command
   // does not inherit.

@@ -5,11 +5,12 @@
 
 #include "api/profiler_parts.h"
 #include "base/clock.h"
-#include "capture/probes/probe_trigger.h"
 #include "cli/run_control.h"
 #include "cli/symbol_flags.h"
 #include "cli/target_flags.h"
+#include "target/search_area.h"
 #include "trace/printer.h"
+#include "triggers/probes/probe_trigger.h"
 
 namespace unspool::cli {
 namespace {
@@ -66,7 +67,7 @@ class Trace final : public Command {
 
   int run(Log& log) override {
     const Settings settings = target_.settings(symbol_options_, log);
-    capture::Options options{settings.options, symbol_options_.debug_dirs, kReorderTime};
+    stacks::Options options{settings.options, symbol_options_.debug_dirs, kReorderTime};
     options.forgets_stacks = true;
     options.target.exclude_self = true;  // Or each event that we write could cause another.
     // Only the text that we show by default is meant to be read among the command's own.
@@ -75,19 +76,19 @@ class Trace final : public Command {
     const trace::PrintOptions print = print_options();
     if (histograms_) keep_to_durations();
     OutputFile file(path_, invoking_user());
-    symbols::Symbolizer symbolizer(symbol_options_, log);
 
-    selection_.scope = capture::scope_of(options.target);
+    selection_.search_area = target::search_area_of(options.target);
     selection_.debug_folders = options.debug_folders;
     selection_.always_pair = print.view != View::events || print.encoding == Encoding::perfetto;
     const auto selection =
         std::make_shared<const probes::Selection>(std::move(requests_), selection_, log);
 
     RunControl control;
-    trace::Printer printer(selection, print, file, symbolizer, log, [&] { control.request_end(); });
-    capture::Plan plan;
+    trace::Printer printer(selection, print, file, symbol_options_, log,
+                           [&] { control.request_end(); });
+    triggers::EventPlan plan;
     plan.triggers.push_back(
-        capture::make_tracer(selection, trace::detail_for(print.view), printer));
+        triggers::make_tracer(selection, trace::detail_for(print.view), printer));
     Profiler profiler(
         std::make_unique<Profiler::Parts>(std::move(options), std::move(plan), settings.messages));
     printer.start();

@@ -33,7 +33,7 @@ std::string describe_runs(const Comparison& comparison) {
 }
 
 void write_row(const Comparison& comparison, const Changes& changes, const Change& change,
-               const Frame& frame, const Sink& sink) {
+               const ShownFunction& frame, const Sink& sink) {
   JsonWriter json(sink);
   write_frame(json.open('{'), frame);
   json.member("before", change.before).member("after", change.after);
@@ -76,14 +76,14 @@ std::string change_table(const Comparison& comparison, const Changes& changes,
   rows.resize(std::min(rows.size(), options.rows));
   std::ranges::stable_sort(rows, std::greater(), &Change::growth);
   if (comparison.basis != Basis::share) rows.insert(rows.begin(), changes.total);
-  const Frame total{.name = "[total]", .kind = FrameKind::marker};
+  const ShownFunction total{.name = "[total]", .kind = FrameKind::marker};
 
   std::string lines;
   TextTable table({"Before", "After", "Change", "Of total", "Noise", ""},
                   {options.granularity == Granularity::object ? "Object" : "Function", "Object",
                    source_heading(options.granularity)});
   for (const Change& change : rows) {
-    const Frame& frame = change.frame == kNoFrame ? total : frames[change.frame];
+    const ShownFunction& frame = change.frame == kNoFrame ? total : frames[change.frame];
     if (options.as_json) {
       write_row(comparison, changes, change, frame, append_to(lines));
       continue;

@@ -56,7 +56,7 @@ void write_codeguru(const Profile& profile, EventId shown, const Sink& sink) {
         if (id == CallTree::kRoot) {
           json.key("callgraph").open('{');
         } else {
-          const Frame& frame = frames[node.frame];
+          const ShownFunction& frame = frames[node.frame];
           json.key(frame.with_file(frame.label())).open('{');
           if (!frame.file.empty()) json.member("file", frame.file);
         }

@@ -12,7 +12,8 @@ void write_d3(const Profile& profile, EventId shown, const Sink& sink) {
   JsonWriter json(sink);
   tree.walk(
       [&](NodeId id) {
-        const Frame* const frame = id == CallTree::kRoot ? nullptr : &frames[tree[id].frame];
+        const ShownFunction* const frame =
+            id == CallTree::kRoot ? nullptr : &frames[tree[id].frame];
         json.open('{').member("name", frame != nullptr ? frame->with_file(frame->name) : "all");
         json.member("value", tree[id].total);
         if (frame != nullptr && frame->kind == FrameKind::kernel) json.member("libtype", "kernel");

@@ -6,7 +6,7 @@
 
 namespace unspool::formats {
 
-std::string source_of(const profile::Frame& frame) {
+std::string source_of(const profile::ShownFunction& frame) {
   return frame.line == 0 ? frame.short_file : fmt::format("{}:{}", frame.file, frame.line);
 }
 
@@ -25,7 +25,7 @@ Cells state_cells(const profile::ByState& cost, bool has_waits) {
 
 Cells state_headings() { return {"Running", "CPU wait", "Sleeping", "I/O"}; }
 
-void write_frame(JsonWriter& json, const profile::Frame& frame) {
+void write_frame(JsonWriter& json, const profile::ShownFunction& frame) {
   json.member("name", frame.name).member("kind", kKindNames[static_cast<size_t>(frame.kind)]);
   for (const auto& [key, text] : {std::pair("object", frame.object), {"file", frame.file}}) {
     text.empty() ? json.member(key, nullptr) : json.member(key, text);

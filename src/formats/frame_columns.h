@@ -11,7 +11,7 @@
 namespace unspool::formats {
 
 // "src/scan.c:12" for a line. For a function it is the short file, which is often empty.
-std::string source_of(const profile::Frame& frame);
+std::string source_of(const profile::ShownFunction& frame);
 std::string source_heading(profile::Granularity granularity);
 
 // The share of `cost` in each ThreadState. Without `has_waits` all the cells are empty, which
@@ -20,6 +20,6 @@ Cells state_cells(const profile::ByState& cost, bool has_waits);
 Cells state_headings();
 
 // The members "name", "kind", "object", "file" and "line"; the last three are null if unknown.
-void write_frame(JsonWriter& json, const profile::Frame& frame);
+void write_frame(JsonWriter& json, const profile::ShownFunction& frame);
 
 }  // namespace unspool::formats

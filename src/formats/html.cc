@@ -44,7 +44,7 @@ void write_comparison(JsonWriter& json, const Comparison& comparison) {
   json.member("totalNoise", selves.total.noise);
   json.array("noise", find_changes(comparison, frames, Measure::total).rows,
              [&](const Change& change) {
-               const Frame& frame = frames[change.frame];
+               const ShownFunction& frame = frames[change.frame];
                json.open('[').value(frame.name).value(frame.file);
                json.value(frame.kind == FrameKind::kernel);
                json.value(self_noise[change.frame]).value(change.noise).close();

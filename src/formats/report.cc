@@ -140,7 +140,7 @@ std::string frame_table(const Profile& profile, const ReportOptions& options) {
       joined({"Self%", "Self", "Total%", "Total"}, state_headings()),
       {by_object ? "Object" : "Function", "Object", source_heading(options.granularity)});
   for (const Cost& cost : first_rows(costs, options.rows)) {
-    const Frame& frame = frames[cost.frame];
+    const ShownFunction& frame = frames[cost.frame];
     table.add(joined({format_share(cost.self, whole), format_value(cost.self, unit),
                       format_share(cost.total, whole), format_value(cost.total, unit)},
                      state_cells(by_total ? cost.total_by_state : cost.self_by_state, splits)),
@@ -213,7 +213,7 @@ std::string call_tree_text(const Profile& profile, const ReportOptions& options)
                    source_heading(options.granularity)});
   for (const NodeId id : first_rows(nodes, options.rows)) {
     const CallTree::Node& node = tree[id];
-    const Frame& frame = frames[node.frame];
+    const ShownFunction& frame = frames[node.frame];
     table.add({format_share(node.total, whole),
                format_value(node.total, profile.events[options.event].unit),
                options.inverted || node.self == 0 ? "" : format_share(node.self, whole)},

@@ -16,7 +16,7 @@ using namespace profile;
 constexpr size_t kRows = 10;
 
 // An allocator, or a program's wrapper around one: xmalloc, zcalloc, ngx_palloc, g_strdup.
-bool is_allocator(const Frame& frame) {
+bool is_allocator(const ShownFunction& frame) {
   static const Pattern kNames(
       R"(^operator new|(?i:(m|c|re)alloc(array)?)($|[_A-Z0-9])|memalign|(strn?|mem)dup$)"
       R"(|(^|_|::|\.)(\w?\w?alloc(_zeroed)?|allocate)$)");
@@ -89,7 +89,7 @@ std::string hottest_functions(const Profile& profile, EventId event, size_t widt
                   {by_caller ? "Caller" : "Function", "Object", "File"});
   for (const Cost& cost : std::span(costs).first(std::min(kRows, costs.size()))) {
     if (cost.self == 0) break;
-    const Frame& frame = frames[cost.frame];
+    const ShownFunction& frame = frames[cost.frame];
     table.add(joined({format_share(cost.self, whole), format_share(cost.total, whole),
                       format_value(cost.self, kind.unit)},
                      state_cells(cost.self_by_state, splits)),

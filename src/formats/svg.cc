@@ -51,7 +51,7 @@ constexpr std::array kKindColours{
     Colour{"truncated", 348, 90, 67},
 };
 
-Colour colour_of(const Frame& frame) {
+Colour colour_of(const ShownFunction& frame) {
   if (frame.is_truncation()) return kKindColours[6];
   const bool inlined = frame.inlined && frame.kind == FrameKind::native;
   Colour colour = kKindColours[inlined ? 5 : static_cast<size_t>(frame.kind)];
@@ -75,7 +75,7 @@ struct Picture {
   std::string subtitle;
   std::vector<Colour> legend;
   std::function<double(const CallTree::Node&)> width;  // In percent.
-  std::function<Colour(const CallTree::Node&, const Frame&)> colour;
+  std::function<Colour(const CallTree::Node&, const ShownFunction&)> colour;
   std::function<std::string(const CallTree::Node&)> amount;
   std::function<std::string(const CallTree::Node&)> attributes;  // For the script, if any.
 };
@@ -113,7 +113,7 @@ std::string header(const Picture& picture, uint32_t rows) {
 
 void draw(const CallTree& tree, const FrameTable& frames, const Picture& picture,
           const Sink& sink) {
-  const Frame root{.name = "all", .kind = FrameKind::marker};
+  const ShownFunction root{.name = "all", .kind = FrameKind::marker};
   const double narrowest = narrowest_drawn(tree, picture);
   std::string boxes;
   std::vector<double> next_x{0};  // By depth.
@@ -122,7 +122,7 @@ void draw(const CallTree& tree, const FrameTable& frames, const Picture& picture
     const CallTree::Node& node = tree[id];
     const double width = id == CallTree::kRoot ? 100 : picture.width(node);
     if (id != CallTree::kRoot && width <= narrowest) return false;
-    const Frame& frame = id == CallTree::kRoot ? root : frames[node.frame];
+    const ShownFunction& frame = id == CallTree::kRoot ? root : frames[node.frame];
     const double x = next_x[node.depth];
     next_x.resize(node.depth + 2);
     next_x[node.depth] = x + width;
@@ -153,18 +153,19 @@ void write_svg(const Profile& profile, EventId shown, const Sink& sink) {
   const CallTree tree(profile, frames, {.event = shown});
   const Event& event = profile.events[shown];
   const int64_t whole = tree[CallTree::kRoot].total;
-  draw(tree, frames,
-       {.title = profile.title.empty() ? "Flame graph" : profile.title,
-        .subtitle = describe_event(profile, shown) + describe_quality(profile, shown, " · "),
-        .legend = {kKindColours.begin(), kKindColours.end()},
-        .width = [&](const CallTree::Node& node) { return percent(node.total, whole); },
-        .colour = [](const CallTree::Node&, const Frame& frame) { return colour_of(frame); },
-        .amount =
-            [&](const CallTree::Node& node) {
-              return fmt::format("{}, {:.2f}%", format_amount(node.total, event.unit),
-                                 percent(node.total, whole));
-            }},
-       sink);
+  draw(
+      tree, frames,
+      {.title = profile.title.empty() ? "Flame graph" : profile.title,
+       .subtitle = describe_event(profile, shown) + describe_quality(profile, shown, " · "),
+       .legend = {kKindColours.begin(), kKindColours.end()},
+       .width = [&](const CallTree::Node& node) { return percent(node.total, whole); },
+       .colour = [](const CallTree::Node&, const ShownFunction& frame) { return colour_of(frame); },
+       .amount =
+           [&](const CallTree::Node& node) {
+             return fmt::format("{}, {:.2f}%", format_amount(node.total, event.unit),
+                                percent(node.total, whole));
+           }},
+      sink);
 }
 
 void write_comparison_svg(const Comparison& comparison, const Sink& sink) {
@@ -183,34 +184,35 @@ void write_comparison_svg(const Comparison& comparison, const Sink& sink) {
   for (NodeId id = 0; id < tree.size(); ++id) {
     largest = std::max(largest, std::abs(change_at(tree[id]).growth()));
   }
-  draw(
-      tree, frames,
-      {.title = profile.title,
-       .subtitle = describe_comparison(comparison, changes) + " · widths are the mean of both",
-       .legend = {colour_of_growth(1), colour_of_growth(-1)},
-       // So that code shows whichever side it is on.
-       .width =
-           [&](const CallTree::Node& node) {
-             const Change change = change_at(node);
-             return 100 * (change.before + change.after) /
-                    (changes.total.before + changes.total.after);
-           },
-       .colour = [&](const CallTree::Node& node,
-                     const Frame&) { return colour_of_growth(change_at(node).growth() / largest); },
-       .amount =
-           [&](const CallTree::Node& node) {
-             const Change change = change_at(node);
-             return fmt::format("{} to {}, {}", format_compared(comparison, change.before),
-                                format_compared(comparison, change.after),
-                                format_growth(comparison, change.growth()));
-           },
-       .attributes =
-           [&](const CallTree::Node& node) {
-             const Change change = change_at(node);
-             return fmt::format(R"( data-before="{:.4f}" data-after="{:.4f}")",
-                                changes.relative(change.before), changes.relative(change.after));
-           }},
-      sink);
+  draw(tree, frames,
+       {.title = profile.title,
+        .subtitle = describe_comparison(comparison, changes) + " · widths are the mean of both",
+        .legend = {colour_of_growth(1), colour_of_growth(-1)},
+        // So that code shows whichever side it is on.
+        .width =
+            [&](const CallTree::Node& node) {
+              const Change change = change_at(node);
+              return 100 * (change.before + change.after) /
+                     (changes.total.before + changes.total.after);
+            },
+        .colour =
+            [&](const CallTree::Node& node, const ShownFunction&) {
+              return colour_of_growth(change_at(node).growth() / largest);
+            },
+        .amount =
+            [&](const CallTree::Node& node) {
+              const Change change = change_at(node);
+              return fmt::format("{} to {}, {}", format_compared(comparison, change.before),
+                                 format_compared(comparison, change.after),
+                                 format_growth(comparison, change.growth()));
+            },
+        .attributes =
+            [&](const CallTree::Node& node) {
+              const Change change = change_at(node);
+              return fmt::format(R"( data-before="{:.4f}" data-after="{:.4f}")",
+                                 changes.relative(change.before), changes.relative(change.after));
+            }},
+       sink);
 }
 
 }  // namespace unspool::formats

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <span>
 
-#include "probes/field_lookup.h"
+#include "probes/plans/field_lookup.h"
 #include "symbols/demangle.h"
 
 namespace unspool::probes {
@@ -64,7 +64,7 @@ void check_mistakes(std::span<const Watch> watches) {
 Selection::Selection(std::vector<Request> requests, const SelectionOptions& options, Log& log)
     : requests_(std::move(requests)),
       debug_files_(options.debug_folders, log),
-      finder_(options.scope, debug_files_, log) {
+      finder_(options.search_area, debug_files_, log) {
   std::vector<std::vector<Site>> sites;
   std::set<CodePlace> timed;
   for (const Request& request : requests_) {

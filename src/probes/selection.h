@@ -6,8 +6,8 @@
 
 #include "base/log.h"
 #include "elf/debug_files.h"
-#include "probes/finder.h"
-#include "probes/plan.h"
+#include "probes/plans/plan.h"
+#include "probes/sites/finder.h"
 
 namespace unspool::probes {
 
@@ -20,7 +20,7 @@ struct Watch {
 };
 
 struct SelectionOptions {
-  Scope scope;
+  SearchArea search_area;
   std::vector<std::string> debug_folders;
   uint64_t text_limit = kDefaultTextLimit;
   bool errors_only = false;

@@ -1,2 +1,2 @@
 static_libraries(libraries NAMES re2)
-unspool_layer(profile USES symbols LINKS ${libraries})
+unspool_layer(profile USES base LINKS ${libraries})

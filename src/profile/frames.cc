@@ -11,18 +11,18 @@
 
 namespace unspool::profile {
 
-std::string Frame::label() const {
+std::string ShownFunction::label() const {
   if (inlined) return name + "_[i]";
   if (kind == FrameKind::kernel) return name + "_[k]";
   if (kind == FrameKind::jit) return name + "_[j]";
   return name;
 }
 
-std::string Frame::with_file(const std::string& text) const {
+std::string ShownFunction::with_file(const std::string& text) const {
   return short_file.empty() ? text : fmt::format("{} ({})", text, short_file);
 }
 
-bool Frame::is_truncation() const {
+bool ShownFunction::is_truncation() const {
   return kind == FrameKind::marker && name.starts_with(kTruncationPrefix);
 }
 
@@ -64,7 +64,7 @@ FrameTable::FrameTable(const Profile& profile, Granularity granularity)
     starts_.push_back(expansions_.size());
   }
   for (const Thread& thread : profile.threads) {
-    const Frame frame{.name = process_name(thread), .kind = FrameKind::marker};
+    const ShownFunction frame{.name = process_name(thread), .kind = FrameKind::marker};
     processes_.push_back(frame.name.empty() ? kNoFrame : intern(frame, ids));
   }
   if (granularity != Granularity::label) shorten_files();
@@ -76,12 +76,12 @@ void FrameTable::shorten_files() {
     return std::lexicographical_compare(a.rbegin(), a.rend(), b.rbegin(), b.rend());
   };
   absl::flat_hash_map<std::string_view, std::vector<std::string_view>> files_by_name;
-  for (const Frame& frame : frames_) files_by_name[frame.name].push_back(frame.file);
+  for (const ShownFunction& frame : frames_) files_by_name[frame.name].push_back(frame.file);
   for (auto& [name, files] : files_by_name) {
     std::ranges::sort(files, by_ending);
     files.erase(std::ranges::unique(files).begin(), files.end());
   }
-  for (Frame& frame : frames_) {
+  for (ShownFunction& frame : frames_) {
     const std::vector<std::string_view>& files = files_by_name.at(frame.name);
     if (files.size() == 1 && frame.kind != FrameKind::interpreted) continue;
     const auto own = std::ranges::lower_bound(files, frame.file, by_ending);
@@ -91,7 +91,7 @@ void FrameTable::shorten_files() {
   }
 }
 
-FrameId FrameTable::intern(Frame frame, absl::flat_hash_map<Key, FrameId>& ids) {
+FrameId FrameTable::intern(ShownFunction frame, absl::flat_hash_map<Key, FrameId>& ids) {
   const bool by_file = granularity_ != Granularity::label;
   const bool by_object = granularity_ == Granularity::line || granularity_ == Granularity::function;
   if (by_file && granularity_ != Granularity::call) frame.inlined = false;
@@ -110,7 +110,7 @@ FrameId FrameTable::intern(Frame frame, absl::flat_hash_map<Key, FrameId>& ids) 
   if (added) {
     frames_.push_back(std::move(frame));
   } else {
-    Frame& known = frames_[entry->second];
+    ShownFunction& known = frames_[entry->second];
     if (known.object != frame.object) known.object.clear();
     if (known.file != frame.file) known.file.clear();
   }

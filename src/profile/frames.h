@@ -17,7 +17,7 @@ using FrameId = uint32_t;
 constexpr FrameId kNoFrame = UINT32_MAX;
 
 // One box of a flame graph, or one row of a table. Its texts are printable.
-struct Frame {
+struct ShownFunction {
   std::string name;
   FrameKind kind = FrameKind::native;
   bool inlined = false;
@@ -51,7 +51,7 @@ class FrameTable {
  public:
   explicit FrameTable(const Profile& profile, Granularity granularity = Granularity::call);
 
-  const Frame& operator[](FrameId id) const { return frames_[id]; }
+  const ShownFunction& operator[](FrameId id) const { return frames_[id]; }
   size_t size() const { return frames_.size(); }
 
   // Outermost first; never empty.
@@ -67,11 +67,11 @@ class FrameTable {
  private:
   using Key = std::tuple<std::string, FrameKind, bool, std::string, std::string, uint32_t>;
 
-  FrameId intern(Frame frame, absl::flat_hash_map<Key, FrameId>& ids);
+  FrameId intern(ShownFunction frame, absl::flat_hash_map<Key, FrameId>& ids);
   void shorten_files();
 
   Granularity granularity_;
-  std::vector<Frame> frames_;
+  std::vector<ShownFunction> frames_;
   std::vector<FrameId> expansions_;
   std::vector<size_t> starts_{0};
   std::vector<FrameId> processes_;

@@ -58,7 +58,7 @@ void hide_matching(Profile& profile, std::span<const Pattern> patterns) {
   const FrameTable table(profile, Granularity::function);
   std::vector<bool> matches(table.size());
   for (FrameId id = 0; id < table.size(); ++id) {
-    const Frame& frame = table[id];
+    const ShownFunction& frame = table[id];
     matches[id] = std::ranges::any_of(patterns, [&](const Pattern& pattern) {
       return pattern.matches(frame.name) || pattern.matches(frame.label()) ||
              (!frame.object.empty() && pattern.matches(frame.object));

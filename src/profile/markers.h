@@ -12,6 +12,9 @@
 
 namespace unspool::profile {
 
+// The path of the Object that kernel locations belong to.
+constexpr std::string_view kKernelPath = "[kernel.kallsyms]";
+
 // Starts the outermost frame of a stack whose walk ended early. The reason follows.
 constexpr std::string_view kTruncationPrefix = "[truncated";
 

@@ -7,13 +7,13 @@
 
 namespace unspool::runtimes {
 
-struct Place {
+struct SourcePosition {
   std::string function;
   std::string file;
   uint32_t start_line = 0;
   uint32_t line = 0;
 
-  bool operator==(const Place&) const = default;
+  bool operator==(const SourcePosition&) const = default;
 };
 
 // Code that no file describes: an interpreter's function, or what a JIT compiled. It outlives its
@@ -24,7 +24,7 @@ class Code : public std::enable_shared_from_this<Code> {
 
   // `position` is a runtime address, or the interpreter's own count. Ask as late as possible: some
   // JITs publish their names only as they exit.
-  virtual std::optional<Place> place_of(uint64_t position) const = 0;
+  virtual std::optional<SourcePosition> place_of(uint64_t position) const = 0;
 };
 
 using CodePtr = std::shared_ptr<const Code>;

@@ -59,8 +59,8 @@ std::optional<Description> DescriptionReader::add(const abi::text_record& record
 // end.
 class FunctionTable::Awaited final : public Code {
  public:
-  std::optional<Place> place_of(uint64_t position) const override {
-    return function ? function->place_of(position) : Place{"[unknown]"};
+  std::optional<SourcePosition> place_of(uint64_t position) const override {
+    return function ? function->place_of(position) : SourcePosition{"[unknown]"};
   }
 
   CodePtr function;

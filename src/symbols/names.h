@@ -16,7 +16,7 @@ struct Function {
   std::string home_file;  // The file that defines it, if that is another.
 };
 
-struct Frame {
+struct FunctionLine {
   uint32_t function = 0;  // An index into Names::functions.
   uint32_t line = 0;      // Zero if unknown.
   uint32_t column = 0;
@@ -24,14 +24,14 @@ struct Frame {
 
 // One of several functions that the linker folded into the code at an address.
 struct Reading {
-  std::vector<Frame> frames;
+  std::vector<FunctionLine> frames;
   bool is_described = false;  // The debug info there is this function's.
 };
 
 // What is known about one address.
-struct Place {
+struct NamedAddress {
   // Innermost first: all but the last were inlined. Empty if the address has no name.
-  std::vector<Frame> frames;
+  std::vector<FunctionLine> frames;
   // Where the last frame's symbol starts, or, without one, the unwind entry around the address.
   std::optional<uint64_t> start;
   // Empty unless the code is folded. The last of `frames` is then named after all of these.
@@ -40,10 +40,10 @@ struct Place {
 
 // The answer to a batch of addresses.
 struct Names {
-  std::vector<Function> functions;  // Each once.
-  std::vector<Place> places;        // One for each address, in the order asked.
+  std::vector<Function> functions;      // Each once.
+  std::vector<NamedAddress> addresses;  // In the order asked.
 
-  const Function& function(const Frame& frame) const { return functions[frame.function]; }
+  const Function& function(const FunctionLine& frame) const { return functions[frame.function]; }
 };
 
 }  // namespace unspool::symbols

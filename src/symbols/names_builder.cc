@@ -9,18 +9,18 @@ namespace unspool::symbols {
 
 void NamesBuilder::set(size_t index, std::span<const SourceFrame> frames,
                        std::optional<uint64_t> start) {
-  Place& place = names_.places[index];
+  NamedAddress& place = names_.addresses[index];
   place.start = start;
   place.frames = intern(frames);
 }
 
 void NamesBuilder::add_reading(size_t index, std::span<const SourceFrame> frames,
                                bool is_described) {
-  names_.places[index].readings.push_back({intern(frames), is_described});
+  names_.addresses[index].readings.push_back({intern(frames), is_described});
 }
 
-std::vector<Frame> NamesBuilder::intern(std::span<const SourceFrame> frames) {
-  std::vector<Frame> interned;
+std::vector<FunctionLine> NamesBuilder::intern(std::span<const SourceFrame> frames) {
+  std::vector<FunctionLine> interned;
   interned.reserve(frames.size());
   for (const SourceFrame& frame : frames)
     interned.push_back({intern(frame), frame.line, frame.column});

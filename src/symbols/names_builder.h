@@ -28,7 +28,7 @@ struct SourceFrame {
 // Collects the answer to a batch, demangling each function once.
 class NamesBuilder {
  public:
-  explicit NamesBuilder(size_t addresses) { names_.places.resize(addresses); }
+  explicit NamesBuilder(size_t addresses) { names_.addresses.resize(addresses); }
 
   void set(size_t index, std::span<const SourceFrame> frames, std::optional<uint64_t> start);
   void add_reading(size_t index, std::span<const SourceFrame> frames, bool is_described);
@@ -37,7 +37,7 @@ class NamesBuilder {
  private:
   using Key = std::tuple<std::string_view, std::string_view, uint32_t, std::string_view>;
 
-  std::vector<Frame> intern(std::span<const SourceFrame> frames);
+  std::vector<FunctionLine> intern(std::span<const SourceFrame> frames);
   uint32_t intern(const SourceFrame& frame);
 
   Names names_;

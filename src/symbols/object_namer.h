@@ -47,8 +47,8 @@ class ObjectNamer {
   // As Symbolizer::callee_at.
   std::string callee_at(ElfAddress call);
 
-  // Fills `frames`, whose text lasts until the next call, and returns Place::start. For folded
-  // code, they are those of whichever function the debug info describes.
+  // Fills `frames`, whose text lasts until the next call, and returns NamedAddress::start. For
+  // folded code, they are those of whichever function the debug info describes.
   std::optional<ElfAddress> look_up(ElfAddress address, std::vector<SourceFrame>& frames);
 
   std::optional<ElfAddress> address_of(std::string_view symbol) const;

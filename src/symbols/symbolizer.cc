@@ -60,7 +60,7 @@ Names Symbolizer::name(const elf::FilePtr& file, std::span<const ElfAddress> add
     forget(file);
     state_->log->warn("no names for {}: there is not enough memory to read them",
                       printable(file->path()));
-    return {.places = std::vector<Place>(addresses.size())};
+    return {.addresses = std::vector<NamedAddress>(addresses.size())};
   }
 }
 

@@ -1,1 +1,1 @@
-unspool_layer(trace USES capture formats)
+unspool_layer(trace USES formats naming triggers)

@@ -6,9 +6,9 @@
 #include <string_view>
 
 #include "bpf/probe_abi.h"
+#include "naming/stack_names.h"
+#include "probes/plans/value_text.h"
 #include "probes/selection.h"
-#include "probes/value_text.h"
-#include "trace/stack_names.h"
 
 namespace unspool::trace {
 
@@ -20,8 +20,8 @@ struct Event {
   std::string_view probe;
   abi::probe_record record{};
   Bytes data;
-  Places stack;  // Null if it was not asked for, or was lost.
-  Places branches;
+  naming::NamedStack stack;  // Null if it was not asked for, or was lost.
+  naming::NamedStack branches;
 
   const probes::Plan& plan() const { return watch->plan; }
   probes::Fetched fetched() const { return {record.call.results.kept, data}; }

@@ -41,17 +41,17 @@ void append_fields(std::string& out, const Event& event) {
   if (!cut.empty()) out += R"(,"truncated":[)" + cut + ']';
 }
 
-void append_frames(std::string& out, const std::vector<Place>& stack) {
+void append_frames(std::string& out, const std::vector<naming::NamedFrame>& stack) {
   out += '[';
   List frames(out);
-  for (const Place& place : stack) {
-    for (const Place::Function& function : place.functions)
+  for (const naming::NamedFrame& place : stack) {
+    for (const naming::NamedFrame::Function& function : place.functions)
       append_string(frames.next(), function.label);
   }
   out += ']';
 }
 
-void append_branch_list(std::string& out, const std::vector<Place>& ends) {
+void append_branch_list(std::string& out, const std::vector<naming::NamedFrame>& ends) {
   out += R"(,"lbr":[)";
   List branches(out);
   for (size_t from = 0; from + 1 < ends.size(); from += 2) {

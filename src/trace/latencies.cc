@@ -8,7 +8,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
-#include "probes/value_text.h"
+#include "probes/plans/value_text.h"
 
 namespace unspool::trace {
 namespace {
@@ -26,7 +26,7 @@ struct Row {
 uint64_t mean(const abi::tally& tally) { return tally.sum / std::max<uint64_t>(tally.count, 1); }
 
 // One for each power of two from the shortest call to the longest.
-std::vector<Row> rows_of(const capture::Histogram& buckets) {
+std::vector<Row> rows_of(const triggers::Histogram& buckets) {
   std::vector<Row> rows;
   for (const auto& [key, tally] : buckets) {
     if (tally.count == 0) continue;

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "capture/probes/tracer.h"
+#include "triggers/probes/trace_trigger.h"
 
 namespace unspool::trace {
 
@@ -11,7 +11,7 @@ namespace unspool::trace {
 struct Latencies {
   std::string probe;
   bool has_durations = false;
-  capture::Histogram buckets;
+  triggers::Histogram buckets;
 
   abi::tally total() const;
   // The mean of the bucket that holds the call of that rank, which is within a sixteenth of it.

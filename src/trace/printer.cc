@@ -5,7 +5,7 @@
 
 #include "base/clock.h"
 #include "base/units.h"
-#include "probes/probe_syntax.h"
+#include "probes/syntax/probe_syntax.h"
 #include "trace/latencies.h"
 #include "trace/text.h"
 
@@ -16,9 +16,9 @@ constexpr uint64_t kMostQueuedBytes = 64 * kMiB;
 constexpr size_t kMostUnwrittenBytes = 64 * kKiB;
 constexpr std::chrono::milliseconds kLongestWait(200);
 
-uint64_t bytes_of(const std::vector<capture::TraceEvent>& events) {
-  uint64_t bytes = events.capacity() * sizeof(capture::TraceEvent);
-  for (const capture::TraceEvent& event : events) bytes += event.data.size();
+uint64_t bytes_of(const std::vector<triggers::TraceEvent>& events) {
+  uint64_t bytes = events.capacity() * sizeof(triggers::TraceEvent);
+  for (const triggers::TraceEvent& event : events) bytes += event.data.size();
   return bytes;
 }
 
@@ -31,24 +31,24 @@ std::unique_ptr<Writer> make_writer(const PrintOptions& options) {
 
 }  // namespace
 
-capture::TraceDetail detail_for(View view) {
+triggers::TraceDetail detail_for(View view) {
   switch (view) {
-    case View::ends: return capture::TraceDetail::entries_too;
-    case View::tree: return capture::TraceDetail::every_end;
-    case View::histograms: return capture::TraceDetail::histograms;
-    default: return capture::TraceDetail::whole_calls;
+    case View::ends: return triggers::TraceDetail::entries_too;
+    case View::tree: return triggers::TraceDetail::every_end;
+    case View::histograms: return triggers::TraceDetail::histograms;
+    default: return triggers::TraceDetail::whole_calls;
   }
 }
 
 Printer::Printer(std::shared_ptr<const probes::Selection> selection, const PrintOptions& options,
-                 OutputFile& file, symbols::Symbolizer& symbolizer, Log& log,
+                 OutputFile& file, const symbols::Options& symbols, Log& log,
                  std::function<void()> on_end)
     : selection_(std::move(selection)),
       options_(options),
       file_(file),
       log_(log),
       on_end_(std::move(on_end)),
-      names_(symbolizer, log) {
+      names_(symbols, log) {
   for (const probes::Watch& watch : selection_->watches()) {
     probe_names_.push_back(
         probes::probe_named(selection_->requests()[watch.request].probe, watch.site.name));
@@ -75,7 +75,7 @@ void Printer::on_events(Batch events) {
   changed_.notify_one();
 }
 
-void Printer::on_finish(capture::TraceTotals totals) {
+void Printer::on_finish(triggers::TraceTotals totals) {
   const std::scoped_lock lock(mutex_);
   totals_ = std::move(totals);
 }
@@ -106,7 +106,7 @@ void Printer::write(const Event& event, std::string& out) {
 }
 
 // Null unless the site is in folded code, and the caller says which of its functions it meant.
-const probes::FoldedFunction* Printer::function_called(const capture::TraceEvent& event) {
+const probes::FoldedFunction* Printer::function_called(const triggers::TraceEvent& event) {
   if (!event.caller) return nullptr;
   const auto& folded = selection_->watches()[event.record.site].site.folded;
   const auto found = std::ranges::find(folded, names_.callee_at(event.caller, event.call),
@@ -116,8 +116,14 @@ const probes::FoldedFunction* Printer::function_called(const capture::TraceEvent
 
 void Printer::print(Batch batch, std::string& out) {
   const uint64_t now = batch.empty() ? monotonic_ns() : batch.back().record.header.time;
-  names_.prepare(batch);
-  for (capture::TraceEvent& raw : batch) {
+  std::vector<stacks::StackPtr> calls;
+  std::vector<stacks::StackPtr> branches;
+  for (const triggers::TraceEvent& raw : batch) {
+    if (raw.stack) calls.push_back(raw.stack);
+    if (raw.branches) branches.push_back(raw.branches);
+  }
+  names_.prepare(calls, branches);
+  for (triggers::TraceEvent& raw : batch) {
     const probes::Watch& watch = selection_->watches()[raw.record.site];
     const probes::FoldedFunction* called = function_called(raw);
     if (called != nullptr && !called->is_wanted) continue;

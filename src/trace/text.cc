@@ -87,7 +87,7 @@ void append_results(std::string& out, const Event& event) {
   }
 }
 
-std::string symbol_and_offset(const Place& place) {
+std::string symbol_and_offset(const naming::NamedFrame& place) {
   const std::string& name = place.functions.back().name;
   return place.offset ? fmt::format("{}+{:#x}", name, *place.offset) : name;
 }
@@ -98,19 +98,20 @@ void append_stack(std::string& out, const Event& event) {
     out += "    [stack lost]\n";
     return;
   }
-  const auto symbol = [](const Place& place, const Place::Function& function) {
+  const auto symbol = [](const naming::NamedFrame& place,
+                         const naming::NamedFrame::Function& function) {
     return &function == &place.functions.back() ? symbol_and_offset(place)
                                                 : function.name + " (inlined)";
   };
   size_t width = 0;
-  for (const Place& place : *event.stack) {
-    for (const Place::Function& function : place.functions) {
+  for (const naming::NamedFrame& place : *event.stack) {
+    for (const naming::NamedFrame::Function& function : place.functions) {
       width = std::clamp(symbol(place, function).size(), width, kWidestSymbolColumn);
     }
   }
-  for (const Place& place : *event.stack) {
+  for (const naming::NamedFrame& place : *event.stack) {
     const std::string address = place.address ? fmt::format("{:#x}", *place.address) : "";
-    for (const Place::Function& function : place.functions) {
+    for (const naming::NamedFrame::Function& function : place.functions) {
       fmt::format_to(std::back_inserter(out), "    {:>18}  {:{}}  {}", address,
                      symbol(place, function), width, function.source);
       end_line(out);
@@ -121,7 +122,7 @@ void append_stack(std::string& out, const Event& event) {
 void append_branches(std::string& out, const Event& event) {
   if (!event.branches) return;
   const auto end = [&](size_t index) {
-    const Place& place = (*event.branches)[index];
+    const naming::NamedFrame& place = (*event.branches)[index];
     const std::string& source = place.functions.front().source;
     return symbol_and_offset(place) + (source.empty() ? "" : " (" + source + ")");
   };

@@ -22,6 +22,6 @@ void append_stack(std::string& out, const Event& event);
 void append_branches(std::string& out, const Event& event);
 
 // "main+0x2a"
-std::string symbol_and_offset(const Place& place);
+std::string symbol_and_offset(const naming::NamedFrame& place);
 
 }  // namespace unspool::trace

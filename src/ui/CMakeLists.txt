@@ -1,2 +1,2 @@
-static_libraries(libraries NAMES event_extra event_core ncursesw tinfo)
-unspool_layer(ui USES formats LINKS ${libraries})
+static_libraries(libraries NAMES ncursesw tinfo)
+unspool_layer(ui USES formats net LINKS ${libraries})

@@ -35,7 +35,7 @@ bool starts_with_secret(std::string_view text, std::string_view secret) {
 }
 
 // Empty if the query lacks it.
-std::string field_of(const HttpRequest& request, const std::string& key) {
+std::string field_of(const net::IncomingRequest& request, const std::string& key) {
   const auto field = request.query.find(key);
   return field == request.query.end() ? "" : field->second;
 }
@@ -48,12 +48,12 @@ std::string machine_name() {
 
 }  // namespace
 
-Site::Site(const SharedProfile& profile, profile::EventId shown, const ListenAddress& address)
+Site::Site(const SharedProfile& profile, profile::EventId shown, const net::ListenAddress& address)
     : profile_(profile),
       shown_(shown),
       host_(address.host == "0.0.0.0" || address.host == "::" ? machine_name() : address.host),
       root_(fmt::format("/{}/", random_token())),
-      url_(fmt::format("http://{}{}", ListenAddress{host_, address.port}.text(), root_)) {}
+      url_(fmt::format("http://{}{}", net::ListenAddress{host_, address.port}.text(), root_)) {}
 
 // A page can point its own name at us (DNS rebinding), but not a number or localhost. Any port will
 // do, since a tunnel changes it.
@@ -66,16 +66,16 @@ bool Site::is_own_host(std::string_view host_and_port) const {
          absl::EqualsIgnoreCase(host, "localhost") || absl::EqualsIgnoreCase(host, host_);
 }
 
-HttpResponse Site::answer(const HttpRequest& request) const {
-  HttpResponse response = route(request);
+net::HttpResponse Site::answer(const net::IncomingRequest& request) const {
+  net::HttpResponse response = route(request);
   response.headers.insert(response.headers.end(), {{"Cache-Control", "no-store"},
                                                    {"Referrer-Policy", "no-referrer"},
                                                    {"X-Content-Type-Options", "nosniff"},
-                                                   {"X-Frame-Options", "DENY"}});
+                                                   {"X-ShownFunction-Options", "DENY"}});
   return response;
 }
 
-HttpResponse Site::route(const HttpRequest& request) const {
+net::HttpResponse Site::route(const net::IncomingRequest& request) const {
   if (!is_own_host(request.host)) {
     return {.status = 403, .body = "Unknown host: use an IP address, localhost, or --listen's.\n"};
   }
@@ -88,13 +88,13 @@ HttpResponse Site::route(const HttpRequest& request) const {
   return name == "data" ? update(request) : download(name, request);
 }
 
-HttpResponse Site::page() const {
-  HttpResponse response{.type = "text/html; charset=utf-8"};
+net::HttpResponse Site::page() const {
+  net::HttpResponse response{.type = "text/html; charset=utf-8"};
   formats::write_served_page(formats::append_to(response.body));
   return response;
 }
 
-HttpResponse Site::update(const HttpRequest& request) const {
+net::HttpResponse Site::update(const net::IncomingRequest& request) const {
   const auto number = [&](const char* key) {
     uint64_t value = 0;
     return absl::SimpleAtoi(field_of(request, key), &value) ? value : 0;
@@ -115,15 +115,15 @@ HttpResponse Site::update(const HttpRequest& request) const {
   return {.type = "application/gzip", .body = profile_.read(encode)};
 }
 
-HttpResponse Site::download(std::string_view name, const HttpRequest& request) const {
+net::HttpResponse Site::download(std::string_view name, const net::IncomingRequest& request) const {
   const auto all = formats::all_formats();
   const auto format = std::ranges::find_if(all, [&](const formats::Format& candidate) {
     return name == fmt::format("profile{}", candidate.suffix);
   });
   if (format == all.end()) return {.status = 404, .body = "Not found.\n"};
 
-  HttpResponse response{.type = "application/octet-stream",
-                        .headers = {{"Content-Disposition", "attachment"}}};
+  net::HttpResponse response{.type = "application/octet-stream",
+                             .headers = {{"Content-Disposition", "attachment"}}};
   if (format->suffix == ".firefox.json") {
     response.type = "application/json";
     response.headers.emplace_back("Access-Control-Allow-Origin", "https://profiler.firefox.com");

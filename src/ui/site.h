@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "ui/http_server.h"
+#include "net/http_server.h"
 #include "ui/shared_profile.h"
 
 namespace unspool::ui {
@@ -12,18 +12,18 @@ namespace unspool::ui {
 // every address holds a random token.
 class Site {
  public:
-  Site(const SharedProfile& profile, profile::EventId shown, const ListenAddress& address);
+  Site(const SharedProfile& profile, profile::EventId shown, const net::ListenAddress& address);
 
   const std::string& url() const { return url_; }
 
-  HttpResponse answer(const HttpRequest& request) const;
+  net::HttpResponse answer(const net::IncomingRequest& request) const;
 
  private:
   bool is_own_host(std::string_view host_and_port) const;
-  HttpResponse route(const HttpRequest& request) const;
-  HttpResponse page() const;
-  HttpResponse update(const HttpRequest& request) const;
-  HttpResponse download(std::string_view name, const HttpRequest& request) const;
+  net::HttpResponse route(const net::IncomingRequest& request) const;
+  net::HttpResponse page() const;
+  net::HttpResponse update(const net::IncomingRequest& request) const;
+  net::HttpResponse download(std::string_view name, const net::IncomingRequest& request) const;
 
   const SharedProfile& profile_;
   profile::EventId shown_;

@@ -32,7 +32,7 @@ struct Registers : abi::registers {
 };
 
 // What is mapped at an address that can be executed.
-struct Code {
+struct MappedCode {
   enum class Kind : uint8_t { unmapped, anonymous, unreadable_file, file };
 
   Kind kind = Kind::unmapped;
@@ -46,7 +46,7 @@ class Machine {
   virtual ~Machine() = default;
 
   virtual std::optional<uint64_t> read_word(uint64_t address) = 0;
-  virtual Code code_at(RuntimeAddress address) = 0;
+  virtual MappedCode code_at(RuntimeAddress address) = 0;
 
   // What a return address was before a return probe replaced it. Called once for each frame.
   virtual uint64_t original_return_address(uint64_t found) { return found; }

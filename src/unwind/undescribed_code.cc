@@ -13,27 +13,27 @@ constexpr bool kIsX86 = kHostArchitecture == Architecture::x86_64;
 // The C runtime's stubs, which keep at most one word on the stack, come to less than this.
 constexpr uint64_t kMaxStubBytes = 320;
 
-Bytes bytes_from(const Code& code) {
+Bytes bytes_from(const MappedCode& code) {
   const elf::Segment* segment = code.info->file().segment_at(code.address);
   if (segment == nullptr) return {};
   const uint64_t available = segment->file_size - (code.address - segment->address);
   return code.info->file().read(code.address, std::min(kPatternBytes, available));
 }
 
-Bytes bytes_before(const Code& code) {
+Bytes bytes_before(const MappedCode& code) {
   const elf::Segment* segment = code.info->file().segment_at(code.address - 1);
   if (segment == nullptr) return {};
   const uint64_t size = std::min(kPatternBytes, code.address - segment->address);
   return code.info->file().read(code.address - size, size);
 }
 
-bool is_in_plt(const Code& code) {
+bool is_in_plt(const MappedCode& code) {
   const elf::Section* plt = code.info->file().find_section(".plt");
   return plt != nullptr && code.address - plt->address < plt->size;
 }
 
 // If `code` is in a short gap between rules, and that starts with a system call.
-std::optional<ElfAddress> end_of_undescribed_system_call(Code code) {
+std::optional<ElfAddress> end_of_undescribed_system_call(MappedCode code) {
   const AddressRange gap = code.info->gap_at(code.address);
   code.address = gap.begin + (kIsX86 ? 2 : 4);
   if (gap.size() > kPatternBytes || !ends_in_system_call(kHostArchitecture, bytes_before(code))) {
@@ -44,7 +44,7 @@ std::optional<ElfAddress> end_of_undescribed_system_call(Code code) {
 
 // Whether `code` is in a short gap, after the instructions that set up a frame pointer. That is all
 // there is to go by when it was reached by a tail call, as V8's entry to its collector is.
-bool follows_frame_setup(const Code& code) {
+bool follows_frame_setup(const MappedCode& code) {
   const AddressRange gap = code.info->gap_at(code.address);
   if (!kIsX86 || gap.size() > kMaxStubBytes) return false;
   const Bytes before = code.info->file().read(gap.begin, code.address - gap.begin);
@@ -54,7 +54,7 @@ bool follows_frame_setup(const Code& code) {
 }
 
 // Unwritten locals hold the return addresses of earlier calls, which look just like live ones.
-Locals locals_since(ElfAddress start, const Code& code) {
+Locals locals_since(ElfAddress start, const MappedCode& code) {
   if (!kIsX86) return Locals::none;
   const uint64_t size = std::min(kMaxStubBytes, code.address - start);
   return locals_after(code.info->file().read(code.address - size, size));
@@ -74,7 +74,8 @@ FrameRules with_words_pushed(int64_t words) {
 }
 
 // In order of preference, where the calls before their return addresses do not decide.
-std::vector<Candidate> candidates(const Code& code, const Registers& registers, Machine& machine) {
+std::vector<Candidate> candidates(const MappedCode& code, const Registers& registers,
+                                  Machine& machine) {
   const uint64_t sp = registers.value[abi::SP_REGISTER];
   const uint64_t fp = registers.get(abi::FP_REGISTER).value_or(0);
   const bool has_frame_record = fp >= sp && fp % 8 == 0;
@@ -98,7 +99,7 @@ std::vector<Candidate> candidates(const Code& code, const Registers& registers, 
     const auto bare = [](std::optional<uint64_t> word) {
       return abi::without_signature(word.value_or(0));
     };
-    const Code linked = machine.code_at(RuntimeAddress(bare(link) - 1));
+    const MappedCode linked = machine.code_at(RuntimeAddress(bare(link) - 1));
     const bool may_be_own_call = linked.info == code.info && gap.contains(linked.address);
     found.push_back({with_words_pushed(0), link, !is_stub || (may_be_own_call && !is_plt)});
     // After any call of its own the link register would point into this file. So this is a leaf,
@@ -115,7 +116,7 @@ std::vector<Candidate> candidates(const Code& code, const Registers& registers, 
   return found;
 }
 
-std::optional<FrameRules> best_candidate(const Code& code, const Registers& registers,
+std::optional<FrameRules> best_candidate(const MappedCode& code, const Registers& registers,
                                          Machine& machine) {
   const AddressRange gap = code.info->gap_at(code.address);
   std::optional<FrameRules> plausible;
@@ -124,14 +125,14 @@ std::optional<FrameRules> best_candidate(const Code& code, const Registers& regi
   for (const Candidate& candidate : candidates(code, registers, machine)) {
     if (!candidate.return_address) continue;
     const RuntimeAddress return_address(abi::without_signature(*candidate.return_address));
-    Code caller = machine.code_at(return_address - 1);
+    MappedCode caller = machine.code_at(return_address - 1);
     caller.address = caller.address + 1;
-    bool could_lead_here = caller.kind == Code::Kind::anonymous;
-    if (caller.kind == Code::Kind::file) {
+    bool could_lead_here = caller.kind == MappedCode::Kind::anonymous;
+    if (caller.kind == MappedCode::Kind::file) {
       const std::optional<Call> call = trailing_call(kHostArchitecture, bytes_before(caller));
       could_lead_here = call || is_sigreturn(kHostArchitecture, bytes_from(caller));
       if (call && call->displacement) {
-        Code callee = caller;
+        MappedCode callee = caller;
         callee.address = caller.address + static_cast<uint64_t>(*call->displacement);
         const bool is_here = callee.info == code.info && gap.contains(callee.address);
         const bool is_by_frame_pointer = candidate.rules.cfa_register == abi::FP_REGISTER;
@@ -152,9 +153,9 @@ std::optional<FrameRules> best_candidate(const Code& code, const Registers& regi
 
 }  // namespace
 
-std::optional<FrameRules> deduce_rules(const Code& code, const Registers& registers,
+std::optional<FrameRules> deduce_rules(const MappedCode& code, const Registers& registers,
                                        Machine& machine) {
-  Code next = code;  // The next instruction to run in this frame.
+  MappedCode next = code;  // The next instruction to run in this frame.
   next.address = code.address + (registers.pc() - registers.lookup_address());
   const Bytes upcoming = bytes_from(next);
   if (is_sigreturn(kHostArchitecture, upcoming)) {

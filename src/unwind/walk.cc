@@ -128,7 +128,8 @@ Step step_by_frame_pointer(const Registers& registers, Machine& machine, Ending 
   if (!fp || *fp % 8 != 0 || *fp < registers.get(abi::SP_REGISTER).value_or(1)) return otherwise;
   const Step next = step(FrameRules::with_frame_pointer(kHostArchitecture), registers, machine);
   const auto* caller = std::get_if<Registers>(&next);
-  if (caller == nullptr || machine.code_at(caller->lookup_address()).kind == Code::Kind::unmapped) {
+  if (caller == nullptr ||
+      machine.code_at(caller->lookup_address()).kind == MappedCode::Kind::unmapped) {
     return otherwise;
   }
   return next;
@@ -159,10 +160,10 @@ struct UnwinderExit {
   Registers caller;
 };
 
-Step step_by_tables(const Code& code, const Registers& registers, Machine& machine,
+Step step_by_tables(const MappedCode& code, const Registers& registers, Machine& machine,
                     std::vector<RuntimeAddress>& frames, std::optional<UnwinderExit>& exit) {
-  if (code.kind == Code::Kind::unreadable_file) return Ending::unreadable_file;
-  if (code.kind == Code::Kind::anonymous) {
+  if (code.kind == MappedCode::Kind::unreadable_file) return Ending::unreadable_file;
+  if (code.kind == MappedCode::Kind::anonymous) {
     const FrameRules* published = machine.generated_rules_at(registers.lookup_address());
     if (published != nullptr) return step(*published, registers, machine);
     return step_by_frame_pointer(registers, machine, Ending::no_unwind_info);
@@ -187,8 +188,8 @@ Step step_by_tables(const Code& code, const Registers& registers, Machine& machi
 Ending walk_from(Registers registers, Machine& machine, Method method,
                  std::vector<RuntimeAddress>& frames, std::optional<UnwinderExit>& exit) {
   while (frames.size() < abi::MAX_USER_FRAMES) {
-    const Code code = machine.code_at(registers.lookup_address());
-    if (code.kind == Code::Kind::unmapped) {
+    const MappedCode code = machine.code_at(registers.lookup_address());
+    if (code.kind == MappedCode::Kind::unmapped) {
       if (frames.empty()) frames.push_back(registers.lookup_address());
       return Ending::unknown_code;
     }

@@ -41,7 +41,7 @@ def test_check_fails_on_wrong_or_too_few_stacks():
     ("changed", "expected"),
     [
         ("tests/e2e/test_agent_sinks.py", 0),
-        ("src/agent/net/grpc.cc", 1),
+        ("src/net/grpc.cc", 1),
         ("tests/programs/chain.c", 1),
         ("tests/e2e/harness/receivers.py", 1),
         ("tests/programs/main.c", 2),

@@ -25,8 +25,8 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   symbols::Symbolizer symbolizer({}, log);
   symbolizer.sources(file);
   const symbols::Names names = symbolizer.name(file, addresses);
-  for (const symbols::Place& place : names.places) {
-    for (const symbols::Frame& frame : place.frames) {
+  for (const symbols::NamedAddress& place : names.addresses) {
+    for (const symbols::FunctionLine& frame : place.frames) {
       if (frame.function >= names.functions.size()) __builtin_trap();
     }
   }

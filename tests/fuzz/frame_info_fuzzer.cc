@@ -18,8 +18,8 @@ struct JunkMachine final : Machine {
     if (reads++ > 200) return std::nullopt;
     return range.begin.value + (address * 2654435761U % range.size());
   }
-  Code code_at(RuntimeAddress address) override {
-    return {Code::Kind::file, &info, ElfAddress(address.value)};
+  MappedCode code_at(RuntimeAddress address) override {
+    return {MappedCode::Kind::file, &info, ElfAddress(address.value)};
   }
 
   const CallFrameInfo& info;

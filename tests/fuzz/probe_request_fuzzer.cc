@@ -1,9 +1,9 @@
 // A probe as the user types it, compiled against a signature that has a little of everything.
 #include "base/byte_reader.h"
-#include "probes/conventions.h"
-#include "probes/function_names.h"
-#include "probes/plan.h"
-#include "probes/usdt.h"
+#include "probes/plans/plan.h"
+#include "probes/sites/function_names.h"
+#include "probes/sites/usdt.h"
+#include "probes/types/conventions.h"
 
 namespace unspool::probes {
 namespace {

@@ -103,7 +103,8 @@ Tracee::Mapping Tracee::parse_mapping(const std::string& line) {
   std::string path;
   std::istringstream(line) >> std::hex >> mapping.start.value >> dash >> mapping.end.value >>
       ignored >> offset.value >> ignored >> ignored >> path;
-  mapping.code.kind = path.empty() ? unwind::Code::Kind::anonymous : unwind::Code::Kind::file;
+  mapping.code.kind =
+      path.empty() ? unwind::MappedCode::Kind::anonymous : unwind::MappedCode::Kind::file;
   if (path.empty()) return mapping;
 
   const uint64_t size = mapping.end - mapping.start;
@@ -121,7 +122,7 @@ Tracee::Mapping Tracee::parse_mapping(const std::string& line) {
 }
 
 std::string Tracee::describe(RuntimeAddress address) {
-  const unwind::Code code = code_at(address);
+  const unwind::MappedCode code = code_at(address);
   if (code.info == nullptr) return fmt::format("{:#x}", address.value);
   const std::string& path = code.info->file().path();
   return fmt::format("{}+{:#x}", path.substr(path.rfind('/') + 1), code.address.value);
@@ -132,10 +133,10 @@ std::optional<uint64_t> Tracee::read_word(uint64_t address) {
   return read_memory(pid_, address, &word, sizeof word) ? std::optional(word) : std::nullopt;
 }
 
-unwind::Code Tracee::code_at(RuntimeAddress address) {
+unwind::MappedCode Tracee::code_at(RuntimeAddress address) {
   for (const Mapping& mapping : mappings_) {
     if (address < mapping.start || address >= mapping.end) continue;
-    unwind::Code code = mapping.code;
+    unwind::MappedCode code = mapping.code;
     code.address = code.address + (address - mapping.start);
     return code;
   }

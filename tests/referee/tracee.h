@@ -35,13 +35,13 @@ class Tracee : public unwind::Machine {
   std::string describe(RuntimeAddress address);
 
   std::optional<uint64_t> read_word(uint64_t address) override;
-  unwind::Code code_at(RuntimeAddress address) override;
+  unwind::MappedCode code_at(RuntimeAddress address) override;
 
  private:
   struct Mapping {
     RuntimeAddress start;
     RuntimeAddress end;
-    unwind::Code code;  // At `start`.
+    unwind::MappedCode code;  // At `start`.
   };
 
   int wait();

@@ -3,11 +3,11 @@
 #include <absl/strings/ascii.h>
 #include <sys/utsname.h>
 
-#include "agent/labels/keys.h"
 #include "agent/labels/pods.h"
 #include "base/error.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "profile/label_keys.h"
 
 namespace unspool::agent {
 namespace {
@@ -17,19 +17,22 @@ using namespace profile;
 Labels machine_labels() {
   utsname system{};
   uname(&system);
-  return {{std::string(key::kHost), system.nodename}, {std::string(key::kKernel), system.release}};
+  return {{std::string(profile::key::kHost), system.nodename},
+          {std::string(profile::key::kKernel), system.release}};
 }
 
 std::string_view service_of(const Thread& thread) {
-  const std::string own_variable = std::string(key::kEnvironmentPrefix) + "OTEL_SERVICE_NAME";
-  for (const std::string_view name :
-       {std::string_view(own_variable), key::kService, key::kOwner, key::kPod}) {
-    if (const std::string_view value = label_in(thread.labels, name); !value.empty()) return value;
+  const std::string own_variable =
+      std::string(profile::key::kEnvironmentPrefix) + "OTEL_SERVICE_NAME";
+  for (const std::string_view name : {std::string_view(own_variable), profile::key::kService,
+                                      profile::key::kOwner, profile::key::kPod}) {
+    if (const std::string_view value = profile::label_in(thread.labels, name); !value.empty())
+      return value;
   }
   // A container's unit is its runtime's, and a user's manager runs anything at all.
-  const std::string_view unit = label_in(thread.labels, key::kUnit);
+  const std::string_view unit = profile::label_in(thread.labels, profile::key::kUnit);
   if (unit.ends_with(".service") && !unit.starts_with("user@") &&
-      label_in(thread.labels, key::kContainer).empty()) {
+      profile::label_in(thread.labels, profile::key::kContainer).empty()) {
     return unit.substr(0, std::min(unit.find('@'), unit.rfind('.')));
   }
   // The kernel numbers its threads: "kworker/3:1".
@@ -39,11 +42,11 @@ std::string_view service_of(const Thread& thread) {
 
 bool matches_rule(const Thread& thread, const Labels::value_type& rule) {
   const auto& [name, glob] = rule;
-  if (name == key::kThreadName) return matches_glob(glob, thread.name);
-  if (name == key::kPid) return matches_glob(glob, std::to_string(thread.pid));
+  if (name == profile::key::kThreadName) return matches_glob(glob, thread.name);
+  if (name == profile::key::kPid) return matches_glob(glob, std::to_string(thread.pid));
   // People know a script by the name that ps shows, and not by its interpreter's file.
-  if (name == key::kProcessName && matches_glob(glob, thread.process_name)) return true;
-  return matches_glob(glob, std::string(label_in(thread.labels, name)));
+  if (name == profile::key::kProcessName && matches_glob(glob, thread.process_name)) return true;
+  return matches_glob(glob, std::string(profile::label_in(thread.labels, name)));
 }
 
 }  // namespace
@@ -57,8 +60,9 @@ Labels::value_type parse_label(std::string_view text) {
     throw Error(ErrorKind::usage, "'{}' is not KEY=VALUE", text)
         .with_remedy("a key is a letter, and then letters, digits, '_' and '.'");
   }
-  if (std::max(equals, text.size() - equals - 1) > kMostValueBytes) {
-    throw Error(ErrorKind::usage, "a key or value is over the limit of {} bytes", kMostValueBytes);
+  if (std::max(equals, text.size() - equals - 1) > profile::kMostValueBytes) {
+    throw Error(ErrorKind::usage, "a key or value is over the limit of {} bytes",
+                profile::kMostValueBytes);
   }
   return {std::string(name), std::string(text.substr(equals + 1))};
 }
@@ -73,12 +77,12 @@ Labeling::~Labeling() = default;
 void Labeling::complete(Profile& profile) {
   const Labels machine = machine_labels();
   for (Thread& thread : profile.threads) {
-    for (const auto& [name, value] : machine) set_label(thread.labels, name, value);
-    set_label(thread.labels, key::kProcessName,
-              base_name(label_in(thread.labels, key::kExecutable)));
+    for (const auto& [name, value] : machine) profile::set_label(thread.labels, name, value);
+    profile::set_label(thread.labels, profile::key::kProcessName,
+                       base_name(profile::label_in(thread.labels, profile::key::kExecutable)));
     if (pods_) pods_->add_labels(thread.labels);
-    set_label(thread.labels, key::kService, service_of(thread));
-    for (const auto& [name, value] : options_.fixed) set_label(thread.labels, name, value);
+    profile::set_label(thread.labels, profile::key::kService, service_of(thread));
+    for (const auto& [name, value] : options_.fixed) profile::set_label(thread.labels, name, value);
     std::ranges::sort(thread.labels);
   }
 }

@@ -6,9 +6,9 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "agent/labels/keys.h"
 #include "base/environment.h"
 #include "base/error.h"
+#include "profile/label_keys.h"
 
 namespace unspool::agent {
 namespace {
@@ -21,7 +21,7 @@ constexpr uint64_t kLeastInterval = kSecond;
 constexpr uint64_t kLongestInterval = 600 * kSecond;
 constexpr size_t kMostMissing = 4096;
 
-Endpoint connect(const std::string& account) {
+net::Endpoint connect(const std::string& account) {
   std::string host = first_in_environment({"KUBERNETES_SERVICE_HOST"});
   if (host.empty()) {
     throw Error(ErrorKind::usage, "--kubernetes needs the address of the API")
@@ -70,11 +70,12 @@ std::string cron_job_of(const std::string& job) {
 
 Labels labels_of_pod(const json& metadata) {
   Labels labels;
-  set_label(labels, key::kPod, text(metadata, "name"));
-  set_label(labels, key::kPodUid, text(metadata, "uid"));
-  set_label(labels, key::kNamespace, text(metadata, "namespace"));
-  set_label(labels, key::kService,
-            text(member(metadata, "annotations"), "resource.opentelemetry.io/service.name"));
+  profile::set_label(labels, profile::key::kPod, text(metadata, "name"));
+  profile::set_label(labels, profile::key::kPodUid, text(metadata, "uid"));
+  profile::set_label(labels, profile::key::kNamespace, text(metadata, "namespace"));
+  profile::set_label(
+      labels, profile::key::kService,
+      text(member(metadata, "annotations"), "resource.opentelemetry.io/service.name"));
   for (const json& owner : member(metadata, "ownerReferences")) {
     std::string kind = text(owner, "kind");
     std::string name = text(owner, "name");
@@ -87,13 +88,13 @@ Labels labels_of_pod(const json& metadata) {
       name.resize(name.size() - suffix.size());
     }
     if (const std::string cron_job = cron_job_of(name); kind == "Job" && !cron_job.empty()) {
-      set_label(labels, "k8s.job.name", name);
+      profile::set_label(labels, "k8s.job.name", name);
       kind = "CronJob";
       name = cron_job;
     }
-    set_label(labels, key::kOwnerKind, kind);
-    set_label(labels, key::kOwner, name);
-    set_label(labels, fmt::format("k8s.{}.name", absl::AsciiStrToLower(kind)), name);
+    profile::set_label(labels, profile::key::kOwnerKind, kind);
+    profile::set_label(labels, profile::key::kOwner, name);
+    profile::set_label(labels, fmt::format("k8s.{}.name", absl::AsciiStrToLower(kind)), name);
   }
   return labels;
 }
@@ -107,8 +108,8 @@ void index_pod(const json& pod, PodIndex& index) {
        {"containerStatuses", "initContainerStatuses", "ephemeralContainerStatuses"}) {
     for (const json& container : member(member(pod, "status"), group)) {
       const std::string id = text(container, "containerID");  // "containerd://ID"
-      set_label(index[id.substr(id.rfind('/') + 1)] = labels, key::kContainerName,
-                text(container, "name"));
+      profile::set_label(index[id.substr(id.rfind('/') + 1)] = labels, profile::key::kContainerName,
+                         text(container, "name"));
     }
   }
   index.erase("");
@@ -136,10 +137,10 @@ Pods::Pods(std::string node, const std::string& account, Log& log)
 }
 
 void Pods::add_labels(Labels& labels) {
-  set_label(labels, key::kNode, node_);
-  const std::string uid(label_in(labels, key::kPodUid));
+  profile::set_label(labels, profile::key::kNode, node_);
+  const std::string uid(profile::label_in(labels, profile::key::kPodUid));
   if (uid.empty()) return;
-  const std::string container(label_in(labels, key::kContainer));
+  const std::string container(profile::label_in(labels, profile::key::kContainer));
   if (const std::string& wanted = container.empty() ? uid : container; !find(wanted)) {
     // Some never appear, like a pod's sandbox: the longer one is missing, the less often we ask.
     if (missing_since_.size() >= kMostMissing) missing_since_.clear();
@@ -152,7 +153,7 @@ void Pods::add_labels(Labels& labels) {
   const Labels* found = find(container);
   if (found == nullptr) found = find(uid);
   if (found == nullptr) return;
-  for (const auto& [name, value] : *found) set_label(labels, name, value);
+  for (const auto& [name, value] : *found) profile::set_label(labels, name, value);
 }
 
 const Labels* Pods::find(const std::string& id) const {
@@ -165,7 +166,7 @@ const Labels* Pods::find(const std::string& id) const {
 void Pods::refresh() {
   try {
     // Version 0 is answered from the API server's cache rather than from etcd.
-    const HttpReply reply = api_.perform(
+    const net::HttpReply reply = api_.perform(
         {.method = "GET",
          .url = "/api/v1/pods?resourceVersion=0&fieldSelector=spec.nodeName%3D" + node_,
          .headers = {"Accept: application/json"},

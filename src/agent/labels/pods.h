@@ -5,9 +5,9 @@
 #include <string>
 #include <string_view>
 
-#include "agent/delivery/backoff.h"
-#include "agent/net/endpoint.h"
 #include "base/log.h"
+#include "net/backoff.h"
+#include "net/endpoint.h"
 #include "unspool/profile.h"
 
 namespace unspool::agent {
@@ -34,7 +34,7 @@ class Pods {
   void refresh();
 
   std::string node_;
-  Endpoint api_;
+  net::Endpoint api_;
   Log& log_;
   PodIndex index_;
   PodIndex earlier_index_;  // In a rollout, one profile has both the old pod and the new.
@@ -42,7 +42,7 @@ class Pods {
   absl::flat_hash_map<std::string, uint64_t> missing_since_;
   uint64_t refreshed_at_ = 0;
   uint64_t next_try_ = 0;
-  Backoff backoff_;
+  net::Backoff backoff_;
 };
 
 }  // namespace unspool::agent

@@ -6,10 +6,10 @@
 
 #include "agent/labels/cgroup.h"
 #include "agent/labels/cgroup_namespace.h"
-#include "agent/labels/keys.h"
 #include "base/environment.h"
 #include "base/file.h"
 #include "process/procfs.h"
+#include "profile/label_keys.h"
 
 namespace unspool::agent {
 namespace {
@@ -18,11 +18,13 @@ using profile::Labels;
 
 void label_cgroup(const CgroupFacts& facts, Labels& labels) {
   // In version 1, the kernel shows a process that is exiting as being at the root.
-  if (facts.path.empty() || (facts.path == "/" && !label_in(labels, key::kCgroup).empty())) return;
-  set_label(labels, key::kCgroup, facts.path);
-  set_label(labels, key::kUnit, facts.unit);
-  set_label(labels, key::kContainer, facts.container_id);
-  set_label(labels, key::kPodUid, facts.pod_uid);
+  if (facts.path.empty() ||
+      (facts.path == "/" && !profile::label_in(labels, profile::key::kCgroup).empty()))
+    return;
+  profile::set_label(labels, profile::key::kCgroup, facts.path);
+  profile::set_label(labels, profile::key::kUnit, facts.unit);
+  profile::set_label(labels, profile::key::kContainer, facts.container_id);
+  profile::set_label(labels, profile::key::kPodUid, facts.pod_uid);
 }
 
 void label_variables(process::Pid pid, const std::vector<std::string>& names, Labels& labels) {
@@ -34,7 +36,8 @@ void label_variables(process::Pid pid, const std::vector<std::string>& names, La
   for (const std::string& name : names) {
     const std::optional<std::string> value = find_variable(entries, name);
     if (!value && !is_whole) continue;
-    set_label(labels, std::string(key::kEnvironmentPrefix) + name, value.value_or(""));
+    profile::set_label(labels, std::string(profile::key::kEnvironmentPrefix) + name,
+                       value.value_or(""));
   }
 }
 
@@ -44,7 +47,7 @@ decltype(Observers::labels) process_labeler(std::vector<std::string> variables) 
   return
       [variables = std::move(variables), cgroups = CgroupNamespace()](const ProcessInfo& process) {
         Labels labels = process.labels != nullptr ? *process.labels : Labels();
-        set_label(labels, key::kExecutable, process.executable);
+        profile::set_label(labels, profile::key::kExecutable, process.executable);
         label_cgroup(read_cgroup_facts(cgroups.cgroups_of(process.pid)), labels);
         if (!variables.empty()) label_variables(process.pid, variables, labels);
         std::ranges::sort(labels);

@@ -10,10 +10,11 @@ class PythonFunction final : public Code {
   PythonFunction(int minor, Description description)
       : minor_(minor), description_(std::move(description)) {}
 
-  std::optional<Place> place_of(uint64_t position) const override {
+  std::optional<SourcePosition> place_of(uint64_t position) const override {
     const auto& [name, file, lines, first_line] = description_;
-    return Place{name, file, first_line,
-                 cpython::line_of(minor_, lines, first_line, static_cast<int32_t>(position))};
+    return SourcePosition{
+        name, file, first_line,
+        cpython::line_of(minor_, lines, first_line, static_cast<int32_t>(position))};
   }
 
  private:

@@ -10,8 +10,8 @@ namespace unspool::runtimes::jit {
 // About a million functions.
 constexpr size_t kMostBytes = 256 * kMiB;
 
-std::optional<Place> Function::place_of(uint64_t address) const {
-  Place place = tidy_name(label);
+std::optional<SourcePosition> Function::place_of(uint64_t address) const {
+  SourcePosition place = tidy_name(label);
   const auto next = std::ranges::upper_bound(lines, address - start, {}, &SourceLine::offset);
   if (next != lines.begin()) {
     place.line = std::prev(next)->line;

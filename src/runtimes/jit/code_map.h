@@ -19,7 +19,7 @@ struct Function final : Code {
     uint32_t file = 0;  // In `files`.
   };
 
-  std::optional<Place> place_of(uint64_t address) const override;
+  std::optional<SourcePosition> place_of(uint64_t address) const override;
   std::optional<unwind::FrameRules> rules_at(uint64_t address) const;
   size_t bytes() const;
 

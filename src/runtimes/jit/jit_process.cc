@@ -140,7 +140,7 @@ const Function* JitProcess::find(uint64_t address, uint64_t time) {
   return function != nullptr ? function : mapped_.find(address, time);
 }
 
-std::optional<Place> JitProcess::place_of(uint64_t address) const {
+std::optional<SourcePosition> JitProcess::place_of(uint64_t address) const {
   // Many addresses are asked for at once.
   refresh(monotonic_ns() - kMillisecond);
   // With no time to go by, only an address that has had a single use can be named.

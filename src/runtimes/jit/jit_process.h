@@ -21,7 +21,7 @@ class JitProcess final : public Code {
 
   // Null if it is not known. Times must not go backwards by much.
   const Function* find(uint64_t address, uint64_t time);
-  std::optional<Place> place_of(uint64_t address) const override;
+  std::optional<SourcePosition> place_of(uint64_t address) const override;
 
   bool has_unwind_rules() const { return dump_reader_.has_unwind_rules(); }
 

@@ -28,12 +28,12 @@ std::optional<uint32_t> take_number(std::string_view& text) {
 }
 
 // JS:*leaf /srv/app.js:12:14
-std::optional<Place> from_v8(std::string_view label) {
+std::optional<SourcePosition> from_v8(std::string_view label) {
   constexpr auto kTags = std::to_array<std::string_view>(
       {"JS:", "LazyCompile:", "Function:", "InterpretedFunction:", "Eval:", "Script:"});
   if (std::ranges::none_of(kTags, [&](auto tag) { return take_prefix(label, tag); })) return {};
   label.remove_prefix(std::min(label.find_first_not_of("*~^+'"), label.size()));
-  Place place;
+  SourcePosition place;
   if (const std::optional<uint32_t> last = take_number(label)) {
     place.start_line = take_number(label).value_or(*last);
     // Both a name and a path may hold spaces.
@@ -47,48 +47,48 @@ std::optional<Place> from_v8(std::string_view label) {
 }
 
 // py::Cart.total:/srv/shop.py
-std::optional<Place> from_cpython(std::string_view label) {
+std::optional<SourcePosition> from_cpython(std::string_view label) {
   if (!take_prefix(label, "py::") || label.find(':') == kNone) return {};
   const size_t colon = label.find(':');
-  return Place{std::string(label.substr(0, colon)), std::string(label.substr(colon + 1))};
+  return SourcePosition{std::string(label.substr(0, colon)), std::string(label.substr(colon + 1))};
 }
 
 // instance int32 [shop] Shop.Cart::Total(bool)[OptimizedTier1]
-std::optional<Place> from_dotnet(std::string_view label) {
+std::optional<SourcePosition> from_dotnet(std::string_view label) {
   const size_t colons = label.find("::");
   const size_t assembly = label.substr(0, colons).rfind("] ");
   const size_t parameters = label.find('(', colons);
   if (assembly == kNone || parameters == kNone) return {};
   std::string name(label.substr(assembly + 2, parameters - assembly - 2));
-  return Place{name.replace(colons - assembly - 2, 2, ".")};
+  return SourcePosition{name.replace(colons - assembly - 2, 2, ".")};
 }
 
 // int shop.Cart.total(boolean)
-std::optional<Place> from_hotspot(std::string_view label) {
+std::optional<SourcePosition> from_hotspot(std::string_view label) {
   const size_t gap = label.find(' ');
   const size_t parameters = label.find('(');
   if (!label.ends_with(')') || parameters == kNone || gap >= parameters) return {};
   const std::string_view name = label.substr(gap + 1, parameters - gap - 1);
   if (name.find(' ') != kNone || name.find('.') == kNone) return {};
-  return Place{std::string(name)};
+  return SourcePosition{std::string(name)};
 }
 
 // Lshop/Cart;::total, or Lshop/Cart;total(Z)I
-std::optional<Place> from_jvm_agent(std::string_view label) {
+std::optional<SourcePosition> from_jvm_agent(std::string_view label) {
   const size_t semicolon = label.find(';');
   if (!label.starts_with('L') || semicolon == kNone || label.find(' ') < semicolon) return {};
   std::string name(label.substr(1, semicolon - 1));
   std::ranges::replace(name, '/', '.');
   label.remove_prefix(semicolon + 1);
   take_prefix(label, "::");
-  return Place{name + '.' + std::string(label.substr(0, label.find('(')))};
+  return SourcePosition{name + '.' + std::string(label.substr(0, label.find('(')))};
 }
 
 }  // namespace
 
-Place tidy_name(std::string_view label) {
+SourcePosition tidy_name(std::string_view label) {
   for (const auto style : {from_v8, from_cpython, from_dotnet, from_hotspot, from_jvm_agent}) {
-    if (std::optional<Place> place = style(label)) return *std::move(place);
+    if (std::optional<SourcePosition> place = style(label)) return *std::move(place);
   }
   return {std::string(label)};
 }

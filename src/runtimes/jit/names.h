@@ -8,6 +8,6 @@ namespace unspool::runtimes::jit {
 
 // Reduces a JIT's label for some code to the function, without its tier, signature or position, so
 // that all compilations of one function are one. A label in no known style is kept whole.
-Place tidy_name(std::string_view label);
+SourcePosition tidy_name(std::string_view label);
 
 }  // namespace unspool::runtimes::jit

@@ -15,10 +15,10 @@ class JavaScriptFunction final : public Code {
       : place_{description.name.empty() ? "(anonymous)" : std::move(description.name),
                std::move(description.file)} {}
 
-  std::optional<Place> place_of(uint64_t /*position*/) const override { return place_; }
+  std::optional<SourcePosition> place_of(uint64_t /*position*/) const override { return place_; }
 
  private:
-  Place place_;
+  SourcePosition place_;
 };
 
 // The others do a function's work for it, like Builtins_ArrayMap and Builtins_LoadIC.

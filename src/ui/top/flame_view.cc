@@ -16,7 +16,7 @@ struct Box {
   int right = 0;
 };
 
-Paint paint_of(const Frame& frame) {
+Paint paint_of(const ShownFunction& frame) {
   if (frame.is_truncation()) return Paint::truncated;
   return static_cast<Paint>(static_cast<int>(Paint::native) + static_cast<int>(frame.kind));
 }
@@ -107,7 +107,7 @@ class FlameView final : public View {
   }
 
   void draw_box(Terminal& terminal, int row, const Box& box) const {
-    const Frame& frame = focus_.snapshot().frame_of(box.node);
+    const ShownFunction& frame = focus_.snapshot().frame_of(box.node);
     Style style{paint_of(frame), std::hash<std::string>()(frame.name)};
     if (focus_.matches(focus_.tree()[box.node].frame)) style = {Paint::match};
     if (box.node == focus_.cursor()) style = {Paint::selected};

@@ -14,7 +14,7 @@ std::vector<bool> matching_frames(const FrameTable& frames, const Pattern& patte
   std::vector<bool> matches;
   matches.reserve(frames.size());
   for (FrameId id = 0; id < frames.size(); ++id) {
-    const Frame& frame = frames[id];
+    const ShownFunction& frame = frames[id];
     matches.push_back(pattern.matches(frame.name) || pattern.matches(frame.with_file(frame.name)));
   }
   return matches;
@@ -53,7 +53,7 @@ void Focus::set_search(std::string text) {
   find_matches();
 }
 
-void Focus::search_for(const Frame& frame) {
+void Focus::search_for(const ShownFunction& frame) {
   set_search(Pattern::exactly(frame.with_file(frame.name)));
 }
 

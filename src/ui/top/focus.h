@@ -27,7 +27,7 @@ class Focus {
   const std::string& search() const { return search_; }
   void set_search(std::string text);
   // Searches for that function alone, and not its namesakes.
-  void search_for(const profile::Frame& frame);
+  void search_for(const profile::ShownFunction& frame);
   bool matches(profile::FrameId frame) const { return frame < matches_.size() && matches_[frame]; }
   // Of the stacks that hold a match.
   int64_t matched_weight() const { return matched_weight_; }

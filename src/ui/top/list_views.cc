@@ -91,14 +91,16 @@ class FunctionView final : public View {
 
   std::string description() const override {
     if (costs_.empty()) return "";
-    const Frame& frame = frame_of(costs_[list_.index]);
+    const ShownFunction& frame = frame_of(costs_[list_.index]);
     return fmt::format("{}  {}  {}", frame.label(), frame.object, frame.file);
   }
 
   std::string_view hints() const override { return "Enter find in graph  s sort"; }
 
  private:
-  const Frame& frame_of(const Cost& cost) const { return focus_.snapshot().frames[cost.frame]; }
+  const ShownFunction& frame_of(const Cost& cost) const {
+    return focus_.snapshot().frames[cost.frame];
+  }
 
   void step_to_match(int step) {
     for (int index = list_.index; (index = (index + step) % list_.size) != list_.index;) {
@@ -112,7 +114,7 @@ class FunctionView final : public View {
   std::function<void()> on_find_;
   bool by_total_ = false;
   std::vector<Cost> costs_;
-  std::optional<Frame> chosen_;
+  std::optional<ShownFunction> chosen_;
   ListCursor list_;
 };
 

@@ -105,7 +105,7 @@ Snapshot::Snapshot(const Profile& profile, const SharedProfile::Status& now, con
   tasks = rank_tasks(profile.threads, thread_weights);
 }
 
-const Frame& Snapshot::frame_of(NodeId node) const {
+const ShownFunction& Snapshot::frame_of(NodeId node) const {
   return node == CallTree::kRoot ? root_ : frames[tree[node].frame];
 }
 

@@ -57,7 +57,7 @@ class Snapshot {
   Snapshot(const profile::Profile& profile, const SharedProfile::Status& now, const Query& asked);
 
   int64_t total() const { return tree[profile::CallTree::kRoot].total; }
-  const profile::Frame& frame_of(profile::NodeId node) const;
+  const profile::ShownFunction& frame_of(profile::NodeId node) const;
   // The root, if there is no such node.
   profile::NodeId find(NodeKey key) const;
 
@@ -80,7 +80,7 @@ class Snapshot {
   std::vector<TaskCost> tasks;
 
  private:
-  profile::Frame root_{.name = "all", .kind = profile::FrameKind::marker};
+  profile::ShownFunction root_{.name = "all", .kind = profile::FrameKind::marker};
 };
 
 }  // namespace unspool::ui

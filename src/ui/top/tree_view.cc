@@ -27,7 +27,7 @@ class TreeView final : public View {
     for (int index = list_.first; index < list_.end; ++index) {
       const NodeId id = rows_[index];
       const CallTree::Node& node = snapshot.tree[id];
-      const Frame& frame = snapshot.frame_of(id);
+      const ShownFunction& frame = snapshot.frame_of(id);
       const char sign = snapshot.tree.children(id).empty() ? ' ' : is_open(id) ? '-' : '+';
       const std::string text = fmt::format(
           "{:>7} {:>10} {:>7}  {:{}}{} {}", snapshot.share(node.total), snapshot.value(node.total),

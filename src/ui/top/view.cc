@@ -7,7 +7,7 @@
 namespace unspool::ui {
 
 std::string describe_node(const Snapshot& snapshot, profile::NodeId node) {
-  const profile::Frame& frame = snapshot.frame_of(node);
+  const profile::ShownFunction& frame = snapshot.frame_of(node);
   const auto amount = [&](int64_t weight) {
     return fmt::format("{} ({})", snapshot.share(weight), snapshot.value(weight));
   };

@@ -3,10 +3,10 @@
 #include <filesystem>
 #include <random>
 
-#include "capture/frame_info_cache.h"
 #include "capture/memory_guard.h"
-#include "capture/overwritten_files.h"
-#include "capture/stack_dictionary.h"
+#include "stacks/frame_info_cache.h"
+#include "stacks/overwritten_files.h"
+#include "stacks/stack_dictionary.h"
 
 namespace unspool::capture {
 namespace {
@@ -14,9 +14,9 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-Stack random_stack(uint64_t seed, size_t depth = 200) {
+stacks::Stack random_stack(uint64_t seed, size_t depth = 200) {
   std::mt19937_64 random(seed);
-  Stack stack{.ending = unwind::Ending::complete, .pid = 7, .thread_name = "worker"};
+  stacks::Stack stack{.ending = unwind::Ending::complete, .pid = 7, .thread_name = "worker"};
   for (size_t i = 0; i < depth; ++i) {
     const bool is_kernel = random() % 8 == 0;
     stack.frames.push_back({nullptr,
@@ -27,7 +27,7 @@ Stack random_stack(uint64_t seed, size_t depth = 200) {
 }
 
 TEST(StackDictionary, PacksAFloodAndGivesBackTheSameStacks) {
-  StackDictionary stacks;
+  stacks::StackDictionary stacks;
   stacks.set_share(2 * kMiB);
   for (uint64_t key = 1; key <= 1000; ++key) stacks.define(key, random_stack(key));
   EXPECT_FALSE(stacks.is_over_share());
@@ -41,9 +41,9 @@ TEST(StackDictionary, PacksAFloodAndGivesBackTheSameStacks) {
 }
 
 TEST(StackDictionary, KeepsWholeAStackThatDoesNotPack) {
-  Stack scattered;
+  stacks::Stack scattered;
   for (uint64_t i = 0; i < 1000; ++i) scattered.frames.push_back({nullptr, i << 32});
-  StackDictionary stacks;
+  stacks::StackDictionary stacks;
   stacks.set_share(0);
   for (const uint64_t key : {1, 2}) stacks.define(key, scattered);
   EXPECT_TRUE(stacks.find(2)->frames == scattered.frames);
@@ -51,8 +51,8 @@ TEST(StackDictionary, KeepsWholeAStackThatDoesNotPack) {
 
 class Guard : public testing::Test {
  protected:
-  static Options own_process() {
-    Options options;
+  static stacks::Options own_process() {
+    stacks::Options options;
     options.target.pids = {static_cast<Pid>(getpid())};
     return options;
   }
@@ -64,11 +64,11 @@ class Guard : public testing::Test {
 
   std::string warnings_;
   Log log_{Severity::warning, [this](Severity, std::string_view text) { warnings_ += text; }};
-  Workspace workspace_{own_process(), {{.name = "cpu"}}, [](auto, const auto&) {}, log_};
+  triggers::Workspace workspace_{own_process(), {{.name = "cpu"}}, [](auto, const auto&) {}, log_};
 };
 
 TEST_F(Guard, MarksTheStacksThatItCutsAndHasThemSentAgain) {
-  StackDictionary& stacks = workspace_.stacks;
+  stacks::StackDictionary& stacks = workspace_.stacks;
   stacks.define(1, random_stack(1));
   guard(true);
   stacks.define(2, random_stack(2));
@@ -88,7 +88,7 @@ TEST_F(Guard, MarksTheStacksThatItCutsAndHasThemSentAgain) {
 }
 
 TEST_F(Guard, CountsTheSamplesThatItLoses) {
-  Recorder& recorder = workspace_.recorder;
+  stacks::Recorder& recorder = workspace_.recorder;
   for (const bool has_memory : {true, true, false, false, false, true}) {
     guard(has_memory);
     const uint64_t before = recorder.bytes();
@@ -113,7 +113,7 @@ TEST(FrameInfoCache, AStreamOfNewFilesNeitherFillsItNorEvictsWhatIsNeededAgain) 
   Log log;
   const process::MappedFile regular = file_numbered(1);
   const uint64_t each = unwind::CallFrameInfo(regular.elf).bytes();
-  FrameInfoCache cache(10 * each, {}, log);
+  stacks::FrameInfoCache cache(10 * each, {}, log);
   std::weak_ptr<const unwind::CallFrameInfo> info;
   int reads = 0;
   for (uint64_t step = 10; step < 200; ++step) {
@@ -133,7 +133,7 @@ TEST(FileCopies, CountForAsLongAsTheyAreHeld) {
   std::filesystem::copy_file("/bin/sh", path);
   Log log;
   const process::MappedFilePtr file = process::MappedFiles(log).open(path);
-  FileCopies copies;
+  stacks::FileCopies copies;
   copies.set_limit(file->identity.size);
   elf::FilePtr copy = copies.copy_if_at_risk(*file);
   EXPECT_NE(copy, nullptr);

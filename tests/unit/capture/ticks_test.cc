@@ -8,9 +8,9 @@
 #include <random>
 
 #include "base/clock.h"
-#include "capture/core_pmus.h"
-#include "capture/counter_trigger.h"
-#include "capture/perf_weights.h"
+#include "perf/core_pmus.h"
+#include "perf/perf_weights.h"
+#include "triggers/counter_trigger.h"
 
 namespace unspool::capture {
 namespace {
@@ -69,14 +69,14 @@ TEST(Pace, KeepsWalksToTheirShareAndLosesNoTick) {
 
 TEST(SplitPeriod, KeepsTheRate) {
   for (uint64_t seed = 0; seed < 100; ++seed) {
-    const auto [first, second] = split_period(kMillisecond, seed);
+    const auto [first, second] = triggers::split_period(kMillisecond, seed);
     EXPECT_NEAR((1e9 / static_cast<double>(first)) + (1e9 / static_cast<double>(second)), 1000,
                 0.01);
   }
 }
 
 TEST(PerfWeights, MakeUpForThrottlingAndForSharing) {
-  PerfWeights weights({.type = PERF_TYPE_HARDWARE, .period = 1000}, 1);
+  perf::PerfWeights weights({.type = PERF_TYPE_HARDWARE, .period = 1000}, 1);
   weights.weigh(1, 100, 1000);
   EXPECT_EQ(weights.weigh(1, 200, 1000).value, 1000);
   weights.on_throttle(1, 200);
@@ -93,14 +93,14 @@ TEST(PerfWeights, MakeUpForThrottlingAndForSharing) {
 TEST(CorePmus, EachKindOfCoreHasItsOwn) {
   std::string folder = std::filesystem::temp_directory_path() / "unspool-XXXXXX";
   ASSERT_NE(mkdtemp(folder.data()), nullptr);
-  EXPECT_FALSE(CorePmus(folder).exist());
+  EXPECT_FALSE(perf::CorePmus(folder).exist());
   for (const auto& [name, type, cpus] :
        {std::tuple{"/cpu_core", 4, "0-3"}, std::tuple{"/cpu_atom", 10, "4-5,7"}}) {
     std::filesystem::create_directory(folder + name);
     std::ofstream(folder + name + "/type") << type << '\n';
     std::ofstream(folder + name + "/cpus") << cpus << '\n';
   }
-  const CorePmus pmus(folder);
+  const perf::CorePmus pmus(folder);
   std::filesystem::remove_all(folder);
   EXPECT_TRUE(pmus.exist());
   EXPECT_EQ(pmus.raw_type_on(3), 4);

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "probes/value_text.h"
+#include "probes/plans/value_text.h"
 
 namespace {
 

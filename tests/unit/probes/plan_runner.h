@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "probes/plan.h"
+#include "probes/plans/plan.h"
 
 namespace unspool::probes {
 

@@ -7,11 +7,11 @@
 #include <cmath>
 #include <cstring>
 
-#include "probes/conventions.h"
 #include "probes/plan_runner.h"
-#include "probes/tracepoint_format.h"
-#include "probes/usdt.h"
-#include "probes/value_text.h"
+#include "probes/plans/value_text.h"
+#include "probes/sites/usdt.h"
+#include "probes/types/conventions.h"
+#include "probes/types/tracepoint_format.h"
 
 namespace unspool::probes {
 namespace {

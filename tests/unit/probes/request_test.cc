@@ -1,11 +1,11 @@
-#include "probes/request.h"
+#include "probes/syntax/request.h"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 #include <rapidcheck.h>
 
-#include "probes/function_names.h"
-#include "probes/suggest.h"
+#include "probes/sites/function_names.h"
+#include "probes/syntax/suggest.h"
 
 namespace unspool::probes {
 namespace {

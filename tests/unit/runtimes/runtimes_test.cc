@@ -12,7 +12,7 @@ namespace unspool::runtimes {
 namespace {
 
 TEST(JitNames, AreReducedToTheFunction) {
-  const std::vector<std::pair<std::string_view, Place>> cases{
+  const std::vector<std::pair<std::string_view, SourcePosition>> cases{
       {"JS:*leaf /srv/my app.js:12:14", {"leaf", "/srv/my app.js", 12}},
       {"JS:~get total node:internal/x:7:3", {"get total", "node:internal/x", 7}},
       {"JS:+' file:///a.mjs:1:1", {"(anonymous)", "file:///a.mjs", 1}},
@@ -128,7 +128,7 @@ class JitDumpLines : public GrowingFile {
   }
 
   uint32_t line_at(uint64_t address) const {
-    return map.find(address, 99)->place_of(address).value_or(Place()).line;
+    return map.find(address, 99)->place_of(address).value_or(SourcePosition()).line;
   }
 
   jit::JitDumpReader reader;
@@ -228,8 +228,8 @@ TEST(Descriptions, AreDecodedAndNeverHaveGaps) {
 
 class OneLineEach final : public Code {
  public:
-  std::optional<Place> place_of(uint64_t position) const override {
-    return Place{"known", "known.py", 1, static_cast<uint32_t>(position)};
+  std::optional<SourcePosition> place_of(uint64_t position) const override {
+    return SourcePosition{"known", "known.py", 1, static_cast<uint32_t>(position)};
   }
 };
 
@@ -249,8 +249,8 @@ TEST(Functions, AreNamedByADescriptionThatComesAfterTheSample) {
   const CodePtr early = table.get(7)->shared_from_this();
   const CodePtr never_described = table.get(9)->shared_from_this();
   table.add(7, std::make_shared<OneLineEach>(), 10);
-  EXPECT_EQ(early->place_of(12), (Place{"known", "known.py", 1, 12}));
-  EXPECT_EQ(never_described->place_of(12), Place{"[unknown]"});
+  EXPECT_EQ(early->place_of(12), (SourcePosition{"known", "known.py", 1, 12}));
+  EXPECT_EQ(never_described->place_of(12), SourcePosition{"[unknown]"});
 }
 
 }  // namespace

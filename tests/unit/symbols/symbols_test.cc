@@ -116,7 +116,7 @@ class Files : public testing::Test {
   void TearDown() override { fs::remove_all(folder_); }
 
   size_t frame_count(Symbolizer& symbolizer, const elf::FilePtr& file) const {
-    return symbolizer.name(file, {&spot_, 1}).places.at(0).frames.size();
+    return symbolizer.name(file, {&spot_, 1}).addresses.at(0).frames.size();
   }
 
   elf::FilePtr stripped_in_root() const {

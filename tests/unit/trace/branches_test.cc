@@ -1,5 +1,5 @@
 // No machine that runs the tests keeps a record of branches, so these are made up.
-#include "capture/probes/branches.h"
+#include "triggers/probes/branches.h"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
@@ -28,12 +28,11 @@ class Branches : public testing::Test {
     const auto ignore = [](const auto&...) {};
     process::ProcessTable processes(true, ignore, ignore, log_);
     const process::Process& self = processes.get(static_cast<process::Pid>(getpid()));
-    const std::array raw{capture::TraceEvent{.branches = std::make_shared<const capture::Stack>(
-                                                 capture::place_branches(branches, *self.space))}};
-    symbols::Symbolizer symbolizer({}, log_);
-    StackNames names(symbolizer, log_);
-    names.prepare(raw);
-    event_.branches = names.find(raw[0].branches);
+    const std::array ends{
+        std::make_shared<const stacks::Stack>(triggers::place_branches(branches, *self.space))};
+    naming::StackNames names({}, log_);
+    names.prepare({}, ends);
+    event_.branches = names.find(ends[0]);
   }
 
   std::string written_by(const std::unique_ptr<Writer>& writer) const {
@@ -63,7 +62,7 @@ TEST_F(Branches, AreNumberedFromTheLatestInText) {
 
 TEST(KernelBranches, AreToldByTheirAddresses) {
   const std::array<abi::branch, 1> branches{{{0x1000, 0xffffffff81000000}}};
-  const capture::Stack ends = capture::place_branches(branches, {});
+  const stacks::Stack ends = triggers::place_branches(branches, {});
   ASSERT_EQ(ends.frames.size(), 2);
   EXPECT_EQ(ends.frames[0].kind, profile::FrameKind::native);
   EXPECT_EQ(ends.frames[1].kind, profile::FrameKind::kernel);

@@ -85,9 +85,10 @@ TEST(Site, SendsWhatIsNewUnlessTheTablesStartedAfresh) {
   SharedProfile shared({}, Stage::live, kTwoSamples);
   const Site site(shared, 0, {.port = 1});
   const auto update = [&] {
-    const HttpRequest request{.host = "localhost",
-                              .path = site.url().substr(site.url().find(":1/") + 2) + "data",
-                              .query = {{"generation", "0"}, {"functions", "1"}, {"samples", "1"}}};
+    const net::IncomingRequest request{
+        .host = "localhost",
+        .path = site.url().substr(site.url().find(":1/") + 2) + "data",
+        .query = {{"generation", "0"}, {"functions", "1"}, {"samples", "1"}}};
     return formats::gunzip(site.answer(request).body, kMiB);
   };
   shared.append(second_of("earlier 1"));

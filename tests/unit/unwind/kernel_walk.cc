@@ -60,8 +60,8 @@ abi::walk_outcome step_once(abi::rule rule, Registers& registers, Machine& machi
 abi::walk_outcome KernelWalk::walk(Registers& registers, Machine& machine,
                                    std::vector<RuntimeAddress>& frames) {
   while (frames.size() < abi::MAX_USER_FRAMES) {
-    const Code code = machine.code_at(registers.lookup_address());
-    if (code.kind != Code::Kind::file) return abi::WALK_HANDED_OFF;
+    const MappedCode code = machine.code_at(registers.lookup_address());
+    if (code.kind != MappedCode::Kind::file) return abi::WALK_HANDED_OFF;
     std::unique_ptr<Table>& table = tables_[code.info];
     if (!table) table = std::make_unique<Table>(*code.info);
     const abi::rule rule = search(*table, code.address);

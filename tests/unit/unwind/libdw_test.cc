@@ -18,7 +18,7 @@ uint64_t scramble(uint64_t value) { return ((value + 1) * 0x9e3779b97f4a7c15) >>
 // Every address holds a different word, so equal results mean equal rules.
 struct ScrambledMemory : Machine {
   std::optional<uint64_t> read_word(uint64_t address) override { return scramble(address); }
-  Code code_at(RuntimeAddress) override { return {}; }
+  MappedCode code_at(RuntimeAddress) override { return {}; }
 };
 
 // Evaluates the operations that libdw describes a location with. None for one that it takes more to

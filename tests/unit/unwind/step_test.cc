@@ -23,7 +23,7 @@ class Step : public ::testing::Test, public Machine {
     const auto found = memory.find(address);
     return found == memory.end() ? std::nullopt : std::optional(found->second);
   }
-  Code code_at(RuntimeAddress /*address*/) override { return {}; }
+  MappedCode code_at(RuntimeAddress /*address*/) override { return {}; }
 
   abi::walk_outcome step(abi::rule rule) { return step_once(rule, registers, *this); }
 

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <bpf/bpf.h>
+
+#include "kernel/bpf_object.h"
+#include "runtimes/interpreters.h"
+
+namespace unspool::kernel {
+
+// Keeps the maps `runtimes` and `interpreter_programs` of bpf/runtimes/ up to date.
+inline runtimes::Interpreters::Publisher runtime_publisher(const BpfObject& bpf, Log& log) {
+  const auto process = [map = bpf.map_fd("runtimes"), &log](process::Pid pid,
+                                                            const abi::runtime* runtime) {
+    if (runtime == nullptr) {
+      bpf_map_delete_elem(map, &pid);
+    } else if (bpf_map_update_elem(map, &pid, runtime, BPF_ANY) != 0) {
+      log.warn("too many interpreters are running at once: some show only native frames");
+    }
+  };
+  const auto program = [map = bpf.map_fd("interpreter_programs")](const runtimes::Program& known) {
+    bpf_map_update_elem(map, &known.key, &known.value, BPF_ANY);
+  };
+  return {process, program};
+}
+
+}  // namespace unspool::kernel

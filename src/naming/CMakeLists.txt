@@ -1,0 +1,1 @@
+unspool_layer(naming USES stacks symbols)

@@ -1,0 +1,1 @@
+unspool_layer(perf USES stacks target)

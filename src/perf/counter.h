@@ -1,0 +1,43 @@
+#pragma once
+
+#include <linux/perf_event.h>
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "stacks/recorder.h"
+#include "unspool/profile.h"
+
+namespace unspool::perf {
+
+// The CPU clock or another perf event, and how often it is to be sampled.
+struct Counter {
+  // Where a sample's value goes. The CPU clock may serve both `cpu` and `wall`.
+  struct Use {
+    profile::EventId event = 0;
+    bool counts_samples = false;  // Rather than adding up the counter's own units.
+  };
+
+  std::string name;
+  uint32_t type = PERF_TYPE_SOFTWARE;
+  uint64_t config = PERF_COUNT_SW_CPU_CLOCK;
+  uint64_t period = 0;  // If zero, the kernel adjusts it to give `frequency`.
+  uint64_t frequency = 0;
+  std::vector<Use> uses;
+
+  bool is_clock() const { return type == PERF_TYPE_SOFTWARE && config <= PERF_COUNT_SW_TASK_CLOCK; }
+  bool is_hardware() const { return type != PERF_TYPE_SOFTWARE; }
+  perf_event_attr attributes(bool include_idle) const;
+};
+
+// By the name that perf gives it, or "r" and a raw code in hex. Only what it counts is filled in.
+std::optional<Counter> find_counter(const std::string& name);
+
+std::vector<std::string> counter_names();
+
+// The sample stands for `occurrence.count` ticks, which are `occurrence.value` events in all.
+void record_counter_sample(const Counter& counter, const stacks::Stack& stack,
+                           const stacks::Occurrence& occurrence, stacks::Recorder& recorder);
+
+}  // namespace unspool::perf

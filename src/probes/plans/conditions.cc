@@ -1,0 +1,263 @@
+#include "probes/plans/conditions.h"
+
+#include <absl/strings/str_join.h>
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+#include "probes/plans/errno_names.h"
+
+namespace unspool::probes {
+namespace {
+
+unsigned relations_of(Relation relation) {
+  switch (relation) {
+    case Relation::equal: return PLAN_EQUAL;
+    case Relation::not_equal: return PLAN_LESS | PLAN_GREATER;
+    case Relation::less: return PLAN_LESS;
+    case Relation::less_or_equal: return PLAN_LESS | PLAN_EQUAL;
+    case Relation::greater: return PLAN_GREATER;
+    case Relation::greater_or_equal: return PLAN_GREATER | PLAN_EQUAL;
+    case Relation::shares_bits: return PLAN_SHARES_BITS;
+  }
+  return 0;
+}
+
+Code constant(int64_t number) {
+  return step(PLAN_CONSTANT, {.number = static_cast<uint64_t>(number)});
+}
+
+Code order_float(const Type& type) {
+  return step(PLAN_FLOAT_ORDER, {.b = static_cast<unsigned>(type.size * 8)});
+}
+
+// The number that a lone name stands for beside a value of type `other`.
+std::optional<int64_t> named_constant(const Operand& operand, const Type& other,
+                                      bool enumerators_only) {
+  const Field* field = std::get_if<Field>(&operand.value);
+  if (field == nullptr || !field->steps.empty()) return std::nullopt;
+  std::optional<int64_t> number;
+  for (const auto& [name, value] : other.enumerators) {
+    if (name == field->root) number = value;
+  }
+  if (!number && !enumerators_only) {
+    number = errno_number(field->root);
+    if (field->root == "true") number = 1;
+    if (field->root == "false" || field->root == "null" || field->root == "NULL") number = 0;
+  }
+  if (number && operand.negated) return static_cast<int64_t>(-static_cast<uint64_t>(*number));
+  return number;
+}
+
+}  // namespace
+
+std::optional<Value> Conditions::value_of(const Operand& operand) const {
+  const Field* field = std::get_if<Field>(&operand.value);
+  if (field == nullptr || !lookup_.knows(field->root)) return std::nullopt;
+  if (operand.negated)
+    throw mistake_at(request_.text, operand.span, "only a constant can be negated");
+  return lookup_.find(*field);
+}
+
+Conditions::Number Conditions::fetch(const std::string& key, const Value& value, Format format) {
+  const Slot slot = fetches_.add(key, value, Format::hex, 0);
+  const Type& type = *value.type;
+  Number result{step(PLAN_FAIL), type.is_signed, value.is_result};
+  if (slot.shape == Slot::Shape::unavailable) return result;
+  result.code = step(PLAN_RECALL, {.a = slot.index, .at = slot.parts.at(0).at});
+  if (type.kind == Type::Kind::floating) {
+    result.code += order_float(type);
+    result.is_signed = true;
+  } else if (format == Format::decimal || format == Format::unsigned_decimal) {
+    result.is_signed = format == Format::decimal;
+    result.code += step(PLAN_BITS, {.b = static_cast<unsigned>(type.size * 8),
+                                    .number = result.is_signed ? 1U : 0U});
+  }
+  return result;
+}
+
+Conditions::Number Conditions::number(const Operand& operand, const Type& other) {
+  const auto mistake = [&](const std::string& message) {
+    return mistake_at(request_.text, operand.span, message);
+  };
+  const bool beside_float = other.kind == Type::Kind::floating;
+  if (const Field* field = std::get_if<Field>(&operand.value)) {
+    if (const auto named = named_constant(operand, other, lookup_.knows(field->root))) {
+      return {constant(*named), other.is_signed || operand.negated};
+    }
+    if (!lookup_.knows(field->root) && !other.enumerators.empty()) {
+      throw mistake(fmt::format("'{}' has no value '{}'", other.name, field->root))
+          .with_remedy("the values are: " + absl::StrJoin(other.enumerators, ", ",
+                                                          [](std::string* out, const auto& value) {
+                                                            *out += value.first;
+                                                          }));
+    }
+    const Value value = lookup_.find(*field);
+    const Type& type = *value.type;
+    if (!type.is_scalar()) throw mistake(fmt::format("'{}' is not a number", type.name));
+    if (beside_float != (type.kind == Type::Kind::floating) ||
+        (beside_float && type.size != other.size)) {
+      throw mistake(fmt::format("'{}' can't be compared with '{}'", type.name, other.name));
+    }
+    return fetch(field->key, value, field->format);
+  }
+
+  const Integer* integer = std::get_if<Integer>(&operand.value);
+  if (!beside_float) {
+    if (integer == nullptr) throw mistake(fmt::format("'{}' is a whole number", other.name));
+    // The kernel's error pointers are written as negative numbers.
+    const bool is_signed = integer->negative && other.kind != Type::Kind::pointer;
+    return {step(PLAN_CONSTANT,
+                 {.number = integer->negative ? -integer->magnitude : integer->magnitude}),
+            is_signed};
+  }
+  const double real = integer != nullptr
+                          ? static_cast<double>(integer->magnitude) * (integer->negative ? -1 : 1)
+                          : std::get<double>(operand.value);
+  const uint64_t bits = other.size == 4 ? std::bit_cast<uint32_t>(static_cast<float>(real))
+                                        : std::bit_cast<uint64_t>(real);
+  return {step(PLAN_CONSTANT, {.number = bits}) + order_float(other), true};
+}
+
+Conditions::Outcome Conditions::record(const Number& left, unsigned relations,
+                                       const Number& right) {
+  const Outcome outcome{next_outcome_++, left.on_return || right.on_return};
+  if (left.is_signed) relations |= PLAN_HELD_IS_SIGNED;
+  if (right.is_signed) relations |= PLAN_VALUE_IS_SIGNED;
+  fetches_.code(outcome.on_return) += left.code + step(PLAN_HOLD) + right.code +
+                                      step(PLAN_COMPARE, {.a = outcome.index, .b = relations});
+  return outcome;
+}
+
+Conditions::Outcome Conditions::compare_text(const Field& field, const Value& value,
+                                             const Operand& literal, Relation relation) {
+  const auto& text = std::get<std::string>(literal.value);
+  if (relation != Relation::equal && relation != Relation::not_equal) {
+    throw mistake_at(request_.text, literal.span, "strings are compared with == and != only");
+  }
+  const bool is_address = value.type == untyped_word() || value.type->kind == Type::Kind::pointer;
+  const Format format = is_address || value.type->sequence || value.type->kind == Type::Kind::array
+                            ? Format::text
+                            : field.format;
+  if (!is_text(value, format)) {
+    throw mistake_at(request_.text, field.span,
+                     fmt::format("'{}' can't be compared with a string", value.type->name));
+  }
+  const Slot slot =
+      fetches_.add(field.key, value, format, std::max(options_.text_limit, text.size()));
+  Number difference{step(PLAN_FAIL), false, fetches_.is_final_on_return(value, format)};
+  if (slot.shape == Slot::Shape::text) {
+    const uint64_t at = slot.parts.at(0).at;
+    difference.code =
+        step(PLAN_RECALL, {.a = slot.index, .at = at}) + step(PLAN_ADD, {.number = -text.size()});
+    for (size_t done = 0; done < text.size(); done += 8) {
+      const auto size = static_cast<unsigned>(std::min<size_t>(text.size() - done, 8));
+      uint64_t word = 0;
+      std::memcpy(&word, text.data() + done, size);
+      difference.code += step(PLAN_DIFFER, {.b = size, .at = at + 8 + done, .number = word});
+    }
+  }
+  return record(difference, relations_of(relation), {constant(0)});
+}
+
+Conditions::Outcome Conditions::compare(const Condition& comparison) {
+  const auto left = value_of(comparison.left);
+  const auto right = left ? std::nullopt : value_of(comparison.right);
+  if (!left && !right) {
+    for (const Operand* operand : {&comparison.left, &comparison.right}) {
+      if (const Field* field = std::get_if<Field>(&operand->value))
+        lookup_.find(*field);  // Throws.
+    }
+    throw mistake_at(request_.text, {comparison.left.span.begin, comparison.right.span.end},
+                     "a comparison needs a field");
+  }
+  const Value& subject = left ? *left : *right;
+  const auto& field = std::get<Field>((left ? comparison.left : comparison.right).value);
+  const Operand& other = left ? comparison.right : comparison.left;
+  if (std::holds_alternative<std::string>(other.value)) {
+    return compare_text(field, subject, other, comparison.relation);
+  }
+  if (!subject.type->is_scalar()) {
+    throw mistake_at(request_.text, field.span,
+                     fmt::format("'{}' is not a number", subject.type->name));
+  }
+  const Number fetched = fetch(field.key, subject, field.format);
+  const Number against = number(other, *subject.type);
+  return record(left ? fetched : against, relations_of(comparison.relation),
+                left ? against : fetched);
+}
+
+void Conditions::compare_all(const Condition& condition) {
+  for (const Condition& part : condition.parts) compare_all(part);
+  if (condition.kind != Condition::Kind::comparison) return;
+  try {
+    outcomes_[&condition] = compare(condition);
+  } catch (const Error& error) {
+    mistakes_.emplace(condition.left.span.begin, error);
+    outcomes_[&condition] = {next_outcome_++, false};  // Never set, and so false.
+  }
+}
+
+// With `unknown`, outcomes that the return gives are taken to be that.
+Code Conditions::truth(const Condition& condition, std::optional<bool> unknown) const {
+  if (condition.kind == Condition::Kind::comparison) {
+    const Outcome outcome = outcomes_.at(&condition);
+    if (outcome.on_return && unknown) return step(PLAN_TRUTH, {.a = *unknown ? 1U : 0U});
+    return step(PLAN_OUTCOME, {.a = outcome.index});
+  }
+  if (condition.kind == Condition::Kind::negation) {
+    return truth(condition.parts[0], unknown ? std::optional(!*unknown) : std::nullopt) +
+           step(PLAN_NOT);
+  }
+  Code code = truth(condition.parts[0], unknown);
+  for (size_t i = 1; i < condition.parts.size(); ++i) {
+    code += truth(condition.parts[i], unknown) +
+            step(condition.kind == Condition::Kind::all ? PLAN_AND : PLAN_OR);
+  }
+  return code;
+}
+
+void Conditions::require(const Condition& condition) {
+  compare_all(condition);
+  fetches_.code(false) += truth(condition, true) + step(PLAN_REQUIRE);
+  if (std::ranges::any_of(outcomes_, [](const auto& entry) { return entry.second.on_return; })) {
+    fetches_.code(true) += truth(condition, std::nullopt) + step(PLAN_REQUIRE);
+    decides_on_return_ = true;
+  }
+}
+
+bool Conditions::require_failure(const Value& result, bool is_go) {
+  const Type& type = *result.type;
+  const auto pushed = [&](const Number& value, unsigned relations, int64_t bound) {
+    return step(PLAN_OUTCOME,
+                {.a = record(value, relations, {constant(bound), value.is_signed}).index});
+  };
+  Code failed;
+  if (is_go) {
+    // The last result is an interface, whose first word is zero for nil.
+    const bool several = type.name != "error" && !type.members.empty();
+    Value error = several ? result.member(type.members.back()) : result;
+    if (error.type->name != "error") return false;
+    error = error.member({.type = void_pointer_type()});
+    failed = pushed(fetch("ret.error", error, Format::by_type), PLAN_GREATER, 0);
+  } else if (type.kind == Type::Kind::pointer ||
+             (type.kind == Type::Kind::integer && type.is_scalar())) {
+    Number value = fetch("ret", result, Format::by_type);
+    if (&type == untyped_word()) {
+      // It may be an int or a long.
+      value.code += step(PLAN_BITS, {.b = 32, .number = 1});
+      value.is_signed = false;
+    }
+    failed = value.is_signed ? pushed(value, PLAN_LESS, 0)
+                             : pushed(value, PLAN_GREATER | PLAN_EQUAL, -kMaxErrno);
+    if (type.kind == Type::Kind::pointer) failed += pushed(value, PLAN_EQUAL, 0) + step(PLAN_OR);
+  } else {
+    return false;
+  }
+  fetches_.code(true) += failed + step(PLAN_REQUIRE);
+  decides_on_return_ = true;
+  return true;
+}
+
+}  // namespace unspool::probes

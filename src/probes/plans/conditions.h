@@ -1,0 +1,62 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "probes/plans/fetches.h"
+
+namespace unspool::probes {
+
+// Compiles a request's condition. Each comparison is made as soon as its operands are known, and
+// the entry already rejects a call for which no return could make the whole true.
+class Conditions {
+ public:
+  // All must outlive this.
+  Conditions(const Request& request, const FieldLookup& lookup, const PlanOptions& options,
+             Fetches& fetches, std::map<size_t, Error>& mistakes)
+      : request_(request),
+        lookup_(lookup),
+        options_(options),
+        fetches_(fetches),
+        mistakes_(mistakes) {}
+
+  void require(const Condition& condition);
+  // Keeps the calls whose `result` says that they failed. False if its type can't say so.
+  bool require_failure(const Value& result, bool is_go);
+
+  bool decides_on_return() const { return decides_on_return_; }
+
+ private:
+  struct Number {
+    Code code;
+    bool is_signed = false;
+    bool on_return = false;
+  };
+
+  struct Outcome {
+    unsigned index = 0;
+    bool on_return = false;
+  };
+
+  void compare_all(const Condition& condition);
+  Outcome compare(const Condition& comparison);
+  Outcome compare_text(const Field& field, const Value& value, const Operand& literal,
+                       Relation relation);
+  Outcome record(const Number& left, unsigned relations, const Number& right);
+  Number fetch(const std::string& key, const Value& value, Format format);
+  Number number(const Operand& operand, const Type& other);
+  std::optional<Value> value_of(const Operand& operand) const;
+  Code truth(const Condition& condition, std::optional<bool> unknown) const;
+
+  const Request& request_;
+  const FieldLookup& lookup_;
+  const PlanOptions& options_;
+  Fetches& fetches_;
+  std::map<size_t, Error>& mistakes_;
+  std::map<const Condition*, Outcome> outcomes_;
+  unsigned next_outcome_ = 0;
+  bool decides_on_return_ = false;
+};
+
+}  // namespace unspool::probes

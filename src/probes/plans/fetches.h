@@ -1,0 +1,47 @@
+#pragma once
+
+#include <array>
+#include <map>
+#include <optional>
+#include <string>
+
+#include "probes/plans/field_lookup.h"
+#include "probes/plans/plan.h"
+
+namespace unspool::probes {
+
+// Whether `value` is shown, and compared, as a string.
+bool is_text(const Value& value, Format format);
+
+// Lays values out in an event's data, and gathers the code that fetches them.
+class Fetches {
+ public:
+  explicit Fetches(const PlanOptions& options) : options_(options) {}
+
+  // A `key` that was fetched before, in the same way, gives the same slot.
+  Slot add(const std::string& key, const Value& value, Format format, uint64_t text_limit);
+
+  // Whether the slot may still change when the call returns.
+  bool is_final_on_return(const Value& value, Format format) const;
+
+  Code& code(bool on_return) { return code_[on_return ? 1 : 0]; }
+  uint64_t size() const { return size_; }
+  uint64_t entry_size() const { return entry_size_; }
+
+ private:
+  Slot add_scalar(const Value& value);
+  Slot add_aggregate(const Value& value);
+  Slot add_text(Value value, uint64_t limit);
+  void add_member_texts(const Value& value, uint64_t offset, Slot& whole);
+  uint64_t reserve(uint64_t size, bool on_return);
+  unsigned next_index();
+
+  PlanOptions options_;
+  std::array<Code, 2> code_;
+  std::map<std::string, Slot> slots_;
+  uint64_t size_ = 0;
+  uint64_t entry_size_ = 0;
+  unsigned values_ = 0;
+};
+
+}  // namespace unspool::probes

@@ -1,0 +1,277 @@
+#include "probes/plans/value_text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <iterator>
+
+#include "base/text.h"
+#include "probes/plans/errno_names.h"
+
+namespace unspool::probes {
+namespace {
+
+__extension__ using Wide = unsigned __int128;
+__extension__ using SignedWide = __int128;
+
+// Bounds the output of types whose members overlap, such as unions of unions.
+constexpr size_t kMaxValuesShown = 2048;
+
+// The length of the UTF-8 sequence that `text` begins with, or 0 if it is broken.
+size_t sequence_length(std::string_view text) {
+  const auto lead = static_cast<uint8_t>(text[0]);
+  const auto length = static_cast<size_t>(std::countl_one(lead));
+  if (length < 2 || length > 4 || length > text.size()) return 0;
+  uint32_t point = lead & (0x7fU >> length);
+  for (size_t i = 1; i < length; ++i) {
+    if ((text[i] & 0xc0) != 0x80) return 0;
+    point = (point << 6) | (static_cast<uint8_t>(text[i]) & 0x3fU);
+  }
+  constexpr std::array<uint32_t, 5> kLeast{0, 0, 0x80, 0x800, 0x10000};
+  const bool valid =
+      point >= kLeast[length] && point <= 0x10ffff && (point < 0xd800 || point > 0xdfff);
+  return valid ? length : 0;
+}
+
+Wide extend(Wide bits, unsigned count, bool is_signed) {
+  const unsigned unused = 128 - count;
+  bits <<= unused;
+  return is_signed ? static_cast<Wide>(static_cast<SignedWide>(bits) >> unused) : bits >> unused;
+}
+
+class Printer {
+ public:
+  Printer(std::string& out, const Column& column, const Fetched& fetched, Notation notation)
+      : out_(out), column_(column), fetched_(fetched), json_(notation == Notation::json) {}
+
+  bool print() {
+    const Slot& slot = column_.slot;
+    if (!is_kept(slot)) {
+      missing();
+    } else if (slot.shape == Slot::Shape::text) {
+      text(slot);
+    } else {
+      value(*slot.type, 0, 0);
+    }
+    return whole_;
+  }
+
+ private:
+  template <class... Args>
+  void write(fmt::format_string<Args...> format, Args&&... args) {
+    fmt::format_to(std::back_inserter(out_), format, std::forward<Args>(args)...);
+  }
+
+  void missing() { out_ += json_ ? "null" : "?"; }
+  void quoted(std::string_view characters) {
+    append_quoted(out_, characters, json_ ? Notation::json : Notation::text);
+  }
+  // A word that JSON needs quotes for.
+  void word(std::string_view name) {
+    if (json_) {
+      quoted(name);
+    } else {
+      out_ += printable(name);
+    }
+  }
+
+  bool is_kept(const Slot& slot) const {
+    return slot.shape != Slot::Shape::unavailable && ((fetched_.kept >> slot.index) & 1) != 0;
+  }
+
+  void text(const Slot& slot) {
+    ByteReader reader(fetched_.data);
+    reader.seek(slot.parts[0].at);
+    const auto length = reader.read<uint64_t>();
+    const ByteSpan bytes = reader.take(std::min(length, slot.parts[0].size));
+    if (!reader.ok()) return missing();
+    quoted(as_text(bytes));
+    if (bytes.size() == length) return;
+    whole_ = false;
+    if (!json_) out_ += "...";
+  }
+
+  std::optional<uint8_t> byte_at(uint64_t offset) const {
+    for (const Slot::Part& part : column_.slot.parts) {
+      if (offset < part.offset || offset - part.offset >= part.size) continue;
+      const uint64_t at = part.at + offset - part.offset;
+      if (at < fetched_.data.size()) return fetched_.data[at];
+    }
+    return std::nullopt;
+  }
+
+  std::optional<Wide> bits_at(uint64_t bit_offset, uint64_t count) const {
+    const uint64_t first = bit_offset % 8;
+    if (count == 0 || first + count > 128) return std::nullopt;
+    Wide bits = 0;
+    for (uint64_t i = 0; i * 8 < first + count; ++i) {
+      const auto byte = byte_at((bit_offset / 8) + i);
+      if (!byte) return std::nullopt;
+      bits |= Wide{*byte} << (i * 8);
+    }
+    return extend(bits >> first, static_cast<unsigned>(count), false);
+  }
+
+  void value(const Type& type, uint64_t bit_offset, uint32_t bit_size) {
+    ++shown_;
+    for (const Slot& inner : column_.slot.texts) {
+      if (inner.type == &type && inner.member_offset * 8 == bit_offset && is_kept(inner))
+        return text(inner);
+    }
+    if (type.kind == Type::Kind::array) return array(type, bit_offset);
+    if (type.kind == Type::Kind::record) {
+      out_ += '{';
+      members(type, bit_offset);
+      out_ += '}';
+      return;
+    }
+    const uint64_t count = bit_size != 0 ? bit_size : type.size * 8;
+    const auto bits = bits_at(bit_offset, count);
+    if (!bits || type.kind == Type::Kind::opaque) return missing();
+    scalar(type, *bits, static_cast<unsigned>(count));
+  }
+
+  // Writes what goes between two items. False once there is no more to show.
+  bool begin_item(uint64_t bit_offset) {
+    const bool first = out_.back() == '{' || out_.back() == '[';
+    const bool ended = bit_offset >= kMaxAggregateSize * 8 || shown_ >= kMaxValuesShown;
+    if (ended && (json_ || out_.ends_with("..."))) return whole_ = false;
+    if (!first) out_ += json_ ? "," : ", ";
+    if (!ended) return true;
+    out_ += "...";
+    return whole_ = false;
+  }
+
+  void members(const Type& type, uint64_t bit_offset) {
+    for (const Type::Member& member : type.members) {
+      if (member.name.empty()) {
+        if (++shown_ < kMaxValuesShown) members(*member.type, bit_offset + member.bit_offset);
+      } else if (begin_item(bit_offset + member.bit_offset)) {
+        word(member.name);
+        out_ += json_ ? ':' : '=';
+        value(*member.type, bit_offset + member.bit_offset, member.bit_size);
+      }
+    }
+  }
+
+  void array(const Type& type, uint64_t bit_offset) {
+    const bool characters =
+        column_.format == Format::by_type && type.element->kind == Type::Kind::character;
+    if (characters || column_.format == Format::text) {
+      std::string held;
+      for (uint64_t i = 0; i < type.size; ++i) {
+        const auto byte = byte_at((bit_offset / 8) + i);
+        if (!byte) return missing();
+        if (*byte == 0) break;
+        held += static_cast<char>(*byte);
+      }
+      return quoted(held);
+    }
+    out_ += '[';
+    for (uint64_t i = 0; i < type.count; ++i) {
+      const uint64_t element = bit_offset + (i * type.element->size * 8);
+      if (!begin_item(element)) break;
+      value(*type.element, element, 0);
+    }
+    out_ += ']';
+  }
+
+  void real(const Type& type, Wide bits) {
+    std::string digits;
+    if (type.size == 4) {
+      digits = fmt::to_string(std::bit_cast<float>(static_cast<uint32_t>(bits)));
+    } else if (type.size == 8) {
+      digits = fmt::to_string(std::bit_cast<double>(static_cast<uint64_t>(bits)));
+    } else if (type.size == sizeof(long double) && type.name.ends_with("long double")) {
+      digits = fmt::to_string(std::bit_cast<long double>(bits));
+    } else {
+      return missing();
+    }
+    if (digits.ends_with("nan") || digits.ends_with("inf")) return word(digits);
+    out_ += digits;
+  }
+
+  void scalar(const Type& type, Wide bits, unsigned count) {
+    const Format format = column_.format;
+    const bool natural = format == Format::by_type;
+    const auto as_signed = static_cast<SignedWide>(extend(bits, count, true));
+    if (format == Format::hex || format == Format::pointer ||
+        (natural && type.kind == Type::Kind::pointer)) {
+      write("{0}{1:#x}{0}", json_ ? "\"" : "", bits);
+    } else if (natural && type.kind == Type::Kind::floating) {
+      return real(type, bits);
+    } else if (natural && type.kind == Type::Kind::boolean && bits <= 1) {
+      out_ += bits == 1 ? "true" : "false";
+    } else if (const std::string* name = natural ? enumerator(type, bits, count) : nullptr) {
+      return word(*name);
+    } else if (natural && !json_ && &type == untyped_word() && as_signed > UINT32_MAX) {
+      write("{:#x}", bits);  // Most likely an address.
+    } else if (format == Format::decimal || (natural && type.is_signed)) {
+      write("{}", as_signed);
+    } else {
+      write("{}", bits);
+    }
+    if (json_) return;
+    if (natural && type.kind == Type::Kind::character && bits >= ' ' && bits <= '~') {
+      write(" '{}'", static_cast<char>(bits));
+    }
+    const bool may_be_errno = column_.is_errno && (type.is_signed || type.size == 8);
+    if (may_be_errno && as_signed < 0 && as_signed >= -kMaxErrno) {
+      if (const auto name = errno_name(static_cast<int64_t>(-as_signed)); !name.empty())
+        write(" {}", name);
+    }
+  }
+
+  static const std::string* enumerator(const Type& type, Wide bits, unsigned count) {
+    // Sources differ on whether a constant is extended, so only the type's own bits count.
+    const auto size = static_cast<unsigned>(std::clamp<uint64_t>(type.size, 1, 8) * 8);
+    const Wide wanted = extend(extend(bits, count, type.is_signed), size, false);
+    for (const auto& [name, number] : type.enumerators) {
+      if (extend(static_cast<uint64_t>(number), size, false) == wanted) return &name;
+    }
+    return nullptr;
+  }
+
+  std::string& out_;
+  const Column& column_;
+  const Fetched& fetched_;
+  bool json_;
+  bool whole_ = true;
+  size_t shown_ = 0;
+};
+
+}  // namespace
+
+bool append_value(std::string& out, const Column& column, const Fetched& fetched,
+                  Notation notation) {
+  return Printer(out, column, fetched, notation).print();
+}
+
+void append_quoted(std::string& out, std::string_view text, Notation notation) {
+  const bool json = notation == Notation::json;
+  out += '"';
+  while (!text.empty()) {
+    const auto byte = static_cast<uint8_t>(text[0]);
+    const size_t length = byte < 0x80 ? 1 : sequence_length(text);
+    const bool is_c1_control = length == 2 && byte == 0xc2 && static_cast<uint8_t>(text[1]) < 0xa0;
+    if (const size_t named = std::string_view("\"\\\n\r\t").find(text[0]);
+        named != std::string_view::npos) {
+      out += '\\';
+      out += "\"\\nrt"[named];
+    } else if (is_c1_control || (json && (byte < 0x20 || byte == 0x7f))) {
+      out += fmt::format("\\u{:04x}", static_cast<uint8_t>(text[length - 1]));
+    } else if (length == 0 && json) {
+      out += "\\ufffd";
+    } else if (length == 0 || byte < 0x20 || byte == 0x7f) {
+      out += fmt::format("\\x{:02x}", byte);
+    } else {
+      out += text.substr(0, length);
+    }
+    text.remove_prefix(std::max<size_t>(length, 1));
+  }
+  out += '"';
+}
+
+}  // namespace unspool::probes

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "base/byte_reader.h"
+#include "probes/plans/plan.h"
+
+namespace unspool::probes {
+
+enum class Notation : uint8_t { text, json };
+
+// What a plan fetched for one event.
+struct Fetched {
+  uint64_t kept = 0;
+  ByteSpan data;
+};
+
+// Appends the column's value. Returns false if only the start of it was fetched.
+bool append_value(std::string& out, const Column& column, const Fetched& fetched,
+                  Notation notation);
+
+// Appends `text` in double quotes. Control characters are escaped; broken UTF-8 is escaped in text,
+// and U+FFFD in JSON.
+void append_quoted(std::string& out, std::string_view text, Notation notation);
+
+}  // namespace unspool::probes

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <memory>
+#include <set>
+
+#include "base/log.h"
+#include "probes/sites/callers.h"
+#include "probes/sites/objects.h"
+#include "probes/sites/site.h"
+
+namespace unspool::probes {
+
+class KernelSites;
+
+// Finds where probes fire, in the kernel or in the target's files. It attaches nothing. Sites,
+// signatures and plans refer to it, and must not outlive it.
+class Finder {
+ public:
+  enum class Inlined : uint8_t { included, left_out };
+
+  Finder(SearchArea search_area, elf::DebugFiles& debug_files, Log& log);
+  ~Finder();
+
+  // At least one site, or else throws Error, with near names. Says what it had to leave out.
+  std::vector<Site> find(const Probe& probe, Inlined inlined = Inlined::included);
+
+  // For a user site that is an entry. A probe on a return slows every call that ends there, so a
+  // tail call is followed only to code that has no other caller, or to the functions in `timed`,
+  // whose returns are probed anyway.
+  Returns returns(const Site& site, const std::set<CodePlace>& timed);
+
+ private:
+  Objects objects_;
+  Callers callers_{objects_};
+  std::unique_ptr<KernelSites> kernel_;
+  Log& log_;
+};
+
+}  // namespace unspool::probes

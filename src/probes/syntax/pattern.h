@@ -1,0 +1,31 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "probes/syntax/request.h"
+
+namespace re2 {
+class RE2;
+}
+
+namespace unspool::probes {
+
+// A probe's name, glob or regex.
+class Pattern {
+ public:
+  explicit Pattern(const Probe& probe);
+
+  // Whether it stands for one name only.
+  bool is_exact() const { return !regex_ && glob_.empty(); }
+  const std::string& text() const { return text_; }
+  bool matches(std::string_view name) const;
+
+ private:
+  std::string text_;
+  std::string glob_;
+  std::shared_ptr<const re2::RE2> regex_;
+};
+
+}  // namespace unspool::probes

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "probes/types/dwarf/reader.h"
+
+namespace unspool::probes::dwarf {
+
+// A function, or a copy of one that was inlined into `outer`.
+struct Instance {
+  Die die;
+  Die outer;
+  ElfAddress address;
+};
+
+// Its linkage name, or else its name with its scopes.
+std::string symbol_of(const Die& function);
+
+// Finds code in an object's DWARF. A unit is indexed when it is first needed.
+class Functions {
+ public:
+  explicit Functions(const Reader& reader);
+
+  // The real function around `address`.
+  std::optional<Die> at(ElfAddress address);
+
+  // A definition of the function with this display name, wherever the linker left its addresses.
+  std::optional<Die> defining(const std::string& name);
+
+  // The blocks and inlined copies around `address` in `function`, outermost first.
+  static std::vector<Die> scopes_at(const Die& function, ElfAddress address);
+
+  // The first address past the code that stores the parameters in the frame.
+  static ElfAddress end_of_prologue(const Die& function, ElfAddress entry);
+
+  // Each inlined copy of the functions that `wanted` accepts, at its first instruction. Only those
+  // whose own name begins with `stem` are offered.
+  std::vector<Instance> inlined_copies(std::string_view stem,
+                                       absl::FunctionRef<bool(const Die&)> wanted) const;
+
+  // Where the code of a source line begins, once for each function or inlined copy that has it.
+  // `file` is the end of a path. Sets `next_line` to the nearest later line that has code.
+  std::vector<Instance> at_line(std::string_view file, uint32_t line,
+                                std::optional<uint32_t>& next_line);
+
+ private:
+  struct Range {
+    ElfAddress begin;
+    ElfAddress end;
+    Die die;
+  };
+
+  // Adds the ranges of `source` as those of `die`.
+  static void add_ranges(const Die& source, const Die& die, std::vector<Range>& ranges);
+  static const Range* find(const std::vector<Range>& sorted, ElfAddress address);
+
+  const Reader& reader_;
+  std::vector<Range> units_;
+  absl::flat_hash_map<const void*, std::vector<Range>> functions_;  // By unit.
+  std::optional<absl::flat_hash_map<std::string, Die>> definitions_;
+};
+
+}  // namespace unspool::probes::dwarf

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <deque>
+#include <optional>
+#include <string>
+
+#include "probes/types/dwarf/reader.h"
+#include "probes/types/type.h"
+
+namespace unspool::probes::dwarf {
+
+// Turns the type entries of one object into Types, each once.
+class Types {
+ public:
+  explicit Types(const Reader& reader) : reader_(reader) {}
+  Types(const Types&) = delete;
+  Types& operator=(const Types&) = delete;
+
+  // The type that `owner` has; void if it has none.
+  const Type* type_of(const Die& owner);
+  const Type* keep(Type type) { return &types_.emplace_back(std::move(type)); }
+
+ private:
+  const Type* get(const Die& die);
+  Type convert(const Die& die);
+  Type array(const Die& die);
+  Type enumeration(const Die& die);
+  Type record(const Die& die);
+  Type declared_record(const Die& die);
+  void recognise_sequence(const Die& die, Type& type);
+  void index_definitions(const Die& scope, const std::string& prefix, int depth);
+
+  const Reader& reader_;
+  std::deque<Type> types_;
+  absl::flat_hash_map<const void*, const Type*> converted_;
+  int depth_ = 0;
+  // By qualified name. None if units disagree about it.
+  absl::flat_hash_map<std::string, std::optional<Die>> definitions_;
+  bool indexed_ = false;
+};
+
+bool is_go(const Die& unit);
+bool is_rust(const Die& unit);
+
+}  // namespace unspool::probes::dwarf

@@ -1,0 +1,1 @@
+unspool_layer(push USES store)

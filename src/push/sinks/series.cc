@@ -1,0 +1,92 @@
+#include "push/sinks/series.h"
+
+#include <absl/container/flat_hash_map.h>
+#include <absl/strings/ascii.h>
+
+#include <algorithm>
+
+#include "base/byte_reader.h"
+#include "base/text.h"
+#include "formats/pprof.h"
+#include "profile/label_keys.h"
+#include "profile/subset.h"
+
+namespace unspool::push {
+namespace {
+
+using namespace profile;
+using SeriesLabels = std::map<std::string, std::string>;
+
+std::string identifier(std::string name) {
+  std::ranges::replace_if(name, [](char c) { return !absl::ascii_isalnum(c); }, '_');
+  return name;
+}
+
+SeriesLabels labels_of(const Thread& thread, const Event& event, ThreadNames thread_names) {
+  SeriesLabels labels{{"__name__", event.name == "cpu" ? "process_cpu" : identifier(event.name)}};
+  const auto add = [&](std::string_view key, std::string_view value) {
+    if (!value.empty()) labels[identifier(std::string(key))] = printable(value);
+  };
+  add(profile::key::kProcessName, thread.process_name);
+  if (thread_names == ThreadNames::on_series) add(profile::key::kThreadName, thread.name);
+  for (const auto& [name, value] : thread.labels) add(name, value);
+  return labels;
+}
+
+std::string pprof_of(const Profile& whole, std::span<const Sample> samples,
+                     ThreadNames thread_names) {
+  Profile profile = subset_of(whole, samples).profile;
+  profile.events[0].name = identifier(profile.events[0].name);
+  for (Thread& thread : profile.threads) {
+    thread = {.name = thread_names == ThreadNames::on_samples ? thread.name : ""};
+  }
+  std::string pprof;
+  formats::write_pprof_for_server(profile, formats::append_to(pprof));
+  return pprof;
+}
+
+struct Sums {
+  std::vector<size_t> members;
+  std::vector<Sample> samples;
+  absl::flat_hash_map<std::pair<std::string_view, StackId>, size_t> indices;
+};
+
+}  // namespace
+
+uint64_t Series::unpacked_bytes() const {
+  ByteReader trailer(as_bytes(pprof).last(sizeof(uint32_t)));
+  return trailer.read<uint32_t>();
+}
+
+void Series::write_labels(protozero::pbf_writer& message, protozero::pbf_tag_type field) const {
+  enum : uint8_t { kName = 1, kValue };
+  for (const auto& [name, value] : labels) {
+    protozero::pbf_writer label(message, field);
+    label.add_string(kName, name);
+    label.add_string(kValue, value);
+  }
+}
+
+std::vector<Series> series_of(const Profile& profile, ThreadNames thread_names) {
+  std::map<SeriesLabels, Sums> by_labels;
+  std::vector<Sums*> by_thread(profile.threads.size());
+  for (size_t index = 0; index < profile.samples.size(); ++index) {
+    const Sample& sample = profile.samples[index];
+    const Thread& thread = profile.threads[sample.thread];
+    Sums*& sums = by_thread[sample.thread];
+    if (sums == nullptr) sums = &by_labels[labels_of(thread, profile.events[0], thread_names)];
+    const auto [entry, is_new] =
+        sums->indices.try_emplace({thread.name, sample.stack}, sums->samples.size());
+    if (is_new) sums->samples.push_back({.stack = sample.stack, .thread = sample.thread});
+    sums->samples[entry->second].value += sample.value;
+    sums->members.push_back(index);
+  }
+  std::vector<Series> all;
+  all.reserve(by_labels.size());
+  for (auto& [labels, sums] : by_labels) {
+    all.push_back({labels, pprof_of(profile, sums.samples, thread_names), std::move(sums.members)});
+  }
+  return all;
+}
+
+}  // namespace unspool::push

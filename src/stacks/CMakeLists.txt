@@ -1,0 +1,1 @@
+unspool_layer(stacks USES process profile runtimes unwind)

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <vector>
+
+#include "process/process_table.h"
+#include "stacks/recorder.h"
+#include "stacks/stack_builder.h"
+#include "stacks/stack_dictionary.h"
+
+namespace unspool::stacks {
+
+// The parts that turn raw stacks and process events into a Recording, wired to one another. None of
+// them needs a kernel, so a live session and a replay use the same ones. One thread at a time may
+// use them: in a session, the one that holds the collector's lock.
+struct Assembly {
+  // `listener` hears of changes to processes, after the parts here have.
+  Assembly(Options chosen, std::vector<profile::Event> events,
+           process::ProcessTable::Listener listener, Log& messages);
+  Assembly(const Assembly&) = delete;
+  Assembly& operator=(const Assembly&) = delete;
+
+  Log& log;
+  const Options options;
+  process::ProcessTable processes;
+  FrameInfoCache frame_info;
+  runtimes::Runtimes runtimes;
+  StackBuilder stack_builder;
+  StackDictionary stacks;
+  Recorder recorder;
+};
+
+}  // namespace unspool::stacks

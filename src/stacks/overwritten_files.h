@@ -1,0 +1,32 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+
+#include "base/units.h"
+#include "process/mapped_file.h"
+
+// An open descriptor outlasts deleting or replacing a file, but not writing over it, as cp does.
+// Names are read at the end, and would then be another program's.
+namespace unspool::stacks {
+
+// Copies files into memory, up to a limit on all the copies that anyone still holds.
+class FileCopies {
+ public:
+  void set_limit(uint64_t bytes) { most_bytes_ = bytes; }
+  uint64_t bytes() const { return *bytes_; }
+
+  // A small file that has just been written may well be written again. Null for any other, or if
+  // there is no room.
+  elf::FilePtr copy_if_at_risk(const process::MappedFile& file);
+
+ private:
+  uint64_t most_bytes_ = 16 * kMiB;
+  // A copy may outlive this object, and may end on any thread.
+  std::shared_ptr<std::atomic<uint64_t>> bytes_ = std::make_shared<std::atomic<uint64_t>>(0);
+};
+
+bool was_overwritten(const process::MappedFile& file);
+
+}  // namespace unspool::stacks

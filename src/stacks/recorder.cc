@@ -1,0 +1,204 @@
+#include "stacks/recorder.h"
+
+#include <elf.h>
+
+#include <algorithm>
+#include <ranges>
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "profile/markers.h"
+#include "stacks/observing.h"
+
+namespace unspool::stacks {
+namespace {
+
+profile::Object describe(const process::MappedFile& file) {
+  profile::Object object{.path = file.path};
+  if (!file.elf) return object;
+  object.build_id = file.elf->build_id();
+  for (const elf::Segment& segment : file.elf->segments()) {
+    if (segment.type != PT_LOAD || !(segment.flags & PF_X)) continue;
+    if (object.limit == 0) {
+      object.start = segment.address.value;
+      object.file_offset = segment.offset.value;
+    }
+    object.limit = segment.address.value + segment.memory_size;
+  }
+  return object;
+}
+
+}  // namespace
+
+Recorder::Recorder(std::vector<profile::Event> events, const Options& options, Log& log)
+    : events_(std::move(events)), options_(options), log_(log) {}
+
+void Recorder::start(std::string title, std::string backend) {
+  title_ = std::move(title);
+  backend_ = std::move(backend);
+  started_ = monotonic_ns();
+  first_epoch_ns_ = epoch_ns();
+}
+
+bool Recorder::wants(const Stack& stack) const {
+  const std::string& glob = options_.target.comm;
+  return glob.empty() || matches_glob(glob, stack.process_name) ||
+         matches_glob(glob, stack.thread_name);
+}
+
+void Recorder::add(const Stack& stack, const Occurrence& occurrence, profile::EventId event,
+                   int64_t value, std::string_view marker) {
+  if (!wants(stack)) return;
+  if (loses_new_samples_) return add_lost(occurrence.count);
+  profile::Quality& quality = tables_.recording.profile.quality;
+  quality.taken += occurrence.count;
+  if (const unwind::Truncation* truncation = unwind::truncation_of(stack.ending)) {
+    if (occurrence.count > 0)
+      quality.truncated[std::string(truncation->reason)] += occurrence.count;
+  } else {
+    (stack.ending == unwind::Ending::complete ? quality.complete : quality.no_user_stack) +=
+        occurrence.count;
+  }
+  if (stack.finished_in_kernel) quality.finished_in_kernel += occurrence.count;
+  add_uncounted(stack, occurrence, event, value, marker);
+}
+
+void Recorder::add_uncounted(const Stack& stack, const Occurrence& occurrence,
+                             profile::EventId event, int64_t value, std::string_view marker) {
+  if (!wants(stack) || loses_new_samples_) return;
+  stream_sample(options_.observers, stack, occurrence, events_[event], value);
+  if (!options_.keeps_samples) return;
+  scratch_.clear();
+  if (!marker.empty()) scratch_.push_back(marker_named(marker));
+  for (const Frame& frame : stack.frames) scratch_.push_back(location_of(frame));
+  if (const unwind::Truncation* truncation = unwind::truncation_of(stack.ending)) {
+    scratch_.push_back(marker_named(profile::truncation_marker(truncation->reason)));
+  }
+  profile::Profile& profile = tables_.recording.profile;
+  // Each tick of the clock is an entry of its own, also one that was missed. Delivery counts
+  // entries, and some servers take a CPU sample only as a time with no weight.
+  const bool is_ticks = events_[event].period_ns != 0;
+  const uint64_t start = std::max(occurrence.time, started_);
+  const uint64_t end = std::max(occurrence.time + occurrence.duration, started_);
+  const size_t known_stacks = profile.stacks.size();
+  const profile::Sample sample{
+      .time_ns = static_cast<int64_t>(start - started_),
+      .value = is_ticks ? 1 : value,
+      .stack = profile.stacks.intern(scratch_),
+      .thread = thread_of(stack, occurrence.tid),
+      .event = event,
+      .cpu = occurrence.cpu,
+      .duration_ns = static_cast<int64_t>(end - start),
+  };
+  if (sample.stack == known_stacks) tables_.stack_frames += scratch_.size();
+  std::fill_n(std::back_inserter(profile.samples), is_ticks ? value : 1, sample);
+}
+
+void Recorder::add_lost(uint64_t samples) {
+  tables_.recording.profile.quality.taken += samples;
+  tables_.recording.profile.quality.lost += samples;
+}
+
+void Recorder::add_lost_blocks(uint64_t blocks) {
+  add_lost(blocks);
+  tables_.recording.profile.quality.lost_blocks += blocks;
+}
+
+void Recorder::note_missed(const Stack& stack, uint64_t ticks) {
+  if (wants(stack) && !loses_new_samples_) tables_.recording.profile.quality.missed += ticks;
+}
+
+uint64_t Recorder::bytes() const {
+  constexpr uint64_t kPerStack = 24;
+  constexpr uint64_t kPerLocation = 256;  // With its lines and its part of a function's names.
+  constexpr uint64_t kPerThread = 1024;   // With its labels.
+  constexpr uint64_t kPerObject = 8192;   // With the headers of its open file.
+  const profile::Profile& profile = tables_.recording.profile;
+  return (profile.samples.size() * sizeof(profile::Sample)) +
+         (tables_.stack_frames * sizeof(profile::LocationId)) +
+         (profile.stacks.size() * kPerStack) + (profile.locations.size() * kPerLocation) +
+         (profile.threads.size() * kPerThread) + (profile.objects.size() * kPerObject);
+}
+
+profile::ObjectId Recorder::object_of(const Frame& frame) {
+  if (frame.file == nullptr && frame.kind != profile::FrameKind::kernel) return profile::kNoObject;
+  Recording& recording = tables_.recording;
+  const auto [entry, is_new] = tables_.objects.try_emplace(frame.file, recording.files.size());
+  if (!is_new) return entry->second;
+  if (frame.file == nullptr) {
+    recording.profile.objects.push_back({.path = std::string(profile::kKernelPath)});
+    recording.files.emplace_back();
+  } else {
+    recording.profile.objects.push_back(describe(*frame.file));
+    const elf::FilePtr copy = copies_.copy_if_at_risk(*frame.file);
+    if (copy) recording.copies.push_back(copy);
+    recording.files.push_back(copy ? copy : frame.file->elf);
+    tables_.files.push_back(frame.file->shared_from_this());
+  }
+  return entry->second;
+}
+
+profile::LocationId Recorder::location_of(const Frame& frame) {
+  std::vector<profile::Location>& locations = tables_.recording.profile.locations;
+  const auto [entry, is_new] = tables_.locations.try_emplace(frame, locations.size());
+  if (is_new) locations.push_back({frame.kind, object_of(frame), frame.address});
+  if (is_new && frame.code != nullptr) tables_.codes.add(entry->second, *frame.code);
+  return entry->second;
+}
+
+profile::LocationId Recorder::marker_named(std::string_view name) {
+  profile::Profile& profile = tables_.recording.profile;
+  const auto [entry, is_new] =
+      tables_.markers.try_emplace(std::string(name), profile.locations.size());
+  if (is_new) {
+    const auto function = static_cast<profile::FunctionId>(profile.functions.size());
+    profile.functions.push_back({.name = std::string(name)});
+    profile.locations.push_back({.kind = profile::FrameKind::marker, .lines = {{function}}});
+  }
+  return entry->second;
+}
+
+profile::ThreadId Recorder::thread_of(const Stack& stack, uint32_t tid) {
+  std::vector<profile::Thread>& threads = tables_.recording.profile.threads;
+  std::vector<profile::ThreadId>& known = tables_.threads[tid];
+  for (const profile::ThreadId id : known | std::views::reverse) {
+    const profile::Thread& thread = threads[id];
+    if (thread.pid == stack.pid && thread.name == stack.thread_name &&
+        thread.process_name == stack.process_name &&
+        (!stack.labels || thread.labels == *stack.labels)) {
+      return id;
+    }
+  }
+  threads.push_back({stack.pid, tid, stack.process_name, stack.thread_name});
+  if (stack.labels) threads.back().labels = *stack.labels;
+  return known.emplace_back(threads.size() - 1);
+}
+
+Recording Recorder::take(uint64_t now, bool has_command_exited) {
+  for (const process::MappedFilePtr& file : tables_.files) {
+    elf::FilePtr& kept = tables_.recording.files[tables_.objects.at(file.get())];
+    if (kept != file->elf || !was_overwritten(*file)) continue;
+    log_.warn("{} was overwritten after it ran, so its frames have no names", file->path);
+    kept = nullptr;
+  }
+  tables_.codes.name(tables_.recording.profile);
+  Recording recording = std::exchange(tables_, {}).recording;
+  profile::Profile& profile = recording.profile;
+  recording.counter_events = counter_events_;
+  profile.title = title_;
+  profile.events = events_;
+  profile.quality.backend = backend_;
+  profile.start_epoch_ns = static_cast<int64_t>(
+      is_from_start_ ? first_epoch_ns_ : epoch_ns() - (monotonic_ns() - started_));
+  profile.duration_ns = static_cast<int64_t>(std::max(now, started_) - started_);
+  profile.extent =
+      has_command_exited && is_from_start_ ? profile::Extent::whole_run : profile::Extent::window;
+  profile.capture_id = first_epoch_ns_;
+  if (!options_.keeps_one_clock) {
+    started_ = std::max(now, started_);
+    is_from_start_ = false;
+  }
+  return recording;
+}
+
+}  // namespace unspool::stacks

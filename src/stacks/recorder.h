@@ -1,0 +1,83 @@
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <vector>
+
+#include "stacks/code_locations.h"
+#include "stacks/options.h"
+#include "stacks/overwritten_files.h"
+#include "stacks/recording.h"
+#include "stacks/stack.h"
+
+namespace unspool::stacks {
+
+// Interns stacks into the Profile that is being recorded, and keeps its counts.
+class Recorder {
+ public:
+  // Stacks of processes and threads whose names don't match the target's glob are passed over.
+  Recorder(std::vector<profile::Event> events, const Options& options, Log& log);
+
+  // Says that a perf counter samples the event, rather than a tracepoint or probe.
+  void mark_as_counter(profile::EventId event) { counter_events_.push_back(event); }
+  void start(std::string title, std::string backend);
+
+  // Counts the occurrence as so many samples taken, and adds `value` to the profile. `marker`, if
+  // any, becomes the innermost frame.
+  void add(const Stack& stack, const Occurrence& occurrence, profile::EventId event, int64_t value,
+           std::string_view marker = {});
+  // For a sample that was counted under another event already, or that no back end took.
+  void add_uncounted(const Stack& stack, const Occurrence& occurrence, profile::EventId event,
+                     int64_t value, std::string_view marker = {});
+  void add_lost(uint64_t samples);
+  void add_lost_blocks(uint64_t blocks);
+  // Some of the samples just added with `stack` were ticks that had no walk of their own.
+  void note_missed(const Stack& stack, uint64_t ticks);
+
+  bool wants(const Stack& stack) const;
+
+  // Roughly what the recording will take once it is named.
+  uint64_t bytes() const;
+  // While this is on, samples are only counted, as lost.
+  void lose_new_samples(bool loses) { loses_new_samples_ = loses; }
+  FileCopies& copies() { return copies_; }
+
+  // Everything since the last call, up to `now`.
+  Recording take(uint64_t now, bool has_command_exited = false);
+
+ private:
+  struct Tables {
+    Recording recording;
+    uint64_t stack_frames = 0;                  // In all the distinct stacks.
+    std::vector<process::MappedFilePtr> files;  // So that no key below is reused by another file.
+    absl::flat_hash_map<const process::MappedFile*, profile::ObjectId> objects;
+    absl::flat_hash_map<Frame, profile::LocationId> locations;
+    CodeLocations codes;
+    absl::flat_hash_map<std::string, profile::LocationId> markers;
+    absl::flat_hash_map<uint32_t, std::vector<profile::ThreadId>> threads;  // By tid.
+  };
+
+  profile::ObjectId object_of(const Frame& frame);
+  profile::LocationId location_of(const Frame& frame);
+  profile::LocationId marker_named(std::string_view name);
+  profile::ThreadId thread_of(const Stack& stack, uint32_t tid);
+
+  std::vector<profile::Event> events_;
+  std::vector<profile::EventId> counter_events_;
+  const Options& options_;
+  Log& log_;
+  std::string title_;
+  std::string backend_;
+  uint64_t first_epoch_ns_ = 0;  // When the capture began, which also identifies it.
+  uint64_t started_ = 0;         // Of the profile that is being recorded.
+  bool is_from_start_ = true;    // That is when the capture did.
+  bool loses_new_samples_ = false;
+  FileCopies copies_;
+  Tables tables_;
+  std::vector<profile::LocationId> scratch_;
+};
+
+}  // namespace unspool::stacks

@@ -1,0 +1,1 @@
+unspool_layer(target USES probes process)

@@ -1,0 +1,1 @@
+unspool_layer(triggers USES kernel perf probes)

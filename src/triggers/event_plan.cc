@@ -1,0 +1,97 @@
+#include "triggers/event_plan.h"
+
+#include <algorithm>
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "base/file.h"
+#include "triggers/memory/memory_trigger.h"
+#include "triggers/probes/probe_trigger.h"
+#include "triggers/waits/wait_trigger.h"
+
+namespace unspool::triggers {
+namespace {
+
+using profile::Unit;
+
+void check_frequency(uint64_t frequency) {
+  const auto limit = try_read_number("/proc/sys/kernel/perf_event_max_sample_rate");
+  if (!limit || std::cmp_less_equal(frequency, *limit)) return;
+  throw Error(ErrorKind::usage, "{} Hz is above this kernel's limit of {}", frequency, *limit)
+      .with_remedy("lower -F, or raise kernel.perf_event_max_sample_rate");
+}
+
+profile::EventId add_event(EventPlan& plan, profile::Event event) {
+  plan.events.push_back(std::move(event));
+  return static_cast<profile::EventId>(plan.events.size() - 1);
+}
+
+// All uses of the clock share one counter.
+void use_clock(EventPlan& plan, uint64_t period, perf::Counter::Use use) {
+  auto clock = std::ranges::find_if(plan.counters, &perf::Counter::is_clock);
+  if (clock == plan.counters.end())
+    clock = plan.counters.insert(clock, {.name = "cpu", .period = period});
+  clock->uses.push_back(use);
+}
+
+}  // namespace
+
+EventPlan plan_events(const EventOptions& events, const stacks::Options& options, Log& log) {
+  if (events.frequency == 0 || events.alloc_interval == 0) {
+    throw Error(ErrorKind::usage, "the frequency and the allocation interval can't be zero");
+  }
+  if (events.min_block_ns > events.max_block_ns) {
+    throw Error(ErrorKind::usage, "--min-block is more than --max-block, so no wait would count");
+  }
+  check_frequency(events.frequency);
+  const uint64_t clock_period = kSecond / events.frequency;
+  EventPlan plan;
+  WaitOptions waits{.shortest_ns = events.min_block_ns, .longest_ns = events.max_block_ns};
+  MemoryOptions memory{.interval = events.alloc_interval};
+  std::vector<std::string> probe_names;
+  std::vector<profile::EventId> probe_events;
+  for (const std::string& name :
+       events.names.empty() ? std::vector<std::string>{"cpu"} : events.names) {
+    if (std::ranges::count(plan.events, name, &profile::Event::name) > 0) continue;
+    std::optional<perf::Counter> counter = perf::find_counter(name == "cpu" ? "cpu-clock" : name);
+    if (counter && counter->is_clock()) {
+      use_clock(plan, clock_period, {add_event(plan, {name, Unit::samples, clock_period}), true});
+    } else if (counter) {
+      counter->period = events.period;
+      counter->frequency = events.frequency;
+      counter->uses = {{add_event(plan, {name, Unit::events})}};
+      plan.counters.push_back(std::move(*counter));
+    } else if (name == "off-cpu" || name == "wall") {
+      const profile::EventId event = add_event(plan, {name, Unit::nanoseconds});
+      waits.events.push_back(event);
+      if (name == "wall") {
+        use_clock(plan, clock_period, {event});
+        waits.wall = {event, clock_period};
+      }
+    } else if (name == "alloc" || name == "leaks") {
+      (name == "alloc" ? memory.allocations : memory.leaks) = add_event(plan, {name, Unit::bytes});
+    } else if (name.find(':') != std::string::npos) {
+      probe_names.push_back(name);
+      probe_events.push_back(add_event(plan, {name, Unit::events}));
+    } else {
+      throw Error(ErrorKind::usage, "there is no event '{}'", name)
+          .with_remedy(
+              "use cpu, off-cpu, wall, alloc, leaks, a perf event such as cycles, or a probe");
+    }
+  }
+  if (plan.counters.size() > abi::MAX_COUNTERS) {
+    throw Error(ErrorKind::usage, "at most {} perf events can be sampled at once",
+                int{abi::MAX_COUNTERS});
+  }
+  if (memory.allocations || memory.leaks) {
+    plan.triggers.push_back(make_memory_trigger(memory, options, log));
+  }
+  if (!probe_names.empty()) {
+    plan.triggers.push_back(make_probe_counter(probe_names, std::move(probe_events), options, log));
+  }
+  // Next to the clock, so that the two halves of `wall` start and stop together.
+  if (!waits.events.empty()) plan.triggers.push_back(make_wait_trigger(std::move(waits)));
+  return plan;
+}
+
+}  // namespace unspool::triggers

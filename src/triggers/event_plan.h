@@ -1,0 +1,22 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "perf/counter.h"
+#include "triggers/trigger.h"
+
+namespace unspool::triggers {
+
+// What a session is to capture.
+struct EventPlan {
+  std::vector<profile::Event> events;
+  std::vector<perf::Counter> counters;             // Either back end can sample these.
+  std::vector<std::unique_ptr<Trigger>> triggers;  // These need BPF.
+};
+
+// Throws if an event is unknown, or can't be had from this target.
+EventPlan plan_events(const EventOptions& events, const stacks::Options& options, Log& log);
+
+}  // namespace unspool::triggers

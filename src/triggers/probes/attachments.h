@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "triggers/probes/kernel_functions.h"
+#include "triggers/probes/layout.h"
+
+namespace unspool::triggers {
+
+// Ties the programs of bpf/probes.h to every point of a layout, which must outlive it.
+class ProbeAttachments {
+ public:
+  // Before the object is loaded. Enables the programs, and fills in their part of `settings`.
+  ProbeAttachments(kernel::BpfObject& bpf, Workspace& workspace, const ProbeLayout& layout,
+                   abi::probe_settings& settings);
+
+  void attach();
+  void detach();
+  Uprobes* uprobes() { return uprobes_ ? &*uprobes_ : nullptr; }
+
+ private:
+  void attach_tracepoints();
+
+  kernel::BpfObject& bpf_;
+  Workspace& workspace_;
+  const ProbeLayout& layout_;
+  std::vector<KernelPoint> tracepoints_;
+  std::optional<CookieProgram> on_tracepoint_;
+  std::optional<CookieProgram> on_raw_tracepoint_;
+  std::optional<KernelFunctions> functions_;
+  std::optional<Uprobes> uprobes_;
+  std::vector<UniqueFd> links_;
+  LinkCloser closer_;
+};
+
+}  // namespace unspool::triggers

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "bpf/probe_abi.h"
+#include "probes/selection.h"
+#include "triggers/probes/uprobes.h"
+
+namespace unspool::triggers {
+
+// A kernel function or tracepoint, with the numbers of its points.
+struct KernelPoint {
+  const probes::Site* site = nullptr;
+  uint32_t entry = 0;
+  std::optional<uint32_t> exit;
+};
+
+// A selection as the tables of bpf/hit.h, and where to attach. A site's number is its watch's.
+struct ProbeLayout {
+  std::vector<abi::probe_point> points;
+  std::vector<uint32_t> point_sites;
+  std::vector<abi::probe_site> sites;
+  std::vector<plan_step> steps;
+
+  std::vector<UprobePoint> uprobes;
+  std::vector<KernelPoint> kernel_points;
+  bool has_system_calls = false;
+  bool has_system_call_exits = false;
+};
+
+// `flags` are added to each site's own. Throws if one place has more probes than it can hold.
+ProbeLayout lay_out(const std::vector<probes::Watch>& watches, uint32_t flags);
+
+}  // namespace unspool::triggers

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "probes/selection.h"
+#include "triggers/probes/attachments.h"
+#include "triggers/trigger.h"
+
+namespace unspool::triggers {
+
+// What is common to counting probes' hits and tracing them: loading, attaching and following.
+class ProbeTrigger : public Trigger {
+ public:
+  abi::trigger_id id() const final { return abi::TRIGGER_PROBE; }
+  TriggerNeeds configure(kernel::BpfObject& bpf, Workspace& workspace) override;
+  void attach() final;
+  void detach() final;
+  void on_process(process::ProcessChange change, const process::Process& process) final;
+  void on_batch_end(uint64_t now) override;
+  void use_held_stacks() final;
+
+ protected:
+  // `site_flags` are added to each site's own.
+  ProbeTrigger(std::shared_ptr<const probes::Selection> selection, abi::probe_output output,
+               uint32_t site_flags);
+
+  const std::vector<probes::Watch>& watches() const { return selection_->watches(); }
+  kernel::BpfObject& bpf() const { return *bpf_; }
+  Workspace& workspace() const { return *workspace_; }
+
+  abi::probe_counters read_counters() const;
+  // Warns of the calls that were seen to begin but not to end, and of hits that the kernel skipped.
+  void warn_of_misses() const;
+
+ private:
+  void size_maps();
+  void switch_probes(uint32_t on) const;
+
+  std::shared_ptr<const probes::Selection> selection_;
+  abi::probe_output output_;
+  ProbeLayout layout_;
+  kernel::BpfObject* bpf_ = nullptr;
+  Workspace* workspace_ = nullptr;
+  std::optional<ProbeAttachments> attachments_;
+};
+
+// Counts each probe's hits by stack, as the event of the same position. Throws if one matches
+// nothing.
+std::unique_ptr<Trigger> make_probe_counter(std::span<const std::string> probes,
+                                            std::vector<profile::EventId> events,
+                                            const stacks::Options& options, Log& log);
+
+}  // namespace unspool::triggers

@@ -1,0 +1,165 @@
+#include "triggers/probes/trace_trigger.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "base/text.h"
+#include "triggers/probes/branches.h"
+#include "triggers/probes/probe_trigger.h"
+
+namespace unspool::triggers {
+namespace {
+
+constexpr uint64_t kBucketsPerSite = 640;  // From a nanosecond to an hour.
+constexpr uint64_t kMostBuckets = 1 << 17;
+constexpr size_t kMostNamedStacks = 4096;
+
+uint32_t site_flags_for(TraceDetail detail) {
+  if (detail == TraceDetail::every_end) return abi::SITE_SENDS_ENTRY | abi::SITE_SENDS_REJECTION;
+  return detail == TraceDetail::entries_too ? uint32_t{abi::SITE_SENDS_ENTRY} : 0;
+}
+
+// One position of an interpreter's or a JIT's code, already named.
+class NamedCode final : public runtimes::Code {
+ public:
+  explicit NamedCode(std::optional<runtimes::SourcePosition> place) : place_(std::move(place)) {}
+
+  std::optional<runtimes::SourcePosition> place_of(uint64_t /*position*/) const override {
+    return place_;
+  }
+
+ private:
+  std::optional<runtimes::SourcePosition> place_;
+};
+
+// Runtimes may be asked for names on the collection thread only, and events leave it.
+stacks::StackPtr with_named_code(stacks::Stack stack) {
+  std::vector<runtimes::CodePtr> codes;
+  for (stacks::Frame& frame : stack.frames) {
+    if (frame.code == nullptr) continue;
+    frame.code =
+        codes.emplace_back(std::make_shared<NamedCode>(frame.code->place_of(frame.address))).get();
+  }
+  stack.codes = std::move(codes);
+  return std::make_shared<const stacks::Stack>(std::move(stack));
+}
+
+class Tracer final : public ProbeTrigger {
+ public:
+  Tracer(std::shared_ptr<const probes::Selection> selection, TraceDetail detail,
+         TraceListener& listener)
+      : ProbeTrigger(
+            std::move(selection),
+            detail == TraceDetail::histograms ? abi::OUTPUT_HISTOGRAMS : abi::OUTPUT_RECORDS,
+            site_flags_for(detail)),
+        sums_durations_(detail == TraceDetail::histograms),
+        listener_(listener) {}
+
+  TriggerNeeds configure(kernel::BpfObject& bpf, Workspace& workspace) override {
+    const auto wants_branches = [&](bool in_user_code) {
+      return std::ranges::any_of(watches(), [&](const probes::Watch& watch) {
+        return watch.plan.shows_branches && (watch.site.object != nullptr) == in_user_code;
+      });
+    };
+    if (wants_branches(true) || wants_branches(false)) {
+      branches_.emplace(workspace.target.cpus(), wants_branches(true), wants_branches(false));
+    }
+    if (sums_durations_) {
+      bpf.set_max_entries("histograms", std::min(watches().size() * kBucketsPerSite, kMostBuckets));
+    }
+    return ProbeTrigger::configure(bpf, workspace);
+  }
+
+  void add_cpus(const std::vector<uint32_t>& cpus) override {
+    if (branches_) branches_->add_cpus(cpus);
+  }
+
+  // Its stacks all come by key.
+  void on_stack(const stacks::Stack& /*stack*/, const stacks::Occurrence& /*occurrence*/) override {
+  }
+
+  void on_record(const abi::record_header& header, ByteSpan bytes) override {
+    ByteReader reader(bytes);
+    TraceEvent event{.record = reader.read<abi::probe_record>()};
+    if (!has_wanted_name(event.record)) return;
+    keep_order(event.record);
+    const probes::Plan& plan = watches().at(event.record.site).plan;
+    const ByteSpan data = reader.take(plan.size);
+    event.data.assign(data.begin(), data.end());
+    if (plan.shows_stack) event.stack = stack_for(event.record.call.stack);
+    if (plan.shows_branches) {
+      std::vector<abi::branch> branches(event.record.branches);
+      for (abi::branch& branch : branches) branch = reader.read<abi::branch>();
+      event.branches = std::make_shared<const stacks::Stack>(
+          place_branches(branches, *workspace().processes.get(header.pid).space));
+    }
+    if (!watches()[event.record.site].site.folded.empty()) find_caller(event);
+    batch_.push_back(std::move(event));
+  }
+
+  void on_batch_end(uint64_t now) override {
+    ProbeTrigger::on_batch_end(now);
+    if (!batch_.empty()) listener_.on_events(std::exchange(batch_, {}));
+  }
+
+  void finish(uint64_t /*now*/) override {
+    TraceTotals totals{.lost = read_counters().lost};
+    for (const auto& [key, tally] : bpf().entries<abi::histogram_key, abi::tally>("histograms")) {
+      totals.histograms[key.site][key.bucket] = tally;
+    }
+    listener_.on_finish(std::move(totals));
+    warn_of_misses();
+  }
+
+ private:
+  stacks::StackPtr stack_for(uint64_t key) {
+    stacks::StackPtr stack = workspace().stacks.find(key);
+    if (!stack || stack->codes.empty()) return stack;
+    if (named_.size() > kMostNamedStacks) named_.clear();
+    stacks::StackPtr& named = named_[key];
+    if (!named) named = with_named_code(*stack);
+    return named;
+  }
+
+  void find_caller(TraceEvent& event) const {
+    const RuntimeAddress call(event.record.call.return_address - 1);
+    const process::Mapping* mapping =
+        workspace().processes.get(event.record.header.pid).space->find(call);
+    if (mapping == nullptr || !mapping->file) return;
+    event.caller = mapping->file->elf;
+    event.call = mapping->address_of(call);
+  }
+
+  // A thread that was preempted in our program sends its record late. It had not yet gone on from
+  // the probe when the records before it were made, so their time is as true of it as its own.
+  void keep_order(abi::probe_record& record) {
+    latest_ = std::max(latest_, record.header.time);
+    const uint64_t delay = latest_ - std::exchange(record.header.time, latest_);
+    if (record.phase == abi::PHASE_HIT) record.call.started += delay;
+    if (record.phase == abi::PHASE_RETURN) record.duration += delay;
+  }
+
+  // The kernel has matched only the start of --comm.
+  bool has_wanted_name(const abi::probe_record& record) const {
+    const std::string& glob = workspace().options.target.comm;
+    return glob.empty() ||
+           matches_glob(glob, {record.comm, strnlen(record.comm, sizeof record.comm)}) ||
+           matches_glob(glob, workspace().processes.get(record.header.pid).name);
+  }
+
+  bool sums_durations_;
+  TraceListener& listener_;
+  std::optional<BranchRecording> branches_;
+  std::vector<TraceEvent> batch_;
+  absl::flat_hash_map<uint64_t, stacks::StackPtr> named_;
+  uint64_t latest_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Trigger> make_tracer(std::shared_ptr<const probes::Selection> selection,
+                                     TraceDetail detail, TraceListener& listener) {
+  return std::make_unique<Tracer>(std::move(selection), detail, listener);
+}
+
+}  // namespace unspool::triggers
