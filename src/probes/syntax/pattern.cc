@@ -7,8 +7,9 @@
 namespace unspool::probes {
 namespace {
 
-// Names have stars and brackets of their own: Go's "(*T).Run", "operator*", "f(char*)" and
-// "operator[]". Gives the glob with those escaped, or nothing if no wildcard is left.
+// Function names have stars and brackets of their own: Go's "(*T).Run", "operator*", "f(char*)" and
+// "operator[]". Returns `text` as a glob with those characters escaped, or an empty string if no
+// wildcard is left.
 std::string as_glob(std::string_view text) {
   std::string glob;
   bool wild = false;

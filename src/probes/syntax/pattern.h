@@ -12,12 +12,13 @@ class RE2;
 
 namespace unspool::probes {
 
-// A probe's name, glob or regex.
+// Matches names against the last part of a probe, which is an exact name, a glob or a regex. It is
+// used on the caller's thread.
 class Pattern {
  public:
   explicit Pattern(const Probe& probe);
 
-  // Whether it stands for one name only.
+  // Whether the pattern is an exact name rather than a glob or a regex.
   bool is_exact() const { return !regex_ && glob_.empty(); }
   const std::string& text() const { return text_; }
   bool matches(std::string_view name) const;

@@ -43,7 +43,7 @@ const KindSyntax* find_kind(std::string_view word) {
   return found == kKinds.end() ? nullptr : found;
 }
 
-// Whether the fields or the condition come next.
+// Whether the fields, the condition or the end of the text come next.
 bool probe_ends_at(std::string_view text, size_t at) {
   const size_t next = skip_spaces(text, at);
   if (next == text.size() || text[next] == '{') return true;
@@ -52,7 +52,8 @@ bool probe_ends_at(std::string_view text, size_t at) {
          (rest.size() == 2 || is_space(rest[2]) || rest[2] == '(' || rest[2] == '!');
 }
 
-// A path begins with a slash too, but only a regex's next slash ends the probe.
+// Returns the offset just past the regex at `begin`, or none if there is no regex. A path begins
+// with a slash too, but only in a regex does the next slash end the probe.
 std::optional<size_t> regex_end(std::string_view text, size_t begin) {
   if (!text.substr(begin).starts_with('/')) return std::nullopt;
   for (size_t at = begin + 1; at < text.size(); ++at) {
@@ -65,7 +66,8 @@ std::optional<size_t> regex_end(std::string_view text, size_t begin) {
   return std::nullopt;
 }
 
-// Names hold colons and braces of their own: "a::b", "f[abi:cxx11]", "main::{closure#0}".
+// Returns the end of the colon-separated part of a probe that starts at `at`. Names hold colons and
+// braces of their own, which end nothing: "a::b", "f[abi:cxx11]", "main::{closure#0}".
 size_t part_end(std::string_view text, size_t at) {
   int depth = 0;
   while (at < text.size() && (depth > 0 || !probe_ends_at(text, at))) {

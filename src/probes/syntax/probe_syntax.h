@@ -8,10 +8,11 @@
 
 namespace unspool::probes {
 
-// The probe that `text` begins with, and where it ends: at the fields, the condition or the end.
+// Parses the probe that `text` begins with. Also returns the offset at which the probe ends, where
+// the fields or the condition may follow.
 std::pair<Probe, size_t> parse_leading_probe(std::string_view text);
 
-// The text of `probe` with a site's name in the place of whatever matched it.
+// Returns the text of `probe` with the name `site` substituted for the pattern that matched it.
 std::string probe_named(const Probe& probe, std::string_view site);
 
 }  // namespace unspool::probes

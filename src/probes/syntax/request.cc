@@ -14,7 +14,7 @@
 namespace unspool::probes {
 namespace {
 
-// Longer signs come before their prefixes.
+// The first match wins, so an operator comes before any that is a prefix of it.
 constexpr std::array<std::pair<std::string_view, Relation>, 7> kRelations{{
     {"==", Relation::equal},
     {"!=", Relation::not_equal},
@@ -32,7 +32,8 @@ bool is_word_byte(char c) {
   return absl::ascii_isalnum(byte) || c == '_' || c == '$' || byte >= 0x80;
 }
 
-// Reads the fields and the condition that follow a probe.
+// Parses the fields and the condition that follow a probe. It lives for one call of parse_request,
+// on the caller's thread.
 class Parser {
  public:
   Parser(std::string_view text, size_t at) : text_(text), at_(at) {}

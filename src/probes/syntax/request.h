@@ -16,10 +16,10 @@ constexpr size_t kMaxRequestLength = 4096;
 constexpr size_t kMaxFields = 24;
 constexpr size_t kMaxSteps = 12;  // Members and indexes in one field.
 constexpr size_t kMaxComparisons = 16;
-constexpr size_t kMaxNesting = 32;   // Of parentheses and "!".
+constexpr size_t kMaxNesting = 32;   // Depth of parentheses and "!".
 constexpr size_t kMaxLiteral = 512;  // Bytes of a string in a condition.
 
-// Bytes of the request's text.
+// A range of bytes in the request's text, which an error message can point at.
 struct Span {
   size_t begin = 0;
   size_t end = 0;
@@ -27,12 +27,13 @@ struct Span {
 
 enum class ProbeKind : uint8_t { kprobe, tracepoint, raw_tracepoint, syscall, uprobe, usdt };
 
-// Which code to watch, as the user wrote it.
+// Says which code to watch, as the user wrote it. It is parsed on the caller's thread and only read
+// afterwards, by the writing thread too.
 struct Probe {
   std::string text;
   ProbeKind kind = ProbeKind::uprobe;
   bool on_return = false;  // kretprobe or uretprobe.
-  std::string object;      // Empty: the target and the libraries that it links.
+  std::string object;      // If empty, the target and the libraries that it links are searched.
   std::string group;       // A tracepoint's group, or a USDT provider.
   std::string name;        // A name, glob or regex; with `line`, a source file.
   bool is_regex = false;
@@ -51,7 +52,7 @@ struct Field {
     Span span;
   };
 
-  std::string key;  // As typed, less the format.
+  std::string key;  // The field as the user typed it, without the format.
   std::string root;
   Span root_span;
   std::vector<Step> steps;
@@ -65,10 +66,11 @@ struct Integer {
   bool negative = false;
 };
 
-// A lone name may turn out to be an enumerator or an errno, which only its types can tell.
+// One side of a comparison. A lone name is parsed as a Field, but may turn out to be an enumerator
+// or an errno; that can be told only once the site's types are known.
 struct Operand {
   std::variant<Field, Integer, double, std::string> value;
-  bool negated = false;  // As in "-ENOENT".
+  bool negated = false;  // A minus sign precedes the name, as in "-ENOENT".
   Span span;
 };
 
@@ -92,7 +94,7 @@ struct Condition {
   std::vector<Condition> parts;
 };
 
-// PROBE { FIELD, ... } if CONDITION
+// One argument of `unspool trace`: PROBE { FIELD, ... } if CONDITION
 struct Request {
   std::string text;
   Probe probe;
@@ -103,11 +105,11 @@ struct Request {
 // Whether `text` begins with a probe's kind, as other events' names do not.
 bool looks_like_probe(std::string_view text);
 
-// Each throws an Error that points at the mistake.
+// Both parsers throw an Error that points at the mistake.
 Probe parse_probe(std::string_view text);
 Request parse_request(std::string_view text);
 
-// `message`, then `text` with carets under `span`.
+// Makes a usage error that shows `message`, and then `text` with carets under `span`.
 Error mistake_at(std::string_view text, Span span, std::string_view message);
 
 }  // namespace unspool::probes

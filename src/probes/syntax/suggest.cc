@@ -11,7 +11,7 @@ namespace {
 
 constexpr size_t kMostSuggestions = 5;
 
-// Insertions, deletions, replacements and swaps of neighbours.
+// Counts the insertions, deletions, replacements and swaps of neighbours that turn `a` into `b`.
 size_t edit_distance(std::string_view a, std::string_view b) {
   std::vector<size_t> older(b.size() + 1);
   std::vector<size_t> old(b.size() + 1);
@@ -45,7 +45,8 @@ void Suggestions::consider(std::string_view name) {
   const std::string lower = lowered(name);
   size_t distance = gap <= allowed ? edit_distance(wanted_, lower) : gap;
   if (distance > allowed) {
-    // A name without its namespace or prefix: after every misspelling, shortest first.
+    // The user may have left out a namespace or prefix. Names that contain the wanted text rank
+    // after every misspelling, shortest first.
     if (wanted_.size() < 3 || lower.find(wanted_) == std::string::npos) return;
     distance = allowed + gap;
   }

@@ -8,14 +8,15 @@
 
 namespace unspool::probes {
 
-// Collects the few names that are nearest to one that was not found.
+// Collects the few names that are nearest to a name that was not found, for an error message. It is
+// used on the caller's thread.
 class Suggestions {
  public:
   explicit Suggestions(std::string_view wanted);
 
   void consider(std::string_view name);
 
-  // "did you mean a, b or c?", or `otherwise` if nothing was near.
+  // Returns "did you mean a, b or c?", or `otherwise` if no name was near.
   std::string text_or(std::string_view otherwise) const;
 
  private:
