@@ -22,7 +22,8 @@ uint64_t aligned(uint64_t offset, uint64_t alignment) {
   return (offset + alignment - 1) / alignment * alignment;
 }
 
-// A part of a value that has no parts.
+// One indivisible part of a value, found by flattening its records and arrays. Leaves live only
+// within assign_places.
 struct Leaf {
   const Type* type = nullptr;
   uint64_t offset = 0;
@@ -33,7 +34,7 @@ struct Leaf {
   bool is_floating() const { return type->kind == Type::Kind::floating || type->is_vector; }
 };
 
-// False if there are too many, or one is of unknown type.
+// Appends the leaves of `type`. Returns false if there are too many, or if one is of unknown type.
 bool add_leaves(const Type& type, Leaf at, std::vector<Leaf>& leaves, size_t& visits) {
   if (++visits > kMaxLeaves || type.kind == Type::Kind::opaque) return false;
   if (type.kind == Type::Kind::record) {
@@ -63,11 +64,11 @@ std::optional<std::vector<Leaf>> leaves_of(const Type& type) {
   return add_leaves(type, {}, leaves, visits) ? std::optional(leaves) : std::nullopt;
 }
 
-// What a convention passes values in.
+// The registers and stack space in which a convention passes values.
 struct Resources {
   std::span<const uint8_t> registers;
-  size_t floats = 0;        // How many floating-point registers.
-  uint64_t first_slot = 0;  // From the stack pointer.
+  size_t floats = 0;        // The number of floating-point registers.
+  uint64_t first_slot = 0;  // The offset of the first stack argument from the stack pointer.
 };
 
 Resources argument_resources(Convention convention, Architecture architecture) {
@@ -78,7 +79,8 @@ Resources argument_resources(Convention convention, Architecture architecture) {
   return x86 ? Resources{kX86Arguments, 8, 8} : Resources{std::span(kArm64).first(8), 8, 0};
 }
 
-// Hands out registers and stack slots, in the order of the parameters.
+// Hands out registers and stack space to parameters, in order, as a calling convention does. It
+// lives for one signature, on the caller's thread.
 class Assigner {
  public:
   Assigner(Architecture architecture, const Resources& resources, uint64_t stack = 0)
@@ -90,7 +92,8 @@ class Assigner {
 
   uint64_t stack() const { return stack_; }
 
-  // Each gives nothing if the place is unknown, and with it those of all later parameters.
+  // c(), rust() and go() each return the place of the next parameter. They return none if that
+  // place is unknown, in which case the places of all later parameters are unknown too.
   std::optional<Place> c(const Type& type) {
     if (type.kind == Type::Kind::opaque || !type.is_passed_by_address) return std::nullopt;
     if (*type.is_passed_by_address) return by_address();
@@ -178,7 +181,8 @@ class Assigner {
     return place;
   }
 
-  // How many floating-point registers the value takes, if it is made of one such type only.
+  // Returns how many floating-point registers the value takes if it consists of one floating-point
+  // type only (AAPCS64's homogeneous aggregate), and otherwise 0.
   static size_t homogeneous_floats(const Type& type) {
     const auto leaves = leaves_of(type);
     if (!leaves || leaves->empty()) return 0;
@@ -247,7 +251,8 @@ void assign_go(Signature& signature, const Resources& resources, Architecture ar
   }
 }
 
-// Places the result, and says whether the caller passes its address as a hidden first argument.
+// Gives the result its place. Returns whether the caller passes the result's address as a hidden
+// first argument, or none if that is unknown.
 std::optional<bool> assign_result(Variable& result, Convention convention,
                                   Architecture architecture) {
   const Type& type = *result.type;
@@ -258,7 +263,7 @@ std::optional<bool> assign_result(Variable& result, Convention convention,
   const auto place = rust ? assigner.rust(type) : assigner.c(type);
   const bool in_memory = place ? place->address().has_value() : rust && type.size > 32;
   if (place && !in_memory) result.place = *place;
-  // arm64 passes the address in x8, and does not give it back.
+  // arm64 passes the result's address in x8, which is no argument register, and does not return it.
   if (!x86) return false;
   if (!place && !in_memory) return rust && type.size <= 8 ? std::optional(false) : std::nullopt;
   const auto leaves = leaves_of(type);

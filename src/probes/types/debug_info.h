@@ -5,7 +5,8 @@
 
 namespace unspool::probes {
 
-// An object's DWARF, and what has been learnt from it.
+// Owns an object's DWARF, and the indexes of functions and types that are built from it on demand.
+// It is used on the caller's thread.
 class DebugInfo {
  public:
   DebugInfo(const elf::File& file, elf::DebugFiles& debug_files)

@@ -60,7 +60,8 @@ void convert_enumeration(const btf* data, const btf_type* raw, Type& type) {
   }
 }
 
-// C's own integer types, which BTF spells as the compiler pleased.
+// Recognises C's built-in integer types and void. They can't be looked up by name, because BTF
+// spells them as the compiler chose to.
 const Type* basic_type(std::span<const std::string> words) {
   uint64_t size = 4;
   bool is_signed = true;
@@ -169,7 +170,7 @@ std::optional<Signature> KernelTypes::function(const std::string& module, const 
 
 std::optional<Signature> KernelTypes::raw_tracepoint(const std::string& module,
                                                      const std::string& name) {
-  // Only the functions have the parameters' names.
+  // The tracepoint's helper functions are tried first, since its typedef lacks parameter names.
   auto signature = function(module, "__probestub_" + name);
   if (!signature) signature = function(module, "__traceiter_" + name);
   Unit& owner = unit(module);
@@ -181,7 +182,8 @@ std::optional<Signature> KernelTypes::raw_tracepoint(const std::string& module,
       signature->parameters[i].name = fmt::format("arg{}", i - 1);
   }
   if (!signature || signature->parameters.empty()) return std::nullopt;
-  signature->parameters.erase(signature->parameters.begin());  // The handler's own data.
+  // The first parameter is the handler's private data, not an argument of the tracepoint.
+  signature->parameters.erase(signature->parameters.begin());
   signature->result.reset();
   return signature;
 }

@@ -16,15 +16,16 @@ struct btf;
 
 namespace unspool::probes {
 
-// The types and prototypes of the running kernel and its modules, from BTF. Nothing is read until
-// it is needed; a kernel without BTF simply has none. Prototypes come without places.
+// Reads the types and prototypes of the running kernel and its modules from BTF, on the caller's
+// thread. Nothing is read until it is needed, and a kernel without BTF simply has no types. The
+// parameters of a prototype come without places.
 class KernelTypes {
  public:
   KernelTypes() = default;
   KernelTypes(const KernelTypes&) = delete;
   KernelTypes& operator=(const KernelTypes&) = delete;
 
-  // None also if several functions have the name.
+  // Returns none if BTF has no function of this name, or has several.
   std::optional<Signature> function(const std::string& module, const std::string& name);
   std::optional<Signature> raw_tracepoint(const std::string& module, const std::string& name);
 
@@ -36,7 +37,7 @@ class KernelTypes {
  private:
   struct Unit {
     std::shared_ptr<btf> data;
-    // By kind and name. Zero stands for a function name that is ambiguous.
+    // Type IDs by kind and name. Zero stands for a function name that is ambiguous.
     absl::flat_hash_map<std::pair<unsigned, std::string_view>, uint32_t> ids;
     absl::flat_hash_map<uint32_t, const Type*> types;
   };

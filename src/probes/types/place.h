@@ -24,8 +24,9 @@ struct StepOperands {
 };
 Code step(plan_operation operation, StepOperands operands = {});
 
-// Where a value lies at the moment a probe fires. Bytes that no piece covers are out of reach:
-// optimised away, or in a floating-point register, which BPF can't read.
+// Says where a value lives at the moment a probe fires, as plan code that reaches each piece of it.
+// Bytes that no piece covers are out of reach: optimised away, or in a floating-point register,
+// which BPF can't read. Places are worked out on the caller's thread.
 struct Place {
   static constexpr uint64_t kUnbounded = uint64_t{1} << 62;
 
@@ -40,11 +41,12 @@ struct Place {
   static Place computed(Code value);
   static Place in_memory(Code address, uint64_t offset = 0);
 
-  // The `size` bytes from `offset` on, as a place of their own.
+  // Returns the `size` bytes from `offset` on as a place of their own.
   Place part(uint64_t offset, uint64_t size) const;
-  // Code that gives the place's address, if all of it is in one stretch of memory.
+  // Returns code that computes the place's address, if the place is one stretch of memory.
   std::optional<Code> address() const;
-  // Code that leaves the first `size` bytes, at most 8, in the low bytes of the value.
+  // Returns code that loads the first `size` bytes, at most 8, into the low bytes of the plan's
+  // accumulator.
   std::optional<Code> load(uint64_t size, plan_memory memory) const;
 
   std::vector<Piece> pieces;
@@ -54,19 +56,19 @@ struct Variable {
   std::string name;
   const Type* type = nullptr;
   Place place;
-  // For a pointer to bytes whose number is another variable.
+  // If the variable points to bytes that another variable counts, this code loads that count.
   std::optional<Code> length;
 };
 
-// What can be read at one site.
+// Lists the variables that can be read at one site. It is made and used on the caller's thread.
 struct Signature {
   std::vector<Variable> parameters;
   std::vector<Variable> locals;
-  std::optional<Variable> result;  // As the function returns.
-  bool is_typed = true;            // Otherwise the parameters are merely the argument registers.
+  std::optional<Variable> result;  // Its place is valid as the function returns.
+  bool is_typed = true;            // If false, the parameters are merely the argument registers.
   bool is_go = false;
 
-  // "long submit(struct order *order, long quantity)"
+  // Formats a declaration, such as "long submit(struct order *order, long quantity)".
   std::string text(const std::string& name) const;
 };
 

@@ -10,7 +10,8 @@ namespace unspool::probes {
 using unwind::Architecture;
 using unwind::kHostArchitecture;
 
-// The order of x86-64's pt_regs. On arm64 it is that of the registers' numbers.
+// Indexes into x86-64's pt_regs. arm64 needs no such list, as its pt_regs is in order of register
+// number.
 enum X86Register : uint8_t {
   kR15,
   kR14,
@@ -31,9 +32,11 @@ enum X86Register : uint8_t {
   kSp = 19
 };
 
-// Where the kernel's pt_regs keeps a register, by its DWARF number. None for those that it lacks.
+// Returns a register's index in the kernel's pt_regs, given its DWARF number, or none if pt_regs
+// lacks the register.
 std::optional<unsigned> register_index(Architecture architecture, uint64_t dwarf_number);
-// The same by any of its assembler names, such as "rdi", "edi" or "w3".
+// Returns a register's index in pt_regs, given any of its assembler names, such as "rdi", "edi" or
+// "w3".
 std::optional<unsigned> register_index(Architecture architecture, std::string_view name);
 unsigned stack_pointer_index(Architecture architecture);
 unsigned program_counter_index(Architecture architecture);

@@ -19,7 +19,8 @@ uint64_t number_after(std::string_view text, std::string_view label) {
   return number;
 }
 
-// "field:char comm[16];\toffset:8;\tsize:16;\tsigned:0;", from after "field:".
+// Parses what follows "field:" in a line such as
+// "field:char comm[16];\toffset:8;\tsize:16;\tsigned:0;".
 Field parse_field(std::string_view line) {
   Field field{.offset = number_after(line, "offset:"),
               .size = number_after(line, "size:"),
@@ -55,8 +56,9 @@ const Type* type_of(const Field& field, KernelTypes& types) {
   return types.array_of(integer_type(1, false), field.size);
 }
 
-// A system call's `char *` is a buffer to be filled, and its `const char *` a string, unless a
-// length follows.
+// Marks the parameters of a system call that are not C strings. A `const char *` that a length
+// follows is read to that length. A `char *` whose name or following length suggests a buffer to be
+// filled is shown as a pointer.
 void mark_buffers(std::vector<Variable>& parameters, KernelTypes& types) {
   for (size_t i = 0; i < parameters.size(); ++i) {
     Variable& parameter = parameters[i];

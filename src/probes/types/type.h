@@ -11,7 +11,9 @@
 namespace unspool::probes {
 
 // A type from BTF, DWARF or a tracepoint's format, with typedefs and qualifiers resolved. It lives
-// as long as the source that gave it. No type holds itself by value, however damaged the source.
+// as long as the KernelTypes or dwarf::Types that made it. No type contains itself by value,
+// however damaged the input. Types are made on the caller's thread, and the writing thread reads
+// them to format values. Only the caller's thread may call `pointee`, which can make new types.
 struct Type {
   enum class Kind : uint8_t {
     opaque,  // void, a function, or a type that is declared and never defined.
@@ -45,13 +47,14 @@ struct Type {
   uint64_t size = 0;
   uint64_t alignment = 1;
   bool is_signed = false;
-  bool is_reference = false;  // A pointer that stands for what it points to.
+  bool is_reference = false;  // A pointer that is shown as the value that it points to.
   bool is_vector = false;     // An array that is passed in a vector register.
   bool is_complex = false;    // An array of a real and an imaginary part.
-  // Whether C++ passes it by address since it can't simply be copied. None if we can't tell.
+  // Whether C++ passes a value by address because it is not trivial to copy. None if we can't tell.
   std::optional<bool> is_passed_by_address = false;
 
-  // What a pointer points to. Resolved on demand: pointers lead to most of a program's types.
+  // Returns the type that a pointer points to. It is resolved on demand, because pointers lead to
+  // most of a program's types.
   std::function<const Type*()> pointee;
   const Type* element = nullptr;
   uint64_t count = 0;  // Zero for an array of unknown length.
@@ -72,16 +75,17 @@ const Type* integer_type(uint64_t size, bool is_signed);
 const Type* float_type(uint64_t size);
 const Type* character_type();
 const Type* void_pointer_type();
-// Characters up to a NUL, however many.
+// Returns the type of a NUL-terminated array of characters of unknown length.
 const Type* text_type();
-// A register of which nothing is known.
+// Returns the type given to a register when nothing is known about its contents.
 const Type* untyped_word();
 
-// Looks into anonymous members and base classes too; the offset counts from `record`.
+// Finds a member by name, in anonymous members and base classes too. The offset in the result
+// counts from the start of `record`.
 std::optional<Type::Member> find_member(const Type& record, std::string_view name);
 std::vector<std::string> member_names(const Type& record);
 
-// "const char *" and "name" give "const char *name".
+// Joins a type and a name: "const char *" and "name" give "const char *name".
 std::string declaration(std::string_view type_name, std::string_view name);
 
 }  // namespace unspool::probes

@@ -7,7 +7,7 @@ std::string_view without_template_arguments(std::string_view name) {
   return name.substr(0, name.find('<'));
 }
 
-// Whether its one parameter beside `this` is a reference to the class.
+// Whether the constructor's only parameter besides `this` is a reference to the class `owner`.
 bool copies_or_moves(const Die& constructor, const Die& owner) {
   std::vector<Die> parameters = constructor.children();
   std::erase_if(parameters, [](const Die& child) {

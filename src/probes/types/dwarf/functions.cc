@@ -17,7 +17,8 @@ struct Row {
   const char* file = nullptr;
 };
 
-// A unit's line table, in order of address.
+// Reads a unit's line table, in order of address. It is local to one lookup, on the caller's
+// thread.
 class Rows {
  public:
   explicit Rows(const Die& unit) {
@@ -52,7 +53,8 @@ bool path_ends_with(const Die& unit, const char* file, const std::string& wanted
   return path == wanted || path.ends_with("/" + wanted);
 }
 
-// The unit's files that `wanted` names, as libdw's own strings.
+// Returns the unit's source files whose paths end in `wanted`. The strings are libdw's own, so they
+// can be compared by pointer with Row::file.
 std::vector<const char*> files_called(const Die& unit, const std::string& wanted) {
   std::vector<const char*> found;
   Dwarf_Files* files = nullptr;
@@ -99,7 +101,7 @@ void Functions::add_ranges(const Die& source, const Die& die, std::vector<Range>
   Dwarf_Addr begin = 0;
   Dwarf_Addr end = 0;
   for (ptrdiff_t at = 0; (at = dwarf_ranges(source.raw(), at, &base, &begin, &end)) > 0;) {
-    // Linkers leave what they discard at address 0 or 1.
+    // Linkers give discarded code the address 0 or 1.
     if (begin > 1 && begin < end) ranges.push_back({ElfAddress(begin), ElfAddress(end), die});
   }
 }
@@ -163,7 +165,8 @@ ElfAddress Functions::end_of_prologue(const Die& function, ElfAddress entry) {
     if (row.address < entry) continue;
     if (!function.covers(row.address)) break;
     if (row.ends_prologue) return row.address;
-    if (row.is_statement && ++seen == 2) second = row.address;  // GCC marks it by a second row.
+    // GCC sets no prologue_end flag, and marks the end of the prologue with a second row instead.
+    if (row.is_statement && ++seen == 2) second = row.address;
   }
   return second.value_or(entry);
 }
@@ -214,7 +217,7 @@ std::vector<Instance> Functions::at_line(std::string_view file, uint32_t line,
           scopes.pop_back();
         const Instance instance{scopes.back(), *function, row.address};
         Instance& known = first.try_emplace(instance.die.key(), instance).first->second;
-        // A cold part lies before its function, but is not where the line begins.
+        // A cold part may lie before the function's entry, but is not where the line begins.
         const auto rank = [&](ElfAddress address) {
           return std::pair(address < function->entry(), address);
         };

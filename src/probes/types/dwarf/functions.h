@@ -17,33 +17,36 @@ struct Instance {
   ElfAddress address;
 };
 
-// Its linkage name, or else its name with its scopes.
+// Returns the function's linkage name, or else its name qualified by namespaces and classes.
 std::string symbol_of(const Die& function);
 
-// Finds code in an object's DWARF. A unit is indexed when it is first needed.
+// Finds functions, inlined copies and source lines in an object's DWARF, on the caller's thread. A
+// unit is indexed when it is first needed.
 class Functions {
  public:
   explicit Functions(const Reader& reader);
 
-  // The real function around `address`.
+  // Returns the function that contains `address`, never a copy that was inlined into it.
   std::optional<Die> at(ElfAddress address);
 
-  // A definition of the function with this display name, wherever the linker left its addresses.
+  // Finds a definition by display name rather than by address, which is ambiguous in folded code.
   std::optional<Die> defining(const std::string& name);
 
-  // The blocks and inlined copies around `address` in `function`, outermost first.
+  // Returns `function`, and then its blocks and inlined copies that contain `address`, outermost
+  // first.
   static std::vector<Die> scopes_at(const Die& function, ElfAddress address);
 
   // The first address past the code that stores the parameters in the frame.
   static ElfAddress end_of_prologue(const Die& function, ElfAddress entry);
 
-  // Each inlined copy of the functions that `wanted` accepts, at its first instruction. Only those
-  // whose own name begins with `stem` are offered.
+  // Returns each inlined copy of the functions that `wanted` accepts, at its first instruction.
+  // `wanted` is asked only about functions whose unqualified name begins with `stem`.
   std::vector<Instance> inlined_copies(std::string_view stem,
                                        absl::FunctionRef<bool(const Die&)> wanted) const;
 
-  // Where the code of a source line begins, once for each function or inlined copy that has it.
-  // `file` is the end of a path. Sets `next_line` to the nearest later line that has code.
+  // Returns where the code of a source line begins, once for each function or inlined copy that has
+  // the line. `file` is the end of a path. Sets `next_line` to the nearest later line that has
+  // code.
   std::vector<Instance> at_line(std::string_view file, uint32_t line,
                                 std::optional<uint32_t>& next_line);
 
@@ -54,7 +57,7 @@ class Functions {
     Die die;
   };
 
-  // Adds the ranges of `source` as those of `die`.
+  // Appends the address ranges of `source` to `ranges`, attributing them to `die`.
   static void add_ranges(const Die& source, const Die& die, std::vector<Range>& ranges);
   static const Range* find(const std::vector<Range>& sorted, ElfAddress address);
 

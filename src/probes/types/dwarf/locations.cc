@@ -42,7 +42,9 @@ std::optional<Code> word_in(const Dwarf_Block& block) {
   return constant(word);
 }
 
-// A plan has one accumulator, so an operator is followed only if one operand is a constant.
+// Translates a DWARF location expression into a Place. A plan has only one accumulator, so a binary
+// operator is translated only if its second operand is a constant. The object lives for one call of
+// locate, on the caller's thread.
 class Translator {
  public:
   Translator(Dwarf_Attribute attribute, const Position& position)
@@ -99,7 +101,8 @@ class Translator {
     return number ? from_register(*number) : operand(expression[0]);
   }
 
-  // What a register held on entry is known only there.
+  // Translates DW_OP_entry_value. What a register held on entry can be read only by a probe at the
+  // entry itself.
   std::optional<Code> entry_value(const Dwarf_Op& operation) const {
     Dwarf_Attribute outer = attribute_;
     Dwarf_Attribute inner;
@@ -123,7 +126,8 @@ class Translator {
       case DW_OP_entry_value:
       case DW_OP_GNU_entry_value: return entry_value(operation);
       case DW_OP_addr:
-        // Wherever the object is loaded, it is this far from the probe.
+        // The address is the same distance from the probed instruction wherever the object is
+        // loaded.
         return step(PLAN_REGISTER, {.a = program_counter_index(position_.architecture)}) +
                step(PLAN_ADD, {.number = operation.number - position_.address.value});
       case DW_OP_fbreg:
@@ -169,8 +173,8 @@ bool is_argument_register(Architecture architecture, uint64_t number) {
   return number == 1 || number == 2 || number == 4 || number == 5 || number == 8 || number == 9;
 }
 
-// One location for a whole function says where the prologue will put the value. It holds before
-// that only if it is where the caller left it.
+// A single location for a whole function says where the prologue will put the value. Before the
+// prologue has run, that location is right only if it is where the caller left the value.
 bool holds_before_prologue(Expression expression, const Position& position) {
   auto base = position.function.attribute(DW_AT_frame_base);
   const Expression frame = base ? expression_at(*base, position.address) : Expression();
@@ -201,7 +205,7 @@ Place locate(const Die& variable, const Position& position) {
   const Expression expression = expression_at(*attribute, position.address);
   Dwarf_Block block;
   const bool is_list = dwarf_formblock(&*attribute, &block) != 0;
-  // Clang's lists, too, may start with a place in the frame that has yet to be filled.
+  // Clang's location lists, too, may start with a place in the frame that has yet to be filled.
   const bool is_early =
       is_list ? position.stage == Position::Stage::entry : position.stage != Position::Stage::body;
   if (is_early && !holds_before_prologue(expression, position)) return {};

@@ -15,14 +15,15 @@ struct Position {
   Architecture architecture = kHostArchitecture;
   ElfAddress address;
   Stage stage = Stage::body;
-  Die function;                       // The real one, not one inlined into it.
-  std::optional<Code> frame_address;  // Gives the canonical frame address.
+  Die function;                       // The containing function, never a copy inlined into it.
+  std::optional<Code> frame_address;  // Computes the canonical frame address.
 };
 
-// Empty if DWARF has no place for the variable there, or one that a plan can't follow.
+// Returns the variable's place at `position`. The place is empty if DWARF gives none there, or
+// gives an expression that a plan can't compute.
 Place locate(const Die& variable, const Position& position);
 
-// `place` without the pieces of the variable that DWARF marks as absent there.
+// Returns `place` without the pieces of the variable that DWARF marks as absent at `position`.
 Place without_absent_pieces(const Place& place, const Die& variable, const Position& position);
 
 }  // namespace unspool::probes::dwarf

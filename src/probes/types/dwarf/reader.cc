@@ -15,7 +15,7 @@ constexpr std::array<std::string_view, 12> kSections{
     ".debug_line_str", ".debug_loc",  ".debug_loclists",    ".debug_ranges",
     ".debug_rnglists", ".debug_str",  ".debug_str_offsets", ".debug_types"};
 
-// An ELF file with nothing but the sections above.
+// Builds an ELF image in memory that holds only the file's kSections, decompressed.
 Bytes image_of(const elf::File& file) {
   Bytes image(sizeof(Elf64_Ehdr));
   std::vector<Elf64_Shdr> headers(1);
@@ -27,7 +27,7 @@ Bytes image_of(const elf::File& file) {
                        .sh_size = content.size(),
                        .sh_addralign = 1});
     image.insert(image.end(), content.begin(), content.end());
-    // A string that lacks its end stops here.
+    // At least one zero byte follows each section, so that an unterminated string ends there.
     image.resize((image.size() + 8) / 8 * 8);
   };
   for (const std::string_view name : kSections) {

@@ -9,17 +9,19 @@
 
 namespace unspool::probes::dwarf {
 
-// Gives libdw a file's debug sections. It gets a copy in memory, so that a file that shrinks does
-// no harm, any compression works, and it follows no path that the file names.
+// Opens a file's debug sections with libdw and lists their units, on the caller's thread. libdw
+// gets a copy in memory, so that a file that shrinks does no harm, any compression works, and libdw
+// follows no path that the file names.
 class Reader {
  public:
   // A damaged file has no units.
   Reader(const elf::File& file, elf::DebugFiles& debug_files);
 
   const std::vector<Die>& units() const { return units_; }
-  // Where a unit's ranges are: for a split unit, libdw 0.188 looks in the wrong file.
+  // Returns the entry that holds a unit's address ranges: the skeleton of a split unit, or else the
+  // unit itself. Asked about a split unit, libdw 0.188 looks in the wrong file.
   Die skeleton_of(const Die& unit) const;
-  // Those of the dwz file, which hold only types and declarations.
+  // Returns the units of the dwz supplementary file, which hold only types and declarations.
   const std::vector<Die>& shared_units() const { return shared_units_; }
 
  private:

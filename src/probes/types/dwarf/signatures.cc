@@ -18,11 +18,12 @@ std::vector<Die> own_parameters(const Die& function) {
   return parameters;
 }
 
-// In the order of the declaration. An instance may list its own in any order, or leave some out.
+// Returns the parameters in the order of the declaration. That order comes from the abstract
+// origin, since an instance may list its parameters in any order, or leave some out.
 std::vector<Die> parameters_of(const Die& instance) {
   std::vector<Die> own = own_parameters(instance);
   const Die origin = instance.origin();
-  // Go lists them in order, and leaves the unnamed ones out of the origin.
+  // Go lists a function's own parameters in order, and leaves the unnamed ones out of the origin.
   if (origin.key() == instance.key() ||
       (is_go(instance.unit()) && instance.tag() == DW_TAG_subprogram))
     return own;
@@ -33,7 +34,7 @@ std::vector<Die> parameters_of(const Die& instance) {
     if (found != own.end()) {
       parameters.push_back(*found);
     } else if (declared.name() != "__in_chrg" && declared.name() != "__vtt_parm") {
-      // Those two belong to only some of the functions that GCC makes of a constructor.
+      // GCC makes several functions of a constructor, and only some take those hidden parameters.
       parameters.push_back(declared);
     }
   }
@@ -65,8 +66,8 @@ const Type* tuple_of(const std::vector<Die>& results, Types& types) {
   return types.keep(std::move(tuple));
 }
 
-// Where a generic function takes its dictionary, which DWARF may not list: first, or after the
-// receiver. A closure within one takes none.
+// Returns the position of a generic Go function's dictionary parameter, which DWARF may not list.
+// The dictionary comes first, or after the receiver. A closure in a generic function takes none.
 std::optional<size_t> dictionary_position(std::string_view name) {
   const size_t end = name.rfind(']');
   if (name.find("[go.shape") == std::string_view::npos || end == std::string_view::npos)
@@ -81,7 +82,7 @@ Signature go_signature(const Position& position, Convention convention, Types& t
   Signature signature{.is_go = true};
   std::vector<Die> results;
   for (const Die& parameter : parameters_of(position.function)) {
-    // Some versions list a result twice.
+    // Some versions of Go list a result twice.
     if (!is_go_result(parameter)) {
       if (parameter.name() != ".dict")
         signature.parameters.push_back(variable_of(parameter, signature.parameters.size(), types));
@@ -123,7 +124,8 @@ Signature entry_signature(const Position& position, std::optional<Convention> co
     signature.parameters.push_back(variable_of(parameter, signature.parameters.size(), types));
   }
   if (function.reference(DW_AT_type)) signature.result = {"ret", types.type_of(function)};
-  // LLVM changes a function's parameters without renaming it, and says so here.
+  // LLVM may change a function's parameters without renaming it, and then says so in
+  // DW_AT_calling_convention.
   if (convention &&
       function.number(DW_AT_calling_convention).value_or(DW_CC_normal) == DW_CC_normal) {
     assign_places(signature, is_rust(unit) ? Convention::rust : Convention::c,

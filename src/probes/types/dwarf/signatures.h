@@ -6,12 +6,12 @@
 
 namespace unspool::probes::dwarf {
 
-// A function's parameters at its entry, and its result. `convention` is none for a clone, whose
-// parameters are wherever the compiler saw fit.
+// Returns a function's parameters at its entry, and its result. `convention` is none for a
+// compiler's clone, whose parameters are wherever the compiler saw fit.
 Signature entry_signature(const Position& position, std::optional<Convention> convention,
                           Types& types);
 
-// The variables of `instance`, a function or an inlined copy, part of the way through it.
+// Returns the variables of `instance`, a function or an inlined copy, at a position inside it.
 Signature inner_signature(const Die& instance, const Position& position, Types& types);
 
 }  // namespace unspool::probes::dwarf

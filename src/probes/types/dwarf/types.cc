@@ -72,7 +72,7 @@ std::optional<uint64_t> member_bit_offset(const Die& member, const Type& type) {
     size_t count = 0;
     if (dwarf_getlocation(&*location, &operations, &count) != 0 || count != 1 ||
         operations[0].atom != DW_OP_plus_uconst) {
-      return std::nullopt;  // A virtual base, whose place only the running program knows.
+      return std::nullopt;  // This is a virtual base, whose offset is known only at run time.
     }
     offset = operations[0].number * 8;
   }
@@ -109,7 +109,7 @@ const Type* Types::type_of(const Die& owner) {
 
 const Type* Types::get(const Die& die) {
   if (depth_ > kMaxDepth) return void_type();
-  // Until it is done it is void, so a type that claims to hold itself holds nothing.
+  // The type counts as void until it is converted, so damaged DWARF can't make it contain itself.
   const auto [known, added] = converted_.try_emplace(die.key(), void_type());
   if (!added) return known->second;
   ++depth_;
@@ -159,7 +159,7 @@ Type Types::convert(const Die& die) {
       if (die.name() == "decltype(nullptr)") type = *void_pointer_type();
       break;
     case DW_TAG_subroutine_type:
-      if (is_go(die.unit())) type = *void_pointer_type();  // A closure.
+      if (is_go(die.unit())) type = *void_pointer_type();  // A Go func is a pointer to a closure.
       break;
     case DW_TAG_array_type: return array(die);
     case DW_TAG_enumeration_type: type = enumeration(die); break;
@@ -220,7 +220,7 @@ Type Types::record(const Die& die) {
   bool is_packed = false;
   for (const Die& child : die.children()) {
     const int tag = child.tag();
-    // A Rust enum: which members it has depends on its value.
+    // This is a Rust enum. Its members depend on its value, so it is left opaque.
     if (tag == DW_TAG_variant_part) return {.size = type.size};
     if ((tag != DW_TAG_member && tag != DW_TAG_inheritance) || child.has_own(DW_AT_declaration))
       continue;
@@ -260,7 +260,7 @@ void Types::recognise_sequence(const Die& die, Type& type) {
   size_t visits = 0;
   auto pointer = first_pointer(type, visits);
   for (const Die& child : die.children()) {
-    // A vector's pointer has lost its type.
+    // The pointer in a Rust Vec is untyped, so the element type comes from the parameter T.
     if (!is_vector || !pointer || child.tag() != DW_TAG_template_type_parameter ||
         child.name() != "T")
       continue;
@@ -277,7 +277,8 @@ void Types::recognise_sequence(const Die& die, Type& type) {
 
 Type Types::declared_record(const Die& die) {
   const std::string name = die.qualified_name();
-  // Clang leaves this one to libstdc++'s own debug info, which is seldom installed.
+  // Clang leaves the definition of std::string to libstdc++'s debug info, which is seldom
+  // installed, so its layout is given here.
   if (name.starts_with(
           "std::__cxx11::basic_string<char, std::char_traits<char>, std::allocator<char>")) {
     return {.kind = Type::Kind::record,

@@ -11,14 +11,15 @@
 
 namespace unspool::probes::dwarf {
 
-// Turns the type entries of one object into Types, each once.
+// Converts the DWARF type entries of one object into Types, each once, and owns the results. It is
+// called on the caller's thread.
 class Types {
  public:
   explicit Types(const Reader& reader) : reader_(reader) {}
   Types(const Types&) = delete;
   Types& operator=(const Types&) = delete;
 
-  // The type that `owner` has; void if it has none.
+  // Returns the type of `owner`, such as a variable or member, or void if it has none.
   const Type* type_of(const Die& owner);
   const Type* keep(Type type) { return &types_.emplace_back(std::move(type)); }
 
@@ -36,7 +37,7 @@ class Types {
   std::deque<Type> types_;
   absl::flat_hash_map<const void*, const Type*> converted_;
   int depth_ = 0;
-  // By qualified name. None if units disagree about it.
+  // Definitions of records, by qualified name. An entry is none if units disagree about the size.
   absl::flat_hash_map<std::string, std::optional<Die>> definitions_;
   bool indexed_ = false;
 };
