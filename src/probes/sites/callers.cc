@@ -7,7 +7,8 @@ namespace {
 
 constexpr size_t kMostLandings = 1024;
 
-// The names by which other objects can call it. An IFUNC's variant is called by the IFUNC's.
+// Returns the names by which other objects can call the site's function. A variant of an IFUNC is
+// called by the IFUNC's name, which is `site.name`.
 std::set<std::string> names_of(const Site& site) {
   std::set<std::string> names{site.name};
   for (const elf::Symbol& alias : site.object->symbols_at(site.function)) {
@@ -25,7 +26,8 @@ References& Callers::references_in(Object& object) {
 bool Callers::is_reached_only_from(CodePlace place, const std::set<CodePlace>& functions) {
   Object& object = *place.object;
   const auto extent = object.extent_at(place.address);
-  // Go's method tables hold offsets, which can't be told from other numbers.
+  // Go's method tables hold offsets, which can't be told from other numbers, so any Go function may
+  // have callers that we can't see.
   if (!extent || object.go_function_at(place.address)) return false;
   const auto is_own = [&](const Instruction& instruction) {
     const auto user = object.extent_at(instruction.address);

@@ -10,16 +10,18 @@
 
 namespace unspool::probes {
 
-// Finds who calls a function, so that a probe can be put where no other call passes.
+// Finds the callers of a function, so that a probe can be put where no other call passes. It is
+// used on the caller's thread, by Finder.
 class Callers {
  public:
   explicit Callers(Objects& objects) : objects_(objects) {}
 
-  // Whether nothing leads to the code at `place` but the functions that start at `functions`.
+  // Whether the code at `place` can be reached only from the functions that start at `functions`.
   bool is_reached_only_from(CodePlace place, const std::set<CodePlace>& functions);
 
-  // The instructions that direct calls of the site's function return to, in its own object and the
-  // target's others. One that can be reached in any other way is left out.
+  // Returns the instructions that direct calls of the site's function return to, in the site's
+  // object and the target's other objects. An instruction that can also be reached in any other way
+  // is left out.
   std::vector<CodePlace> landings(const Site& site);
 
  private:

@@ -12,8 +12,9 @@ namespace unspool::probes {
 
 class KernelSites;
 
-// Finds where probes fire, in the kernel or in the target's files. It attaches nothing. Sites,
-// signatures and plans refer to it, and must not outlive it.
+// Finds the sites of probes, in the kernel or in the target's files, and attaches nothing. It is
+// used on the caller's thread. Sites, signatures and plans refer to the Finder, and must not
+// outlive it.
 class Finder {
  public:
   enum class Inlined : uint8_t { included, left_out };
@@ -21,12 +22,13 @@ class Finder {
   Finder(SearchArea search_area, elf::DebugFiles& debug_files, Log& log);
   ~Finder();
 
-  // At least one site, or else throws Error, with near names. Says what it had to leave out.
+  // Returns at least one site, or else throws Error, which suggests similar names if nothing
+  // matched. Warns of matches that can't be probed.
   std::vector<Site> find(const Probe& probe, Inlined inlined = Inlined::included);
 
-  // For a user site that is an entry. A probe on a return slows every call that ends there, so a
-  // tail call is followed only to code that has no other caller, or to the functions in `timed`,
-  // whose returns are probed anyway.
+  // Finds where calls end, for a user site that is a function's entry. A probe on a return slows
+  // every call that ends there, so a tail call is followed only to code that has no other caller,
+  // or to the functions in `timed`, whose returns are probed anyway.
   Returns returns(const Site& site, const std::set<CodePlace>& timed);
 
  private:

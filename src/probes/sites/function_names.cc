@@ -12,7 +12,8 @@ std::string without_spaces(std::string text) {
   return text;
 }
 
-// C++'s and Rust's <...> and Go's [...], but not the <T as Trait> that a Rust name may begin with.
+// Removes C++'s and Rust's <...> and Go's [...] from a name, but keeps the <T as Trait> that a Rust
+// name may begin with.
 std::string without_type_arguments(std::string_view name) {
   std::string result;
   int depth = 0;
@@ -42,7 +43,8 @@ FunctionMatcher::FunctionMatcher(const Probe& probe)
   const std::string bare =
       without_type_arguments(has_parameters_ ? name.substr(0, name.rfind('(')) : name);
   stem_ = bare.substr(bare.rfind(':') + 1);
-  // Mangling spells the rest differently: destructors, closures, std::string's constructor.
+  // The stem is looked for in mangled symbols, so it is dropped for names that mangling spells
+  // differently: destructors, closures, std::string's constructor.
   if (stem_.find_first_of("~{<> ") != std::string::npos || name.starts_with("std::")) stem_.clear();
 }
 
@@ -50,7 +52,7 @@ FunctionMatcher::Fit FunctionMatcher::fit(std::string_view symbol) const {
   if (symbol == pattern_.text()) return Fit::full;
   const bool mangled = symbols::is_mangled(symbol);
   if (is_exact()) {
-    // Demangling every symbol of a large program takes seconds.
+    // Demangling every symbol of a large program takes seconds, so most are ruled out first.
     const bool may_differ =
         mangled || symbol.find('[') != std::string_view::npos || symbol.starts_with("caml");
     if (mangled ? symbol.find(stem_) == std::string_view::npos

@@ -9,7 +9,8 @@
 namespace unspool::probes {
 
 // Matches functions as a debugger does: by symbol, by demangled name with or without template
-// arguments and parameters, and, failing those, by the end of a qualified name.
+// arguments and parameters, and, failing those, by the end of a qualified name. It is used on the
+// caller's thread.
 class FunctionMatcher {
  public:
   enum class Fit : uint8_t { none, unqualified, full };
@@ -24,7 +25,7 @@ class FunctionMatcher {
 
  private:
   Pattern pattern_;
-  std::string wanted_;  // Without spaces.
+  std::string wanted_;  // The probe's name, without spaces.
   std::string stem_;
   bool has_parameters_ = false;
 };

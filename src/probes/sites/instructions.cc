@@ -22,6 +22,8 @@ uint64_t signed_field(uint32_t word, unsigned first, unsigned bits) {
                                (64 - bits));
 }
 
+// Decodes consecutive x86-64 instructions. Capstone gives only their lengths; the rest is read from
+// the bytes. It lives for one call of decode_instructions, on whichever thread makes that call.
 class X86Decoder {
  public:
   X86Decoder() {
@@ -71,7 +73,8 @@ class X86Decoder {
   }
 
  private:
-  // VEX and EVEX, of which Capstone 4 lacks many that glibc uses. All have the same form.
+  // Decodes a VEX or EVEX instruction. Capstone 4 lacks many that glibc uses, but all have the same
+  // form, so their length is easy to work out.
   static std::optional<Instruction> vector_instruction(uint8_t escape, ByteReader reader,
                                                        Instruction instruction) {
     const auto first = reader.read<uint8_t>();
@@ -89,7 +92,8 @@ class X86Decoder {
       reader.skip(1);
     if (!reader.ok() || map == 0 || map == 4 || map > 6) return std::nullopt;
     instruction.size = static_cast<uint8_t>(reader.position());
-    // Kernels refuse these, or mistake some for the branches that share their opcodes.
+    // Kernels refuse to probe vector instructions, or mistake some for the branches that share
+    // their opcodes.
     instruction.can_be_probed = false;
     instruction.keeps_registers =
         (map == 1 && among(opcode, {0x10, 0x28, 0x57, 0x6e, 0x6f, 0x74, 0x76, 0x77, 0xef})) ||
@@ -146,7 +150,9 @@ class X86Decoder {
   size_t since_add_ = 3;
 };
 
-// Every instruction is one word, so telling the few that matter apart takes no disassembler.
+// Decodes consecutive arm64 instructions. Every instruction is one word, so telling apart the few
+// that matter takes no disassembler. The decoder lives for one call of decode_instructions, on
+// whichever thread makes that call.
 class Arm64Decoder {
  public:
   std::optional<Instruction> decode(ByteSpan code, ElfAddress address) {
@@ -183,7 +189,7 @@ class Arm64Decoder {
       instruction.reference = ElfAddress(pages_[source] + ((word >> 10) & 0xfff));
     } else if ((word & 0xff000000) == 0x8b000000) {
       last_sum_ = destination;
-    } else if ((word & 0xfffff01f) != 0xd503201f) {  // Hints, such as bti and paciasp, are fine.
+    } else if ((word & 0xfffff01f) != 0xd503201f) {  // Hints (bti, paciasp) can be probed.
       const bool is_exclusive = (word & 0x3f800000) == 0x08000000;
       instruction.can_be_probed = !is_exclusive && (word & 0xff000000) != 0xd4000000;
     }

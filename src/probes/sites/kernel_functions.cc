@@ -32,7 +32,8 @@ constexpr std::array<std::string_view, 10> kLockWords{
     "spin_lock",        "spin_unlock",       "spin_trylock", "raw_read_", "raw_write_",
     "queued_read_lock", "queued_write_lock", "pv_queued_",   "pv_wait",   "pv_kick"};
 
-// Less any leading underscores.
+// Probes themselves run through functions with these prefixes. A symbol is compared without its
+// leading underscores.
 constexpr std::array<std::string_view, 24> kTracingPrefixes{
     "rcu_read_lock",   "rcu_read_unlock", "migrate_disable", "migrate_enable", "preempt_count_",
     "bpf_prog_enter",  "bpf_prog_exit",   "bpf_tramp_",      "bpf_ringbuf_",   "bpf_lru_",
@@ -63,7 +64,7 @@ std::vector<KernelFunction> parse_kernel_functions(std::string_view kallsyms) {
   std::vector<KernelFunction> functions;
   std::array<std::pair<RuntimeAddress, RuntimeAddress>, kSections.size()> bounds{};
   while (!kallsyms.empty()) {
-    // "ffffffffc0a01000 t name\t[module]"
+    // A line looks like "ffffffffc0a01000 t name\t[module]".
     const std::string_view line = kallsyms.substr(0, kallsyms.find('\n'));
     kallsyms.remove_prefix(std::min(line.size() + 1, kallsyms.size()));
     const size_t space = line.find(' ');

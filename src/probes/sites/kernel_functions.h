@@ -12,13 +12,14 @@ struct KernelFunction {
   std::string symbol;
   std::string module;
   RuntimeAddress address;   // Zero if the kernel hides it.
-  std::string_view danger;  // Why it must not be probed; empty if it may be.
+  std::string_view danger;  // Why the function must not be probed; empty if it may be.
 };
 
-// The functions in /proc/kallsyms that calls can begin at, in its order.
+// Returns the functions in the text of /proc/kallsyms, in the same order. Symbols at which no call
+// begins, such as cold parts, are left out.
 std::vector<KernelFunction> parse_kernel_functions(std::string_view kallsyms);
 
-// Why a function of this name must not be probed; empty if the name is no reason.
+// Returns why a function of this name must not be probed, or an empty string if the name is safe.
 std::string_view danger_by_name(std::string_view symbol);
 
 }  // namespace unspool::probes

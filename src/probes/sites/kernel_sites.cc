@@ -53,7 +53,8 @@ Matches KernelSites::find(const Probe& probe) {
 }
 
 Signature KernelSites::function_signature(const Site& site) {
-  // BTF goes by name, and describes the function before the compiler changed its parameters.
+  // BTF knows functions only by name, and describes the original. The compiler may have changed a
+  // clone's parameters, so their places are unknown.
   const bool is_clone = site.symbol != site.name;
   auto signature = site.is_ambiguous ? std::nullopt : types_.function(site.module, site.name);
   if (!signature) signature = untyped_signature(Convention::c, kHostArchitecture);
@@ -180,7 +181,7 @@ Signature KernelSites::system_call_signature(const std::string& name) {
         return found->system_call_signature(types_, kHostArchitecture);
     }
   } catch (const Error&) {
-    // Without tracefs the arguments are still there, by position.
+    // Without tracefs the arguments have no names or types, but can still be read by position.
   }
   Signature signature{
       .result = Variable{"ret", integer_type(8, true), integer_result(kHostArchitecture)},

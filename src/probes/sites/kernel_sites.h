@@ -10,10 +10,11 @@
 
 namespace unspool::probes {
 
-// Matches probes in the running kernel. Sites refer to this object.
+// Finds the sites of probes in the running kernel, on the caller's thread. The sites refer to this
+// object, and must not outlive it.
 class KernelSites {
  public:
-  // Throws Error, with near names, if nothing matches.
+  // Throws an Error that suggests similar names if nothing matches.
   Matches find(const Probe& probe);
 
  private:

@@ -40,7 +40,7 @@ std::string folder_of(const elf::File& file) {
   return real.parent_path();
 }
 
-// At most `most` bytes of a file; none if it can't be read.
+// Returns up to `most` bytes from the start of a file, or an empty string if it can't be read.
 std::string start_of(const std::string& path, size_t most) {
   std::string start(most, '\0');
   try {
@@ -52,7 +52,7 @@ std::string start_of(const std::string& path, size_t most) {
   }
 }
 
-// The words of a script's first line; none if it is not a script.
+// Returns the words after a script's "#!", or none if the file is not a script.
 std::vector<std::string> interpreter_words(const std::string& path) {
   const std::string start = start_of(path, 256);
   if (!start.starts_with("#!")) return {};
@@ -68,7 +68,7 @@ std::vector<std::string> shell_words(const std::string& text) {
 std::vector<std::pair<std::string, std::string>> parse_loader_cache(ByteSpan bytes) {
   constexpr std::string_view kMagic = "glibc-ld.so.cache1.1";
   constexpr size_t kHeaderSize = 48;
-  // Before glibc 2.32 an older format comes first.
+  // Before glibc 2.32, the file begins with a table in an older format, which is skipped.
   const size_t start = as_text(bytes).find(kMagic);
   if (start == std::string_view::npos) return {};
   bytes = bytes.subspan(start);
@@ -118,7 +118,8 @@ elf::FilePtr Loader::open(const std::string& path) const {
   }
 }
 
-// Empty if it is not there. A name with a slash is its own path.
+// Returns the path of the program `name`, or an empty string if it is not on the PATH. A name with
+// a slash is already a path.
 std::string Loader::find_on_path(const std::string& name) const {
   if (name.find('/') != std::string::npos) return name;
   for (const std::string& folder :
@@ -177,11 +178,12 @@ const std::vector<std::pair<std::string, std::string>>& Loader::cache() {
     return cache_.emplace(
         parse_loader_cache(as_bytes(read_file(descriptor_path(file.get()), 64 << 20))));
   } catch (const Error&) {
-    return cache_.emplace();  // musl has none.
+    return cache_.emplace();  // musl has no cache.
   }
 }
 
-// What is searched before the cache. A RUNPATH displaces every RPATH.
+// Returns the folders that the dynamic loader searches before its cache for a library that `user`
+// needs. If `user` has a RUNPATH, every RPATH is ignored.
 std::vector<std::string> Loader::own_folders(const elf::File* user,
                                              const elf::File* program) const {
   std::vector<std::string> folders;

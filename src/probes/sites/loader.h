@@ -14,23 +14,25 @@
 namespace unspool::probes {
 
 // Finds files as the kernel and the dynamic loader would for one program. Files that are missing,
-// or are not for this machine, are passed over.
+// or are built for another architecture, are passed over. It is used on the caller's thread.
 class Loader {
  public:
-  // A null `root` is our own.
+  // `root` is the program's root directory, or null if that is the same as ours.
   Loader(std::shared_ptr<const UniqueFd> root, Environment environment)
       : root_(std::move(root)), environment_(std::move(environment)) {}
 
-  // Null if it can't be used.
+  // Returns null unless `path` is a readable 64-bit ELF file for this architecture.
   elf::FilePtr open(const std::string& path) const;
-  // What running `command` would run: found on the PATH, and for a script its interpreter.
+  // Returns the file that running `command` would execute. The command is looked up on the PATH,
+  // and a script gives its interpreter.
   elf::FilePtr find_program(const std::string& command) const;
-  // `program` and every library that it starts with, in the order that symbols are looked up.
+  // Returns `program` and every library that it starts with, in the order of symbol lookup.
   std::vector<elf::FilePtr> with_libraries(const elf::FilePtr& program);
-  // The programs and libraries that a command line names, and those that its scripts name by path.
-  // A launcher such as `env`, `nice` or a shell is likely to run or preload one of them.
+  // Returns the programs and libraries that a command line names, and those that its scripts name
+  // by path. A launcher such as `env`, `nice` or a shell is likely to run or preload one of them.
   std::vector<elf::FilePtr> named_in(const std::vector<std::string>& command);
-  // The libraries that `program`, which may be null, could load by a name that `wanted` accepts.
+  // Returns the libraries that `program` could load by a name that `wanted` accepts. `program` may
+  // be null.
   std::vector<elf::FilePtr> find_libraries(const elf::FilePtr& program,
                                            absl::FunctionRef<bool(std::string_view)> wanted);
   // The name and path of each library in ld.so.cache.

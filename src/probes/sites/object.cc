@@ -126,7 +126,8 @@ std::optional<Object::Import> Object::import_at_stub(ElfAddress stub) {
   return Import{.name = std::string(found->target)};
 }
 
-// A slot anywhere but in the global offset table is a variable, which the program may change.
+// Maps each relocated entry of the global offset table to its target. A pointer anywhere else is a
+// variable, which the program may change, so it is left out.
 const std::map<ElfAddress, Object::Import>& Object::slots() {
   if (slots_) return *slots_;
   std::map<ElfAddress, Import>& slots = slots_.emplace();
@@ -190,7 +191,8 @@ const unwind::CallFrameInfo& Object::frames() {
 
 std::optional<elf::GoFunction> Object::go_function_at(ElfAddress address) {
   auto function = go_table() != nullptr ? go_table()->find(address) : std::nullopt;
-  if (function && go_table()->stack_runs(*function).empty()) return std::nullopt;  // It is C.
+  // A function without a table of stack sizes is C that was linked into the Go program.
+  if (function && go_table()->stack_runs(*function).empty()) return std::nullopt;
   return function;
 }
 

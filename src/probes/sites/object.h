@@ -18,13 +18,15 @@ namespace unspool::probes {
 
 class DebugInfo;
 
-// An executable or library that may be probed. Each part of it is read when first needed.
+// An executable or library that may be probed. Each part of the file is read when first needed,
+// without a lock, so an Object belongs to one thread. That is the caller's thread, except that the
+// std::async worker of AllocatorSearch makes Objects of its own.
 class Object {
  public:
   // What a jump through a stub or the global offset table leads to.
   struct Import {
-    std::string name;                   // Empty if it is this object's own.
-    std::optional<ElfAddress> address;  // Of the function, or of its resolver.
+    std::string name;                   // Empty if the function is in this object.
+    std::optional<ElfAddress> address;  // The address of the function, or of its IFUNC resolver.
     bool is_resolver = false;
   };
 
@@ -34,34 +36,37 @@ class Object {
   const elf::FilePtr& file() const { return file_; }
   Architecture architecture() const;
 
-  // From every symbol table, or Go's own; in order of address, with aliases and repeats.
+  // Returns the functions of every symbol table, or of Go's own table in a stripped file. They are
+  // in order of address, and include aliases and duplicates.
   const std::vector<elf::Symbol>& functions();
-  // Those of functions() that begin at `start`.
+  // Returns the symbols of functions() that begin at `start`.
   std::span<const elf::Symbol> symbols_at(ElfAddress start);
   const elf::Symbol* exported_function(std::string_view name);
-  // The functions that the linker folded into the one at `start`; none if it stands alone.
+  // Returns the functions that the linker folded together at `start`, or none if it folded nothing.
   std::vector<const elf::Symbol*> folded_at(ElfAddress start);
   // The symbol of the function around `address`; empty if it has none.
   std::string name_at(ElfAddress address);
 
   // The extent of the function around `address`, by its symbol or its unwind entry.
   std::optional<unwind::AddressRange> extent_at(ElfAddress address);
-  // Stops short of the range's end at bytes that are no instruction.
+  // Decodes the instructions in `range`, stopping early at bytes that can't be decoded.
   std::vector<Instruction> decode(unwind::AddressRange range) const;
   bool is_code(ElfAddress address) const;
 
   std::optional<Import> import_at_stub(ElfAddress stub);
   std::optional<Import> import_at_slot(ElfAddress slot);
-  // What this object's code calls, or calls through, to reach the function that it imports.
+  // Returns the PLT stubs and global offset table entries through which this object's code calls
+  // the imported `function`.
   std::vector<ElfAddress> stubs_and_slots_of(std::string_view function);
   // Every function that an IFUNC's resolver may choose. The resolver is read, never run.
   std::vector<ElfAddress> implementations(ElfAddress resolver);
 
   const unwind::CallFrameInfo& frames();
   std::optional<elf::GoFunction> go_function_at(ElfAddress address);
-  // Whether Go passes arguments, and keeps the goroutine, in registers: since 1.17 or 1.18.
+  // Whether this Go program passes arguments, and keeps the current goroutine, in registers. Go has
+  // done so since 1.17 on x86-64, and since 1.18 on arm64.
   bool go_uses_registers();
-  // Null without DWARF.
+  // Returns null if neither the file nor its debug file has DWARF.
   DebugInfo* debug_info();
 
  private:

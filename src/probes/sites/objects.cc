@@ -16,7 +16,8 @@
 namespace unspool::probes {
 namespace {
 
-// The image that is running, even if its file has been deleted or replaced.
+// Opens a file that a process has mapped through its `link` in /proc, which works even if the file
+// has been deleted or replaced. Falls back to `path` if the link can't be opened.
 elf::FilePtr open_running(const std::string& link, std::string path,
                           const std::shared_ptr<const UniqueFd>& root, const Loader& loader) {
   constexpr std::string_view kDeleted = " (deleted)";
@@ -49,7 +50,7 @@ void Objects::add(std::vector<Object*>& list, const std::vector<elf::FilePtr>& f
 }
 
 void Objects::add_process(pid_t pid) {
-  // Once the main thread has exited, only the others show the address space.
+  // Once the main thread has exited, only the other threads show the address space in /proc.
   std::string folder = fmt::format("/proc/{}", pid);
   std::error_code error;
   std::string maps = try_read_file(folder + "/maps").value_or("");
@@ -60,7 +61,7 @@ void Objects::add_process(pid_t pid) {
   }
   const auto root = std::make_shared<const UniqueFd>(
       open((folder + "/root").c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC));
-  if (!*root && errno == ENOENT) return;  // It has exited, or is a kernel thread.
+  if (!*root && errno == ENOENT) return;  // The process has exited, or is a kernel thread.
   if (!*root) throw Error::from_errno("can't look into process {}", pid);
 
   Program program{Loader(root, parse_environment(try_read_file(folder + "/environ").value_or("")))};
@@ -80,7 +81,7 @@ void Objects::add_process(pid_t pid) {
                     std::stoull(range.substr(range.find('-') + 1), nullptr, 16));
     files.push_back(open_running(link, std::string(line.substr(path)), root, program.loader));
   }
-  // One that has only just started has not mapped its libraries yet.
+  // A process that has only just started has not mapped its libraries yet, so they are predicted.
   if (program.executable && seen.size() <= 2)
     std::ranges::copy(program.loader.with_libraries(program.executable), std::back_inserter(files));
   add(*target_, files);
@@ -126,7 +127,7 @@ bool Objects::is_program(const Object& object) {
 
 std::vector<Object*> Objects::by_path(const std::string& path) {
   std::vector<Object*> found;
-  // To a running process, the path means the file that it has mapped.
+  // If a running target has mapped a file by this path, the path means that file.
   std::error_code error;
   const std::string absolute =
       std::filesystem::weakly_canonical(std::filesystem::absolute(path, error), error);
@@ -139,7 +140,7 @@ std::vector<Object*> Objects::by_path(const std::string& path) {
     if (found.empty() && (is_own || path.starts_with('/'))) add(found, {program.loader.open(path)});
   }
   if (!found.empty()) return found;
-  elf::File::open(path);  // Throws the better reason, if there is one.
+  elf::File::open(path);  // Throws a more specific error, if there is one.
   throw Error(ErrorKind::unsupported, "{} is not a 64-bit program for this machine", path);
 }
 
@@ -173,7 +174,7 @@ std::vector<Object*> Objects::exporting(const std::string& function) {
   of_target();
   std::vector<Object*> found;
   Loader& loader = programs_.back().loader;
-  // There may be thousands, so none is kept open unless it has the function.
+  // There may be thousands of libraries, so none is kept open unless it exports the function.
   for (const auto& [name, path] : loader.cache()) {
     const elf::FilePtr file = loader.open(path);
     if (file && Object(file, debug_files_).exported_function(function) != nullptr)

@@ -14,13 +14,15 @@
 
 namespace unspool::probes {
 
-// Whose code user probes are looked for in. With neither member, that is the system's libraries.
+// Says whose code is searched for user probes. If both members are empty, the system's libraries
+// are searched.
 struct SearchArea {
-  std::string command;  // As it would be run.
+  std::string command;  // The program's name or path, as it would be run.
   std::vector<pid_t> pids;
 };
 
-// Opens the objects that probes name, each file once.
+// Finds and owns the objects that probes name, one Object for each file. It is used on the caller's
+// thread.
 class Objects {
  public:
   Objects(SearchArea search_area, elf::DebugFiles& debug_files)
@@ -28,16 +30,17 @@ class Objects {
 
   bool has_target() const { return !search_area_.command.empty() || !search_area_.pids.empty(); }
 
-  // The target's programs and the libraries that they start with, or have by now.
+  // Returns the target's programs, and the libraries that they start with or have loaded by now.
   const std::vector<Object*>& of_target();
-  // What `command` is likely to start besides, with the libraries of those.
+  // Returns the programs and libraries that `command` is likely to run or preload, with the
+  // libraries that those need.
   std::vector<Object*> named_in(const std::vector<std::string>& command);
-  // The system's libraries whose names start so.
+  // Returns the system's libraries whose names start with one of `prefixes`.
   std::vector<Object*> installed(std::span<const std::string_view> prefixes);
   bool is_program(const Object& object);
-  // By path or short name. Throws Error if there is none.
+  // Finds objects by path or short name. Throws Error if there is none.
   std::vector<Object*> named(const std::string& name);
-  // The system's libraries that export a function.
+  // Returns the system's libraries that export `function`.
   std::vector<Object*> exporting(const std::string& function);
   // The object that a call from `user` to an imported function would reach; null if unknown.
   Object* provider(Object& user, const std::string& function);
@@ -45,7 +48,7 @@ class Objects {
  private:
   struct Program {
     Loader loader;
-    elf::FilePtr executable;  // Null for the system's.
+    elf::FilePtr executable;  // Null if this entry stands for the system's libraries.
   };
 
   Object* intern(const elf::FilePtr& file);
@@ -57,7 +60,9 @@ class Objects {
   SearchArea search_area_;
   elf::DebugFiles& debug_files_;
   std::map<std::pair<dev_t, ino_t>, std::unique_ptr<Object>> objects_;
-  std::vector<Program> programs_;  // The last is the command's, or else the system's.
+  // One entry for each running process of the target, and a last one for the command or, if there
+  // is no command, for the system's libraries.
+  std::vector<Program> programs_;
   std::optional<std::vector<Object*>> target_;
   std::map<const Object*, std::vector<Object*>> lookup_orders_;
 };

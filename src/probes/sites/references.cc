@@ -32,7 +32,8 @@ References::References(Object& object) : object_(object) {
   for (const elf::Segment& segment : file.segments()) {
     if (segment.type != PT_LOAD) continue;
     const Bytes bytes = file.read(segment.offset, segment.file_size);
-    // Relocations and the dynamic symbols are loaded too, so this also finds what they point to.
+    // Relocations and dynamic symbols are in loaded segments too, so this scan also finds the code
+    // that they point to.
     for (size_t at = -segment.address.value % 8; at + 8 <= bytes.size(); at += 8) {
       add_pointer(number_at<uint64_t>(bytes, at));
     }
@@ -52,7 +53,7 @@ void References::add_pointer(uint64_t value) {
 }
 
 void References::scan_x86(ByteSpan code, ElfAddress start) {
-  // Code that is linked at a fixed address may hold a function's as a constant.
+  // Code that is linked at a fixed address may hold a function's address as a constant.
   const bool is_fixed = object_.file()->type() == ET_EXEC;
   for (size_t at = 2; at + 4 <= code.size(); ++at) {
     const auto number = static_cast<uint64_t>(int64_t{number_at<int32_t>(code, at)});
@@ -76,7 +77,8 @@ void References::scan_arm64(ByteSpan code, ElfAddress start) {
   }
 }
 
-// One byte in fifteen looks like such a jump, so they are sought only where they can reach.
+// Finds what may be x86 jumps to `address` with an 8-bit distance. One byte in fifteen looks like
+// such a jump, so they are not indexed, and are sought only within reach of `address`.
 std::vector<ElfAddress> References::short_jumps_to(ElfAddress address) const {
   constexpr uint64_t kReach = 130;
   std::vector<ElfAddress> found;

@@ -7,19 +7,20 @@
 
 namespace unspool::probes {
 
-// Answers what in one object refers to an address. Decoding all of a large program would take
-// seconds, so it looks for bytes that would be a reference, and decodes only the functions around
-// those that are asked about.
+// Finds what in one object refers to an address, on the caller's thread. Decoding all of a large
+// program would take seconds, so it scans for bytes that look like references, and decodes only the
+// functions around the candidates for an address that is asked about.
 class References {
  public:
   explicit References(Object& object);
 
-  // The instructions that call, jump to or through, or form `address`. Bytes that might do so but
-  // lie in no known function are given as an instruction that stops.
+  // Returns the instructions that call, jump to or through, or compute `address`. Bytes that might
+  // do so but lie in no known function are returned as an instruction whose flow is `stop`.
   std::vector<Instruction> to(ElfAddress address);
-  // Whether a pointer to this code is in the object's data, its exports or a switch's table.
+  // Whether a pointer to `address` is in the object's data, its exports or a switch's table.
   bool is_pointed_to(ElfAddress address);
-  // The instruction that holds this byte, if it is in a known function.
+  // Returns the instruction that holds the byte at `address`, or null if that is in no known
+  // function.
   const Instruction* instruction_around(ElfAddress address);
 
  private:
@@ -39,8 +40,8 @@ class References {
 
   Object& object_;
   unwind::AddressRange code_{ElfAddress(UINT64_MAX), ElfAddress(0)};
-  ElfAddress end_;                     // Of all that the object loads.
-  std::vector<Candidate> candidates_;  // Sorted, as the next is.
+  ElfAddress end_;                     // The end of all that the object loads from its file.
+  std::vector<Candidate> candidates_;  // Sorted, as `pointers_` is.
   std::vector<ElfAddress> pointers_;
   std::map<ElfAddress, std::vector<Instruction>> functions_;
 };

@@ -10,7 +10,8 @@ namespace {
 
 using Flow = Instruction::Flow;
 
-// The function itself, its cold parts, and the tail calls that are followed.
+// The limit on one search counts the function itself, its cold parts, and the tail calls that are
+// followed.
 constexpr size_t kMaxFunctions = 64;
 
 const Instruction* instruction_at(const std::vector<Instruction>& code, ElfAddress address) {
@@ -23,8 +24,9 @@ bool falls_through(const Instruction& instruction) {
          instruction.flow == Flow::branch;
 }
 
-// Without calls and computed jumps, following the branches finds every instruction that can run,
-// and none of the data that hand-written code keeps among them.
+// Returns the instructions that can run from `start`. In code without calls and computed jumps,
+// following the branches finds all of them, and none of the data that hand-written code keeps among
+// them. Other code is returned whole.
 std::vector<Instruction> reachable(const std::vector<Instruction>& code, ElfAddress start) {
   std::set<ElfAddress> seen;
   std::vector<Instruction> found;
@@ -44,13 +46,15 @@ std::vector<Instruction> reachable(const std::vector<Instruction>& code, ElfAddr
   return found;
 }
 
-// Where a jump leads: one place, or each that an IFUNC may choose. None if that is unknown.
+// The code that a jump leads to: one address, or each address that an IFUNC may choose. The list is
+// empty if the target is unknown.
 struct Destination {
   std::string name;
   std::vector<CodePlace> places;
 };
 
-// None if the file has no rules for the jump.
+// Whether the function's frame is still on the stack at `jump`, which is then no tail call. Returns
+// none if the file has no call-frame information for that address.
 std::optional<bool> has_frame_at(Object& object, const Instruction& jump) {
   const auto rules = object.frames().rules_at(jump.address);
   if (!rules) return std::nullopt;
@@ -59,6 +63,9 @@ std::optional<bool> has_frame_at(Object& object, const Instruction& jump) {
          rules->cfa_offset != bare.cfa_offset;
 }
 
+// Finds the instructions at which a function's calls end, following its cold parts and the tail
+// calls that the rules allow. It lives for one call of find_returns, on the thread that uses the
+// Object.
 class Search {
  public:
   explicit Search(const TailCallRules& rules) : rules_(rules) {}
@@ -117,7 +124,8 @@ class Search {
     return true;
   }
 
-  // A probe on a conditional jump would also fire when the jump is not taken.
+  // Follows a jump out of the function if the rules allow, or else records it as a tail call. A
+  // conditional jump is a gap instead, since a probe on it would also fire when it is not taken.
   void leave_by(Object& object, const Instruction& jump, const Destination& destination) {
     if (try_to_follow(destination)) return;
     if (jump.flow != Flow::branch && jump.can_be_probed) {
@@ -154,7 +162,8 @@ class Search {
     for (const Instruction& instruction : code) take(object, instruction, *extent);
     if (std::ranges::any_of(code, &Instruction::is_switch)) add_cold_parts(object, extent->begin);
 
-    // Hand-written functions run on into the next. After a call, that is one that never returns.
+    // A hand-written function may run on into the next function. If the last instruction is a call,
+    // though, it is a call that never returns.
     const auto last = std::find_if(code.rbegin(), code.rend(), [](const Instruction& instruction) {
       return !instruction.is_padding;
     });
@@ -219,7 +228,7 @@ class Search {
   std::vector<CodePlace> pending_;
   std::set<CodePlace> visited_;
   std::set<CodePlace> functions_;
-  std::set<CodePlace> whole_;  // Functions of which every instruction has been taken.
+  std::set<CodePlace> whole_;  // Functions whose every instruction has been examined.
   std::set<CodePlace> returns_;
   std::map<CodePlace, std::string> tail_calls_;
   std::string gap_;

@@ -17,42 +17,45 @@ class Object;
 // One of several functions that the linker folded into the code that is probed.
 struct FoldedFunction {
   std::string name;
-  bool is_wanted = false;  // The probe matches it.
+  bool is_wanted = false;  // Whether the probe matches this function.
 };
 
-// One place at which a probe fires.
+// One address or kernel event that gets a probe.
 struct Site {
   ProbeKind kind = ProbeKind::uprobe;
-  std::string name;  // As shown: "shop::checkout", "sched:sched_switch", "openat".
-  std::string note;  // How it differs from what was named: "inlined into main", "f.isra.0".
-  // Whether it is the entry of a call, which then has a return.
+  std::string name;  // As shown to the user: "shop::checkout", "sched:sched_switch", "openat".
+  // How the site differs from what the user named: "inlined into main", "clone .isra.0".
+  std::string note;
+  // Whether the site is the entry of a call, and so has a matching return.
   bool is_entry = false;
-  // Reads debug info, so it costs more than finding the site did.
+  // Returns the variables that can be read at the site. This reads debug info, so it costs more
+  // than finding the site did. Call it only on the caller's thread.
   std::function<Signature()> signature;
 
-  // In the kernel.
+  // These fields describe a site in the kernel.
   std::string symbol;  // A function's or raw tracepoint's own name.
   std::string module;
   RuntimeAddress kernel_address;  // Zero if the kernel hides it.
   bool is_ambiguous = false;      // Other functions have this symbol too.
   uint32_t number = 0;            // A tracepoint's ID, or a system call's number.
 
-  // In user space.
+  // These fields describe a site in user space.
   Object* object = nullptr;
   ElfAddress address;   // For an entry, it may be a few harmless instructions past `function`.
-  ElfAddress function;  // The start of the function that it is the entry of.
+  ElfAddress function;  // The start of the function that contains the site; unset for USDT.
   std::optional<ElfAddress> semaphore;
-  bool in_goroutine = false;           // Its stack may move, and it may change threads.
-  std::vector<FoldedFunction> folded;  // Unless this is empty, `name` stands for all of them.
+  bool in_goroutine = false;           // The call's stack may move, and it may change threads.
+  std::vector<FoldedFunction> folded;  // If not empty, `name` stands for all of these functions.
 };
 
 // What a probe matched.
 struct Matches {
   std::vector<Site> sites;
-  // What else it matched that can't be probed: "NAME: REASON".
+  // The matches that can't be probed, each as "NAME: REASON".
   std::vector<std::string> refused;
 };
 
+// An address in the code of one object.
 struct CodePlace {
   Object* object = nullptr;
   ElfAddress address;
@@ -62,21 +65,24 @@ struct CodePlace {
 
 // The instructions at which calls of one user function end. Probing these, rather than replacing
 // the return address as the kernel's return probes do, leaves exceptions, longjmp, fibers and Go's
-// moving stacks undisturbed.
+// moving stacks undisturbed. Returns are found on the thread that uses the Object, and only read
+// afterwards.
 struct Returns {
-  // A jump to code that was not followed, as a probe there would slow its other callers.
+  // A jump to code that the search did not follow, as a probe there would slow its other callers.
   struct TailCall {
     CodePlace jump;
-    std::string callee;  // Empty if it goes through a pointer, or has no name.
+    std::string callee;  // Empty if the jump goes through a pointer, or its target has no name.
   };
 
-  std::vector<CodePlace> instructions;  // That return.
+  std::vector<CodePlace> instructions;  // The return instructions.
   std::vector<TailCall> tail_calls;
-  // Where known callers go on after a call. They are needed only if the above are not all.
+  // The instructions at which known callers resume after the call. Landings are needed only if some
+  // calls end at none of `instructions`.
   std::vector<CodePlace> landings;
-  // Why some calls may pass none of the instructions and tail calls; empty if none can.
+  // Why some calls may end without passing any of `instructions` or `tail_calls`; empty if every
+  // call passes one.
   std::string gap;
-  // The starts of the functions that were searched: its own, and those that it jumps to.
+  // The starts of the functions that were searched: this function, and those that it jumps to.
   std::vector<CodePlace> functions;
 
   bool needs_landings() const { return !tail_calls.empty() || !gap.empty(); }

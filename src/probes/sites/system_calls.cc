@@ -8,7 +8,8 @@
 namespace unspool::probes {
 namespace {
 
-// Those that are newer than the oldest headers we build with. All architectures number them alike.
+// These system calls are newer than the oldest headers that we build with. Every architecture gives
+// them the same numbers.
 constexpr uint32_t kFirstRecent = 451;
 constexpr std::array kRecent{
     "cachestat",         "fchmodat2",         "map_shadow_stack", "futex_wake",

@@ -11,13 +11,13 @@ struct SystemCall {
   uint32_t number = 0;
 };
 
-// Those of this architecture, by name.
+// Returns this architecture's system calls, sorted by name.
 std::vector<SystemCall> system_call_table();
 
-// What the kernel's tracepoints call it: "newfstat" for "fstat".
+// Returns the name that the kernel's tracepoints use for a system call: "newfstat" for "fstat".
 std::string_view system_call_handler(std::string_view name);
 
-// Whether it ever returns to its caller.
+// Whether the system call ever returns to its caller.
 bool system_call_returns(std::string_view name);
 
 }  // namespace unspool::probes

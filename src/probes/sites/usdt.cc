@@ -37,7 +37,7 @@ Place constant(std::string_view text) {
                 : Place();
 }
 
-// Any part may be empty.
+// Returns the place of the memory operand offset + base + index * scale. Any part may be empty.
 Place memory(Architecture architecture, std::string_view offset, std::string_view base,
              std::string_view index, std::string_view scale) {
   const auto displacement = offset.empty() ? 0 : number_in(offset);
@@ -74,7 +74,8 @@ Place place_of(std::string_view operand, Architecture architecture) {
                                  : memory(architecture, second, base, "", "");
 }
 
-// "-4" is a signed integer of four bytes, and "8f" a double. Old notes give no size.
+// Returns the type for an argument's size prefix: "-4" is a signed integer of four bytes, and "8f"
+// a double. Old notes give no size.
 const Type* type_of(std::string_view size) {
   const bool floating = size.ends_with('f');
   const int64_t bytes = number_in(size.substr(0, size.size() - (floating ? 1 : 0))).value_or(0);
@@ -116,7 +117,7 @@ std::vector<UsdtNote> read_usdt_notes(const elf::File& file) {
 Signature usdt_signature(std::string_view arguments, Architecture architecture) {
   Signature signature;
   while (!arguments.empty()) {
-    // arm64's "[sp, 12]" has a space of its own.
+    // Spaces separate the arguments, but arm64's "[sp, 12]" has a space inside it.
     size_t end = arguments.find_first_of(" [");
     if (end != std::string_view::npos && arguments[end] == '[')
       end = arguments.find(' ', arguments.find(']'));

@@ -11,7 +11,7 @@
 
 namespace unspool::probes {
 
-// A probe point that the program's author placed, as <sys/sdt.h> describes it in a note.
+// A static marker that the program's author wrote, as <sys/sdt.h> describes it in a note.
 struct UsdtNote {
   std::string provider;
   std::string name;
@@ -22,7 +22,7 @@ struct UsdtNote {
 
 std::vector<UsdtNote> read_usdt_notes(const elf::File& file);
 
-// An operand that we don't understand gives an argument without a place.
+// Parses a note's arguments. An operand that we don't understand gives an argument without a place.
 Signature usdt_signature(std::string_view arguments, Architecture architecture);
 
 }  // namespace unspool::probes

@@ -24,13 +24,14 @@ std::optional<Code> frame_address(Object& object, ElfAddress address) {
          step(PLAN_ADD, {.number = static_cast<uint64_t>(rules->cfa_offset)});
 }
 
-// Assembly functions have entries too, which say nothing.
+// Returns the DWARF entry of the function at `address`, if it describes the parameters. Assembly
+// functions have entries too, but those say nothing about parameters.
 std::optional<dwarf::Die> described_function(Object& object, ElfAddress address) {
   DebugInfo* info = object.debug_info();
   auto function = info != nullptr ? info->functions().at(address) : std::nullopt;
   if (!function || function->unit().number(DW_AT_language) == DW_LANG_Mips_Assembler)
     return std::nullopt;
-  // Nor do those of -g1, which lists no parameters or types.
+  // Entries made with -g1 are of no use either, as they list no parameters or types.
   bool has_types = dwarf::is_go(function->unit()) || function->reference(DW_AT_type) ||
                    function->flag(DW_AT_prototyped) ||
                    std::ranges::count(function->origin().children(), DW_TAG_formal_parameter,
@@ -81,7 +82,7 @@ Signature signature_at_entry(Object& object, ElfAddress start, const std::string
                                  frame_address(object, start)};
   Signature signature = dwarf::entry_signature(
       position, is_clone ? std::nullopt : std::optional(convention), object.debug_info()->types());
-  // GCC drops a clone's result only when it also names it .isra or .part.
+  // GCC drops a clone's result only in clones that it names .isra or .part.
   const bool keeps_result = is_clone && symbol.find(".isra.") == std::string::npos &&
                             symbol.find(".part.") == std::string::npos;
   if (keeps_result && signature.result) {
@@ -108,7 +109,8 @@ Signature signature_within(Object& object, ElfAddress address,
                                 object.debug_info()->types());
 }
 
-// A Go function starts again after its stack has grown, so its call begins past that check.
+// Returns the index of the first instruction after a Go function's stack check, or 0 if there is no
+// check. The function restarts after its stack has grown, so an earlier probe would fire twice.
 size_t past_go_stack_check(const std::vector<Instruction>& code) {
   constexpr size_t kLongestCheck = 8;
   const auto end = code.begin() + static_cast<ptrdiff_t>(std::min(code.size(), kLongestCheck));
@@ -118,7 +120,8 @@ size_t past_go_stack_check(const std::vector<Instruction>& code) {
   const auto branch = std::find_if(
       check, end, [](const Instruction& instruction) { return instruction.flow != Flow::next; });
   if (branch == end || branch->flow != Flow::branch) return 0;
-  // On arm64 a huge frame's check for overflow comes between.
+  // On arm64, a function with a huge frame also checks for overflow, so a second branch to the same
+  // target may follow.
   auto last = branch;
   for (auto other = branch; other != end && other - branch <= 2; ++other) {
     if (other->flow == Flow::branch && other->target == branch->target) last = other;
@@ -126,7 +129,8 @@ size_t past_go_stack_check(const std::vector<Instruction>& code) {
   return static_cast<size_t>(last - code.begin()) + 1;
 }
 
-// Moves on past instructions that can't be probed but change nothing that a probe can see.
+// Returns the first address from `code[index]` on that can be probed. It skips only instructions
+// that change nothing that a probe can see, and throws if that is not enough.
 ElfAddress first_that_can_be_probed(const std::vector<Instruction>& code, size_t index) {
   while (index < code.size() && !code[index].can_be_probed && code[index].keeps_registers) ++index;
   if (index >= code.size()) throw Error(ErrorKind::unsupported, "its code can't be decoded");

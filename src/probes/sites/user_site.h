@@ -7,13 +7,14 @@
 #include "probes/sites/site.h"
 #include "probes/types/dwarf/functions.h"
 
-// Makes one site in user code, having checked that a probe there does no harm. Each throws Error,
-// saying why not.
+// Each of these functions makes one site in user code, after checking that a probe there does no
+// harm. If the site can't be probed, they throw an Error that says why.
 namespace unspool::probes {
 
 Site entry_site(Object& object, ElfAddress function, std::string name, std::string_view symbol);
 
-// `instance` says whose variables are in scope; without it, those of the function around `address`.
+// Makes a site inside a function. `instance` is the function or inlined copy whose variables are in
+// scope; by default, that is the function that contains `address`.
 Site inner_site(Object& object, ElfAddress address, std::string name,
                 const std::optional<dwarf::Instance>& instance);
 

@@ -28,6 +28,8 @@ std::string name_of(const dwarf::Die& function) {
   return symbols::display_name(dwarf::symbol_of(function));
 }
 
+// Matches one user probe against the functions, source lines or USDT notes of the objects that it
+// applies to. It lives for one call of find_user_sites, on the caller's thread.
 class Search {
  public:
   Search(const Probe& probe, Objects& objects, bool with_inlined_copies)
@@ -81,7 +83,7 @@ class Search {
     }
   }
 
-  // One symbol for each address.
+  // Returns the matching symbols, keeping only the best alias at each address.
   std::map<ElfAddress, const elf::Symbol*> matching_symbols(Object& object, Fit least) const {
     std::map<ElfAddress, const elf::Symbol*> found;
     std::set<std::string_view> whole;
@@ -92,7 +94,8 @@ class Search {
       if (!has_mark(symbol.name, ".part") && !has_mark(symbol.name, ".cold"))
         whole.insert(symbols::without_clone_suffix(symbol.name));
     }
-    // A split function's later parts are reached through its first.
+    // The later parts of a split function are reached through its first part, so they get no probe
+    // unless the user names them.
     std::erase_if(found, [&](const auto& entry) {
       const std::string_view name = entry.second->name;
       return name != probe_.name &&
@@ -144,7 +147,8 @@ class Search {
       const std::string& name = names.emplace_back(symbols::display_name(symbol->name));
       site.folded.push_back({name, name == site.name || matcher_.fit(symbol->name) >= least});
     }
-    // The probe may name an alias, which could be any of theirs.
+    // If the probe matched none of the folded functions, it named an alias, which could belong to
+    // any of them.
     if (std::ranges::none_of(site.folded, &FoldedFunction::is_wanted)) {
       for (FoldedFunction& function : site.folded) function.is_wanted = true;
     }
@@ -156,7 +160,8 @@ class Search {
     std::set<ElfAddress> taken;
     for (const auto& [address, symbol] : found) add_symbol(object, *symbol, least, taken);
 
-    // Reading all of a library's DWARF is worth it only if the function is known to be its own.
+    // Finding inlined copies reads all of a library's DWARF, which is worth it only if the function
+    // is likely to be in that library.
     const bool is_likely = !found.empty() || !probe_.object.empty() || objects_.is_program(object);
     if (!with_inlined_copies_ || !matcher_.is_exact() || probe_.offset != 0 || !is_likely ||
         object.debug_info() == nullptr)
