@@ -9,7 +9,8 @@
 namespace unspool::probes {
 namespace {
 
-// Gathers what is amiss at a request's sites, to say it once.
+// Gathers one kind of problem from all of a request's sites, so that the user gets a single
+// warning. It lives for one call of Selection::add, on the caller's thread.
 class Remarks {
  public:
   void add(const Site& site, std::string_view reason) {
@@ -49,7 +50,8 @@ bool wants_return(const Request& request, const SelectionOptions& options) {
                                             (options.always_pair || !request.fields));
 }
 
-// A field need only make sense at one of a glob's sites.
+// Throws the first mistake that all of a request's sites share. Other mistakes are tolerated, since
+// a field need only make sense at one of a glob's sites.
 void check_mistakes(std::span<const Watch> watches) {
   for (const auto& [position, error] : watches.front().plan.mistakes) {
     const auto has_it = [at = position](const Watch& watch) {

@@ -11,12 +11,12 @@
 
 namespace unspool::probes {
 
-// One request at one site.
+// One request as it applies to one of the sites that it matched.
 struct Watch {
   size_t request = 0;
   Site site;
   Plan plan;
-  Returns returns;  // Of a paired user site.
+  Returns returns;  // Where calls end. Found only for a user function whose return is wanted.
 };
 
 struct SelectionOptions {
@@ -24,11 +24,13 @@ struct SelectionOptions {
   std::vector<std::string> debug_folders;
   uint64_t text_limit = kDefaultTextLimit;
   bool errors_only = false;
-  bool always_pair = false;  // Wherever the site returns.
+  bool always_pair = false;  // Pairs entry with return at every site that returns.
   bool counts_only = false;  // Nothing is fetched, so no types are read.
 };
 
-// Everything that some requests come to, checked and ready to attach.
+// Resolves requests into sites and plans that are checked and ready to attach. It is built on the
+// caller's thread and never changes afterwards, so the collection thread and the writing thread
+// read it without a lock.
 class Selection {
  public:
   // Throws if a request matches nothing that can be probed, or has a mistake at all of its sites.

@@ -32,7 +32,8 @@ Code order_float(const Type& type) {
   return step(PLAN_FLOAT_ORDER, {.b = static_cast<unsigned>(type.size * 8)});
 }
 
-// The number that a lone name stands for beside a value of type `other`.
+// Returns the number that a lone name stands for when it is compared with a value of type `other`.
+// The name may be an enumerator or, unless `enumerators_only`, an errno, true, false or null.
 std::optional<int64_t> named_constant(const Operand& operand, const Type& other,
                                       bool enumerators_only) {
   const Field* field = std::get_if<Field>(&operand.value);
@@ -167,7 +168,7 @@ Conditions::Outcome Conditions::compare(const Condition& comparison) {
   if (!left && !right) {
     for (const Operand* operand : {&comparison.left, &comparison.right}) {
       if (const Field* field = std::get_if<Field>(&operand->value))
-        lookup_.find(*field);  // Throws.
+        lookup_.find(*field);  // Throws, since the name is unknown.
     }
     throw mistake_at(request_.text, {comparison.left.span.begin, comparison.right.span.end},
                      "a comparison needs a field");
@@ -195,11 +196,14 @@ void Conditions::compare_all(const Condition& condition) {
     outcomes_[&condition] = compare(condition);
   } catch (const Error& error) {
     mistakes_.emplace(condition.left.span.begin, error);
-    outcomes_[&condition] = {next_outcome_++, false};  // Never set, and so false.
+    // No step sets this outcome, so the comparison is false at this site.
+    outcomes_[&condition] = {next_outcome_++, false};
   }
 }
 
-// With `unknown`, outcomes that the return gives are taken to be that.
+// Returns code that pushes the truth of `condition`. If `unknown` is set, it stands in for each
+// outcome that only the return gives. A negation flips it, so passing true asks whether any return
+// could satisfy the condition.
 Code Conditions::truth(const Condition& condition, std::optional<bool> unknown) const {
   if (condition.kind == Condition::Kind::comparison) {
     const Outcome outcome = outcomes_.at(&condition);
@@ -235,7 +239,7 @@ bool Conditions::require_failure(const Value& result, bool is_go) {
   };
   Code failed;
   if (is_go) {
-    // The last result is an interface, whose first word is zero for nil.
+    // Go's last result is the error. That is an interface, whose first word is zero for nil.
     const bool several = type.name != "error" && !type.members.empty();
     Value error = several ? result.member(type.members.back()) : result;
     if (error.type->name != "error") return false;
@@ -245,7 +249,7 @@ bool Conditions::require_failure(const Value& result, bool is_go) {
              (type.kind == Type::Kind::integer && type.is_scalar())) {
     Number value = fetch("ret", result, Format::by_type);
     if (&type == untyped_word()) {
-      // It may be an int or a long.
+      // Without a type the result may be an int or a long, so only its low 32 bits are tested.
       value.code += step(PLAN_BITS, {.b = 32, .number = 1});
       value.is_signed = false;
     }

@@ -8,11 +8,12 @@
 
 namespace unspool::probes {
 
-// Compiles a request's condition. Each comparison is made as soon as its operands are known, and
-// the entry already rejects a call for which no return could make the whole true.
+// Compiles a request's condition into plan steps. Each comparison is made as soon as its operands
+// are known, and the entry already rejects a call if no return could make the condition true. The
+// object lives for one call of make_plan, on the caller's thread.
 class Conditions {
  public:
-  // All must outlive this.
+  // Every argument must outlive this object.
   Conditions(const Request& request, const FieldLookup& lookup, const PlanOptions& options,
              Fetches& fetches, std::map<size_t, Error>& mistakes)
       : request_(request),
@@ -22,7 +23,8 @@ class Conditions {
         mistakes_(mistakes) {}
 
   void require(const Condition& condition);
-  // Keeps the calls whose `result` says that they failed. False if its type can't say so.
+  // Keeps only the calls whose `result` says that they failed. Returns false if the result's type
+  // can't express failure.
   bool require_failure(const Value& result, bool is_go);
 
   bool decides_on_return() const { return decides_on_return_; }

@@ -6,7 +6,7 @@
 namespace unspool::probes {
 namespace {
 
-// From the kernel's include/linux/errno.h.
+// These numbers are internal to the kernel, and come from its include/linux/errno.h.
 constexpr int64_t kFirstInternal = 512;
 constexpr std::array<std::string_view, 13> kInternal{"ERESTARTSYS",
                                                      "ERESTARTNOINTR",

@@ -8,7 +8,8 @@ namespace unspool::probes {
 
 constexpr int64_t kMaxErrno = 4095;
 
-// "ENOENT" for 2. Knows the kernel's own numbers too, which probes see. Empty if there is no name.
+// Returns "ENOENT" for 2, or an empty string if the number has no name. The kernel's internal
+// numbers are included, because probes see them.
 std::string_view errno_name(int64_t number);
 std::optional<int64_t> errno_number(std::string_view name);
 

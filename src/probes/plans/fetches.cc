@@ -95,7 +95,7 @@ Slot Fetches::add_text(Value value, uint64_t limit) {
   const auto address = in_place ? value.place.address() : value.load();
   if (!address || (value.is_counted && !value.length)) return {};
 
-  // One byte more than is shown tells whether the string goes on.
+  // Reading one byte more than is shown tells whether the string was cut short.
   uint64_t read = limit + 1;
   if (in_place && value.type->size != 0) read = std::min(read, value.type->size);
   const uint64_t at = reserve(8 + read + 1, value.is_result);
@@ -117,7 +117,7 @@ Slot Fetches::add_text(Value value, uint64_t limit) {
 }
 
 void Fetches::add_member_texts(const Value& value, uint64_t offset, Slot& whole) {
-  // Members that share their bytes are a union's, of which we don't know the one in use.
+  // Members that share their bytes belong to a union, and we can't tell which of them is in use.
   const auto& members = value.type->members;
   if (members.size() > 1 && members[0].bit_offset == members.back().bit_offset) return;
   for (const Type::Member& member : members) {

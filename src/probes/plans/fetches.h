@@ -13,15 +13,18 @@ namespace unspool::probes {
 // Whether `value` is shown, and compared, as a string.
 bool is_text(const Value& value, Format format);
 
-// Lays values out in an event's data, and gathers the code that fetches them.
+// Lays values out in an event's data, and gathers the code that fetches them. It lives for one call
+// of make_plan, on the caller's thread.
 class Fetches {
  public:
   explicit Fetches(const PlanOptions& options) : options_(options) {}
 
-  // A `key` that was fetched before, in the same way, gives the same slot.
+  // Adds code that fetches `value`, and returns where the data will lie. A `key` that was already
+  // fetched in the same way is not fetched again, and gives the same Slot.
   Slot add(const std::string& key, const Value& value, Format format, uint64_t text_limit);
 
-  // Whether the slot may still change when the call returns.
+  // Whether the fetched value is final only once the call returns: it is a result, or a string that
+  // may be read again then.
   bool is_final_on_return(const Value& value, Format format) const;
 
   Code& code(bool on_return) { return code_[on_return ? 1 : 0]; }

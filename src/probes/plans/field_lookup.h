@@ -8,35 +8,40 @@
 
 namespace unspool::probes {
 
-// What a field denotes at one site.
+// The type and place of what a field denotes at one site. Values exist only while a plan is made,
+// on the caller's thread.
 struct Value {
   const Type* type = nullptr;
   Place place;
   plan_memory memory = PLAN_USER_MEMORY;
   unsigned first_bit = 0;
   unsigned bit_size = 0;       // Nonzero for a bit-field.
-  std::optional<Code> length;  // See Variable.
+  std::optional<Code> length;  // Computes how many elements a pointer points to.
   bool is_result = false;      // Known only once the call returns.
-  bool is_counted = false;     // Has `length`, or would if it could be read.
+  bool is_counted = false;     // The value has a `length`, or would if that could be read.
 
-  // Code that gives a scalar, extended to 64 bits. None if it is out of reach.
+  // Returns code that loads a scalar and extends it to 64 bits, or none if the value is out of
+  // reach.
   std::optional<Code> load() const;
   Value member(const Type::Member& member) const;
-  // Element `index` of what this pointer points to.
+  // Returns element `index` of the array that this pointer points to.
   Value pointee(uint64_t index) const;
-  // A sequence's pointer, with its length.
+  // Returns the data pointer of this slice or string, with `length` set.
   Value elements() const;
 };
 
+// Resolves a request's fields against the variables that one site has. It lives for one call of
+// make_plan, on the caller's thread.
 class FieldLookup {
  public:
-  // Both must outlive this.
+  // `request` and `signature` must outlive this object.
   FieldLookup(const Request& request, const Signature& signature)
       : request_(request), signature_(signature) {}
 
   bool knows(const std::string& root) const { return find_root(root).has_value(); }
   Value of(const Variable& variable) const;
-  // Throws an Error that points at the name that is wrong, and lists those that exist.
+  // If a name in `field` is wrong, throws an Error that points at it and lists the names that
+  // exist.
   Value find(const Field& field) const;
 
  private:

@@ -38,7 +38,8 @@ std::vector<Field> every_field(const Signature& signature, bool with_result) {
   return fields;
 }
 
-// Takes note of `field` if it is not a value but something else to show.
+// If `field` asks for the stack, the branch records or the duration rather than for a fetched
+// value, sets that flag in `plan` and returns true.
 bool note_extra(const Field& field, const Request& request, Plan& plan) {
   if (!field.steps.empty()) return false;
   if (field.root == "stack") return plan.shows_stack = true;
@@ -79,7 +80,7 @@ Plan make_plan(const Request& request, const Signature& signature, const PlanOpt
                       "--errors needs a call that returns an integer, a pointer or a Go error"));
   }
   plan.decides_on_return = conditions.decides_on_return();
-  // What can be decided only at a return that we never see does not hold.
+  // A condition that needs the return can't hold if the return is never seen, so reject every hit.
   if (plan.decides_on_return && !plan.is_paired)
     fetches.code(false) += step(PLAN_TRUTH) + step(PLAN_REQUIRE);
 

@@ -13,7 +13,7 @@ namespace unspool::probes {
 
 constexpr uint64_t kDefaultTextLimit = 256;
 constexpr uint64_t kMaxTextLimit = 4000;
-constexpr uint64_t kMaxAggregateSize = 1024;  // Bytes of a structure or array shown whole.
+constexpr uint64_t kMaxAggregateSize = 1024;  // The most bytes shown of a structure or array.
 
 // Where one value lies in an event's data, and how to read it.
 struct Slot {
@@ -28,7 +28,7 @@ struct Slot {
 
   Shape shape = Shape::unavailable;
   const Type* type = nullptr;
-  unsigned index = 0;       // Its bit in plan_results::kept.
+  unsigned index = 0;       // The value's bit in plan_results::kept.
   std::vector<Part> parts;  // For text, one part, whose size is the most bytes to show.
   // The strings that a structure's members point to, each with the member's offset.
   std::vector<Slot> texts;
@@ -39,7 +39,7 @@ struct Column {
   std::string key;
   Format format = Format::by_type;
   bool is_result = false;  // Known only once the call returns.
-  bool is_errno = false;   // A small negative number is an error's.
+  bool is_errno = false;   // A small negative value is shown with its errno name.
   Slot slot;
 };
 
@@ -57,25 +57,26 @@ struct Plan {
   bool shows_duration = false;
   bool shows_branches = false;
 
-  // Fields that make no sense at this site, by their position in the request. They are shown as
-  // unavailable, since a glob's other sites may have them.
+  // The errors of fields that make no sense at this site, keyed by offset in the request's text.
+  // Such fields are shown as unavailable, since a glob's other sites may have them.
   std::map<size_t, Error> mistakes;
 };
 
 struct PlanOptions {
   uint64_t text_limit = kDefaultTextLimit;
   bool errors_only = false;
-  bool always_pair = false;  // Wherever the site returns.
+  bool always_pair = false;  // Pairs entry with return at every site that returns.
   bool can_return = true;    // Whether this site's returns can be seen.
-  // A string that can't be read on entry is tried again on return. Right for system calls, which
-  // bring in the pages that they read.
+  // A string that can't be read on entry is tried again on return. This suits system calls, which
+  // fault in the pages that they read.
   bool rereads_text = false;
 };
 
 // Whether the request names something that only a call's return gives.
 bool mentions_return(const Request& request);
 
-// Throws only if the plan is past a limit; see Plan::mistakes.
+// Compiles `request` for one site. Throws only if the plan exceeds a limit; other errors are left
+// in Plan::mistakes.
 Plan make_plan(const Request& request, const Signature& signature, const PlanOptions& options);
 
 }  // namespace unspool::probes

@@ -41,6 +41,8 @@ Wide extend(Wide bits, unsigned count, bool is_signed) {
   return is_signed ? static_cast<Wide>(static_cast<SignedWide>(bits) >> unused) : bits >> unused;
 }
 
+// Formats one fetched value as text or JSON. It lives for one call of append_value, on the writing
+// thread.
 class Printer {
  public:
   Printer(std::string& out, const Column& column, const Fetched& fetched, Notation notation)
@@ -68,7 +70,7 @@ class Printer {
   void quoted(std::string_view characters) {
     append_quoted(out_, characters, json_ ? Notation::json : Notation::text);
   }
-  // A word that JSON needs quotes for.
+  // Writes a name bare in text, and quoted in JSON.
   void word(std::string_view name) {
     if (json_) {
       quoted(name);
@@ -133,7 +135,8 @@ class Printer {
     scalar(type, *bits, static_cast<unsigned>(count));
   }
 
-  // Writes what goes between two items. False once there is no more to show.
+  // Writes the separator before a member or element. Returns false once a limit on output is
+  // reached.
   bool begin_item(uint64_t bit_offset) {
     const bool first = out_.back() == '{' || out_.back() == '[';
     const bool ended = bit_offset >= kMaxAggregateSize * 8 || shown_ >= kMaxValuesShown;
@@ -207,7 +210,7 @@ class Printer {
     } else if (const std::string* name = natural ? enumerator(type, bits, count) : nullptr) {
       return word(*name);
     } else if (natural && !json_ && &type == untyped_word() && as_signed > UINT32_MAX) {
-      write("{:#x}", bits);  // Most likely an address.
+      write("{:#x}", bits);  // An untyped word this large is most likely an address.
     } else if (format == Format::decimal || (natural && type.is_signed)) {
       write("{}", as_signed);
     } else {
@@ -225,7 +228,8 @@ class Printer {
   }
 
   static const std::string* enumerator(const Type& type, Wide bits, unsigned count) {
-    // Sources differ on whether a constant is extended, so only the type's own bits count.
+    // Sources of types differ on whether an enumerator is sign-extended, so only the type's own
+    // bits are compared.
     const auto size = static_cast<unsigned>(std::clamp<uint64_t>(type.size, 1, 8) * 8);
     const Wide wanted = extend(extend(bits, count, type.is_signed), size, false);
     for (const auto& [name, number] : type.enumerators) {

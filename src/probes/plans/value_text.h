@@ -20,8 +20,8 @@ struct Fetched {
 bool append_value(std::string& out, const Column& column, const Fetched& fetched,
                   Notation notation);
 
-// Appends `text` in double quotes. Control characters are escaped; broken UTF-8 is escaped in text,
-// and U+FFFD in JSON.
+// Appends `text` in double quotes, with control characters escaped. Broken UTF-8 is escaped in text
+// notation, and becomes U+FFFD in JSON.
 void append_quoted(std::string& out, std::string_view text, Notation notation);
 
 }  // namespace unspool::probes
