@@ -143,11 +143,6 @@ void take_offset(std::string_view text, Span name, Probe& probe) {
 
 }  // namespace
 
-bool looks_like_probe(std::string_view text) {
-  const size_t colon = text.find(':');
-  return colon != std::string_view::npos && find_kind(text.substr(0, colon)) != nullptr;
-}
-
 std::pair<Probe, size_t> parse_leading_probe(std::string_view text) {
   if (text.size() > kMaxRequestLength) {
     throw Error(ErrorKind::usage, "a probe may be at most {} bytes long", kMaxRequestLength);

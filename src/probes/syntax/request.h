@@ -102,9 +102,6 @@ struct Request {
   std::optional<Condition> condition;
 };
 
-// Whether `text` begins with a probe's kind, as other events' names do not.
-bool looks_like_probe(std::string_view text);
-
 // Both parsers throw an Error that points at the mistake.
 Probe parse_probe(std::string_view text);
 Request parse_request(std::string_view text);
