@@ -9,14 +9,17 @@
 
 namespace unspool::triggers {
 
-// The periods of two timers that together tick once in `period`. A single timer would always find
-// a loop of its own period at the same place. These share the ticks in the golden ratio, which
-// spreads them most evenly over such a loop, and `seed` moves them a little in each run.
+// Returns the periods of two timers that together tick once in `period`. A single timer would
+// always catch a loop of its own period at the same point. The two timers share the ticks in the
+// golden ratio, which spreads the ticks most evenly over such a loop. `seed` varies the ratio a
+// little from run to run.
 std::array<uint64_t, 2> split_period(uint64_t period, uint64_t seed);
 
-// Samples on perf events, with one on each CPU and the target picked out in BPF. Events on the
-// target's own threads would start each new process on a fresh period, and so never see those that
-// live for less than one.
+// Samples on perf events. It opens them on each CPU and picks out the target in BPF, because events
+// on the target's own threads would start each new process on a fresh period, and so never see a
+// process that lives for less than one period.
+//
+// The caller's thread sets it up; the collection thread then calls it under the collector's lock.
 class CounterTrigger final : public Trigger {
  public:
   explicit CounterTrigger(std::vector<perf::Counter> counters) : counters_(std::move(counters)) {}

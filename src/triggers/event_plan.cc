@@ -89,7 +89,8 @@ EventPlan plan_events(const EventOptions& events, const stacks::Options& options
   if (!probe_names.empty()) {
     plan.triggers.push_back(make_probe_counter(probe_names, std::move(probe_events), options, log));
   }
-  // Next to the clock, so that the two halves of `wall` start and stop together.
+  // The wait trigger goes last because the session appends the clock's trigger right after it. The
+  // two halves of `wall`, on and off the CPU, then start and stop together.
   if (!waits.events.empty()) plan.triggers.push_back(make_wait_trigger(std::move(waits)));
   return plan;
 }

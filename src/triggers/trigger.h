@@ -8,47 +8,55 @@
 
 namespace unspool::triggers {
 
-// What a trigger's programs need of the shared ones.
+// What a trigger's BPF programs need from the programs and maps that all triggers share.
 struct TriggerNeeds {
-  bool named_stacks = false;  // They call define_stack or add_to_tally.
-  bool preemptible = false;   // They are uprobe programs, so many may be under way on one CPU.
-  // They fire so often that walks had better not be handed off while a table is compiled.
+  bool named_stacks = false;  // The programs call define_stack or add_to_tally.
+  // The programs can be preempted, as those of uprobes can, so many may be under way on one CPU.
+  bool preemptible = false;
+  // The programs fire so often that handing off every walk while a table is compiled would cost too
+  // much, so the target's tables are loaded before they are attached.
   bool tables_in_advance = false;
 };
 
-// A reason to take stacks: some BPF programs, and what user space makes of their records. After
-// attach() and until detach(), it is called on the collection thread, in order of time; on_take()
-// is called on another, but while that one is held off.
+// A reason to take stacks: some BPF programs, and the user-space code that handles their records.
+//
+// The caller's thread constructs, configures and attaches a trigger. From then on the collection
+// thread calls it, holding the collector's lock, and gives it records in order of time. The one
+// exception is on_take(), which the caller's thread calls with that same lock held. A worker may
+// destroy the trigger after the last recording has been taken.
 class Trigger {
  public:
   virtual ~Trigger() = default;
 
   virtual abi::trigger_id id() const = 0;
 
-  // Before loading: enables its programs, and sizes its maps. `workspace` outlives the trigger's
-  // use.
+  // Enables the trigger's programs and sizes its maps, before the BPF object is loaded. `workspace`
+  // stays valid for as long as the trigger is called.
   virtual TriggerNeeds configure(kernel::BpfObject& bpf, Workspace& workspace) = 0;
-  // Before a launched command is released.
+  // Attaches the programs. A launched command is released only after this call.
   virtual void attach() = 0;
   virtual void detach() = 0;
 
-  // From sample_stack and add_to_tally.
+  // Receives a stack that the trigger's programs passed to sample_stack or add_to_tally.
   virtual void on_stack(const stacks::Stack& stack, const stacks::Occurrence& occurrence) = 0;
-  // A record of kind RECORD_TRIGGER or later. `record` includes its header.
+  // Receives a record of kind RECORD_TRIGGER or later. `record` includes its header.
   virtual void on_record(const abi::record_header& /*header*/, ByteSpan /*record*/) {}
-  // How many of those were samples that its programs counted as taken. The rest were lost.
+  // Returns how many samples have arrived through on_record(). The back end counts as lost every
+  // sample that the programs took and that arrived neither there nor through on_stack().
   virtual uint64_t samples_in_own_records() const { return 0; }
   virtual void on_process(process::ProcessChange /*change*/, const process::Process& /*process*/) {}
-  // These CPUs of the target have come online, or come back, and have no perf events.
+  // Called when some of the target's CPUs have come online, or come back. They have no working perf
+  // events until the trigger opens new ones.
   virtual void add_cpus(const std::vector<uint32_t>& /*cpus*/) {}
-  // After each batch of records, and so at least ten times a second.
+  // Called after each batch of records. That is at least ten times a second, unless the only event
+  // is a slow clock.
   virtual void on_batch_end(uint64_t /*now*/) {}
-  // With Options::forgets_stacks, every few seconds: must look up each key that its maps hold, so
-  // that the dictionary keeps those stacks.
+  // Called every few seconds if Options::forgets_stacks is set. The trigger must tell the stack
+  // dictionary of each stack key that its maps still hold, or the dictionary forgets those stacks.
   virtual void use_held_stacks() {}
-  // A recording is about to be taken: the time to add what is still under way.
+  // Called just before a recording is taken, so that the trigger can add what is still under way.
   virtual void on_take(uint64_t /*now*/) {}
-  // After detach() and the last record.
+  // Called after detach(), once the last record has been handled.
   virtual void finish(uint64_t /*now*/) {}
 };
 

@@ -16,7 +16,7 @@ constexpr uint32_t kSize1 = abi::SIZE_IS_ARG1;
 constexpr uint32_t kSize2 = abi::SIZE_IS_ARG2;
 constexpr uint32_t kFrees = abi::FREES_ARG0;
 
-// These may have a prefix or none.
+// These functions are recognised with or without an allocator's prefix.
 constexpr auto kCommonFunctions = std::to_array<Function>({
     {"malloc", kSize0},
     {"calloc", kSize0 | kSize1},
@@ -33,7 +33,7 @@ constexpr auto kCommonFunctions = std::to_array<Function>({
     {"cfree", kFrees},
     {"free_sized", kFrees},
     {"free_aligned_sized", kFrees},
-    // jemalloc's own.
+    // The rest are jemalloc's extensions.
     {"mallocx", kSize0},
     {"rallocx", kFrees | kSize1},
     {"xallocx", kFrees | kSize1 | abi::STAYS_IN_PLACE},
@@ -41,7 +41,8 @@ constexpr auto kCommonFunctions = std::to_array<Function>({
     {"sdallocx", kFrees},
 });
 
-// Without mimalloc's or tcmalloc's prefix, these names could be anyone's.
+// These functions are recognised only with mimalloc's or tcmalloc's prefix, since any program might
+// use the bare names.
 constexpr auto kPrefixedFunctions = std::to_array<Function>({
     {"zalloc", kSize0},
     {"mallocn", kSize0 | kSize1},
@@ -79,7 +80,8 @@ bool consume_prefix(std::string_view& name, std::initializer_list<std::string_vi
   return found != prefixes.end();
 }
 
-// These variants take their extra arguments last, so they are read as the plain function is.
+// Strips the suffixes that mark a variant of a function. A variant takes its extra arguments last,
+// so its probe can read it as if it were the plain function.
 std::string_view without_variant(std::string_view name) {
   for (const std::string_view suffix :
        {"_nothrow", "_at", "_aligned", "_sized", "_small", "_skip_new_handler"}) {
@@ -88,7 +90,8 @@ std::string_view without_variant(std::string_view name) {
   return name;
 }
 
-// Every operator new and delete, but those that are given the memory.
+// Recognises every operator new and delete except the placement forms, which are given their
+// memory.
 uint32_t cookie_for_operator(std::string_view symbol) {
   if (symbol.ends_with("mPv") || symbol.ends_with("PvS_") ||
       symbol.find('.') != std::string_view::npos) {
@@ -104,7 +107,8 @@ uint32_t allocator_cookie_for(std::string_view symbol) {
   if (symbol.starts_with("_Z")) return cookie_for_operator(symbol);
   const uint32_t heap = consume_prefix(symbol, {"mi_heap_"}) ? abi::TAKES_HEAP : 0;
   if (heap == 0 && !consume_prefix(symbol, {"mi_", "tc_"})) {
-    // Builds of jemalloc that leave the C library's functions alone, as Rust's and Redis's do.
+    // jemalloc has a prefix in builds that leave the C library's functions alone, such as Rust's
+    // and Redis's.
     consume_prefix(symbol, {"je_", "_rjem_"});
     return find_in(kCommonFunctions, symbol);
   }

@@ -3,13 +3,15 @@
 #include <cstdint>
 #include <string_view>
 
-// What the functions of glibc, musl, jemalloc, mimalloc and tcmalloc do, by their symbols.
+// Recognises the functions of glibc, musl, jemalloc, mimalloc and tcmalloc by their symbols.
 namespace unspool::triggers {
 
-// The cookie of bpf/memory_abi.h for the function's entry; zero if it is not an allocator's.
+// Returns the cookie (bpf/memory_abi.h) for a probe on the function's entry, which says what the
+// function does with its arguments. Returns zero if the function is not part of an allocator.
 uint32_t allocator_cookie_for(std::string_view symbol);
 
-// An object with such a function holds an allocator.
+// Whether `symbol` is malloc, with or without an allocator's prefix. An object that defines such a
+// function holds an allocator.
 bool is_malloc(std::string_view symbol);
 
 }  // namespace unspool::triggers

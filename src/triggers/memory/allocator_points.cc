@@ -16,14 +16,16 @@ namespace {
 using probes::CodePlace;
 using probes::Object;
 
-// calloc and realloc may end by jumping to one of these, which the whole program uses.
+// calloc and realloc may end by jumping to one of these functions. The whole program uses them, so
+// their returns must not be probed.
 bool returns_its_first_argument(std::string_view function) {
   return std::ranges::any_of(std::array{"memset", "memcpy", "memmove"}, [&](const char* name) {
     return function.find(name) != std::string_view::npos;
   });
 }
 
-// The allocator's own helpers are followed, as only its entry points lead to them.
+// Finds a function's returns, following tail calls into the allocator's own helpers. Probing those
+// helpers slows nothing else, because only the allocator's entry points lead to them.
 probes::Returns find_own_returns(Object& object, ElfAddress function) {
   const auto provider = [](Object& user, const std::string& name) {
     return user.exported_function(name) != nullptr ? &user : nullptr;
@@ -40,6 +42,7 @@ bool is_glibc(Object& object) {
   });
 }
 
+// Collects the points of one object, within one call of find_allocator_points().
 class PointFinder {
  public:
   PointFinder(Object& object, bool follows_blocks, Log& log)
@@ -81,7 +84,8 @@ class PointFinder {
     cookies_[entry] |= cookie;
   }
 
-  // Returns what the entry's cookie must say of them.
+  // Adds the function's returns and tail calls. Returns the flags for its entry's cookie that say
+  // how a call ends if no probe sees the end.
   uint32_t add_ends(const elf::Symbol& symbol) {
     const probes::Returns returns = find_own_returns(object_, symbol.address);
     for (const CodePlace place : returns.instructions) cookies_[place.address] |= abi::IS_RETURN;
@@ -96,7 +100,9 @@ class PointFinder {
       }
       return abi::MAY_END_UNSEEN;
     }
-    // The other functions reach such a malloc's returns only by way of its entry.
+    // glibc's malloc fails only when the kernel refuses it memory, so its returns can go unprobed
+    // unless blocks are followed. That hides no other function's end, because the others reach
+    // those returns only by way of malloc's entry.
     if (follows_blocks_ || symbol.name != "malloc" || returns.functions.size() != 1 ||
         !is_glibc(object_)) {
       return 0;
@@ -120,7 +126,7 @@ void AllocatorPoints::append(const AllocatorPoints& more) {
 }
 
 AllocatorPoints find_allocator_points(Object& object, bool follows_blocks, Log& log) {
-  // An operator new in an object without malloc only calls another's.
+  // In an object without malloc, an operator new only calls the allocator of another object.
   if (std::ranges::none_of(object.functions(), is_malloc, &elf::Symbol::name)) return {};
   return PointFinder(object, follows_blocks, log).run();
 }

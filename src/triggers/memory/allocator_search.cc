@@ -10,7 +10,8 @@
 namespace unspool::triggers {
 namespace {
 
-// Any process may load one of these, and probing a file that none has mapped slows nothing.
+// Any process may load one of these libraries later, so they are probed in advance. A probe in a
+// file that no process has mapped slows nothing.
 constexpr auto kInstalledAllocators =
     std::to_array<std::string_view>({"libc.so", "libjemalloc", "libmimalloc", "libtcmalloc"});
 
@@ -35,8 +36,8 @@ AllocatorSearch::AllocatorSearch(const stacks::Options& options, bool follows_bl
   expect(objects.installed(kInstalledAllocators));
 }
 
-// The kernel probes the inode beneath an overlay, which each container sees on a device of its own,
-// perhaps with the number of the layer in the upper bits.
+// The kernel probes the inode beneath an overlay. Each container sees that inode on a device of its
+// own, perhaps with the number of the layer in the inode's upper bits, so both are ignored here.
 bool AllocatorSearch::is_new(const elf::File& file) {
   process::FileIdentity identity = process::identity_of(file.fd());
   if (struct statfs system{};
@@ -71,7 +72,8 @@ AllocatorPoints AllocatorSearch::search(const std::vector<elf::FilePtr>& files) 
   return points;
 }
 
-// A large program's symbols take longer to read than the rings can be left for.
+// The search runs on a worker, because reading a large program's symbols takes longer than the
+// rings can go undrained.
 AllocatorPoints AllocatorSearch::take_found() {
   constexpr std::chrono::milliseconds kUsualSearch(10);
   std::chrono::milliseconds patience(0);

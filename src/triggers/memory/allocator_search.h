@@ -12,18 +12,23 @@
 
 namespace unspool::triggers {
 
-// Finds the target's allocators: beforehand those that it can be expected to use, so that they are
-// probed from their first call, and then any other in each file that one of its processes maps.
+// Finds the target's allocators. The constructor finds those that the target can be expected to
+// use, so that they are probed from their first call. Any others are found later, by searching each
+// new file that one of the target's processes maps.
+//
+// The caller's thread constructs it; the collection thread then calls it under the collector's
+// lock. The later searches run on a worker, one at a time.
 class AllocatorSearch {
  public:
-  // Throws if the target has no allocator, and is not expected to start a program that has.
+  // Throws if the target has no allocator, and is not expected to start a program that has one.
   AllocatorSearch(const stacks::Options& options, bool follows_blocks, Log& log);
 
   const AllocatorPoints& expected() const { return expected_; }
 
-  // Has the files that are new among the process's mappings searched.
+  // Queues for searching each file that the process maps and that has not been seen before.
   void consider(const process::Process& process);
-  // What has been found in those since the last call.
+  // Returns the points found since the last call, and starts a search of the queued files if none
+  // is running.
   AllocatorPoints take_found();
 
  private:
@@ -32,9 +37,9 @@ class AllocatorSearch {
 
   bool follows_blocks_;
   Log& log_;
-  elf::DebugFiles debug_files_;  // Once this object is made, only the searching thread uses it.
+  elf::DebugFiles debug_files_;  // After the constructor, only the worker uses this.
   AllocatorPoints expected_;
-  // Two files have one entry here if a probe in one is a probe in the other.
+  // Two files share an entry here if probing one also probes the other; see is_new().
   absl::flat_hash_set<process::FileIdentity> searched_;
   absl::flat_hash_set<process::FileIdentity> considered_;
   std::vector<elf::FilePtr> waiting_;

@@ -11,7 +11,7 @@
 namespace unspool::triggers {
 
 std::vector<std::pair<uint64_t, stacks::Occurrence>> sum_live_blocks(const kernel::BpfObject& bpf) {
-  // Older blocks are placed in time less finely, so that a slow leak makes few sums.
+  // Older blocks are grouped into coarser steps of time, so that a slow leak makes few sums.
   constexpr uint64_t kStepsInAge = 64;
   const uint64_t now = monotonic_ns();
   absl::flat_hash_map<std::pair<uint64_t, uint64_t>, uint64_t> heaps_since;

@@ -9,8 +9,8 @@
 
 namespace unspool::triggers {
 
-// The sampled blocks that have not been freed, each sum with the key of its stack. Those that one
-// thread allocated from one stack at about the same time are added up.
+// Sums the sampled blocks that have not been freed, and returns each sum with the key of its stack.
+// Blocks share a sum if one thread allocated them from one stack at about the same time.
 std::vector<std::pair<uint64_t, stacks::Occurrence>> sum_live_blocks(const kernel::BpfObject& bpf);
 
 }  // namespace unspool::triggers

@@ -17,7 +17,8 @@ namespace {
 constexpr uint64_t kMostLiveBlocks = 262144;
 constexpr uint64_t kMostLiveHeaps = 16384;
 constexpr uint64_t kMostThreads = 16384;
-// In allocators that turn up later. One takes from 30 to 300.
+// The room for points in allocators that are found after the start. An allocator takes from 30 to
+// 300 points.
 constexpr size_t kMostLaterPoints = 8192;
 
 // The values of vm.overcommit_memory.
@@ -33,6 +34,10 @@ uint64_t most_bytes_in_one_request() {
   return (machine.totalram + machine.totalswap) * machine.mem_unit;
 }
 
+// Records `alloc` and `leaks`, from uprobes on the target's allocators (bpf/memory.h).
+//
+// The caller's thread sets it up; the collection thread then calls it under the collector's lock.
+// The caller's thread takes that lock for on_take().
 class MemoryTrigger final : public Trigger {
  public:
   MemoryTrigger(const MemoryOptions& memory, const stacks::Options& options, Log& log)
@@ -63,11 +68,13 @@ class MemoryTrigger final : public Trigger {
   void attach() override {
     uprobes_->attach(search_.expected().always);
     spared_returns_ = search_.expected().when_memory_is_short;
-    // Without overcommit, whether a request fails depends on every other process.
+    // Without overcommit, whether a request fails depends on every other process. A failure then
+    // can't be foreseen, so every return must be probed.
     if (overcommit() == Overcommit::never) probe_every_return();
     switches_.is_watched = 1;
     bpf_->store(".data.memory", switches_);
-    // A process that calls only an allocator of its own would otherwise never come to our notice.
+    // When the target is the whole machine, look up every process now. Otherwise we would never
+    // notice a process that calls only an allocator of its own.
     if (!workspace_->options.target.all) return;
     for (const Pid pid : workspace_->target.processes()) workspace_->processes.get(pid);
   }
@@ -104,7 +111,7 @@ class MemoryTrigger final : public Trigger {
     }
   }
 
-  // While the probes are attached, each profile has a snapshot of what is live.
+  // While the probes are attached, each recording gets a snapshot of the blocks that are live.
   void on_take(uint64_t /*now*/) override {
     if (!options_.leaks || switches_.is_watched == 0) return;
     add_live_blocks(*options_.leaks, false);
@@ -159,7 +166,7 @@ class MemoryTrigger final : public Trigger {
         format_count(kMostLiveBlocks));
   }
 
-  // A block is in many snapshots, and counts as a sample only in the last.
+  // A block may appear in many snapshots, so it counts as a sample only in the last one.
   void add_live_blocks(profile::EventId event, bool is_last) {
     for (const auto& [key, blocks] : sum_live_blocks(*bpf_)) {
       const stacks::StackPtr stack = workspace_->stacks.find(key);

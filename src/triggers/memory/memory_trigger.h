@@ -13,7 +13,8 @@ struct MemoryOptions {
   uint32_t interval = 1;  // The mean number of bytes between samples.
 };
 
-// Bytes from the malloc family, by stack. Throws if the target has no allocator that we know.
+// Makes the trigger that records the bytes allocated by the malloc family, by stack. Throws if the
+// target has no allocator that we know.
 std::unique_ptr<Trigger> make_memory_trigger(const MemoryOptions& memory,
                                              const stacks::Options& options, Log& log);
 

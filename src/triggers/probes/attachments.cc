@@ -34,7 +34,7 @@ void ProbeAttachments::attach_tracepoints() {
       return on_raw_tracepoint_.value().attach_to_raw_tracepoint(point.site->symbol, point.entry);
     }
     perf_event_attr attr = perf::new_perf_attr(PERF_TYPE_TRACEPOINT, point.site->number);
-    attr.disabled = 1;  // The program runs regardless, and on every CPU.
+    attr.disabled = 1;  // The program runs even on a disabled event, and on every CPU.
     const auto any_cpu = static_cast<int>(workspace_.target.cpus().front());
     return on_tracepoint_.value().attach_to_event(
         perf::open_perf_event(attr, -1, any_cpu, point.site->name), point.entry);

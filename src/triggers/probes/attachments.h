@@ -8,10 +8,15 @@
 
 namespace unspool::triggers {
 
-// Ties the programs of bpf/probes.h to every point of a layout, which must outlive it.
+// Attaches the programs of bpf/probes.h to every point of a layout. The layout must outlive this
+// object.
+//
+// The caller's thread constructs and attaches it; the collection thread then calls it under the
+// collector's lock.
 class ProbeAttachments {
  public:
-  // Before the object is loaded. Enables the programs, and fills in their part of `settings`.
+  // Enables the programs and fills in their part of `settings`, so it must run before the BPF
+  // object is loaded.
   ProbeAttachments(kernel::BpfObject& bpf, Workspace& workspace, const ProbeLayout& layout,
                    abi::probe_settings& settings);
 

@@ -10,8 +10,9 @@
 namespace unspool::triggers {
 namespace {
 
-// The kernel accepts the perf event on CPUs whose record it can't give to BPF: AMD's Zen 3, whose
-// BRS fills only before a sample, and its later ones before Linux 6.10. So ask for one snapshot.
+// The kernel accepts the perf event even on CPUs whose record it can't give to BPF: AMD's Zen 3,
+// whose BRS fills only before a sample, and later AMD CPUs before Linux 6.10. So this function asks
+// for one snapshot, to see whether it gets any branches.
 bool gives_snapshots() {
   const UniqueFd program = load_branch_reader();
   bpf_test_run_opts run{};
@@ -61,7 +62,7 @@ stacks::Stack place_branches(std::span<const abi::branch> branches,
                              const process::AddressSpace& space) {
   stacks::Stack ends{.ending = unwind::Ending::complete};
   for (const abi::branch& branch : branches) {
-    if (branch.from == 0 && branch.to == 0) break;  // The rest were never filled.
+    if (branch.from == 0 && branch.to == 0) break;  // The remaining entries were never filled.
     for (const uint64_t address : {branch.from, branch.to}) {
       const process::Mapping* mapping = space.find(RuntimeAddress(address));
       if (static_cast<int64_t>(address) < 0) {

@@ -57,7 +57,7 @@ UniqueFd CookieProgram::attach_to_event(UniqueFd event, uint64_t cookie) {
   bpf_link_create_opts options{};
   options.sz = sizeof options;
   options.perf_event.bpf_cookie = cookie;
-  // The link keeps the event, which so needs no descriptor of its own.
+  // The link keeps the event alive, so the event's own descriptor can be closed.
   UniqueFd link(bpf_link_create(fd(), event.get(), BPF_PERF_EVENT, &options));
   if (!link) throw Error::from_errno("can't attach {}", name_);
   return link;

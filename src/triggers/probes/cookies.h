@@ -9,21 +9,25 @@
 
 namespace unspool::triggers {
 
-// A program that is attached in many places and tells them apart by number (bpf/cookies.h), also on
-// kernels that keep no cookies. Each attachment lasts as long as its descriptor.
+// A BPF program that is attached many times, and tells its attachments apart by a number, the
+// cookie (bpf/cookies.h). On kernels that keep no cookies, a stub program for each cookie passes it
+// in. Each attachment lasts as long as its descriptor.
+//
+// The caller's thread sets it up. The collection thread makes any later attachments, under the
+// collector's lock.
 class CookieProgram {
  public:
-  // Before the object is loaded. Enables the program.
+  // Enables the program, so it must run before the BPF object is loaded.
   CookieProgram(kernel::BpfObject& bpf, std::string name);
 
-  // Before the object is loaded: makes it a program for links of this type, and for nothing else.
+  // Restricts the program to links of this type. Call it before the BPF object is loaded.
   void expect_links(uint32_t attach_type);
 
   int fd() const { return bpf_.program_fd(name_); }
 
   bool has_whole_cookies() const { return kernel_keeps_cookies_; }
 
-  // The upper half of `cookie` is dropped where the kernel keeps none.
+  // The upper half of `cookie` is dropped if the kernel keeps no cookies.
   UniqueFd attach_to_event(UniqueFd event, uint64_t cookie);
   UniqueFd attach_to_raw_tracepoint(const std::string& tracepoint, uint32_t cookie);
 

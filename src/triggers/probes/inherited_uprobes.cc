@@ -17,13 +17,16 @@
 namespace unspool::triggers {
 namespace {
 
-// The kernel compares each new definition with all the others.
+// The points are limited because the kernel compares each new definition with all the others.
 constexpr size_t kMostPoints = 16384;
-// One event is enough to probe a process. Those on other threads serve only their children.
+// A perf event on one thread is enough to probe a whole process. Events on its other threads serve
+// only the children that those threads start, so their number can be limited.
 constexpr size_t kMostThreads = 256;
 
-// Each trace event costs every fork a little, and takes a tenth of a second to remove, so an event
-// has as many points as the BPF program can tell apart by their places within a page.
+// Packs points into as few trace events as possible, since each event costs every fork a little and
+// takes a tenth of a second to remove. The BPF program tells an event's points apart by their
+// offsets within a page, so points with the same offset and different cookies need different
+// events.
 std::vector<std::vector<UprobePoint>> group_into_events(std::span<const UprobePoint> points) {
   std::vector<std::vector<UprobePoint>> events;
   std::map<uint32_t, std::vector<uint32_t>> cookies_by_place;  // One for each event.
@@ -47,7 +50,7 @@ perf_event_attr idle_event(uint32_t type, uint64_t config) {
 
 // When the scheduler switches between two tasks whose perf events are all copies of each other's,
 // it swaps the events to save time. The task that exits first then takes the other's probes with
-// it. From Linux 6.12, an inherited event that asks for these values forbids the swap.
+// it. From Linux 6.12, an inherited event with this sample type forbids the swap.
 constexpr uint64_t kNeverSwapped = PERF_SAMPLE_READ | PERF_SAMPLE_TID;
 
 bool can_forbid_swaps() {
@@ -62,6 +65,9 @@ bool can_forbid_swaps() {
   }
 }
 
+// Defines the points as trace events, and opens inheritable perf events for them on the target's
+// threads. The caller's thread adds the first points; the collection thread then calls it under the
+// collector's lock.
 class InheritedUprobes final : public UprobeMethod {
  public:
   InheritedUprobes(kernel::BpfObject& bpf, CookieProgram& program, Log& log)
@@ -90,7 +96,8 @@ class InheritedUprobes final : public UprobeMethod {
     }
   }
 
-  // A child that has inherited the events gets its own too, as it may outlive those of its parent.
+  // A child that has inherited its parent's perf events gets its own too, because the parent's may
+  // be closed while the child still runs.
   void enter(Pid pid, std::vector<UniqueFd>& links) override {
     open_in_threads(ids_, pid, "a new process's probes", links);
   }
@@ -98,8 +105,9 @@ class InheritedUprobes final : public UprobeMethod {
   bool is_inherited() const override { return true; }
 
  private:
-  // Returns what holds the BPF program. A trace event runs its program once for a hit in any
-  // process that has one of its perf events, so the holder can be on a process that runs nothing.
+  // Defines a trace event, opens it in each process, and returns the descriptor that holds the BPF
+  // program. A trace event runs its program once for a hit in any process that has one of its perf
+  // events, so the holder can be on the janitor, which never hits a probe.
   UniqueFd add_event(std::span<const UprobePoint> points, UprobeLinks& links) {
     const uint32_t id = definitions_.define(points);
     const std::string name =
@@ -135,7 +143,8 @@ class InheritedUprobes final : public UprobeMethod {
   void open_in_thread(std::span<const uint32_t> ids, int tid, const std::string& name,
                       std::vector<UniqueFd>& links) const {
     if (!can_forbid_swaps_ && !ids.empty()) {
-      // With one event that they lack, this thread's children are no copies of it.
+      // Give the thread one event that its children don't inherit. Their events are then not copies
+      // of the thread's, so the scheduler can't swap them (see kNeverSwapped).
       links.push_back(perf::open_perf_event(idle_event(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY),
                                             tid, -1, name));
     }
@@ -159,7 +168,7 @@ class InheritedUprobes final : public UprobeMethod {
   Log& log_;
   bool can_forbid_swaps_ = can_forbid_swaps();
   UprobeDefinitions definitions_;
-  std::vector<uint32_t> ids_;  // Of the trace events.
+  std::vector<uint32_t> ids_;  // The ids of the trace events.
 };
 
 }  // namespace

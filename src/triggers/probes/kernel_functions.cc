@@ -18,7 +18,8 @@ bpf_link_create_opts link_options() {
   return options;
 }
 
-// With multi-links the kernel gets as far as looking for the function.
+// Tries to link a function that does not exist. Only a kernel with multi-links gets as far as
+// looking for the function, and so fails with ESRCH.
 bool has_multi_links() {
   const UniqueFd program = load_idle_program(BPF_PROG_TYPE_KPROBE, BPF_TRACE_KPROBE_MULTI);
   const char* name = "no such function";
@@ -28,8 +29,9 @@ bool has_multi_links() {
   return program && bpf_link_create(program.get(), 0, BPF_TRACE_KPROBE_MULTI, &options) == -ESRCH;
 }
 
-// How many words of arguments a trampoline would save, if one can be had and the plan can use it.
-// One program that the verifier refused would fail the whole object, so an idle one tries first.
+// Returns how many words of arguments a trampoline for this function would save, or nothing if the
+// function can't have a trampoline that the plan can use. If the verifier refused the real program
+// the whole BPF object would fail to load, so an idle program is tried first.
 std::optional<uint32_t> trampoline_arguments(const KernelPoint& point) {
   const probes::Site& site = *point.site;
   if (!site.module.empty() || site.is_ambiguous || site.symbol != site.name) return std::nullopt;
@@ -55,7 +57,8 @@ KernelFunctions::KernelFunctions(kernel::BpfObject& bpf, const Workspace& worksp
                                  std::vector<KernelPoint> points, abi::probe_settings& settings)
     : bpf_(bpf), workspace_(workspace) {
   const bool are_few = points.size() <= abi::MAX_TRAMPOLINES;
-  // Return probes miss calls when more than a few tasks are in the function, so these need it most.
+  // The kernel's return probes miss calls when more than a few tasks are in the function, so
+  // functions whose returns are probed need the trampolines most.
   const bool few_return = std::ranges::count_if(points, [](const KernelPoint& point) {
                             return point.exit.has_value();
                           }) <= abi::MAX_TRAMPOLINES;

@@ -7,15 +7,18 @@
 
 namespace unspool::triggers {
 
-// Attaches to kernel functions in the best way that this kernel allows: a few by fentry and fexit,
-// whose hits cost least and are never missed; many by one multi-link; or else by a kprobe each.
+// Attaches to kernel functions in the best way that this kernel allows. A few functions get fentry
+// and fexit, whose hits cost least and are never missed. Many functions share one multi-link.
+// Failing those, each function gets a kprobe. Only the caller's thread calls it.
 class KernelFunctions {
  public:
-  // Before the object is loaded. Enables the programs, and fills in their part of `settings`.
+  // Enables the programs and fills in their part of `settings`, so it must run before the BPF
+  // object is loaded.
   KernelFunctions(kernel::BpfObject& bpf, const Workspace& workspace,
                   std::vector<KernelPoint> points, abi::probe_settings& settings);
 
-  // A function that the kernel refuses is left out, with a warning, unless it is so with all.
+  // Leaves out, with a warning, any function that the kernel refuses. Throws if it refuses them
+  // all.
   void attach(std::vector<UniqueFd>& links);
 
  private:
@@ -29,7 +32,7 @@ class KernelFunctions {
   std::vector<std::string> trampoline_programs_;
   std::vector<KernelPoint> kprobes_;
   std::optional<CookieProgram> program_;
-  std::optional<uint32_t> event_type_;  // None with multi-links.
+  std::optional<uint32_t> event_type_;  // The perf event type of kprobes; empty with multi-links.
 };
 
 }  // namespace unspool::triggers

@@ -14,7 +14,7 @@ using probes::CodePlace;
 using probes::ProbeKind;
 using probes::Watch;
 
-// The sites of one point.
+// The numbers of the sites that begin or end at one point.
 struct Sites {
   std::vector<uint32_t> entries;
   std::vector<uint32_t> landings;
@@ -22,6 +22,7 @@ struct Sites {
   bool is_tail_call = false;
 };
 
+// Builds the layout, within one call of lay_out().
 class Builder {
  public:
   explicit Builder(const std::vector<Watch>& watches) : watches_(watches) {
@@ -67,7 +68,8 @@ class Builder {
     if (plan.shows_branches) flags |= abi::SITE_BRANCHES;
     if (watch.site.in_goroutine) flags |= abi::SITE_IN_GOROUTINE;
     if (plan.decides_on_return) flags |= abi::SITE_DECIDES_ON_RETURN;
-    // Whether such a call is shown at all is known only when it returns.
+    // A call that is filtered on its return may turn out not to be shown, so its entry is sent only
+    // if a rejection would be sent too.
     if (plan.decides_on_return && (flags & abi::SITE_SENDS_REJECTION) == 0)
       flags &= ~abi::SITE_SENDS_ENTRY;
     layout_.sites.push_back({.on_entry = add_steps(plan.on_entry),
@@ -82,8 +84,9 @@ class Builder {
     return static_cast<uint32_t>(points_.size() - 1);
   }
 
-  // One attachment serves all that happens at an instruction, since the kernel keeps no order among
-  // several.
+  // Returns the sites of the point at an instruction, adding the point if it is new. One attachment
+  // serves everything that happens at an instruction, because the kernel runs several attachments
+  // in no set order.
   Sites& at(CodePlace place, std::optional<ElfAddress> semaphore = std::nullopt) {
     const auto [known, is_new] = uprobes_.try_emplace(place, layout_.uprobes.size());
     if (is_new) layout_.uprobes.push_back({place.object->file(), place.address, new_point()});
@@ -100,7 +103,8 @@ class Builder {
       at(call.jump).returns.push_back(number);
       at(call.jump).is_tail_call = true;
     }
-    // The traced functions that this one jumps to come back to its callers as well.
+    // A traced function that this one jumps to returns to this one's callers, so its calls can end
+    // at the same landings.
     std::set<uint32_t> ending{number};
     for (const CodePlace function : watch.returns.functions) {
       ending.insert(needing_landings_[function].begin(), needing_landings_[function].end());
@@ -144,7 +148,9 @@ class Builder {
                     int{abi::MAX_POINT_RETURNS}, watches_[ending->front()].site.name)
             .with_remedy("match fewer, or probe their entries alone");
       }
-      // A tail call ends before its caller, which reaches all that it does, and itself besides.
+      // A function that was tail-called must end before the function that jumped to it. The jumping
+      // function reaches every function that its callee does, and itself besides, so sorting by the
+      // number of functions reached puts the callee first.
       std::ranges::stable_sort(
           *ending, {}, [&](uint32_t number) { return watches_[number].returns.functions.size(); });
     }
@@ -160,10 +166,10 @@ class Builder {
   }
 
   const std::vector<Watch>& watches_;
-  std::map<CodePlace, std::vector<uint32_t>> needing_landings_;  // Sites, by their function.
+  std::map<CodePlace, std::vector<uint32_t>> needing_landings_;  // Site numbers, by function.
   ProbeLayout layout_;
   std::vector<Sites> points_{size_t{2} * abi::MAX_SYSTEM_CALLS};
-  // Each gives an index into the layout's list of that name.
+  // Each of these maps gives an index into the layout's list of the same name.
   std::map<CodePlace, size_t> uprobes_;
   std::map<std::tuple<ProbeKind, std::string, RuntimeAddress, uint32_t>, size_t> kernel_points_;
 };

@@ -17,7 +17,9 @@ struct KernelPoint {
   std::optional<uint32_t> exit;
 };
 
-// A selection as the tables of bpf/hit.h, and where to attach. A site's number is its watch's.
+// A selection of probes, laid out as the tables of bpf/hit.h, with the lists of what to attach to.
+// A point is one attachment, and a site is one probe on one function, instruction or tracepoint.
+// Each site has the same index as its watch.
 struct ProbeLayout {
   std::vector<abi::probe_point> points;
   std::vector<uint32_t> point_sites;
@@ -30,7 +32,8 @@ struct ProbeLayout {
   bool has_system_call_exits = false;
 };
 
-// `flags` are added to each site's own. Throws if one place has more probes than it can hold.
+// `flags` are added to each site's own flags. Throws if there are too many points, or if one point
+// has more probes than it can hold.
 ProbeLayout lay_out(const std::vector<probes::Watch>& watches, uint32_t flags);
 
 }  // namespace unspool::triggers

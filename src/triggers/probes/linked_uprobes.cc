@@ -1,5 +1,6 @@
-// Probes each process by links of its own, or every user of a file at once. Children inherit no
-// link, and a uprobe's perf event that they did inherit would make the target's fork fail.
+// Probes each process through links of its own, or every user of a file at once. Children inherit
+// no link. Nor can these uprobes' perf events be made inheritable, as that would make the target's
+// fork fail.
 
 #include <algorithm>
 
@@ -12,8 +13,9 @@
 namespace unspool::triggers {
 namespace {
 
-// Linux 6.6 to 6.9 have such links, but take a process id to mean its first thread alone. The
-// correction also made a negative id invalid.
+// Whether the kernel has uprobe multi-links that work. Linux 6.6 to 6.9 have them, but take a
+// process id to mean its first thread alone. The fix for that also made a negative id invalid,
+// which is how it is detected here.
 bool has_multi_links() {
   const UniqueFd program = load_idle_program(BPF_PROG_TYPE_KPROBE, kUprobeMultiLink);
   const uint64_t offset = 0;
@@ -23,15 +25,15 @@ bool has_multi_links() {
   return program && fails_with(0, EBADF) && fails_with(-1, EINVAL);
 }
 
-// The kernel knows a process by one thread's address space, which the first gives up if it exits
-// before the others.
+// The kernel picks out a process by the address space of one thread. The first thread gives up its
+// address space if it exits before the others, and is then of no use for that.
 bool has_first_thread(Pid pid) {
   char first = 0;
   return readlink(process::proc_path(pid, "exe").c_str(), &first, 1) > 0 ||
          process::threads_of(pid).size() <= 1;
 }
 
-// Points in one file, as the kernel takes them.
+// The points in one file, as the parallel arrays that the kernel takes.
 struct FilePoints {
   elf::FilePtr file;
   std::vector<ElfAddress> addresses;
@@ -53,6 +55,9 @@ std::vector<FilePoints> by_file(std::span<const UprobePoint> points) {
   return files;
 }
 
+// Attaches by multi-links where they work, and otherwise by a perf event for each point. The
+// caller's thread adds the first points; the collection thread then calls it under the collector's
+// lock.
 class LinkedUprobes final : public UprobeMethod {
  public:
   LinkedUprobes(CookieProgram& program, Workspace& workspace)
@@ -84,7 +89,8 @@ class LinkedUprobes final : public UprobeMethod {
   bool is_inherited() const override { return false; }
 
  private:
-  // Zero for none: the probes then go into every process, and the cookie picks this one out.
+  // Returns the thread by which the kernel is to pick out the process, or zero for no thread. With
+  // zero the probes go into every process, and the BPF program picks out `pid` by the cookie.
   Pid thread_to_go_by(Pid pid) const {
     if (pid == kEveryProcess || has_first_thread(pid)) return pid;
     if (!program_.has_whole_cookies()) {
@@ -117,7 +123,7 @@ class LinkedUprobes final : public UprobeMethod {
       perf_event_attr attr = perf::new_perf_attr(event_type_, points.semaphores[first] << 32);
       attr.uprobe_path = reinterpret_cast<uintptr_t>(path.c_str());
       attr.probe_offset = points.offsets[first];
-      // The program runs on every CPU, whichever the event is on.
+      // The program runs on every CPU, whichever CPU the event is opened on.
       const int cpu = filter != 0 ? -1 : static_cast<int>(workspace_.target.cpus().front());
       return program_.attach_to_event(
           perf::open_perf_event(attr, filter != 0 ? filter : -1, cpu, name), cookies[first]);

@@ -13,13 +13,14 @@
 #include "base/log.h"
 #include "base/unique_fd.h"
 
-// Making and ending many attachments.
+// Helpers that make and close many attachments at once.
 namespace unspool::triggers {
 
 constexpr uint32_t kUprobeMultiLink =
     48;  // BPF_TRACE_UPROBE_MULTI, which is newer than our headers.
 
-// libbpf 1.1 has no wrappers for these. Each is empty on failure, with errno set.
+// libbpf 1.1 has no wrappers for the two kinds of link below. On failure, each function returns an
+// empty descriptor and sets errno.
 struct UprobeList {
   std::span<const uint64_t> offsets;
   std::span<const uint64_t> semaphores;
@@ -33,9 +34,9 @@ struct Refusal {
   Error error;
 };
 
-// Makes `count` attachments with `attach(first, count)`, all in one link if `together`. Returns
-// those that the kernel refuses, which halving singles out. An error that would be the same for all
-// is thrown.
+// Makes `count` attachments by calling `attach(first, count)`, all in one link if `together` is
+// set. Returns the attachments that the kernel refuses, which it singles out by halving each group
+// that fails. Throws an error that would be the same for every attachment.
 std::vector<Refusal> attach_all(size_t count, bool together,
                                 absl::FunctionRef<UniqueFd(size_t, size_t)> attach,
                                 std::vector<UniqueFd>& links);
@@ -43,10 +44,14 @@ std::vector<Refusal> attach_all(size_t count, bool together,
 // Throws if the kernel refused all `count` attachments, and warns if it refused some.
 void report_refusals(std::span<const Refusal> refusals, size_t count, Log& log);
 
-// For attachments that have no multi-link. Says nothing if they are few.
+// Tells the user that exit will be slow, because `count` attachments have no multi-link and must be
+// removed one by one. Says nothing if they are few.
 void announce_slow_exit(size_t count, Log& log);
 
-// Closes links on threads of its own: each close waits for RCU, for tens of milliseconds.
+// Closes links on workers of its own, because each close waits tens of milliseconds for RCU.
+//
+// The collection thread calls close() under the collector's lock, and the destructor waits for the
+// workers. `mutex_` guards `waiting_` and `working_`, which the workers share.
 class LinkCloser {
  public:
   LinkCloser() = default;

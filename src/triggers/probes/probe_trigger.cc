@@ -31,7 +31,8 @@ void fill_array(const kernel::BpfObject& bpf, const std::string& name,
   }
 }
 
-// The kernel skips a program rather than let it run within itself, or some within any other.
+// Returns how many runs of the probe programs the kernel has skipped. It never lets a program run
+// nested within itself, and does not let some kinds run within any other program.
 uint64_t skipped_runs(const kernel::BpfObject& bpf) {
   uint64_t skipped = 0;
   const bpf_object* object = bpf.object();
@@ -60,6 +61,8 @@ std::string tail_callees(const std::vector<probes::Watch>& watches) {
   return absl::StrJoin(names, ", ");
 }
 
+// Records probes' hits as events of a profile, from the kernel's tallies. The collection thread
+// gives it the tallies under the collector's lock.
 class ProbeCounter final : public ProbeTrigger {
  public:
   ProbeCounter(std::shared_ptr<const probes::Selection> selection,

@@ -11,7 +11,10 @@
 
 namespace unspool::triggers {
 
-// What is common to counting probes' hits and tracing them: loading, attaching and following.
+// The base of the triggers that count probes' hits and that trace them. It loads the layout into
+// the maps, attaches the programs, and follows the target's processes as they come and go.
+//
+// The caller's thread sets it up; the collection thread then calls it under the collector's lock.
 class ProbeTrigger : public Trigger {
  public:
   abi::trigger_id id() const final { return abi::TRIGGER_PROBE; }
@@ -23,7 +26,7 @@ class ProbeTrigger : public Trigger {
   void use_held_stacks() final;
 
  protected:
-  // `site_flags` are added to each site's own.
+  // `site_flags` are added to each site's own flags.
   ProbeTrigger(std::shared_ptr<const probes::Selection> selection, abi::probe_output output,
                uint32_t site_flags);
 
@@ -47,8 +50,8 @@ class ProbeTrigger : public Trigger {
   std::optional<ProbeAttachments> attachments_;
 };
 
-// Counts each probe's hits by stack, as the event of the same position. Throws if one matches
-// nothing.
+// Makes the trigger that counts each probe's hits by stack. The hits of `probes[i]` are recorded as
+// `events[i]`. Throws if a probe matches nothing.
 std::unique_ptr<Trigger> make_probe_counter(std::span<const std::string> probes,
                                             std::vector<profile::EventId> events,
                                             const stacks::Options& options, Log& log);

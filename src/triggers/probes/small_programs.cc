@@ -27,7 +27,7 @@ constexpr bpf_insn call(bpf_func_id helper) {
   return instruction(BPF_JMP | BPF_CALL, 0, 0, 0, helper);
 }
 
-// Must be followed by kUpperHalf.
+// This load takes two instructions, so kUpperHalf must follow it.
 constexpr bpf_insn load_map(int destination, int map) {
   return instruction(BPF_LD | BPF_DW, destination, BPF_PSEUDO_MAP_FD, 0, map);
 }

@@ -19,10 +19,11 @@
 namespace unspool::triggers {
 namespace {
 
-// A group is named by this, the second in which it was made, and a random number.
+// A group's name is this prefix, the second in which the group was made, and a random number.
 constexpr std::string_view kGroupPrefix = "unspool_";
 
-// Returns false if the event is still in use. It allocates nothing, so that the janitor can use it.
+// Returns false if the event is still in use. This function allocates nothing, so that the janitor
+// can call it.
 bool remove_event(int commands, std::string_view group, std::string_view event) {
   std::array<char, 256> line{};
   const char* end = fmt::format_to_n(line.data(), line.size(), "-:{}/{}\n", group, event).out;
@@ -30,7 +31,8 @@ bool remove_event(int commands, std::string_view group, std::string_view event) 
          errno != EBUSY;
 }
 
-// The kernel closes a dead process's descriptors in no useful order, and each event takes a while.
+// Retries events that are still in use. The kernel closes a dead process's descriptors in no useful
+// order, so the lifeline may close before the perf events, each of which takes a while to close.
 void remove_events(int commands, std::string_view group, unsigned count) {
   constexpr timespec kPause{.tv_nsec = 20 * kMillisecond};
   int pauses_left = 3000;
@@ -43,7 +45,8 @@ void remove_events(int commands, std::string_view group, unsigned count) {
   }
 }
 
-// This is the child of a process with threads, so it must take no lock. Its signals are blocked.
+// The janitor is the child of a process with threads, so it must take no lock. Its signals are
+// blocked.
 [[noreturn]] void run_janitor(int lifeline, int commands, std::string_view group) {
   setsid();
   prctl(PR_SET_NAME, "unspool-janitor");
@@ -75,8 +78,8 @@ UprobeDefinitions::UprobeDefinitions()
   sigset_t before;
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &before);
-  // With no exit signal, the child stays hidden from a program that embeds us and waits for its
-  // own.
+  // The child has no exit signal, so it stays hidden from a program that embeds us and waits for
+  // its own children.
   const long pid = syscall(SYS_clone, 0, nullptr, nullptr, nullptr, nullptr);
   if (pid == 0) run_janitor(janitors_end.get(), commands_.get(), group_);
   const int number = errno;
@@ -91,8 +94,9 @@ UprobeDefinitions::~UprobeDefinitions() {
   waitpid(static_cast<pid_t>(janitor_), nullptr, static_cast<int>(__WCLONE));
 }
 
-// A janitor may be killed along with its owner, as when their cgroup is. The kernel refuses to
-// remove an event that is in use, and a young group may be about to use one.
+// Removes the events of earlier runs whose janitor was killed along with its owner, as happens when
+// their cgroup is killed. Live runs are safe: the kernel refuses to remove an event that is in use,
+// and a young group, which may be about to use its events, is skipped.
 void UprobeDefinitions::remove_abandoned() const {
   constexpr uint64_t kYouthSeconds = 10;
   for (const std::string& group : tracefs_.folders_in("events")) {

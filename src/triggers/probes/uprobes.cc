@@ -72,7 +72,7 @@ void Uprobes::on_process(process::ProcessChange change, const process::Process& 
 }
 
 void Uprobes::on_batch_end(uint64_t now) {
-  // No record says that a process has moved into a cgroup.
+  // No record says that a process has moved into a cgroup, so the cgroup is scanned every second.
   if (!is_attached_ || is_file_wide_ || workspace_.target.options().is_process_tree() ||
       now < next_cgroup_scan_)
     return;
@@ -80,7 +80,7 @@ void Uprobes::on_batch_end(uint64_t now) {
   for (const Pid pid : workspace_.target.processes()) {
     if (links_.contains(pid)) continue;
     enter_newcomer(pid);
-    workspace_.processes.get(pid);  // So that we hear of its end.
+    workspace_.processes.get(pid);  // Only a process in the table has its end reported.
   }
 }
 

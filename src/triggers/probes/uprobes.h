@@ -11,23 +11,27 @@
 
 namespace unspool::triggers {
 
-// Keeps one program attached at some instructions, in each of the target's processes as they come
-// and go, or else in every user of the files. Its owner, a Trigger, passes on the calls of the same
-// names.
+// Keeps one BPF program attached at some instructions, either in each of the target's processes as
+// they come and go, or in every process that maps the files. The Trigger that owns it forwards its
+// own calls to the methods of the same names.
+//
+// The caller's thread constructs and attaches it; the collection thread then calls it under the
+// collector's lock.
 class Uprobes {
  public:
-  // Before the object is loaded. Enables the program. Throws if the kernel has no uprobes.
-  // `most_points` is how many will be attached and added in all.
+  // Enables the program, so it must run before the BPF object is loaded. `most_points` is how many
+  // points will be attached and added in all. Throws if the kernel has no uprobes.
   Uprobes(kernel::BpfObject& bpf, Workspace& workspace, std::string program, size_t most_points);
-  // The method refers to the program.
+  // This class can't be copied or moved, because `method_` refers to `program_`.
   Uprobes(const Uprobes&) = delete;
   Uprobes& operator=(const Uprobes&) = delete;
 
-  // An instruction that the kernel refuses is left out, with a warning, unless it is so with all.
+  // Leaves out, with a warning, any instruction that the kernel refuses. Throws if it refuses them
+  // all.
   void attach(std::span<const UprobePoint> points);
-  // More points, which come into use in their order. Does nothing after detach().
+  // Attaches more points, which come into use in the order given. Does nothing after detach().
   void add(std::span<const UprobePoint> points);
-  // The links close in the background, and are gone when this object is.
+  // The links close in the background, and the destructor waits for them.
   void detach();
   void on_process(process::ProcessChange change, const process::Process& process);
   void on_batch_end(uint64_t now);

@@ -12,11 +12,11 @@
 namespace unspool::triggers {
 namespace {
 
-// By abi::wait_kind.
+// Indexed by abi::wait_kind.
 constexpr std::array kStates{profile::ThreadState::sleeping, profile::ThreadState::waiting_for_io,
                              profile::ThreadState::waiting_for_cpu};
 
-// Part of a wait, all of one kind.
+// A part of a wait during which the kind of wait does not change.
 struct Span {
   Pid pid = 0;
   Pid tid = 0;
@@ -26,6 +26,11 @@ struct Span {
   uint64_t until = 0;
 };
 
+// Records time off the CPU, from the scheduler's tracepoints (bpf/scheduler.h). Short waits arrive
+// as tallies, and long waits as records of their own.
+//
+// The caller's thread sets it up; the collection thread then calls it under the collector's lock.
+// The caller's thread takes that lock for on_take().
 class WaitTrigger final : public Trigger {
  public:
   explicit WaitTrigger(WaitOptions options) : options_(std::move(options)) {}
@@ -79,8 +84,9 @@ class WaitTrigger final : public Trigger {
     }
   }
 
-  // So that a live view shows a thread that stays blocked. Only a wait that is sure to be sent by
-  // itself, and to pass the limits, can be reported in parts.
+  // Reports the elapsed part of each wait that is still under way, so that a live profile shows a
+  // thread that stays blocked. A wait can be reported in parts only if it is sure to pass the
+  // limits on length, and to end in a record of its own rather than in a tally.
   void on_take(uint64_t now) override {
     if (links_.empty() || options_.longest_ns != UINT64_MAX) return;
     for (const Span& span : spans_under_way(now)) {
@@ -100,7 +106,8 @@ class WaitTrigger final : public Trigger {
   }
 
  private:
-  // A task iterator needs the kernel's own types. It can't tell which CPU a thread left.
+  // Whether to look for threads that were blocked before the capture began. That takes a task
+  // iterator, which needs the running kernel's own BTF and can't tell which CPU a thread left.
   bool finds_waiting_threads() const {
     const Target& target = workspace_->target.options();
     return !target.is_command() && target.cpus.empty() && workspace_->options.btf_path.empty();
@@ -121,7 +128,7 @@ class WaitTrigger final : public Trigger {
     return spans;
   }
 
-  // Null if it was lost.
+  // Returns null if the span's stack was lost.
   stacks::StackPtr stack_of(const Span& span) const {
     if (span.stack != abi::NO_STACK_YET) return workspace_->stacks.find(span.stack);
     process::Process& process = workspace_->processes.get(span.pid);
@@ -142,7 +149,8 @@ class WaitTrigger final : public Trigger {
             .duration = span.until - from};
   }
 
-  // Returns false if its stack was lost.
+  // Records the part of a finished span that is not yet reported. Returns false if its stack was
+  // lost.
   bool end(const Span& span) {
     const stacks::Occurrence rest = unreported_part(span);
     const stacks::StackPtr stack = stack_of(span);
@@ -154,7 +162,7 @@ class WaitTrigger final : public Trigger {
     for (const profile::EventId event : options_.events) {
       workspace_->recorder.add(stack, occurrence, event, static_cast<int64_t>(occurrence.value),
                                marker_of(kStates.at(occurrence.tag)));
-      occurrence.count = 0;  // It is one sample, however many events show it.
+      occurrence.count = 0;  // The wait is one sample, however many events show it.
     }
   }
 
@@ -163,7 +171,7 @@ class WaitTrigger final : public Trigger {
   Workspace* workspace_ = nullptr;
   std::vector<UniqueFd> links_;
   uint64_t long_waits_ = 0;
-  // How far waits that are under way have been reported, by thread and start.
+  // The time up to which each unfinished wait has been reported, by its thread and start time.
   absl::flat_hash_map<std::pair<Pid, uint64_t>, uint64_t> reported_;
 };
 

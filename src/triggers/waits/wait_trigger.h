@@ -14,13 +14,14 @@ struct WallClock {
 };
 
 struct WaitOptions {
-  std::vector<profile::EventId> events;  // Each gets every wait: `off-cpu`, `wall` or both.
+  std::vector<profile::EventId> events;  // `off-cpu`, `wall` or both. Each gets every wait.
   uint64_t shortest_ns = 0;
   uint64_t longest_ns = UINT64_MAX;
   WallClock wall;
 };
 
-// Time off the CPU, by stack. The kind of wait is the innermost frame.
+// Makes the trigger that records time off the CPU, by stack. The kind of wait is added to each
+// stack as its innermost frame.
 std::unique_ptr<Trigger> make_wait_trigger(WaitOptions options);
 
 }  // namespace unspool::triggers

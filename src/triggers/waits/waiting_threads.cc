@@ -52,7 +52,7 @@ const stacks::Stack& stack_of(const abi::waiting_thread& thread, const kernel::B
                                  .thread_pointer = thread.thread_pointer};
     raw.rest = &copy;
     const stacks::Stack& stack = workspace.stack_builder.build(process, raw);
-    // Had it run meanwhile, what we read might be of two different stacks.
+    // If the thread ran while we read its memory, the walk may have mixed two different stacks.
     if (is_still_waiting(bpf, thread)) return stack;
     raw.rest = nullptr;
   }
@@ -64,7 +64,8 @@ const stacks::Stack& stack_of(const abi::waiting_thread& thread, const kernel::B
 }  // namespace
 
 void define_stacks_of_waiting_threads(const kernel::BpfObject& bpf, Workspace& workspace) {
-  // Walking is slow, so all the waits are begun first.
+  // Reading the iterator is what begins the waits. Walking is slow, so read every thread before
+  // walking any stack.
   const UniqueFd iterator = open_iterator(bpf);
   std::vector<abi::waiting_thread> threads;
   for (abi::waiting_thread thread{}; read_next(iterator, thread);) threads.push_back(thread);

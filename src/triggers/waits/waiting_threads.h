@@ -4,8 +4,8 @@
 
 namespace unspool::triggers {
 
-// Begins the waits of the target's threads that are off their CPUs already, and puts their stacks
-// in the dictionary. No thread is stopped.
+// Begins a wait for each of the target's threads that is already off its CPU, and puts the thread's
+// stack in the stack dictionary. No thread is stopped for this.
 void define_stacks_of_waiting_threads(const kernel::BpfObject& bpf, Workspace& workspace);
 
 }  // namespace unspool::triggers
