@@ -14,7 +14,8 @@ CorePmus::CorePmus(const std::string& devices_folder) {
   std::error_code error;
   for (const auto& device : std::filesystem::directory_iterator(devices_folder, error)) {
     has_common_one_ |= device.path().filename() == "cpu";
-    // Units outside the cores have a `cpumask` instead. The list is empty if its CPUs are offline.
+    // Only units in the cores have a `cpus` file; the others have `cpumask`. The file is empty if
+    // all of the unit's CPUs are offline.
     std::string cpus = try_read_file(device.path() / "cpus").value_or("");
     absl::StripAsciiWhitespace(&cpus);
     const auto type = cpus.empty() ? std::nullopt : try_read_number(device.path() / "type");

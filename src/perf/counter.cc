@@ -29,7 +29,8 @@ constexpr uint64_t kWrite = PERF_COUNT_HW_CACHE_OP_WRITE;
 
 constexpr auto kCounters = std::to_array<NamedCounter>({
     {"cpu-clock", kSoftware, PERF_COUNT_SW_CPU_CLOCK},
-    // Per-CPU events have no task clock, but within a task the two run alike.
+    // Per-CPU events have no task clock, but while a task runs, the CPU clock advances just as its
+    // task clock would.
     {"task-clock", kSoftware, PERF_COUNT_SW_CPU_CLOCK},
     {"page-faults", kSoftware, PERF_COUNT_SW_PAGE_FAULTS},
     {"faults", kSoftware, PERF_COUNT_SW_PAGE_FAULTS},

@@ -11,18 +11,20 @@
 
 namespace unspool::perf {
 
-// The CPU clock or another perf event, and how often it is to be sampled.
+// The CPU clock or another perf event, and how often it is to be sampled. It is a plain value,
+// which the caller's thread fills in and the collection thread only reads.
 struct Counter {
-  // Where a sample's value goes. The CPU clock may serve both `cpu` and `wall`.
+  // An event of the profile that receives the counter's samples. The CPU clock may serve both `cpu`
+  // and `wall`.
   struct Use {
     profile::EventId event = 0;
-    bool counts_samples = false;  // Rather than adding up the counter's own units.
+    bool counts_samples = false;  // If false, the event adds up the counter's own units.
   };
 
   std::string name;
   uint32_t type = PERF_TYPE_SOFTWARE;
   uint64_t config = PERF_COUNT_SW_CPU_CLOCK;
-  uint64_t period = 0;  // If zero, the kernel adjusts it to give `frequency`.
+  uint64_t period = 0;  // If zero, the kernel adjusts the period to give `frequency`.
   uint64_t frequency = 0;
   std::vector<Use> uses;
 
@@ -31,12 +33,14 @@ struct Counter {
   perf_event_attr attributes(bool include_idle) const;
 };
 
-// By the name that perf gives it, or "r" and a raw code in hex. Only what it counts is filled in.
+// Finds a counter by the name that perf gives it, or by "r" and a raw code in hex. Only `name`,
+// `type` and `config` are filled in.
 std::optional<Counter> find_counter(const std::string& name);
 
 std::vector<std::string> counter_names();
 
-// The sample stands for `occurrence.count` ticks, which are `occurrence.value` events in all.
+// Records a sample under each of the counter's uses. The sample stands for `occurrence.count`
+// ticks, which are `occurrence.value` events in all.
 void record_counter_sample(const Counter& counter, const stacks::Stack& stack,
                            const stacks::Occurrence& occurrence, stacks::Recorder& recorder);
 

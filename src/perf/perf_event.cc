@@ -66,7 +66,8 @@ std::vector<PerfEvents> open_perf_events(perf_event_attr attr, const target::Res
   if (reach == PerfReach::threads) {
     attr.inherit = 1;
     attr.enable_on_exec = target.child() != nullptr;
-    // What any thread maps matters to the samples of the others.
+    // An event that reports mappings goes on every thread, wanted or not, because what one thread
+    // maps matters to the samples of the others.
     subjects = threads_in(processes, target, !attr.mmap);
   } else if (target.cgroup_fd() >= 0) {
     subjects = {target.cgroup_fd()};

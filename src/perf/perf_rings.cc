@@ -62,7 +62,7 @@ void PerfRings::disable() const {
 }
 
 void PerfRings::add_cpus(std::vector<uint32_t> cpus, std::span<const Pid> processes) {
-  // An event on a thread outlasts its CPU's absence.
+  // An event on a thread survives while its CPU is offline, so a CPU that has a ring keeps it.
   if (reach_ == PerfReach::threads) {
     std::erase_if(cpus, [this](uint32_t cpu) { return rings_.contains(cpu); });
   }

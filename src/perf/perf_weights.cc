@@ -12,8 +12,8 @@ PerfWeights::PerfWeights(const Counter& counter, uint64_t seed)
     : clock_period_(counter.is_clock() ? counter.period : 0),
       period_(counter.period),
       random_(seed) {
-  // Against a loop of the nominal period, a tick then drifts by one part in 16.6 or so: a number
-  // that is far from any simple fraction.
+  // Against a loop of the nominal period, each tick drifts by about one part in 16.6, a number that
+  // is far from any simple fraction.
   const double shortening = 1 / std::uniform_real_distribution(16.61, 16.63)(random_);
   if (clock_period_ != 0) period_ = std::llround(static_cast<double>(period_) * (1 - shortening));
 }
@@ -21,17 +21,18 @@ PerfWeights::PerfWeights(const Counter& counter, uint64_t seed)
 void PerfWeights::on_unthrottle(uint64_t event, uint64_t time) {
   History& history = events_[event];
   const uint64_t since = std::exchange(history.throttled_at, 0);
-  // The event of a thread that has gone to sleep is not restarted until the thread is.
+  // A sleeping thread's event stays throttled until the thread wakes. That sleep missed no samples,
+  // so the time is capped.
   if (since != 0) history.idle_time += std::min<uint64_t>(time - since, abi::LONGEST_THROTTLING_NS);
 }
 
 void PerfWeights::on_times(uint64_t enabled, uint64_t running) {
   if (running == running_) return;
-  // The totals fall when the events of a CPU that has been away are opened anew.
+  // The totals fall when a CPU comes back online and its events are opened anew.
   if (running > running_ && enabled >= enabled_) {
     scale_ = static_cast<double>(enabled - enabled_) / static_cast<double>(running - running_);
   }
-  // The totals are read an event at a time, and so are never quite equal.
+  // The totals are read one event at a time, so they differ slightly even if no turns were taken.
   if (scale_ < 1.01) scale_ = 1;
   enabled_ = enabled;
   running_ = running;

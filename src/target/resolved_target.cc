@@ -15,7 +15,8 @@
 namespace unspool::target {
 namespace {
 
-// `path` may also be as /proc/PID/cgroup shows it, and then becomes the folder's.
+// `path` is either the cgroup's folder or its name as /proc/PID/cgroup shows it. A name is replaced
+// with the path of the folder.
 UniqueFd open_cgroup(std::string& path) {
   for (const char* mount : {"", "/sys/fs/cgroup/", "/sys/fs/cgroup/unified/"}) {
     UniqueFd folder(open((mount + path).c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
@@ -43,7 +44,7 @@ std::vector<Pid> members_of(const std::string& cgroup) {
   return pids;
 }
 
-// The kernel gives us ids from our own PID namespace, so /proc must use the same.
+// The kernel gives us ids from our own PID namespace, so /proc must belong to that namespace too.
 void check_procfs() {
   std::error_code error;
   if (std::filesystem::read_symlink("/proc/self", error) == std::to_string(getpid())) return;
@@ -120,7 +121,8 @@ std::vector<Pid> ResolvedTarget::processes() const {
   for (const NamedThread& thread : threads_) {
     if (std::ranges::count(pids, thread.pid) == 0) pids.push_back(thread.pid);
   }
-  // We descend from the shell in `-p $$`, but are not what was meant.
+  // With `-p $$` this process descends from the named shell, but the user did not mean to include
+  // it.
   const bool is_named = std::ranges::count(target_.pids, self) > 0;
   if (target_.exclude_self || (target_.is_process_tree() && !is_named)) std::erase(pids, self);
   return pids;

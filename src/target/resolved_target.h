@@ -9,7 +9,8 @@
 
 namespace unspool::target {
 
-// Throws unless it is exactly one thing.
+// Throws unless the target is exactly one of a command, a list of ids, a cgroup and the whole
+// machine. Also throws if it asks for idle time without being the whole machine.
 void check_target(const Target& target);
 
 struct NamedThread {
@@ -17,34 +18,40 @@ struct NamedThread {
   Pid tid = 0;
 };
 
-// A Target, checked and tied to this machine: the command is forked but held, the processes are
-// found and the cgroup is open.
+// A Target that has been checked and tied to this machine: the command is forked but held, the
+// processes are found and the cgroup is open.
+//
+// The caller's thread constructs it and controls the child. Nothing else in it changes afterwards,
+// so the collection thread may read it too, and it has no lock.
 class ResolvedTarget {
  public:
   explicit ResolvedTarget(const Target& target);
 
   const Target& options() const { return target_; }
-  // Those of the target that were online at the start.
+  // Returns the target's CPUs that were online at the start.
   const std::vector<uint32_t>& cpus() const { return cpus_; }
   std::vector<uint32_t> wanted_among(std::vector<uint32_t> cpus) const;
   int cgroup_fd() const { return cgroup_.get(); }
   process::Child* child() { return child_ ? &*child_ : nullptr; }
   const process::Child* child() const { return child_ ? &*child_ : nullptr; }
 
-  // The processes that it covers now, in whole or in part.
+  // Returns the processes that the target covers now, in whole or in part.
   std::vector<Pid> processes() const;
 
-  // The threads that were named by themselves. Their processes are among options().pids.
+  // Returns the threads that were named by their own ids. Their processes are among options().pids.
   const std::vector<NamedThread>& threads() const { return threads_; }
-  // For a thread of the target's processes: false if only others of its process were named.
+  // Whether to sample a thread of one of the target's processes. It is false only if the target
+  // names threads, and covers this one neither by name nor through a whole process.
   bool wants_thread(Pid pid, Pid tid) const;
 
-  // One for each process that was named or launched, readable when that has exited.
+  // Returns a descriptor for each process that was named or launched, which becomes readable when
+  // that process exits.
   std::vector<int> exit_fds() const;
-  // Whether every process and thread that was named or launched has. Never so for other targets.
+  // Whether every process and thread that was named or launched has exited. This is never true of a
+  // cgroup or the whole machine.
   bool named_have_exited() const;
 
-  // For the top of a profile: "g++ -c big.cc", "process 1234".
+  // Returns the title for a profile, such as "g++ -c big.cc" or "nginx (pid 1234)".
   std::string title() const;
 
  private:
@@ -54,7 +61,7 @@ class ResolvedTarget {
   std::vector<uint32_t> cpus_;
   UniqueFd cgroup_;
   std::vector<Pid> whole_processes_;
-  std::vector<UniqueFd> pidfds_;  // Of those.
+  std::vector<UniqueFd> pidfds_;  // One for each of `whole_processes_`.
   std::vector<NamedThread> threads_;
   std::optional<process::Child> child_;
 };

@@ -61,10 +61,12 @@ std::string perf_remedy(bool own_processes_only) {
              : remedy_for_lacking("CAP_PERFMON");
 }
 
-// From 5.19 the hardened check of a copy takes vmap_area_lock, which the interrupted code may hold.
-// "mm: Fix copy_from_user_nofault()" mended that in 6.4, 6.3.10 and 6.1.36.
+// From Linux 5.19, the hardened check of a user copy takes vmap_area_lock, which the interrupted
+// code may hold. The commit "mm: Fix copy_from_user_nofault()" fixed that in 6.4, 6.3.10 and
+// 6.1.36.
 bool deadlocks_on_user_reads(std::string_view release, std::string_view version) {
-  // Debian's release is 6.1.0-N whatever the patch level; the true one follows its name.
+  // Debian's release is 6.1.0-N whatever the patch level. The real version follows "Debian " in
+  // `uname -v`.
   constexpr std::string_view kDebian = "Debian ";
   const size_t debian = version.find(kDebian);
   const KernelVersion kernel = parse_version(

@@ -14,12 +14,12 @@ bool has_capability(int capability);
 
 int perf_event_paranoid();
 
-// Advises sudo only to those who are not root already.
+// Says how to get `capabilities`. It advises sudo only if the user is not root already.
 std::string remedy_for_lacking(std::string_view capabilities);
 
 std::string perf_remedy(bool own_processes_only);
 
-// Why the BPF back end can't be used, as far as can be told without trying it.
+// Returns the reason why the BPF back end can't be used, if one can be found without trying it.
 std::optional<Error> bpf_obstacle(const std::string& btf_path);
 
 // Whether bpf_probe_read_user can deadlock in an interrupt, given `uname -r` and `uname -v`.

@@ -5,7 +5,7 @@
 
 namespace unspool::target {
 
-// Where to look for the functions of user probes that name no object.
+// Says where to look for the function of a user probe that names no object.
 probes::SearchArea search_area_of(const Target& target);
 
 }  // namespace unspool::target

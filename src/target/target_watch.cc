@@ -11,7 +11,8 @@ bool TargetWatch::has_exited(uint64_t watermark) {
   if (!target_.options().waits_for_descendants || !target_.threads().empty()) return true;
 
   // A daemon forks and exits at once, and the record of the fork may not have been handled yet. So
-  // an empty table counts only if no process has joined it by the time that it was seen empty.
+  // a table with no running process counts only once the records up to that moment have been
+  // handled, and have added no process to it.
   if (seen_empty_at_ != 0 && processes_.starts() == starts_by_then_) {
     return watermark > seen_empty_at_;
   }

@@ -7,16 +7,18 @@
 
 namespace unspool::target {
 
-// Decides when the target has exited. The collection thread asks after each batch of records.
+// Decides when the target has exited. The collection thread asks it after each batch of records,
+// under the collector's lock.
 class TargetWatch {
  public:
   TargetWatch(const ResolvedTarget& target, const process::ProcessTable& processes)
       : target_(target), processes_(processes) {}
 
-  // All records up to `watermark` have been handled.
+  // Every record up to the time `watermark` must have been handled.
   bool has_exited(uint64_t watermark);
 
-  // Whether the answer waits only for one more batch, which had better come soon.
+  // Whether the target seems to have exited, and only one more batch is needed to confirm it. The
+  // collection thread should then not sleep for long.
   bool is_confirming() const { return seen_empty_at_ != 0; }
 
  private:
