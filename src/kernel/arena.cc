@@ -16,7 +16,8 @@ namespace {
 constexpr uint64_t kWord = sizeof(uint32_t);
 constexpr uint64_t kAlignment = sizeof(abi::view_entry);
 constexpr uint64_t kFirstSegment = kMiB;
-// Walks take microseconds, but a uprobe's can be preempted part way.
+// How long released memory waits before it is reused. Walks take microseconds, but a walk in a
+// uprobe can be preempted part way.
 constexpr uint64_t kQuarantine = kSecond;
 
 uint64_t round_up(uint64_t value, uint64_t unit) { return (value + unit - 1) / unit * unit; }

@@ -29,12 +29,13 @@ extern "C" const uint8_t unspool_bpf_object_end[];    // NOLINT
 namespace unspool::kernel {
 namespace {
 
-// Collects what libbpf says on this thread while it lives. libbpf's callback takes no context, so
-// this is the one piece of state outside an object.
+// For as long as it lives, collects the messages that libbpf prints on the thread that made it.
+// libbpf's callback takes no context, so a thread-local pointer leads to this object; that is the
+// one piece of state outside an object.
 class LibbpfMessages {
  public:
   explicit LibbpfMessages(Log& log) : log_(log) {
-    // It stays set: left to itself, libbpf would print.
+    // The callback is never unset, because libbpf's default one would print to stderr.
     libbpf_set_print(print);
     current() = this;
   }
@@ -100,12 +101,13 @@ void check_btf(const std::string& path) {
       .with_remedy("make it with 'pahole --btf_encode_detached FILE vmlinux'");
 }
 
-// A file in memory with those of the running kernel's types that the programs name.
+// Returns a file in memory that holds the running kernel's types, cut down to those that the
+// programs name. The descriptor is empty if no excerpt could be made.
 UniqueFd write_btf_excerpt(ByteSpan object) {
   const elf::FilePtr programs = elf::File::from_memory(object, "the BPF programs");
   const UniqueFd kernel = open_regular_file("/sys/kernel/btf/vmlinux");
   const auto size = static_cast<size_t>(lseek(kernel.get(), 0, SEEK_END));
-  // It can be mapped from Linux 6.16.
+  // The kernel's BTF can be mapped from Linux 6.16, and must be copied before that.
   const MemoryMap mapped(kernel.get(), size, PROT_READ, 0, MAP_PRIVATE);
   Bytes copied = bytes_to_fill(mapped ? 0 : size);
   if (!read_exactly(kernel.get(), 0, copied)) return {};
@@ -118,7 +120,8 @@ UniqueFd write_btf_excerpt(ByteSpan object) {
 
 constexpr const char* kRegisterLocator = "locate_user_registers";
 
-// Runs the program of bpf/saved_registers.h. libbpf's wrapper can't set the spare arguments.
+// Runs the program of bpf/saved_registers.h. The system call is made directly because the program
+// looks for marks in its spare arguments, which libbpf's wrapper can't set.
 void locate_user_registers(int program_fd) {
   constexpr uint64_t kMark = 0x5d3c'91e7'a2b4'68f1;
   bpf_attr attr;

@@ -18,13 +18,17 @@ struct bpf_program;
 
 namespace unspool::kernel {
 
-// The programs and maps of bpf/unspool.bpf.c, by name. No program is loaded unless it is enabled.
+// Loads the programs and maps of bpf/unspool.bpf.c, and gives access to them by name. No program is
+// loaded unless it is enabled.
+//
+// The caller's thread configures and loads it. Once collection has begun, that thread and the
+// collection thread use it under the collector's lock.
 class BpfObject {
  public:
-  // `btf_path` stands in for the kernel's own types, if it is not empty.
+  // If `btf_path` is not empty, that file stands in for the running kernel's own types.
   BpfObject(const std::string& btf_path, Log& log);
 
-  // Before load().
+  // These three methods must be called before load().
   void enable(const std::string& program_name);
   void set_max_entries(const std::string& map_name, uint64_t entries);
   // Sets the one variable in a section like ".rodata.settings".
@@ -36,17 +40,18 @@ class BpfObject {
   // If the verifier refuses a program, the error says where its log was saved.
   void load();
 
-  // For what the methods here don't cover.
+  // These give libbpf's own handles, for anything that the other methods don't cover.
   const bpf_object* object() const { return object_.get(); }
   bpf_program* program(const std::string& name) const;
   bpf_map* map(const std::string& name) const;
 
-  // After load(). An attachment lasts as long as its descriptor.
+  // The methods from here on must be called after load(). An attachment lasts as long as its
+  // descriptor.
   int program_fd(const std::string& name) const;
   int map_fd(const std::string& name) const;
   UniqueFd attach_raw_tracepoint(const std::string& program_name,
                                  const std::string& tracepoint) const;
-  // This one lasts as long as the event's.
+  // This attachment has no descriptor of its own, and lasts as long as the perf event.
   void attach_perf_event(const std::string& program_name, int event_fd) const;
 
   // Sets the one entry of an array, or the one variable in a section like ".data.live".
@@ -63,7 +68,7 @@ class BpfObject {
     return value;
   }
 
-  // All that a hash map holds. Entries that change meanwhile may be seen in either state.
+  // Returns every entry of a hash map. An entry that changes meanwhile may be seen in either state.
   template <class Key, class Value>
   std::vector<std::pair<Key, Value>> entries(const std::string& map_name) const {
     std::vector<std::pair<Key, Value>> all;
@@ -73,7 +78,7 @@ class BpfObject {
     return all;
   }
 
-  // The memory of its maps, less those inside maps of maps.
+  // Estimates the memory of the object's maps, not counting the inner maps of a map of maps.
   uint64_t map_bytes() const;
 
  private:
@@ -84,12 +89,13 @@ class BpfObject {
                       absl::FunctionRef<void(ByteReader, ByteReader)> take) const;
 
   Log& log_;
-  UniqueFd types_;  // What libbpf relocates against, by its path.
+  UniqueFd types_;  // The excerpt of the kernel's BTF. libbpf opens it by path, to relocate.
   std::unique_ptr<bpf_object, void (*)(bpf_object*)> object_;
 };
 
 // Puts maps into a map of maps, from index `first` on; an index whose descriptor is negative is
-// left empty. Up to Linux 6.12 each update waits some 15 ms for RCU, so they are made side by side.
+// left empty. Up to Linux 6.12 each update waits some 15 ms for RCU, so workers make the updates in
+// parallel.
 void install_inner_maps(int outer_fd, std::span<const int> inner_fds, uint32_t first = 0);
 
 }  // namespace unspool::kernel

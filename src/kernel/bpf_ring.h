@@ -9,7 +9,8 @@
 namespace unspool::kernel {
 
 // One CPU's BPF ring. libbpf's reader goes on for as long as records keep coming, which under load
-// would starve the other rings; this one stops at what was there when it began.
+// would starve the other rings, so read() stops at the records that were there when it began. Only
+// the collection thread reads the ring, under the collector's lock.
 class BpfRing {
  public:
   // `bytes` must be a power of two, and at least a page.
@@ -23,7 +24,8 @@ class BpfRing {
   UniqueFd fd_;
   uint64_t size_;
   MemoryMap consumer_;
-  MemoryMap producer_;  // Its position, and then the data twice over so that no record wraps.
+  // The producer's position, followed by the data mapped twice so that no record wraps.
+  MemoryMap producer_;
 };
 
 }  // namespace unspool::kernel

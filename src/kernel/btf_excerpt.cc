@@ -36,10 +36,11 @@ std::optional<size_t> item_size(const btf_type& type) {
   }
 }
 
-// Finds types by id, in place: libbpf would copy all six megabytes first, twice.
+// Finds types by id in raw BTF, within one call of btf_excerpt(). It reads the bytes where they
+// lie, whereas libbpf would first copy all six megabytes, twice.
 class RawTypes {
  public:
-  using Item = std::array<uint32_t, 3>;  // As many words of it as there are.
+  using Item = std::array<uint32_t, 3>;  // A member or the like. Shorter items leave words unused.
 
   explicit RawTypes(ByteSpan bytes) {
     ByteReader file(bytes);
@@ -94,6 +95,7 @@ class RawTypes {
   bool is_understood_ = false;
 };
 
+// Copies the wanted kernel types into new BTF, within one call of btf_excerpt().
 class Excerpt {
  public:
   Excerpt(const RawTypes& kernel, const RawTypes& program) : kernel_(kernel) {
@@ -126,7 +128,8 @@ class Excerpt {
   }
 
  private:
-  // Returns the new id. Relocation never follows a pointer, so all become pointers to void.
+  // Copies a type, and returns its id in the excerpt. Relocation never follows a pointer, so every
+  // pointer becomes a pointer to void.
   uint32_t copy(uint32_t id) {
     if (id == 0) return 0;
     if (const auto known = new_ids_.find(id); known != new_ids_.end()) return known->second;

@@ -8,7 +8,8 @@
 
 namespace unspool::kernel {
 
-// Kept free for views, which are made on the collection thread and can't wait for a segment.
+// This much of the arena is kept free for views, which are made on the collection thread and can't
+// wait for a new segment.
 constexpr uint64_t kHeadroom = 128 * kKiB;
 
 TableLoader::TableLoader(Arena& arena, const std::string& cache_folder, Log& log)

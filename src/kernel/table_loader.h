@@ -20,21 +20,26 @@ struct LoadedTable {
   uint32_t rules_position = 0;
 };
 
-// Compiles tables and copies them into the arena on a thread of its own: either can take long
-// enough for the rings to fill.
+// Compiles unwind tables and copies them into the arena. It does both on a thread of its own, the
+// table thread, because either can take long enough for the rings to fill.
+//
+// The caller's thread makes requests at the start, and the collection thread from then on. `mutex_`
+// guards `jobs_` and `results_`; only the table thread uses `cache_`.
 class TableLoader {
  public:
   struct Result {
     process::FileIdentity identity;
-    std::optional<LoadedTable> table;  // None if there was no room for `bytes`.
-    uint64_t bytes = 0;                // Zero if the request had lapsed.
+    std::optional<LoadedTable> table;  // Empty if there was no room, or the request lapsed.
+    uint64_t bytes = 0;                // The table's size; zero if the request lapsed.
   };
 
   TableLoader(Arena& arena, const std::string& cache_folder, Log& log);
 
-  // The request lapses if the cache drops `info` before its turn, so a backlog holds no memory.
+  // Queues the loading of a file's table. The request lapses if the FrameInfoCache drops `info`
+  // before its turn comes, so a backlog holds no memory.
   void request(const process::FileIdentity& identity, const stacks::FrameInfoPtr& info);
-  // Asks only that the arena be grown, for views.
+  // Asks the table thread to grow the arena, to make room for views. Does nothing if any job is
+  // already queued.
   void request_room();
 
   std::vector<Result> take_results();
@@ -55,7 +60,7 @@ class TableLoader {
   Log& log_;
   std::mutex mutex_;
   std::condition_variable_any changed_;
-  std::deque<Job> jobs_;  // The first stays here until it is done.
+  std::deque<Job> jobs_;  // The job under way stays at the front until it is done.
   std::vector<Result> results_;
   std::jthread thread_;
 };

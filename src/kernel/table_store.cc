@@ -6,10 +6,12 @@
 
 namespace unspool::kernel {
 
-// A table used this recently is not evicted: it is cheaper to leave the newcomer to user space.
+// A table used this recently is not evicted: it is cheaper to let user space walk the code of the
+// file that found no room.
 constexpr uint64_t kInUse = 2 * kSecond;
 constexpr uint64_t kRetryInterval = 3 * kSecond;
-// A compiler's table should outlast the gap between two runs of it.
+// A table is kept this long after its last use even if no process maps its file, so that a
+// compiler's table, for example, outlasts the gap between two runs.
 constexpr uint64_t kUnmappedLifetime = 60 * kSecond;
 
 void TableStore::use(const process::MappedFilePtr& file, uint64_t now) {
@@ -40,7 +42,8 @@ bool TableStore::update(uint64_t now) {
     } else if (result.bytes == 0) {
       entry.next_attempt = now;
     } else {
-      // Every eviction costs each process a copied sample, so make room for more than one table.
+      // An eviction withdraws every view, which costs each process a hand-off, so make room for
+      // more than one table.
       evicted = evict(std::max(result.bytes, arena_.bytes() / 4), now) || evicted;
     }
   }

@@ -9,24 +9,27 @@
 
 namespace unspool::kernel {
 
-// Which files have a table in the kernel, and which tables to give up when room runs out.
+// Tracks which files have a table in the kernel, and chooses the tables to evict when room runs
+// out. The caller's thread uses it to preload tables at the start; the collection thread then calls
+// it under the collector's lock.
 class TableStore {
  public:
   TableStore(Arena& arena, stacks::FrameInfoCache& frame_info, const std::string& cache_folder,
              Log& log)
       : arena_(arena), frame_info_(frame_info), loader_(arena, cache_folder, log) {}
 
-  // Notes that a stack ran through `file`, and has its table loaded if it is not.
+  // Notes that a stack ran through `file`, and requests the file's table if it is not loaded.
   void use(const process::MappedFilePtr& file, uint64_t now);
 
-  // For a view: the table is then kept for as long as `file` is mapped, or until an eviction.
+  // Returns the file's table for use in a view, or null if it is not loaded. The table is then kept
+  // for as long as `file` is mapped, unless it is evicted.
   const LoadedTable* find(const process::MappedFilePtr& file);
 
-  // Takes in the tables that have been loaded. Returns true if it evicted any that views may refer
-  // to, all of which must then be withdrawn.
+  // Takes in the tables that the table thread has loaded. Returns true if it evicted any table.
+  // Views may refer to that table, so they must then all be withdrawn.
   bool update(uint64_t now);
 
-  // Changes whenever a table is added.
+  // Returns a number that changes whenever a table is added.
   uint64_t generation() const { return generation_; }
 
   TableLoader& loader() { return loader_; }

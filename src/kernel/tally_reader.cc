@@ -6,7 +6,7 @@
 
 namespace unspool::kernel {
 
-// This is also how finely summed events are placed in time.
+// The length of an epoch is also the resolution in time of the events that are tallied.
 constexpr uint64_t kEpochLength = 100 * kMillisecond;
 
 TallyReader::TallyReader(const BpfObject& bpf) : bpf_(bpf), epoch_started_(monotonic_ns()) {}

@@ -9,17 +9,19 @@
 
 namespace unspool::kernel {
 
-// Collects the sums that the kernel keeps. Each sum belongs to an epoch and is taken only well
-// after that has ended, so no addition can fall between reading it and deleting it.
+// Collects the tallies, the sums that the kernel keeps. Each tally belongs to an epoch and is taken
+// only well after that epoch has ended, so no addition can fall between reading and deleting it.
+// The collection thread calls it under the collector's lock.
 class TallyReader {
  public:
-  // Is given a sum and the end of its epoch. Returns false to be given it again later.
+  // Receives a tally and the time at which its epoch ended. If it returns false, the tally stays in
+  // the kernel and is offered again later.
   using Take = absl::FunctionRef<bool(const abi::tally_key&, const abi::tally&, uint64_t time)>;
 
   explicit TallyReader(const BpfObject& bpf);
 
   void poll(uint64_t now, Take take);
-  // Once the programs have been detached.
+  // Takes the current epoch's tallies too, so the programs must have been detached.
   void take_all(uint64_t now, Take take) { take_before(UINT32_MAX, now, take); }
 
  private:
