@@ -11,7 +11,8 @@
 
 namespace unspool::unwind {
 
-// They usually add a few functions, which should not cost a copy of all the others.
+// Later sources usually add only a few functions. Spare capacity lets them do so without a copy of
+// all the others.
 constexpr size_t kRoomForLaterSources = 64;
 
 Architecture architecture_of(const elf::File& file) {
@@ -34,7 +35,8 @@ CallFrameInfo::CallFrameInfo(elf::FilePtr file, const elf::File* debug_file)
   }
 }
 
-// Longer than padding, and short enough to be a few functions of assembly.
+// Returns the gaps between described functions that are longer than padding, and short enough to be
+// a few functions of assembly.
 std::vector<AddressRange> CallFrameInfo::short_gaps() const {
   constexpr uint64_t kShortest = 56;
   constexpr uint64_t kLongest = 4096;
@@ -42,7 +44,7 @@ std::vector<AddressRange> CallFrameInfo::short_gaps() const {
   std::vector<AddressRange> gaps;
   for (size_t next = 1; next <= functions_.size() && gaps.size() < kMostGaps; ++next) {
     const ElfAddress begin = functions_[next - 1].range.end;
-    // What is linked last has no function after it.
+    // The code that is linked last has no function after it to bound its gap.
     const AddressRange gap = next < functions_.size()
                                  ? AddressRange{begin, functions_[next].range.begin}
                                  : gap_at(begin);
@@ -99,7 +101,7 @@ std::vector<CallFrameInfo::Function>::const_iterator CallFrameInfo::first_after(
 }
 
 size_t CallFrameInfo::bytes() const {
-  // Each source has tables of its own, and the file that it keeps open has its headers.
+  // This allows for each source's lookup tables, and for the headers of the file that we keep open.
   constexpr size_t kFixedBytes = 8192;
   size_t total = kFixedBytes + (functions_.size() * sizeof(Function));
   for (const auto& source : sources_) total += source->bytes();

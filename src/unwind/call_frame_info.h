@@ -11,9 +11,12 @@ namespace unspool::unwind {
 
 Architecture architecture_of(const elf::File& file);
 
-// All that says how to unwind from one object's code. Where sources overlap, the earlier wins:
-// Go's table, .eh_frame, .debug_frame, then what we infer. Immutable, and so shared between
-// threads. A damaged or foreign file has fewer rules, or none; nothing here throws.
+// Holds the rules for unwinding from one object file's code, merged from several sources. Where
+// sources overlap, the earlier wins: Go's table, .eh_frame, .debug_frame, then what we infer. A
+// damaged file, or one for another architecture, has fewer rules or none; nothing here throws.
+//
+// It is immutable, so any thread may call it. The collection thread walks stacks with the same
+// object that the table thread compiles into a Table.
 class CallFrameInfo {
  public:
   // `debug_file` may supply a .debug_frame that was stripped from `file`.
@@ -26,10 +29,11 @@ class CallFrameInfo {
 
   std::optional<AddressRange> function_at(ElfAddress address) const;
 
-  // The code around `address`, which no function covers, up to the nearest that are described.
+  // Returns the stretch of undescribed code around `address`, which no function may cover. The
+  // stretch ends at the nearest described functions, or at the bounds of the section or segment.
   AddressRange gap_at(ElfAddress address) const;
 
-  // Empty unless the file holds V8.
+  // Returns the range of V8's builtins, which is empty unless the file holds V8.
   AddressRange v8_builtins() const { return v8_builtins_; }
 
   std::optional<FrameRules> rules_at(ElfAddress address) const;
@@ -47,7 +51,7 @@ class CallFrameInfo {
   void add(std::unique_ptr<RuleSource> source);
   std::vector<AddressRange> short_gaps() const;
   AddressRange longest_gap() const;
-  // The first function that ends after `address`.
+  // Returns the first function that ends after `address`.
   std::vector<Function>::const_iterator first_after(ElfAddress address) const;
 
   elf::FilePtr file_;

@@ -21,7 +21,8 @@ struct Cfa {
   uint64_t argument = 0;  // For abi::rule::ra.
 };
 
-// What follows "rsp + 8" in the PLT's rule: + (((rip & 15) >= N) << 3), with N left out.
+// The PLT's CFA expression is rsp + 8 + (((rip & 15) >= N) << 3). Returns N if `rest` is the part
+// of that expression after "rsp + 8".
 std::optional<uint8_t> plt_threshold(ByteSpan rest) {
   std::array<uint8_t, 9> pattern{DW_OP_breg16, 0,          DW_OP_lit15, DW_OP_and, 0,
                                  DW_OP_ge,     DW_OP_lit3, DW_OP_shl,   DW_OP_plus};
@@ -65,7 +66,7 @@ abi::rule rule_of_kind(abi::rule_kind kind) {
   return rule;
 }
 
-// For x86-64, whose compilers and hand-written code use a few shapes of expression.
+// Recognizes the few shapes of CFA expression that compilers and hand-written code use on x86-64.
 Cfa cfa_from_expression(const FrameRules& rules) {
   const RegisterRule& return_address = rules.return_address();
   if (return_address.kind != Kind::at_offset || return_address.value != -kWord) return {};
@@ -93,7 +94,7 @@ abi::rule compact(const FrameRules& rules, Architecture architecture) {
     case FrameRules::Kind::sigreturn: return rule_of_kind(abi::RULE_SIGNAL);
     case FrameRules::Kind::signal:
       if (is_x86 && describes_signal_frame(rules)) return rule_of_kind(abi::RULE_SIGNAL);
-      // OCaml 5 marks its calls between stacks like this, so that debuggers follow them.
+      // OCaml 5 marks its calls between stacks as signal frames, so that debuggers follow them.
       if (is_x86 && rules.cfa_is_expression) break;
       return rule_of_kind(abi::RULE_NONE);
     case FrameRules::Kind::dead_end: return {};

@@ -5,7 +5,8 @@
 
 namespace unspool::unwind {
 
-// The eight-byte rule that has the same effect in the kernel's walk, or RULE_NONE if none has.
+// Returns the eight-byte rule that has the same effect as `rules` in the kernel's walk. Its kind is
+// RULE_NONE if eight bytes can't express them.
 abi::rule compact(const FrameRules& rules, Architecture architecture);
 
 }  // namespace unspool::unwind

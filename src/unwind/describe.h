@@ -7,7 +7,7 @@
 
 namespace unspool::unwind {
 
-// "cfa=rsp+24 ra=[cfa-8] rbp=[cfa-16]", for `inspect --unwind`.
+// Formats a rule for `inspect --unwind`, as in "cfa=rsp+24 ra=[cfa-8] rbp=[cfa-16]".
 std::string describe(abi::rule rule, Architecture architecture);
 
 }  // namespace unspool::unwind

@@ -6,9 +6,9 @@
 
 namespace unspool::unwind {
 
-// Every reason for which a stack can be cut short: identifier, text in "[truncated: TEXT]", remedy,
-// and the remedy instead if Unspool lacks root's rights. A test holds docs/truncation.md
-// to this list.
+// Lists every reason for which a stack can be cut short. The columns are the identifier, the text
+// in "[truncated: TEXT]", the remedy, and the remedy to give instead if Unspool lacks root's
+// rights. A test checks docs/truncation.md against this list.
 #define UNSPOOL_TRUNCATIONS(X)                                                                    \
   X(no_unwind_info, "no unwind info",                                                             \
     "build that code with -fasynchronous-unwind-tables or -fno-omit-frame-pointer", "")           \
@@ -59,7 +59,7 @@ inline constexpr std::array kTruncations{
 #undef X
 };
 
-// Null unless `ending` is a truncation.
+// Returns null unless `ending` is a truncation.
 constexpr const Truncation* truncation_of(Ending ending) {
   for (const Truncation& truncation : kTruncations) {
     if (truncation.ending == ending) return &truncation;

@@ -37,7 +37,9 @@ std::optional<uint64_t> combine(uint8_t operation, uint64_t left, uint64_t right
   }
 }
 
-// Any fault fails the reader, which ends the run.
+// Runs one DWARF expression on a stack machine. Any fault marks the reader as failed, which ends
+// the run. The object lives for one call of evaluate(), on the thread that is walking a stack: the
+// collection thread, or the caller's thread while a capture starts.
 class Evaluation {
  public:
   Evaluation(ByteSpan expression, const Registers& registers, Machine& machine)

@@ -16,6 +16,8 @@ using Kind = RegisterRule::Kind;
 // Compilers nest DW_CFA_remember_state once or twice.
 constexpr size_t kMaxRememberedStates = 64;
 
+// Interprets the DW_CFA instructions of one entry, and reports each row of rules that they produce.
+// The object lives for one call of run_frame_program(), on whichever thread makes that call.
 class FrameProgram {
  public:
   FrameProgram(ByteReader reader, ElfAddress section, const CommonEntry& common)
@@ -61,7 +63,8 @@ class FrameProgram {
       case DW_CFA_remember_state: remember(); break;
       case DW_CFA_restore_state: recall(); break;
       case DW_CFA_GNU_args_size: reader_.uleb(); break;
-      // On arm64 this says whether the return address is signed. We strip signatures regardless.
+      // On arm64 this opcode toggles whether the return address is signed. We can ignore it,
+      // because we strip signatures from all return addresses.
       case DW_CFA_GNU_window_save:
       case DW_CFA_nop: break;
       default: execute_on_register(instruction, reader_.uleb());

@@ -6,7 +6,7 @@
 
 namespace unspool::unwind {
 
-// A common information entry: what the functions that refer to it share.
+// DWARF's common information entry (CIE), which holds what the functions that refer to it share.
 struct CommonEntry {
   uint64_t code_alignment = 0;
   int64_t data_alignment = 0;

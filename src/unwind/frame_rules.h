@@ -39,7 +39,8 @@ struct RegisterRule {
   int32_t value = 0;
 };
 
-// All that is known about unwinding from one address: a row of DWARF's call-frame table.
+// Says how to unwind from one address: it is a row of DWARF's call-frame table. It is a plain value
+// that any thread may use, but `expressions` points into the FrameSection that produced it.
 struct FrameRules {
   enum class Kind : uint8_t {
     ordinary,
@@ -47,15 +48,16 @@ struct FrameRules {
     sigreturn,     // The kernel's signal frame is at the stack pointer; nothing else here applies.
     stack_switch,  // The caller may be on another stack.
     dead_end,      // There is a caller, but nothing says where.
-    goroutine,     // Once it has left the goroutine's stack, only Go's heap says where.
+    goroutine,     // Go's morestack. On the system stack, only Go's heap locates the caller.
   };
 
-  // The rules on entry to any function, and in code that keeps a frame pointer.
+  // These return the rules on entry to any function, in code that keeps a frame pointer, and in a
+  // frame that has no caller.
   static FrameRules at_entry(Architecture architecture);
   static FrameRules with_frame_pointer(Architecture architecture);
   static FrameRules outermost(Architecture architecture);
 
-  // An expression is named by the position of its length in `expressions`.
+  // Returns the expression whose length prefix is at `position` in `expressions`.
   ByteSpan expression(int32_t position) const;
 
   const RegisterRule& return_address() const { return registers[return_address_register]; }
@@ -71,6 +73,7 @@ struct FrameRules {
   ByteSpan expressions;
 };
 
+// A half-open range of addresses in an object file. It is a plain value that any thread may use.
 struct AddressRange {
   ElfAddress begin;
   ElfAddress end;
@@ -79,7 +82,7 @@ struct AddressRange {
   uint64_t size() const { return end - begin; }
 };
 
-// Is given rows in order of address, and returns whether it wants more.
+// A RowVisitor is given rows in order of address, and returns whether it wants more.
 using RowVisitor = absl::FunctionRef<bool(AddressRange, const FrameRules&)>;
 
 }  // namespace unspool::unwind

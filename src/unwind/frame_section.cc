@@ -14,7 +14,8 @@ namespace {
 
 // Chromium's .eh_frame is about 30 MiB. Positions must also fit RegisterRule::value.
 constexpr uint64_t kMaxSectionSize = kGiB;
-// Linkers merge equal ones; in .debug_frame there may be one for each source file.
+// Linkers merge equal common entries in .eh_frame, but .debug_frame may have one for each source
+// file.
 constexpr size_t kMaxCommonEntries = 1 << 18;
 constexpr size_t kLengthSize = 4;
 
@@ -32,8 +33,9 @@ std::optional<ElfAddress> start_from_header(const elf::File& file) {
   return start;
 }
 
-// Without either, as in a fully stripped static program, look for the entry that GCC and Clang
-// start it with: identifier 0, version 1, augmentation "zR".
+// Finds .eh_frame in a file with neither section headers nor .eh_frame_hdr, such as a fully
+// stripped static program. GCC and Clang start the section with a recognizable entry: identifier 0,
+// version 1, augmentation "zR".
 std::optional<ElfAddress> start_from_signature(const elf::File& file) {
   constexpr std::string_view kSignature("\0\0\0\0\0\0\0\1zR\0", 11);
   for (const elf::Segment& segment : file.segments()) {
@@ -111,7 +113,8 @@ void FrameSection::visit_rows(uint32_t handle, RowVisitor visit) const {
   }
 }
 
-// A terminator comes back as a common entry that does not parse: BOLT leaves one in the middle.
+// BOLT leaves a terminator in the middle of the section, so a terminator must not end the scan. It
+// is returned as a common entry, which then fails to parse.
 std::optional<FrameSection::Entry> FrameSection::entry_at(size_t position) const {
   ByteReader reader(bytes_);
   reader.seek(position);

@@ -11,14 +11,15 @@
 
 namespace unspool::unwind {
 
-// The entries of a .eh_frame or .debug_frame section. Damaged ones are passed over.
+// Reads rules from the entries of a .eh_frame or .debug_frame section, and skips damaged entries.
+// It is immutable, so threads may share it.
 class FrameSection final : public RuleSource {
  public:
   enum class Format : uint8_t { eh_frame, debug_frame };
 
   FrameSection(Bytes bytes, ElfAddress address, Format format);
 
-  // Each is null if the file has none.
+  // Each returns null if the file has no such section.
   static std::unique_ptr<FrameSection> eh_frame_of(const elf::File& file);
   static std::unique_ptr<FrameSection> debug_frame_of(const elf::File& file);
 
@@ -28,9 +29,10 @@ class FrameSection final : public RuleSource {
 
  private:
   struct Entry {
-    ByteReader body;  // Ends where the entry does; its positions are the section's.
+    // This reader ends where the entry does, but counts positions from the start of the section.
+    ByteReader body;
     size_t end = 0;
-    std::optional<uint64_t> common;  // Where its common entry is, unless it is one itself.
+    std::optional<uint64_t> common;  // The position of its CIE; empty if the entry is a CIE.
   };
   struct Description {
     AddressRange range;

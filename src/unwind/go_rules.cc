@@ -15,15 +15,16 @@ bool is_one_of(std::string_view name, std::initializer_list<std::string_view> ru
          std::ranges::count(runtime_functions, name.substr(kPackage.size())) > 0;
 }
 
-// These leave the goroutine for good, or may: what runs beneath them is the scheduler's own work.
+// Whether a stack ends at `function`. The runtime functions named here start a stack, or may leave
+// the goroutine for good, so what they call is the scheduler's own work.
 bool is_root(const elf::GoFunction& function) {
   if (is_one_of(function.name, {"sigtramp", "cgoSigtramp"})) return false;
   return (function.flags & elf::GoFunction::kTopFrame) != 0 ||
          is_one_of(function.name, {"goexit", "mstart", "rt0_go", "mcall", "morestack", "clone"});
 }
 
-// A signal handler forges the call of asyncPreempt. On arm64 it first pushes the link register,
-// which the interrupted function may not have saved yet.
+// Returns the rules for asyncPreempt, whose call a signal handler forges. On arm64 the handler
+// first pushes the link register, which the interrupted function may not have saved yet.
 FrameRules after_arm64_preemption(int32_t depth) {
   if (depth < 0 || depth > abi::MAX_CFA_OFFSET) return {.kind = FrameRules::Kind::dead_end};
   FrameRules rules = FrameRules::at_entry(Architecture::arm64);
@@ -36,8 +37,9 @@ FrameRules after_arm64_preemption(int32_t depth) {
   return rules;
 }
 
-// How much of the code at a frame's full depth runs before the frame pointer is set: on x86-64 a
-// mov, unless a sub follows that; on arm64 a store and a sub.
+// Returns how many bytes of the prologue run after the frame has reached its full size, but before
+// the frame pointer is set. On x86-64 that is one mov, or nothing if a sub follows the mov to
+// enlarge the frame. On arm64 it is a store and a sub.
 uint64_t prologue_remainder(Architecture architecture, int32_t frame_size) {
   if (architecture == Architecture::arm64) return 8;
   return frame_size == 8 ? 3 : 0;
@@ -66,7 +68,7 @@ void GoRules::visit_rows(uint32_t handle, RowVisitor visit) const {
   const bool switches = (function.flags & elf::GoFunction::kWritesSp) != 0 && !is_root(function);
   const auto body = std::ranges::max_element(runs, {}, &elf::GoStackRun::delta);
   for (const elf::GoStackRun& run : runs) {
-    ElfAddress split = run.end;  // From here it may be on another stack.
+    ElfAddress split = run.end;  // From here on, the thread may be on another stack.
     if (switches && run.delta == body->delta) {
       const bool is_first = &run == &*body && run.delta > 0;
       split = run.start + (is_first ? prologue_remainder(architecture_, run.delta) : 0);
@@ -78,7 +80,7 @@ void GoRules::visit_rows(uint32_t handle, RowVisitor visit) const {
 }
 
 // systemstack, asmcgocall and the vDSO's callers move to the system stack, but their frame pointer
-// stays on the goroutine's. Before Go 1.21 the first two kept none.
+// still points into the goroutine's stack. Before Go 1.21, the first two kept no frame pointer.
 FrameRules GoRules::rules_across_stacks(int32_t depth) const {
   if (depth <= 0) return {.kind = FrameRules::Kind::dead_end};
   FrameRules rules = FrameRules::with_frame_pointer(architecture_);
@@ -95,7 +97,8 @@ FrameRules GoRules::rules_across_stacks(int32_t depth) const {
 FrameRules GoRules::rules_for(const elf::GoFunction& function, int32_t depth) const {
   const bool is_x86 = architecture_ == Architecture::x86_64;
   FrameRules rules = FrameRules::at_entry(architecture_);
-  // On arm64 its caller's return address is in a field of Go's whose place we don't know.
+  // Only x86-64 can step out of morestack. On arm64 the return address of morestack's caller is in
+  // a field of Go's runtime whose offset we don't know.
   if (is_x86 && function.name == "runtime.morestack") {
     rules.kind = FrameRules::Kind::goroutine;
     return rules;

@@ -7,14 +7,15 @@
 
 namespace unspool::unwind {
 
-// Rules from Go's function table, which gives each instruction's distance from the stack pointer at
-// entry, and which stripping leaves in place.
+// Derives rules from Go's function table, which survives stripping. For each instruction, the table
+// says how far the stack pointer has moved since the function's entry. The object is immutable, so
+// threads may share it.
 class GoRules final : public RuleSource {
  public:
   GoRules(elf::GoTable table, Architecture architecture)
       : table_(std::move(table)), architecture_(architecture) {}
 
-  // Null unless `file` is a Go program.
+  // Returns null unless `file` is a Go program.
   static std::unique_ptr<GoRules> of(const elf::File& file, Architecture architecture);
 
   std::vector<Function> functions() const override;

@@ -27,12 +27,13 @@ InferredRules::InferredRules(const elf::File& file, Architecture architecture,
   }
 }
 
-// Entry code is straight: it runs up to the first instruction that does not fall through.
+// Entry code has no branches, so it extends to the first instruction that does not fall through.
 void InferredRules::add_entry_point(const elf::File& file) {
   constexpr uint64_t kLongest = 128;
   const ElfAddress entry = file.entry();
   const elf::Segment* segment = file.segment_at(entry);
-  // Old linkers gave libraries an entry point, at whatever function came first.
+  // Old linkers gave libraries an entry point, at whatever function came first. That function has
+  // callers, so the entry point counts only in a file that can be run.
   const bool is_run = file.type() == ET_EXEC || file.find_segment(PT_INTERP) != nullptr ||
                       file.find_section(".init_array") == nullptr;
   if (entry.value == 0 || segment == nullptr || !is_run) return;
@@ -41,10 +42,11 @@ void InferredRules::add_entry_point(const elf::File& file) {
   spans_.push_back({{entry, entry + entry_code_size(architecture_, code)}, Role::entry_point});
 }
 
-// Only a stub's jump is covered. Its lazy path runs once, and is left to the user-space walk.
+// Only a stub's jump gets a rule. Its lazy-binding path runs once, and is left to the user-space
+// walk.
 void InferredRules::add_stubs(const elf::File& file, const elf::Section& section) {
   if (architecture_ == Architecture::arm64) {
-    // The header pushes; the stubs after it leave the stack alone.
+    // The PLT's header pushes registers, but the stubs after it leave the stack alone.
     const uint64_t header = section.name == ".plt" && file.find_segment(PT_DYNAMIC) ? 32 : 0;
     spans_.push_back({{section.address + header, section.address + section.size}, Role::stub});
     return;
@@ -76,7 +78,8 @@ void InferredRules::add_vdso_sigreturn(const elf::File& file) {
   const Bytes code = text != nullptr ? file.read(*text) : Bytes();
   for (size_t offset = 4; offset < code.size(); offset += 4) {
     if (!is_sigreturn(architecture_, ByteSpan(code).subspan(offset))) continue;
-    // From the instruction before, where a handler's return address is looked up.
+    // The span starts one instruction early, because a signal handler's return address is looked up
+    // by the byte before it.
     spans_.push_back({{text->address + offset - 4, text->address + offset + 12}, Role::sigreturn});
   }
 }

@@ -8,9 +8,9 @@
 
 namespace unspool::unwind {
 
-// Rules for code that linkers, the loader and the kernel supply without describing it: the entry
-// point, _init and _fini, lld's and mold's PLT stubs, and arm64's signal trampoline. Likewise for
-// the root of a Boost.Context fiber.
+// Infers rules for code that linkers, the loader and the kernel supply without describing it: the
+// entry point, _init and _fini, lld's and mold's PLT stubs, and arm64's signal trampoline. It also
+// marks the root of a Boost.Context fiber. The object is immutable, so threads may share it.
 class InferredRules final : public RuleSource {
  public:
   // `gaps` are stretches of code that have no rules so far, and are searched for the fiber's root.

@@ -12,7 +12,8 @@ using namespace std::string_view_literals;
 
 constexpr std::string_view kEndbr64 = "\xf3\x0f\x1e\xfa"sv;
 
-// The length of an x86 instruction whose opcode is one byte, given the bytes after the opcode.
+// Returns the length of an x86 instruction whose opcode is one byte, given the two bytes after the
+// opcode.
 size_t x86_length(uint8_t modrm, uint8_t sib) {
   const int mode = modrm >> 6;
   const int operand = modrm & 7;
@@ -66,7 +67,8 @@ bool is_sigreturn(Architecture architecture, ByteSpan code) {
          text.starts_with("\xb8\x0f\x00\x00\x00\x0f\x05"sv);
 }
 
-// That is a call of _exit(0) at the end of make_fcontext, or with a shadow stack a jump to it.
+// The root is the call of _exit(0) at the end of make_fcontext. In a build with shadow stacks, it
+// is a jump to that call.
 std::optional<size_t> find_boost_fiber_root(Architecture architecture, ByteSpan code) {
   const auto find = [&](std::string_view before, std::string_view root) -> std::optional<size_t> {
     const size_t at = as_text(code).find(std::string(before) + std::string(root));
@@ -104,7 +106,8 @@ bool ends_in_system_call(Architecture architecture, ByteSpan code) {
 }
 
 Locals locals_after(ByteSpan code) {
-  // sub $n, and $-n, add $-128 and sub %rax, all on %rsp; then add $n to it, leave and ret.
+  // kReserves holds sub $n, and $-n, add $-128 and sub %rax, each with %rsp as its destination.
+  // kReleases holds add $n,%rsp, leave and ret.
   constexpr std::array kReserves = {"\x48\x83\xec"sv, "\x48\x81\xec"sv,     "\x48\x83\xe4"sv,
                                     "\x48\x81\xe4"sv, "\x48\x83\xc4\x80"sv, "\x48\x29\xc4"sv};
   constexpr std::array kReleases = {"\x48\x83\xc4"sv, "\x48\x81\xc4"sv, "\xc9"sv, "\xc3"sv};
@@ -129,7 +132,8 @@ size_t entry_code_size(Architecture architecture, ByteSpan code) {
     }
     return code.size();
   }
-  // Code that starts a program makes its calls within a few instructions, and ends in one of these.
+  // Code that starts a program makes its calls within a few instructions. It ends in jmp *%r12, in
+  // jmp *%rax, or in a hlt after a call.
   size_t size = code.size();
   for (const std::string_view last : {"\x41\xff\xe4"sv, "\xff\xe0"sv, "\x00\xf4"sv, "\xff\xf4"sv}) {
     const size_t found = as_text(code).find(last);
@@ -137,7 +141,7 @@ size_t entry_code_size(Architecture architecture, ByteSpan code) {
   }
   if (size < code.size()) return size;
   for (size_t end = 5; end <= code.size(); ++end) {
-    if (code[end - 5] == 0xe8) return end;  // Its only call never returns.
+    if (code[end - 5] == 0xe8) return end;  // The entry code's only call never returns.
   }
   return 0;
 }

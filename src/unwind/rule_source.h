@@ -7,22 +7,24 @@
 
 namespace unspool::unwind {
 
-// One of an object's descriptions of its frames: .eh_frame, Go's table, or what we infer.
+// The interface to one of an object file's descriptions of its frames: .eh_frame, Go's table, or
+// what we infer. CallFrameInfo merges them. Threads share a source, so an implementation must be
+// immutable.
 class RuleSource {
  public:
   struct Function {
     AddressRange range;
-    uint32_t handle = 0;  // Means something to this source alone.
+    uint32_t handle = 0;  // Identifies the function to this source's visit_rows().
   };
 
   virtual ~RuleSource() = default;
 
-  // In any order; they may overlap.
+  // The functions may come in any order, and may overlap.
   virtual std::vector<Function> functions() const = 0;
 
   virtual void visit_rows(uint32_t handle, RowVisitor visit) const = 0;
 
-  // The memory that it holds.
+  // Returns how much memory the source holds.
   virtual size_t bytes() const = 0;
 };
 

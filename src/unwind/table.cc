@@ -15,16 +15,17 @@ namespace {
 constexpr uint64_t kPageMask = (1U << abi::TABLE_PAGE_BITS) - 1;
 constexpr uint32_t kRuleMask = (1U << abi::ROW_RULE_BITS) - 1;
 constexpr uint64_t kMaxSpan = UINT32_MAX - kPageMask;
-// Sixty times libLLVM's; view_entry::rules has room for no more.
+// The 26 bits of view_entry::rules have room for little more. libLLVM has about a million rows.
 constexpr size_t kMaxRows = 60'000'000;
 constexpr uint32_t kNoRule = 0;
 
 using RuleWords = std::array<uint32_t, 2>;
 
-// Change the last byte whenever the layout, or the rule that some code gets, changes.
+// The magic number ends in a version, its most significant byte. Raise the version whenever the
+// layout changes, or the rule that some code gets.
 constexpr uint64_t kMagic = 0x04'656c'6261'5455;
 
-// Followed by the words, and then a CRC-32 of it all.
+// A cache file holds this header, then the table's words, then a CRC-32 of both.
 struct FileHeader {
   uint64_t magic;
   AddressRange range;
@@ -39,6 +40,8 @@ std::string_view text_of(std::span<const T> values) {
   return {reinterpret_cast<const char*>(values.data()), values.size_bytes()};
 }
 
+// Collects a table's page index, rows and distinct rules. It lives only within Table's constructor,
+// which a capture runs on the table thread.
 struct Builder {
   uint32_t number_of(abi::rule rule) {
     const auto bits = std::bit_cast<uint64_t>(rule);
@@ -61,17 +64,18 @@ struct Builder {
     while (first_rows.size() <= page) first_rows.push_back(static_cast<uint32_t>(rows.size()));
   }
 
-  std::vector<uint32_t> first_rows;  // For each page.
+  std::vector<uint32_t> first_rows;  // The number of each page's first row.
   std::vector<uint32_t> rows;
   std::vector<abi::rule> rules{{}};
   absl::flat_hash_map<uint64_t, uint32_t> numbers{{0, kNoRule}};
-  std::array<std::pair<uint64_t, uint32_t>, 256> recent{};  // Nearly every row's rule is here.
+  // This small cache in front of `numbers` finds the rule of nearly every row.
+  std::array<std::pair<uint64_t, uint32_t>, 256> recent{};
 };
 
 }  // namespace
 
 Table::Table(const CallFrameInfo& info) {
-  // Only what is written to takes memory, so this errs high.
+  // The estimate errs high, because reserved pages take no memory until they are written.
   constexpr size_t kRowsPerFunction = 16;
   Builder builder;
   builder.rows.reserve(std::min(kMaxRows, kRowsPerFunction * info.function_count()));
@@ -128,7 +132,7 @@ std::optional<Table> Table::deserialize(ByteSpan bytes) {
   return table.is_consistent() ? std::optional(std::move(table)) : std::nullopt;
 }
 
-// Whether every search stays inside the table.
+// Whether every search stays inside the table, as it must even for one read from the cache.
 bool Table::is_consistent() const {
   if (range_.end <= range_.begin || rows_position_ != (range_.size() >> abi::TABLE_PAGE_BITS) + 2 ||
       padding_ > 1 || rules_position_ <= rows_position_ + padding_ ||

@@ -13,17 +13,21 @@
 
 namespace unspool::unwind {
 
-// An object's rules in the form that the kernel searches (see bpf/abi.h): four bytes a row.
+// Holds an object file's rules in the form that the kernel searches (see bpf/abi.h), at four bytes
+// a row. The table thread builds it during a capture, and the main thread does for `inspect`. It is
+// immutable once built.
 class Table {
  public:
-  // Code more than 4 GiB past the first function is left out, and so to the user-space walk.
+  // Code more than 4 GiB past the first function gets no rows, so the user-space walk handles it.
   explicit Table(const CallFrameInfo& info);
 
-  // For the cache. Anything but this version's own output, undamaged, gives none.
+  // These convert to and from TableCache's files. deserialize() returns nothing unless `bytes` are
+  // the undamaged output of this version's serialize().
   std::string serialize() const;
   static std::optional<Table> deserialize(ByteSpan bytes);
 
-  // Starts on a page boundary. Empty if the object has no rules.
+  // Returns the code that the table covers. The range starts on a page boundary, and is empty if
+  // the object has no rules.
   AddressRange range() const { return range_; }
   std::span<const uint32_t> words() const { return words_; }
   uint32_t rules_position() const { return rules_position_; }
@@ -32,7 +36,7 @@ class Table {
   size_t rule_count() const { return (words_.size() - rules_position_) / 2; }
   size_t bytes() const { return words_.size() * sizeof(uint32_t); }
 
-  // Each row holds until the next.
+  // Visits the rows in order of address. Each row's rule applies up to the next row's address.
   void visit_rows(absl::FunctionRef<void(ElfAddress, abi::rule)> visit) const;
 
  private:
@@ -44,7 +48,7 @@ class Table {
   std::vector<uint32_t> words_;
   uint32_t rows_position_ = 0;
   uint32_t rules_position_ = 0;
-  uint32_t padding_ = 0;  // Keeps each rule within one block.
+  uint32_t padding_ = 0;  // 0 or 1 words after the rows, so that no rule straddles two blocks.
 };
 
 }  // namespace unspool::unwind

@@ -17,7 +17,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Smaller objects compile in a millisecond or two.
+// An object with fewer functions is not cached, since it compiles in a millisecond or two.
 constexpr size_t kLeastFunctions = 5000;
 constexpr uint64_t kMostBytes = 256 * kMiB;
 
@@ -29,7 +29,7 @@ bool make_own_folder(const fs::path& path) {
          mkdir(path.c_str(), 0700) == 0;
 }
 
-// Removes the least recently written until the rest fit.
+// Removes the least recently written files until the rest fit in kMostBytes.
 void prune(const fs::path& folder) {
   std::vector<std::pair<fs::file_time_type, fs::path>> files;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
@@ -65,7 +65,7 @@ UniqueFd TableCache::open_folder() const {
 Table TableCache::get(const CallFrameInfo& info, const std::string& key) {
   const UniqueFd folder = info.function_count() >= kLeastFunctions ? open_folder() : UniqueFd();
   if (!folder) return Table(info);
-  // By way of the descriptor, so that the folder can't be swapped after it was checked.
+  // Paths go through the descriptor, so that the folder can't be swapped after it was checked.
   const fs::path base = descriptor_path(folder.get());
   const std::string path = base / fmt::format("{}-{}", key, info.function_count());
   std::error_code ignored;

@@ -32,7 +32,8 @@ bool is_in_plt(const MappedCode& code) {
   return plt != nullptr && code.address - plt->address < plt->size;
 }
 
-// If `code` is in a short gap between rules, and that starts with a system call.
+// If `code` is in a short gap between rules, and the gap starts with a system call, returns the
+// address after that system call.
 std::optional<ElfAddress> end_of_undescribed_system_call(MappedCode code) {
   const AddressRange gap = code.info->gap_at(code.address);
   code.address = gap.begin + (kIsX86 ? 2 : 4);
@@ -42,8 +43,9 @@ std::optional<ElfAddress> end_of_undescribed_system_call(MappedCode code) {
   return code.address;
 }
 
-// Whether `code` is in a short gap, after the instructions that set up a frame pointer. That is all
-// there is to go by when it was reached by a tail call, as V8's entry to its collector is.
+// Whether `code` is in a short gap, after the instructions that set up a frame pointer. There is no
+// other evidence for the frame of a function that was reached by a tail call, as V8's entry to its
+// garbage collector is.
 bool follows_frame_setup(const MappedCode& code) {
   const AddressRange gap = code.info->gap_at(code.address);
   if (!kIsX86 || gap.size() > kMaxStubBytes) return false;
@@ -53,14 +55,15 @@ bool follows_frame_setup(const MappedCode& code) {
          as_text(before).find('\xc3', setup) == std::string_view::npos;
 }
 
-// Unwritten locals hold the return addresses of earlier calls, which look just like live ones.
+// Says whether the function has reserved locals between `start` and `code`. That matters because
+// unwritten locals hold the return addresses of earlier calls, which look just like live ones.
 Locals locals_since(ElfAddress start, const MappedCode& code) {
   if (!kIsX86) return Locals::none;
   const uint64_t size = std::min(kMaxStubBytes, code.address - start);
   return locals_after(code.info->file().read(code.address - size, size));
 }
 
-// One reading of the frame.
+// One guess at the frame's layout, with the return address that the guess implies.
 struct Candidate {
   FrameRules rules;
   std::optional<uint64_t> return_address;
@@ -73,7 +76,8 @@ FrameRules with_words_pushed(int64_t words) {
   return rules;
 }
 
-// In order of preference, where the calls before their return addresses do not decide.
+// Returns the possible layouts of the frame, in order of preference. The order matters only when
+// the call instructions before their return addresses do not single one out.
 std::vector<Candidate> candidates(const MappedCode& code, const Registers& registers,
                                   Machine& machine) {
   const uint64_t sp = registers.value[abi::SP_REGISTER];
@@ -102,8 +106,9 @@ std::vector<Candidate> candidates(const MappedCode& code, const Registers& regis
     const MappedCode linked = machine.code_at(RuntimeAddress(bare(link) - 1));
     const bool may_be_own_call = linked.info == code.info && gap.contains(linked.address);
     found.push_back({with_words_pushed(0), link, !is_stub || (may_be_own_call && !is_plt)});
-    // After any call of its own the link register would point into this file. So this is a leaf,
-    // as the vDSO's functions are, and a frame record is its own only if it holds that address.
+    // Had the function made a call, the link register would point into this file. If it points
+    // elsewhere, the function is a leaf, as the vDSO's functions are. A frame record is then the
+    // leaf's own only if it holds the link register's address.
     if (linked.info != code.info &&
         !(has_frame_record && bare(machine.read_word(fp + 8)) == bare(link))) {
       found.push_back({with_words_pushed(0), link});
@@ -136,7 +141,8 @@ std::optional<FrameRules> best_candidate(const MappedCode& code, const Registers
         callee.address = caller.address + static_cast<uint64_t>(*call->displacement);
         const bool is_here = callee.info == code.info && gap.contains(callee.address);
         const bool is_by_frame_pointer = candidate.rules.cfa_register == abi::FP_REGISTER;
-        // Of the functions that were called, we are in the last one that starts before us.
+        // Of the functions that the candidates' calls lead to, `code` belongs to the last one that
+        // starts at or before it.
         if (is_here && callee.address <= code.address && callee.address > nearest_entry &&
             (is_by_frame_pointer || locals_since(callee.address, code) != Locals::held)) {
           nearest_entry = callee.address;
@@ -165,7 +171,8 @@ std::optional<FrameRules> deduce_rules(const MappedCode& code, const Registers& 
   }
 
   if (registers.interrupted == 0) {
-    // No call returns to the start of a function: makecontext forged this, at a fiber's root.
+    // No call returns to the start of a function, so makecontext forged this return address, at a
+    // fiber's root.
     const std::optional<AddressRange> function = code.info->function_at(next.address);
     if (function && !trailing_call(kHostArchitecture, bytes_before(next))) {
       return FrameRules::outermost(kHostArchitecture);
@@ -174,14 +181,14 @@ std::optional<FrameRules> deduce_rules(const MappedCode& code, const Registers& 
     return FrameRules::at_entry(kHostArchitecture);
   } else if (const auto after_call = end_of_undescribed_system_call(code)) {
     // clone() leaves its system call undescribed because two threads return from it. The result is
-    // zero in the new one, which has no callers.
+    // zero in the new thread, which has no callers.
     if (code.address >= *after_call && registers.get(0) == 0) {
       return FrameRules::outermost(kHostArchitecture);
     }
     return code.info->rules_at(code.info->gap_at(code.address).begin - 1);
   } else if (const auto before = code.info->rules_at(code.address - 1);
              before && ends_in_system_call(kHostArchitecture, bytes_before(next))) {
-    return before;  // In a system call that is its function's last instruction.
+    return before;  // The thread is in a system call that is its function's last instruction.
   } else if (kIsX86 && as_text(bytes_before(next)).ends_with('\x55') &&
              as_text(upcoming).starts_with("\x48\x89\xe5")) {
     return with_words_pushed(1);  // Between push %rbp and mov %rsp,%rbp.

@@ -7,9 +7,10 @@
 
 namespace unspool::unwind {
 
-// Rules for a frame in a file's code that nothing describes: start-up stubs, lazy PLT entries,
-// assembly, and code built with frame pointers only. A return address is believed only if a call
-// precedes it that could have led here, so the answer is none rather than a skipped frame.
+// Deduces the rules for a frame in a file's code that no unwind information describes: start-up
+// stubs, lazy PLT entries, assembly, and code built with frame pointers only. A return address is
+// believed only if it follows a call that could have led here. When in doubt, this returns nothing
+// rather than skip a frame.
 std::optional<FrameRules> deduce_rules(const MappedCode& code, const Registers& registers,
                                        Machine& machine);
 

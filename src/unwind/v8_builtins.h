@@ -5,12 +5,13 @@
 
 namespace unspool::unwind {
 
-// V8's builtins and bytecode handlers are generated code that is linked into the program. They have
-// no unwind entries, and are walked by frame pointers like the rest of the code that V8 makes.
+// Supplies the rules for V8's builtins and bytecode handlers, which are generated code that is
+// linked into the program. They have no unwind entries, and are walked by frame pointers like the
+// rest of the code that V8 makes. The object is immutable, so threads may share it.
 class V8Builtins final : public RuleSource {
  public:
-  // Whether the longest stretch of `file` that has no entries is them. Their symbols are local, so
-  // in a stripped file nothing else says where they are.
+  // Whether the builtins fill `longest_gap`, the longest stretch of `file` that has no unwind
+  // entries. Their symbols are local, so in a stripped file nothing else says where they are.
   static bool fill(const elf::File& file, AddressRange longest_gap);
 
   V8Builtins(AddressRange range, Architecture architecture)
