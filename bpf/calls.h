@@ -1,9 +1,11 @@
-// Pairs a call's entry with its return, and reports hits and finished calls.
+// Pairs a call's entry with its return, and reports hits and finished calls. This code runs inside
+// the programs of probes.h, in the thread or interrupt that hit the probe.
 #pragma once
 
 #include "hit.h"
 
-// Calls that an exception or an exit has left behind age out.
+// Holds the calls that have been entered and have not returned. The map is LRU, so that calls which
+// an exception or an exit abandoned age out.
 struct {
   __uint(type, BPF_MAP_TYPE_LRU_HASH);
   __uint(max_entries, 1);
@@ -99,8 +101,9 @@ INLINE struct call_key key_of(const struct hit* hit, const struct probe_site* si
   struct call_key key = {hit->frame, 0, hit->return_address ? hit->ids.pid : hit->ids.tid,
                          hit->record.site};
   if (site->flags & SITE_IN_GOROUTINE) {
-    // Go moves stacks, but a frame stays as far from the top, which is the second word of `g`.
-    enum { G_REGISTER = UNSPOOL_X86 ? 1 : 28 };  // r14 or x28, by its place in pt_regs.
+    // Go moves stacks, so the key holds the frame's distance from the top of the stack, which does
+    // not change. The top is the second word of Go's `g`.
+    enum { G_REGISTER = UNSPOOL_X86 ? 1 : 28 };  // r14 or x28, by its index in pt_regs.
     u64 top = 0;
     key.goroutine = hit->machine.registers[G_REGISTER];
     bpf_probe_read_user(&top, sizeof top, (const u64*)key.goroutine + 1);
@@ -121,7 +124,8 @@ VERIFIED_ONCE int judge_entry(u32 slot_id, u32 position) {
   if (plan_accepts(slot_id, site->on_entry)) {
     return site->flags & SITE_STACK ? ENTRY_NEEDS_STACK : ENTRY_ACCEPTED;
   }
-  // This call's return must not be taken for that of an earlier one that never came.
+  // An earlier call with this key may never have returned. Forget it, or the return of this
+  // rejected call would be paired with it.
   if (probe_settings.pairs_calls && (site->flags & SITE_PAIRED)) {
     const struct call_key key = key_of(hit, site);
     if (bpf_map_lookup_elem(&open_calls, &key)) bpf_map_delete_elem(&open_calls, &key);
@@ -129,7 +133,8 @@ VERIFIED_ONCE int judge_entry(u32 slot_id, u32 position) {
   return ENTRY_REJECTED;
 }
 
-// After judge_entry has accepted it.
+// Handles an entry that judge_entry has accepted: reports it as a hit, or, if the site is paired,
+// keeps it as an open call.
 VERIFIED_ONCE int enter(u32 slot_id, u64 stack) {
   struct hit* hit = hit_in(slot_id);
   const struct probe_site* site = hit ? site_of(hit) : NULL;
@@ -183,7 +188,7 @@ VERIFIED_ONCE int leave(u32 slot_id, u32 position, u32 by_tail_call) {
   return report_end(slot_id, site, plan_accepts(slot_id, site->on_return), PHASE_RETURN);
 }
 
-// Ends the calls that have just come back to the point.
+// Ends the calls that have just returned to this point, which is the instruction after a call.
 VERIFIED_ONCE int land_all(u32 slot_id) {
   const struct hit* hit = hit_in(slot_id);
   if (!hit || !probe_settings.pairs_calls) return 0;
@@ -197,7 +202,7 @@ VERIFIED_ONCE int land_all(u32 slot_id) {
 VERIFIED_ONCE int leave_all(u32 slot_id) {
   const struct hit* hit = hit_in(slot_id);
   if (!hit || !probe_settings.pairs_calls) return 0;
-  // With a probe where the call returns to, we will see its real end there.
+  // If the call's return address is probed too, the call's real end will be seen there.
   if (hit->point.is_tail_call && is_breakpoint(hit->return_address)) return 0;
   for (u32 i = 0; i < MAX_POINT_RETURNS && hit->point.landings + i < hit->point.returns; i++) {
     leave(slot_id, hit->point.entries + hit->point.landings + i, hit->point.is_tail_call);

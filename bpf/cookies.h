@@ -1,5 +1,6 @@
-// Tells a program which of its attachments has fired. src/triggers/probes/cookies.h is the other
-// end.
+// Tells a probe program which of its attachments has fired, by a number called the cookie. This
+// code runs at the start of such a program, in the context that hit the probe.
+// src/triggers/probes/cookies.h is the user-space side.
 #pragma once
 
 #include "probe_abi.h"
@@ -7,8 +8,9 @@
 
 const volatile struct cookie_settings cookie_settings SEC(".rodata.cookies") = {};
 
-// Where the kernel has no cookies, each attachment is a stub that shifts its own in here and jumps
-// to the real program. Such kernels don't preempt them, and an interrupt leaves this as it was.
+// Where the kernel keeps no cookies, each attachment is a stub that shifts its cookie into this
+// word and jumps to the real program, which shifts it out. That is safe because such kernels don't
+// preempt these programs, and a program that interrupts one leaves the word as it found it.
 struct {
   __uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);
   __uint(max_entries, 1);
@@ -16,7 +18,7 @@ struct {
   __type(value, u64);
 } passed_cookies SEC(".maps");
 
-// Call one of these exactly once, before anything else.
+// A program must call either take_cookie or uprobe_cookie exactly once, before anything else.
 INLINE u64 take_cookie(void* context, bool from_kernel) {
   if (from_kernel) return bpf_get_attach_cookie(context);
   const u32 only_entry = 0;
@@ -40,8 +42,8 @@ VERIFIED_ONCE int shared_uprobe_cookie(u32 key) {
   return cookie ? (int)*cookie : -1;
 }
 
-// -1 if the probe is not in use yet, or if the hit belongs to another process's attachment, as it
-// does in the child of a vfork.
+// Returns the uprobe's cookie. Returns -1 if the probe is not in use yet, or if the hit belongs to
+// another process's attachment, as it does in the child of a vfork.
 INLINE int uprobe_cookie(struct pt_regs* context) {
   const u64 cookie = take_cookie(context, cookie_settings.for_events);
   if (cookie & COOKIE_IS_EVENT) {

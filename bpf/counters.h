@@ -1,4 +1,6 @@
-// The trigger for the CPU clock and other perf events.
+// The trigger for the CPU clock and other perf events. Its programs run when an event overflows: in
+// a timer interrupt for the clock, in the PMU's interrupt (an NMI on x86-64) for a hardware
+// counter, and wherever the kernel counts the event for a software counter.
 #pragma once
 
 #include "stacks.h"
@@ -19,7 +21,8 @@ struct hw_perf_event {
 struct perf_event {
   struct hw_perf_event hw;
 };
-// What a program's context really points to.
+// A program's context really points to this struct; the verifier only makes it look like a
+// bpf_perf_event_data.
 struct bpf_perf_event_data_kern {
   struct perf_event* event;
 };
@@ -47,18 +50,21 @@ INLINE struct counter_history* history_of(u32 counter) {
   return bpf_map_lookup_elem(&counter_histories, &counter);
 }
 
-// The kernel decides to throttle a counter just before it runs the program for the last time.
+// Whether the kernel is about to throttle this counter. The kernel marks the counter just before it
+// runs the program for the last time, so the program can tell.
 static __attribute__((noinline)) bool is_being_throttled(void* context) {
   return BPF_CORE_READ((struct bpf_perf_event_data_kern*)context, event, hw.interrupts) == ~0ULL;
 }
 
-// Changes whenever the CPU goes to another thread, even if it comes back.
+// Returns a number that identifies the current thread's stay on the CPU. The number changes
+// whenever the CPU goes to another thread, even if the first thread then comes back.
 INLINE u64 current_turn(void) {
   const struct task_struct___switches* task = (const void*)current_task();
   return mix(bpf_get_current_pid_tgid(), READ(task, nvcsw) + READ(task, nivcsw));
 }
 
-// Call it whoever is running.
+// Returns how many ticks this interrupt stands for. Call it on every tick, even if the current task
+// is not a target, or the ticks in between would count as missed.
 VERIFIED_ONCE u64 note_timer_tick(u32 counter, u64 period, u32 is_throttled) {
   struct counter_history* history = history_of(counter);
   if (!history || period == 0) return 1;
@@ -83,7 +89,8 @@ VERIFIED_ONCE int note_walk_end(u32 counter) {
   return 0;
 }
 
-// Call it whoever is running.
+// Returns an estimate of the events since a hardware counter's last overflow. Call it on every
+// overflow, even if the current task is not a target, to keep the history up to date.
 static __attribute__((noinline)) u64 note_overflow(struct bpf_perf_event_data* context, u32 counter,
                                                    u64 period) {
   struct counter_history* history = history_of(counter);
@@ -117,10 +124,11 @@ INLINE int on_overflow(struct bpf_perf_event_data* context, u32 counter) {
                ticks < MAX_TICKS_IN_SAMPLE ? ticks : MAX_TICKS_IN_SAMPLE, value,
                is_user_mode(&context->regs) ? USER_STACK_ONLY : WITH_KERNEL_STACK);
   if (kind == COUNTER_CLOCK) note_walk_end(counter);
-  return 0;  // perf itself is to record nothing.
+  return 0;  // Zero tells perf to record no sample of its own.
 }
 
-// A program for each event, since before Linux 5.15 a program can't tell its attachments apart.
+// Each event has a program of its own, since before Linux 5.15 a program can't tell its attachments
+// apart.
 #define COUNTER_PROGRAM(event) \
   SEC("perf_event")            \
   int counter_##event(struct bpf_perf_event_data* context) { return on_overflow(context, event); }

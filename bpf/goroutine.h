@@ -1,5 +1,7 @@
-// A Go thread moves between its own stack and its goroutine's. The runtime's records say where both
-// are, and can be recognised without knowing the program: they point at one another.
+// Finds the two stacks that a Go thread moves between: its own (the system stack) and its
+// goroutine's. The runtime's records, runtime.g and runtime.m, say where both are. They can be
+// recognised without knowing the program, because they point at one another. This code runs as part
+// of a walk, in the context of the thread being walked.
 #pragma once
 
 #include "slot.h"
@@ -13,13 +15,15 @@ struct go_g {
   u64 saved_sp, saved_pc;
 };
 
-// runtime.m starts with the g of the thread's own stack. Its goroutine's is among the next words,
-// at a place that changes between versions.
+// runtime.m starts with a pointer to the g of the system stack. The pointer to the running
+// goroutine's g is within this many words, at an offset that changes between versions.
 enum { GO_M_WORDS = 32 };
 
 enum { GO_MAX_STACK_GUARD = 8 << 10, GO_MIN_SYSTEM_STACK = 4 << 10, GO_MAX_STACK = 1 << 30 };
 
-// Zero unless `g` is one. Other programs' records point at one another too, but hold no stack.
+// Returns the address of the runtime.m that `g` belongs to, or zero if `g` is not a runtime.g.
+// Other programs' records may point at one another too, so the m's first g must also describe a
+// plausible stack.
 INLINE u64 go_thread_of(u64 g) {
   const u64 m = user_word(g + __builtin_offsetof(struct go_g, m));
   struct go_g own;
@@ -57,8 +61,9 @@ VERIFIED_ONCE int find_go_stacks(u32 slot_id) {
   slot->go.system = go_stack_of(&g);
   for (u64 word = 1; word < GO_M_WORDS; word++) {
     bpf_probe_read_user(&g, sizeof g, (const void*)(user_word(m + 8 * word) ?: own));
-    // The g for signal handlers belongs to the thread too, but has never been scheduled.
-    // The thread's runtime.p points back at it from the same offset, but holds no stack.
+    // Two other records point back at the m, and must be passed over. The g for signal handlers has
+    // never been scheduled, so it has no saved pc. The thread's runtime.p has its pointer at the
+    // same offset as a g does, but holds no stack.
     const bool holds_stack = g.stack_end - g.stack_start - 1 < GO_MAX_STACK;
     if (g.m == m && holds_stack && g.stack_end != slot->go.system.end && g.saved_pc != 0) {
       slot->go.goroutine = go_stack_of(&g);
@@ -68,7 +73,8 @@ VERIFIED_ONCE int find_go_stacks(u32 slot_id) {
   return 0;
 }
 
-// Go's morestack leaves no link on the system stack to the goroutine that it is working for.
+// Steps from Go's morestack to the goroutine that it is working for. morestack leaves no link to
+// the goroutine on the system stack, so the registers come from the goroutine's g.
 INLINE enum walk_outcome step_out_of_morestack(u32 slot_id, struct slot* slot) {
   find_go_stacks(slot_id);
   struct registers* registers = &slot->frame.registers;
@@ -76,7 +82,7 @@ INLINE enum walk_outcome step_out_of_morestack(u32 slot_id, struct slot* slot) {
   if (slot->go.system.end == 0 || is_on_go_stack(goroutine, registers->value[SP_REGISTER])) {
     return WALK_HANDED_OFF;
   }
-  // It was preempted, and this is now the scheduler's own work.
+  // The thread has no goroutine any more: it was preempted, and this is the scheduler's own work.
   if (goroutine->end == 0) return WALK_COMPLETE;
   registers->known = REGISTER_BIT(SP_REGISTER) | REGISTER_BIT(PC_REGISTER);
   registers->value[SP_REGISTER] = goroutine->saved_sp;

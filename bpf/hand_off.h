@@ -1,4 +1,6 @@
-// When the walk can't go on, sends user space the registers and the live stack to finish it with.
+// The hand-off: when the kernel's walk can't go on, this sends the registers and a copy of the live
+// stack to user space, which finishes the walk. It runs at the end of a walk, in the context of the
+// thread being walked, and often in an interrupt.
 #pragma once
 
 #include "goroutine.h"
@@ -7,10 +9,12 @@
 
 enum {
   RED_ZONE = UNSPOOL_X86 ? 128 : 0,
-  // An untouched page costs a fault to find, so this bounds the time spent in an interrupt.
+  // Finding that a page is absent costs a fault, so this limit bounds the time spent in an
+  // interrupt.
   MAX_PAGES_SCANNED = 1024,
   PAGES_PER_CALL = 32,
-  // Beyond this, a stack pointer is taken to be on some other stack than the thread's own.
+  // A stack pointer this far below the top of the thread's own stack is taken to be on another
+  // stack.
   MAX_STACK_SIZE = 64 << 20,
   // How much to copy of a stack whose end we don't know: a fiber's, say.
   FOREIGN_STACK_SIZE = 64 << 10,
@@ -28,7 +32,8 @@ INLINE void report_absent_page(void* ring, const struct slot* slot, u64 address)
   if (has_room_to_copy(ring)) bpf_ringbuf_output(ring, &record, sizeof record, BPF_RB_NO_WAKEUP);
 }
 
-// These return false once no more is to be copied.
+// Copies one page of the stack into the ring. This and copy_some_pages return false once no more is
+// to be copied.
 VERIFIED_ONCE int copy_page(u32 slot_id, u64 address) {
   struct slot* slot = slot_by_id(slot_id);
   void* ring = this_cpus_ring();
@@ -74,7 +79,9 @@ VERIFIED_ONCE int copy_range(u32 slot_id, u64 start, u64 end) {
   return 0;
 }
 
-// One that the thread has left. On the way to the vDSO, Go takes no note of where it did.
+// Copies a Go stack that the thread has switched away from. Go does not save the stack pointer when
+// it switches stacks to call the vDSO, so if the saved one is not on the stack, this copies the top
+// FOREIGN_STACK_SIZE bytes.
 INLINE void copy_go_stack(u32 slot_id, const struct go_stack* stack) {
   u64 start = stack->saved_sp;
   if (!is_on_go_stack(stack, start)) start = stack->end - FOREIGN_STACK_SIZE;
@@ -86,11 +93,13 @@ INLINE void copy_live_stack(u32 slot_id, const struct slot* slot) {
   const u64 sp = slot->frame.registers.value[SP_REGISTER];
   if (is_on_go_stack(&slot->go.goroutine, sp)) {
     copy_range(slot_id, sp, slot->go.goroutine.end);
-    copy_go_stack(slot_id, &slot->go.system);  // C may have called back from there.
+    // C code on the system stack may have called back into Go.
+    copy_go_stack(slot_id, &slot->go.system);
     return;
   }
   copy_go_stack(slot_id, &slot->go.goroutine);
-  // C libraries put a thread's control block just above its stack. Go alone does not.
+  // C libraries put a thread's control block just above its stack, so the thread pointer marks the
+  // top. Threads that Go starts without a C library are the exception.
   const bool is_main = slot->record.header.pid == slot->record.header.tid;
   struct mm_struct* memory = READ(task, mm);
   u64 top = is_main ? READ(memory, start_stack) : thread_pointer(task);

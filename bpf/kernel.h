@@ -1,4 +1,5 @@
-// The kernel's types, with only the fields that we read. CO-RE finds their real offsets.
+// Declares the kernel's types for all our programs, with only the fields that we read. CO-RE finds
+// their real offsets when the programs are loaded.
 #pragma once
 
 #include "abi.h"

@@ -1,4 +1,5 @@
-// The sampled blocks that have not been freed, which are what `leaks` reports.
+// Keeps the sampled blocks that have not been freed, which are what `leaks` reports. This code runs
+// inside memory.h's uprobe program, in the thread that called the allocator.
 #pragma once
 
 #include "memory_abi.h"
@@ -15,8 +16,9 @@ struct {
   __type(value, struct live_block);
 } live_blocks SEC(".maps");
 
-// The heaps that hold such blocks, each with the time of its first. The blocks of a heap that is
-// destroyed can't be found here, so user space leaves out those that are older than their heap.
+// Maps each heap that holds sampled blocks to the time of its first such block. When a heap is
+// destroyed, a program can't find its blocks in live_blocks. So only the heap's entry is deleted,
+// and user space leaves out the blocks whose heap is gone or is newer than they are.
 struct {
   __uint(type, BPF_MAP_TYPE_HASH);
   __uint(max_entries, 1);
@@ -41,7 +43,8 @@ INLINE void keep_block(u64 address, struct live_block* block) {
   }
 }
 
-// Returns whether the block had been sampled. Few have, and a look takes no lock.
+// Moves the block at `address` out of live_blocks, and returns whether it was there. Few blocks are
+// sampled, so this starts with a lookup, which unlike a deletion takes no lock.
 INLINE bool take_block(u64 address, struct live_block* taken) {
   if (!memory_settings.keeps_live_blocks) return false;
   const struct block_key key = key_of_block(address);

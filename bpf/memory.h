@@ -1,4 +1,5 @@
-// The trigger for the malloc family.
+// The trigger for the malloc family. One uprobe program handles the entries and exits of all the
+// allocator's functions. It runs in the thread that called the allocator, and can be preempted.
 #pragma once
 
 #include "cookies.h"
@@ -13,14 +14,14 @@ struct allocator_call {
   u64 pc;
   u64 sp;
   u64 return_address;
-  u64 default_heap;  // The thread's, which lasts from call to call.
+  u64 default_heap;  // The thread's default heap, which is kept from call to call.
   u32 cookie;
   u16 is_under_way;
   u16 is_counted;
   u64 first_argument;
   u64 size;
-  struct live_block block;  // Its bytes are zero unless it was sampled.
-  // The block that is being resized, which comes back to life if that fails.
+  struct live_block block;  // The new block; its `bytes` are zero unless it was sampled.
+  // The block that is being resized, which goes back into live_blocks if the call fails.
   u64 old_address;
   struct live_block old_block;
 };
@@ -32,7 +33,7 @@ struct {
   __type(value, struct allocator_call);
 } allocator_calls SEC(".maps");
 
-// Too large for the BPF stack to have beside a walk.
+// This empty call is a global, because the BPF stack has no room for it as well as a walk.
 const struct allocator_call kNoCall SEC(".rodata.no_call") = {};
 
 #if UNSPOOL_X86
@@ -53,7 +54,7 @@ INLINE struct allocator_call* latest_call(void) {
   return bpf_map_lookup_elem(&allocator_calls, &thread);
 }
 
-// The thread's latest call, if it has not ended and its frame is at `sp`.
+// Returns the thread's latest call, if that call has not ended and its frame is at `sp`.
 INLINE struct allocator_call* call_under_way_at(u64 sp) {
   struct allocator_call* call = latest_call();
   return call && call->is_under_way && call->sp == sp ? call : 0;
@@ -62,7 +63,7 @@ INLINE struct allocator_call* call_under_way_at(u64 sp) {
 INLINE void count_allocation(struct allocator_call* call) {
   if (call->block.bytes == 0 || call->is_counted) return;
   call->is_counted = true;
-  // A tally is also how a stack that was lost gets counted.
+  // Even when allocations are not being counted, add_to_tally is what counts a lost stack.
   if (memory_settings.counts_allocations || call->block.stack == 0) {
     add_to_tally(current_ids(), call->block.stack, TRIGGER_MEMORY, 0, 0, call->block.bytes, 0);
   }
@@ -90,16 +91,18 @@ VERIFIED_ONCE int end_call(u64 sp, u64 result) {
   return 0;
 }
 
-// The call is leaving for code whose returns are not probed, so it is taken to succeed. If that
-// code is another allocator, its return is still seen.
+// Counts a call that is leaving for code whose returns are not probed, on the assumption that it
+// will succeed. The call stays under way: if that code is another allocator, its return is still
+// seen.
 VERIFIED_ONCE int count_unfinished_call(u64 sp) {
   struct allocator_call* call = call_under_way_at(sp);
   if (call) count_allocation(call);
   return 0;
 }
 
-// A probe on a return costs several times what one on an entry does. The C library's malloc fails
-// only if the kernel refuses it memory, so its returns go unprobed until that comes within reach.
+// Ends a call at its entry, by predicting whether it will succeed. A probe on a return costs
+// several times what one on an entry does. The C library's malloc fails only if the kernel refuses
+// it memory, so its returns go unprobed until some process comes close to a refusal.
 VERIFIED_ONCE int foresee_end(u64 sp) {
   struct allocator_call* call = call_under_way_at(sp);
   if (!call) return 0;
@@ -112,11 +115,13 @@ VERIFIED_ONCE int foresee_end(u64 sp) {
   return 0;
 }
 
-// realloc and operator new may call malloc, or jump to it. That is still one allocation.
+// Whether a call is a part of `outer`. realloc and operator new may call malloc, or jump to it, and
+// that is still one allocation.
 INLINE bool is_within(const struct allocator_call* outer, u64 pc, u64 sp, u64 return_address) {
   if (!outer->is_under_way) return false;
   if (sp == outer->sp) return return_address == outer->return_address && pc != outer->pc;
-  // An exception can end a call unseen, so its reach is limited to what an allocator's frames take.
+  // An exception can end `outer` unseen, so a call is a part of it only within the depth that an
+  // allocator's own frames take.
   enum { DEEPEST = 2048 };
   return outer->sp - sp < DEEPEST &&
          (!UNSPOOL_X86 || user_word(outer->sp) == outer->return_address);
@@ -144,7 +149,7 @@ VERIFIED_ONCE int begin_call(u64 pc, u64 sp, u64 return_address, u32 cookie) {
 
 enum { STRING_PART = 256, PARTS_PER_CALL = 64 };
 
-// Gives STRING_PART * PARTS_PER_CALL for any string that is as long or longer.
+// Returns the length of a string, or STRING_PART * PARTS_PER_CALL if that is less.
 VERIFIED_ONCE u64 length_of_start(u64 string) {
   char part[STRING_PART + 1];
   for (u64 length = 0; length < STRING_PART * PARTS_PER_CALL; length += STRING_PART) {
@@ -154,7 +159,8 @@ VERIFIED_ONCE u64 length_of_start(u64 string) {
   return STRING_PART * PARTS_PER_CALL;
 }
 
-// The bytes that a copy of at most `most` characters takes, up to 4 MiB.
+// Returns the bytes that a copy of at most `most` characters of `string` takes, with its NUL. Only
+// the first 4 MiB are measured.
 VERIFIED_ONCE u64 string_size(u64 string, u64 most) {
   u64 length = 0;
   for (int i = 0; i < 256; i++) {
@@ -171,8 +177,9 @@ INLINE u64 times(u64 size, u64 factor) {
   return product == 0 && size != 0 && factor != 0 ? -1 : product;
 }
 
-// Each block is sampled with a chance in proportion to its size, and then stands for the reciprocal
-// of that many. So the expected total is the true one, whatever the pattern of sizes.
+// Returns the bytes that a block stands for, or zero if it is not sampled. A block's chance of
+// being sampled is in proportion to its size, and a sampled block stands for its size divided by
+// that chance. So the expected total is the true one, whatever the pattern of sizes.
 INLINE u64 sampled_bytes(u64 size) {
   if (size >= memory_settings.interval) return size;
   return bpf_get_prandom_u32() % memory_settings.interval < size ? memory_settings.interval : 0;
@@ -192,7 +199,8 @@ VERIFIED_ONCE int read_request(u64 heap, u64 first, u64 second, u64 third) {
   call->size = times(times(cookie & SIZE_IS_ARG0 ? first : 1, cookie & SIZE_IS_ARG1 ? second : 1),
                      cookie & SIZE_IS_ARG2 ? third : 1);
   if (cookie & COPIES_ARG0) call->size = string_size(first, cookie & SIZE_IS_ARG1 ? second : -1);
-  // The old block goes now, since another thread may be given its address before this call ends.
+  // The old block is removed now, since another thread may be given its address before this call
+  // ends.
   const u64 old = cookie & BLOCK_IS_AT_ARG0 ? user_word(first) : first;
   if ((cookie & FREES_ARG0) && take_block(old, &call->old_block)) call->old_address = old;
 

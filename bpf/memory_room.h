@@ -1,4 +1,5 @@
-// How much more memory the current process may map.
+// Works out how much more memory the current process may map, so that memory.h can predict whether
+// a malloc will succeed. This code runs in the thread that called the allocator.
 #pragma once
 
 #include "task.h"
@@ -7,7 +8,8 @@ enum { RLIMIT_DATA = 2, RLIMIT_AS = 9 };
 
 INLINE u64 room_below(u64 limit, u64 used) { return limit > used ? limit - used : 0; }
 
-// The least that its address space and its two limits on memory leave it.
+// Returns the bytes that the process may still map before it runs out of address space, or reaches
+// RLIMIT_AS or RLIMIT_DATA.
 INLINE u64 room_for_memory(u32 page_shift) {
   const u64 address_space = 1ULL << 47;
   struct task_struct* task = current_task();

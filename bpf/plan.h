@@ -1,5 +1,6 @@
-// Fetch plans: what a probe reads and which hits it keeps, as data for a very small machine.
-// Compiled as BPF C and as C++. Plans are made in src/probes and run by plan_step.h.
+// Defines fetch plans. A plan says what a probe reads and which hits it keeps, as a list of steps
+// for a very small machine. src/probes makes plans, and plan_step.h runs them in the context that
+// hit the probe. This header is compiled as BPF C and as C++.
 #pragma once
 
 #ifndef __bpf__
@@ -15,7 +16,8 @@ enum {
   PLAN_MAX_READ = 4096,
 };
 
-// The kernel's pt_regs, or a raw tracepoint's arguments, come first.
+// Numbers the machine's registers. The first PLAN_CPU_REGISTERS hold the kernel's pt_regs, or a raw
+// tracepoint's arguments.
 enum plan_register {
   PLAN_CPU_REGISTERS = 35,
   PLAN_CONTEXT = PLAN_CPU_REGISTERS,  // The address of a tracepoint's record.
@@ -31,11 +33,13 @@ enum plan_memory {
   PLAN_ANY_MEMORY,   // The kernel's or the user's, as the address says.
 };
 
-// A and B are a step's small operands, AT is the offset of a word in the data, and N is its number.
+// In the comments below, A, B, AT and N are a plan_step's `a`, `b`, `at` and `number`. AT is the
+// offset of a word in the data. "Value A" is the A-th of the values that the plan fetches, while
+// `value` and `held` are fields of plan_machine.
 enum plan_operation {
   PLAN_STOP,
 
-  // These compute `value`. A failure lasts until the next KEEP or COMPARE.
+  // These operations compute `value`. A failure lasts until the next KEEP or COMPARE.
   PLAN_REGISTER,      // Register A.
   PLAN_CONSTANT,      // N.
   PLAN_ADD,           // Plus N.
@@ -45,20 +49,21 @@ enum plan_operation {
   PLAN_FLOAT_ORDER,   // A number that sorts as this float of B bits does. Fails for NaN.
   PLAN_RECALL,        // The word at AT. Fails unless value A was kept.
   PLAN_DIFFER,        // Stays zero only if the B bytes at AT are those of N.
-  PLAN_HOLD,          // Copies value to `held`.
-  PLAN_CHECK_INDEX,   // Fails unless N < held.
+  PLAN_HOLD,          // Copies `value` to `held`.
+  PLAN_CHECK_INDEX,   // Fails unless N < `held`.
   PLAN_FAIL,
 
-  // These write at AT. Text is a word that gives its length, then its bytes.
-  PLAN_STORE,         // The word in value.
-  PLAN_COPY,          // N bytes from the address in value, in memory A.
-  PLAN_TEXT,          // The same, up to a NUL; N counts the NUL.
-  PLAN_COUNTED_TEXT,  // The same, of length `held`; at most N bytes are copied.
-  PLAN_KEEP,          // Value A is complete, and good unless something failed.
-  PLAN_SKIP_IF_KEPT,  // Skips N steps if value A is good.
+  // These operations write to the data at AT. Text is stored as a word that gives its length,
+  // followed by its bytes.
+  PLAN_STORE,         // The word in `value`.
+  PLAN_COPY,          // N bytes from the address in `value`, in memory A.
+  PLAN_TEXT,          // As PLAN_COPY, but text up to a NUL; N counts the NUL.
+  PLAN_COUNTED_TEXT,  // As PLAN_COPY, but text of length `held`; at most N bytes are copied.
+  PLAN_KEEP,          // Ends value A, and marks it as kept unless a step failed.
+  PLAN_SKIP_IF_KEPT,  // Skips N steps if value A was kept.
 
-  // These decide, with a stack of truths.
-  PLAN_COMPARE,  // Outcome A is whether held and value stand in one of the relations in B.
+  // These operations decide whether to keep the hit, using a stack of booleans.
+  PLAN_COMPARE,  // Sets outcome A if `held` and `value` stand in one of the relations in B.
   PLAN_OUTCOME,  // Pushes outcome A.
   PLAN_TRUTH,    // Pushes A.
   PLAN_AND,
@@ -85,7 +90,8 @@ struct plan_step {
   __u64 number;
 };
 
-// What a call's entry hands on to its return, and both to user space. The data follows it.
+// Says which values were kept and which comparisons held, with a bit for each. A call's entry
+// passes this to its return, and both pass it to user space. The plan's data follows it.
 struct plan_results {
   __u64 kept;
   __u64 outcomes;

@@ -1,4 +1,5 @@
-// What the probe programs and user space both lay out. Compiled as BPF C and as C++.
+// Defines what the probe programs (probes.h) share with user space. It is compiled as BPF C and as
+// C++.
 #pragma once
 
 #include "abi.h"
@@ -12,12 +13,13 @@ namespace unspool::abi {
 
 enum {
   COOKIE_BITS = 20,
-  // The rest of such a cookie is the id of a trace event that has many uprobes. Their own cookies
-  // are in a map, by UPROBE_KEY.
+  // If a cookie has this bit, its other bits are the id of a trace event that has many uprobes.
+  // Those uprobes' own cookies are in a map, by UPROBE_KEY.
   COOKIE_IS_EVENT = 1 << (COOKIE_BITS - 1),
 };
 
-// Wherever a file is mapped, an instruction keeps its place within a page.
+// Identifies a uprobe within its trace event by its offset in a page, which is the same wherever
+// the file is mapped.
 #define UPROBE_KEY(event, address) ((__u32)(event) << 12 | (__u32)((address) & 0xfff))
 
 // Whether the kernel keeps a cookie with each attachment.
@@ -31,21 +33,26 @@ struct cookie_settings {
 enum {
   MAX_POINT_ENTRIES = 8,
   MAX_POINT_RETURNS = 512,
-  // The first points are system calls': each number has one for its entry and one for its exit.
+  // The first points belong to system calls: number n has point 2n for its entry, and 2n + 1 for
+  // its exit.
   MAX_SYSTEM_CALLS = 1024,
-  // Each takes two programs of its own, since the verifier ties a program to one function.
+  // Each trampoline (fentry and fexit) takes two programs of its own, since the verifier ties a
+  // program to one function.
   MAX_TRAMPOLINES = 4,
   MAX_TRAMPOLINE_ARGUMENTS = 6,
 };
 
-// One attachment, numbered by its cookie. It stands for a run of site numbers in `point_sites`:
-// those that fire or begin here, then those whose calls can end here.
+// A point is one attachment, numbered by its cookie. It stands for a run of site numbers in
+// `point_sites`: first the `entries` sites that fire or begin a call here, then the `returns` sites
+// whose calls can end here.
 struct probe_point {
   u32 first;
   u16 entries;
   u16 returns;
-  u16 landings;      // So many of the returns are of calls that come back to this instruction.
-  u16 is_tail_call;  // The other calls do not return here, but leave for code that is not probed.
+  // The first `landings` of the `returns` sites have calls that come back to this instruction.
+  u16 landings;
+  // If this is set, the other sites' calls do not return here, but jump to code that is not probed.
+  u16 is_tail_call;
 };
 
 enum site_flag {
@@ -58,7 +65,7 @@ enum site_flag {
   SITE_DECIDES_ON_RETURN = 64,
 };
 
-// One probe at one place.
+// A site is one probe applied to one location that it matches, such as a function or a tracepoint.
 struct probe_site {
   u32 on_entry;  // Where its plans start in `plan_steps`.
   u32 on_return;
@@ -86,7 +93,8 @@ struct probe_settings {
 
 // ---- What comes of it ----
 
-// In user space a frame's address stands for its thread, so a fiber may return on another.
+// Identifies an open call. In user space the frame's address already tells threads apart, so the
+// key leaves the thread out, and a fiber may return on another thread than it entered on.
 struct call_key {
   u64 frame;
   u64 goroutine;
@@ -94,7 +102,7 @@ struct call_key {
   u32 site;
 };
 
-// What a call's entry leaves for its return. The plan's data follows.
+// Holds what a call's entry leaves for its return. The plan's data follows it.
 struct probe_call {
   u64 started;
   u64 stack;           // A stack_record's key.
@@ -109,7 +117,7 @@ enum probe_phase {
   PHASE_ENTRY,
   PHASE_RETURN,
   PHASE_REJECTED_RETURN,
-  PHASE_TAIL_CALL,  // The last that is seen of a call whose result and duration stay unknown.
+  PHASE_TAIL_CALL,  // The call left by a jump, so its result and duration stay unknown.
 };
 
 enum { MAX_BRANCHES = 32 };
@@ -121,7 +129,7 @@ struct branch {
   u64 flags;
 };
 
-// Followed by the plan's data, then the branches, latest first.
+// In the ring, this record is followed by the plan's data, and then by the branches, latest first.
 struct probe_record {
   struct record_header header;
   u32 site;
@@ -143,9 +151,9 @@ struct histogram_key {
 
 struct probe_counters {
   u64 lost;
-  u64 entered;  // Of paired calls.
+  u64 entered;  // Paired calls that began.
   u64 returned;
-  u64 left;  // By a tail call, with no probe where they return to.
+  u64 left;  // Calls that left by a tail call, with no probe at their return address.
 };
 
 // NOLINTEND

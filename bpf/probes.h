@@ -1,11 +1,14 @@
-// The trigger for probes: a program for each way in which the kernel can call us. Each lays out the
-// registers as a fetch plan expects them, and leaves the rest to its point's sites.
+// The trigger for probes. It has a program for each way in which the kernel can call us. Each lays
+// out the registers as a fetch plan expects them, and then runs the sites of its point (probe_abi.h
+// defines both terms). A program runs in the context that hit the probe: a user thread for a uprobe
+// or a system call, and any thread or interrupt for the other kinds.
 #pragma once
 
 #include "calls.h"
 #include "cookies.h"
 
-// Set once everything is attached and cleared before anything is detached, which can take minutes.
+// User space sets this once everything is attached, and clears it before anything is detached.
+// Attaching and detaching can take minutes.
 volatile u32 probes_are_on SEC(".data.probes") = 0;
 
 #pragma clang attribute push(__attribute__((preserve_access_index)), apply_to = record)
@@ -40,7 +43,8 @@ VERIFIED_ONCE int prepare_hit(u32 slot_id, u32 point_id) {
   const struct probe_point* point = bpf_map_lookup_elem(&probe_points, &point_id);
   if (!hit || !point) return false;
   hit->point = *point;
-  // A call that began in the target may return on any CPU, and under another name.
+  // A call that began in the target may return on a CPU, or under a thread name, that the filters
+  // exclude. So in a target process, only the point's entries are skipped.
   if (!is_target(&hit->ids)) {
     if (!is_target_process(&hit->ids)) return false;
     hit->point.first += hit->point.entries;
@@ -62,7 +66,8 @@ VERIFIED_ONCE int concerns_us(u32 point_id) {
 
 // Returns the id of a claimed slot that holds the hit, or -1.
 VERIFIED_ONCE int open_hit(u32 point_id) {
-  // Every branch that we take first pushes one of the target's out of the CPU's record.
+  // Each branch that we take before the snapshot pushes one of the target's out of the CPU's branch
+  // record. So when branches are wanted, this check waits until after the snapshot.
   if (!probe_settings.takes_branches && !concerns_us(point_id)) return -1;
   const int slot_id = claim_slot();
   struct hit* hit = hit_in(slot_id);
@@ -88,7 +93,8 @@ VERIFIED_ONCE int close_hit(u32 slot_id) {
   return 0;
 }
 
-// Only the program itself has the context, which a kernel stack needs.
+// Runs the point's entry sites, and closes the hit. This is inlined because a kernel stack needs
+// the context, which only the program itself has.
 INLINE int run_hit(void* context, u32 slot_id, struct hit* hit, enum stack_extent extent) {
   u64 stack = 0;
 #pragma nounroll
@@ -142,8 +148,8 @@ int probe_kprobe(void* context) {
   if (!hit) return 0;
   struct pt_regs* registers = registers_of(hit);
   bpf_probe_read_kernel(registers, sizeof *registers, context);
-  // From Linux 6.14 such a return has no dependable stack pointer. Of recursive calls, only the
-  // innermost is then paired.
+  // From Linux 6.14, a multi-kprobe's return has no dependable stack pointer, so `frame` stays
+  // zero. Of recursive calls, only the innermost is then paired.
   if (!probe_settings.multi_kprobes || !bpf_core_type_exists(struct fprobe_hlist)) {
     const bool popped_return_address = UNSPOOL_X86 && hit->point.returns > 0;
     hit->frame = registers->sp - (popped_return_address ? sizeof(u64) : 0);
@@ -152,7 +158,8 @@ int probe_kprobe(void* context) {
   return 0;
 }
 
-// A trampoline's context is the arguments and then the result, at one address for entry and exit.
+// A trampoline's context holds the arguments and then the result. Its address is the same at entry
+// and exit, so it serves as the call's frame.
 INLINE int on_trampoline(u64* context, u32 number, bool is_exit) {
   const volatile struct trampoline* trampoline = &probe_settings.trampolines[number];
   const int slot_id = open_hit(is_exit ? trampoline->exit_point : trampoline->entry_point);

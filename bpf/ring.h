@@ -1,4 +1,6 @@
-// The rings to user space, and the counts that say what did not fit.
+// Defines the rings that carry records to user space, and the counts of samples taken and lost.
+// Every trigger's programs write to them, from any context, including an NMI. The collection thread
+// drains the rings.
 #pragma once
 
 #include "task.h"
@@ -8,7 +10,8 @@ struct ring {
   __uint(max_entries, 65536);  // A template: user space sizes the real ones.
 };
 
-// One for each CPU: a ring has a lock, and in an NMI a failed attempt on it drops the record.
+// Each CPU has its own ring, because a ring has a lock, and in an NMI a failed attempt to take the
+// lock drops the record.
 struct {
   __uint(type, BPF_MAP_TYPE_ARRAY_OF_MAPS);
   __uint(max_entries, 1);

@@ -1,6 +1,7 @@
 // Measures where a task's user registers lie in its kernel stack, for kernels that lack
 // bpf_task_pt_regs. The stack's size depends on the page size and on KASAN, FRED leaves a gap above
-// the registers, and the kernel's types tell of none of these.
+// the registers, and the kernel's types reveal none of that. The program runs once, in the Unspool
+// thread that has just loaded it.
 #pragma once
 
 #include "task.h"
@@ -20,8 +21,9 @@ INLINE bool has_marked_arguments(const struct pt_regs* saved, u64 mark) {
   return fourth == mark && fifth == ~mark;
 }
 
-// This is never attached. User space runs it once, by a system call whose spare fourth and fifth
-// arguments are a mark and its complement. Returns whether user_registers_of() will work.
+// This program is never attached. User space runs it by a system call whose spare fourth and fifth
+// arguments are a mark and its complement, and the program looks for those among the saved
+// registers. Returns whether user_registers_of() will work.
 SEC("raw_tp")
 int locate_user_registers(struct bpf_raw_tracepoint_args* context) {
   if (can_ask_for_user_registers()) return true;

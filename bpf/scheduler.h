@@ -1,5 +1,6 @@
 // The trigger for time off the CPU. A thread's stack is taken as it leaves its CPU, and the time is
-// counted against that stack when it comes back.
+// counted against that stack when it comes back. The programs run in the scheduler's tracepoints,
+// with interrupts off. At a switch, the current task is still the one that is leaving.
 #pragma once
 
 #include "stacks.h"
@@ -7,7 +8,7 @@
 
 enum { TASK_DEAD = 0x80 };
 
-// Before Linux 5.14.
+// Before Linux 5.14, task_struct's `__state` was a long named `state`.
 struct task_struct___old {
   long state;
 } __attribute__((preserve_access_index));
@@ -66,7 +67,7 @@ VERIFIED_ONCE int begin_wait(u64 task, u32 state, u64 stack, u32 pid, u32 tid) {
     count_lost(TRIGGER_SCHEDULER, 1);
     return 0;
   }
-  const u64 now = bpf_ktime_get_ns();  // After the walk, which is time on the CPU.
+  const u64 now = bpf_ktime_get_ns();  // Read after the walk, which counts as time on the CPU.
   wait->woken = 0;
   wait->stack = stack;
   wait->pid = pid;
@@ -97,7 +98,8 @@ int on_switch(struct bpf_raw_tracepoint_args* context) {
   return end_wait(context->args[2]);
 }
 
-// This runs in the thread that made the new one, which is in the target if its maker is.
+// Begins a new thread's first wait for a CPU. This program runs in the thread that made the new
+// one, and the new thread is in the target if its maker is.
 SEC("raw_tp/sched_wakeup_new")
 int on_new_thread(struct bpf_raw_tracepoint_args* context) {
   struct thread_ids ids;

@@ -1,11 +1,14 @@
-// Which tasks are being profiled.
+// Decides which tasks are being profiled. Every trigger's programs ask about the current task, from
+// their own context. The two programs here keep the set of target processes up to date, and run in
+// the thread that calls fork or exec.
 #pragma once
 
 #include "task.h"
 
-// A bit for each process id. Nothing is cleared at exit, so that a process's last moments count;
-// the next fork to use the id decides its bit afresh. With settings.filter_threads a second set
-// follows, which marks the threads that were named and the processes that they belong to.
+// Holds a bit for each process id. Nothing is cleared at exit, so that a process's last moments
+// count; the next fork to use the id decides its bit afresh. With settings.filter_threads, a second
+// set of bits follows. It marks the threads that the user named, and the processes that they belong
+// to.
 struct {
   __uint(type, BPF_MAP_TYPE_ARRAY);
   __uint(map_flags, BPF_F_MMAPABLE);
@@ -39,13 +42,14 @@ INLINE bool is_narrowed_to_threads(u32 pid) {
   return settings.filter_threads && has_target_bit(PID_LIMIT + pid);
 }
 
-// For a thread of a target process.
+// Whether a thread is wanted, given that its process is a target.
 INLINE bool is_wanted_thread(struct thread_ids ids) {
   return !is_narrowed_to_threads(ids.pid) ||
          (ids.tid != ids.pid && has_target_bit(PID_LIMIT + ids.tid));
 }
 
-// User space matches --comm in full; this spares most other tasks the walk.
+// Whether the task's name starts with settings.comm_prefix. User space matches --comm in full; this
+// test only spares most other tasks the walk.
 VERIFIED_ONCE int name_has_prefix(u64 task) {
   char name[COMM_SIZE];
   BPF_CORE_READ_INTO(&name, (struct task_struct*)task, comm);
@@ -55,7 +59,8 @@ VERIFIED_ONCE int name_has_prefix(u64 task) {
   return true;
 }
 
-// Whether the current task belongs to the target, on whichever CPU. Fills in its ids.
+// Whether the current task's process belongs to the target, ignoring the filters by thread, CPU and
+// name. Fills in the task's ids.
 INLINE bool is_target_process(struct thread_ids* ids) {
   *ids = current_ids();
   if (ids->pid == 0) return settings.include_idle && (u32)bpf_get_current_pid_tgid() == 0;
@@ -65,7 +70,8 @@ INLINE bool is_target_process(struct thread_ids* ids) {
          bpf_current_task_under_cgroup(&target_cgroup, 0) == 1;
 }
 
-// Every trigger starts with this.
+// Whether the current task belongs to the target and passes every filter. Fills in the task's ids.
+// Every trigger asks this before it takes a stack.
 INLINE bool is_target(struct thread_ids* ids) {
   if (!is_target_process(ids) || !is_wanted_thread(*ids)) return false;
   const u32 cpu = bpf_get_smp_processor_id() % MAX_CPUS;
@@ -87,7 +93,8 @@ int follow_fork(struct bpf_raw_tracepoint_args* context) {
   return 0;
 }
 
-// Until its exec, the launched process runs our code rather than the user's.
+// The launched process becomes a target only at its exec, because until then it runs our code
+// rather than the user's.
 SEC("raw_tp/sched_process_exec")
 int follow_launch(void* context) {
   if (current_ids().pid == settings.launched_pid) set_target_bit(settings.launched_pid, true);

@@ -1,12 +1,14 @@
-// Reading a task: its fields, its ids in our PID namespace, and its user registers.
+// Helpers that read a task's fields, its ids in our PID namespace, and its user registers. All our
+// programs use them, from any context.
 #pragma once
 
 #include "kernel.h"
 
 const volatile struct settings settings SEC(".rodata.settings") = {};
 
-// A direct load costs far less than a helper call, but needs the kernel's own BTF and Linux 5.11.
-// Use it on current_task() and on pointers reached from that.
+// Reads a field by a direct load where it can. That costs far less than a helper call, but needs
+// the kernel's own BTF and Linux 5.11. Use READ only on current_task() and on pointers reached from
+// that.
 #define READ(pointer, field) \
   (settings.typed_pointers ? (pointer)->field : BPF_CORE_READ(pointer, field))
 
@@ -15,7 +17,7 @@ INLINE struct task_struct* current_task(void) {
                                  : (struct task_struct*)bpf_get_current_task();
 }
 
-// Zero if it can't be read.
+// Returns the word at `address` in user memory, or zero if it can't be read.
 INLINE u64 user_word(u64 address) {
   u64 word = 0;
   bpf_probe_read_user(&word, sizeof word, (const void*)address);
@@ -24,8 +26,9 @@ INLINE u64 user_word(u64 address) {
 
 enum { MAX_PID_NAMESPACE_LEVEL = 32 };
 
-// Zero if the task, given by its address, can't be seen from our namespace. The helper for this,
-// bpf_get_ns_current_pid_tgid, fails for tasks in nested namespaces.
+// Returns the id that the task at address `task` has in our PID namespace, or zero if it can't be
+// seen from there. The kernel's helper for this, bpf_get_ns_current_pid_tgid, fails for tasks in
+// nested namespaces.
 VERIFIED_ONCE int id_in_our_namespace(u64 task) {
   const struct pid* pid = BPF_CORE_READ((struct task_struct*)task, thread_pid);
   const u32 levels = BPF_CORE_READ(pid, level);
@@ -62,11 +65,12 @@ INLINE bool can_ask_for_user_registers(void) {
          bpf_core_enum_value_exists(enum bpf_func_id, BPF_FUNC_task_pt_regs);
 }
 
-// From the start of a kernel stack. saved_registers.h measures it if the kernel can't be asked.
+// The offset of the saved user registers from the start of a kernel stack. saved_registers.h
+// measures it on kernels that lack bpf_task_pt_regs.
 u64 user_registers_offset SEC(".data.registers") = 0;
 
-// Where the kernel saved a task's registers when it last left user mode. With typed pointers,
-// `task` must be one.
+// Returns where the kernel saved a task's registers when the task last left user mode. If
+// settings.typed_pointers is set, `task` must be a typed pointer.
 INLINE const struct pt_regs* user_registers_of(struct task_struct* task) {
   if (can_ask_for_user_registers()) return (const void*)bpf_task_pt_regs(task);
   const char* stack = BPF_CORE_READ(task, stack);
@@ -81,7 +85,8 @@ INLINE bool is_user_mode(const struct pt_regs* saved) {
 #endif
 }
 
-// Returns false if they are a 32-bit program's.
+// Copies `saved` into `registers`, in DWARF's order. Returns false if the registers are those of a
+// 32-bit program.
 INLINE bool convert_registers(const struct pt_regs* saved, struct registers* registers) {
   registers->known = ALL_REGISTERS;
   registers->interrupted = 1;

@@ -1,4 +1,5 @@
-// How many ticks of a counter one interrupt stands for. The tests compile this for the host too.
+// Works out how many ticks of a counter one interrupt stands for. This code runs inside the
+// programs of counters.h, in that interrupt. The tests compile it for the host too.
 #pragma once
 
 #include "abi.h"
@@ -33,9 +34,10 @@ struct timer_history {
   u64 was_throttled;
 };
 
-// Returns one, plus the ticks that should have come since the last and did not: because a walk
-// outlasted the period, the kernel throttled the timer, or a hypervisor took the CPU away. A gap
-// across a switch of threads is no such thing, since the timer is silent while the CPU is idle.
+// Returns one, plus the ticks that were missed since the last one: because a walk outlasted the
+// period, the kernel throttled the timer, or a hypervisor took the CPU away. A gap across a switch
+// of threads does not count unless the timer was throttled, since the timer is silent while the CPU
+// is idle.
 TICK_FUNCTION u64 count_timer_ticks(struct timer_history* last, u64 now, u64 period, u64 turn) {
   const bool is_same_turn = last->turn == turn;
   const bool is_late = now >= last->due;
@@ -52,8 +54,8 @@ TICK_FUNCTION u64 count_timer_ticks(struct timer_history* last, u64 now, u64 per
 // ---- A hardware counter ----
 
 struct hardware_history {
-  u64 enabled;   // Nanoseconds for which it has been wanted.
-  u64 running;   // Of those, the ones for which it had a register of the PMU.
+  u64 enabled;   // Nanoseconds for which the counter has been enabled.
+  u64 running;   // The part of `enabled` for which it had a register of the PMU.
   u64 interval;  // How long its last unthrottled period took.
   u64 was_throttled;
 };
@@ -65,7 +67,7 @@ TICK_FUNCTION u64 estimate_events(struct hardware_history* last, u64 period, u64
   u64 counted_for = running - last->running;
   last->enabled = enabled;
   last->running = running;
-  // A throttled counter keeps its register, but stands still.
+  // A throttled counter keeps its register, so `running` grows although nothing is counted.
   if (last->was_throttled && last->interval != 0 && counted_for > last->interval) {
     const u64 excess = counted_for - last->interval;
     counted_for -= excess < LONGEST_THROTTLING_NS ? excess : (u64)LONGEST_THROTTLING_NS;
@@ -82,8 +84,8 @@ TICK_FUNCTION u64 estimate_events(struct hardware_history* last, u64 period, u64
 // ---- Keeping walks to a small share of the time ----
 
 // Time spent walking is time that the thread seems to run. Unchecked, that would inflate deep
-// stacks and slow their program, so walks may take one part in WALK_SHARE of a CPU, after a first
-// burst.
+// stacks and slow their program. So after a first burst of WALK_BURST_NS, walks may take only 1 /
+// WALK_SHARE of a CPU.
 enum { WALK_SHARE = 10, WALK_BURST_NS = 50 * 1000 * 1000, MAX_TICKS_IN_GROUP = 256 };
 
 struct pace {
@@ -94,9 +96,10 @@ struct pace {
   u32 missed;      // Ticks that never came, which the next walk must stand for too.
 };
 
-// Ticks come in groups, normally of one. One tick of each is walked, and stands for them all. It is
-// chosen at random and in advance, so that costly stacks are no likelier to be passed over. Returns
-// how many ticks this one stands for, or zero if it is not to be walked.
+// Returns how many ticks this tick stands for, or zero if its stack is not to be walked. Ticks come
+// in groups, of one unless walks are over their share. One tick of each group is walked, and stands
+// for the whole group. That tick is chosen at random and in advance, so that costly stacks are no
+// likelier to be passed over.
 TICK_FUNCTION u64 choose_tick(struct pace* pace, u64 now, u64 period, u64 ticks, u32 random) {
   if (pace->group_left == 0) {
     const u64 allowed = now + WALK_BURST_NS;

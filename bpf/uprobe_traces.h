@@ -1,4 +1,6 @@
-// Undoes what uprobes, ours or anyone's, do to a thread's program counter and stack.
+// Undoes, in a walk's own registers, what uprobes (ours or anyone's) do to a thread's program
+// counter and return addresses. This code runs as part of a walk, in the context of the thread
+// being walked.
 #pragma once
 
 #include "slot.h"
@@ -15,7 +17,9 @@ VERIFIED_ONCE int undo_uprobes(u32 slot_id) {
   const struct task_struct* task = (const void*)bpf_get_current_task();
   const struct uprobe_task* uprobes = BPF_CORE_READ(task, utask);
 
-  // A probed instruction runs from a copy; before that, x86 reports the address after the trap.
+  // The kernel runs a probed instruction from a copy, so a program counter in the copy is mapped
+  // back to the original. While the kernel is still handling the trap, x86 reports the address
+  // after the breakpoint.
   enum { COPY_SIZE = UNSPOOL_X86 ? 128 : 8 };
   u64* pc = &slot->frame.registers.value[PC_REGISTER];
   const u64 into_copy = *pc - BPF_CORE_READ(uprobes, xol_vaddr);
@@ -29,11 +33,12 @@ VERIFIED_ONCE int undo_uprobes(u32 slot_id) {
   const struct return_instance* hijack = BPF_CORE_READ(uprobes, return_instances);
   if (!hijack) return 0;
   struct hijacked_returns* hijacked = &slot->hijacked;
-  // It may lie above 48 bits, and is compared with return addresses that have been cut to those.
+  // The trampoline's address may need more than 48 bits, but it is compared with return addresses
+  // that have been cut to 48.
   hijacked->trampoline = without_signature(BPF_CORE_READ(task, mm, uprobes_state.xol_area, vaddr));
   for (int i = 0; hijack && i < MAX_HIJACKED_RETURNS; i++) {
-    // A chained entry is a tail call, which shares its caller's return address; one below the
-    // stack pointer was left by longjmp.
+    // Two kinds of entry are skipped. A chained entry is a tail call, which shares its caller's
+    // return address. An entry below the stack pointer was left behind by longjmp.
     const bool is_live =
         !BPF_CORE_READ(hijack, chained) && BPF_CORE_READ(hijack, stack) >= slot->first_sp;
     hijacked->original[hijacked->count % MAX_HIJACKED_RETURNS] =

@@ -1,4 +1,5 @@
-// What the scheduler's trigger (scheduler.h) shares with user space.
+// Defines what the scheduler's trigger (scheduler.h) shares with user space. It is compiled as BPF
+// C and as C++.
 #pragma once
 
 #include "abi.h"
@@ -9,14 +10,16 @@ namespace unspool::abi {
 
 // NOLINTBEGIN: this is C as well, which the C++ checks do not allow for.
 
-// Sent as a tally's tag. The last is time on the CPU that the clock missed (wall_clock.h).
+// A wait's kind is sent as its tally's tag. NO_WAIT marks time on the CPU that the clock missed
+// (see wall_clock.h).
 enum wait_kind { WAIT_SLEEP, WAIT_IO, WAIT_CPU, NO_WAIT };
 
-// A shorter wait is summed with its like. A longer one is sent by itself, so that it keeps its
-// place in time and user space may report part of it before it ends.
+// A wait shorter than this is added to a tally. A longer wait is sent as a record of its own, so
+// that it keeps its position in time and user space may report part of it before it ends.
 enum { LONG_WAIT_NS = 10 * 1000 * 1000 };
 
-// Stands for the stack of a thread that has yet to run. The keys of walks are odd.
+// This key stands for the stack of a thread that has yet to run. It can't clash with the key of a
+// walked stack, which is always odd.
 enum { NO_STACK_YET = 2 };
 
 enum { RECORD_LONG_WAIT = RECORD_TRIGGER };
@@ -24,25 +27,25 @@ enum { RECORD_LONG_WAIT = RECORD_TRIGGER };
 struct wait_settings {
   u64 shortest;
   u64 longest;
-  u64 cgroup_id;    // If the target is a cgroup.
-  u64 wall_period;  // The clock's; zero without `wall`.
+  u64 cgroup_id;    // The target's cgroup, if the target is one.
+  u64 wall_period;  // The clock's period; zero unless `wall` is being recorded.
 };
 
 // A thread's latest wait, and its account of time on the CPU.
 struct wait {
-  u64 since;  // Zero while it runs.
-  u64 woken;  // When it began to wait for a CPU instead; zero until then.
+  u64 since;  // When the wait began; zero while the thread runs.
+  u64 woken;  // When the thread woke and began to wait for a CPU; zero until then.
   u64 stack;  // A stack_record's key.
   u32 pid;
   u32 tid;
   u32 kind;
   u32 padding;
-  u64 on_cpu_since;  // Time on the CPU until then is in `unsampled`. Zero while it waits.
+  u64 on_cpu_since;  // `unsampled` is up to date as of this time; zero during a wait.
   s64 unsampled;     // Time on the CPU that no sample has stood for yet.
 };
 ABI_SIZE(wait, 56);
 
-// It ended at the header's time.
+// Reports one long wait, which ended at the header's time.
 struct long_wait_record {
   struct record_header header;
   u64 since;
@@ -51,7 +54,8 @@ struct long_wait_record {
   u32 padding;
 };
 
-// A thread that was off its CPU before we began, from the task iterator.
+// The task iterator (waiting_threads.h) writes one of these records for each thread that was
+// already off its CPU when the capture began.
 struct waiting_thread {
   u64 task;  // Its key in the map of waits.
   struct wait wait;

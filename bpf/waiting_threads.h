@@ -1,5 +1,7 @@
-// A thread that is blocked from before the start fires no trigger, so a task iterator begins its
-// wait. The iterator can't read another process's memory: user space walks from the registers.
+// A thread that was already blocked when the capture started fires no trigger, so this task
+// iterator begins its wait. The program runs in the Unspool thread that reads the iterator. It
+// can't read another process's memory from there, so it reports the registers, and user space walks
+// the stack.
 #pragma once
 
 #include "scheduler.h"
@@ -16,7 +18,8 @@ struct bpf_iter__task {
 
 #pragma clang attribute pop
 
-// Too large for the BPF stack. One reader runs the iterator, a task at a time.
+// Holds the record being built, which is too large for the BPF stack. One entry is enough, because
+// one reader runs the iterator, a task at a time.
 struct {
   __uint(type, BPF_MAP_TYPE_ARRAY);
   __uint(max_entries, 1);
@@ -34,7 +37,7 @@ VERIFIED_ONCE int is_under_target_cgroup(u64 task) {
   return false;
 }
 
-// The field's width differs between kernels.
+// The width of `on_cpu` differs between kernels, so it is read as a bit field.
 INLINE bool is_on_cpu(const struct task_struct* task) {
   return BPF_CORE_READ_BITFIELD_PROBED(task, on_cpu) != 0;
 }
@@ -67,7 +70,7 @@ int find_waiting_thread(struct bpf_iter__task* context) {
   const u32 only_entry = 0;
   struct waiting_thread* out = bpf_map_lookup_elem(&iterator_scratch, &only_entry);
   if (!task || !out) return 0;
-  // By way of memory, so that the verifier sees a number.
+  // Copying the pointer through memory makes the verifier see it as a plain number.
   u64 address = 0;
   bpf_probe_read_kernel(&address, sizeof address, &task);
   const struct task_struct* untyped = (const void*)address;
@@ -75,7 +78,7 @@ int find_waiting_thread(struct bpf_iter__task* context) {
   if (!is_wanted_task(untyped, ids) || is_on_cpu(untyped)) return 0;
 
   out->task = address;
-  // The keys of walks are odd.
+  // The stack's key is made even, so that it can't clash with the odd key of a walked stack.
   out->wait = (struct wait){.since = bpf_ktime_get_ns(),
                             .stack = mix(0, ids.tid) << 1,
                             .pid = ids.pid,
@@ -84,7 +87,8 @@ int find_waiting_thread(struct bpf_iter__task* context) {
   bpf_map_update_elem(&waits, &address, &out->wait, BPF_NOEXIST);
   struct wait* wait = bpf_map_lookup_elem(&waits, &address);
   if (!wait || wait->stack != out->wait.stack) return 0;
-  // It may have got a CPU just before the entry was there to be ended.
+  // The thread may have got a CPU just before its entry was added, too early for on_switch to end
+  // the wait.
   if (is_on_cpu(untyped)) wait->since = 0;
 
   BPF_CORE_READ_INTO(&out->comm, untyped, comm);

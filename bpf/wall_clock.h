@@ -1,12 +1,15 @@
-// Makes each thread's `wall` add up to its lifetime. Waits are timed exactly, but time on the CPU
-// is sampled, and ticks are not always fair: one that comes during a switch is held up until the
-// next thread runs. So each thread's true time on the CPU is kept too, and its ticks are corrected.
+// Makes each thread's `wall` time add up to its lifetime. Waits are timed exactly, but time on the
+// CPU is sampled, and ticks are not always fair: a tick that comes during a switch is held up until
+// the next thread runs. So each thread's true time on the CPU is kept too, and its ticks are
+// corrected to match. This code runs in the clock's interrupt (counters.h) and in the scheduler's
+// tracepoints (scheduler.h).
 #pragma once
 
 #include "waits.h"
 
-// Chance alone leaves a thread a few ticks ahead or behind. Correcting that would take time from
-// the stacks of a brief thread, and give it to the place where the thread waits.
+// Chance alone leaves a thread a few ticks ahead or behind, so an error of this many periods is not
+// corrected. Correcting it would take time from the running stacks of a brief thread, and give it
+// to the stack at which the thread waits.
 enum { PERIODS_LEFT_TO_CHANCE = 3 };
 
 INLINE void note_time_on_cpu(struct wait* thread, u64 now) {
@@ -30,7 +33,8 @@ VERIFIED_ONCE u64 wall_time_of_tick(u64 time) {
   return given;
 }
 
-// For a thread that is leaving its CPU. Returns the time that no tick is likely to make up for.
+// Updates the account of a thread that is leaving its CPU. Returns the unsampled time that no later
+// tick is likely to make up for.
 INLINE u64 wall_time_of_switch(struct wait* thread, u64 now) {
   if (wait_settings.wall_period == 0) return 0;
   note_time_on_cpu(thread, now);
