@@ -28,6 +28,7 @@ foreach(layer compat base elf unwind symbols process runtimes probes profile for
   add_subdirectory(src/${layer})
 endforeach()
 add_subdirectory(bench)
+add_subdirectory(tests/captures)
 include(cmake/install.cmake)
 
 if(UNSPOOL_TESTS)

@@ -50,8 +50,8 @@ struct registers {
   u64 value[REGISTER_COUNT];
 };
 
-// A signal frame, from the stack pointer in the trampoline: where its registers start, how many
-// there are, and the DWARF number of each.
+// These describe the registers that the kernel saves in a signal frame: how far above the
+// trampoline's stack pointer they start, how many there are, and the DWARF number of each.
 #if UNSPOOL_X86
 enum { SIGNAL_CONTEXT_OFFSET = 40, SIGNAL_CONTEXT_REGISTERS = 17 };
 #define SIGNAL_CONTEXT_NUMBER(index) ((index) < 16 ? (0x72013645fedcba98 >> 4 * (index)) & 15 : 16)
@@ -70,28 +70,30 @@ static inline u64 without_signature(u64 return_address) {
 
 // ---- Unwind tables ----
 
-// In all of these the canonical frame address (CFA) starts as register `base` plus `cfa_offset`.
+// A rule says how to get from a frame to its caller. Most kinds first work out the canonical frame
+// address (CFA), which starts as register `base` plus `cfa_offset`.
 enum rule_kind {
-  RULE_NONE,      // There is no rule, or none that fits here: user space must take over.
-  RULE_STACK,     // The return address is `ra` words from the CFA.
-  RULE_REGISTER,  // The return address is in register `ra`.
-  RULE_INDIRECT,  // The CFA is the word stored there, plus `ra` bytes.
-  RULE_REALIGN,   // GCC's realigned frame: as above, and the frame pointer points at its old value.
-  RULE_PLT,       // The CFA is a word higher from byte `ra` of each 16-byte entry.
-  RULE_SIGNAL,    // The kernel saved all registers here.
-  RULE_END,       // The outermost frame.
-  RULE_SWITCH,    // As RULE_STACK, but the caller may be on another stack.
+  RULE_NONE,       // There is no rule, or none that fits here: user space must take over.
+  RULE_STACK,      // The return address is `ra` words from the CFA.
+  RULE_REGISTER,   // The return address is in register `ra`.
+  RULE_INDIRECT,   // The CFA is the word stored at that address, plus `ra` bytes.
+  RULE_REALIGN,    // As RULE_INDIRECT, and `base` points at the caller's frame pointer (GCC).
+  RULE_PLT,        // The CFA is a word higher from byte `ra` of each 16-byte entry.
+  RULE_SIGNAL,     // This is a signal frame, in which the kernel saved all registers.
+  RULE_END,        // This is the outermost frame.
+  RULE_SWITCH,     // As RULE_STACK, but the caller may be on another stack.
   RULE_GOROUTINE,  // Go's morestack: see goroutine.h.
+  RULE_RUNTIME,    // The runtime whose runtime_kind is `ra` takes the step: see runtimes/list.h.
 };
 
-enum { SLOT_UNCHANGED = 0, SLOT_LOST = -128, MAX_CFA_OFFSET = (1 << 22) - 1 };
+enum { REGISTER_UNCHANGED = 0, REGISTER_LOST = -128, MAX_CFA_OFFSET = (1 << 22) - 1 };
 
 struct rule {
   s32 cfa_offset : 23;
   u32 kind : 4;
   u32 base : 5;
   s16 ra;
-  // Where the caller's frame pointer and rbx are, in words from the return address's slot.
+  // Where the caller's frame pointer and rbx are, in words from the return address.
   s8 fp;
   s8 bx;
 };
@@ -110,21 +112,21 @@ struct block {
   u32 words[BLOCK_WORDS];
 };
 
-// The part of one mapping that one table covers.
+// A range of code in one process, and the table or the runtime that unwinds it.
 struct view_entry {
   u64 start;
   u64 end;
   u64 table_start;  // The runtime address of the table's first page.
-  u32 table;        // In words from the start of the segment.
-  u32 rules : 26;   // In words from `table`; zero if the code has frame pointers instead.
+  u32 table;        // In words from the start of the segment; or a runtime_kind.
+  u32 rules : 26;   // In words from `table`. If this is zero, `table` names a runtime instead.
   u32 segment : 6;
 };
 ABI_SIZE(view_entry, 32);
 
 // A view is what the kernel knows of one address space: view_entries in order of address.
 struct view {
-  u64 space;    // As in stack_record. The view is of no use to a later holder of the process id.
-  u64 version;  // Unique, and not less than that of any mapping in it.
+  u64 space;    // As in stack_record, so that a later process with the same id does not use it.
+  u64 version;  // Unique among views, and at least the version of every mapping in this one.
   u32 segment;
   u32 entries;  // In words from the start of the segment.
   u32 count;
@@ -147,14 +149,17 @@ enum trigger_id {
 
 enum record_kind {
   RECORD_STACK,
-  RECORD_HAND_OFF,     // Belongs to the RECORD_STACK with the same time and slot, and precedes it.
-  RECORD_STACK_PAGE,   // Likewise.
-  RECORD_ABSENT_PAGE,  // Likewise.
+  // Each of the next five belongs to the RECORD_STACK with the same time and slot, and precedes it.
+  RECORD_HAND_OFF,
+  RECORD_STACK_PAGE,
+  RECORD_ABSENT_PAGE,
+  RECORD_FRAME_ENDS,  // This and the next two are laid out in runtimes/abi.h.
+  RECORD_RUNTIME_FRAMES,
+  RECORD_RUNTIME_TEXT,
   RECORD_UNMAPPED,
   RECORD_TALLY,
-  RECORD_RUNTIME_FRAMES,  // These two are in runtimes/abi.h.
-  RECORD_RUNTIME_TEXT,
-  RECORD_TRIGGER,  // This and later kinds are each trigger's own.
+  RECORD_CONTEXT,
+  RECORD_TRIGGER,  // Each trigger numbers its own kinds from here.
 };
 
 struct record_header {
@@ -175,26 +180,45 @@ enum walk_outcome {
   WALK_NO_USER_STACK,
   WALK_TOO_DEEP,
   WALK_32_BIT,
-  WALK_NO_ROOM,  // It should have been handed off, but the ring was full.
+  WALK_NO_ROOM,  // The walk should have been handed off, but the ring was full.
   WALK_BROKEN_CHAIN,
+  WALK_ASKS_RUNTIME,  // Never sent: the next step is a runtime's to take.
 };
 
-// Followed by the kernel's frames and then the user's, innermost first. The user's are already
-// addresses to look up: a return address has had one subtracted.
+// What a sample was taken on behalf of, and what ended it if it is a wait. Zero means none. The
+// records that define the two keys must be sent before the sample's own time is taken.
+struct circumstances {
+  u64 context;  // A context_record's key.
+  u64 cause;    // A stack_record's key: the stack that ended the wait.
+  u32 cause_tid;
+  u32 padding;
+};
+ABI_SIZE(circumstances, 24);
+
+// Defines a set of labels. It is followed by each label in turn: the size of its name and the size
+// of its value as two u16s, and then those two texts.
+struct context_record {
+  struct record_header header;
+  u64 key;  // Contexts and stacks draw their keys from one set.
+};
+
+// One stack. The record is followed by the kernel's frames and then the user's, innermost first.
+// The user's are already addresses to look up: a return address has had one subtracted.
 struct stack_record {
   struct record_header header;
-  u64 key;    // If not zero, this is no sample: it defines the stack that other records so name.
-  u64 value;  // In the event's unit.
-  u64 space;  // Identifies the address space: another process or an exec has another.
+  u64 key;           // If not zero, the record is not a sample: it defines a key for later records.
+  u64 value;         // In the event's unit.
+  u64 space;         // Identifies the address space: another process or an exec has another.
   u64 view_version;  // Zero if there was no view.
+  struct circumstances circumstances;
   char comm[COMM_SIZE];
   u16 event;  // The trigger's own numbering.
-  u16 count;  // How many samples it stands for: itself, and any that were missed.
+  u16 count;  // How many samples the record stands for, including ticks that were missed.
   u16 user_frames;
   u8 kernel_frames;
   u8 outcome;
 };
-ABI_SIZE(stack_record, 80);
+ABI_SIZE(stack_record, 104);
 
 // Return addresses that the kernel has replaced with its return probes' trampoline.
 struct hijacked_returns {
@@ -204,10 +228,10 @@ struct hijacked_returns {
   u64 original[MAX_HIJACKED_RETURNS];  // Innermost first.
 };
 
-// All zeros if there is no such stack.
+// One of a Go thread's two stacks. Every field is zero if the thread has no such stack.
 struct go_stack {
   u64 start, end;
-  u64 saved_sp, saved_pc;  // Where the runtime last left it, if it took note.
+  u64 saved_sp, saved_pc;  // Where Go last switched away from this stack, if it noted that.
 };
 
 struct go_stacks {
@@ -237,7 +261,7 @@ struct absent_page_record {
   u64 address;
 };
 
-// These addresses were free at the time, whatever had been mapped there.
+// Says that a range of addresses was free at the time, so any code that was there has gone.
 struct unmapped_record {
   struct record_header header;
   u64 start;
@@ -248,13 +272,14 @@ struct unmapped_record {
 
 struct tally_key {
   u64 stack;  // A stack_record's key.
+  struct circumstances circumstances;
   u32 tid;
   u32 event;
   u32 epoch;  // User space collects an epoch's entries once the programs have moved on.
   u16 trigger;
-  u16 tag;  // The trigger's own.
+  u16 tag;  // Its meaning is up to the trigger.
 };
-ABI_SIZE(tally_key, 24);
+ABI_SIZE(tally_key, 48);
 
 struct tally {
   u64 count;
@@ -264,7 +289,7 @@ struct tally {
   u64 until;
 };
 
-// Sent when the map of tallies is full.
+// Carries a sum through the ring instead, when the map of tallies is full.
 struct tally_record {
   struct record_header header;
   struct tally_key key;
@@ -278,12 +303,12 @@ enum target_kind { TARGET_PROCESSES, TARGET_CGROUP, TARGET_ALL };
 enum { MAX_CPUS = 4096, PID_LIMIT = 1 << 22, MAX_COUNTERS = 8 };
 enum { RULE_CACHE_BITS = 12, SENT_STACK_BITS = 16 };
 
-// Fixed before loading, so the verifier drops the code that they rule out.
+// Settings are fixed before loading, so the verifier drops the code that they rule out.
 struct settings {
   u32 target_kind;
   u32 launched_pid;  // Becomes a target when it calls exec.
   u32 excluded_pid;
-  u32 pid_namespace;  // Our own's inode number; zero for the initial one.
+  u32 pid_namespace;  // The inode number of our PID namespace; zero for the initial one.
   u32 scratch_areas;  // See scratch_area_of.
   u32 slots_per_cpu;
   u32 max_copied_pages;
@@ -292,12 +317,13 @@ struct settings {
   u8 frame_pointers;
   u8 include_idle;
   u8 filter_cpus;
-  u32 filter_threads;  // Of some processes, only certain threads are wanted.
+  u32 filter_threads;  // Some processes have only certain threads as targets.
+  u64 runtimes;        // A bit for each runtime_kind that is to be verified and run.
   char comm_prefix[COMM_SIZE];
   u64 cpus[MAX_CPUS / 64];
 };
 
-// Changed while the programs run.
+// User space changes these settings while the programs run.
 struct live_settings {
   u32 tally_epoch;
 };

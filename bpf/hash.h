@@ -1,9 +1,10 @@
-// The hash behind every key. Compiled as BPF C and as C++.
+// The hash function behind every key.
 #pragma once
 
-#include "abi.h"
+#include "portable.h"
 
 // NOLINTBEGIN: this is C as well, which the C++ checks do not allow for.
+BEGIN_SHARED
 
 #define GOLDEN_RATIO 0x9e3779b97f4a7c15ULL
 
@@ -12,4 +13,5 @@ INLINE u64 mix(u64 hash, u64 value) {
   return hash ^ hash >> 29;
 }
 
+END_SHARED
 // NOLINTEND

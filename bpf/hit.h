@@ -1,24 +1,9 @@
-// The working memory of one probe hit, and running fetch plans in it.
+// The working memory of one probe hit, and the loop that runs a fetch plan in it.
 #pragma once
 
+#include "plan_step.h"
 #include "probe_abi.h"
 #include "stacks.h"
-
-INLINE long plan_read(void* to, u32 size, u64 address, int in_kernel) {
-  if (!in_kernel) return bpf_probe_read_user(to, size, (const void*)address);
-  long status = bpf_probe_read_kernel(to, size, (const void*)address);
-  OPAQUE(status);  // Or the two calls may be merged into one through a pointer.
-  return status;
-}
-
-INLINE long plan_read_text(void* to, u32 size, u64 address, int in_kernel) {
-  if (!in_kernel) return bpf_probe_read_user_str(to, size, (const void*)address);
-  long status = bpf_probe_read_kernel_str(to, size, (const void*)address);
-  OPAQUE(status);
-  return status;
-}
-
-#include "plan_step.h"
 
 const volatile struct probe_settings probe_settings SEC(".rodata.probes") = {};
 
@@ -39,7 +24,7 @@ struct hit {
   struct plan_machine machine;
   struct probe_point point;
   struct thread_ids ids;
-  u64 frame;  // The same at a call's entry and its return, as the next is.
+  u64 frame;  // This and return_address are the same at a call's entry and at its return.
   u64 return_address;
   u64 branch_count;
   struct branch branches[MAX_BRANCHES];
@@ -58,7 +43,7 @@ INLINE const struct probe_site* site_of(const struct hit* hit) {
   return bpf_map_lookup_elem(&probe_sites, &hit->record.site);
 }
 
-// Makes the point's site of that position the current one.
+// Several sites may share one point. This selects the site at `position` among them.
 INLINE const struct probe_site* select_site(struct hit* hit, u32 position) {
   const u32 index = hit->point.first + position;
   const u32* number = bpf_map_lookup_elem(&point_sites, &index);

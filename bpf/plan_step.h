@@ -1,15 +1,12 @@
 // Runs one step of a fetch plan, in the kernel or in a test.
-//
-// The including file supplies these, which answer as the BPF helpers of like names do:
-//   long plan_read(void* to, __u32 size, __u64 address, int in_kernel)
-//   long plan_read_text(void* to, __u32 size, __u64 address, int in_kernel)
 #pragma once
 
 #include "plan.h"
+#include "plan_reads.h"
 
 #define PLAN_INLINE static inline __attribute__((always_inline))
 
-// The verifier must see that the longest write at the last place fits.
+// The verifier must see that the longest write fits even at the end of the data.
 enum { PLAN_BUFFER_WORDS = ((PLAN_DATA_SIZE + PLAN_MAX_READ) / sizeof(__u64)) + 1 };
 
 // Keeps the compiler from checking one copy of a number and using another, which the verifier

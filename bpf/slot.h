@@ -1,28 +1,22 @@
-// Scratch memory for one walk.
+// A slot is the scratch memory of one walk, which is far too large for a BPF program's stack.
 #pragma once
 
 #include "runtimes/state.h"
 #include "step.h"
 #include "task.h"
 
-enum { WINDOW_SIZE = 1024 };
-
-// One helper call fetches the return addresses of several frames.
-struct stack_reader {
-  u64 window_start;
-  u64 window[WINDOW_SIZE / sizeof(u64)];
-};
-
 // The fields that every walk touches come first, to share a page.
 struct slot {
   u64 claims;
-  u64 hash;  // Of the user frames so far.
+  u64 hash;  // A hash of the user frames so far.
   u64 first_sp;
-  u32 lacks_table;  // The walk stopped for want of a table, which user space can supply.
-  u32 pages_left;   // While copying.
-  u64 has_runtime;  // After the walk: `runtime` holds some frames.
+  u32 lacks_table;         // The walk stopped for want of a table, which user space can supply.
+  u32 pages_left;          // How many more pages a hand-off may copy.
+  u32 asked_runtime;       // With WALK_ASKS_RUNTIME, the runtime_kind that is to take the step.
+  u16 runtime_count;       // How many of runtime.runtimes the process has.
+  u16 has_runtime_frames;  // After the walk, whether runtime.frames holds any.
   struct view view;
-  struct frame frame;
+  struct unwind_state frame;
   struct pt_regs saved;
   struct stack_reader reader;
   struct hijacked_returns hijacked;
@@ -32,8 +26,8 @@ struct slot {
   struct go_stacks go;
 };
 
-// settings.slots_per_cpu for each CPU: the timer interrupts probe programs, and uprobe programs can
-// be preempted, so several walks may be under way on one CPU.
+// Each CPU has settings.slots_per_cpu slots: the timer interrupts probe programs, and uprobe
+// programs can be preempted, so several walks may be under way on one CPU.
 struct {
   __uint(type, BPF_MAP_TYPE_ARRAY);
   __uint(max_entries, 1);
@@ -46,13 +40,13 @@ INLINE struct slot* slot_by_id(u32 id) { return bpf_map_lookup_elem(&slots, &id)
 INLINE void release_slot(struct slot* slot) { __sync_fetch_and_add(&slot->claims, -1); }
 
 // Each CPU has slots and a rule cache to itself. A virtual machine may have room for hundreds more
-// CPUs than it runs, so one that is added later shares another's.
+// CPUs than it runs, so a CPU that is added later shares the area of another.
 INLINE u32 scratch_area_of(u32 cpu) {
   return cpu < settings.scratch_areas ? cpu : cpu % settings.scratch_areas;
 }
 
-// Returns an id, or -1. Linux 5.10 has no compare-and-swap, but whoever adds one and then reads one
-// is alone.
+// Returns the id of a free slot, or -1. Linux 5.10 has no compare-and-swap, so a program adds one
+// to `claims`, and has the slot to itself if it then reads back one.
 VERIFIED_ONCE int claim_slot(void) {
   const u32 first = scratch_area_of(bpf_get_smp_processor_id()) * settings.slots_per_cpu;
   for (u32 i = 0; i < settings.slots_per_cpu; i++) {
@@ -63,31 +57,4 @@ VERIFIED_ONCE int claim_slot(void) {
     release_slot(slot);
   }
   return -1;
-}
-
-STEP_FUNCTION bool read_stack(struct stack_reader* reader, u64 address, u64* word) {
-  // An aligned window never crosses into a page that might not be there.
-  const u64 start = address & -(u64)WINDOW_SIZE;
-  if (address % sizeof(u64) != 0) return false;
-  if (start != reader->window_start) {
-    const bool failed = bpf_probe_read_user(reader->window, WINDOW_SIZE, (const void*)start) != 0;
-    reader->window_start = failed ? -1 : start;
-    if (failed) return false;
-  }
-  *word = reader->window[address % WINDOW_SIZE / sizeof(u64)];
-  return true;
-}
-
-STEP_FUNCTION bool read_signal_context(struct stack_reader* reader, u64 address,
-                                       struct registers* registers) {
-  reader->window_start = -1;
-  if (bpf_probe_read_user(reader->window, SIGNAL_CONTEXT_REGISTERS * sizeof(u64),
-                          (const void*)address) != 0) {
-    return false;
-  }
-#pragma unroll
-  for (int index = 0; index < SIGNAL_CONTEXT_REGISTERS; index++) {
-    registers->value[SIGNAL_CONTEXT_NUMBER(index)] = reader->window[index];
-  }
-  return true;
 }

@@ -1,10 +1,11 @@
-// What triggers call: take the current stack as a sample, or name it and count against the name.
+// What a trigger's programs call. They either send the current stack as a sample, or give it a key
+// and add to a tally under that key.
 #pragma once
 
 #include "walk.h"
 
-// Which stacks user space has been sent, by the low bits of their keys. Forgetting one only means
-// sending it again, so this needs no lock.
+// Remembers which stacks user space has been sent, by the high bits of their keys. Forgetting one
+// only means sending it again, so this needs no lock.
 struct {
   __uint(type, BPF_MAP_TYPE_ARRAY);
   __uint(max_entries, 1);
@@ -19,7 +20,7 @@ struct {
   __type(value, struct tally);
 } tallies SEC(".maps");
 
-// Written by user space.
+// User space writes this.
 volatile struct live_settings live SEC(".data.live") = {};
 
 enum stack_extent { USER_STACK_ONLY, WITH_KERNEL_STACK };
@@ -46,7 +47,7 @@ INLINE bool emit_stack(struct slot* slot) {
   OPAQUE(frames);
   if (frames > MAX_KERNEL_FRAMES + MAX_USER_FRAMES) return false;
   const bool urgent = slot->lacks_table || slot->record.outcome == WALK_NO_ROOM;
-  return emit_runtime_frames(slot) &&
+  return (!slot->has_runtime_frames || emit_runtime_frames(slot->record.header.slot)) &&
          emit(&slot->record, sizeof slot->record + frames * sizeof(u64), urgent);
 }
 
@@ -71,14 +72,15 @@ VERIFIED_ONCE u64 stack_key(u32 slot_id) {
   const struct slot* slot = slot_by_id(slot_id);
   if (!slot) return 0;
   const struct stack_record* record = &slot->record;
-  // Where user space finishes the walk we can't tell equal stacks apart.
+  // If user space is to finish the walk, we can't tell which stacks are equal, so each has a new
+  // key.
   if (record->outcome == WALK_HANDED_OFF || record->outcome == WALK_NO_ROOM) {
     return mix(mix(0, record->header.time), slot_id) | 1;
   }
   u64 key = mix(mix(slot->hash, record->space), record->view_version);
   key = mix(mix(key, ((const u64*)record->comm)[0]), ((const u64*)record->comm)[1]);
   key = mix(key, (u64)record->header.pid << 8 | record->outcome);
-  if (slot->has_runtime) key = mix(key, slot->runtime.hash);
+  if (slot->has_runtime_frames) key = mix(key, slot->runtime.hash);
   for (u32 i = 0; i < MAX_KERNEL_FRAMES && i < record->kernel_frames; i++) {
     key = mix(key, slot->frames[i]);
   }
@@ -108,16 +110,15 @@ INLINE u64 define_stack(void* context, struct thread_ids ids, u8 trigger,
   return send_if_new(capture_stack(context, ids, trigger, extent));
 }
 
-// Adds one sample of `value` to a sum in the kernel, and counts it as taken or lost. A sample that
-// is a wait gives the time that it began as `since`, and any other zero.
-INLINE void add_to_tally(struct thread_ids ids, u64 stack, u8 trigger, u32 event, u16 tag,
-                         u64 value, u64 since) {
-  count_taken(trigger, 1);
+// Adds one sample of `value` to the tally of `key`, and counts it as taken or lost. A sample that
+// is a wait gives the time that it began as `since`, and any other zero. The function is not
+// inlined so that its record does not take up the BPF stack of a caller that also walks.
+static __attribute__((noinline)) void add_to_keyed_tally(const struct tally_key* key, u32 pid,
+                                                         u64 value, u64 since) {
+  count_taken(key->trigger, 1);
   const u64 until = since == 0 ? 0 : since + value;
-  struct tally_record record = {.key = {stack, ids.tid, event, live.tally_epoch, trigger, tag},
-                                .tally = {1, value, since, until}};
-  if (stack != 0) {
-    struct tally* tally = bpf_map_lookup_elem(&tallies, &record.key);
+  if (key->stack != 0) {
+    struct tally* tally = bpf_map_lookup_elem(&tallies, key);
     if (tally) {
       __sync_fetch_and_add(&tally->count, 1);
       __sync_fetch_and_add(&tally->sum, value);
@@ -125,9 +126,17 @@ INLINE void add_to_tally(struct thread_ids ids, u64 stack, u8 trigger, u32 event
       if (since != 0) tally->until = until;
       return;
     }
-    if (bpf_map_update_elem(&tallies, &record.key, &record.tally, BPF_NOEXIST) == 0) return;
-    record.header = new_header(RECORD_TALLY, trigger, ids);
+    struct tally_record record = {.key = *key, .tally = {1, value, since, until}};
+    if (bpf_map_update_elem(&tallies, key, &record.tally, BPF_NOEXIST) == 0) return;
+    record.header = new_header(RECORD_TALLY, key->trigger, (struct thread_ids){pid, key->tid});
     if (emit(&record, sizeof record, false)) return;
   }
-  count_lost(trigger, 1);
+  count_lost(key->trigger, 1);
+}
+
+// Does the same for a sample that has no context and no cause.
+INLINE void add_to_tally(struct thread_ids ids, u64 stack, u8 trigger, u32 event, u16 tag,
+                         u64 value, u64 since) {
+  const struct tally_key key = {stack, {}, ids.tid, event, live.tally_epoch, trigger, tag};
+  add_to_keyed_tally(&key, ids.pid, value, since);
 }

@@ -1,17 +1,13 @@
-// Finds the rule for an address in a table (laid out in abi.h). The tests compile this for the host
-// too, so it reaches the table only through segment_word().
+// Finds the rule for an address in a table, which is laid out in abi.h.
 #pragma once
 
-#include "abi.h"
+#include "segments.h"
 
 // NOLINTBEGIN: this is C as well, which the C++ checks do not allow for.
-
-// Defined by whoever includes this.
-static inline u32 segment_word(void* segment, u32 position);
+BEGIN_SHARED
 
 // `offset` counts from the table's first page. Returns the position of the rule's first word.
-static inline __attribute__((always_inline)) u32 search_table(void* segment, u32 table, u32 rules,
-                                                              u32 offset) {
+INLINE u32 search_table(segment_ref segment, u32 table, u32 rules, u32 offset) {
   const u32 page = table + (offset >> TABLE_PAGE_BITS);
   const u32 last_match = offset << ROW_RULE_BITS | ((1U << ROW_RULE_BITS) - 1);
   // The answer is the last row of this page that starts at or before the offset or, if none does,
@@ -29,4 +25,5 @@ static inline __attribute__((always_inline)) u32 search_table(void* segment, u32
   return table + rules + 2 * (segment_word(segment, low - 1) & ((1U << ROW_RULE_BITS) - 1));
 }
 
+END_SHARED
 // NOLINTEND

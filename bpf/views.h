@@ -1,26 +1,11 @@
-// From a runtime address to its rule: the process's view, then a table, behind a per-CPU cache.
+// Finds the rule for an address of the current process. The process's view says which table or
+// runtime covers the address, and a cache for each CPU spares most lookups the search.
 #pragma once
 
 #include "hash.h"
 #include "ring.h"
-#include "step.h"
 #include "table_search.h"
 #include "targets.h"
-
-struct segment {
-  __uint(type, BPF_MAP_TYPE_ARRAY);
-  __uint(map_flags, BPF_F_MMAPABLE | BPF_F_INNER_MAP);
-  __uint(max_entries, 1);
-  __uint(key_size, sizeof(u32));
-  __uint(value_size, sizeof(struct block));
-};
-
-struct {
-  __uint(type, BPF_MAP_TYPE_ARRAY_OF_MAPS);
-  __uint(max_entries, MAX_SEGMENTS);
-  __type(key, u32);
-  __array(values, struct segment);
-} segments SEC(".maps");
 
 struct {
   __uint(type, BPF_MAP_TYPE_HASH);
@@ -47,21 +32,9 @@ union rule_bits {
   u64 bits;
 };
 
-// The item of `words` words at `position`, which must be a multiple of that.
-INLINE const void* segment_item(void* segment, u32 position, u32 words) {
-  const u32 index = position / BLOCK_WORDS;
-  const struct block* block = bpf_map_lookup_elem(segment, &index);
-  return block ? &block->words[position & (BLOCK_WORDS - words)] : NULL;
-}
-
-static inline u32 segment_word(void* segment, u32 position) {
-  const u32* word = segment_item(segment, position, 1);
-  return word ? *word : 0;
-}
-
 enum { VIEW_ENTRY_WORDS = sizeof(struct view_entry) / sizeof(u32), MAX_VIEW_ENTRY_BITS = 24 };
 
-// The index of the first entry that ends after `address`.
+// Returns the index of the first entry that ends after `address`.
 VERIFIED_ONCE int search_view(u32 segment_id, u32 entries, u32 count, u64 address) {
   void* segment = bpf_map_lookup_elem(&segments, &segment_id);
   u32 low = 0;
@@ -80,7 +53,7 @@ VERIFIED_ONCE int search_view(u32 segment_id, u32 entries, u32 count, u64 addres
   return low;
 }
 
-// The first entry that overlaps [start, end).
+// Returns the first entry that overlaps [start, end), or null.
 INLINE const struct view_entry* find_entry(const struct view* view, u64 start, u64 end) {
   const u32 index = search_view(view->segment, view->entries, view->count, start);
   const u32 segment_id = view->segment;
@@ -98,7 +71,7 @@ VERIFIED_ONCE u64 rule_in_table(u32 segment_id, u32 table, u32 rules, u32 offset
   return rule ? *rule : 0;
 }
 
-// Returns false if the view has no table for `address`.
+// Returns false if the view has no entry for `address`.
 INLINE bool find_rule(const struct view* view, u32 area, u64 address, struct rule* rule) {
   const u64 key = address ^ (view->version * GOLDEN_RATIO);
   const u32 index = area << RULE_CACHE_BITS | (key * GOLDEN_RATIO) >> (64 - RULE_CACHE_BITS);
@@ -109,7 +82,7 @@ INLINE bool find_rule(const struct view* view, u32 area, u64 address, struct rul
     const struct view_entry* entry = find_entry(view, address, address + 1);
     if (!entry) return false;
     if (entry->rules == 0) {
-      found.rule = frame_pointer_rule();
+      found.rule = (struct rule){.kind = RULE_RUNTIME, .ra = entry->table};
     } else {
       found.bits =
           rule_in_table(entry->segment, entry->table, entry->rules, address - entry->table_start);
@@ -121,9 +94,9 @@ INLINE bool find_rule(const struct view* view, u32 area, u64 address, struct rul
   return true;
 }
 
-// munmap leaves no record, and MMAP2 records come late. But before the loader can reuse an
-// unloaded library's addresses the kernel must find them free, and it does so here. Unlike a
-// system-call tracepoint, this costs nothing outside mmap.
+// Withdraws a view whose code has been unmapped. munmap leaves no record, and MMAP2 records come
+// late. But before the loader can reuse an unloaded library's addresses the kernel must find them
+// free, and it does so here. Unlike a system-call tracepoint, this costs nothing outside mmap.
 SEC("raw_tp/vm_unmapped_area")
 int forget_unmapped(struct bpf_raw_tracepoint_args* context) {
   const struct thread_ids ids = current_ids();

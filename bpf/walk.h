@@ -10,8 +10,8 @@
 
 enum {
   FRAMES_PER_CALL = 32,
-  // User space walks best from the start, where every register is known. That is worth copying
-  // this much more for.
+  // User space walks best from the innermost frame, where every register is known. So a walk that
+  // is handed off starts again there, unless that means copying more than this much more stack.
   MAX_RESTART_DISTANCE = 16 << 10,
 };
 
@@ -24,7 +24,8 @@ INLINE void append_frame(struct slot* slot, u64 address) {
   slot->hash = mix(slot->hash, address);
 }
 
-// Anything may be in the register, so the chain must at least lead up the stack.
+// Code without frame pointers may keep anything in that register, so a frame pointer is believed
+// only if it leads up the stack.
 INLINE bool has_frame_pointer(struct slot* slot, u64* fp) {
   return read_register(&slot->frame, &slot->reader, FP_REGISTER, fp) &&
          *fp >= slot->frame.registers.value[SP_REGISTER];
@@ -34,7 +35,7 @@ VERIFIED_ONCE int walk_by_frame_pointer(u32 slot_id) {
   struct slot* slot = slot_by_id(slot_id);
   if (!slot) return WALK_BROKEN_CHAIN;
   append_frame(slot, lookup_address(&slot->frame.registers));
-  note_frame_end(slot);  // In case there is no step.
+  note_frame_end(slot);  // The frame needs an end even if the step fails.
   u64 fp = 1;
   if (!has_frame_pointer(slot, &fp)) return fp == 0 ? WALK_COMPLETE : WALK_BROKEN_CHAIN;
   if (step(&slot->frame, &slot->reader, frame_pointer_rule()) != WALK_GOES_ON) {
@@ -55,12 +56,30 @@ VERIFIED_ONCE int walk_by_rule(u32 slot_id) {
     slot->lacks_table = true;
     return WALK_HANDED_OFF;
   }
+  if (rule.kind == RULE_RUNTIME) {
+    slot->asked_runtime = rule.ra;
+    return WALK_ASKS_RUNTIME;
+  }
   const enum walk_outcome outcome = rule.kind == RULE_GOROUTINE
                                         ? step_out_of_morestack(slot_id, slot)
                                         : step(&slot->frame, &slot->reader, rule);
   if (outcome == WALK_HANDED_OFF) return outcome;
-  // No call made the signal trampoline's return address, so the byte before is not its own.
+  // No call made the signal trampoline's return address, so the byte before it is other code.
   append_frame(slot, rule.kind == RULE_SIGNAL ? pc : address);
+  note_frame_end(slot);
+  restore_return_address(slot);
+  return outcome;
+}
+
+// This is apart from walk_by_rule, so that a runtime's hook is no deeper in calls than a search of
+// a table is.
+VERIFIED_ONCE int walk_by_runtime(u32 slot_id) {
+  struct slot* slot = slot_by_id(slot_id);
+  if (!slot) return WALK_HANDED_OFF;
+  const u64 address = lookup_address(&slot->frame.registers);
+  const int outcome = step_by_runtime(slot_id, slot, slot->asked_runtime);
+  if (outcome == WALK_HANDED_OFF) return outcome;
+  append_frame(slot, address);
   note_frame_end(slot);
   restore_return_address(slot);
   return outcome;
@@ -68,8 +87,8 @@ VERIFIED_ONCE int walk_by_rule(u32 slot_id) {
 
 VERIFIED_ONCE int walk_some_frames(u32 slot_id) {
   for (int i = 0; i < FRAMES_PER_CALL; i++) {
-    const int outcome =
-        settings.frame_pointers ? walk_by_frame_pointer(slot_id) : walk_by_rule(slot_id);
+    int outcome = settings.frame_pointers ? walk_by_frame_pointer(slot_id) : walk_by_rule(slot_id);
+    if (outcome == WALK_ASKS_RUNTIME) outcome = walk_by_runtime(slot_id);
     if (outcome != WALK_GOES_ON) return outcome;
   }
   return WALK_GOES_ON;
@@ -125,7 +144,7 @@ VERIFIED_ONCE int walk_user_stack(u32 slot_id) {
   record->outcome = WALK_NO_USER_STACK;
   slot->hash = 0;
   slot->lacks_table = false;
-  slot->has_runtime = false;
+  slot->has_runtime_frames = false;
   if (!has_user_stack(task, slot)) return 0;
   record->space = address_space_id(task);
   bpf_probe_read_kernel(&slot->saved, sizeof slot->saved, user_registers_of(task));
@@ -135,10 +154,10 @@ VERIFIED_ONCE int walk_user_stack(u32 slot_id) {
   const struct view* view = bpf_map_lookup_elem(&views, &record->header.pid);
   if (view) slot->view = *view;
   if (view && slot->view.space == record->space) record->view_version = slot->view.version;
-  find_runtime(slot_id, slot);
+  find_runtimes(slot_id, slot);
   slot->lacks_table = record->view_version == 0 && !settings.frame_pointers;
   record->outcome = slot->lacks_table ? WALK_HANDED_OFF : walk_all_frames(slot_id);
-  if (slot->has_runtime) add_runtime_frames(slot_id);
+  add_runtime_frames(slot_id, slot);
   if (record->outcome != WALK_HANDED_OFF) return 0;
 
   const u64 distance = slot->frame.registers.value[SP_REGISTER] - slot->first_sp;

@@ -1,9 +1,10 @@
-# unspool_layer(NAME [USES layer...] [LINKS library...] [EXCLUDE file...])
+# unspool_layer(NAME [USES layer...] [AVOIDS layer...] [LINKS library...] [EXCLUDE file...])
 #
 # Makes the current folder the static library unspool_NAME. It may include headers of the layers in
-# USES and of those that they use; any other project include stops the configure step.
+# USES and of those that they use, but for those in AVOIDS. Any other project include stops the
+# configure step.
 function(unspool_layer name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;LINKS;EXCLUDE")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;AVOIDS;LINKS;EXCLUDE")
   file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cc *.h)
   list(REMOVE_ITEM files ${arg_EXCLUDE} "")
   add_library(unspool_${name} STATIC ${files})
@@ -17,6 +18,7 @@ function(unspool_layer name)
     target_link_libraries(unspool_${name} PUBLIC unspool_${layer})
   endforeach()
   list(REMOVE_DUPLICATES visible)
+  list(REMOVE_ITEM visible ${arg_AVOIDS} "")
   set_target_properties(unspool_${name} PROPERTIES UNSPOOL_VISIBLE_LAYERS "${visible}")
 
   foreach(file IN LISTS files)

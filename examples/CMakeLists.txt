@@ -5,7 +5,7 @@ project(unspool_examples LANGUAGES CXX)
 
 find_package(unspool 0.1 REQUIRED)
 
-foreach(name profile_self custom_agent name_address)
+foreach(name profile_self custom_agent name_address trace_calls push_profiles)
   add_executable(${name} ${name}.cc)
   target_link_libraries(${name} PRIVATE unspool::unspool)
 endforeach()

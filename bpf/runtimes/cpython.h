@@ -1,9 +1,45 @@
-// Walks the current thread's CPython frames.
+// Lists the current thread's Python frames, which CPython keeps in a chain off the machine's stack.
 #pragma once
 
-#include "state.h"
+#include "walker.h"
 
 // NOLINTBEGIN: this is C as well, which the C++ checks do not allow for.
+BEGIN_SHARED
+
+// How to tell which Python frames one call of the interpreter's loop is running.
+enum cpython_entry {
+  CPYTHON_EVERY_FRAME,  // Up to 3.10: each frame has a call of the loop to itself.
+  CPYTHON_ENTRY_FLAG,   // 3.11: the outermost frame is flagged, and each call has a _PyCFrame.
+  CPYTHON_ENTRY_FRAME,  // From 3.12: each call first pushes a dummy frame, on the C stack.
+};
+
+// Where the runtime keeps things. Each field is an offset in bytes, unless its comment says not.
+RUNTIME_DATA cpython_layout {
+  u64 runtime;    // The address of _PyRuntime in its file.
+  u64 code_type;  // The address of PyCode_Type in its file.
+  u8 entry;       // A cpython_entry.
+  u16 runtime_interpreters;
+  u16 interpreter_next, interpreter_threads;
+  u8 thread_next, thread_id, thread_frame;
+  u8 cframe_frame, cframe_previous;  // Both zero if thread_frame leads straight to a frame.
+  u8 frame_size, frame_previous, frame_code, frame_position, frame_entry;
+  u8 least_entry_value;  // A frame is an entry if its byte at frame_entry is at least this.
+  u8 object_type;
+  u8 code_size, code_name, code_file, code_lines, code_first_line;
+  u8 code_version;       // Zero if there is none.
+  u8 code_instructions;  // Zero if frame_position holds an index rather than a pointer.
+  u8 string_length, string_hash, string_state, ascii_data, unicode_data;
+  u8 bytes_length, bytes_data;
+};
+DEFINE_LAYOUT(cpython)
+
+RUNTIME_DATA cpython_cursor {
+  u64 interpreter, thread;  // The next ones to look at in the search for this thread's state.
+  u64 has_subinterpreters;
+  u64 frame, cframe;
+  u64 name, file, lines;  // The objects that describe the function last added.
+};
+DEFINE_CURSOR(cpython)
 
 enum { MAX_LINE_TABLE_SIZE = 64 << 10, MAX_CONTROL_BLOCK_SIZE = 4096 };
 
@@ -20,14 +56,16 @@ INLINE bool is_on_this_stack(const struct runtime_walk* walk, u64 address) {
          (address < walk->thread_pointer || walk->thread_pointer < walk->stack_pointer);
 }
 
-// Starts the walk from this state if it is this thread's and has frames. Returns the next state.
+// `thread` is a PyThreadState. If it is this thread's and has frames, the walk starts from it.
+// Returns the next PyThreadState of the same interpreter.
 INLINE u64 try_python_thread(struct runtime_walk* walk, u64 thread) {
-  const struct cpython_layout* layout = &walk->runtime.layout.cpython;
-  struct cpython_cursor* cursor = &walk->cursor.cpython;
+  const struct cpython_layout* layout = cpython_layout_of(walk);
+  struct cpython_cursor* cursor = cpython_cursor_of(walk);
   if (!read_object(walk, thread, layout->thread_id + 8U)) return 0;
   const u64 frame = field(walk, layout->thread_frame);
   const bool has_cframes = layout->cframe_previous != 0;
-  // Up to 3.12, any thread that enters a subinterpreter borrows the state of the one that made it.
+  // Up to 3.12, any thread that enters a subinterpreter borrows the state of the thread that made
+  // it.
   const bool is_ours = has_cframes && cursor->has_subinterpreters
                            ? is_on_this_stack(walk, frame)
                            : is_this_thread(walk, field(walk, layout->thread_id));
@@ -38,10 +76,11 @@ INLINE u64 try_python_thread(struct runtime_walk* walk, u64 thread) {
   return field(walk, layout->thread_next);
 }
 
-// With one interpreter, the thread has one state, and the one that served last time is tried first.
+// Without subinterpreters a thread has only one state, so the state of its last walk is tried
+// first.
 INLINE void start_python_search(struct runtime_walk* walk) {
-  const struct cpython_layout* layout = &walk->runtime.layout.cpython;
-  struct cpython_cursor* cursor = &walk->cursor.cpython;
+  const struct cpython_layout* layout = cpython_layout_of(walk);
+  struct cpython_cursor* cursor = cpython_cursor_of(walk);
   cursor->frame = 0;
   cursor->thread = 0;
   cursor->interpreter =
@@ -55,8 +94,8 @@ INLINE void start_python_search(struct runtime_walk* walk) {
 
 // Looks at the next state, of this interpreter or of the next.
 INLINE enum runtime_outcome find_python_thread(struct runtime_walk* walk) {
-  const struct cpython_layout* layout = &walk->runtime.layout.cpython;
-  struct cpython_cursor* cursor = &walk->cursor.cpython;
+  const struct cpython_layout* layout = cpython_layout_of(walk);
+  struct cpython_cursor* cursor = cpython_cursor_of(walk);
   if (cursor->thread == 0) {
     if (cursor->interpreter == 0) return RUNTIME_COMPLETE;
     cursor->thread = read_word(walk, cursor->interpreter + layout->interpreter_threads);
@@ -69,20 +108,22 @@ INLINE enum runtime_outcome find_python_thread(struct runtime_walk* walk) {
   return RUNTIME_GOES_ON;
 }
 
-// The characters of the string that was last read as an object; zero if it is not a compact one.
+// Returns where the characters are of the string that read_object() last read, or zero if the
+// string is not compact.
 INLINE u64 python_characters(const struct runtime_walk* walk, u64 string, u16* width) {
   enum { COMPACT = 1 << 5, ASCII = 1 << 6 };
-  const struct cpython_layout* layout = &walk->runtime.layout.cpython;
+  const struct cpython_layout* layout = cpython_layout_of(walk);
   const u64 state = field(walk, layout->string_state);
   *width = state >> 2 & 7;
   if (!(state & COMPACT)) return 0;
   return string + (state & ASCII ? layout->ascii_data : layout->unicode_data);
 }
 
-// Stands for a string's content: its own hash if it has one yet, or else its last bytes.
+// Returns a number that stands for a string's content. That is CPython's hash of the string if it
+// has been worked out yet, or else a hash of its last bytes.
 INLINE u64 python_string_identity(struct runtime_walk* walk, u64 string) {
   enum { TAIL_WORDS = 8 };
-  const struct cpython_layout* layout = &walk->runtime.layout.cpython;
+  const struct cpython_layout* layout = cpython_layout_of(walk);
   if (!read_object(walk, string, layout->string_state + 4U)) return 0;
   u64 hash = field(walk, layout->string_hash);
   if (hash != (u64)-1) return hash;
@@ -97,8 +138,8 @@ INLINE u64 python_string_identity(struct runtime_walk* walk, u64 string) {
 }
 
 INLINE enum runtime_outcome add_python_frame(struct runtime_walk* walk, u64 code, u64 position) {
-  const struct cpython_layout* layout = &walk->runtime.layout.cpython;
-  struct cpython_cursor* cursor = &walk->cursor.cpython;
+  const struct cpython_layout* layout = cpython_layout_of(walk);
+  struct cpython_cursor* cursor = cpython_cursor_of(walk);
   if (!read_object(walk, code, layout->code_size) ||
       field(walk, layout->object_type) != layout->code_type + walk->runtime.bias) {
     return RUNTIME_TORN;
@@ -120,8 +161,8 @@ INLINE enum runtime_outcome add_python_frame(struct runtime_walk* walk, u64 code
 
 INLINE enum runtime_outcome next_python_frame(struct runtime_walk* walk) {
   enum { REFERENCE_TAG = 3 };
-  const struct cpython_layout* layout = &walk->runtime.layout.cpython;
-  struct cpython_cursor* cursor = &walk->cursor.cpython;
+  const struct cpython_layout* layout = cpython_layout_of(walk);
+  struct cpython_cursor* cursor = cpython_cursor_of(walk);
   const u64 frame = cursor->frame;
   if (!read_object(walk, frame, layout->frame_size)) return RUNTIME_TORN;
   cursor->frame = field(walk, layout->frame_previous);
@@ -137,7 +178,8 @@ INLINE enum runtime_outcome next_python_frame(struct runtime_walk* walk) {
   if (layout->entry == CPYTHON_ENTRY_FLAG) anchor = (u32)cursor->cframe | ANCHOR_ADDRESS;
   if (is_entry && layout->cframe_previous != 0) {
     cursor->cframe = read_word(walk, cursor->cframe + layout->cframe_previous);
-    // The two chains disagree for a few instructions as the loop is entered.
+    // The chains of frames and of _PyCFrames disagree for a few instructions as the loop is
+    // entered.
     if (read_word(walk, cursor->cframe + layout->cframe_frame) != cursor->frame)
       return RUNTIME_TORN;
   }
@@ -145,35 +187,31 @@ INLINE enum runtime_outcome next_python_frame(struct runtime_walk* walk) {
   return cursor->frame != 0 ? RUNTIME_GOES_ON : RUNTIME_COMPLETE;
 }
 
-VERIFIED_ONCE int cpython_step(walk_id id) {
-  struct runtime_walk* walk = walk_of(id);
-  if (!walk) return RUNTIME_TORN;
+INLINE enum runtime_outcome cpython_next_frame(struct runtime_walk* walk) {
   if (walk->steps == 0) {
     start_python_search(walk);
     return RUNTIME_GOES_ON;
   }
-  if (walk->cursor.cpython.frame == 0) return find_python_thread(walk);
+  if (cpython_cursor_of(walk)->frame == 0) return find_python_thread(walk);
   const enum runtime_outcome outcome = next_python_frame(walk);
   u64* memo = outcome == RUNTIME_TORN ? thread_memo(walk) : 0;
   if (memo) *memo = 0;
   if (outcome == RUNTIME_GOES_ON || outcome == RUNTIME_TOO_DEEP) return outcome;
-  if (!walk->cursor.cpython.has_subinterpreters) return outcome;
-  // Frames that are placed by counting must all be there.
-  if (outcome == RUNTIME_TORN && walk->runtime.layout.cpython.entry == CPYTHON_EVERY_FRAME) {
+  if (!cpython_cursor_of(walk)->has_subinterpreters) return outcome;
+  // Up to 3.10 frames are matched to calls of the loop by counting, so none may be missing.
+  if (outcome == RUNTIME_TORN && cpython_layout_of(walk)->entry == CPYTHON_EVERY_FRAME) {
     return outcome;
   }
   // The thread may have a chain in each of the other interpreters too.
-  walk->cursor.cpython.frame = 0;
+  cpython_cursor_of(walk)->frame = 0;
   return end_chain(walk);
 }
 
-VERIFIED_ONCE int cpython_next_text(walk_id id) {
-  struct runtime_walk* walk = walk_of(id);
-  if (!walk) return 0;
-  const struct cpython_layout* layout = &walk->runtime.layout.cpython;
-  const struct cpython_cursor* cursor = &walk->cursor.cpython;
+INLINE void cpython_next_text(struct runtime_walk* walk) {
+  const struct cpython_layout* layout = cpython_layout_of(walk);
+  const struct cpython_cursor* cursor = cpython_cursor_of(walk);
   if (walk->text.width != 0) walk->text.part++;
-  if (walk->text.part == TEXT_END) return 0;
+  if (walk->text.part == TEXT_END) return;
 
   const bool is_bytes = walk->text.part == TEXT_LINES;
   u64 object = walk->text.part == TEXT_NAME ? cursor->name : cursor->file;
@@ -189,7 +227,7 @@ VERIFIED_ONCE int cpython_next_text(walk_id id) {
     const u64 length = characters != 0 ? field(walk, layout->string_length) : 0;
     add_text(walk, characters, length, MAX_NAME_LENGTH, width ? width : 1);
   }
-  return 0;
 }
 
+END_SHARED
 // NOLINTEND

@@ -1,122 +1,108 @@
-// Where the native walk meets the runtimes' walkers, and what those need of the kernel.
+// Where the native walk of walk.h meets the runtimes.
 #pragma once
 
-#include "../ring.h"
-#include "../slot.h"
 #include "programs.h"
 #include "steps.h"
 
 struct {
   __uint(type, BPF_MAP_TYPE_HASH);
   __uint(max_entries, 1);
-  __type(key, u32);  // The process id.
+  __type(key, struct runtime_key);
   __type(value, struct runtime);
 } runtimes SEC(".maps");
 
-// The functions that user space has been told of. Forgetting one only means describing it again,
-// so this needs no lock. A bucket holds two, or a pair of hot functions would take turns for good.
-struct described_pair {
-  u64 newer, older;
-  u64 time, slot;  // Of the last description.
-};
-
-struct {
-  __uint(type, BPF_MAP_TYPE_ARRAY);
-  __uint(max_entries, 1 << DESCRIBED_FUNCTION_BITS);
-  __type(key, u32);
-  __type(value, struct described_pair);
-} described SEC(".maps");
-
-struct {
-  __uint(type, BPF_MAP_TYPE_ARRAY);
-  __uint(max_entries, 1 << REMEMBERED_THREAD_BITS);
-  __type(key, u32);
-  __type(value, u64);
-} thread_memos SEC(".maps");
-
-INLINE struct runtime_walk* walk_of(walk_id id) {
-  struct slot* slot = slot_by_id(id);
-  return slot ? &slot->runtime : NULL;
+// Copies one of the process's runtimes into the slot. Returns false if there are no more after it.
+VERIFIED_ONCE int load_runtime(u32 slot_id, u32 index) {
+  struct slot* slot = slot_by_id(slot_id);
+  if (!slot) return false;
+  const struct runtime_key key = {slot->record.header.pid, index};
+  const struct runtime* runtime = bpf_map_lookup_elem(&runtimes, &key);
+  if (!runtime) return false;
+  slot->runtime.runtimes[index % MAX_RUNTIMES_IN_PROCESS] = *runtime;
+  slot->runtime_count = index + 1;
+  return runtime->count > index + 1;
 }
 
-INLINE bool read_target(struct runtime_walk* walk, void* out, u64 size, u64 address) {
-  return bpf_probe_read_user(out, size, (const void*)address) == 0;
-}
-
-INLINE bool send_text(struct runtime_walk* walk, u64 piece_size) {
-  return emit(&walk->text, sizeof walk->text + piece_size, false);
-}
-
-INLINE struct described_pair* pair_for(u64 function) {
-  const u32 index = function >> (64 - DESCRIBED_FUNCTION_BITS);
-  return bpf_map_lookup_elem(&described, &index);
-}
-
-INLINE bool is_described(struct runtime_walk* walk, u64 function) {
-  const struct described_pair* pair = pair_for(function);
-  if (!pair || (pair->newer != function && pair->older != function)) return false;
-  // Timers fire on all CPUs at once. What another CPU has sent since this sample was taken may
-  // reach user space after it.
-  return pair->time < walk->text.header.time || pair->slot == walk->text.header.slot;
-}
-
-INLINE void mark_described(struct runtime_walk* walk, u64 function) {
-  struct described_pair* pair = pair_for(function);
-  if (!pair) return;
-  pair->time = bpf_ktime_get_ns();
-  pair->slot = walk->text.header.slot;
-  asm volatile("" ::: "memory");
-  if (pair->newer == function) return;
-  pair->older = pair->newer;
-  pair->newer = function;
-}
-
-INLINE u64* thread_memo(struct runtime_walk* walk) {
-  const u32 index = walk->record.header.tid % (1 << REMEMBERED_THREAD_BITS);
-  return bpf_map_lookup_elem(&thread_memos, &index);
-}
-
-// Before the native walk, once the view has been looked up. A process that has a view is one that
-// user space has caught up with, and so pays for no more than one lookup.
-INLINE void find_runtime(u32 slot_id, struct slot* slot) {
-  const struct runtime* runtime = bpf_map_lookup_elem(&runtimes, &slot->record.header.pid);
-  slot->has_runtime = runtime != NULL;
-  if (runtime) slot->runtime.runtime = *runtime;
+// Is called before the native walk, once the view has been looked up. A process that has a view is
+// one that user space has caught up with, so if it has no runtime it pays for just one lookup.
+INLINE void find_runtimes(u32 slot_id, struct slot* slot) {
+  slot->runtime_count = 0;
+  for (u32 index = 0; index < MAX_RUNTIMES_IN_PROCESS && load_runtime(slot_id, index); index++) {
+  }
   if (slot->record.view_version == 0) infer_runtime(slot_id);
+  if (slot->runtime_count == 0) return;
+  struct runtime_walk* walk = &slot->runtime;
+  walk->runtime.kind = RUNTIME_NONE;
+  walk->thread_pointer = thread_pointer(current_task());
+  walk->stack_pointer = slot->first_sp;
+  walk->frame_count = 0;
+  walk->hash = 0;
 }
 
-// After each step of the native walk.
+// Has the runtime of that kind step over the current frame. If the process has given the runtime no
+// layout, its hook finds RUNTIME_NONE in walk->runtime.kind.
+INLINE int step_by_runtime(u32 slot_id, struct slot* slot, u8 kind) {
+  struct runtime_walk* walk = &slot->runtime;
+  if (slot->runtime_count == 0 || walk->runtime.kind != kind) {
+    u64 index = 0;
+    while (index < MAX_RUNTIMES_IN_PROCESS && walk->runtimes[index].kind != kind) index++;
+    OPAQUE(index);
+    walk->runtime.kind = RUNTIME_NONE;
+    if (index < slot->runtime_count)
+      walk->runtime = walk->runtimes[index % MAX_RUNTIMES_IN_PROCESS];
+  }
+  walk->native_frames = slot->record.user_frames;
+  return call_unwind(slot_id, kind);
+}
+
+// Is called after each step of the native walk.
 INLINE void note_frame_end(struct slot* slot) {
-  if (!slot->has_runtime) return;
+  if (slot->runtime_count == 0) return;
   u64 index = slot->record.user_frames - 1;
   OPAQUE(index);
-  slot->runtime.words[index % MAX_USER_FRAMES] = slot->frame.registers.value[SP_REGISTER];
+  slot->runtime.ends[index % MAX_USER_FRAMES] = slot->frame.registers.value[SP_REGISTER];
 }
 
-// After the native walk, whether that is complete or is to be handed off.
-VERIFIED_ONCE int add_runtime_frames(u32 slot_id) {
+VERIFIED_ONCE int add_frame_list(u32 slot_id, u32 index) {
   struct slot* slot = slot_by_id(slot_id);
   if (!slot) return 0;
   struct runtime_walk* walk = &slot->runtime;
-  walk->record.header = walk->text.header = slot->record.header;
-  walk->record.header.kind = RECORD_RUNTIME_FRAMES;
-  walk->text.header.kind = RECORD_RUNTIME_TEXT;
-  walk->record.native_frames = slot->record.user_frames;
+  walk->runtime = walk->runtimes[index % MAX_RUNTIMES_IN_PROCESS];
   walk->key_seed =
       mix(mix(mix(0, slot->record.space), slot->record.header.pid), walk->runtime.generation);
-  walk->thread_pointer = thread_pointer(current_task());
-  walk->stack_pointer = slot->first_sp;
-  walk->is_handed_off = slot->record.outcome == WALK_HANDED_OFF;
-  walk_runtime(slot_id, walk);
-  slot->has_runtime = walk->record.frames != 0;
+  list_frames(slot_id, walk, &walk->record.lists[index % MAX_RUNTIMES_IN_PROCESS]);
   return 0;
 }
 
-// Just before the stack's own record. Returns false if there was no room.
-INLINE bool emit_runtime_frames(struct slot* slot) {
-  if (!slot->has_runtime) return true;
+// Is called after the native walk, whether that is complete or is to be handed off.
+INLINE void add_runtime_frames(u32 slot_id, struct slot* slot) {
+  if (slot->runtime_count == 0) return;
   struct runtime_walk* walk = &slot->runtime;
-  u64 size = frame_position(walk, walk->record.frames) * sizeof(u32);
-  OPAQUE(size);
-  return size <= sizeof walk->words && emit(&walk->record, sizeof walk->record + size, false);
+  walk->record.header = walk->ends_record.header = walk->text.header = slot->record.header;
+  walk->record.header.kind = RECORD_RUNTIME_FRAMES;
+  walk->ends_record.header.kind = RECORD_FRAME_ENDS;
+  walk->text.header.kind = RECORD_RUNTIME_TEXT;
+  walk->ends_record.stack_pointer = slot->first_sp;
+  walk->ends_record.count = walk->native_frames = slot->record.user_frames;
+  walk->is_handed_off = slot->record.outcome == WALK_HANDED_OFF;
+  walk->record.notes = walk->frame_count;
+  walk->record.list_count = slot->runtime_count;
+  for (u32 index = 0; index < MAX_RUNTIMES_IN_PROCESS && index < slot->runtime_count; index++) {
+    add_frame_list(slot_id, index);
+  }
+  slot->has_runtime_frames = walk->frame_count != 0;
+}
+
+// Is called just before the stack's own record is sent. Returns false if there was no room.
+VERIFIED_ONCE int emit_runtime_frames(u32 slot_id) {
+  struct slot* slot = slot_by_id(slot_id);
+  if (!slot) return false;
+  struct runtime_walk* walk = &slot->runtime;
+  u64 ends = walk->ends_record.count;
+  u64 frames = walk->frame_count;
+  OPAQUE(ends);
+  OPAQUE(frames);
+  return ends <= MAX_USER_FRAMES && frames <= MAX_RUNTIME_FRAMES &&
+         emit(&walk->ends_record, sizeof walk->ends_record + ends * sizeof(u32), false) &&
+         emit(&walk->record, sizeof walk->record + frames * sizeof(struct runtime_frame), false);
 }

@@ -25,8 +25,8 @@ enum { R_DEBUG_FIRST_OBJECT = 8, MAX_SEARCHED_OBJECTS = 256 };
 
 // Returns the bias of the library whose dynamic section its file puts at `dynamic_section`, or
 // zero. This reads only memory that the loader wrote: a forked child has no other pages mapped.
-VERIFIED_ONCE u64 find_library(u64 debug_slot, u64 dynamic_section) {
-  struct loaded_object object = {.next = user_word(user_word(debug_slot) + R_DEBUG_FIRST_OBJECT)};
+VERIFIED_ONCE u64 find_library(u64 debug_entry, u64 dynamic_section) {
+  struct loaded_object object = {.next = user_word(user_word(debug_entry) + R_DEBUG_FIRST_OBJECT)};
   for (int i = 0; i < MAX_SEARCHED_OBJECTS && object.next != 0; i++) {
     if (bpf_probe_read_user(&object, sizeof object, (const void*)object.next) != 0) break;
     if (object.dynamic_section - object.bias == dynamic_section) return object.bias;
@@ -34,8 +34,8 @@ VERIFIED_ONCE u64 find_library(u64 debug_slot, u64 dynamic_section) {
   return 0;
 }
 
-// Puts the current program's runtime in the slot. One that is there already and differs is left
-// over from before an exec, or from an earlier process with the same id.
+// Puts the current program's runtime in the slot. If the slot holds others but not that one, they
+// are left over from before an exec, or from an earlier process with the same id.
 VERIFIED_ONCE int infer_runtime(u32 slot_id) {
   struct slot* slot = slot_by_id(slot_id);
   if (!slot) return 0;
@@ -48,15 +48,17 @@ VERIFIED_ONCE int infer_runtime(u32 slot_id) {
 
   u64 bias = code_start - program->code_start;
   if (program->library_dynamic_section != 0) {
-    bias = find_library(program->debug_slot + bias, program->library_dynamic_section);
+    bias = find_library(program->debug_entry + bias, program->library_dynamic_section);
     if (bias == 0) return 0;
   }
-  struct runtime* runtime = &slot->runtime.runtime;
-  const u64 known = slot->has_runtime ? RUNTIME_IDENTITY(*runtime) : 0;
-  const u64 generation = runtime->generation;
-  *runtime = program->runtime;
-  runtime->bias = bias;
-  if (RUNTIME_IDENTITY(*runtime) == known) runtime->generation = generation;
-  slot->has_runtime = true;
+  const u64 identity =
+      runtime_identity(&program->runtime) ^ (program->runtime.uses_bias ? bias : 0);
+  struct runtime* known = slot->runtime.runtimes;
+  for (u32 index = 0; index < MAX_RUNTIMES_IN_PROCESS && index < slot->runtime_count; index++) {
+    if (runtime_identity(&known[index]) == identity) return 0;
+  }
+  known[0] = program->runtime;
+  if (known[0].uses_bias) known[0].bias = bias;
+  slot->runtime_count = 1;
   return 0;
 }

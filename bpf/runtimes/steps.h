@@ -1,13 +1,12 @@
-// Drives a runtime's walker in small steps, which keeps both the verifier's work and the depth of
-// calls low. A runtime supplies two functions:
-//   NAME_step       moves on, calling add_frame() at most once, and returns a runtime_outcome
-//   NAME_next_text  goes on describing the function just added: add_text(), or the next text.part
+// Has a runtime list its frames and describe its functions, in many small calls of its hooks. That
+// keeps both the verifier's work and the depth of calls low.
 #pragma once
 
-#include "cpython.h"
-#include "v8.h"
+#include "dispatch.h"
+#include "walker.h"
 
 // NOLINTBEGIN: this is C as well, which the C++ checks do not allow for.
+BEGIN_SHARED
 
 enum { RUNTIME_STEPS_PER_CALL = 96, MAX_RUNTIME_STEPS = 96 * RUNTIME_STEPS_PER_CALL };
 
@@ -38,15 +37,14 @@ VERIFIED_ONCE int send_next_piece(walk_id id) {
 VERIFIED_ONCE int take_runtime_step(walk_id id) {
   struct runtime_walk* walk = walk_of(id);
   if (!walk) return false;
-  const bool is_python = walk->runtime.kind == RUNTIME_CPYTHON;
   if (walk->text.function == 0) {
-    if (walk->record.outcome != RUNTIME_GOES_ON) return false;
-    walk->record.outcome = is_python ? cpython_step(id) : v8_step(id);
+    if (walk->outcome != RUNTIME_GOES_ON) return false;
+    walk->outcome = call_next_frame(id, walk->runtime.kind);
     walk->steps++;
   } else if (walk->unsent_size != 0 || walk->text.part >= TEXT_END) {
     send_next_piece(id);
   } else {
-    is_python ? cpython_next_text(id) : v8_next_text(id);
+    call_next_text(id, walk->runtime.kind);
   }
   return true;
 }
@@ -58,20 +56,21 @@ VERIFIED_ONCE int take_runtime_steps(walk_id id) {
   return true;
 }
 
-// The caller has filled in the fields up to is_handed_off, and the ends of the native frames.
-INLINE void walk_runtime(walk_id id, struct runtime_walk* walk) {
+// Adds the frames of walk->runtime after those that the walk holds. The caller has filled in the
+// walk's fields up to native_frames, and `ends`.
+INLINE void list_frames(walk_id id, struct runtime_walk* walk, struct frame_list* list) {
   walk->steps = 0;
-  walk->hash = 0;
+  walk->outcome = RUNTIME_GOES_ON;
+  walk->list_start = walk->frame_count;
   walk->unsent_size = 0;
   walk->text.function = 0;
-  walk->text.runtime = walk->record.runtime = RUNTIME_IDENTITY(walk->runtime);
-  walk->record.stack_pointer = walk->stack_pointer;
-  walk->record.frames = 0;
-  walk->record.outcome = RUNTIME_GOES_ON;
-  for (int i = 0; i < MAX_RUNTIME_STEPS / RUNTIME_STEPS_PER_CALL; i++) {
-    if (!take_runtime_steps(id)) return;
-  }
-  walk->record.outcome = RUNTIME_TOO_DEEP;
+  walk->text.runtime = list->runtime = runtime_identity(&walk->runtime);
+  int rounds = 0;
+  while (rounds < MAX_RUNTIME_STEPS / RUNTIME_STEPS_PER_CALL && take_runtime_steps(id)) rounds++;
+  list->frames = walk->frame_count - walk->list_start;
+  list->outcome = walk->outcome;
+  if (walk->outcome == RUNTIME_GOES_ON) list->outcome = RUNTIME_TOO_DEEP;
 }
 
+END_SHARED
 // NOLINTEND

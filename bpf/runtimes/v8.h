@@ -1,12 +1,37 @@
-// Finds the JavaScript functions on the current thread's stack. V8 gives each call a frame on the
-// machine's stack, with the function just below the frame pointer, in whatever way it runs it.
+// Lists the JavaScript functions on the current thread's stack. However V8 runs a function, it
+// gives each call a frame on the machine's stack, with the function just below the frame pointer.
 #pragma once
 
-#include "state.h"
+#include "walker.h"
 
 // NOLINTBEGIN: this is C as well, which the C++ checks do not allow for.
+BEGIN_SHARED
 
-// A string's instance type. User space checks these against the build's own.
+// Where the runtime keeps things. Each field is an offset in bytes, unless its comment says not.
+RUNTIME_DATA v8_layout {
+  s8 frame_context, frame_function;  // From the frame pointer.
+  u8 map_type;
+  u8 function_shared;
+  u8 shared_name, shared_script, shared_literal_id;
+  u8 script_name, script_id;
+  u8 scope_local_count, scope_locals;
+  u8 string_length, string_data, external_data;
+  u8 cons_first, cons_second, sliced_parent, sliced_offset, thin_actual;
+  u16 shared_type, scope_type, script_type;  // Instance types.
+};
+DEFINE_LAYOUT(v8)
+
+enum { MAX_PENDING_STRINGS = 16 };
+
+RUNTIME_DATA v8_cursor {
+  u64 frame_start;
+  u64 name, file;  // The objects that describe the function last added.
+  u64 pending;     // How many of `strings` are still to be sent. The last is sent first.
+  u64 strings[MAX_PENDING_STRINGS];
+};
+DEFINE_CURSOR(v8)
+
+// These are the bits of a string's instance type. User space checks them against the build's own.
 enum {
   V8_NOT_STRING = 0xff80,
   V8_REPRESENTATION = 7,
@@ -31,17 +56,18 @@ INLINE u64 v8_field(struct runtime_walk* walk, u64 object, u64 offset) {
 
 // While the collector moves an object, its first word is not its map.
 INLINE u16 v8_type_by_map(struct runtime_walk* walk, u64 map) {
-  return v8_is_object(map) ? v8_field(walk, map, walk->runtime.layout.v8.map_type) : V8_NO_TYPE;
+  return v8_is_object(map) ? v8_field(walk, map, v8_layout_of(walk)->map_type) : V8_NO_TYPE;
 }
 
 INLINE u16 v8_type(struct runtime_walk* walk, u64 value) {
   return v8_type_by_map(walk, v8_is_object(value) ? v8_field(walk, value, 0) : 0);
 }
 
-// Any frame may come here: what is not JavaScript fails a check here, or else in user space.
+// Adds the function of the frame at `fp`. The frame may be of any kind: one that is not JavaScript
+// fails a check here, or else is left out in user space.
 INLINE enum runtime_outcome add_v8_frame(struct runtime_walk* walk, u64 fp) {
-  const struct v8_layout* layout = &walk->runtime.layout.v8;
-  struct v8_cursor* cursor = &walk->cursor.v8;
+  const struct v8_layout* layout = v8_layout_of(walk);
+  struct v8_cursor* cursor = v8_cursor_of(walk);
   if (!read_object(walk, fp + layout->frame_function, -layout->frame_function))
     return RUNTIME_GOES_ON;
   // V8's other frames have their kind, an integer, in place of the context.
@@ -74,7 +100,7 @@ INLINE enum runtime_outcome add_v8_frame(struct runtime_walk* walk, u64 fp) {
 
 // Where the native walk was handed off, the frame pointer may be lost. So look for the next place
 // that has the shape of a frame: two objects, and then a pointer a little further up the stack.
-// Returns zero if there is none in what was last read, from `start`.
+// It searches the words that read_object() last read, which were at `start`. Returns zero for none.
 INLINE u64 search_for_v8_frame(struct runtime_walk* walk, u64 start) {
   enum { LARGEST_FRAME = 1 << 20 };
   const u64* words = walk->object;
@@ -85,16 +111,15 @@ INLINE u64 search_for_v8_frame(struct runtime_walk* walk, u64 start) {
   return 0;
 }
 
-// Takes the frames that the native walk has been through, and then any that it left.
-VERIFIED_ONCE int v8_step(walk_id id) {
-  struct runtime_walk* walk = walk_of(id);
-  if (!walk) return RUNTIME_TORN;
-  struct v8_cursor* cursor = &walk->cursor.v8;
+// Looks first at the frames that the native walk has been through, and then at the rest of the
+// stack if that walk was handed off.
+INLINE enum runtime_outcome v8_next_frame(struct runtime_walk* walk) {
+  struct v8_cursor* cursor = v8_cursor_of(walk);
   if (walk->steps == 0) cursor->frame_start = walk->stack_pointer;
   const u64 start = cursor->frame_start;
   u64 fp;
-  if (walk->steps < walk->record.native_frames) {
-    const u32 end = walk->words[walk->steps % MAX_USER_FRAMES];
+  if (walk->steps < walk->native_frames) {
+    const u32 end = walk->ends[walk->steps % MAX_USER_FRAMES];
     fp = walk->stack_pointer + (s32)(end - (u32)walk->stack_pointer) - 16;
     cursor->frame_start = fp + 16;
   } else if (walk->is_handed_off && walk->steps < MAX_USER_FRAMES &&
@@ -105,15 +130,16 @@ VERIFIED_ONCE int v8_step(walk_id id) {
     return RUNTIME_COMPLETE;
   }
   OPAQUE(fp);
-  // In a prologue the slots are yet to be pushed, and hold what an earlier call left.
-  if (fp == 0 || fp + walk->runtime.layout.v8.frame_function < start) return RUNTIME_GOES_ON;
+  // In a prologue the function and context are yet to be pushed, and their words hold what an
+  // earlier call left.
+  if (fp == 0 || fp + v8_layout_of(walk)->frame_function < start) return RUNTIME_GOES_ON;
   return add_v8_frame(walk, fp);
 }
 
 // Once a function is compiled, its name is among the optional fields of its ScopeInfo: after the
 // locals come its own name, an integer, and the name that the parser inferred.
 INLINE u64 v8_function_name(struct runtime_walk* walk, u64 holder) {
-  const struct v8_layout* layout = &walk->runtime.layout.v8;
+  const struct v8_layout* layout = v8_layout_of(walk);
   if (v8_type(walk, holder) != layout->scope_type) return holder;
   const u64 locals = v8_field(walk, holder, layout->scope_local_count) >> 32;
   const u64 skipped = locals + (locals <= V8_MAX_INLINE_LOCALS ? locals : 1);
@@ -130,10 +156,10 @@ INLINE void push_v8_string(struct v8_cursor* cursor, u64 string) {
   cursor->strings[cursor->pending++ % MAX_PENDING_STRINGS] = string;
 }
 
-// Sends a flat string, or pushes those that this one is made of.
+// Sends a flat string, or pushes the strings that `string` is made of.
 INLINE void expand_v8_string(struct runtime_walk* walk, u64 string) {
-  const struct v8_layout* layout = &walk->runtime.layout.v8;
-  struct v8_cursor* cursor = &walk->cursor.v8;
+  const struct v8_layout* layout = v8_layout_of(walk);
+  struct v8_cursor* cursor = v8_cursor_of(walk);
   u16 type = v8_type(walk, string);
   if (type == V8_NO_TYPE && v8_is_object(string)) return fail_description(walk, string);
   if (type & V8_NOT_STRING) return;
@@ -163,10 +189,8 @@ INLINE void expand_v8_string(struct runtime_walk* walk, u64 string) {
   add_text(walk, characters + first * width, length, MAX_NAME_LENGTH, width);
 }
 
-VERIFIED_ONCE int v8_next_text(walk_id id) {
-  struct runtime_walk* walk = walk_of(id);
-  if (!walk) return 0;
-  struct v8_cursor* cursor = &walk->cursor.v8;
+INLINE void v8_next_text(struct runtime_walk* walk) {
+  struct v8_cursor* cursor = v8_cursor_of(walk);
   if (cursor->pending != 0) {
     expand_v8_string(walk, cursor->strings[--cursor->pending % MAX_PENDING_STRINGS]);
   } else if (walk->text.width == 0) {
@@ -178,7 +202,7 @@ VERIFIED_ONCE int v8_next_text(walk_id id) {
   } else {
     walk->text.part = TEXT_END;
   }
-  return 0;
 }
 
+END_SHARED
 // NOLINTEND

@@ -70,6 +70,8 @@ struct Options {
   // Every profile that is taken starts when the capture did, though it holds only what is new. A
   // wait or a live block that began before the previous one then keeps its true time.
   bool keeps_one_clock = false;
+  // The runtimes whose frames are shown, as given to --runtimes; all of them if this is not set.
+  std::optional<std::vector<std::string>> runtimes;
 };
 
 struct EventOptions {

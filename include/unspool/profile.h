@@ -15,8 +15,12 @@ using EventId = uint32_t;
 using ObjectId = uint32_t;
 using FunctionId = uint32_t;
 using ThreadId = uint32_t;
+using ContextId = uint32_t;
+using CauseId = uint32_t;
 
 constexpr ObjectId kNoObject = UINT32_MAX;
+constexpr ContextId kNoContext = UINT32_MAX;
+constexpr CauseId kNoCause = UINT32_MAX;
 
 // What a sample's value counts.
 enum class Unit : uint8_t { samples, nanoseconds, bytes, events };
@@ -89,6 +93,14 @@ struct Thread {
   Labels labels;
 };
 
+// What ended a wait: the thread that woke the waiter, and that thread's stack at the time.
+struct Cause {
+  StackId stack = 0;
+  ThreadId thread = 0;
+
+  bool operator==(const Cause&) const = default;
+};
+
 struct Sample {
   static constexpr int64_t kNoTime = -1;
   static constexpr int16_t kNoCpu = -1;
@@ -101,6 +113,8 @@ struct Sample {
   int16_t cpu = kNoCpu;
   // The value is spread over this long from `time_ns`, as that of a wait is. Zero for an instant.
   int64_t duration_ns = 0;
+  ContextId context = kNoContext;
+  CauseId cause = kNoCause;
 };
 
 // What became of every sample: taken = complete + truncated + no_user_stack + lost.
@@ -143,6 +157,10 @@ struct Profile {
 
   Extent extent = Extent::unknown;
   uint64_t capture_id = 0;  // Shared by the profiles that one Profiler gave; zero if unknown.
+  // A context says what a thread was working on when a sample was taken, such as a request or a
+  // task. Its labels are sorted by key, no key comes twice, and no value is empty.
+  std::vector<Labels> contexts;
+  std::vector<Cause> causes;
 };
 
 }  // namespace unspool::profile

@@ -3,9 +3,10 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
-#include <optional>
 #include <span>
 
+#include "unspool/capture.h"
+#include "unspool/memory.h"
 #include "unspool/messages.h"
 #include "unspool/options.h"
 #include "unspool/profile.h"
@@ -22,27 +23,21 @@ struct Settings {
   bool names_local_frames = false;
 };
 
-// One capture, from start to stop. It collects on threads of its own, installs no signal handlers
-// and prints nothing. Use it from one thread at a time. Failures throw Exception.
-class Profiler {
+// The open files that a profile's objects came from. A Pusher needs them to send symbols. While
+// this or a copy of it lives, they stay open.
+class ObjectFiles {
+ private:
+  friend class Profiler;
+  friend class Pusher;
+  struct State;
+  std::shared_ptr<const State> state_;
+};
+
+// Samples a target, and gives profiles. Capture has the functions that start and stop it.
+class Profiler : public Capture {
  public:
   // Checks all that can be checked and loads the programs, but runs and samples nothing.
   explicit Profiler(const Settings& settings);
-  Profiler(Profiler&&) noexcept;
-  Profiler& operator=(Profiler&&) noexcept;
-  // Stops collecting. A command that is still running is left to run.
-  ~Profiler();
-
-  // Starts collecting, and then runs the command if there is one. Call it once.
-  void start();
-
-  // Whether the target has exited, or collection has failed, within the time.
-  bool wait(uint64_t timeout_ns = UINT64_MAX) const;
-  // Becomes readable when wait() would be true.
-  int finished_fd() const;
-
-  // Collects what is still on its way. Throws if collection failed; take() works regardless.
-  void stop();
 
   // What has been collected since the last call. It may be called while collection goes on, which
   // the naming does not hold up. Each profile has all of `leaks` that is live at that moment.
@@ -52,22 +47,21 @@ class Profiler {
   profile::Profile take_edited(const std::function<void(profile::Profile&)>& edit);
 
   std::span<const profile::Event> events() const;
-  // The memory of its rings and BPF maps.
-  uint64_t kernel_bytes() const;
+  // Hands over the files of the profile that was last taken.
+  ObjectFiles take_files();
+  // How often since the last call sampling has begun anew on CPUs that came online.
+  uint64_t take_restarts();
 
-  // Zero unless the target is a command.
-  Pid command_pid() const;
-  // The command's status as a shell reports it, if there is one and it exits within the time.
-  std::optional<int> command_status(uint64_t timeout_ns = 0);
-  void signal_command(int signal);
-
-  // No part of the API.
-  struct Parts;
-  explicit Profiler(std::unique_ptr<Parts> parts);
-  Parts& parts() { return *parts_; }
+  // Call this before start(). The caller must then watch memory_use(), take a profile when the
+  // recording is full, and otherwise call make_room() now and then.
+  void limit_memory(MemoryLimits limits);
+  MemoryUse memory_use();
+  // Gives up symbols for as long as MemoryLimits::has_room_for_symbols says that memory is short.
+  void make_room();
 
  private:
-  std::unique_ptr<Parts> parts_;
+  class Profiling;
+  Profiling& profiling() const;
 };
 
 }  // namespace unspool

@@ -36,8 +36,8 @@ class ObjectSymbolizer {
   std::vector<std::vector<SourceFrame>> name(std::span<const uint64_t> addresses);
 
  private:
-  struct Parts;
-  std::unique_ptr<Parts> parts_;
+  struct State;
+  std::unique_ptr<State> state_;
 };
 
 }  // namespace unspool

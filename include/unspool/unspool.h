@@ -4,4 +4,6 @@
 #include "unspool/exception.h"  // IWYU pragma: export
 #include "unspool/files.h"      // IWYU pragma: export
 #include "unspool/profiler.h"   // IWYU pragma: export
+#include "unspool/pusher.h"     // IWYU pragma: export
 #include "unspool/symbols.h"    // IWYU pragma: export
+#include "unspool/tracer.h"     // IWYU pragma: export

@@ -21,7 +21,7 @@ uint64_t MemoryBudget::for_each_ring(const EventOptions& events, size_t cpu_coun
   return std::clamp(std::bit_floor(bytes_ / 8 / cpu_count), kSmallest, kLargest);
 }
 
-capture::MemoryLimits MemoryBudget::for_session() const {
+MemoryLimits MemoryBudget::for_profiler() const {
   // With next to no shares, a budget that the maps alone break would only waste CPU time too.
   const uint64_t room = bytes_ - std::min(kernel_bytes() + for_queues(), bytes_ / 2);
   return {.table_bytes = room / 5,
@@ -29,10 +29,11 @@ capture::MemoryLimits MemoryBudget::for_session() const {
           .stack_bytes = room / 8,
           .recording_bytes = room / 20,
           .copy_bytes = room / 16,
-          .can_grow_by = std::bind_front(&MemoryBudget::can_grow_by, this)};
+          .can_grow_by = std::bind_front(&MemoryBudget::can_grow_by, this),
+          .has_room_for_symbols = std::bind_front(&MemoryBudget::has_room_for_symbols, this)};
 }
 
-void MemoryBudget::note(const capture::MemoryUse& use) {
+void MemoryBudget::note(const MemoryUse& use) {
   kernel_bytes_ = use.kernel_bytes;
   copy_bytes_ = use.copy_bytes;
 }

@@ -3,7 +3,7 @@
 #include <atomic>
 #include <cstdint>
 
-#include "capture/memory_limits.h"
+#include "unspool/memory.h"
 #include "unspool/options.h"
 
 namespace unspool::agent {
@@ -19,9 +19,9 @@ class MemoryBudget {
   uint64_t for_queues() const { return bytes_ / 8; }
   uint64_t for_each_ring(const EventOptions& events, size_t cpu_count) const;
   // Shares of what is left beside the queues and the session's rings and maps. note() those first.
-  capture::MemoryLimits for_session() const;
+  MemoryLimits for_profiler() const;
 
-  void note(const capture::MemoryUse& use);
+  void note(const MemoryUse& use);
   uint64_t kernel_bytes() const { return kernel_bytes_; }
   // Our anonymous memory that is resident, and the files that we have copied into memory.
   uint64_t own_bytes() const;

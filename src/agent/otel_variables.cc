@@ -5,6 +5,7 @@
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_split.h>
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "net/percent.h"
 #include "profile/label_keys.h"
@@ -53,10 +54,10 @@ std::string host_and_port(const std::string& url) {
   return url.substr(start, url.find('/', start) - start);
 }
 
-net::Access read_access(const Environment& environment) {
-  net::Access access{.transport = {.ca_file = setting(environment, "CERTIFICATE").value,
-                                   .cert_file = setting(environment, "CLIENT_CERTIFICATE").value,
-                                   .key_file = setting(environment, "CLIENT_KEY").value}};
+Access read_access(const Environment& environment) {
+  Access access{.transport = {.ca_file = setting(environment, "CERTIFICATE").value,
+                              .cert_file = setting(environment, "CLIENT_CERTIFICATE").value,
+                              .key_file = setting(environment, "CLIENT_KEY").value}};
   const Variable headers = setting(environment, "HEADERS");
   for (const auto& [name, value] : pairs_in(headers)) {
     try {
@@ -66,7 +67,7 @@ net::Access read_access(const Environment& environment) {
     }
   }
   if (const Variable timeout = setting(environment, "TIMEOUT"); !timeout.value.empty()) {
-    constexpr uint64_t kLongest = net::Transport::kLongestTimeout / kMillisecond;
+    constexpr uint64_t kLongest = Transport::kLongestTimeout / kMillisecond;
     uint64_t ms = 0;
     if (!absl::SimpleAtoi(timeout.value, &ms)) throw timeout.is_not("a number of milliseconds");
     access.transport.timeout_ns = (ms == 0 ? kLongest : std::min(ms, kLongest)) * kMillisecond;
@@ -115,7 +116,7 @@ OtlpExporter otlp_exporter(const Environment& environment) {
   }
   // A URL for all signals is a base. One for profiles is used as it is, with any final slash.
   const bool is_base = !absl::StrContains(endpoint.name, "PROFILES");
-  exporter.dialect.path = is_base ? push::kOtlpPath : url.ends_with('/') ? "/" : "";
+  exporter.dialect.path = is_base ? kOtlpPath : url.ends_with('/') ? "/" : "";
   return exporter;
 }
 

@@ -3,13 +3,15 @@
 // The environment variables that OpenTelemetry defines for its exporters. An empty one is unset.
 
 #include "base/environment.h"
-#include "push/publisher.h"
+#include "base/log.h"
+#include "unspool/profile.h"
+#include "unspool/push_settings.h"
 
 namespace unspool::agent {
 
 struct OtlpExporter {
-  push::Receiver receiver;
-  push::OtlpDialect dialect;
+  Receiver receiver;
+  OtlpDialect dialect;
 };
 
 // Whether the variables name a server, and do not switch exporting off.

@@ -1,6 +1,6 @@
 #include "agent/pipeline.h"
 
-#include "api/profiler_parts.h"
+#include "base/units.h"
 #include "profile/builder.h"
 
 namespace unspool::agent {
@@ -9,20 +9,17 @@ Pipeline::Pipeline(PipelineOptions options, MemoryBudget& budget, Log& log)
     : budget_(budget),
       log_(log),
       labeling_(std::move(options.labels), log),
-      publisher_(std::move(options.publisher), log) {}
+      pusher_(options.push) {}
 
 void Pipeline::share_memory_with(Profiler& profiler) {
-  Profiler::Parts& parts = profiler.parts();
-  budget_.note(parts.session.memory_use());
-  parts.session.limit_memory(budget_.for_session());
-  parts.namer.symbolizer().limit_memory(
-      std::bind_front(&MemoryBudget::has_room_for_symbols, &budget_));
+  budget_.note(profiler.memory_use());
+  profiler.limit_memory(budget_.for_profiler());
 }
 
 void Pipeline::keep_budget(Profiler& profiler) {
-  const capture::MemoryUse use = profiler.parts().session.memory_use();
+  const MemoryUse use = profiler.memory_use();
   budget_.note(use);
-  if (!use.is_recording_full) return profiler.parts().namer.make_room();
+  if (!use.is_recording_full) return profiler.make_room();
   log_.notice(
       "some profiles are shorter than --interval, to keep within {}; raise --memory for whole ones",
       format_size(budget_.bytes()));
@@ -30,30 +27,31 @@ void Pipeline::keep_budget(Profiler& profiler) {
 }
 
 void Pipeline::take_from(Profiler& profiler) {
-  budget_.note(profiler.parts().session.memory_use());
+  budget_.note(profiler.memory_use());
   try {
     const profile::Profile taken = profiler.take_edited([this](profile::Profile& unnamed) {
       labeling_.complete(unnamed);
       count(unnamed.quality, labeling_.select(unnamed));
     });
-    const bool is_scarce = profiler.parts().namer.files_held() == 0 && budget_.is_tight();
-    publisher_.publish(taken, std::exchange(profiler.parts().files, {}),
-                       is_scarce ? push::Memory::scarce : push::Memory::enough);
+    const bool is_scarce = profiler.memory_use().symbol_files == 0 && budget_.is_tight();
+    pusher_.push(taken, profiler.take_files(), is_scarce);
   } catch (const std::exception& error) {
     log_.warn("an interval's profile was lost: {}", error.what());
   }
   return_free_memory();
-  budget_.note(profiler.parts().session.memory_use());
+  budget_.note(profiler.memory_use());
   if (!budget_.can_grow_by(0)) {
     log_.warn(
         "the agent is over its budget of {} with no symbols left to drop; raise --memory, or "
         "lower --buffer",
         format_size(budget_.bytes()));
   }
-  const uint64_t restarts = profiler.parts().session.take_restarts();
+  pusher_.check();
+  const uint64_t restarts = profiler.take_restarts();
+  const uint64_t files_held = profiler.memory_use().symbol_files;
   const std::scoped_lock lock(mutex_);
   counts_.restarts += restarts;
-  counts_.files_held = profiler.parts().namer.files_held();
+  counts_.files_held = files_held;
   ++counts_.profiles;
 }
 
@@ -77,8 +75,8 @@ Status Pipeline::status() const {
   status.budget_bytes = budget_.bytes();
   status.own_bytes = budget_.own_bytes();
   status.kernel_bytes = budget_.kernel_bytes();
-  status.deliveries = publisher_.deliveries();
-  status.shipments = publisher_.shipments();
+  status.deliveries = pusher_.deliveries();
+  status.shipments = pusher_.shipments();
   return status;
 }
 

@@ -5,14 +5,14 @@
 #include "agent/labels/labeling.h"
 #include "agent/memory_budget.h"
 #include "agent/status.h"
-#include "push/publisher.h"
 #include "unspool/profiler.h"
+#include "unspool/pusher.h"
 
 namespace unspool::agent {
 
 struct PipelineOptions {
   LabelOptions labels;
-  push::PublisherOptions publisher;
+  PushSettings push;
 };
 
 // What happens to each interval's recording: it is labelled, selected, named and published.
@@ -29,7 +29,7 @@ class Pipeline {
   void take_from(Profiler& profiler);
   // For when there will be no profiler for a while.
   void rest();
-  bool flush() { return publisher_.flush(); }
+  bool flush() { return pusher_.flush(); }
 
   // May be called from any thread.
   Status status() const;
@@ -40,7 +40,7 @@ class Pipeline {
   MemoryBudget& budget_;
   Log& log_;
   Labeling labeling_;
-  push::Publisher publisher_;
+  Pusher pusher_;
   mutable std::mutex mutex_;
   Status counts_;
 };

@@ -62,7 +62,7 @@ void add_delivery(Metrics& metrics, const Status& status) {
   metrics.family("unspool_delivered_samples_total", "Samples that a sink has accepted.");
   for (const auto& stats : status.deliveries) metrics.add(stats.delivered, {{"sink", stats.sink}});
   metrics.family("unspool_dropped_samples_total", "Samples that will never reach a sink.");
-  for (const push::DeliveryStats& stats : status.deliveries) {
+  for (const DeliveryStats& stats : status.deliveries) {
     metrics.add(stats.overflowed, {{"sink", stats.sink}, {"reason", "queue_full"}})
         .add(stats.refused, {{"sink", stats.sink}, {"reason", "refused"}})
         .add(stats.damaged, {{"sink", stats.sink}, {"reason", "damaged"}});
@@ -73,14 +73,14 @@ void add_delivery(Metrics& metrics, const Status& status) {
   for (const auto& stats : status.deliveries)
     metrics.add(stats.waiting_bytes, {{"sink", stats.sink}});
   metrics.family("unspool_requests_total", "Tries at sending.");
-  for (const push::DeliveryStats& stats : status.deliveries) {
+  for (const DeliveryStats& stats : status.deliveries) {
     const uint64_t* count = stats.requests.data();
     for (const char* outcome : {"accepted", "failed", "too_large", "refused"}) {
       metrics.add(*count++, {{"sink", stats.sink}, {"outcome", outcome}});
     }
   }
   metrics.family("unspool_symbol_objects_total", "Objects whose symbols were uploaded or stored.");
-  for (const push::ShippingStats& stats : status.shipments) {
+  for (const ShippingStats& stats : status.shipments) {
     metrics.add(stats.shipped, {{"destination", stats.destination}, {"outcome", "accepted"}})
         .add(stats.failed, {{"destination", stats.destination}, {"outcome", "failed"}});
   }
@@ -101,7 +101,7 @@ void add_costs(Metrics& metrics, const Status& status) {
 // A sink that is down leaves us healthy: a restart would only lose its queue.
 net::HttpResponse health(const Status& status) {
   std::string text = status.is_stuck ? "stuck\n" : status.is_paused ? "paused\n" : "ok\n";
-  for (const push::DeliveryStats& stats : status.deliveries) {
+  for (const DeliveryStats& stats : status.deliveries) {
     text += fmt::format("{}: {}\n", stats.sink, stats.problem.empty() ? "ok" : "failing");
   }
   return {.status = status.is_stuck ? 503 : 200, .body = text};

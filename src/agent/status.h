@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "net/http_server.h"
-#include "push/delivery/stats.h"
 #include "unspool/profile.h"
+#include "unspool/pusher.h"
 
 namespace unspool::agent {
 
@@ -23,8 +23,8 @@ struct Status {
   uint64_t budget_bytes = 0;
   uint64_t own_bytes = 0;
   uint64_t kernel_bytes = 0;
-  std::vector<push::DeliveryStats> deliveries;
-  std::vector<push::ShippingStats> shipments;
+  std::vector<DeliveryStats> deliveries;
+  std::vector<ShippingStats> shipments;
 };
 
 // /metrics, in Prometheus's text format, and /healthz.

@@ -1,10 +1,10 @@
-#include <poll.h>
+#include "unspool/profiler.h"
 
-#include <algorithm>
-#include <climits>
+#include <utility>
 
-#include "api/profiler_parts.h"
-#include "base/clock.h"
+#include "api/capture_state.h"
+#include "api/object_files.h"
+#include "naming/namer.h"
 
 namespace unspool {
 namespace {
@@ -21,75 +21,65 @@ naming::Naming naming_for(const Settings& settings) {
 
 }  // namespace
 
-Profiler::Parts::Parts(const Settings& settings)
-    : log(settings.messages),
-      namer(settings.symbols, naming_for(settings), log),
-      session(capture_options(settings), plan(settings), log) {}
+class Profiler::Profiling final : public State {
+ public:
+  explicit Profiling(const Settings& settings)
+      : log(settings.messages),
+        namer(settings.symbols, naming_for(settings), log),
+        session_(capture_options(settings), plan(settings), log) {}
 
-Profiler::Parts::Parts(stacks::Options options, triggers::EventPlan plan, const Messages& messages)
-    : log(messages),
-      namer({}, naming::Naming::later, log),
-      session(std::move(options), std::move(plan), log) {}
+  capture::Session& session() override { return session_; }
 
-triggers::EventPlan Profiler::Parts::plan(const Settings& settings) {
-  target::check_target(settings.options.target);
-  triggers::EventPlan planned =
-      triggers::plan_events(settings.events, capture_options(settings), log);
-  events = planned.events;
-  return planned;
-}
+  Log log;
+  naming::Namer namer;
+  std::vector<profile::Event> events;
+  ObjectFiles files;  // Those of the latest profile.
 
-Profiler::Profiler(const Settings& settings) : parts_(std::make_unique<Parts>(settings)) {}
-Profiler::Profiler(std::unique_ptr<Parts> parts) : parts_(std::move(parts)) {}
-Profiler::Profiler(Profiler&&) noexcept = default;
-Profiler& Profiler::operator=(Profiler&&) noexcept = default;
-Profiler::~Profiler() = default;
-
-void Profiler::start() { parts_->session.start(); }
-
-bool Profiler::wait(uint64_t timeout_ns) const {
-  const uint64_t started = monotonic_ns();
-  for (uint64_t waited = 0;; waited = monotonic_ns() - started) {
-    const uint64_t left = std::min(timeout_ns - std::min(timeout_ns, waited), 3600 * kSecond);
-    const timespec timeout{static_cast<time_t>(left / kSecond), static_cast<long>(left % kSecond)};
-    pollfd finished{finished_fd(), POLLIN, 0};
-    if (ppoll(&finished, 1, &timeout, nullptr) > 0) return true;
-    if (left == 0) return false;
+ private:
+  triggers::EventPlan plan(const Settings& settings) {
+    target::check_target(settings.options.target);
+    triggers::EventPlan planned =
+        triggers::plan_events(settings.events, capture_options(settings), log);
+    events = planned.events;
+    return planned;
   }
-}
 
-int Profiler::finished_fd() const { return parts_->session.finished_fd(); }
+  capture::Session session_;
+};
 
-void Profiler::stop() { parts_->session.stop(); }
+Profiler::Profiler(const Settings& settings) : Capture(std::make_unique<Profiling>(settings)) {}
+
+Profiler::Profiling& Profiler::profiling() const { return dynamic_cast<Profiling&>(state()); }
 
 profile::Profile Profiler::take() { return take_edited({}); }
 
 profile::Profile Profiler::take_edited(const std::function<void(profile::Profile&)>& edit) {
-  stacks::Recording recording = parts_->session.take();
-  const size_t recorded = recording.profile.samples.size();
-  if (edit) edit(recording.profile);
-  if (recording.profile.samples.size() < recorded) stacks::drop_unsampled(recording);
-  parts_->files = recording.files;
-  return parts_->namer.name(std::move(recording));
+  const auto keep_files = [this](const profile::Profile&, std::span<const elf::FilePtr> files) {
+    profiling().files.state_ = std::make_shared<const ObjectFiles::State>(
+        ObjectFiles::State{{files.begin(), files.end()}});
+  };
+  return profiling().namer.name(state().session().take(), {edit, keep_files});
 }
 
-std::span<const profile::Event> Profiler::events() const { return parts_->events; }
+std::span<const profile::Event> Profiler::events() const { return profiling().events; }
 
-uint64_t Profiler::kernel_bytes() const { return parts_->session.kernel_bytes(); }
+ObjectFiles Profiler::take_files() { return std::exchange(profiling().files, {}); }
 
-Pid Profiler::command_pid() const {
-  const process::Child* child = parts_->session.child();
-  return child != nullptr ? child->pid() : 0;
+uint64_t Profiler::take_restarts() { return state().session().take_restarts(); }
+
+void Profiler::limit_memory(MemoryLimits limits) {
+  if (limits.has_room_for_symbols)
+    profiling().namer.symbolizer().limit_memory(limits.has_room_for_symbols);
+  if (!limits.can_grow_by) limits.can_grow_by = [](uint64_t /*bytes*/) { return false; };
+  state().session().limit_memory(std::move(limits));
 }
 
-std::optional<int> Profiler::command_status(uint64_t timeout_ns) {
-  process::Child* child = parts_->session.child();
-  if (child == nullptr) return std::nullopt;
-  return child->wait(std::min(timeout_ns, INT_MAX * kMillisecond));
+MemoryUse Profiler::memory_use() {
+  MemoryUse use = state().session().memory_use();
+  use.symbol_files = profiling().namer.files_held();
+  return use;
 }
 
-void Profiler::signal_command(int signal) {
-  if (const process::Child* child = parts_->session.child()) child->send(signal);
-}
+void Profiler::make_room() { profiling().namer.make_room(); }
 
 }  // namespace unspool

@@ -26,6 +26,11 @@ Error Error::from_number(int number, std::string_view what) {
   return error;
 }
 
+Error Error::from(const std::exception& other) {
+  const auto* error = dynamic_cast<const Error*>(&other);
+  return error != nullptr ? *error : Error(ErrorKind::system, "{}", other.what());
+}
+
 Error Error::with_remedy(std::string remedy) const {
   Error error = *this;
   // Any call can run out of descriptors, and the caller's advice is seldom meant for that.

@@ -27,6 +27,9 @@ class Error : public Exception {
     return from_number(number, fmt::format(format, std::forward<Args>(args)...));
   }
 
+  // Any exception, as an Error.
+  static Error from(const std::exception& other);
+
   [[nodiscard]] Error with_remedy(std::string remedy) const;
   // Puts "CONTEXT: " before the message.
   [[nodiscard]] Error within(std::string_view context) const;

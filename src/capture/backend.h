@@ -11,7 +11,9 @@
 
 namespace unspool::capture {
 
-// Where stacks come from. Once started, it is called on the collection thread only.
+// A back end is where stacks come from: BPF, or perf's stack copies. The caller's thread makes and
+// starts it. After that it is called only under the collector's lock, by the collection thread but
+// for on_take() and kernel_bytes().
 class Backend : public stacks::RecordSource {
  public:
   virtual std::string_view name() const = 0;
@@ -21,23 +23,24 @@ class Backend : public stacks::RecordSource {
   virtual void start() = 0;
   virtual void stop() = 0;
 
-  // These have come online, or come back. Their rings have just been read.
+  // Starts sampling on CPUs that have come online, or come back. Their old rings have just been
+  // read.
   virtual void add_cpus(const std::vector<uint32_t>& cpus) = 0;
   virtual void on_process(process::ProcessChange /*change*/, const process::Process& /*process*/) {}
   virtual void on_batch_end(uint64_t /*now*/) {}
-  // After stop() and the last record.
+  // Is called after stop() and the last record.
   virtual void finish(uint64_t /*now*/) {}
 
   // A recording is about to be taken: gives the recorder the losses since the last one.
   virtual void on_take(uint64_t now) = 0;
 
-  // Takes the place of the share that Options::memory_bytes gave them.
+  // Limits the unwind tables to this, instead of to their share of Options::memory_bytes.
   virtual void limit_tables(uint64_t /*bytes*/) {}
-  // Its rings and maps.
+  // Returns the memory of its rings and maps.
   virtual uint64_t kernel_bytes() const = 0;
 };
 
-// Walks stacks in the kernel. Each throws if this machine or these rights won't allow it.
+// Walks stacks in the kernel. Both functions throw if this machine or these rights won't allow it.
 std::unique_ptr<Backend> make_bpf_backend(triggers::Workspace& workspace,
                                           std::vector<std::unique_ptr<triggers::Trigger>> triggers);
 

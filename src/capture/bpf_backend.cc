@@ -13,7 +13,7 @@
 #include "kernel/runtime_publisher.h"
 #include "kernel/tally_reader.h"
 #include "kernel/view_publisher.h"
-#include "stacks/stack_decoder.h"
+#include "stacks/record_reader.h"
 #include "target/cpus.h"
 #include "target/rights.h"
 
@@ -45,7 +45,9 @@ triggers::TriggerNeeds load_programs(kernel::BpfObject& bpf, triggers::Workspace
   return all;
 }
 
-class BpfBackend final : public Backend {
+// Loads the BPF programs, reads their rings, and keeps the kernel's tables and views up to date as
+// stacks come in. Backend says which threads call it.
+class BpfBackend final : public Backend, private stacks::RecordReader::Listener {
  public:
   BpfBackend(triggers::Workspace& workspace, Triggers triggers)
       : workspace_(workspace),
@@ -54,15 +56,15 @@ class BpfBackend final : public Backend {
         needs_(load_programs(bpf_, workspace, triggers_)),
         arena_(bpf_.map_fd("segments"), workspace.options.memory_bytes / 2),
         tables_(arena_, workspace.frame_info, workspace.options.cache_folder, workspace.log),
-        views_(bpf_.map_fd("views"), arena_, tables_, workspace.processes),
-        decoder_(workspace) {
+        views_(bpf_.map_fd("views"), arena_, tables_, workspace.processes, workspace.runtimes),
+        reader_(workspace, *this) {
     tables_.loader().request_room();
     const std::vector<uint32_t> cpus = target::online_cpus();
     ring_bytes_ = ring_bytes(workspace.options, needs_, cpus.size());
     add_rings(cpus);
     if (needs_.named_stacks) tallies_.emplace(bpf_);
     for (const auto& trigger : triggers_) by_id_.at(trigger->id()) = trigger.get();
-    workspace.runtimes.interpreters.publish_to(kernel::runtime_publisher(bpf_, workspace.log));
+    workspace.runtimes.publish_to(kernel::runtime_publisher(bpf_, workspace.log));
   }
 
   std::string_view name() const override { return "bpf"; }
@@ -110,30 +112,9 @@ class BpfBackend final : public Backend {
   }
 
   void handle(ByteSpan record) override {
-    const auto& header = as<abi::record_header>(record);
-    switch (header.kind) {
-      case abi::RECORD_STACK:
-        handle_stack(record);
-        if (views_.has_wanted() && monotonic_ns() >= views_due_) publish_views(header.time);
-        break;
-      case abi::RECORD_HAND_OFF: decoder_.add_hand_off(as<abi::hand_off_record>(record)); break;
-      case abi::RECORD_STACK_PAGE: decoder_.add_page(as<abi::stack_page_record>(record)); break;
-      case abi::RECORD_ABSENT_PAGE:
-        decoder_.add_absent_page(as<abi::absent_page_record>(record));
-        break;
-      case abi::RECORD_RUNTIME_FRAMES: decoder_.add_runtime_frames(header, record); break;
-      case abi::RECORD_RUNTIME_TEXT:
-        workspace_.processes.get(header.pid);  // This may be the first that we hear of it.
-        workspace_.runtimes.interpreters.on_text(as<abi::text_record>(record),
-                                                 record.subspan(sizeof(abi::text_record)));
-        break;
-      case abi::RECORD_UNMAPPED: handle_unmapped(as<abi::unmapped_record>(record)); break;
-      case abi::RECORD_TALLY: {
-        const auto& tally = as<abi::tally_record>(record);
-        handle_tally(tally.key, tally.tally, header.time);
-        break;
-      }
-      default: by_id_.at(header.trigger)->on_record(header, record);
+    reader_.handle(record);
+    if (views_.has_wanted() && monotonic_ns() >= views_due_) {
+      publish_views(as<abi::record_header>(record).time);
     }
   }
 
@@ -147,19 +128,21 @@ class BpfBackend final : public Backend {
 
   void on_batch_end(uint64_t now) override {
     publish_views(now);
-    if (tallies_) tallies_->poll(now, std::bind_front(&BpfBackend::handle_tally, this));
+    if (tallies_)
+      tallies_->poll(now, std::bind_front(&stacks::RecordReader::handle_tally, &reader_));
     for (const auto& trigger : triggers_) trigger->on_batch_end(now);
     if (tallies_ && workspace_.options.forgets_stacks && workspace_.stacks.is_due_to_age(now))
       age_stacks(now);
   }
 
   void finish(uint64_t now) override {
-    if (tallies_) tallies_->take_all(now, std::bind_front(&BpfBackend::handle_tally, this));
+    if (tallies_)
+      tallies_->take_all(now, std::bind_front(&stacks::RecordReader::handle_tally, &reader_));
     for (const auto& trigger : triggers_) {
       trigger->finish(now);
       delivered_ += trigger->samples_in_own_records();
     }
-    // The kernel counts what it takes by itself, so whatever went astray on the way is lost too.
+    // The kernel keeps its own count of samples taken, so any that never reached us count as lost.
     const uint64_t taken = read_counters().taken;
     report_lost(taken - std::min(taken, delivered_));
   }
@@ -185,30 +168,28 @@ class BpfBackend final : public Backend {
     kernel::install_inner_maps(bpf_.map_fd("rings"), fds_by_cpu);
   }
 
-  void handle_stack(ByteSpan bytes) {
-    const auto& record = as<abi::stack_record>(bytes);
-    const ByteSpan frames = bytes.subspan(sizeof record);
-    const stacks::Stack& stack = decoder_.decode(
-        record,
-        {reinterpret_cast<const uint64_t*>(frames.data()), frames.size() / sizeof(uint64_t)});
-    if (workspace_.options.unwind == unwind::Method::tables) {
-      for (const process::MappedFilePtr& file : stack.files) tables_.use(file, record.header.time);
-      if (record.outcome == abi::WALK_HANDED_OFF || record.outcome == abi::WALK_NO_ROOM) {
-        views_.want(record.header.pid);
-      }
+  void on_walk(const abi::stack_record& record, const stacks::Stack& stack) override {
+    if (workspace_.options.unwind != unwind::Method::tables) return;
+    for (const process::MappedFilePtr& file : stack.files) tables_.use(file, record.header.time);
+    if (record.outcome == abi::WALK_HANDED_OFF || record.outcome == abi::WALK_NO_ROOM) {
+      views_.want(record.header.pid);
     }
-    if (record.key != 0) {
-      workspace_.stacks.define(record.key, stack);
-      return;
-    }
-    delivered_ += record.count;
-    by_id_.at(record.header.trigger)
-        ->on_stack(stack, {.time = record.header.time,
-                           .tid = record.header.tid,
-                           .cpu = static_cast<int16_t>(record.header.cpu),
-                           .event = record.event,
-                           .count = record.count,
-                           .value = record.value});
+  }
+
+  void on_tally(const stacks::Stack& stack, uint64_t time) override {
+    for (const process::MappedFilePtr& file : stack.files) tables_.use(file, time);
+  }
+
+  void on_sample(abi::trigger_id trigger, const stacks::Stack& stack,
+                 const stacks::Occurrence& occurrence) override {
+    delivered_ += occurrence.count;
+    by_id_.at(trigger)->on_stack(stack, occurrence);
+  }
+
+  void on_view_dropped(Pid pid) override { views_.withdraw(pid); }
+
+  void on_trigger_record(const abi::record_header& header, ByteSpan record) override {
+    by_id_.at(header.trigger)->on_record(header, record);
   }
 
   void publish_views(uint64_t now) {
@@ -217,40 +198,19 @@ class BpfBackend final : public Backend {
     views_due_ = monotonic_ns() + kLongestViewDelay;
   }
 
-  bool handle_tally(const abi::tally_key& key, const abi::tally& tally, uint64_t time) {
-    const stacks::StackPtr stack = workspace_.stacks.find(key.stack);
-    if (!stack) return false;
-    for (const process::MappedFilePtr& file : stack->files) tables_.use(file, time);
-    delivered_ += tally.count;
-    by_id_.at(key.trigger)
-        ->on_stack(*stack, {.time = tally.since != 0 ? tally.since : time,
-                            .tid = key.tid,
-                            .event = key.event,
-                            .tag = key.tag,
-                            .count = tally.count,
-                            .value = tally.sum,
-                            .duration = tally.until - tally.since});
-    return true;
-  }
-
   void age_stacks(uint64_t now) {
     for (const auto& trigger : triggers_) trigger->use_held_stacks();
-    std::vector<uint32_t> slots;
+    std::vector<uint32_t> indices;
     for (const uint64_t key : workspace_.stacks.age(now))
-      slots.push_back(key >> (64 - abi::SENT_STACK_BITS));
-    const std::vector<uint64_t> unsent(slots.size());
-    auto count = static_cast<uint32_t>(slots.size());
-    bpf_map_update_batch(bpf_.map_fd("sent_stacks"), slots.data(), unsent.data(), &count, nullptr);
+      indices.push_back(key >> (64 - abi::SENT_STACK_BITS));
+    const std::vector<uint64_t> unsent(indices.size());
+    auto count = static_cast<uint32_t>(indices.size());
+    bpf_map_update_batch(bpf_.map_fd("sent_stacks"), indices.data(), unsent.data(), &count,
+                         nullptr);
   }
 
-  void handle_unmapped(const abi::unmapped_record& record) {
-    views_.withdraw(record.header.pid);
-    workspace_.processes.on_unmap(record.header.pid, RuntimeAddress(record.start),
-                                  RuntimeAddress(record.end));
-  }
-
-  // The loader and libc, which it is likely to share with us, are worth the few milliseconds. The
-  // executable may be huge, so it only gets a head start.
+  // The command is likely to use the same loader and libc as we do, and their tables are worth
+  // waiting a few milliseconds for. Its executable may be huge, so that only gets a head start.
   void preload_command(const process::Child& child) {
     for (const process::MapsEntry& entry : process::read_maps(child.pid()).entries) {
       const bool is_basic =
@@ -264,7 +224,7 @@ class BpfBackend final : public Backend {
   void preload(const std::string& path) {
     try {
       const process::MappedFilePtr file = workspace_.processes.files().open(path);
-      workspace_.runtimes.interpreters.expect(*file);
+      workspace_.runtimes.expect(*file);
       tables_.use(file, monotonic_ns());
     } catch (const Error& error) {
       workspace_.log.verbose("{}", error.what());
@@ -306,7 +266,7 @@ class BpfBackend final : public Backend {
   kernel::Arena arena_;
   kernel::TableStore tables_;
   kernel::ViewPublisher views_;
-  stacks::StackDecoder decoder_;
+  stacks::RecordReader reader_;
   std::optional<kernel::TallyReader> tallies_;
   std::map<uint32_t, kernel::BpfRing> rings_;  // By CPU.
   uint64_t ring_bytes_ = 0;

@@ -15,7 +15,7 @@ namespace {
 
 constexpr uint64_t kMostCopied = kMiB;
 
-// Probing loads a small program.
+// Asking libbpf this has it load a small program.
 bool has_typed_pointers(const stacks::Options& options) {
   return options.btf_path.empty() &&
          libbpf_probe_bpf_helper(BPF_PROG_TYPE_PERF_EVENT, BPF_FUNC_get_current_task_btf,
@@ -38,6 +38,9 @@ abi::settings settings_for(const triggers::Workspace& workspace, uint64_t ring_s
   settings.frame_pointers = workspace.options.unwind == unwind::Method::frame_pointers;
   settings.include_idle = target.include_idle;
   settings.filter_threads = !workspace.target.threads().empty();
+  for (const runtimes::ListedRuntime& runtime : workspace.runtimes.runtimes()) {
+    settings.runtimes |= uint64_t{1} << runtime.kind;
+  }
   settings.filter_cpus = !target.cpus.empty();
   for (const uint32_t cpu : target.cpus) settings.cpus[cpu / 64] |= uint64_t{1} << (cpu % 64);
   target.comm.substr(0, target.comm.find_first_of("*?[\\"))
@@ -61,7 +64,8 @@ void mark_processes(const kernel::BpfObject& bpf, const target::ResolvedTarget& 
     mark(abi::PID_LIMIT + pid);
     mark(abi::PID_LIMIT + tid);
   }
-  // The kernel marks the children of those already marked; a second pass finds any born between.
+  // The kernel marks the children of those already marked; a second pass finds any born during the
+  // first.
   for (int pass = 0; pass < 2; ++pass) std::ranges::for_each(target.processes(), mark);
 }
 

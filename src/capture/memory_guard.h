@@ -1,7 +1,7 @@
 #pragma once
 
-#include "capture/memory_limits.h"
 #include "triggers/workspace.h"
+#include "unspool/memory.h"
 
 namespace unspool::capture {
 

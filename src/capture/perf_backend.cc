@@ -62,6 +62,7 @@ struct EventTotals {
   uint64_t lost = 0;
 };
 
+// One counter's open events, on every CPU.
 struct OpenCounter {
   perf::Counter counter;
   perf::PerfWeights weights;
@@ -104,6 +105,8 @@ void close_gap(Pid tid, stacks::StackCopy::Gap gap) {
   process::read_memory(tid, RuntimeAddress(gap.address), unused);
 }
 
+// Has perf sample counters and copy the top of the stack, and walks each copy in user space. It
+// needs no BPF. Backend says which threads call it.
 class PerfBackend final : public Backend {
  public:
   PerfBackend(triggers::Workspace& workspace, const std::vector<perf::Counter>& counters)

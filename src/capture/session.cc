@@ -1,7 +1,6 @@
 #include "capture/session.h"
 
 #include <fmt/format.h>
-#include <pthread.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
 #include <sys/resource.h>
@@ -13,10 +12,10 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "base/worker.h"
 #include "capture/backend.h"
 #include "capture/memory_guard.h"
 #include "perf/side_band.h"
-#include "runtimes/jit/managed.h"
 #include "target/cpus.h"
 #include "target/target_watch.h"
 #include "triggers/counter_trigger.h"
@@ -61,13 +60,14 @@ std::unique_ptr<Backend> choose_backend(triggers::Workspace& workspace, triggers
 
 }  // namespace
 
-// Runs the one collection loop.
+// Runs the one collection loop, on the collection thread. The caller's thread reaches the public
+// members under `mutex`, or while that thread is not running.
 class Session::Collector {
  public:
   Collector(stacks::Options options, triggers::EventPlan plan, Log& log)
       : sleep_ms(longest_sleep_ms(plan)),
         workspace(
-            std::move(options), plan.events,
+            process::live_system(), std::move(options), plan.events,
             [this](auto change, const auto& process) { backend->on_process(change, process); },
             log),
         backend(choose_backend(workspace, std::move(plan))) {}
@@ -75,30 +75,37 @@ class Session::Collector {
   void start() {
     const target::ResolvedTarget& target = workspace.target;
     process::ProcessTable& processes = workspace.processes;
-    side_band_.emplace(target, backend->reach(), processes, workspace.log);
+    side_band_.emplace(target, backend->reach(), workspace);
     for (const auto& fds : {side_band_->fds(), backend->fds(), target.exit_fds(), {wake_.get()}}) {
       for (const int fd : fds) watch(fd);
     }
     if (const process::Child* child = target.child()) processes.expect(child->pid());
-    // So that their first samples have interpreted frames.
+    // The named processes are read now, so that their first samples have interpreted frames.
     for (const Pid pid : target.options().pids) processes.get(pid);
     workspace.recorder.start(target.title(), std::string(backend->name()));
     backend->start();
     if (!target.options().pids.empty()) {
       for (const Pid pid : target.processes()) processes.get(pid);
     }
-    thread_ = std::jthread([this](const std::stop_token& stop) { run(stop); });
+    thread_.start(
+        "unspool-collect", [this](const std::stop_token& stop) { run(stop); },
+        [this] { eventfd_write(finished.get(), 1); });
   }
 
   void stop() {
-    if (!thread_.joinable()) return;
+    if (!thread_.is_started()) return;
     thread_.request_stop();
     eventfd_write(wake_.get(), 1);
     thread_.join();
   }
 
+  // Throws what ended the collection thread, but only the first time.
+  void report_failure() {
+    if (thread_.has_failed() && !std::exchange(has_reported_, true)) thread_.check();
+  }
+
   void retire() {
-    if (thread_.joinable() || stopped_at == 0 || !backend) return;
+    if (thread_.is_started() || stopped_at == 0 || !backend) return;
     last_kernel_bytes = kernel_bytes();
     side_band_.reset();
     workspace.frame_info.clear();
@@ -114,7 +121,8 @@ class Session::Collector {
   bool has_command_exited() const { return has_exited_ && workspace.options.target.is_command(); }
 
   int sleep_ms;
-  target::CpuWatch cpu_watch;  // Made before anything is opened, so that no arrival falls between.
+  target::CpuWatch
+      cpu_watch;  // It is made before anything is opened, so that it misses no CPU's arrival.
   triggers::Workspace workspace;
   std::unique_ptr<Backend> backend;
   std::optional<MemoryGuard> memory_guard;
@@ -123,11 +131,10 @@ class Session::Collector {
   uint64_t stopped_at = 0;
   uint64_t last_kernel_bytes = 0;
   uint64_t restarts = 0;
-  std::exception_ptr failure;
   UniqueFd finished{eventfd(0, EFD_CLOEXEC)};
 
  private:
-  // Edge-triggered, since the descriptors of what has exited stay readable for good.
+  // The watch is edge-triggered, since the descriptor of a process that has exited stays readable.
   void watch(int fd) {
     epoll_event event{.events = EPOLLIN | EPOLLET};
     if (epoll_ctl(epoll_.get(), EPOLL_CTL_ADD, fd, &event) != 0 && errno != EEXIST) {
@@ -136,32 +143,26 @@ class Session::Collector {
   }
 
   void run(const std::stop_token& stop) {
-    pthread_setname_np(pthread_self(), "unspool-collect");
-    // Until this thread answers a process's first sample, its others are copied and fill the ring.
-    // Without the right to do this it merely answers later.
+    // Until this thread has answered a process's first sample with a view, the process's stacks are
+    // copied and fill the ring. Without the right to raise its priority, it merely answers later.
     setpriority(PRIO_PROCESS, static_cast<id_t>(gettid()), kCollectorNiceness);
-    try {
-      while (!stop.stop_requested()) {
-        wait();
-        const std::scoped_lock lock(mutex);
-        const uint64_t watermark = monotonic_ns() - workspace.options.reorder_ns;
-        collect(watermark);
-        follow_cpus(watermark);
-        if (!has_exited_ && target_watch_.has_exited(watermark)) {
-          has_exited_ = true;
-          eventfd_write(finished.get(), 1);
-        }
-      }
+    while (!stop.stop_requested()) {
+      wait();
       const std::scoped_lock lock(mutex);
-      stopped_at = monotonic_ns();
-      backend->stop();
-      collect(monotonic_ns());
-      workspace.recorder.lose_new_samples(false);
-      backend->finish(stopped_at);
-    } catch (const std::exception&) {
-      failure = std::current_exception();
-      eventfd_write(finished.get(), 1);
+      const uint64_t watermark = monotonic_ns() - workspace.options.reorder_ns;
+      collect(watermark);
+      follow_cpus(watermark);
+      if (!has_exited_ && target_watch_.has_exited(watermark)) {
+        has_exited_ = true;
+        eventfd_write(finished.get(), 1);
+      }
     }
+    const std::scoped_lock lock(mutex);
+    stopped_at = monotonic_ns();
+    backend->stop();
+    collect(monotonic_ns());
+    workspace.recorder.lose_new_samples(false);
+    backend->finish(stopped_at);
   }
 
   void wait() {
@@ -173,7 +174,8 @@ class Session::Collector {
     epoll_wait(epoll_.get(), events.data(), events.size(), timeout);
   }
 
-  // Everything before `watermark` is in the rings by now, as it was read before they are.
+  // The caller read the clock for `watermark` before this reads the rings, so they hold every
+  // record from before that time.
   void collect(uint64_t watermark) {
     if (memory_guard) memory_guard->check(watermark);
     backend->read(timeline_);
@@ -213,15 +215,19 @@ class Session::Collector {
   UniqueFd wake_{eventfd(0, EFD_CLOEXEC)};
   target::TargetWatch target_watch_{workspace.target, workspace.processes};
   bool has_exited_ = false;
+  bool has_reported_ = false;
   uint64_t next_sweep_ = 0;
   uint64_t next_cpu_check_ = 0;
-  std::jthread thread_;
+  Worker thread_;
   std::jthread retirement_;
 };
 
 Session::Session(stacks::Options options, triggers::EventPlan plan, Log& log) {
   if (options.target.is_command() && options.jit_setup) {
-    runtimes::prepare_managed_runtime(options.target.launch, log);
+    for (const runtimes::ListedRuntime& runtime : runtimes::choose_runtimes(options.runtimes)) {
+      if (runtime.recogniser.prepare != nullptr)
+        runtime.recogniser.prepare(options.target.launch, log);
+    }
   }
   collector_ = std::make_unique<Collector>(std::move(options), std::move(plan), log);
 }
@@ -250,7 +256,7 @@ int Session::finished_fd() const { return collector_->finished.get(); }
 
 void Session::stop() {
   collector_->stop();
-  if (collector_->failure) std::rethrow_exception(std::exchange(collector_->failure, nullptr));
+  collector_->report_failure();
 }
 
 stacks::Recording Session::take() {

@@ -4,10 +4,10 @@
 #include <string_view>
 
 #include "base/log.h"
-#include "capture/memory_limits.h"
 #include "stacks/options.h"
 #include "stacks/recorder.h"
 #include "triggers/event_plan.h"
+#include "unspool/memory.h"
 
 namespace unspool::capture {
 

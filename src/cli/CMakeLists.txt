@@ -1,5 +1,6 @@
 find_package(CLI11 REQUIRED)
-unspool_layer(cli USES agent api ui
+# Commands profile, trace and push through include/unspool, as any other program would.
+unspool_layer(cli USES agent api ui AVOIDS api capture kernel push stacks trace triggers
                   LINKS CLI11::CLI11 EXCLUDE main.cc)
 
 add_executable(unspool main.cc)

@@ -1,5 +1,6 @@
 #include "agent/labels/process_labeler.h"
 #include "base/error.h"
+#include "base/units.h"
 #include "cli/agent_loop.h"
 #include "cli/config_file.h"
 #include "cli/sink_flags.h"
@@ -53,19 +54,22 @@ class Agent final : public Command {
     }
     sinks_.default_to_otel_variables(log);
     pipeline_.labels.fixed = sinks_.labels(log);
-    pipeline_.publisher = publisher_options(budget, log);
+    pipeline_.push = push_settings(budget, log);
 
     RunControl control;
     agent::Pipeline pipeline(pipeline_, budget, log);
     AgentLoop loop(std::move(settings), schedule_, control, pipeline, log);
     std::optional<net::HttpServer> server;
     if (listen_) {
-      server.emplace(*listen_).start([&loop](const net::IncomingRequest& request) {
+      const auto answer = [&loop](const net::IncomingRequest& request) {
         return agent::status_page(request.path, loop.status());
-      });
+      };
+      server.emplace(*listen_).start(answer, [&] { control.request_end(); });
       log.notice("Metrics are at http://{}/metrics", server->address().text());
     }
-    return loop.run();
+    const int status = loop.run();
+    if (server) server->check();
+    return status;
   }
 
  private:
@@ -136,8 +140,8 @@ class Agent final : public Command {
     return settings;
   }
 
-  push::PublisherOptions publisher_options(const agent::MemoryBudget& budget, Log& log) const {
-    push::PublisherOptions options = sinks_.options(symbol_options_);
+  PushSettings push_settings(const agent::MemoryBudget& budget, Log& log) const {
+    PushSettings options = sinks_.options(symbol_options_, log);
     options.queue_bytes = budget.for_queues();
     if (options.remote_sinks() == 0 && options.folder.empty()) {
       options.folder = kDefaultFolder;

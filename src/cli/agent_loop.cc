@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/units.h"
 #include "process/procfs.h"
 #include "target/cpus.h"
 
@@ -87,7 +88,7 @@ void AgentLoop::follow_kill_switch() {
       !schedule_.kill_switch.empty() && access(schedule_.kill_switch.c_str(), F_OK) == 0;
   if (profiler_ && must_pause) {
     stop_profiler();
-    control_.forget_profiler();
+    control_.forget_capture();
     profiler_.reset();
   }
   if (must_pause && !is_paused_) {

@@ -9,7 +9,7 @@
 #include "formats/read.h"
 #include "naming/namer.h"
 #include "profile/merger.h"
-#include "push/sinks/profile_folder.h"
+#include "store/profile_names.h"
 
 namespace unspool::cli {
 
@@ -44,7 +44,7 @@ std::vector<InputFiles::File> InputFiles::find(std::span<const std::string> path
       files.push_back(file);
       continue;
     }
-    const auto found = push::profiles_between(file.path, file.period.since, file.period.until);
+    const auto found = store::profiles_between(file.path, file.period.since, file.period.until);
     if (found.empty()) {
       throw Error(ErrorKind::not_found, "{} has no .pb.gz files{} that can be read", file.path,
                   file.period.is_all_time() ? "" : " of that time");

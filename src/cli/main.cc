@@ -16,11 +16,9 @@ int main(int argc, char** argv) {
     if (!invocation.can_capture) cli::raise_descriptor_limit();
     Log log(invocation.detail, cli::terminal_sink());
     return invocation.command->run(log);
-  } catch (const Error& error) {
+  } catch (const std::exception& thrown) {
+    const Error error = Error::from(thrown);
     cli::print_error(error);
     return error.kind() == ErrorKind::usage ? 2 : error_status;
-  } catch (const std::exception& error) {
-    cli::print_error(Error(ErrorKind::system, "{}", error.what()));
-    return error_status;
   }
 }

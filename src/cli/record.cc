@@ -5,7 +5,6 @@
 
 #include "agent/labels/labeling.h"
 #include "agent/labels/process_labeler.h"
-#include "api/profiler_parts.h"
 #include "base/output_file.h"
 #include "cli/capture_summary.h"
 #include "cli/empty_events.h"
@@ -16,6 +15,7 @@
 #include "cli/target_flags.h"
 #include "cli/terminal_log.h"
 #include "formats/summary.h"
+#include "unspool/pusher.h"
 
 namespace unspool::cli {
 namespace {
@@ -57,11 +57,11 @@ class Record final : public Command {
     settings.options.target.launch.output_to_stderr =
         outputs_.writes_standard_output() || (stats && is_standard_output(stats_path_));
     settings.names_frames = !no_symbols_;
-    std::optional<push::Publisher> publisher;
+    std::optional<Pusher> pusher;
     if (sinks_.is_used()) {
       settings.names_local_frames = true;
       settings.options.observers.labels = agent::process_labeler({});
-      publisher.emplace(sinks_.options(symbol_options_), log);
+      pusher.emplace(sinks_.options(symbol_options_, log));
     }
     Profiler profiler(settings);
     const profile::EventId shown = outputs_.shown(profiler.events());
@@ -72,9 +72,9 @@ class Record final : public Command {
     control.stop();
 
     profile::Profile profile = profiler.take();
-    if (publisher) {
+    if (pusher) {
       agent::Labeling({.fixed = sinks_.labels(log)}, log).complete(profile);
-      publisher->publish(profile, profiler.parts().files);
+      pusher->push(profile, profiler.take_files());
     }
     const std::string summary =
         formats::hottest_functions(profile, shown, summary_width()) +
@@ -86,7 +86,7 @@ class Record final : public Command {
       stats->write(stats_json(profile, profiler.kernel_bytes()));
       stats->commit();
     }
-    const bool is_pushed = !publisher || publisher->flush();
+    const bool is_pushed = !pusher || pusher->flush();
     control.check();
     const int status = control.exit_status(log);
     return status == 0 && !is_pushed ? 1 : status;

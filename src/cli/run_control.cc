@@ -8,9 +8,9 @@
 #include <algorithm>
 #include <array>
 
-#include "api/profiler_parts.h"
 #include "base/clock.h"
 #include "base/text.h"
+#include "process/procfs.h"
 
 namespace unspool::cli {
 namespace {
@@ -48,10 +48,10 @@ RunControl::RunControl() : request_fd_(eventfd(0, EFD_CLOEXEC)) {
   if (!signal_fd_ || !request_fd_) throw Error::from_errno("can't watch for signals");
 }
 
-void RunControl::start(Profiler& profiler, uint64_t duration_ns) {
-  profiler_ = &profiler;
+void RunControl::start(Capture& capture, uint64_t duration_ns) {
+  capture_ = &capture;
   has_stopped_ = false;
-  profiler.start();
+  capture.start();
   if (duration_ns != 0) deadline_ = monotonic_ns() + duration_ns;
 }
 
@@ -60,7 +60,7 @@ bool RunControl::wait(uint64_t timeout_ns) {
   const uint64_t until = std::min(deadline_, started + std::min(timeout_ns, UINT64_MAX - started));
   for (uint64_t now = started; !has_ended_;) {
     std::array<pollfd, 3> fds{{{signal_fd_.get(), POLLIN, 0},
-                               {profiler_ != nullptr ? profiler_->finished_fd() : -1, POLLIN, 0},
+                               {capture_ != nullptr ? capture_->finished_fd() : -1, POLLIN, 0},
                                {request_fd_.get(), POLLIN, 0}}};
     const uint64_t left = std::min(until - std::min(until, now), 60 * kSecond);
     const timespec timeout{static_cast<time_t>(left / kSecond), static_cast<long>(left % kSecond)};
@@ -86,15 +86,15 @@ void RunControl::request_end() { eventfd_write(request_fd_.get(), 1); }
 void RunControl::stop() {
   if (std::exchange(has_stopped_, true)) return;
   try {
-    profiler_->stop();
-  } catch (const Error& error) {
-    failure_ = error;
+    capture_->stop();
+  } catch (const std::exception& error) {
+    failure_ = Error::from(error);
   }
-  ended_with_command_ = deadline_ == UINT64_MAX && signal_ == 0 && profiler_->command_status();
+  ended_with_command_ = deadline_ == UINT64_MAX && signal_ == 0 && capture_->command_status();
   // The terminal has signalled the command itself.
-  if (profiler_->command_pid() != 0 && !profiler_->command_status() && !from_terminal_) {
+  if (capture_->command_pid() != 0 && !capture_->command_status() && !from_terminal_) {
     we_ended_command_ = signal_ == 0;
-    profiler_->signal_command(signal_ != 0 ? signal_ : SIGTERM);
+    capture_->signal_command(signal_ != 0 ? signal_ : SIGTERM);
   }
 }
 
@@ -103,12 +103,11 @@ void RunControl::check() const {
 }
 
 int RunControl::exit_status(Log& log) {
-  const Pid command = profiler_ != nullptr ? profiler_->command_pid() : 0;
+  const Pid command = capture_ != nullptr ? capture_->command_pid() : 0;
   if (command == 0) return 0;
-  const std::optional<int> status = profiler_->command_status(kTimeToExit);
+  const std::optional<int> status = capture_->command_status(kTimeToExit);
   if (!status) log.notice("the command is still running, as process {}", command);
-  if (status)
-    tell_of_survivors(profiler_->parts().session.running_processes(), ended_with_command_, log);
+  if (status) tell_of_survivors(capture_->running_processes(), ended_with_command_, log);
   return we_ended_command_ ? 0 : status.value_or(0);
 }
 

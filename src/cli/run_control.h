@@ -7,7 +7,7 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "base/unique_fd.h"
-#include "unspool/profiler.h"
+#include "unspool/capture.h"
 
 namespace unspool::cli {
 
@@ -17,11 +17,11 @@ class RunControl {
  public:
   RunControl();
 
-  // Starts the profiler, and the clock if `duration_ns` is not zero.
-  void start(Profiler& profiler, uint64_t duration_ns);
+  // Starts the capture, and the clock if `duration_ns` is not zero.
+  void start(Capture& capture, uint64_t duration_ns);
 
-  // Before the profiler is destroyed, if wait() may still be called.
-  void forget_profiler() { profiler_ = nullptr; }
+  // Before the capture is destroyed, if wait() may still be called.
+  void forget_capture() { capture_ = nullptr; }
 
   // Returns true once the capture should end, or false after `timeout_ns`.
   bool wait(uint64_t timeout_ns = UINT64_MAX);
@@ -33,7 +33,7 @@ class RunControl {
   // Ends either wait, from any thread.
   void request_end();
 
-  // Stops the profiler. A command that is still running is passed the signal that ended the
+  // Stops the capture. A command that is still running is passed the signal that ended the
   // capture, or else SIGTERM. A second call does nothing.
   void stop();
 
@@ -45,7 +45,7 @@ class RunControl {
   int exit_status(Log& log);
 
  private:
-  Profiler* profiler_ = nullptr;
+  Capture* capture_ = nullptr;
   sigset_t signals_{};
   UniqueFd signal_fd_;
   UniqueFd request_fd_;

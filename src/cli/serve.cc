@@ -22,13 +22,16 @@ class Serve final : public Command {
     ViewSource source(flags_, log);
     net::HttpServer server(address_);
     const ui::Site site(source.profile(), source.shown(), server.address());
-    server.start([site](const net::IncomingRequest& request) { return site.answer(request); });
+    server.start([site](const net::IncomingRequest& request) { return site.answer(request); },
+                 [&] { source.request_end(); });
     if (!server.is_loopback()) {
       log.warn("{} is open to the network, and nothing is encrypted; ssh -L is safer",
                server.address().text());
     }
     log.notice("Serving {} until Ctrl-C", site.url());
-    return source.run([&] { log.notice("The capture has ended; still serving"); });
+    const int status = source.run([&] { log.notice("The capture has ended; still serving"); });
+    server.check();
+    return status;
   }
 
  private:

@@ -7,13 +7,15 @@
 
 #include "agent/labels/labeling.h"
 #include "agent/otel_variables.h"
+#include "base/clock.h"
 #include "base/environment.h"
 #include "base/error.h"
+#include "base/units.h"
+#include "base/user.h"
 
 namespace unspool::cli {
 namespace {
 
-using net::Access;
 using Text = const std::string&;
 
 constexpr std::array<std::string_view, 4> kRemoteSinks{"otlp", "pyroscope", "parca", "codeguru"};
@@ -28,7 +30,7 @@ Syntax::Take store_size(uint64_t& size) {
 
 uint64_t parse_timeout(Text text) {
   const uint64_t timeout = parse_duration(text);
-  if (timeout >= kMillisecond && timeout <= net::Transport::kLongestTimeout) return timeout;
+  if (timeout >= kMillisecond && timeout <= Transport::kLongestTimeout) return timeout;
   throw Error(ErrorKind::usage, "{} is not from 1ms to 1h", text);
 }
 
@@ -146,7 +148,7 @@ Access SinkFlags::access_to(Text sink, Access access) const {
   return access;
 }
 
-push::PublisherOptions SinkFlags::options(const symbols::Options& symbols) const {
+PushSettings SinkFlags::options(const symbols::Options& symbols, Log& log) const {
   const auto require = [this](std::string_view sink, std::string_view flag) {
     if (uses(sink)) return;
     throw Error(ErrorKind::usage, "{} does nothing without --{}", flag,
@@ -157,7 +159,7 @@ push::PublisherOptions SinkFlags::options(const symbols::Options& symbols) const
   if (sends_ids_) require("otlp", "--otlp-ids");
   if (!options_.spool.empty()) require("", "--spool");
 
-  push::PublisherOptions options = options_;
+  PushSettings options = options_;
   if (Text url = options_.otlp.url; !url.empty()) {
     const auto [receiver, dialect] = url == kFromVariables
                                          ? agent::otlp_exporter(own_environment())
@@ -171,6 +173,10 @@ push::PublisherOptions SinkFlags::options(const symbols::Options& symbols) const
   options.codeguru.transport = access_to("codeguru").transport;
   options.debug_folders = symbols.debug_dirs;
   options.owner = invoking_user();
+  options.messages = log.messages();
+  // One recording is already in memory, so none of it need be dropped. The agent sets its own
+  // limit.
+  options.queue_bytes = UINT64_MAX;
   return options;
 }
 

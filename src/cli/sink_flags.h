@@ -3,9 +3,11 @@
 #include <string>
 #include <vector>
 
+#include "base/log.h"
 #include "cli/command.h"
-#include "push/publisher.h"
 #include "symbols/symbolizer.h"
+#include "unspool/profile.h"
+#include "unspool/push_settings.h"
 
 namespace unspool::cli {
 
@@ -24,24 +26,24 @@ class SinkFlags {
   profile::Labels labels(Log& log) const;
 
   // Throws if a flag is for a sink that is not in use.
-  push::PublisherOptions options(const symbols::Options& symbols) const;
+  PushSettings options(const symbols::Options& symbols, Log& log) const;
 
  private:
   // A flag of the form `--name [SINK=]VALUE`.
   struct Setting {
     std::string flag;
     std::string sink;  // Empty for every one.
-    std::function<void(net::Access&)> apply;
+    std::function<void(Access&)> apply;
   };
-  using Apply = void (*)(net::Access&, const std::string&);
+  using Apply = void (*)(Access&, const std::string&);
 
   void declare_access(Syntax& syntax);
   void declare_setting(Syntax& syntax, const std::string& flag, const std::string& value_name,
                        std::string help, Apply apply);
-  net::Access access_to(const std::string& sink, net::Access access = {}) const;
+  Access access_to(const std::string& sink, Access access = {}) const;
   bool uses(std::string_view sink) const;
 
-  push::PublisherOptions options_;
+  PushSettings options_;
   std::vector<Setting> settings_;
   profile::Labels labels_;
   bool sends_ids_ = false;

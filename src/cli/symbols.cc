@@ -49,9 +49,11 @@ class Symbols final : public Command {
     RunControl control;
     store::SymbolSite site(store::SymbolStore(folder_, invoking_user()), log);
     net::HttpServer server(address_);
-    server.start([&site](const net::IncomingRequest& request) { return site.answer(request); });
+    server.start([&site](const net::IncomingRequest& request) { return site.answer(request); },
+                 [&] { control.request_end(); });
     log.notice("Serving symbols at http://{}; Ctrl-C ends it", server.address().text());
     control.wait();
+    server.check();
     return 0;
   }
 

@@ -4,9 +4,11 @@
 
 #include "base/error.h"
 #include "base/file.h"
+#include "base/units.h"
 #include "cli/descriptors.h"
+#include "process/child.h"
 #include "target/cpus.h"
-#include "triggers/event_plan.h"
+#include "target/resolved_target.h"
 #include "unwind/table_cache.h"
 
 namespace unspool::cli {
@@ -61,11 +63,16 @@ void TargetFlags::declare(Syntax& syntax) {
                   options_.backend =
                       choose(text, "bpf", "perf") ? BackendChoice::perf : BackendChoice::bpf;
                 });
+  syntax.option("--runtimes", "NAME,...",
+                "Read only these runtimes' frames, or 'none' (default all)", [this](Text text) {
+                  options_.runtimes.emplace();
+                  if (text != "none")
+                    options_.runtimes = std::vector<std::string>(absl::StrSplit(text, ','));
+                });
   syntax.option("--unwind", "dwarf|fp", "Walk by unwind tables (default), or by frame pointers",
                 [this](Text text) {
-                  using unwind::Method;
-                  options_.unwind =
-                      choose(text, "dwarf", "fp") ? Method::frame_pointers : Method::tables;
+                  options_.unwind = choose(text, "dwarf", "fp") ? UnwindMethod::frame_pointers
+                                                                : UnwindMethod::tables;
                 });
   syntax.flag("--show-dispatch", "Keep an interpreter's own frames among Python and JavaScript",
               options_.show_dispatch);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/command.h"
-#include "stacks/options.h"
+#include "unspool/options.h"
 #include "unspool/profiler.h"
 
 namespace unspool::cli {

@@ -1,9 +1,9 @@
 #include "ui/top/top.h"
 
 #include <mutex>
-#include <thread>
 
 #include "base/error.h"
+#include "base/worker.h"
 #include "cli/selection_flags.h"
 #include "cli/view_source.h"
 #include "ui/command_output.h"
@@ -73,24 +73,32 @@ class Top final : public Command {
     ui::OutputLog output;
     HeldMessages messages(real_log, output);
     Log log(detail_of(real_log), std::bind_front(&HeldMessages::write, &messages));
+    // The thread of `command_output` may ask `source` to end, so it has to be joined first.
+    std::optional<ViewSource> source;
     ui::CommandOutput command_output;
-    ViewSource source(flags_, log, command_output.fd());
-    command_output.start(output);
+    source.emplace(flags_, log, command_output.fd());
+    command_output.start(output, [&] { source->request_end(); });
 
     messages.set_holding(true);
-    const std::jthread screen([&](const std::stop_token& stop) {
-      try {
-        terminal.enter();
-        ui::Top(terminal, source.profile(), output, {.event = source.shown(), .mode = mode_})
-            .run(stop);
-      } catch (const std::exception& error) {
-        log.warn("{}", error.what());
-      }
+    const auto give_up_screen = [&] {
       terminal.leave();
       messages.set_holding(false);
-      source.request_end();
-    });
-    return source.run();
+      source->request_end();
+    };
+    const auto draw = [&](const std::stop_token& stop) {
+      terminal.enter();
+      ui::Top(terminal, source->profile(), output, {.event = source->shown(), .mode = mode_})
+          .run(stop);
+      give_up_screen();
+    };
+    Worker screen;
+    screen.start("unspool-screen", draw, give_up_screen);
+    const int status = source->run();
+    screen.request_stop();
+    screen.join();
+    screen.check();
+    command_output.check();
+    return status;
   }
 
  private:

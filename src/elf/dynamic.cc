@@ -51,7 +51,6 @@ std::vector<std::string> DynamicSection::needed() const {
   return names;
 }
 
-std::string DynamicSection::soname() const { return text(DT_SONAME); }
 std::string DynamicSection::runpath() const { return text(DT_RUNPATH); }
 std::string DynamicSection::rpath() const { return text(DT_RPATH); }
 

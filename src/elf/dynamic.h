@@ -20,7 +20,6 @@ class DynamicSection {
   std::optional<uint64_t> find(int64_t tag) const;
 
   std::vector<std::string> needed() const;
-  std::string soname() const;
   // Folders separated by colons, with $ORIGIN unexpanded.
   std::string runpath() const;
   std::string rpath() const;

@@ -1,9 +1,9 @@
 #include "formats/html.h"
 
 #include <absl/strings/escaping.h>
-
 #include <protozero/buffer_string.hpp>
 #include <protozero/varint.hpp>
+
 #include <ranges>
 
 #include "base/clock.h"

@@ -95,6 +95,8 @@ std::vector<std::string> Notes::to_comments() const {
   }
   for (const auto& [key, home] : homes)
     comments.push_back(fmt::format("home {} {} {}", key.size(), key, home));
+  for (const auto& [written, key] : context_keys)
+    comments.push_back(fmt::format("context {} {}", written.size() - key.size(), written));
   for (std::string& comment : comments) comment.insert(0, kPrefix);
   return comments;
 }
@@ -118,6 +120,10 @@ void Notes::read_comment(std::string_view comment) {
     const uint64_t size = to_number(take_word(comment));
     if (size < comment.size())
       homes[std::string(comment.substr(0, size))] = comment.substr(size + 1);
+  } else if (topic == "context") {
+    const uint64_t prefix_size = to_number(take_word(comment));
+    if (prefix_size <= comment.size())
+      context_keys[std::string(comment)] = comment.substr(prefix_size);
   } else if (topic == "quality") {
     add_quality(quality, comment);
   } else if (topic == "truncated") {

@@ -20,6 +20,9 @@ struct Notes {
   uint64_t capture_id = 0;
   // Function::home_file, where there is one, by key_of(). Other tools renumber functions.
   std::map<std::string, std::string> homes;
+  // The labels that belong to contexts rather than to threads. Each key as it is in the file leads
+  // to the key in the context; they differ where a thread has a label of the same key.
+  std::map<std::string, std::string, std::less<>> context_keys;
   // By mapping id and path, since other tools renumber mappings. Only where the path misleads.
   std::map<std::pair<uint64_t, std::string>, profile::FrameKind> kinds;
 

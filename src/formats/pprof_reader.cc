@@ -1,10 +1,12 @@
 #include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
 
 #include <algorithm>
 #include <map>
 
 #include "formats/pprof_columns.h"
 #include "formats/pprof_fields.h"
+#include "formats/pprof_label_reader.h"
 #include "formats/pprof_notes.h"
 #include "formats/pprof_schema.h"
 #include "formats/read.h"
@@ -220,17 +222,18 @@ class PprofReader {
         default: reader.skip();
       }
     }
-    define(locations_, id, builder_.intern(location));
+    const LocationId interned = builder_.intern(location);
+    define(locations_, id, interned);
+    if (marker_name(builder_.profile(), interned).starts_with(kCausePrefix))
+      cause_markers_.insert(interned);
   }
 
-  // Samples of one thread differ only in their time and CPU, so the other labels are its key.
   void read_label(std::string_view message, Sample& sample) {
     const Numbers<LabelField> fields(message);
-    const std::string_view key = view(fields[LabelField::key]);
     const uint64_t number = fields[LabelField::num];
-    if (fields[LabelField::str] != 0 || key == kPidLabel || key == kTidLabel) {
-      labels_.push_back({fields[LabelField::key], fields[LabelField::str], number});
-    } else if (key == kCpuLabel && number <= INT16_MAX) {
+    if (labels_.add(fields[LabelField::key], fields[LabelField::str], number)) return;
+    const std::string_view key = view(fields[LabelField::key]);
+    if (key == kCpuLabel && number <= INT16_MAX) {
       sample.cpu = static_cast<int16_t>(number);
     } else if (key == kTimeLabel && !notes_.events.empty()) {
       sample.time_ns = checked_time(number, Sample::kNoTime);
@@ -239,23 +242,20 @@ class PprofReader {
     }
   }
 
-  ThreadId thread_of_labels() {
-    const auto [entry, added] = threads_.try_emplace(labels_);
-    if (!added) return entry->second;
-    Thread thread;
-    for (const auto& [key_index, text_index, number] : labels_) {
-      const std::string_view key = view(key_index);
-      if (text_index == 0) {
-        (key == kPidLabel ? thread.pid : thread.tid) = static_cast<uint32_t>(number);
-      } else if (key == kProcessLabel && thread.process_name.empty()) {
-        thread.process_name = text(text_index);
-      } else if (key == kThreadLabel && thread.name.empty()) {
-        thread.name = text(text_index);
-      } else {
-        thread.labels.emplace_back(text(key_index), text(text_index));
-      }
-    }
-    return entry->second = builder_.intern(thread);
+  // Gives the sample `stack_`, less the frames of any cause, and what its labels describe.
+  void intern_stack_and_labels(Sample& sample) {
+    const auto is_marker = [this](LocationId id) { return cause_markers_.contains(id); };
+    const auto marker =
+        cause_markers_.empty() ? stack_.end() : std::ranges::find_if(stack_, is_marker);
+    const bool has_cause = marker != stack_.end();
+    const LabelReader::Owners owners = labels_.finish_sample(has_cause);
+    sample.thread = owners.thread;
+    sample.context = owners.context;
+    Profile& profile = builder_.profile();
+    sample.stack = budget_.intern(profile, {has_cause ? marker + 1 : stack_.begin(), stack_.end()});
+    if (!has_cause) return;
+    sample.cause = builder_.intern(
+        Cause{budget_.intern(profile, {stack_.begin(), marker}), owners.cause_thread});
   }
 
   // The first version of the format gave no durations, but a wait lasts as long as it weighs.
@@ -274,7 +274,6 @@ class PprofReader {
     Sample sample;
     numbers_.clear();
     values_.clear();
-    labels_.clear();
     for (FieldReader<SampleField> reader(message); reader.next();) {
       switch (reader.field()) {
         case SampleField::location_id: reader.append_numbers(numbers_, kMostFramesInStack); break;
@@ -289,8 +288,7 @@ class PprofReader {
     }
     stack_.clear();
     for (const uint64_t id : numbers_) stack_.push_back(look_up(locations_, id, "location"));
-    sample.stack = budget_.intern(builder_.profile(), stack_);
-    sample.thread = thread_of_labels();
+    intern_stack_and_labels(sample);
     for (const Column& column : columns_) {
       const auto value = static_cast<int64_t>(values_[column.index]);
       if (__builtin_mul_overflow(value, column.scale, &sample.value)) sample.value = INT64_MAX;
@@ -317,14 +315,14 @@ class PprofReader {
   absl::flat_hash_map<uint64_t, Mapping> mappings_;
   absl::flat_hash_map<uint64_t, FunctionId> functions_;
   absl::flat_hash_map<uint64_t, LocationId> locations_;
-  using Labels = std::vector<std::array<uint64_t, 3>>;  // Key, string and number.
-  absl::flat_hash_map<Labels, ThreadId> threads_;
+  absl::flat_hash_set<LocationId> cause_markers_;
+  LabelReader labels_{builder_, notes_, [this](uint64_t index) { return view(index); },
+                      [this](std::string_view kept) { return copy(kept); }};
 
   // Reused from sample to sample.
   std::vector<uint64_t> numbers_;
   std::vector<uint64_t> values_;
   std::vector<LocationId> stack_;
-  Labels labels_;
 };
 
 }  // namespace

@@ -3,6 +3,7 @@
 // The field numbers of profile.proto, and the labels that Unspool puts on samples.
 
 #include <protozero/types.hpp>
+
 #include <string_view>
 
 namespace unspool::formats::pprof {
@@ -66,5 +67,7 @@ constexpr std::string_view kTidLabel = "tid";
 constexpr std::string_view kCpuLabel = "cpu";
 constexpr std::string_view kTimeLabel = "time";
 constexpr std::string_view kDurationLabel = "duration";
+// The thread of a sample's cause has the labels of any thread, with this before each key.
+constexpr std::string_view kCauseLabelPrefix = "unspool.cause.";
 
 }  // namespace unspool::formats::pprof

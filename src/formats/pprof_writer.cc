@@ -1,12 +1,16 @@
-#include <algorithm>
 #include <protozero/pbf_builder.hpp>
+
+#include <algorithm>
+#include <map>
 
 #include "base/units.h"
 #include "formats/gzip.h"
 #include "formats/pprof.h"
+#include "formats/pprof_labels.h"
 #include "formats/pprof_notes.h"
 #include "formats/pprof_schema.h"
 #include "formats/string_table.h"
+#include "profile/markers.h"
 #include "profile/stack_order.h"
 
 namespace unspool::formats {
@@ -91,47 +95,24 @@ class PprofWriter {
     return samples;
   }
 
-  // A label whose number is zero vanishes unless it has a unit.
-  static void add_label(Message<SampleField>& sample, uint32_t key, LabelField field,
-                        uint64_t value, uint32_t unit = 0) {
-    if (value == 0 && unit == 0) return;
-    Message<LabelField> label(sample, SampleField::label);
-    label.add_uint64(LabelField::key, key);
-    add_number(label, LabelField::num_unit, unit);
-    add_number(label, field, value);
-  }
-
-  std::string encode_labels(const Thread& thread) {
-    std::string encoded;
-    Message<SampleField> sample(encoded);
-    const auto add_text = [&](std::string_view key, std::string_view text) {
-      const uint32_t key_index = strings_.index(key);
-      add_label(sample, key_index, LabelField::str, strings_.index(text));
-    };
-    add_text(kProcessLabel, thread.process_name);
-    add_text(kThreadLabel, thread.name);
-    add_label(sample, strings_.index(kPidLabel), LabelField::num, thread.pid);
-    add_label(sample, strings_.index(kTidLabel), LabelField::num, thread.tid);
-    for (const auto& [key, text] : thread.labels) add_text(key, text);
-    return encoded;
+  // pprof has no link from one sample to another. So a cause's frames go on from the wait's
+  // innermost one, after a marker, which is also how pprof's own tools can show them.
+  void append_cause(const Cause& cause, std::vector<uint64_t>& location_ids) {
+    for (const LocationId id : profile_.stacks[cause.stack]) location_ids.push_back(id + 1);
+    const auto marker = cause_markers_.try_emplace(cause_marker(profile_.threads[cause.thread]),
+                                                   cause_markers_.size());
+    location_ids.push_back(profile_.locations.size() + marker.first->second + 1);
   }
 
   void write_samples() {
-    const uint32_t cpu_key = strings_.index(kCpuLabel);
-    const uint32_t cpu_unit = strings_.index("id");
-    const uint32_t time_key = strings_.index(kTimeLabel);
-    const uint32_t duration_key = strings_.index(kDurationLabel);
-    const uint32_t time_unit = strings_.index("nanoseconds");
-    std::vector<std::string> thread_labels;
-    thread_labels.reserve(profile_.threads.size());
-    for (const Thread& thread : profile_.threads) thread_labels.push_back(encode_labels(thread));
-
+    const LabelWriter labels(profile_, strings_, notes_);
     std::string encoded;
     std::vector<uint64_t> numbers;
     for (const Sample* sample : samples_by_stack()) {
       encoded.clear();
       Message<SampleField> message(encoded);
       numbers.clear();
+      if (sample->cause != kNoCause) append_cause(profile_.causes[sample->cause], numbers);
       for (const LocationId id : profile_.stacks[sample->stack]) numbers.push_back(id + 1);
       message.add_packed_uint64(SampleField::location_id, numbers.begin(), numbers.end());
 
@@ -142,16 +123,7 @@ class PprofWriter {
       if (has_time_column(event)) numbers[column + 1] = numbers[column] * event.period_ns;
       message.add_packed_uint64(SampleField::value, numbers.begin(), numbers.end());
 
-      encoded += thread_labels[sample->thread];
-      if (sample->cpu != Sample::kNoCpu) {
-        add_label(message, cpu_key, LabelField::num, sample->cpu, cpu_unit);
-      }
-      if (sample->time_ns != Sample::kNoTime) {
-        add_label(message, time_key, LabelField::num, sample->time_ns, time_unit);
-      }
-      if (sample->duration_ns != 0) {
-        add_label(message, duration_key, LabelField::num, sample->duration_ns, time_unit);
-      }
+      labels.append(*sample, encoded);
       out_.add_message(ProfileField::sample, encoded);
       if (buffer_.size() > 256 * kKiB) gzip_.write(std::exchange(buffer_, {}));
     }
@@ -207,34 +179,48 @@ class PprofWriter {
   void write_locations() {
     write_main_mapping();
     for (const Location& location : profile_.locations) mapping_id(location);
-    uint64_t id = 0;
-    for (const Location& location : profile_.locations) {
-      const uint64_t mapping = mapping_id(location);
-      Message<LocationField> message(out_, ProfileField::location);
-      add_number(message, LocationField::id, ++id);
-      add_number(message, LocationField::mapping_id, mapping);
-      add_number(message, LocationField::address, location.address);
-      for (const Line& line : location.lines) {
-        Message<LineField> entry(message, LocationField::line);
-        add_number(entry, LineField::function_id, line.function + 1);
-        add_number(entry, LineField::line, line.line);
-        add_number(entry, LineField::column, line.column);
-      }
+    for (LocationId id = 0; id < profile_.locations.size(); ++id) {
+      write_location(id, profile_.locations[id]);
+    }
+    for (const auto& [name, index] : cause_markers_) {
+      const auto function = static_cast<FunctionId>(profile_.functions.size() + index);
+      write_location(profile_.locations.size() + index,
+                     {.kind = FrameKind::marker, .lines = {{function}}});
+    }
+  }
+
+  void write_location(uint64_t id, const Location& location) {
+    const uint64_t mapping = mapping_id(location);
+    Message<LocationField> message(out_, ProfileField::location);
+    add_number(message, LocationField::id, id + 1);
+    add_number(message, LocationField::mapping_id, mapping);
+    add_number(message, LocationField::address, location.address);
+    for (const Line& line : location.lines) {
+      Message<LineField> entry(message, LocationField::line);
+      add_number(entry, LineField::function_id, line.function + 1);
+      add_number(entry, LineField::line, line.line);
+      add_number(entry, LineField::column, line.column);
     }
   }
 
   void write_functions() {
-    uint64_t id = 0;
-    for (const Function& function : profile_.functions) {
-      Message<FunctionField> message(out_, ProfileField::function);
-      add_number(message, FunctionField::id, ++id);
-      add_number(message, FunctionField::name, strings_.index(function.name));
-      // If both names are the same, pprof's tools strip what is in <> and () from them.
-      add_number(message, FunctionField::system_name, strings_.index(function.system_name));
-      add_number(message, FunctionField::filename, strings_.index(function.file));
-      add_number(message, FunctionField::start_line, function.start_line);
-      if (!function.home_file.empty()) notes_.homes[Notes::key_of(function)] = function.home_file;
+    for (FunctionId id = 0; id < profile_.functions.size(); ++id) {
+      write_function(id, profile_.functions[id]);
     }
+    for (const auto& [name, index] : cause_markers_) {
+      write_function(profile_.functions.size() + index, {.name = name});
+    }
+  }
+
+  void write_function(uint64_t id, const Function& function) {
+    Message<FunctionField> message(out_, ProfileField::function);
+    add_number(message, FunctionField::id, id + 1);
+    add_number(message, FunctionField::name, strings_.index(function.name));
+    // If both names are the same, pprof's tools strip what is in <> and () from them.
+    add_number(message, FunctionField::system_name, strings_.index(function.system_name));
+    add_number(message, FunctionField::filename, strings_.index(function.file));
+    add_number(message, FunctionField::start_line, function.start_line);
+    if (!function.home_file.empty()) notes_.homes[Notes::key_of(function)] = function.home_file;
   }
 
   void write_notes() {
@@ -251,6 +237,8 @@ class PprofWriter {
   std::vector<size_t> first_columns_;  // By event.
   size_t columns_ = 0;
   absl::flat_hash_map<std::pair<ObjectId, FrameKind>, uint64_t> mapping_ids_;
+  // Each marker's number, by name. Their locations and functions come after the profile's own.
+  std::map<std::string, size_t> cause_markers_;
   Notes notes_{.title = profile_.title,
                .events = profile_.events,
                .quality = profile_.quality,

@@ -3,17 +3,17 @@
 #include <bpf/bpf.h>
 
 #include "kernel/bpf_object.h"
-#include "runtimes/interpreters.h"
+#include "runtimes/instances.h"
 
 namespace unspool::kernel {
 
 // Keeps the maps `runtimes` and `interpreter_programs` of bpf/runtimes/ up to date.
-inline runtimes::Interpreters::Publisher runtime_publisher(const BpfObject& bpf, Log& log) {
-  const auto process = [map = bpf.map_fd("runtimes"), &log](process::Pid pid,
+inline runtimes::Instances::Publisher runtime_publisher(const BpfObject& bpf, Log& log) {
+  const auto process = [map = bpf.map_fd("runtimes"), &log](abi::runtime_key key,
                                                             const abi::runtime* runtime) {
     if (runtime == nullptr) {
-      bpf_map_delete_elem(map, &pid);
-    } else if (bpf_map_update_elem(map, &pid, runtime, BPF_ANY) != 0) {
+      bpf_map_delete_elem(map, &key);
+    } else if (bpf_map_update_elem(map, &key, runtime, BPF_ANY) != 0) {
       log.warn("too many interpreters are running at once: some show only native frames");
     }
   };

@@ -1,7 +1,5 @@
 #include "kernel/table_loader.h"
 
-#include <pthread.h>
-
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/units.h"
@@ -13,10 +11,13 @@ namespace unspool::kernel {
 constexpr uint64_t kHeadroom = 128 * kKiB;
 
 TableLoader::TableLoader(Arena& arena, const std::string& cache_folder, Log& log)
-    : arena_(arena),
-      cache_(cache_folder),
-      log_(log),
-      thread_([this](const std::stop_token& stop) { run(stop); }) {}
+    : arena_(arena), cache_(cache_folder), log_(log) {
+  const auto wake_waiters = [this] {
+    const std::scoped_lock lock(mutex_);
+    changed_.notify_all();
+  };
+  thread_.start("unspool-tables", [this](const std::stop_token& stop) { run(stop); }, wake_waiters);
+}
 
 void TableLoader::request(const process::FileIdentity& identity, const stacks::FrameInfoPtr& info) {
   const std::scoped_lock lock(mutex_);
@@ -32,17 +33,18 @@ void TableLoader::request_room() {
 }
 
 std::vector<TableLoader::Result> TableLoader::take_results() {
+  thread_.check();
   const std::scoped_lock lock(mutex_);
   return std::exchange(results_, {});
 }
 
 void TableLoader::wait_until_idle() {
   std::unique_lock lock(mutex_);
-  changed_.wait(lock, [this] { return jobs_.empty(); });
+  changed_.wait(lock, [this] { return jobs_.empty() || thread_.has_failed(); });
+  thread_.check();
 }
 
 void TableLoader::run(const std::stop_token& stop) {
-  pthread_setname_np(pthread_self(), "unspool-tables");
   std::unique_lock lock(mutex_);
   while (changed_.wait(lock, stop, [this] { return !jobs_.empty(); }) && !stop.stop_requested()) {
     const Job job = jobs_.front();

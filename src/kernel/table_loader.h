@@ -4,9 +4,9 @@
 #include <deque>
 #include <mutex>
 #include <optional>
-#include <thread>
 #include <vector>
 
+#include "base/worker.h"
 #include "kernel/arena.h"
 #include "stacks/frame_info_cache.h"
 #include "unwind/table_cache.h"
@@ -62,7 +62,7 @@ class TableLoader {
   std::condition_variable_any changed_;
   std::deque<Job> jobs_;  // The job under way stays at the front until it is done.
   std::vector<Result> results_;
-  std::jthread thread_;
+  Worker thread_;
 };
 
 }  // namespace unspool::kernel

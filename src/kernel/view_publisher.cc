@@ -3,6 +3,7 @@
 #include <bpf/bpf.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace unspool::kernel {
 
@@ -12,7 +13,7 @@ void ViewPublisher::publish_wanted() {
     const auto old = published_.find(pid);
     const bool is_current = old != published_.end() && old->second.version > process.version &&
                             old->second.table_generation == tables_.generation();
-    // Without an id it has called exec since its last sample.
+    // A process without a space id has called exec since its last sample.
     if (!is_current && process.kernel_space_id != 0) publish(process);
   }
 }
@@ -44,25 +45,31 @@ void ViewPublisher::publish(const process::Process& process) {
 std::vector<abi::view_entry> ViewPublisher::entries_for(const process::Process& process) {
   std::vector<abi::view_entry> entries;
   for (const auto& [end, mapping] : process.space->mappings()) {
-    if (!mapping.file) {
-      // On arm64 a frame pointer does not give the caller's stack pointer; user space recovers it.
-      if (UNSPOOL_X86 && !process.has_jit_rules) {
-        entries.push_back({.start = mapping.start.value, .end = end.value});
-      }
-      continue;
+    RuntimeAddress unclaimed = mapping.start;
+    for (const auto& [range, kind] : runtimes_.claims_in(process.pid, mapping)) {
+      add_table_entry(mapping, std::exchange(unclaimed, range.end), range.start, entries);
+      if (!range.is_for_kernel) continue;
+      entries.push_back({.start = range.start.value, .end = range.end.value, .table = kind});
     }
-    const LoadedTable* table = tables_.find(mapping.file);
-    if (table == nullptr) continue;
-    const ElfAddress first = std::max(table->range.begin, mapping.address);
-    const ElfAddress last = std::min(table->range.end, mapping.address_of(end));
-    if (first >= last) continue;
-    const auto runtime = [&](ElfAddress at) {
-      return mapping.start.value + (at - mapping.address);
-    };
-    entries.push_back({runtime(first), runtime(last), runtime(table->range.begin),
-                       table->allocation.start, table->rules_position, table->allocation.segment});
+    add_table_entry(mapping, unclaimed, end, entries);
   }
   return entries;
+}
+
+// Adds an entry for as much of [start, end) as the table of the mapping's file covers, if it has
+// one.
+void ViewPublisher::add_table_entry(const process::Mapping& mapping, RuntimeAddress start,
+                                    RuntimeAddress end, std::vector<abi::view_entry>& entries) {
+  const LoadedTable* table = mapping.file ? tables_.find(mapping.file) : nullptr;
+  if (table == nullptr) return;
+  const ElfAddress first = std::max(table->range.begin, mapping.address_of(start));
+  const ElfAddress last = std::min(table->range.end, mapping.address_of(end));
+  if (first >= last) return;
+  const auto in_process = [&](ElfAddress at) {
+    return mapping.start.value + (at - mapping.address);
+  };
+  entries.push_back({in_process(first), in_process(last), in_process(table->range.begin),
+                     table->allocation.start, table->rules_position, table->allocation.segment});
 }
 
 void ViewPublisher::withdraw(process::Pid pid) {

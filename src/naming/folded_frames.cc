@@ -65,11 +65,13 @@ void tell_folded_frames_apart(Profile& profile, const FoldedLocations& folded,
   if (folded.empty()) return;
   Resolver resolver(profile, folded, callee_of);
   absl::flat_hash_map<StackId, StackId> resolved;
-  for (Sample& sample : profile.samples) {
-    const auto [entry, is_new] = resolved.try_emplace(sample.stack);
-    if (is_new) entry->second = resolver.resolve(sample.stack);
-    sample.stack = entry->second;
-  }
+  const auto resolve = [&](StackId& stack) {
+    const auto [entry, is_new] = resolved.try_emplace(stack);
+    if (is_new) entry->second = resolver.resolve(stack);
+    stack = entry->second;
+  };
+  for (Sample& sample : profile.samples) resolve(sample.stack);
+  for (Cause& cause : profile.causes) resolve(cause.stack);
 }
 
 }  // namespace unspool::naming

@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "naming/locations.h"
+#include "naming/runtime_code.h"
 #include "naming/tracing_machinery.h"
 
 namespace unspool::naming {
@@ -26,7 +27,12 @@ void Namer::make_room() {
   if (!symbolizer_.make_room()) release_if([](const Held& /*held*/) { return true; });
 }
 
-profile::Profile Namer::name(stacks::Recording recording, const Inspector& inspect) {
+profile::Profile Namer::name(stacks::Recording recording, const Hooks& hooks) {
+  name_runtime_code(recording);
+  const size_t recorded = recording.profile.samples.size();
+  if (hooks.edit) hooks.edit(recording.profile);
+  if (recording.profile.samples.size() < recorded) drop_unsampled(recording);
+
   const uint64_t now = monotonic_ns();
   for (elf::FilePtr& file : recording.files) {
     if (!file) continue;
@@ -38,7 +44,7 @@ profile::Profile Namer::name(stacks::Recording recording, const Inspector& inspe
   name_machine_code(recording);
   log_.progress("");
   drop_tracing_machinery(recording.profile, recording.counter_events);
-  if (inspect) inspect(recording.profile, recording.files);
+  if (hooks.inspect) hooks.inspect(recording.profile, recording.files);
   if (naming_ != Naming::for_display) hide_kernel_addresses(recording.profile, symbolizer_);
   for (const elf::FilePtr& copy : recording.copies) {
     held_.erase(process::identity_of(copy->fd()));
@@ -61,7 +67,8 @@ void Namer::name_machine_code(stacks::Recording& recording) {
   name_locations(profile, recording.files, symbolizer_, log_, is_left);
 }
 
-// Files that have lain unused go, those that were deleted sooner, and more while memory is short.
+// Releases the files that have long been unused. A deleted file goes as soon as one recording has
+// not used it, and while memory is short so does any other.
 void Namer::release_unused(uint64_t now) {
   release_if([now](const Held& held) {
     return held.last_used != now &&

@@ -25,12 +25,17 @@ enum class Naming : uint8_t {
 // one other thread at a time uses a Namer, which starts workers of its own.
 class Namer {
  public:
-  // Is shown a named profile while its files, which are by ObjectId, still have their symbols.
-  using Inspector = std::function<void(const profile::Profile&, std::span<const elf::FilePtr>)>;
+  // What a caller may do in the middle of name(). Either may be empty.
+  struct Hooks {
+    // Has the profile before its machine code is named, and may label threads and erase samples.
+    std::function<void(profile::Profile&)> edit;
+    // Is shown the named profile and its files, by ObjectId, while those still have their symbols.
+    std::function<void(const profile::Profile&, std::span<const elf::FilePtr>)> inspect;
+  };
 
   Namer(const symbols::Options& options, Naming naming, Log& log);
 
-  profile::Profile name(stacks::Recording recording, const Inspector& inspect = {});
+  profile::Profile name(stacks::Recording recording, const Hooks& hooks = {});
   // For a profile that was read from a file: names the objects that were left unnamed, finding each
   // by its build ID. One that is not found stays as it is, with a warning.
   void name_stored(profile::Profile& profile);

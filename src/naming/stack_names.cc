@@ -89,12 +89,11 @@ void StackNames::prepare(std::span<const stacks::StackPtr> calls,
   if (added.empty()) return;
 
   std::vector<NamedFrame> frames;  // By LocationId.
-  const Profile profile =
-      namer_.name(recorder.take(0), [&](const Profile& named, std::span<const elf::FilePtr> files) {
-        for (const Location& location : named.locations)
-          frames.push_back(describe(named, location));
-        add_offsets(named, files, namer_.symbolizer(), frames);
-      });
+  const auto describe_all = [&](const Profile& named, std::span<const elf::FilePtr> files) {
+    for (const Location& location : named.locations) frames.push_back(describe(named, location));
+    add_offsets(named, files, namer_.symbolizer(), frames);
+  };
+  const Profile profile = namer_.name(recorder.take(0), {.inspect = describe_all});
   for (size_t i = 0; i < added.size(); ++i) {
     std::vector<NamedFrame> stack;
     for (const profile::LocationId id : profile.stacks[profile.samples.at(i).stack]) {

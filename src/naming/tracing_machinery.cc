@@ -12,15 +12,15 @@ namespace {
 using profile::FrameKind;
 using profile::Profile;
 
-// Empty outside the kernel.
+// Returns an empty name for a location outside the kernel.
 std::string_view kernel_name(const Profile& profile, profile::LocationId id) {
   const profile::Location& location = profile.locations[id];
   if (location.kind != FrameKind::kernel || location.lines.empty()) return {};
   return profile.functions[location.lines.back().function].name;
 }
 
-// What stands between a tracepoint and our program. How much depends on the kernel's unwinder and
-// on who else is tracing, so it can be known only by name.
+// How many frames stand between a tracepoint and our program depends on the kernel's unwinder, and
+// on who else is tracing.
 bool is_tracing_machinery(const Profile& profile, profile::LocationId id) {
   constexpr std::array<std::string_view, 6> kPrefixes{"bpf_prog_",     "bpf_trace_run",
                                                       "__bpf_trace_",  "__traceiter_",
@@ -53,15 +53,17 @@ void drop_tracing_machinery(Profile& profile, std::span<const profile::EventId> 
   const profile::StackTable recorded = std::exchange(profile.stacks, {});
   absl::flat_hash_map<std::pair<profile::StackId, bool>, profile::StackId> moved;
   std::vector<profile::LocationId> frames;
-  for (profile::Sample& sample : profile.samples) {
-    const auto [entry, is_new] = moved.try_emplace({sample.stack, is_traced[sample.event]});
+  const auto move = [&](profile::StackId& stack, bool has_machinery) {
+    const auto [entry, is_new] = moved.try_emplace({stack, has_machinery});
     if (is_new) {
-      frames.assign(recorded[sample.stack].begin(), recorded[sample.stack].end());
-      if (is_traced[sample.event]) erase_machinery(profile, frames);
+      frames.assign(recorded[stack].begin(), recorded[stack].end());
+      if (has_machinery) erase_machinery(profile, frames);
       entry->second = profile.stacks.intern(frames);
     }
-    sample.stack = entry->second;
-  }
+    stack = entry->second;
+  };
+  for (profile::Sample& sample : profile.samples) move(sample.stack, is_traced[sample.event]);
+  for (profile::Cause& cause : profile.causes) move(cause.stack, true);
 }
 
 }  // namespace unspool::naming

@@ -64,21 +64,13 @@ void remove_header(std::vector<std::string>& headers, const std::string& name) {
 
 }  // namespace
 
-void Access::set_header(const std::string& header) {
-  const size_t colon = header.find(':');
-  if (colon == 0 || colon == std::string_view::npos || !is_one_word(header.substr(0, colon)) ||
-      value_of(header).empty() || std::ranges::any_of(header, absl::ascii_iscntrl)) {
-    throw Error(ErrorKind::usage, "a header must be 'Name: value', on one line");
-  }
-  remove_header(headers, header.substr(0, colon));
-  headers.push_back(header);
-}
-
 Endpoint::Endpoint(std::string_view url, Access access)
     : access_(std::move(access)),
       is_grpc_(url.starts_with("grpc")),
       url_(http_url(url)),
       client_(access_.transport) {
+  // A caller of the library may have filled in the list itself.
+  for (const std::string& header : access_.headers) Access().set_header(header);
   const Transport& transport = access_.transport;
   for (const std::string& path : {transport.ca_file, transport.cert_file, transport.key_file}) {
     if (!path.empty()) open_regular_file(path);
@@ -162,3 +154,17 @@ GrpcReply Endpoint::call(std::string_view method, HttpRequest request,
 }
 
 }  // namespace unspool::net
+
+namespace unspool {
+
+void Access::set_header(const std::string& header) {
+  const size_t colon = header.find(':');
+  if (colon == 0 || colon == std::string_view::npos || !net::is_one_word(header.substr(0, colon)) ||
+      net::value_of(header).empty() || std::ranges::any_of(header, absl::ascii_iscntrl)) {
+    throw Error(ErrorKind::usage, "a header must be 'Name: value', on one line");
+  }
+  net::remove_header(headers, header.substr(0, colon));
+  headers.push_back(header);
+}
+
+}  // namespace unspool

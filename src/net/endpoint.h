@@ -10,18 +10,6 @@
 
 namespace unspool::net {
 
-// How to reach a server, and what to tell it of who we are.
-struct Access {
-  Transport transport;
-  std::vector<std::string> headers;  // "Name: value"
-  std::string token_file;            // Read for each request, so that it can be rotated.
-  std::string token;                 // Without a file.
-  std::string user;                  // With one, the token is a password.
-
-  // Replaces any header of its name. Throws unless `header` is "Name: value" on one line.
-  void set_header(const std::string& header);
-};
-
 // A server at a URL. No token or header value gets out of it in a reply's messages.
 class Endpoint {
  public:

@@ -12,19 +12,9 @@
 
 #include "base/clock.h"
 #include "base/units.h"
+#include "unspool/push_settings.h"
 
 namespace unspool::net {
-
-// The server's certificate is always verified, against the system's roots if there is no `ca_file`.
-struct Transport {
-  static constexpr uint64_t kLongestTimeout = 3600 * kSecond;
-
-  std::string ca_file;
-  std::string cert_file;
-  std::string key_file;
-  uint64_t timeout_ns = 10 * kSecond;
-  bool ignores_proxies = false;
-};
 
 // Gives a body piece by piece, and then an empty one.
 using BodyStream = std::function<std::string()>;

@@ -8,11 +8,10 @@
 #include <netdb.h>
 #include <sys/eventfd.h>
 
-#include <thread>
-
 #include "base/error.h"
 #include "base/unique_fd.h"
 #include "base/units.h"
+#include "base/worker.h"
 
 namespace unspool::net {
 namespace {
@@ -114,7 +113,7 @@ struct HttpServer::State {
   UniqueFd stop_fd{eventfd(0, EFD_CLOEXEC)};
   Owned<event_base> loop{event_base_new(), event_base_free};
   Owned<evhttp> http{nullptr, evhttp_free};
-  std::jthread thread;
+  Worker thread;
 };
 
 HttpServer::HttpServer(const ListenAddress& address) : state_(new State{.address = address}) {
@@ -155,12 +154,14 @@ const ListenAddress& HttpServer::address() const { return state_->address; }
 
 bool HttpServer::is_loopback() const { return state_->is_loopback; }
 
-void HttpServer::start(Handler handler) {
+void HttpServer::start(Handler handler, std::function<void()> on_failure) {
   state_->handler = std::move(handler);
-  state_->thread = std::jthread([loop = state_->loop.get()] {
-    pthread_setname_np(pthread_self(), "unspool-serve");
-    event_base_dispatch(loop);
-  });
+  const auto serve = [loop = state_->loop.get()](const std::stop_token& /*stop*/) {
+    if (event_base_dispatch(loop) < 0) throw Error::from_errno("the server has stopped");
+  };
+  state_->thread.start("unspool-serve", serve, std::move(on_failure));
 }
+
+void HttpServer::check() const { state_->thread.check(); }
 
 }  // namespace unspool::net

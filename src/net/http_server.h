@@ -51,7 +51,10 @@ class HttpServer {
   const ListenAddress& address() const;
   bool is_loopback() const;
 
-  void start(Handler handler);
+  // What `handler` throws goes to the client, with status 500. If the server itself fails, its
+  // thread calls `on_failure`, and check() throws.
+  void start(Handler handler, std::function<void()> on_failure);
+  void check() const;
 
  private:
   struct State;

@@ -1,7 +1,8 @@
 #include "net/message.h"
 
-#include <algorithm>
 #include <protozero/pbf_reader.hpp>
+
+#include <algorithm>
 
 namespace unspool::net {
 

@@ -68,7 +68,7 @@ Selection::Selection(std::vector<Request> requests, const SelectionOptions& opti
       debug_files_(options.debug_folders, log),
       finder_(options.search_area, debug_files_, log) {
   std::vector<std::vector<Site>> sites;
-  std::set<CodePlace> timed;
+  std::set<CodeAddress> timed;
   for (const Request& request : requests_) {
     sites.push_back(finder_.find(request.probe));
     if (!wants_return(request, options)) continue;
@@ -81,7 +81,7 @@ Selection::Selection(std::vector<Request> requests, const SelectionOptions& opti
   }
 }
 
-void Selection::add(size_t index, std::vector<Site> sites, const std::set<CodePlace>& timed,
+void Selection::add(size_t index, std::vector<Site> sites, const std::set<CodeAddress>& timed,
                     const SelectionOptions& options, Log& log) {
   const Request& request = requests_[index];
   const bool is_return_needed = needs_return(request, options);

@@ -40,7 +40,7 @@ class Selection {
   const std::vector<Watch>& watches() const { return watches_; }
 
  private:
-  void add(size_t index, std::vector<Site> sites, const std::set<CodePlace>& timed,
+  void add(size_t index, std::vector<Site> sites, const std::set<CodeAddress>& timed,
            const SelectionOptions& options, Log& log);
 
   std::vector<Request> requests_;

@@ -14,6 +14,7 @@
 namespace unspool::process {
 
 class FileCloser;
+class System;
 
 // Equal only for the same bytes: an inode that is rewritten or reused has another change time.
 struct FileIdentity {
@@ -48,7 +49,7 @@ using Root = std::shared_ptr<const UniqueFd>;  // A root folder; null for our ow
 // alive, so a deleted file is released with the last process that ran it.
 class MappedFiles {
  public:
-  explicit MappedFiles(Log& log);
+  MappedFiles(const System& system, Log& log);
 
   // Null if the file is not ELF, like a JIT's memfd. `root` is the process's last known root.
   MappedFilePtr open(Pid tid, const MapsEntry& entry, Root& root);
@@ -66,6 +67,7 @@ class MappedFiles {
  private:
   MappedFilePtr adopt(UniqueFd fd, const std::string& path, const Root& root);
 
+  const System& system_;
   Log& log_;
   std::shared_ptr<FileCloser> closer_;  // Shared with the files, which may outlive us.
   absl::flat_hash_map<FileIdentity, std::weak_ptr<const MappedFile>> by_identity_;

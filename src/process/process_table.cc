@@ -38,7 +38,7 @@ Process& ProcessTable::get(Pid pid) {
   const auto found = processes_.find(pid);
   if (found == processes_.end()) {
     // Its exit may have gone by unrecorded.
-    if (pid != 0 && !exists(pid)) exiting_[pid] = false;
+    if (pid != 0 && !system_.exists(pid)) exiting_[pid] = false;
     Process& added = start({.pid = pid, .space = std::make_shared<AddressSpace>()});
     scan(added);
     return added;
@@ -111,7 +111,6 @@ void ProcessTable::on_rename(Pid pid, Pid tid, std::string name, bool by_exec) {
 void ProcessTable::reset_space(Process& process) {
   process.space = std::make_shared<AddressSpace>();
   process.kernel_space_id = 0;
-  process.has_jit_rules = false;
   note(process, AddressSpace::Change::replaced);
 }
 
@@ -122,7 +121,7 @@ void ProcessTable::on_map(Pid pid, Pid tid, const MapsEntry& entry) {
   if (labeler_) label_after_exec(*process, entry);
   if (const Mapping* old = process->space->find(entry.start); old != nullptr && !mapping.file) {
     const Mapping moved{entry.start, entry.end, old->file, old->address_of(entry.start)};
-    if (entry.end <= old->end && holds_file_code(tid, moved, true)) return;
+    if (entry.end <= old->end && holds_file_code(system_, tid, moved, true)) return;
   }
   map(*process, entry, std::move(mapping));
 }
@@ -195,7 +194,7 @@ void ProcessTable::on_records_lost(uint64_t until) {
     exiting_.try_emplace(pid, false);
   }
   if (follows_all_) return;
-  for (const Pid pid : with_descendants(running_pids())) {
+  for (const Pid pid : system_.with_descendants(running_pids())) {
     // We descend from the shell in `-p $$`, but are not followed.
     if (processes_.contains(pid) || std::cmp_not_equal(pid, getpid())) get(pid);
   }
@@ -210,12 +209,8 @@ std::vector<Pid> ProcessTable::pids() const {
 
 std::vector<Pid> ProcessTable::running_pids() const {
   std::vector<Pid> running = pids();
-  std::erase_if(running, std::not_fn(is_running));
+  std::erase_if(running, [this](Pid pid) { return !system_.is_running(pid); });
   return running;
-}
-
-void ProcessTable::on_jit_rules(Process& process) {
-  if (!std::exchange(process.has_jit_rules, true)) note(process, AddressSpace::Change::replaced);
 }
 
 void ProcessTable::confirm_space(Process& process, uint64_t kernel_space_id) {
@@ -236,9 +231,10 @@ void ProcessTable::scan(Process& process) {
   process.needs_scan = false;
   process.scanned_at = monotonic_ns();
   if (process.pid == 0) return;
-  if (std::string name = name_of(process.pid); !name.empty()) process.name = std::move(name);
-  const Maps maps = read_maps(process.pid);
-  if (labeler_ && !maps.entries.empty()) process.executable = executable_of(maps.tid);
+  if (std::string name = system_.name_of(process.pid); !name.empty())
+    process.name = std::move(name);
+  const Maps maps = system_.read_maps(process.pid);
+  if (labeler_ && !maps.entries.empty()) process.executable = system_.executable_of(maps.tid);
   for (size_t index = 0; index < maps.entries.size(); ++index) {
     const MapsEntry& entry = maps.entries[index];
     if (!is_code(entry)) continue;
@@ -247,7 +243,7 @@ void ProcessTable::scan(Process& process) {
       if (mapping.file) break;
       const auto part =
           as_part_of(entry, *neighbour, files_.open(maps.tid, *neighbour, process.root));
-      if (part && holds_file_code(maps.tid, *part, false)) mapping = *part;
+      if (part && holds_file_code(system_, maps.tid, *part, false)) mapping = *part;
     }
     mapping.doubtful_until = records_lost_until_;
     map(process, entry, std::move(mapping));
@@ -259,7 +255,7 @@ void ProcessTable::sweep() {
     const auto current = entry++;
     auto& [pid, had_gone] = *current;
     if (!had_gone) {
-      had_gone = !exists(pid);
+      had_gone = !system_.exists(pid);
       continue;
     }
     if (const auto found = processes_.find(pid); found != processes_.end()) {

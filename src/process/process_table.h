@@ -11,6 +11,7 @@
 #include "base/log.h"
 #include "process/address_space.h"
 #include "process/labels.h"
+#include "process/system.h"
 
 namespace unspool::process {
 
@@ -31,7 +32,6 @@ struct Process {
   bool needs_scan = true;  // Records alone can't say what it has mapped.
   uint64_t scanned_at = 0;
   uint64_t kernel_space_id = 0;  // As samples report it; zero until one has.
-  bool has_jit_rules = false;    // Its anonymous code can't all be walked by frame pointers.
   // An exec has ended the perf events that it had inherited, as one of a setuid program does.
   bool lost_perf_events = false;
 
@@ -50,7 +50,8 @@ enum class ProcessChange : uint8_t {
 };
 
 // What each followed process has mapped. Its changes are applied in order of time along with the
-// samples, so that while a sample is handled the table is as things were when it was taken.
+// samples, so that while a sample is handled the table is as things were when it was taken. It
+// belongs to the thread that handles records.
 class ProcessTable {
  public:
   using Listener = std::function<void(ProcessChange, const Process&)>;
@@ -58,11 +59,13 @@ class ProcessTable {
   using MappingListener = std::function<void(const Process&, const MapsEntry&, const Mapping&)>;
 
   // Unless it `follows_all`, it ignores processes but those added and their descendants.
-  ProcessTable(bool follows_all, Listener listener, MappingListener mapping_listener, Log& log)
-      : follows_all_(follows_all),
+  ProcessTable(const System& system, bool follows_all, Listener listener,
+               MappingListener mapping_listener, Log& log)
+      : system_(system),
+        follows_all_(follows_all),
         listener_(std::move(listener)),
         mapping_listener_(std::move(mapping_listener)),
-        files_(log) {}
+        files_(system, log) {}
 
   void set_labeler(Labeler labeler) { labeler_ = std::move(labeler); }
   // Null without a labeler. They are read at exec, and now and then after: a process can be moved.
@@ -82,7 +85,8 @@ class ProcessTable {
   // at that time, since the records that did come may have put older facts over those from /proc.
   void on_records_lost(uint64_t until);
   bool may_lack_records_at(uint64_t time) const { return time <= records_lost_until_; }
-  void on_jit_rules(Process& process);
+  // A runtime has changed which of the process's code it unwinds, so its view is out of date.
+  void on_code_reclaimed(Process& process) { note(process, AddressSpace::Change::replaced); }
   // It has run code of its own, so its exec is over.
   void on_running(Process& process);
 
@@ -115,6 +119,7 @@ class ProcessTable {
   Mapping mapping_for(Process& process, Pid tid, const MapsEntry& entry);
   void note(Process& process, AddressSpace::Change change);
 
+  const System& system_;
   bool follows_all_;
   Listener listener_;
   Labeler labeler_;

@@ -27,7 +27,7 @@ std::optional<Mapping> as_part_of(const MapsEntry& anonymous, const MapsEntry& n
   return std::nullopt;
 }
 
-bool holds_file_code(Pid tid, const Mapping& mapping, bool if_gone) {
+bool holds_file_code(const System& system, Pid tid, const Mapping& mapping, bool if_gone) {
   constexpr uint64_t kCompared = 256;
   if (!mapping.file || !mapping.file->elf) return false;
   for (const elf::Segment& segment : mapping.file->elf->segments()) {
@@ -37,7 +37,8 @@ bool holds_file_code(Pid tid, const Mapping& mapping, bool if_gone) {
     if (segment.type != PT_LOAD || !(segment.flags & PF_X) || start >= end) continue;
     const Bytes expected = mapping.file->elf->read(start, std::min(kCompared, end - start));
     Bytes actual(expected.size());
-    if (read_memory(tid, mapping.start + (start - mapping.address), actual) == 0) return if_gone;
+    if (system.read_memory(tid, mapping.start + (start - mapping.address), actual) == 0)
+      return if_gone;
     // Memory that is mapped executable and then filled may still be blank.
     return actual == expected || (if_gone && std::ranges::count(actual, 0) == std::ssize(actual));
   }

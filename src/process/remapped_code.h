@@ -5,6 +5,7 @@
 
 #include "process/address_space.h"
 #include "process/maps.h"
+#include "process/system.h"
 
 // Some programs move their own code onto anonymous huge pages. It is still the file's code, and is
 // recognised by being where the file's would be and having its bytes.
@@ -19,6 +20,6 @@ std::optional<Mapping> as_part_of(const MapsEntry& anonymous, const MapsEntry& n
                                   const MappedFilePtr& file);
 
 // Whether the process has the file's bytes there. `if_gone` is the answer if we can't look.
-bool holds_file_code(Pid tid, const Mapping& mapping, bool if_gone);
+bool holds_file_code(const System& system, Pid tid, const Mapping& mapping, bool if_gone);
 
 }  // namespace unspool::process

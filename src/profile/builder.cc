@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "base/error.h"
 
@@ -39,11 +40,23 @@ class Builder::Translation {
         other_(other),
         locations_(other.locations.size(), kUnseen),
         stacks_(other.stacks.size(), kUnseen),
-        threads_(other.threads.size(), kUnseen) {}
+        threads_(other.threads.size(), kUnseen),
+        contexts_(other.contexts.size(), kUnseen) {}
 
   ThreadId thread(ThreadId id) {
     if (threads_[id] == kUnseen) threads_[id] = builder_.intern(other_.threads[id]);
     return threads_[id];
+  }
+
+  ContextId context(ContextId id) {
+    if (id == kNoContext) return id;
+    if (contexts_[id] == kUnseen) contexts_[id] = builder_.intern(other_.contexts[id]);
+    return contexts_[id];
+  }
+
+  CauseId cause(CauseId id) {
+    if (id == kNoCause) return id;
+    return builder_.intern(Cause{stack(other_.causes[id].stack), thread(other_.causes[id].thread)});
   }
 
   StackId stack(StackId id) {
@@ -72,6 +85,7 @@ class Builder::Translation {
   std::vector<LocationId> locations_;
   std::vector<StackId> stacks_;
   std::vector<ThreadId> threads_;
+  std::vector<ContextId> contexts_;
   std::vector<LocationId> frames_;
 };
 
@@ -102,6 +116,14 @@ ThreadId Builder::intern(const Thread& thread) {
   return intern_in(profile_.threads, threads_,
                    {thread.pid, thread.tid, thread.process_name, thread.name, thread.labels},
                    thread);
+}
+
+ContextId Builder::intern(const Labels& context) {
+  return intern_in(profile_.contexts, contexts_, context, context);
+}
+
+CauseId Builder::intern(const Cause& cause) {
+  return intern_in(profile_.causes, causes_, {cause.stack, cause.thread}, cause);
 }
 
 void Builder::add(const Sample& sample) {
@@ -147,6 +169,8 @@ void Builder::merge(const Profile& other, const Keep& keep) {
     if (sample.time_ns != Sample::kNoTime) sample.time_ns += shift;
     sample.stack = translation.stack(sample.stack);
     sample.thread = translation.thread(sample.thread);
+    sample.context = translation.context(sample.context);
+    sample.cause = translation.cause(sample.cause);
     add(sample);
   }
 }
@@ -215,6 +239,13 @@ void Builder::merge_heading(const Profile& other) {
   Quality& quality = profile_.quality;
   if (quality.backend.empty()) quality.backend = other.quality.backend;
   add_counts(quality, other.quality);
+}
+
+Labels as_context(const Labels& labels) {
+  std::map<std::string, std::string> by_key;
+  for (const auto& [key, value] : labels) by_key[key] = value;
+  std::erase_if(by_key, [](const auto& label) { return label.second.empty(); });
+  return {by_key.begin(), by_key.end()};
 }
 
 bool is_anonymous(const Event& event) {

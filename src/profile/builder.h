@@ -29,6 +29,9 @@ uint64_t nanoseconds_per_value(const Event& event);
 
 void add_counts(Quality& total, const Quality& more);
 
+// Puts labels in the form that Profile::contexts has. Of labels with one key, the last counts.
+Labels as_context(const Labels& labels);
+
 // Builds a profile in which nothing is stored twice. Its tables only grow.
 class Builder {
  public:
@@ -41,6 +44,8 @@ class Builder {
   FunctionId intern(const Function& function);
   LocationId intern(const Location& location);
   ThreadId intern(const Thread& thread);
+  ContextId intern(const Labels& context);
+  CauseId intern(const Cause& cause);
 
   // Throws if the total would pass kMostTotalValue.
   void add(const Sample& sample);
@@ -72,6 +77,8 @@ class Builder {
   absl::flat_hash_map<std::vector<uint64_t>, LocationId> locations_;
   absl::flat_hash_map<std::tuple<uint32_t, uint32_t, std::string, std::string, Labels>, ThreadId>
       threads_;
+  absl::flat_hash_map<Labels, ContextId> contexts_;
+  absl::flat_hash_map<std::pair<StackId, ThreadId>, CauseId> causes_;
 };
 
 }  // namespace unspool::profile

@@ -19,11 +19,13 @@ void join_samples(Profile& profile, uint64_t steps) {
     const auto step =
         steps == 0 ? INT64_MAX
                    : static_cast<int64_t>(std::bit_floor(std::max(kMillisecond, age / steps)));
-    return std::tuple(sample.stack, sample.thread, sample.event, sample.time_ns / step * step);
+    return std::tuple(sample.stack, sample.thread, sample.event, sample.context, sample.cause,
+                      sample.time_ns / step * step);
   };
   std::vector<Sample>& samples = profile.samples;
   std::ranges::sort(samples, {}, [](const Sample& sample) {
-    return std::tuple(sample.stack, sample.thread, sample.event, sample.time_ns);
+    return std::tuple(sample.stack, sample.thread, sample.event, sample.context, sample.cause,
+                      sample.time_ns);
   });
   size_t kept = 0;
   for (const Sample& sample : samples) {

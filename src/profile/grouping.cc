@@ -64,6 +64,8 @@ Profile grouped(const Profile& profile, std::span<const Group> groups) {
     }
     sample.stack = stack->second;
   }
+  for (Cause& cause : result.causes)
+    cause.stack = result.stacks.intern(profile.stacks[cause.stack]);
   return result;
 }
 

@@ -22,6 +22,13 @@ inline std::string truncation_marker(std::string_view reason) {
   return std::string(kTruncationPrefix).append(": ").append(reason).append("]");
 }
 
+// Where a wait and its cause are shown as one stack, this starts the frame between them.
+constexpr std::string_view kCausePrefix = "[woken by ";
+
+inline std::string cause_marker(const Thread& waker) {
+  return std::string(kCausePrefix).append(waker.name.empty() ? "another thread" : waker.name) + ']';
+}
+
 // What a thread was doing when a sample was taken.
 enum class ThreadState : uint8_t { running, waiting_for_cpu, sleeping, waiting_for_io };
 constexpr size_t kThreadStates = 4;

@@ -24,7 +24,7 @@ Subset subset_of(const Profile& whole, std::span<const Sample> samples) {
   Profile& part = subset.profile;
   part.extent = whole.extent;
   part.capture_id = whole.capture_id;
-  Ids objects, functions, locations, stacks, threads;
+  Ids objects, functions, locations, stacks, threads, contexts, causes;
   const auto as_it_is = [](auto& /*item*/) {};
   const auto adapt_location = [&](Location& location) {
     for (Line& line : location.lines) {
@@ -39,17 +39,32 @@ Subset subset_of(const Profile& whole, std::span<const Sample> samples) {
   };
 
   std::vector<LocationId> frames;
-  for (Sample sample : samples) {
-    const auto [stack, is_new] = stacks.try_emplace(sample.stack);
+  const auto copy_stack = [&](StackId original) {
+    const auto [stack, is_new] = stacks.try_emplace(original);
     if (is_new) {
       frames.clear();
-      for (const LocationId id : whole.stacks[sample.stack]) {
+      for (const LocationId id : whole.stacks[original]) {
         frames.push_back(copy_once(id, whole.locations, part.locations, locations, adapt_location));
       }
       stack->second = part.stacks.intern(frames);
     }
-    sample.stack = stack->second;
-    sample.thread = copy_once(sample.thread, whole.threads, part.threads, threads, as_it_is);
+    return stack->second;
+  };
+  const auto copy_thread = [&](ThreadId original) {
+    return copy_once(original, whole.threads, part.threads, threads, as_it_is);
+  };
+  const auto adapt_cause = [&](Cause& cause) {
+    cause = {copy_stack(cause.stack), copy_thread(cause.thread)};
+  };
+  for (Sample sample : samples) {
+    sample.stack = copy_stack(sample.stack);
+    sample.thread = copy_thread(sample.thread);
+    if (sample.context != kNoContext) {
+      sample.context = copy_once(sample.context, whole.contexts, part.contexts, contexts, as_it_is);
+    }
+    if (sample.cause != kNoCause) {
+      sample.cause = copy_once(sample.cause, whole.causes, part.causes, causes, adapt_cause);
+    }
     part.samples.push_back(sample);
   }
   return subset;

@@ -48,12 +48,7 @@ bool report_end(const DeliveryStats& stats, Log& log) {
 
 }  // namespace
 
-size_t PublisherOptions::remote_sinks() const {
-  return int{!otlp.url.empty()} + int{!pyroscope.url.empty()} + int{!parca.url.empty()} +
-         int{!codeguru.group.empty()};
-}
-
-Publisher::Publisher(PublisherOptions options, Log& log) : options_(std::move(options)), log_(log) {
+Publisher::Publisher(PushSettings options, Log& log) : options_(std::move(options)), log_(log) {
   add_remote_sinks();
   if (!options_.folder.empty()) {
     auto sink = make_folder_sink(options_.folder, options_.folder_bytes,
@@ -152,7 +147,13 @@ bool Publisher::flush() {
               stats.failed + stats.waiting);
     has_all_arrived = false;
   }
+  check();
   return has_all_arrived;
+}
+
+void Publisher::check() const {
+  for (const auto& courier : couriers_) courier->check();
+  for (const auto& shipper : shippers_) shipper->check();
 }
 
 std::vector<DeliveryStats> Publisher::deliveries() const {
@@ -170,3 +171,12 @@ std::vector<ShippingStats> Publisher::shipments() const {
 }
 
 }  // namespace unspool::push
+
+namespace unspool {
+
+size_t PushSettings::remote_sinks() const {
+  return int{!otlp.url.empty()} + int{!pyroscope.url.empty()} + int{!parca.url.empty()} +
+         int{!codeguru.group.empty()};
+}
+
+}  // namespace unspool

@@ -1,5 +1,6 @@
 #include "runtimes/function_table.h"
 
+#include <mutex>
 #include <utility>
 
 #include "base/units.h"
@@ -7,7 +8,7 @@
 namespace unspool::runtimes {
 namespace {
 
-constexpr size_t kBytesPerFunction = 160;  // Without its texts.
+constexpr size_t kBytesPerFunction = 160;  // What a function takes besides its texts.
 
 void append_utf8(std::string& text, uint32_t point) {
   if (point > 0x10ffff || (point >= 0xd800 && point < 0xe000)) point = 0xfffd;
@@ -59,15 +60,23 @@ std::optional<Description> DescriptionReader::add(const abi::text_record& record
 // end.
 class FunctionTable::Awaited final : public Code {
  public:
-  std::optional<SourcePosition> place_of(uint64_t position) const override {
-    return function ? function->place_of(position) : SourcePosition{"[unknown]"};
+  std::vector<SourcePosition> functions_at(uint64_t position) const override {
+    const std::scoped_lock lock(mutex_);
+    return function_ ? function_->functions_at(position) : std::vector<SourcePosition>();
   }
 
-  CodePtr function;
+  void become(CodePtr function) {
+    const std::scoped_lock lock(mutex_);
+    function_ = std::move(function);
+  }
+
+ private:
+  mutable std::mutex mutex_;  // The function may arrive while another thread asks for its name.
+  CodePtr function_;
 };
 
 void FunctionTable::add(uint64_t key, CodePtr function, size_t text_bytes) {
-  if (const auto awaited = awaited_.extract(key)) awaited.mapped()->function = function;
+  if (const auto awaited = awaited_.extract(key)) awaited.mapped()->become(function);
   // Stacks already refer to the first of several equal descriptions.
   if (functions_.try_emplace(key, std::move(function)).second) {
     bytes_ += kBytesPerFunction + text_bytes;

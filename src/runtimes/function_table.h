@@ -2,11 +2,13 @@
 
 #include <absl/container/flat_hash_map.h>
 
-#include "runtimes/interpreter.h"
+#include <optional>
+
+#include "runtimes/runtime.h"
 
 namespace unspool::runtimes {
 
-// Puts together the text_records of one description.
+// Puts together the text_records of one description. The thread that handles records calls it.
 class DescriptionReader {
  public:
   // Gives the description once it has ended, unless a record was lost or a part was unreadable.
@@ -18,8 +20,9 @@ class DescriptionReader {
   uint16_t next_index_ = 0;
 };
 
-// One process's functions, by the walker's keys. The walker describes each only once, so to forget
-// any we must change the generation on which all keys depend.
+// Holds the functions of one runtime in one process, by the keys that its listed frames have. The
+// kernel describes each function only once, so to forget any we must change the generation, on
+// which all keys depend. The thread that handles records calls it.
 class FunctionTable {
  public:
   explicit FunctionTable(uint64_t generation) : generation_(generation) {}
@@ -27,8 +30,8 @@ class FunctionTable {
   uint64_t generation() const { return generation_; }
 
   void add(uint64_t key, CodePtr function, size_t text_bytes);
-  // Null for a function that stacks leave out. One that has not been described yet is "[unknown]"
-  // until it is.
+  // Returns null for a function that stacks leave out. A function that has not been described yet
+  // is called "[unknown]" until it is.
   const Code* get(uint64_t key);
 
   bool is_full() const;

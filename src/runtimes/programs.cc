@@ -7,8 +7,9 @@
 namespace unspool::runtimes {
 namespace {
 
-// The word in which the loader leaves the address of its list of objects. Libraries have none.
-std::optional<ElfAddress> find_debug_slot(const elf::File& file) {
+// Finds the word in which the loader leaves the address of its list of objects. Only executables
+// have that word.
+std::optional<ElfAddress> find_debug_entry(const elf::File& file) {
   constexpr uint64_t kMostEntries = 1024;
   const elf::Segment* dynamic = file.find_segment(PT_DYNAMIC);
   if (dynamic == nullptr) return std::nullopt;
@@ -25,10 +26,10 @@ std::optional<ElfAddress> find_debug_slot(const elf::File& file) {
 std::optional<Program> describe_program(const elf::File& executable, const elf::File& holder,
                                         const abi::runtime& runtime) {
   if (!executable.is_64_bit()) return std::nullopt;
-  const std::optional<ElfAddress> debug_slot = find_debug_slot(executable);
-  if (!debug_slot && executable.type() != ET_EXEC) return std::nullopt;
+  const std::optional<ElfAddress> debug_entry = find_debug_entry(executable);
+  if (!debug_entry && executable.type() != ET_EXEC) return std::nullopt;
 
-  // As exec works out the start_code and end_code of the new address space.
+  // This is how exec works out the start_code and end_code of the new address space.
   uint64_t code_start = UINT64_MAX;
   uint64_t code_end = 0;
   for (const elf::Segment& segment : executable.segments()) {
@@ -41,8 +42,8 @@ std::optional<Program> describe_program(const elf::File& executable, const elf::
   if (&holder == &executable) return program;
 
   const elf::Segment* dynamic = holder.find_segment(PT_DYNAMIC);
-  if (!debug_slot || dynamic == nullptr) return std::nullopt;
-  program.value.debug_slot = debug_slot->value;
+  if (!debug_entry || dynamic == nullptr) return std::nullopt;
+  program.value.debug_entry = debug_entry->value;
   program.value.library_dynamic_section = dynamic->address.value;
   return program;
 }

@@ -13,8 +13,9 @@ struct Program {
   abi::interpreter_program value;
 };
 
-// For processes that run `executable` with the interpreter of the file `holder`, which is the same
-// file or a library. None if `executable` is a library, or gives no way to find `holder`.
+// Makes the entry for processes that run `executable` with the runtime in `holder`, which is the
+// same file or a library. Returns nothing if `executable` is a library, or gives no way to find
+// `holder`.
 std::optional<Program> describe_program(const elf::File& executable, const elf::File& holder,
                                         const abi::runtime& runtime);
 

@@ -4,22 +4,25 @@
 
 namespace unspool::stacks {
 
-Assembly::Assembly(Options chosen, std::vector<profile::Event> events,
-                   process::ProcessTable::Listener listener, Log& messages)
-    : log(messages),
+Assembly::Assembly(const process::System& machine, Options chosen,
+                   std::vector<profile::Event> events, process::ProcessTable::Listener listener,
+                   Log& messages)
+    : system(machine),
+      log(messages),
       options(std::move(chosen)),
       processes(
-          !options.target.is_process_tree(),
+          system, !options.target.is_process_tree(),
           [this, listener = std::move(listener)](auto change, const process::Process& process) {
             runtimes.on_process(change, process);
             listener(change, process);
             stream_process_change(options.observers, change, process);
           },
-          std::bind_front(&runtimes::Runtimes::on_mapping, &runtimes), log),
+          std::bind_front(&runtimes::Instances::on_mapping, &runtimes), log),
       frame_info(options.memory_bytes / 2, options.debug_folders, log),
-      runtimes([this](const process::MappedFile& file) { return frame_info.get(file); },
-               options.show_dispatch, log),
-      stack_builder(options, processes, frame_info, runtimes),
+      runtimes(
+          runtimes::choose_runtimes(options.runtimes),
+          {system, [this](const process::MappedFile& file) { return frame_info.get(file); }, log}),
+      stack_builder(options, system, processes, frame_info, runtimes),
       recorder(std::move(events), options, log) {
   processes.set_labeler(labeler_for(options.observers));
 }

@@ -9,9 +9,10 @@ namespace unspool::stacks {
 
 // Once the kernel has a file's table, we need this only for each new process's first samples.
 constexpr uint64_t kIdleLifetime = 30 * kSecond;
-// While it is over half full.
+// The cache is trimmed this often while it is over half full.
 constexpr uint64_t kTrimInterval = 50 * kMillisecond;
-// With fewer, a file was built without .eh_frame: these are the C runtime's and the linker's.
+// A file that describes fewer functions was built without .eh_frame. Those few come from the C
+// runtime and the linker.
 constexpr size_t kFewFunctions = 16;
 
 const FrameInfoPtr& FrameInfoCache::get(const process::MappedFile& file) {

@@ -13,7 +13,8 @@ namespace unspool::stacks {
 
 using FrameInfoPtr = std::shared_ptr<const unwind::CallFrameInfo>;
 
-// The call-frame information of the files that user space has lately had to walk through.
+// Holds the call-frame information of the files that user space has lately had to walk through.
+// Only the thread that handles records calls it.
 class FrameInfoCache {
  public:
   FrameInfoCache(uint64_t budget_bytes, const std::vector<std::string>& debug_folders, Log& log)
@@ -36,10 +37,10 @@ class FrameInfoCache {
 
  private:
   struct Entry {
-    FrameInfoPtr info;  // Null once it is dropped. The entry stays a while, for `reads`.
+    FrameInfoPtr info;  // Null once it is dropped. The entry stays a while, to keep `reads`.
     uint64_t last_used = 0;
     uint32_t reads = 0;
-    bool is_used = false;  // Since the last trim.
+    bool is_used = false;  // Whether it was used since the last trim.
   };
 
   bool must_go(const Entry& entry, uint64_t now) const;

@@ -4,7 +4,7 @@
 #include "stacks/stack.h"
 #include "unspool/observers.h"
 
-// Tells a library user's Observers, in the public API's terms.
+// These call a library user's Observers, with the public API's types.
 namespace unspool::stacks {
 
 void stream_sample(const Observers& observers, const Stack& stack, const Occurrence& occurrence,
@@ -13,7 +13,7 @@ void stream_sample(const Observers& observers, const Stack& stack, const Occurre
 void stream_process_change(const Observers& observers, process::ProcessChange change,
                            const process::Process& process);
 
-// Empty if no observer needs to know of processes.
+// Returns an empty function if no observer needs to know of processes.
 process::Labeler labeler_for(const Observers& observers);
 
 }  // namespace unspool::stacks

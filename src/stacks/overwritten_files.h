@@ -11,14 +11,15 @@
 // Names are read at the end, and would then be another program's.
 namespace unspool::stacks {
 
-// Copies files into memory, up to a limit on all the copies that anyone still holds.
+// Copies files into memory, up to a limit on all the copies that anyone still holds. Only the
+// thread that handles records calls it.
 class FileCopies {
  public:
   void set_limit(uint64_t bytes) { most_bytes_ = bytes; }
   uint64_t bytes() const { return *bytes_; }
 
-  // A small file that has just been written may well be written again. Null for any other, or if
-  // there is no room.
+  // Copies a small file that has just been written, since it may well be written again. Returns
+  // null for any other file, or if there is no room.
   elf::FilePtr copy_if_at_risk(const process::MappedFile& file);
 
  private:

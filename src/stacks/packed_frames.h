@@ -8,12 +8,12 @@
 
 namespace unspool::stacks {
 
-// A stack's frames in about an eighth of their memory: most differ from some other frame only in
-// the low bits of their addresses.
+// Holds a stack's frames in about an eighth of their memory, as most differ from some other frame
+// only in the low bits of their addresses. The thread that handles records uses it.
 class PackedFrames {
  public:
   PackedFrames() = default;
-  // Nothing if the frames have too little in common.
+  // Returns nothing if the frames have too little in common.
   static std::optional<PackedFrames> of(const std::vector<Frame>& frames);
 
   std::vector<Frame> unpack() const;

@@ -68,29 +68,23 @@ void Recorder::add_uncounted(const Stack& stack, const Occurrence& occurrence,
   if (!wants(stack) || loses_new_samples_) return;
   stream_sample(options_.observers, stack, occurrence, events_[event], value);
   if (!options_.keeps_samples) return;
-  scratch_.clear();
-  if (!marker.empty()) scratch_.push_back(marker_named(marker));
-  for (const Frame& frame : stack.frames) scratch_.push_back(location_of(frame));
-  if (const unwind::Truncation* truncation = unwind::truncation_of(stack.ending)) {
-    scratch_.push_back(marker_named(profile::truncation_marker(truncation->reason)));
-  }
   profile::Profile& profile = tables_.recording.profile;
-  // Each tick of the clock is an entry of its own, also one that was missed. Delivery counts
+  // Each tick of the clock is an entry of its own, even a tick that was missed. Delivery counts
   // entries, and some servers take a CPU sample only as a time with no weight.
   const bool is_ticks = events_[event].period_ns != 0;
   const uint64_t start = std::max(occurrence.time, started_);
   const uint64_t end = std::max(occurrence.time + occurrence.duration, started_);
-  const size_t known_stacks = profile.stacks.size();
   const profile::Sample sample{
       .time_ns = static_cast<int64_t>(start - started_),
       .value = is_ticks ? 1 : value,
-      .stack = profile.stacks.intern(scratch_),
+      .stack = stack_of(stack, marker),
       .thread = thread_of(stack, occurrence.tid),
       .event = event,
       .cpu = occurrence.cpu,
       .duration_ns = static_cast<int64_t>(end - start),
+      .context = context_of(occurrence),
+      .cause = cause_of(occurrence),
   };
-  if (sample.stack == known_stacks) tables_.stack_frames += scratch_.size();
   std::fill_n(std::back_inserter(profile.samples), is_ticks ? value : 1, sample);
 }
 
@@ -115,9 +109,47 @@ uint64_t Recorder::bytes() const {
   constexpr uint64_t kPerObject = 8192;   // With the headers of its open file.
   const profile::Profile& profile = tables_.recording.profile;
   return (profile.samples.size() * sizeof(profile::Sample)) +
-         (tables_.stack_frames * sizeof(profile::LocationId)) +
-         (profile.stacks.size() * kPerStack) + (profile.locations.size() * kPerLocation) +
-         (profile.threads.size() * kPerThread) + (profile.objects.size() * kPerObject);
+         (tables_.stack_frames * sizeof(profile::LocationId)) + tables_.context_bytes +
+         ((profile.stacks.size() + profile.causes.size()) * kPerStack) +
+         (profile.locations.size() * kPerLocation) + (profile.threads.size() * kPerThread) +
+         (profile.objects.size() * kPerObject);
+}
+
+profile::StackId Recorder::stack_of(const Stack& stack, std::string_view marker) {
+  scratch_.clear();
+  if (!marker.empty()) scratch_.push_back(marker_named(marker));
+  for (const Frame& frame : stack.frames) scratch_.push_back(location_of(frame));
+  if (const unwind::Truncation* truncation = unwind::truncation_of(stack.ending)) {
+    scratch_.push_back(marker_named(profile::truncation_marker(truncation->reason)));
+  }
+  profile::StackTable& table = tables_.recording.profile.stacks;
+  const size_t known = table.size();
+  const profile::StackId id = table.intern(scratch_);
+  if (id == known) tables_.stack_frames += scratch_.size();
+  return id;
+}
+
+profile::ContextId Recorder::context_of(const Occurrence& occurrence) {
+  if (!occurrence.context || occurrence.context->empty()) return profile::kNoContext;
+  std::vector<profile::Labels>& contexts = tables_.recording.profile.contexts;
+  const auto [entry, is_new] = tables_.contexts.try_emplace(*occurrence.context, contexts.size());
+  if (!is_new) return entry->second;
+  for (const auto& label : contexts.emplace_back(*occurrence.context)) {
+    // Each label is in the table's key too.
+    tables_.context_bytes += 2 * (sizeof label + label.first.size() + label.second.size());
+  }
+  return entry->second;
+}
+
+profile::CauseId Recorder::cause_of(const Occurrence& occurrence) {
+  if (!occurrence.cause) return profile::kNoCause;
+  const profile::Cause cause{stack_of(*occurrence.cause, {}),
+                             thread_of(*occurrence.cause, occurrence.cause_tid)};
+  std::vector<profile::Cause>& causes = tables_.recording.profile.causes;
+  const auto [entry, is_new] =
+      tables_.causes.try_emplace({cause.stack, cause.thread}, causes.size());
+  if (is_new) causes.push_back(cause);
+  return entry->second;
 }
 
 profile::ObjectId Recorder::object_of(const Frame& frame) {
@@ -142,7 +174,9 @@ profile::LocationId Recorder::location_of(const Frame& frame) {
   std::vector<profile::Location>& locations = tables_.recording.profile.locations;
   const auto [entry, is_new] = tables_.locations.try_emplace(frame, locations.size());
   if (is_new) locations.push_back({frame.kind, object_of(frame), frame.address});
-  if (is_new && frame.code != nullptr) tables_.codes.add(entry->second, *frame.code);
+  if (is_new && frame.code != nullptr) {
+    tables_.recording.codes.emplace_back(entry->second, frame.code->shared_from_this());
+  }
   return entry->second;
 }
 
@@ -181,7 +215,6 @@ Recording Recorder::take(uint64_t now, bool has_command_exited) {
     log_.warn("{} was overwritten after it ran, so its frames have no names", file->path);
     kept = nullptr;
   }
-  tables_.codes.name(tables_.recording.profile);
   Recording recording = std::exchange(tables_, {}).recording;
   profile::Profile& profile = recording.profile;
   recording.counter_events = counter_events_;

@@ -7,7 +7,6 @@
 #include <tuple>
 #include <vector>
 
-#include "stacks/code_locations.h"
 #include "stacks/options.h"
 #include "stacks/overwritten_files.h"
 #include "stacks/recording.h"
@@ -15,7 +14,8 @@
 
 namespace unspool::stacks {
 
-// Interns stacks into the Profile that is being recorded, and keeps its counts.
+// Interns stacks into the Profile that is being recorded, and keeps its counts. Only the thread
+// that handles records calls it.
 class Recorder {
  public:
   // Stacks of processes and threads whose names don't match the target's glob are passed over.
@@ -29,7 +29,7 @@ class Recorder {
   // any, becomes the innermost frame.
   void add(const Stack& stack, const Occurrence& occurrence, profile::EventId event, int64_t value,
            std::string_view marker = {});
-  // For a sample that was counted under another event already, or that no back end took.
+  // As add(), for a sample that has been counted under another event, or that no back end took.
   void add_uncounted(const Stack& stack, const Occurrence& occurrence, profile::EventId event,
                      int64_t value, std::string_view marker = {});
   void add_lost(uint64_t samples);
@@ -39,27 +39,32 @@ class Recorder {
 
   bool wants(const Stack& stack) const;
 
-  // Roughly what the recording will take once it is named.
+  // Estimates the memory that the recording will take once it is named.
   uint64_t bytes() const;
   // While this is on, samples are only counted, as lost.
   void lose_new_samples(bool loses) { loses_new_samples_ = loses; }
   FileCopies& copies() { return copies_; }
 
-  // Everything since the last call, up to `now`.
+  // Returns everything since the last call, up to `now`.
   Recording take(uint64_t now, bool has_command_exited = false);
 
  private:
   struct Tables {
     Recording recording;
-    uint64_t stack_frames = 0;                  // In all the distinct stacks.
-    std::vector<process::MappedFilePtr> files;  // So that no key below is reused by another file.
+    uint64_t stack_frames = 0;                  // The total over all distinct stacks.
+    std::vector<process::MappedFilePtr> files;  // Held so that no other file gets their addresses.
     absl::flat_hash_map<const process::MappedFile*, profile::ObjectId> objects;
     absl::flat_hash_map<Frame, profile::LocationId> locations;
-    CodeLocations codes;
     absl::flat_hash_map<std::string, profile::LocationId> markers;
     absl::flat_hash_map<uint32_t, std::vector<profile::ThreadId>> threads;  // By tid.
+    absl::flat_hash_map<profile::Labels, profile::ContextId> contexts;
+    uint64_t context_bytes = 0;
+    absl::flat_hash_map<std::pair<profile::StackId, profile::ThreadId>, profile::CauseId> causes;
   };
 
+  profile::StackId stack_of(const Stack& stack, std::string_view marker);
+  profile::ContextId context_of(const Occurrence& occurrence);
+  profile::CauseId cause_of(const Occurrence& occurrence);
   profile::ObjectId object_of(const Frame& frame);
   profile::LocationId location_of(const Frame& frame);
   profile::LocationId marker_named(std::string_view name);
@@ -72,8 +77,8 @@ class Recorder {
   std::string title_;
   std::string backend_;
   uint64_t first_epoch_ns_ = 0;  // When the capture began, which also identifies it.
-  uint64_t started_ = 0;         // Of the profile that is being recorded.
-  bool is_from_start_ = true;    // That is when the capture did.
+  uint64_t started_ = 0;         // When the profile that is being recorded began.
+  bool is_from_start_ = true;    // That profile began when the capture did.
   bool loses_new_samples_ = false;
   FileCopies copies_;
   Tables tables_;

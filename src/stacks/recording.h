@@ -1,8 +1,10 @@
 #pragma once
 
+#include <utility>
 #include <vector>
 
 #include "elf/file.h"
+#include "runtimes/code.h"
 #include "unspool/profile.h"
 
 namespace unspool::stacks {
@@ -11,11 +13,14 @@ namespace unspool::stacks {
 struct Recording {
   profile::Profile profile;
   std::vector<elf::FilePtr> files;   // By ObjectId; null for the kernel and unreadable files.
-  std::vector<elf::FilePtr> copies;  // Those that were made for this recording alone.
+  std::vector<elf::FilePtr> copies;  // The files that were copied for this recording alone.
+  // The locations that a runtime names. Each one's address is a position in its code.
+  std::vector<std::pair<profile::LocationId, runtimes::CodePtr>> codes;
   std::vector<profile::EventId> counter_events;  // The events that a perf counter sampled.
 };
 
-// After samples were erased: nothing is left that only they referred to, to be named or uploaded.
+// Removes what only erased samples referred to, so that it is neither named nor uploaded. This
+// renumbers the locations, so `codes` must have been named and cleared.
 void drop_unsampled(Recording& recording);
 
 }  // namespace unspool::stacks

@@ -1,7 +1,13 @@
 #include "stacks/runtime_frames.h"
 
+#include <vector>
+
+#include "runtimes/weave.h"
+
 namespace unspool::stacks {
 namespace {
+
+using runtimes::Role;
 
 const runtimes::Code* keep(Stack& stack, const runtimes::Code& code) {
   if (stack.codes.empty() || stack.codes.back().get() != &code) {
@@ -10,40 +16,71 @@ const runtimes::Code* keep(Stack& stack, const runtimes::Code& code) {
   return &code;
 }
 
+void identify(Stack& stack, Frame& frame, RuntimeAddress address, const abi::runtime_frame* note,
+              const process::Process& process, runtimes::Instances& instances, uint64_t time) {
+  const process::Mapping* mapping = process.space->find(address);
+  runtimes::Resident* claimant =
+      mapping != nullptr ? instances.claimant(process.pid, *mapping, address) : nullptr;
+  if (claimant == nullptr) return;
+  const auto [code, position, kind] = claimant->instance->identify(address, note, time);
+  if (code) frame = {.address = position, .kind = kind, .code = keep(stack, *code)};
+}
+
+Role role_of(const Frame& frame, runtimes::Resident& resident) {
+  if (frame.code != nullptr) return Role::unrelated;  // Another runtime has named it.
+  if (frame.file == nullptr) return resident.instance->role_of_generated_code();
+  const process::MappedFilePtr& own = resident.mapping.file;
+  if (!own || frame.file->identity != own->identity) return Role::unrelated;
+  return resident.instance->role_of(ElfAddress(frame.address));
+}
+
 }  // namespace
 
-std::vector<runtimes::NativeFrame> native_frames(const Stack& stack, size_t first,
-                                                 std::span<const uint32_t> ends) {
-  std::vector<runtimes::NativeFrame> natives;
-  natives.reserve(stack.frames.size() - first);
-  uint32_t end = 0;
-  for (const Frame& frame : std::span(stack.frames).subspan(first)) {
-    if (natives.size() < ends.size()) end = ends[natives.size()];
-    natives.push_back({frame.file, ElfAddress(frame.address), end});
+void identify_noted_frames(Stack& stack, size_t first, std::span<const RuntimeAddress> addresses,
+                           const runtimes::Findings& findings, const process::Process& process,
+                           runtimes::Instances& instances, uint64_t time) {
+  for (const abi::runtime_frame& note : findings.notes) {
+    if (note.anchor >= addresses.size()) break;
+    identify(stack, stack.frames[first + note.anchor], addresses[note.anchor], &note, process,
+             instances, time);
   }
-  return natives;
 }
 
-void insert_interpreted_frames(Stack& stack, size_t first,
-                               std::span<const runtimes::MixedFrame> mixed) {
+void insert_listed_frames(Stack& stack, size_t first, const runtimes::FrameList& list,
+                          runtimes::Resident& resident, runtimes::Findings& findings,
+                          bool show_dispatch) {
   const std::span user = std::span(stack.frames).subspan(first);
   const std::vector natives(user.begin(), user.end());
+  std::vector<runtimes::RoleAndEnd> roles;
+  roles.reserve(natives.size());
+  uint32_t end = 0;
+  for (const Frame& frame : natives) {
+    if (roles.size() < findings.frame_ends.size()) end = findings.frame_ends[roles.size()];
+    roles.push_back({role_of(frame, resident), end});
+  }
+
   stack.frames.resize(first);
-  for (const auto [function, position] : mixed) {
-    stack.frames.push_back(function == nullptr ? natives[position]
-                                               : Frame{.address = position,
-                                                       .kind = profile::FrameKind::interpreted,
-                                                       .code = keep(stack, *function)});
+  findings.frame_ends.clear();
+  end = findings.stack_pointer;
+  for (const auto [is_interpreted, index] :
+       runtimes::weave(list, findings.stack_pointer, roles, show_dispatch)) {
+    if (!is_interpreted) {
+      stack.frames.push_back(natives[index]);
+      end = roles[index].end;
+    } else if (const runtimes::Code* code = resident.functions.get(list.frames[index].function)) {
+      stack.frames.push_back({.address = static_cast<uint32_t>(list.frames[index].position),
+                              .kind = profile::FrameKind::interpreted,
+                              .code = keep(stack, *code)});
+    }
+    findings.frame_ends.resize(stack.frames.size() - first, end);
   }
 }
 
-void link_generated_frames(Stack& stack, size_t first, runtimes::Jits& jits, uint64_t time) {
-  runtimes::jit::JitProcess* process = nullptr;
+void identify_generated_frames(Stack& stack, size_t first, const process::Process& process,
+                               runtimes::Instances& instances, uint64_t time) {
   for (Frame& frame : std::span(stack.frames).subspan(first)) {
-    if (frame.kind != profile::FrameKind::jit) continue;
-    if (process == nullptr) process = &jits.of(stack.pid);
-    const runtimes::Code* function = process->find(frame.address, time);
-    frame.code = keep(stack, function != nullptr ? *function : *process);
+    if (frame.kind != profile::FrameKind::jit || frame.code != nullptr) continue;
+    identify(stack, frame, RuntimeAddress(frame.address), nullptr, process, instances, time);
   }
 }
 

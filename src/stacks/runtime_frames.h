@@ -2,21 +2,28 @@
 
 #include <span>
 
-#include "runtimes/runtimes.h"
+#include "runtimes/findings.h"
+#include "runtimes/instances.h"
 #include "stacks/stack.h"
 
+// The steps by which runtimes change a native stack, in the order that StackBuilder takes them.
 namespace unspool::stacks {
 
-// Each works on a stack's user frames, which start at `first`.
+// Gives the frames that a runtime's hook noted their code. The stack's user frames must still be
+// the native ones, starting at `first`, and `addresses` are theirs in the process.
+void identify_noted_frames(Stack& stack, size_t first, std::span<const RuntimeAddress> addresses,
+                           const runtimes::Findings& findings, const process::Process& process,
+                           runtimes::Instances& instances, uint64_t time);
 
-// `ends` say where each of them ends, as in runtimes::NativeFrame.
-std::vector<runtimes::NativeFrame> native_frames(const Stack& stack, size_t first,
-                                                 std::span<const uint32_t> ends);
+// Puts the frames that one runtime listed among the user frames, which start at `first`, and
+// removes the native frames that they replace. It keeps findings.frame_ends in step, for the next
+// runtime.
+void insert_listed_frames(Stack& stack, size_t first, const runtimes::FrameList& list,
+                          runtimes::Resident& resident, runtimes::Findings& findings,
+                          bool show_dispatch);
 
-void insert_interpreted_frames(Stack& stack, size_t first,
-                               std::span<const runtimes::MixedFrame> mixed);
-
-// Ties each frame of code made at run time to what its JIT has said of it.
-void link_generated_frames(Stack& stack, size_t first, runtimes::Jits& jits, uint64_t time);
+// Gives each remaining frame of generated code its Code, from the runtime that has claimed it.
+void identify_generated_frames(Stack& stack, size_t first, const process::Process& process,
+                               runtimes::Instances& instances, uint64_t time);
 
 }  // namespace unspool::stacks

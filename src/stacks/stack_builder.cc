@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/file.h"
+#include "stacks/copied_machine.h"
 #include "stacks/runtime_frames.h"
 
 namespace unspool::stacks {
@@ -10,74 +11,7 @@ namespace {
 
 using unwind::Ending;
 
-// Null also if other code may have been there at that time.
-const process::Mapping* mapping_at(const process::AddressSpace& space, RuntimeAddress address,
-                                   uint64_t time) {
-  const process::Mapping* mapping = space.find(address);
-  return mapping != nullptr && time >= mapping->doubtful_until ? mapping : nullptr;
-}
-
-class CopiedMachine final : public unwind::Machine {
- public:
-  CopiedMachine(const RawStack& raw, const process::Process& process, FrameInfoCache& cache,
-                runtimes::Jits& jits, std::vector<uint32_t>& frame_ends)
-      : copy_(*raw.rest),
-        process_(process),
-        time_(raw.time),
-        cache_(cache),
-        jits_(jits),
-        frame_ends_(frame_ends),
-        next_hijacked_(copy_.hijacked.used) {}
-
-  std::optional<uint64_t> read_word(uint64_t address) override {
-    const std::optional<uint64_t> word = copy_.read_word(address);
-    if (!word) last_missed_ = address;
-    return word;
-  }
-
-  bool stopped_at_gap() const { return copy_.is_in_gap(last_missed_); }
-
-  unwind::MappedCode code_at(RuntimeAddress address) override {
-    using Kind = unwind::MappedCode::Kind;
-    const process::Mapping* mapping = mapping_at(*process_.space, address, time_);
-    if (mapping == nullptr) return {};
-    if (!mapping->file) return {Kind::anonymous};
-    if (!mapping->file->elf) return {Kind::unreadable_file};
-    return {Kind::file, cache_.get(*mapping->file).get(), mapping->address_of(address)};
-  }
-
-  uint64_t original_return_address(uint64_t found) override {
-    const abi::hijacked_returns& hijacked = copy_.hijacked;
-    if (found != hijacked.trampoline || next_hijacked_ >= hijacked.count) return found;
-    return abi::without_signature(hijacked.original[next_hijacked_++ % abi::MAX_HIJACKED_RETURNS]);
-  }
-
-  abi::go_stacks go_stacks() override { return copy_.go; }
-
-  const unwind::FrameRules* generated_rules_at(RuntimeAddress address) override {
-    const runtimes::jit::Function* function = jits_.of(process_.pid).find(address.value, time_);
-    rules_ = function != nullptr ? function->rules_at(address.value) : std::nullopt;
-    return rules_ ? &*rules_ : nullptr;
-  }
-
-  void on_frame_end(size_t frame, uint64_t address) override {
-    frame_ends_.resize(frame);
-    frame_ends_.push_back(static_cast<uint32_t>(address));
-  }
-
- private:
-  const StackCopy& copy_;
-  const process::Process& process_;
-  uint64_t time_;
-  FrameInfoCache& cache_;
-  runtimes::Jits& jits_;
-  std::vector<uint32_t>& frame_ends_;
-  std::optional<unwind::FrameRules> rules_;
-  uint32_t next_hijacked_;
-  uint64_t last_missed_ = 0;
-};
-
-// The kernel's own unwinder stops here, and does not say whether there were more.
+// The kernel's own unwinder stops after this many frames, and does not say whether there were more.
 size_t most_kernel_frames() {
   const uint64_t allowed =
       try_read_number("/proc/sys/kernel/perf_event_max_stack").value_or(abi::MAX_KERNEL_FRAMES);
@@ -86,13 +20,16 @@ size_t most_kernel_frames() {
 
 }  // namespace
 
-StackBuilder::StackBuilder(const Options& options, process::ProcessTable& processes,
-                           FrameInfoCache& frame_info, runtimes::Runtimes& runtimes)
-    : method_(options.unwind),
+StackBuilder::StackBuilder(const Options& options, const process::System& system,
+                           process::ProcessTable& processes, FrameInfoCache& frame_info,
+                           runtimes::Instances& runtimes)
+    : options_(options),
+      system_(system),
       most_kernel_frames_(most_kernel_frames()),
       processes_(processes),
       frame_info_(frame_info),
-      runtimes_(runtimes) {}
+      runtimes_(runtimes),
+      host_walk_(system) {}
 
 const Stack& StackBuilder::build(process::Process& process, const RawStack& raw) {
   stack_.pid = process.pid;
@@ -120,38 +57,50 @@ const Stack& StackBuilder::build(process::Process& process, const RawStack& raw)
   stack_.labels = processes_.labels_of(process);
   stack_.finished_in_kernel = raw.rest == nullptr && (stack_.ending == Ending::complete ||
                                                       stack_.ending == Ending::too_deep);
-  add_interpreted_frames(raw);
-  if (raw.kernel_frames.size() == most_kernel_frames_ && !unwind::truncation_of(stack_.ending)) {
+  const size_t first = raw.kernel_frames.size();
+  identify_noted_frames(stack_, first, addresses_, findings_, process, runtimes_, raw.time);
+  add_listed_frames(raw);
+  identify_generated_frames(stack_, first, process, runtimes_, raw.time);
+  if (runtimes_.take_changes(process.pid)) processes_.on_code_reclaimed(process);
+  if (first == most_kernel_frames_ && !unwind::truncation_of(stack_.ending)) {
     stack_.ending = Ending::kernel_too_deep;
-  }
-  link_generated_frames(stack_, raw.kernel_frames.size(), runtimes_.jits, raw.time);
-  if (!stack_.codes.empty() && runtimes_.jits.has_unwind_rules(process.pid)) {
-    processes_.on_jit_rules(process);
   }
   return stack_;
 }
 
-void StackBuilder::add_interpreted_frames(const RawStack& raw) {
-  runtimes::Interpreters& interpreters = runtimes_.interpreters;
-  const bool is_resting = raw.rest != nullptr && raw.rest->live_thread != 0;
-  if ((raw.interpreted == nullptr && !is_resting) || !interpreters.runs_in(stack_.pid)) return;
-  const size_t first = raw.kernel_frames.size();
-  const auto natives = native_frames(stack_, first, frame_ends_);
-  runtimes::Walk own;
-  if (is_resting) {
-    const uint64_t sp = raw.rest->registers.value[abi::SP_REGISTER];
-    own = interpreters.walk(stack_.pid, {raw.tid, raw.rest->thread_pointer, sp}, natives);
+void StackBuilder::add_listed_frames(const RawStack& raw) {
+  const bool is_blocked = raw.rest != nullptr && raw.rest->live_thread != 0;
+  if (raw.findings == nullptr && !is_blocked) return;
+  // Every runtime lists its frames from the native ones, before any other has changed those.
+  std::vector<runtimes::FrameList> own_lists;
+  if (is_blocked) {
+    const runtimes::WalkedThread thread = walked_thread(raw);
+    findings_.stack_pointer = static_cast<uint32_t>(thread.stack_pointer);
+    for (const auto& resident : runtimes_.in(stack_.pid)) {
+      if (!resident->published) continue;
+      own_lists.push_back(host_walk_.list_frames(*resident, thread, findings_.frame_ends));
+    }
   }
-  const runtimes::Walk& walk = is_resting ? own : *raw.interpreted;
-  insert_interpreted_frames(stack_, first, interpreters.mix(stack_.pid, walk, natives));
-  if (walk.outcome == abi::RUNTIME_TOO_DEEP) stack_.ending = Ending::too_deep;
+  for (const runtimes::FrameList& list : is_blocked ? own_lists : raw.findings->lists) {
+    // A list that was made by the layout of a program that has since been replaced matches none.
+    for (const auto& resident : runtimes_.in(stack_.pid)) {
+      if (list.frames.empty() || !resident->has_identity(list.runtime)) continue;
+      insert_listed_frames(stack_, raw.kernel_frames.size(), list, *resident, findings_,
+                           options_.show_dispatch);
+      if (list.outcome == abi::RUNTIME_TOO_DEEP) stack_.ending = Ending::too_deep;
+    }
+  }
 }
 
 Ending StackBuilder::walk_user_stack(const process::Process& process, const RawStack& raw) {
   const process::AddressSpace& space = *process.space;
   addresses_.clear();
-  frame_ends_.clear();
-  if (raw.interpreted != nullptr) frame_ends_ = raw.interpreted->frame_ends;
+  findings_.keep_native_frames(0);
+  if (raw.findings != nullptr) {
+    findings_.stack_pointer = raw.findings->stack_pointer;
+    findings_.frame_ends = raw.findings->frame_ends;
+    findings_.notes = raw.findings->notes;
+  }
   const process::Mapping* mapping = nullptr;
   for (const uint64_t frame : raw.user_frames) {
     const RuntimeAddress address(frame);
@@ -161,7 +110,8 @@ Ending StackBuilder::walk_user_stack(const process::Process& process, const RawS
     if (mapping == nullptr) {
       if (addresses_.empty()) add_user_frame(nullptr, address);
       if (raw.ending == Ending::is_32_bit) return raw.ending;
-      return method_ == unwind::Method::tables ? Ending::unknown_code : Ending::no_frame_pointer;
+      return options_.unwind == unwind::Method::tables ? Ending::unknown_code
+                                                       : Ending::no_frame_pointer;
     }
     addresses_.push_back(address);
     add_user_frame(mapping, address);
@@ -170,8 +120,8 @@ Ending StackBuilder::walk_user_stack(const process::Process& process, const RawS
   }
   if (raw.rest == nullptr) return raw.ending;
 
-  CopiedMachine machine(raw, process, frame_info_, runtimes_.jits, frame_ends_);
-  const Ending ending = unwind::walk(raw.rest->registers, machine, method_, addresses_);
+  CopiedMachine machine(raw, process, {system_, frame_info_, runtimes_, host_walk_}, findings_);
+  const Ending ending = unwind::walk(raw.rest->registers, machine, options_.unwind, addresses_);
   for (const RuntimeAddress address : std::span(addresses_).subspan(raw.user_frames.size())) {
     add_user_frame(mapping_at(space, address, raw.time), address);
   }

@@ -4,7 +4,8 @@
 #include <string_view>
 
 #include "process/process_table.h"
-#include "runtimes/runtimes.h"
+#include "runtimes/host_walk.h"
+#include "runtimes/instances.h"
 #include "stacks/frame_info_cache.h"
 #include "stacks/options.h"
 #include "stacks/stack.h"
@@ -17,20 +18,22 @@ struct RawStack {
   Pid tid = 0;
   std::string_view thread_name;
   std::span<const uint64_t> kernel_frames;  // The first is exact; the rest are return addresses.
-  std::span<const uint64_t> user_frames;    // Addresses to look up.
+  std::span<const uint64_t> user_frames;    // A return address has had one subtracted.
   // Mappings newer than this were not known to the walk that found `user_frames`.
   process::Version view_version = UINT64_MAX;
-  unwind::Ending ending = unwind::Ending::complete;  // Unless `rest` goes on from there.
-  const StackCopy* rest = nullptr;
-  const runtimes::Walk* interpreted = nullptr;
+  unwind::Ending ending = unwind::Ending::complete;  // It is ignored if `rest` finishes the walk.
+  const StackCopy* rest = nullptr;                   // Set if the walk was handed off.
+  const runtimes::Findings* findings = nullptr;  // What the runtimes' hooks found in the kernel.
   uint64_t time = 0;
 };
 
-// Places raw stacks in their processes, finishing the walk where it needs it.
+// Makes a Stack from a RawStack: it ties each address to its file, finishes a walk that was handed
+// off, and adds the runtimes' frames. Only the thread that handles records calls it.
 class StackBuilder {
  public:
-  StackBuilder(const Options& options, process::ProcessTable& processes, FrameInfoCache& frame_info,
-               runtimes::Runtimes& runtimes);
+  StackBuilder(const Options& options, const process::System& system,
+               process::ProcessTable& processes, FrameInfoCache& frame_info,
+               runtimes::Instances& runtimes);
 
   // The result is valid until the next call.
   const Stack& build(process::Process& process, const RawStack& raw);
@@ -38,15 +41,19 @@ class StackBuilder {
  private:
   unwind::Ending walk_user_stack(const process::Process& process, const RawStack& raw);
   void add_user_frame(const process::Mapping* mapping, RuntimeAddress address);
-  void add_interpreted_frames(const RawStack& raw);
+  void add_listed_frames(const RawStack& raw);
 
-  unwind::Method method_;
+  const Options& options_;
+  const process::System& system_;
   size_t most_kernel_frames_;
   process::ProcessTable& processes_;
   FrameInfoCache& frame_info_;
-  runtimes::Runtimes& runtimes_;
+  runtimes::Instances& runtimes_;
+  runtimes::HostWalk host_walk_;
+
+  // These describe the stack that is being built. They are kept only to save allocations.
   std::vector<RuntimeAddress> addresses_;
-  std::vector<uint32_t> frame_ends_;  // As in runtimes::NativeFrame.
+  runtimes::Findings findings_;
   Stack stack_;
 };
 

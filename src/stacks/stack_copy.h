@@ -18,7 +18,7 @@ struct StackCopy {
     Bytes bytes;
   };
 
-  // What would have been copied, but for a page that was not in memory.
+  // A range that was not copied because a page was not in memory.
   struct Gap {
     uint64_t address = 0;
     uint64_t size = 0;
@@ -35,12 +35,6 @@ struct StackCopy {
       const auto word = reader.read<uint64_t>();
       if (reader.ok()) return word;
     }
-    uint64_t word = 0;
-    const std::span out(reinterpret_cast<uint8_t*>(&word), sizeof word);
-    if (live_thread != 0 &&
-        process::read_memory(live_thread, RuntimeAddress(address), out) == sizeof word) {
-      return word;
-    }
     return std::nullopt;
   }
 
@@ -49,8 +43,9 @@ struct StackCopy {
   abi::go_stacks go{};
   std::vector<Piece> pieces;
   std::vector<Gap> gaps;
-  process::Pid live_thread = 0;  // If it is blocked, the rest can be read where it lies.
-  uint64_t thread_pointer = 0;   // And so can its interpreted frames, given this.
+  process::Pid live_thread =
+      0;  // Set if the thread is blocked: its stack can then be read where it lies.
+  uint64_t thread_pointer = 0;  // Set along with live_thread, for reading its interpreted frames.
 };
 
 }  // namespace unspool::stacks

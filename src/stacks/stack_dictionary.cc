@@ -19,6 +19,12 @@ Stack without_frames(const Stack& stack) {
 uint64_t StackDictionary::Entry::bytes() const {
   // The table is about half full, and the allocator has a header for each of several blocks.
   constexpr uint64_t kOverhead = sizeof(Entry) + 96;
+  if (context) {
+    uint64_t total = kOverhead + sizeof(Entry);
+    for (const auto& label : *context)
+      total += sizeof label + label.first.size() + label.second.size();
+    return total;
+  }
   return kOverhead + sizeof(Entry) + sizeof(Stack) + packed.bytes() +
          (stack->frames.size() * sizeof(Frame)) +
          (stack->files.size() * sizeof(process::MappedFilePtr)) +
@@ -45,12 +51,29 @@ StackDictionary::Entry StackDictionary::entry_for(const Stack& stack) const {
 void StackDictionary::define(uint64_t key, const Stack& stack) {
   Entry& entry = stacks_[key];
   if (!entry.stack || entry.is_cut) {
-    if (entry.stack) bytes_ -= entry.bytes();
+    if (entry.stack || entry.context) bytes_ -= entry.bytes();
     entry = entry_for(stack);
     bytes_ += entry.bytes();
     ++added_since_aging_;
   }
   entry.age = 0;
+}
+
+void StackDictionary::define_context(uint64_t key, profile::Labels context) {
+  const auto [found, is_new] = stacks_.try_emplace(key);
+  Entry& entry = found->second;
+  entry.age = 0;
+  if (!is_new) return;
+  entry.context = std::make_shared<const profile::Labels>(std::move(context));
+  bytes_ += entry.bytes();
+  ++added_since_aging_;
+}
+
+process::LabelsPtr StackDictionary::find_context(uint64_t key) {
+  const auto found = stacks_.find(key);
+  if (found == stacks_.end()) return nullptr;
+  found->second.age = 0;
+  return found->second.context;
 }
 
 StackPtr StackDictionary::find(uint64_t key) {

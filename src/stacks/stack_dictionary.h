@@ -12,12 +12,11 @@
 
 namespace unspool::stacks {
 
-using StackPtr = std::shared_ptr<const Stack>;
-
-// The stacks that the kernel has sent once and now refers to by key (define_stack in bpf/stacks.h).
+// Holds the stacks and contexts that the kernel has sent once and now refers to by key: see
+// define_stack in bpf/stacks.h. Only the thread that handles records calls it.
 class StackDictionary {
  public:
-  // Well before it reaches this size, it packs new stacks and ages the others sooner.
+  // Well before the dictionary reaches this size, it packs new stacks and ages the others sooner.
   void set_share(uint64_t bytes) { share_bytes_ = bytes; }
   bool is_over_share() const { return bytes_ > share_bytes_; }
   uint64_t bytes() const { return bytes_; }
@@ -28,24 +27,28 @@ class StackDictionary {
 
   void define(uint64_t key, const Stack& stack);
 
-  // Null if the key is zero, as it is for a stack that was lost. This counts as a use.
+  void define_context(uint64_t key, profile::Labels context);
+  // Each returns null for an unknown key, such as the zero of a stack that was lost. Finding an
+  // entry counts as using it.
   StackPtr find(uint64_t key);
-  // A use alone, for a key that the kernel still holds.
+  process::LabelsPtr find_context(uint64_t key);
+  // Counts as a use of a key that the kernel still holds.
   void keep(uint64_t key);
 
   // A flood of new stacks is aged sooner, but never so soon that a sum in the kernel, which waits
   // up to two epochs to be read, could outlive its stack.
   bool is_due_to_age(uint64_t now) const;
 
-  // Forgets stacks in two steps, so that no record on its way is left without one. It returns the
-  // keys that have just fallen idle, which the kernel must be made to send anew before it next uses
-  // them; two calls later, those still unused are dropped.
+  // Forgets stacks in two steps, so that no record on its way is left without its stack. It returns
+  // the keys that have just fallen idle, which the kernel must be made to send anew before it next
+  // uses them; two calls later, those still unused are dropped.
   std::vector<uint64_t> age(uint64_t now);
 
  private:
   struct Entry {
-    StackPtr stack;  // Without its frames, if they are in `packed`.
+    StackPtr stack;  // It has no frames if they are in `packed`.
     PackedFrames packed;
+    process::LabelsPtr context;  // An entry has either this or a stack.
     uint8_t age = 0;
     bool is_cut = false;
 

@@ -25,8 +25,8 @@ void Timeline::dispatch_until(uint64_t time) {
       add(entry.time, *entry.source, record);
     }
   }
-  // The few that were held back go into the same buffer, so that only one grows as large as the
-  // rings.
+  // The few records that were held back go into the same buffer, so that only one buffer grows as
+  // large as the rings.
   batch.assign(bytes_.begin(), bytes_.end());
   bytes_ = std::move(batch);
 }

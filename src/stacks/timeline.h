@@ -9,12 +9,12 @@ namespace unspool::stacks {
 
 class Timeline;
 
-// A set of rings, and what to do with their records.
+// Owns a set of rings, and handles their records. The collection thread calls it.
 class RecordSource {
  public:
   virtual ~RecordSource() = default;
 
-  // These become readable when the rings want attention.
+  // Returns descriptors that become readable when the rings want attention.
   virtual std::vector<int> fds() const = 0;
   // Moves all that the rings now hold to `timeline`.
   virtual void read(Timeline& timeline) = 0;
@@ -22,7 +22,8 @@ class RecordSource {
   virtual void handle(ByteSpan record) = 0;
 };
 
-// Merges the records of all rings into order of time. Those with equal times keep their order.
+// Merges the records of all rings into order of time. Records with equal times keep their order.
+// The collection thread calls it.
 class Timeline {
  public:
   // A record that wraps around its ring comes in two parts.
@@ -36,7 +37,7 @@ class Timeline {
  private:
   struct Entry {
     uint64_t time;
-    size_t position;  // In `bytes_`, which is also the order of arrival.
+    size_t position;  // The record's offset in `bytes_`, which also gives the order of arrival.
     size_t size;
     RecordSource* source;
   };

@@ -2,7 +2,7 @@
 
 #include <iterator>
 
-#include "trace/event.h"
+#include "trace/hit.h"
 #include "trace/text.h"
 
 namespace unspool::trace {
@@ -24,7 +24,7 @@ void append_string(std::string& out, std::string_view text) {
   probes::append_quoted(out, text, probes::Notation::json);
 }
 
-void append_fields(std::string& out, const Event& event) {
+void append_fields(std::string& out, const Hit& event) {
   std::string cut;
   List cut_keys(cut);
   out += R"(,"fields":{)";
@@ -44,8 +44,8 @@ void append_fields(std::string& out, const Event& event) {
 void append_frames(std::string& out, const std::vector<naming::NamedFrame>& stack) {
   out += '[';
   List frames(out);
-  for (const naming::NamedFrame& place : stack) {
-    for (const naming::NamedFrame::Function& function : place.functions)
+  for (const naming::NamedFrame& frame : stack) {
+    for (const naming::NamedFrame::Function& function : frame.functions)
       append_string(frames.next(), function.label);
   }
   out += ']';
@@ -66,7 +66,7 @@ class JsonWriter final : public Writer {
  public:
   explicit JsonWriter(const WriterOptions& options) : separates_ends_(options.separates_ends) {}
 
-  void write(const Event& event, std::string& out) override {
+  void write(const Hit& event, std::string& out) override {
     const bool is_lone_return = separates_ends_ && event.is_end();
     append_string(out += R"({"probe":)", event.probe);
     if (event.is_entry()) out += R"(,"phase":"enter")";

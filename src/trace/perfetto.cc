@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "formats/perfetto_trace.h"
-#include "trace/event.h"
+#include "trace/hit.h"
 #include "trace/text.h"
 
 namespace unspool::trace {
@@ -32,7 +32,7 @@ void annotate(pbf_writer& slice, std::string_view name, const std::string& text)
   annotation.add_string(Annotation::kText, text);
 }
 
-void describe(pbf_writer& slice, const Event& event) {
+void describe(pbf_writer& slice, const Hit& event) {
   slice.add_string(TrackEvent::kName, printable(event.name));
   std::string text;
   for (const probes::Column& column : event.plan().columns) {
@@ -48,7 +48,7 @@ void describe(pbf_writer& slice, const Event& event) {
 // A call is written when it ends, and so after those within it. Perfetto sorts by time.
 class PerfettoWriter final : public Writer {
  public:
-  void write(const Event& event, std::string& out) override {
+  void write(const Hit& event, std::string& out) override {
     const uint64_t track = track_of(event);
     const auto add = [&](uint64_t time_ns, int type) {
       trace_.packet(time_ns, [&](pbf_writer& packet) {
@@ -67,7 +67,7 @@ class PerfettoWriter final : public Writer {
  private:
   // Describes it with `fill` if it is new.
   template <class Fill>
-  uint64_t track(const Event& event, uint64_t owner, const Fill& fill) {
+  uint64_t track(const Hit& event, uint64_t owner, const Fill& fill) {
     const auto [known, is_new] =
         tracks_.try_emplace({event.record.header.pid, owner}, tracks_.size() + 1);
     const uint64_t id = known->second;
@@ -80,7 +80,7 @@ class PerfettoWriter final : public Writer {
     return id;
   }
 
-  uint64_t track_of(const Event& event) {
+  uint64_t track_of(const Hit& event) {
     const abi::record_header& header = event.record.header;
     const uint64_t process = track(event, UINT64_MAX, [&](pbf_writer& descriptor) {
       pbf_writer fields(descriptor, Track::kProcess);

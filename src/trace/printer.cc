@@ -16,39 +16,38 @@ constexpr uint64_t kMostQueuedBytes = 64 * kMiB;
 constexpr size_t kMostUnwrittenBytes = 64 * kKiB;
 constexpr std::chrono::milliseconds kLongestWait(200);
 
-uint64_t bytes_of(const std::vector<triggers::TraceEvent>& events) {
-  uint64_t bytes = events.capacity() * sizeof(triggers::TraceEvent);
-  for (const triggers::TraceEvent& event : events) bytes += event.data.size();
+uint64_t bytes_of(const std::vector<triggers::RawHit>& events) {
+  uint64_t bytes = events.capacity() * sizeof(triggers::RawHit);
+  for (const triggers::RawHit& event : events) bytes += event.data.size();
   return bytes;
 }
 
-std::unique_ptr<Writer> make_writer(const PrintOptions& options) {
-  const WriterOptions how{monotonic_ns(), options.view == View::ends};
-  if (options.view == View::tree) return make_tree_writer(how);
-  if (options.encoding == Encoding::perfetto) return make_perfetto_writer();
-  return options.encoding == Encoding::json ? make_json_writer(how) : make_text_writer(how);
+std::unique_ptr<Writer> make_writer(const TraceSettings& settings) {
+  const WriterOptions how{monotonic_ns(), settings.view == TraceView::ends};
+  if (settings.on_event) return make_callback_writer(how, settings.on_event);
+  if (settings.view == TraceView::tree) return make_tree_writer(how);
+  if (settings.encoding == TraceEncoding::perfetto) return make_perfetto_writer();
+  return settings.encoding == TraceEncoding::json ? make_json_writer(how) : make_text_writer(how);
 }
 
 }  // namespace
 
-triggers::TraceDetail detail_for(View view) {
+triggers::TraceDetail detail_for(TraceView view) {
   switch (view) {
-    case View::ends: return triggers::TraceDetail::entries_too;
-    case View::tree: return triggers::TraceDetail::every_end;
-    case View::histograms: return triggers::TraceDetail::histograms;
+    case TraceView::ends: return triggers::TraceDetail::entries_too;
+    case TraceView::tree: return triggers::TraceDetail::every_end;
+    case TraceView::histograms: return triggers::TraceDetail::histograms;
     default: return triggers::TraceDetail::whole_calls;
   }
 }
 
-Printer::Printer(std::shared_ptr<const probes::Selection> selection, const PrintOptions& options,
-                 OutputFile& file, const symbols::Options& symbols, Log& log,
-                 std::function<void()> on_end)
+Printer::Printer(std::shared_ptr<const probes::Selection> selection, const TraceSettings& settings,
+                 Log& log, std::function<void()> on_end)
     : selection_(std::move(selection)),
-      options_(options),
-      file_(file),
+      settings_(settings),
       log_(log),
       on_end_(std::move(on_end)),
-      names_(symbols, log) {
+      names_(settings.symbols, log) {
   for (const probes::Watch& watch : selection_->watches()) {
     probe_names_.push_back(
         probes::probe_named(selection_->requests()[watch.request].probe, watch.site.name));
@@ -58,8 +57,16 @@ Printer::Printer(std::shared_ptr<const probes::Selection> selection, const Print
 Printer::~Printer() { close_queue(); }
 
 void Printer::start() {
-  writer_ = make_writer(options_);
-  thread_ = std::jthread([this] { run(); });
+  writer_ = make_writer(settings_);
+  const auto end = [this] {
+    close_queue();
+    on_end_();
+  };
+  const auto work = [this, end](const std::stop_token& /*stop*/) {
+    run();
+    end();
+  };
+  thread_.start("unspool-trace", work, end);
 }
 
 void Printer::on_events(Batch events) {
@@ -97,16 +104,21 @@ std::optional<Printer::Batch> Printer::next_batch() {
   return batch;
 }
 
-void Printer::write(const Event& event, std::string& out) {
-  if (written_ == options_.most_events) return;
+void Printer::write(const Hit& event, std::string& out) {
+  if (written_ == settings_.most_events) return;
   writer_->write(event, out);
   const bool is_whole = event.is_end() || event.record.phase == abi::PHASE_HIT;
-  if (is_whole || options_.view == View::ends) ++written_;
-  if (out.size() >= kMostUnwrittenBytes) file_.write(std::exchange(out, {}));
+  if (is_whole || settings_.view == TraceView::ends) ++written_;
+  if (out.size() >= kMostUnwrittenBytes) flush(out);
+}
+
+void Printer::flush(std::string& out) const {
+  if (!out.empty() && settings_.write) settings_.write(out);
+  out.clear();
 }
 
 // Null unless the site is in folded code, and the caller says which of its functions it meant.
-const probes::FoldedFunction* Printer::function_called(const triggers::TraceEvent& event) {
+const probes::FoldedFunction* Printer::function_called(const triggers::RawHit& event) {
   if (!event.caller) return nullptr;
   const auto& folded = selection_->watches()[event.record.site].site.folded;
   const auto found = std::ranges::find(folded, names_.callee_at(event.caller, event.call),
@@ -118,12 +130,12 @@ void Printer::print(Batch batch, std::string& out) {
   const uint64_t now = batch.empty() ? monotonic_ns() : batch.back().record.header.time;
   std::vector<stacks::StackPtr> calls;
   std::vector<stacks::StackPtr> branches;
-  for (const triggers::TraceEvent& raw : batch) {
+  for (const triggers::RawHit& raw : batch) {
     if (raw.stack) calls.push_back(raw.stack);
     if (raw.branches) branches.push_back(raw.branches);
   }
   names_.prepare(calls, branches);
-  for (triggers::TraceEvent& raw : batch) {
+  for (triggers::RawHit& raw : batch) {
     const probes::Watch& watch = selection_->watches()[raw.record.site];
     const probes::FoldedFunction* called = function_called(raw);
     if (called != nullptr && !called->is_wanted) continue;
@@ -131,15 +143,15 @@ void Printer::print(Batch batch, std::string& out) {
         called != nullptr
             ? probes::probe_named(selection_->requests()[watch.request].probe, called->name)
             : "";
-    const Event event{&watch,
-                      called != nullptr ? called->name : watch.site.name,
-                      called != nullptr ? probe : probe_names_[raw.record.site],
-                      raw.record,
-                      std::move(raw.data),
-                      names_.find(raw.stack),
-                      names_.find(raw.branches)};
-    if (options_.view == View::ends && event.is_return() && event.plan().decides_on_return) {
-      Event entry = event;
+    const Hit event{&watch,
+                    called != nullptr ? called->name : watch.site.name,
+                    called != nullptr ? probe : probe_names_[raw.record.site],
+                    raw.record,
+                    std::move(raw.data),
+                    names_.find(raw.stack),
+                    names_.find(raw.branches)};
+    if (settings_.view == TraceView::ends && event.is_return() && event.plan().decides_on_return) {
+      Hit entry = event;
       entry.record.phase = abi::PHASE_ENTRY;
       entry.record.header.time = event.start_ns();
       entry.branches = nullptr;
@@ -151,22 +163,15 @@ void Printer::print(Batch batch, std::string& out) {
 }
 
 void Printer::run() {
-  try {
-    std::string out = options_.with_heading ? text_heading(options_.view == View::tree) : "";
-    while (written_ < options_.most_events) {
-      std::optional<Batch> batch = next_batch();
-      if (!batch) break;
-      print(*std::move(batch), out);
-      file_.write(std::exchange(out, {}));
-      file_.flush();
-    }
-    writer_->pass_time(UINT64_MAX, out);
-    file_.write(out);
-  } catch (const Error& error) {
-    failure_ = error;
+  std::string out = settings_.with_heading ? text_heading(settings_.view == TraceView::tree) : "";
+  while (written_ < settings_.most_events) {
+    std::optional<Batch> batch = next_batch();
+    if (!batch) break;
+    print(*std::move(batch), out);
+    flush(out);
   }
-  close_queue();
-  on_end_();
+  writer_->pass_time(UINT64_MAX, out);
+  flush(out);
 }
 
 // Overloads, clones and inlined copies count as one.
@@ -184,27 +189,22 @@ std::string Printer::summaries() const {
   std::vector<Latencies> probes;
   probes.reserve(by_name.size());
   for (auto& [name, latencies] : by_name) probes.push_back(std::move(latencies));
-  return (options_.encoding == Encoding::json ? latencies_as_json
-                                              : latencies_as_text)(std::move(probes));
+  return (settings_.encoding == TraceEncoding::json ? latencies_as_json
+                                                    : latencies_as_text)(std::move(probes));
 }
 
 void Printer::finish() {
   close_queue();
   thread_.join();
-  try {
-    if (failure_) throw Error(*failure_);
-    file_.write(summaries());
-    file_.commit();
-  } catch (const Error& error) {
-    if (error.error_number() == EPIPE) return;
-    throw;
-  }
+  thread_.check();
+  std::string out = summaries();
+  flush(out);
   if (written_ == 0 && totals_.histograms.empty()) log_.notice("no events");
   if (totals_.lost > 0) {
     log_.warn("lost {} events, buffer full: try a larger --buffer, a condition or --hist",
               format_count(totals_.lost));
   }
-  if (dropped_ > 0 && written_ < options_.most_events) {
+  if (dropped_ > 0 && written_ < settings_.most_events) {
     log_.warn("lost {} events, output too slow: write to a file, or try a condition or --hist",
               format_count(dropped_));
   }

@@ -5,70 +5,60 @@
 #include <functional>
 #include <memory>
 #include <mutex>
-#include <thread>
 
-#include "base/output_file.h"
-#include "trace/event.h"
+#include "base/worker.h"
+#include "trace/hit.h"
 #include "triggers/probes/trace_trigger.h"
+#include "unspool/tracer.h"
 
 namespace unspool::trace {
 
-enum class View : uint8_t { events, ends, tree, histograms };
-enum class Encoding : uint8_t { text, json, perfetto };
-
 // What the tracer must send for a view.
-triggers::TraceDetail detail_for(View view);
+triggers::TraceDetail detail_for(TraceView view);
 
-struct PrintOptions {
-  View view = View::events;
-  Encoding encoding = Encoding::text;
-  bool with_heading = false;
-  uint64_t most_events = UINT64_MAX;
-};
-
-// Names and writes events on a thread of its own. If the file's reader falls behind, events wait
-// in a queue, and past its bound they are counted as lost: neither collection nor the target waits.
+// Names events and passes them on, on the writing thread, which is its own. The collection thread
+// calls on_events and on_finish, and the caller's thread the rest. If the receiver falls behind,
+// events wait in a queue, and past its bound they are counted as lost: neither collection nor the
+// target waits.
 class Printer final : public triggers::TraceListener {
  public:
   // `on_end` is called, on that thread, once no more events will be written.
-  Printer(std::shared_ptr<const probes::Selection> selection, const PrintOptions& options,
-          OutputFile& file, const symbols::Options& symbols, Log& log,
-          std::function<void()> on_end);
+  Printer(std::shared_ptr<const probes::Selection> selection, const TraceSettings& settings,
+          Log& log, std::function<void()> on_end);
   ~Printer() override;
 
   // Times in text count from now.
   void start();
 
-  void on_events(std::vector<triggers::TraceEvent> events) override;
+  void on_events(std::vector<triggers::RawHit> events) override;
   void on_finish(triggers::TraceTotals totals) override;
 
-  // After the session has stopped: writes the rest, commits the file, and warns of what was lost.
-  // Throws if writing failed, unless the reader had merely gone.
+  // After the session has stopped: writes the rest, and warns of what was lost. Throws whatever
+  // ended the writing thread.
   void finish();
 
  private:
-  using Batch = std::vector<triggers::TraceEvent>;
+  using Batch = std::vector<triggers::RawHit>;
 
   void run();
   std::optional<Batch> next_batch();
-  const probes::FoldedFunction* function_called(const triggers::TraceEvent& event);
+  const probes::FoldedFunction* function_called(const triggers::RawHit& event);
   void print(Batch batch, std::string& out);
-  void write(const Event& event, std::string& out);
+  void write(const Hit& event, std::string& out);
+  void flush(std::string& out) const;
   void close_queue();
   std::string summaries() const;
 
   std::shared_ptr<const probes::Selection> selection_;
-  PrintOptions options_;
-  OutputFile& file_;
+  TraceSettings settings_;
   Log& log_;
   std::function<void()> on_end_;
   std::vector<std::string> probe_names_;  // By watch.
 
-  // The printing thread's.
+  // These belong to the writing thread.
   naming::StackNames names_;
   std::unique_ptr<Writer> writer_;
   uint64_t written_ = 0;
-  std::optional<Error> failure_;
 
   std::mutex mutex_;  // Guards what follows.
   std::condition_variable changed_;
@@ -78,7 +68,7 @@ class Printer final : public triggers::TraceListener {
   bool is_closed_ = false;
   triggers::TraceTotals totals_;
 
-  std::jthread thread_;
+  Worker thread_;
 };
 
 }  // namespace unspool::trace

@@ -14,7 +14,7 @@ namespace {
 
 constexpr size_t kWidestSymbolColumn = 60;
 
-void append_field(std::string& out, const Event& event, const probes::Column& column) {
+void append_field(std::string& out, const Hit& event, const probes::Column& column) {
   out += printable(column.key);
   out += '=';
   probes::append_value(out, column, event.fetched(), probes::Notation::text);
@@ -29,7 +29,7 @@ class TextWriter final : public Writer {
  public:
   explicit TextWriter(const WriterOptions& options) : options_(options) {}
 
-  void write(const Event& event, std::string& out) override {
+  void write(const Hit& event, std::string& out) override {
     const bool is_lone_return = options_.separates_ends && event.is_end();
     append_columns(out, event,
                    options_.separates_ends ? event.record.header.time : event.start_ns(),
@@ -60,14 +60,14 @@ std::string text_heading(bool with_durations) {
                      with_durations ? "  DURATION  " : "");
 }
 
-void append_columns(std::string& out, const Event& event, uint64_t time_ns, uint64_t origin_ns) {
+void append_columns(std::string& out, const Hit& event, uint64_t time_ns, uint64_t origin_ns) {
   const uint64_t elapsed = time_ns - std::min(time_ns, origin_ns);
   fmt::format_to(std::back_inserter(out), "{:4}.{:06} {:7} {:7} {:15} ", elapsed / kSecond,
                  elapsed % kSecond / kMicrosecond, event.record.header.pid, event.record.header.tid,
                  printable(event.comm()));
 }
 
-void append_call(std::string& out, const Event& event) {
+void append_call(std::string& out, const Hit& event) {
   out += printable(event.name);
   out += '(';
   std::string_view separator;
@@ -79,7 +79,7 @@ void append_call(std::string& out, const Event& event) {
   out += ')';
 }
 
-void append_results(std::string& out, const Event& event) {
+void append_results(std::string& out, const Hit& event) {
   for (const probes::Column& column : event.plan().columns) {
     if (!column.is_result) continue;
     out += ' ';
@@ -92,7 +92,7 @@ std::string symbol_and_offset(const naming::NamedFrame& place) {
   return place.offset ? fmt::format("{}+{:#x}", name, *place.offset) : name;
 }
 
-void append_stack(std::string& out, const Event& event) {
+void append_stack(std::string& out, const Hit& event) {
   if (!event.plan().shows_stack) return;
   if (!event.stack) {
     out += "    [stack lost]\n";
@@ -119,7 +119,7 @@ void append_stack(std::string& out, const Event& event) {
   }
 }
 
-void append_branches(std::string& out, const Event& event) {
+void append_branches(std::string& out, const Hit& event) {
   if (!event.branches) return;
   const auto end = [&](size_t index) {
     const naming::NamedFrame& place = (*event.branches)[index];

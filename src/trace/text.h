@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "trace/event.h"
+#include "trace/hit.h"
 
 // The parts of an event's text.
 namespace unspool::trace {
@@ -12,14 +12,14 @@ namespace unspool::trace {
 std::string text_heading(bool with_durations);
 
 // Time, process, thread and name.
-void append_columns(std::string& out, const Event& event, uint64_t time_ns, uint64_t origin_ns);
+void append_columns(std::string& out, const Hit& event, uint64_t time_ns, uint64_t origin_ns);
 // "submit(id=1, venue="north")"
-void append_call(std::string& out, const Event& event);
+void append_call(std::string& out, const Hit& event);
 // " ret=100"
-void append_results(std::string& out, const Event& event);
+void append_results(std::string& out, const Hit& event);
 // Each appends whole lines, if they were asked for.
-void append_stack(std::string& out, const Event& event);
-void append_branches(std::string& out, const Event& event);
+void append_stack(std::string& out, const Hit& event);
+void append_branches(std::string& out, const Hit& event);
 
 // "main+0x2a"
 std::string symbol_and_offset(const naming::NamedFrame& place);

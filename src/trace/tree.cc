@@ -6,7 +6,7 @@
 
 #include "base/clock.h"
 #include "base/units.h"
-#include "trace/event.h"
+#include "trace/hit.h"
 #include "trace/text.h"
 
 namespace unspool::trace {
@@ -42,7 +42,7 @@ class Tree {
     return !lines_.empty() && now >= lines_.front().event.start_ns() + kLongestHold;
   }
 
-  void add(const Event& event) {
+  void add(const Hit& event) {
     if (event.is_entry() || event.record.phase == abi::PHASE_HIT) return begin(event);
     const auto call = std::find_if(open_.rbegin(), open_.rend(), [&](const Open& open) {
       return is_same_call(open.entry, event.record);
@@ -61,7 +61,7 @@ class Tree {
 
   void flush(std::string& out) {
     for (const Line& line : lines_) {
-      const Event& event = line.event;
+      const Hit& event = line.event;
       if (event.record.phase == abi::PHASE_REJECTED_RETURN) continue;
       // Nor is a call shown that its return might have rejected.
       if (event.is_entry() && event.plan().decides_on_return) continue;
@@ -84,7 +84,7 @@ class Tree {
 
  private:
   struct Line {
-    Event event;
+    Hit event;
     size_t depth = 0;
     bool is_repeat = false;  // The call was shown before it returned.
   };
@@ -94,7 +94,7 @@ class Tree {
     size_t line = 0;  // Counting those written.
   };
 
-  void begin(const Event& event) {
+  void begin(const Hit& event) {
     const auto gone = std::ranges::find_if(
         open_, [&](const Open& open) { return is_abandoned(open.entry, event.record); });
     open_.erase(gone, open_.end());
@@ -112,7 +112,7 @@ class TreeWriter final : public Writer {
  public:
   explicit TreeWriter(const WriterOptions& options) : origin_ns_(options.origin_ns) {}
 
-  void write(const Event& event, std::string& out) override {
+  void write(const Hit& event, std::string& out) override {
     const abi::probe_record& record = event.record;
     const uint64_t owner = record.call.goroutine != 0 ? record.call.goroutine : record.header.tid;
     const auto tree = trees_.try_emplace({record.header.pid, owner}, origin_ns_).first;

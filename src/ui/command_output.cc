@@ -26,8 +26,10 @@ CommandOutput::CommandOutput()
   writer_.reset(ends[1]);
 }
 
-void CommandOutput::start(OutputLog& log) {
-  thread_ = std::jthread([this, &log] { carry(log); });
+void CommandOutput::start(OutputLog& log, std::function<void()> on_failure) {
+  thread_.start(
+      "unspool-output", [this, &log](const std::stop_token&) { carry(log); },
+      std::move(on_failure));
 }
 
 CommandOutput::~CommandOutput() { eventfd_write(stop_.get(), 1); }

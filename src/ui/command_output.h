@@ -1,8 +1,9 @@
 #pragma once
 
-#include <thread>
+#include <functional>
 
 #include "base/unique_fd.h"
+#include "base/worker.h"
 #include "ui/output_log.h"
 
 namespace unspool::ui {
@@ -17,7 +18,9 @@ class CommandOutput {
   // For the command to write to.
   int fd() const { return writer_.get(); }
 
-  void start(OutputLog& log);
+  // If the thread fails, it calls `on_failure`, and check() throws.
+  void start(OutputLog& log, std::function<void()> on_failure);
+  void check() const { thread_.check(); }
 
  private:
   void carry(OutputLog& log) const;
@@ -26,7 +29,7 @@ class CommandOutput {
   UniqueFd reader_;
   UniqueFd writer_;
   UniqueFd stop_;
-  std::jthread thread_;
+  Worker thread_;
 };
 
 }  // namespace unspool::ui

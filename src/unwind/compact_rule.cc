@@ -51,13 +51,13 @@ Cfa match_cfa_expression(ByteSpan expression) {
   return cfa;
 }
 
-int8_t slot_of(const RegisterRule& rule, int64_t return_address_offset) {
-  if (rule.kind == Kind::unchanged) return abi::SLOT_UNCHANGED;
+int8_t words_from_return_address(const RegisterRule& rule, int64_t return_address_offset) {
+  if (rule.kind == Kind::unchanged) return abi::REGISTER_UNCHANGED;
   const int64_t distance = rule.value - return_address_offset;
   const bool fits =
       distance != 0 && distance % kWord == 0 && std::in_range<int8_t>(distance / kWord);
   return static_cast<int8_t>(rule.kind == Kind::at_offset && fits ? distance / kWord
-                                                                  : int64_t{abi::SLOT_LOST});
+                                                                  : int64_t{abi::REGISTER_LOST});
 }
 
 abi::rule rule_of_kind(abi::rule_kind kind) {
@@ -133,8 +133,10 @@ abi::rule compact(const FrameRules& rules, Architecture architecture) {
   rule.base = cfa.base;
   rule.cfa_offset = static_cast<int32_t>(cfa.offset);
   rule.ra = static_cast<int16_t>(argument);
-  rule.fp = slot_of(rules.registers[frame_pointer(architecture)], return_address_offset);
-  if (is_x86) rule.bx = slot_of(rules.registers[abi::X86_BX], return_address_offset);
+  rule.fp = words_from_return_address(rules.registers[frame_pointer(architecture)],
+                                      return_address_offset);
+  if (is_x86)
+    rule.bx = words_from_return_address(rules.registers[abi::X86_BX], return_address_offset);
   return rule;
 }
 

@@ -16,10 +16,10 @@ std::string register_name(int number, Architecture architecture) {
   return index < kNamed.size() ? kNamed[index] : fmt::format("r{}", number);
 }
 
-std::string saved_register(const std::string& name, int slot, int return_address_slot) {
-  if (slot == abi::SLOT_UNCHANGED) return "";
-  if (slot == abi::SLOT_LOST) return fmt::format(" {}=lost", name);
-  return fmt::format(" {}=[cfa{:+}]", name, 8 * (return_address_slot + slot));
+std::string saved_register(const std::string& name, int words, int return_address_offset) {
+  if (words == abi::REGISTER_UNCHANGED) return "";
+  if (words == abi::REGISTER_LOST) return fmt::format(" {}=lost", name);
+  return fmt::format(" {}=[cfa{:+}]", name, 8 * (return_address_offset + words));
 }
 
 }  // namespace
@@ -29,14 +29,14 @@ std::string describe(abi::rule rule, Architecture architecture) {
       fmt::format("{}{:+}", register_name(rule.base, architecture), int{rule.cfa_offset});
   const std::string fp = register_name(frame_pointer(architecture), architecture);
   std::string text;
-  int return_address_slot = -1;
+  int return_address_offset = -1;
   switch (rule.kind) {
     case abi::RULE_END: return "end";
     case abi::RULE_GOROUTINE: return "the thread's goroutine";
     case abi::RULE_SIGNAL: return "signal frame";
     case abi::RULE_STACK:
     case abi::RULE_SWITCH:
-      return_address_slot = rule.ra;
+      return_address_offset = rule.ra;
       text = fmt::format("cfa={} ra=[cfa{:+}]", base, 8 * rule.ra);
       break;
     case abi::RULE_REGISTER:
@@ -48,8 +48,8 @@ std::string describe(abi::rule rule, Architecture architecture) {
     default: return "none";
   }
   text += rule.kind == abi::RULE_REALIGN ? fmt::format(" {0}=[{0}]", fp)
-                                         : saved_register(fp, rule.fp, return_address_slot);
-  return text + saved_register("rbx", rule.bx, return_address_slot);
+                                         : saved_register(fp, rule.fp, return_address_offset);
+  return text + saved_register("rbx", rule.bx, return_address_offset);
 }
 
 }  // namespace unspool::unwind

@@ -33,14 +33,21 @@ struct Registers : abi::registers {
 
 // What is mapped at an address that can be executed.
 struct MappedCode {
-  enum class Kind : uint8_t { unmapped, anonymous, unreadable_file, file };
+  enum class Kind : uint8_t {
+    unmapped,
+    anonymous,
+    claimed,  // A runtime unwinds it: see Machine::step_by_runtime.
+    unreadable_file,
+    file
+  };
 
   Kind kind = Kind::unmapped;
   const CallFrameInfo* info = nullptr;  // For a file; valid until the walk ends.
   ElfAddress address;
 };
 
-// The process being walked, as it was at the moment of the sample.
+// The process being walked, as it was at the moment of the sample. A Machine serves one walk, on
+// the thread that takes it.
 class Machine {
  public:
   virtual ~Machine() = default;
@@ -48,15 +55,21 @@ class Machine {
   virtual std::optional<uint64_t> read_word(uint64_t address) = 0;
   virtual MappedCode code_at(RuntimeAddress address) = 0;
 
-  // What a return address was before a return probe replaced it. Called once for each frame.
+  // Returns what a return address was before a return probe replaced it. Called once for each
+  // frame.
   virtual uint64_t original_return_address(uint64_t found) { return found; }
 
-  // Empty unless this is known to be a Go thread.
+  // Returns empty stacks unless this is known to be a Go thread.
   virtual abi::go_stacks go_stacks() { return {}; }
 
-  // For anonymous code, if its JIT has published any. Valid until the next call.
-  virtual const FrameRules* generated_rules_at(RuntimeAddress /*address*/) { return nullptr; }
-
+  // Returns the rules that a runtime has published for its claimed code, or null. They are valid
+  // until the next call.
+  virtual const FrameRules* runtime_rules_at(RuntimeAddress /*address*/) { return nullptr; }
+  // Has the runtime that claimed the code move `registers` on from the frame of that index to its
+  // caller. WALK_HANDED_OFF means that it can't.
+  virtual abi::walk_outcome step_by_runtime(size_t /*frame*/, Registers& /*registers*/) {
+    return abi::WALK_HANDED_OFF;
+  }
   // The walk has found where on the stack the frame of that index ends.
   virtual void on_frame_end(size_t /*frame*/, uint64_t /*address*/) {}
 };

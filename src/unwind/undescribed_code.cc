@@ -92,10 +92,10 @@ std::vector<Candidate> candidates(const MappedCode& code, const Registers& regis
     // The ABI puts a return address eight bytes past a multiple of 16.
     const uint64_t first = sp % 16 == 8 ? 0 : 1;
     for (const uint64_t words : {first, first + 2}) {
-      const uint64_t slot = sp + (8 * words);
-      if (has_frame_record && slot > fp) break;
+      const uint64_t word = sp + (8 * words);
+      if (has_frame_record && word > fp) break;
       found.push_back(
-          {with_words_pushed(static_cast<int64_t>(words)), machine.read_word(slot), !is_stub});
+          {with_words_pushed(static_cast<int64_t>(words)), machine.read_word(word), !is_stub});
       if (!is_plt) break;  // Only lazy binding pushes two words.
     }
   } else if (registers.interrupted != 0) {

@@ -13,10 +13,15 @@ using Kind = RegisterRule::Kind;
 using Step = std::variant<Registers, Ending>;  // The caller's registers, or why there are none.
 
 constexpr bool kIsX86 = kHostArchitecture == Architecture::x86_64;
-// Those that a call preserves: rbx, rbp and r12 to r15; x19 to x29.
+// These are the registers that a call preserves: rbx, rbp and r12 to r15; x19 to x29.
 constexpr uint64_t kCalleeSaved = kIsX86 ? 0xf048 : 0x3ff80000;
 
 uint64_t offset_from(uint64_t base, int64_t offset) { return base + static_cast<uint64_t>(offset); }
+
+bool is_same_frame(const Registers& one, const Registers& other) {
+  return one.pc() == other.pc() && one.get(abi::SP_REGISTER) == other.get(abi::SP_REGISTER) &&
+         one.get(abi::FP_REGISTER) == other.get(abi::FP_REGISTER);
+}
 
 Step step_over_signal_frame(const Registers& registers, Machine& machine) {
   Registers caller;
@@ -114,11 +119,7 @@ Step step(const FrameRules& rules, const Registers& registers, Machine& machine)
   if (*return_address == 0) return Ending::complete;
   caller.set(abi::PC_REGISTER,
              machine.original_return_address(abi::without_signature(*return_address)));
-  if (caller.pc() == registers.pc() &&
-      caller.get(abi::SP_REGISTER) == registers.get(abi::SP_REGISTER) &&
-      caller.get(abi::FP_REGISTER) == registers.get(abi::FP_REGISTER)) {
-    return Ending::bad_unwind_info;
-  }
+  if (is_same_frame(caller, registers)) return Ending::bad_unwind_info;
   return caller;
 }
 
@@ -135,6 +136,22 @@ Step step_by_frame_pointer(const Registers& registers, Machine& machine, Ending 
   return next;
 }
 
+Step step_by_runtime(size_t frame, const Registers& registers, Machine& machine) {
+  if (const FrameRules* published = machine.runtime_rules_at(registers.lookup_address())) {
+    return step(*published, registers, machine);
+  }
+  Registers caller = registers;
+  const abi::walk_outcome outcome = machine.step_by_runtime(frame, caller);
+  if (outcome == abi::WALK_COMPLETE) return Ending::complete;
+  if (outcome != abi::WALK_GOES_ON) return Ending::no_unwind_info;
+  caller.set(abi::PC_REGISTER, machine.original_return_address(caller.pc().value));
+  if (is_same_frame(caller, registers) ||
+      machine.code_at(caller.lookup_address()).kind == MappedCode::Kind::unmapped) {
+    return Ending::no_unwind_info;
+  }
+  return caller;
+}
+
 // Only the functions that end in __builtin_eh_return save the first result register.
 bool is_exception_unwinder(const FrameRules& rules) {
   return rules.kind == FrameRules::Kind::ordinary && rules.registers[0].kind == Kind::at_offset;
@@ -146,15 +163,15 @@ bool is_exception_unwinder(const FrameRules& rules) {
 std::optional<Registers> handlers_frame(Registers caller, Machine& machine) {
   constexpr uint64_t kFarthest = 64 << 10;
   const uint64_t sp = caller.value[abi::SP_REGISTER];
-  for (uint64_t slot = sp; kIsX86 && slot < sp + kFarthest; slot += 8) {
-    if (machine.read_word(slot) != caller.pc().value) continue;
-    caller.set(abi::SP_REGISTER, slot + 8);
+  for (uint64_t word = sp; kIsX86 && word < sp + kFarthest; word += 8) {
+    if (machine.read_word(word) != caller.pc().value) continue;
+    caller.set(abi::SP_REGISTER, word + 8);
     return caller;
   }
   return std::nullopt;
 }
 
-// Where the walk came out of the C++ unwinder, if it did.
+// Records where the walk came out of the C++ exception unwinder.
 struct UnwinderExit {
   size_t frame_count = 0;
   Registers caller;
@@ -163,9 +180,9 @@ struct UnwinderExit {
 Step step_by_tables(const MappedCode& code, const Registers& registers, Machine& machine,
                     std::vector<RuntimeAddress>& frames, std::optional<UnwinderExit>& exit) {
   if (code.kind == MappedCode::Kind::unreadable_file) return Ending::unreadable_file;
+  if (code.kind == MappedCode::Kind::claimed)
+    return step_by_runtime(frames.size() - 1, registers, machine);
   if (code.kind == MappedCode::Kind::anonymous) {
-    const FrameRules* published = machine.generated_rules_at(registers.lookup_address());
-    if (published != nullptr) return step(*published, registers, machine);
     return step_by_frame_pointer(registers, machine, Ending::no_unwind_info);
   }
   std::optional<FrameRules> rules = code.info->rules_at(code.address);

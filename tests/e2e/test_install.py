@@ -10,6 +10,7 @@ import pytest
 
 from harness import ROOT, isolation, needs, shop
 from harness.processes import run
+from harness.receivers import Receiver
 from harness.stacks import Profile
 
 pytestmark = pytest.mark.slow
@@ -71,6 +72,22 @@ def test_failures_reach_the_caller(examples, spawn):
     assert "not an ELF" in spawn(examples / "name_address", "/etc/passwd").wait(1).stderr
 
 
+@needs.bpf
+def test_a_program_traces_calls(examples, spawn):
+    output = spawn(examples / "trace_calls", "cat", "/no/such file").wait(1).stdout
+    assert re.search(r'^cat: "/no/such file": No such file or directory, in \w*open', output, re.M)
+
+
+@needs.bpf
+def test_a_program_pushes_profiles(examples, spawn, build):
+    collector = Receiver(spawn, "otlp-http")
+    pushed = spawn(examples / "push_profiles", collector.url, "shop", build("chain.c"), 1200).wait()
+    samples = collector.samples()
+    assert samples.values_of("service.name") == {"shop"}
+    assert samples.through("main; outer; middle; leaf").total > 0.8 * samples.total
+    assert int(re.search(r"delivered (\d+) samples", pushed.stderr)[1]) >= 80
+
+
 def compile_with_pkg_config(prefix, source, program):
     env = os.environ | {"PKG_CONFIG_PATH": str(prefix / "lib/pkgconfig")}
     flags = run("pkg-config", "--cflags", "--libs", "unspool", env=env).stdout.split()
@@ -97,6 +114,84 @@ def test_a_profile_in_memory_is_what_its_file_would_be(prefix, folder, unspool):
         assert (
             run(folder / "encode", "shop.pb.gz", ending).stdout == Path(f"out{ending}").read_text()
         )
+
+
+@needs.bpf
+def test_what_a_worker_throws_reaches_the_caller(prefix, folder, spawn):
+    """The collection thread, the writing thread and a sink's thread each call the program."""
+    Path("throws.cc").write_text("""#include <iostream>
+        #include <unspool/unspool.h>
+        using namespace unspool;
+        int main() {
+          Settings settings;
+          settings.options.target.launch.command = {"sh", "-c", "timeout 1 yes > /dev/null"};
+          settings.options.observers.on_sample = [](auto&) { throw "collecting"; };
+          Profiler profiler(settings);
+          profiler.start();
+          profiler.wait();
+          try { profiler.stop(); } catch (const char* what) { std::cout << what << ' '; }
+
+          TraceSettings tracing;
+          tracing.options.target.launch.command = {"sleep", "1"};
+          tracing.probes = {"syscall:openat"};
+          tracing.on_event = [](auto&) { throw "tracing"; };
+          Tracer tracer(tracing);
+          tracer.start();
+          tracer.wait();
+          try { tracer.finish(); } catch (const char* what) { std::cout << what << ' '; }
+
+          PushSettings sinks;
+          sinks.folder = "pushed";
+          sinks.messages.most_detailed = Severity::verbose;
+          sinks.messages.receive = [](Severity severity, auto) {
+            if (severity == Severity::verbose) throw "sending";
+          };
+          Pusher pusher(sinks);
+          pusher.push(read_profile("shop.pb.gz"));
+          try { pusher.flush(); } catch (const char* what) { std::cout << what; }
+        }""")
+    shop.write()
+    compile_with_pkg_config(prefix, "throws.cc", "throws")
+    assert spawn(folder / "throws").wait().stdout == "collecting tracing sending"
+
+
+def test_pprof_shows_and_keeps_contexts_and_causes(prefix, folder):
+    Path("causes.cc").write_text("""#include <iostream>
+        #include <unspool/files.h>
+        using namespace unspool::profile;
+        int main(int argc, char** argv) {
+          if (argc > 1) {
+            const Profile read = unspool::read_profile(argv[1]);
+            for (const Sample& sample : read.samples) {
+              if (sample.cause == kNoCause) continue;
+              const Cause cause = read.causes.at(sample.cause);
+              const auto leaf = [&](StackId stack) {
+                return read.functions[read.locations[read.stacks[stack][0]].lines[0].function].name;
+              };
+              std::cout << leaf(sample.stack) << ' ' << read.contexts.at(sample.context)[0].second
+                        << ' ' << leaf(cause.stack) << ' ' << read.threads[cause.thread].tid;
+            }
+            return 0;
+          }
+          Profile made{.events = {{"off-cpu", Unit::nanoseconds}},
+                       .functions = {{"wait"}, {"commit"}},
+                       .locations = {{.lines = {{0}}}, {.lines = {{1}}}},
+                       .threads = {{1, 1, "shop", "web"}, {2, 3, "db", "writer"}},
+                       .contexts = {{{"tenant", "acme"}}}};
+          const StackId wait = made.stacks.intern(std::vector<LocationId>{0});
+          made.causes = {{made.stacks.intern(std::vector<LocationId>{1}), 1}};
+          made.samples = {{.value = 70, .stack = wait, .context = 0, .cause = 0},
+                          {.value = 30, .stack = wait}};
+          unspool::write_profile(made, "made.pb.gz");
+        }""")
+    compile_with_pkg_config(prefix, "causes.cc", "causes")
+    run(folder / "causes")
+    pprof = ("go", "tool", "pprof", "-symbolize=none")
+    traces = run(*pprof, "-traces", "-tagfocus=tenant=acme", "made.pb.gz", timeout=600).stdout
+    assert re.search(r"70ns +commit\s+\[woken by writer\]\s+wait", traces)
+    assert "30ns" not in traces
+    run(*pprof, "-proto", "-output=rewritten.pb.gz", "made.pb.gz")
+    assert run(folder / "causes", "rewritten.pb.gz").stdout == "wait acme commit 3"
 
 
 @needs.bpf

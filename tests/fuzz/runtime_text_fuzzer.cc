@@ -17,8 +17,8 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   jit::PerfMapReader().read(file.get(), size, 1, map);
   jit::JitDumpReader().read(file.get(), size, UINT64_MAX, UINT64_MAX, map);
   constexpr uint64_t kAddress = 0x1004;  // Where the seeds have code.
-  if (const jit::Function* function = map.find(kAddress, UINT64_MAX)) {
-    function->place_of(kAddress);
+  if (const auto function = map.find(kAddress, UINT64_MAX)) {
+    function->functions_at(kAddress);
     function->rules_at(kAddress);
   }
   jit::tidy_name(as_text(bytes));

@@ -2,8 +2,8 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/numbers.h>
-
 #include <nlohmann/json.hpp>
+
 #include <set>
 
 #include "base/environment.h"

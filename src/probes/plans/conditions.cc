@@ -62,10 +62,10 @@ std::optional<Value> Conditions::value_of(const Operand& operand) const {
 }
 
 Conditions::Number Conditions::fetch(const std::string& key, const Value& value, Format format) {
-  const Slot slot = fetches_.add(key, value, Format::hex, 0);
+  const Storage slot = fetches_.add(key, value, Format::hex, 0);
   const Type& type = *value.type;
   Number result{step(PLAN_FAIL), type.is_signed, value.is_result};
-  if (slot.shape == Slot::Shape::unavailable) return result;
+  if (slot.shape == Storage::Shape::unavailable) return result;
   result.code = step(PLAN_RECALL, {.a = slot.index, .at = slot.parts.at(0).at});
   if (type.kind == Type::Kind::floating) {
     result.code += order_float(type);
@@ -95,6 +95,7 @@ Conditions::Number Conditions::number(const Operand& operand, const Type& other)
                                                           }));
     }
     const Value value = lookup_.find(*field);
+    if (operand.negated) throw mistake("only a constant can be negated");
     const Type& type = *value.type;
     if (!type.is_scalar()) throw mistake(fmt::format("'{}' is not a number", type.name));
     if (beside_float != (type.kind == Type::Kind::floating) ||
@@ -145,10 +146,10 @@ Conditions::Outcome Conditions::compare_text(const Field& field, const Value& va
     throw mistake_at(request_.text, field.span,
                      fmt::format("'{}' can't be compared with a string", value.type->name));
   }
-  const Slot slot =
+  const Storage slot =
       fetches_.add(field.key, value, format, std::max(options_.text_limit, text.size()));
   Number difference{step(PLAN_FAIL), false, fetches_.is_final_on_return(value, format)};
-  if (slot.shape == Slot::Shape::text) {
+  if (slot.shape == Storage::Shape::text) {
     const uint64_t at = slot.parts.at(0).at;
     difference.code =
         step(PLAN_RECALL, {.a = slot.index, .at = at}) + step(PLAN_ADD, {.number = -text.size()});

@@ -47,38 +47,39 @@ unsigned Fetches::next_index() {
   return values_++;
 }
 
-Slot Fetches::add(const std::string& key, const Value& value, Format format, uint64_t text_limit) {
+Storage Fetches::add(const std::string& key, const Value& value, Format format,
+                     uint64_t text_limit) {
   const bool text = is_text(value, format);
   const std::string way = fmt::format("{}/{}/{}", key, value.type->name, text ? text_limit : 0);
   if (const auto known = slots_.find(way); known != slots_.end()) return known->second;
-  Slot slot;
+  Storage slot;
   if (text) {
     slot = add_text(value, text_limit);
   } else if (value.type->is_scalar()) {
     slot = add_scalar(value);
   } else if (value.type->kind != Type::Kind::opaque) {
     slot = add_aggregate(value);
-    if (format == Format::by_type && slot.shape == Slot::Shape::bytes)
+    if (format == Format::by_type && slot.shape == Storage::Shape::bytes)
       add_member_texts(value, 0, slot);
   }
   slot.type = value.type;
   return slots_[way] = slot;
 }
 
-Slot Fetches::add_scalar(const Value& value) {
+Storage Fetches::add_scalar(const Value& value) {
   const auto load = value.load();
   if (!load) return {};
   const uint64_t at = reserve(8, value.is_result);
   const unsigned index = next_index();
   code(value.is_result) += *load + step(PLAN_STORE, {.at = at}) + step(PLAN_KEEP, {.a = index});
-  return {.shape = Slot::Shape::bytes, .index = index, .parts = {{0, 8, at}}};
+  return {.shape = Storage::Shape::bytes, .index = index, .parts = {{0, 8, at}}};
 }
 
-Slot Fetches::add_aggregate(const Value& value) {
+Storage Fetches::add_aggregate(const Value& value) {
   const Place shown = value.place.part(0, std::min(value.type->size, kMaxAggregateSize));
   const bool is_empty_record = value.type->kind == Type::Kind::record && value.type->size == 0;
   if (shown.pieces.empty() && !is_empty_record) return {};
-  Slot slot{.shape = Slot::Shape::bytes, .index = next_index()};
+  Storage slot{.shape = Storage::Shape::bytes, .index = next_index()};
   for (const Place::Piece& piece : shown.pieces) {
     const uint64_t at = reserve(piece.size, value.is_result);
     slot.parts.push_back({piece.offset, piece.size, at});
@@ -89,7 +90,7 @@ Slot Fetches::add_aggregate(const Value& value) {
   return slot;
 }
 
-Slot Fetches::add_text(Value value, uint64_t limit) {
+Storage Fetches::add_text(Value value, uint64_t limit) {
   if (value.type->sequence) value = value.elements();
   const bool in_place = value.type->kind == Type::Kind::array;
   const auto address = in_place ? value.place.address() : value.load();
@@ -108,15 +109,15 @@ Slot Fetches::add_text(Value value, uint64_t limit) {
   code(value.is_result) += *address + finish;
 
   if (!value.is_result && is_final_on_return(value, Format::text)) {
-    const Slot pointer = add_scalar(value);
+    const Storage pointer = add_scalar(value);
     const Code again =
         step(PLAN_RECALL, {.a = pointer.index, .at = pointer.parts.at(0).at}) + finish;
     code(true) += step(PLAN_SKIP_IF_KEPT, {.a = index, .number = again.size()}) + again;
   }
-  return {.shape = Slot::Shape::text, .index = index, .parts = {{0, limit, at}}};
+  return {.shape = Storage::Shape::text, .index = index, .parts = {{0, limit, at}}};
 }
 
-void Fetches::add_member_texts(const Value& value, uint64_t offset, Slot& whole) {
+void Fetches::add_member_texts(const Value& value, uint64_t offset, Storage& whole) {
   // Members that share their bytes belong to a union, and we can't tell which of them is in use.
   const auto& members = value.type->members;
   if (members.size() > 1 && members[0].bit_offset == members.back().bit_offset) return;
@@ -130,7 +131,7 @@ void Fetches::add_member_texts(const Value& value, uint64_t offset, Slot& whole)
       add_member_texts(inner, member_offset, whole);
       continue;
     }
-    Slot text = add_text(inner, std::min(kMemberTextLimit, options_.text_limit));
+    Storage text = add_text(inner, std::min(kMemberTextLimit, options_.text_limit));
     text.type = member.type;
     text.member_offset = member_offset;
     whole.texts.push_back(std::move(text));

@@ -20,8 +20,8 @@ class Fetches {
   explicit Fetches(const PlanOptions& options) : options_(options) {}
 
   // Adds code that fetches `value`, and returns where the data will lie. A `key` that was already
-  // fetched in the same way is not fetched again, and gives the same Slot.
-  Slot add(const std::string& key, const Value& value, Format format, uint64_t text_limit);
+  // fetched in the same way is not fetched again, and gives the same Storage.
+  Storage add(const std::string& key, const Value& value, Format format, uint64_t text_limit);
 
   // Whether the fetched value is final only once the call returns: it is a result, or a string that
   // may be read again then.
@@ -32,16 +32,16 @@ class Fetches {
   uint64_t entry_size() const { return entry_size_; }
 
  private:
-  Slot add_scalar(const Value& value);
-  Slot add_aggregate(const Value& value);
-  Slot add_text(Value value, uint64_t limit);
-  void add_member_texts(const Value& value, uint64_t offset, Slot& whole);
+  Storage add_scalar(const Value& value);
+  Storage add_aggregate(const Value& value);
+  Storage add_text(Value value, uint64_t limit);
+  void add_member_texts(const Value& value, uint64_t offset, Storage& whole);
   uint64_t reserve(uint64_t size, bool on_return);
   unsigned next_index();
 
   PlanOptions options_;
   std::array<Code, 2> code_;
-  std::map<std::string, Slot> slots_;
+  std::map<std::string, Storage> slots_;
   uint64_t size_ = 0;
   uint64_t entry_size_ = 0;
   unsigned values_ = 0;

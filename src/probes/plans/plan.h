@@ -16,7 +16,7 @@ constexpr uint64_t kMaxTextLimit = 4000;
 constexpr uint64_t kMaxAggregateSize = 1024;  // The most bytes shown of a structure or array.
 
 // Where one value lies in an event's data, and how to read it.
-struct Slot {
+struct Storage {
   enum class Shape : uint8_t { unavailable, bytes, text };
 
   // Bytes `offset` to `offset + size` of the value are at `at`.
@@ -31,7 +31,7 @@ struct Slot {
   unsigned index = 0;       // The value's bit in plan_results::kept.
   std::vector<Part> parts;  // For text, one part, whose size is the most bytes to show.
   // The strings that a structure's members point to, each with the member's offset.
-  std::vector<Slot> texts;
+  std::vector<Storage> texts;
   uint64_t member_offset = 0;
 };
 
@@ -40,7 +40,7 @@ struct Column {
   Format format = Format::by_type;
   bool is_result = false;  // Known only once the call returns.
   bool is_errno = false;   // A small negative value is shown with its errno name.
-  Slot slot;
+  Storage slot;
 };
 
 // What to read and decide at one site.

@@ -49,10 +49,10 @@ class Printer {
       : out_(out), column_(column), fetched_(fetched), json_(notation == Notation::json) {}
 
   bool print() {
-    const Slot& slot = column_.slot;
+    const Storage& slot = column_.slot;
     if (!is_kept(slot)) {
       missing();
-    } else if (slot.shape == Slot::Shape::text) {
+    } else if (slot.shape == Storage::Shape::text) {
       text(slot);
     } else {
       value(*slot.type, 0, 0);
@@ -79,11 +79,11 @@ class Printer {
     }
   }
 
-  bool is_kept(const Slot& slot) const {
-    return slot.shape != Slot::Shape::unavailable && ((fetched_.kept >> slot.index) & 1) != 0;
+  bool is_kept(const Storage& slot) const {
+    return slot.shape != Storage::Shape::unavailable && ((fetched_.kept >> slot.index) & 1) != 0;
   }
 
-  void text(const Slot& slot) {
+  void text(const Storage& slot) {
     ByteReader reader(fetched_.data);
     reader.seek(slot.parts[0].at);
     const auto length = reader.read<uint64_t>();
@@ -96,7 +96,7 @@ class Printer {
   }
 
   std::optional<uint8_t> byte_at(uint64_t offset) const {
-    for (const Slot::Part& part : column_.slot.parts) {
+    for (const Storage::Part& part : column_.slot.parts) {
       if (offset < part.offset || offset - part.offset >= part.size) continue;
       const uint64_t at = part.at + offset - part.offset;
       if (at < fetched_.data.size()) return fetched_.data[at];
@@ -118,7 +118,7 @@ class Printer {
 
   void value(const Type& type, uint64_t bit_offset, uint32_t bit_size) {
     ++shown_;
-    for (const Slot& inner : column_.slot.texts) {
+    for (const Storage& inner : column_.slot.texts) {
       if (inner.type == &type && inner.member_offset * 8 == bit_offset && is_kept(inner))
         return text(inner);
     }

@@ -23,7 +23,7 @@ References& Callers::references_in(Object& object) {
   return references_.try_emplace(&object, object).first->second;
 }
 
-bool Callers::is_reached_only_from(CodePlace place, const std::set<CodePlace>& functions) {
+bool Callers::is_reached_only_from(CodeAddress place, const std::set<CodeAddress>& functions) {
   Object& object = *place.object;
   const auto extent = object.extent_at(place.address);
   // Go's method tables hold offsets, which can't be told from other numbers, so any Go function may
@@ -41,7 +41,7 @@ bool Callers::is_reached_only_from(CodePlace place, const std::set<CodePlace>& f
   });
 }
 
-void Callers::add_landings(Object& caller, ElfAddress callee, std::set<CodePlace>& landings) {
+void Callers::add_landings(Object& caller, ElfAddress callee, std::set<CodeAddress>& landings) {
   References& references = references_in(caller);
   for (const Instruction& call : references.to(callee)) {
     if (landings.size() == kMostLandings) return;
@@ -57,8 +57,8 @@ void Callers::add_landings(Object& caller, ElfAddress callee, std::set<CodePlace
   }
 }
 
-std::vector<CodePlace> Callers::landings(const Site& site) {
-  std::set<CodePlace> landings;
+std::vector<CodeAddress> Callers::landings(const Site& site) {
+  std::set<CodeAddress> landings;
   add_landings(*site.object, site.function, landings);
   std::vector<Object*> callers = objects_.of_target();
   if (std::ranges::count(callers, site.object) == 0) callers.push_back(site.object);

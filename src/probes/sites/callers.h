@@ -17,16 +17,16 @@ class Callers {
   explicit Callers(Objects& objects) : objects_(objects) {}
 
   // Whether the code at `place` can be reached only from the functions that start at `functions`.
-  bool is_reached_only_from(CodePlace place, const std::set<CodePlace>& functions);
+  bool is_reached_only_from(CodeAddress place, const std::set<CodeAddress>& functions);
 
   // Returns the instructions that direct calls of the site's function return to, in the site's
   // object and the target's other objects. An instruction that can also be reached in any other way
   // is left out.
-  std::vector<CodePlace> landings(const Site& site);
+  std::vector<CodeAddress> landings(const Site& site);
 
  private:
   References& references_in(Object& object);
-  void add_landings(Object& caller, ElfAddress callee, std::set<CodePlace>& landings);
+  void add_landings(Object& caller, ElfAddress callee, std::set<CodeAddress>& landings);
 
   Objects& objects_;
   std::map<Object*, References> references_;

@@ -28,9 +28,9 @@ std::vector<Site> Finder::find(const Probe& probe, Inlined inlined) {
   return std::move(matches.sites);
 }
 
-Returns Finder::returns(const Site& site, const std::set<CodePlace>& timed) {
-  const auto may_follow = [&](const std::string& /*name*/, CodePlace place,
-                              const std::set<CodePlace>& passed) {
+Returns Finder::returns(const Site& site, const std::set<CodeAddress>& timed) {
+  const auto may_follow = [&](const std::string& /*name*/, CodeAddress place,
+                              const std::set<CodeAddress>& passed) {
     const auto extent = place.object->extent_at(place.address);
     if (extent && timed.contains({place.object, extent->begin})) return true;
     return place.object == site.object && callers_.is_reached_only_from(place, passed);

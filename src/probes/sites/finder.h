@@ -29,7 +29,7 @@ class Finder {
   // Finds where calls end, for a user site that is a function's entry. A probe on a return slows
   // every call that ends there, so a tail call is followed only to code that has no other caller,
   // or to the functions in `timed`, whose returns are probed anyway.
-  Returns returns(const Site& site, const std::set<CodePlace>& timed);
+  Returns returns(const Site& site, const std::set<CodeAddress>& timed);
 
  private:
   Objects objects_;

@@ -50,7 +50,7 @@ std::vector<Instruction> reachable(const std::vector<Instruction>& code, ElfAddr
 // empty if the target is unknown.
 struct Destination {
   std::string name;
-  std::vector<CodePlace> places;
+  std::vector<CodeAddress> places;
 };
 
 // Whether the function's frame is still on the stack at `jump`, which is then no tail call. Returns
@@ -70,10 +70,10 @@ class Search {
  public:
   explicit Search(const TailCallRules& rules) : rules_(rules) {}
 
-  Returns run(CodePlace start) && {
+  Returns run(CodeAddress start) && {
     pending_.push_back(start);
     while (!pending_.empty()) {
-      const CodePlace next = pending_.back();
+      const CodeAddress next = pending_.back();
       pending_.pop_back();
       if (visited_.insert(next).second) visit(*next.object, next.address);
     }
@@ -111,7 +111,7 @@ class Search {
   }
 
   bool try_to_follow(const Destination& destination) {
-    const auto may_follow = [&](CodePlace place) {
+    const auto may_follow = [&](CodeAddress place) {
       const auto extent = place.object->extent_at(place.address);
       return destination.name.find(".cold") != std::string::npos ||
              (extent && functions_.contains({place.object, extent->begin})) ||
@@ -225,18 +225,18 @@ class Search {
   }
 
   const TailCallRules& rules_;
-  std::vector<CodePlace> pending_;
-  std::set<CodePlace> visited_;
-  std::set<CodePlace> functions_;
-  std::set<CodePlace> whole_;  // Functions whose every instruction has been examined.
-  std::set<CodePlace> returns_;
-  std::map<CodePlace, std::string> tail_calls_;
+  std::vector<CodeAddress> pending_;
+  std::set<CodeAddress> visited_;
+  std::set<CodeAddress> functions_;
+  std::set<CodeAddress> whole_;  // Functions whose every instruction has been examined.
+  std::set<CodeAddress> returns_;
+  std::map<CodeAddress, std::string> tail_calls_;
   std::string gap_;
 };
 
 }  // namespace
 
-Returns find_returns(CodePlace function, const TailCallRules& rules) {
+Returns find_returns(CodeAddress function, const TailCallRules& rules) {
   return Search(rules).run(function);
 }
 

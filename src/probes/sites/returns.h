@@ -15,11 +15,12 @@ struct TailCallRules {
   std::function<Object*(Object& user, const std::string& function)> provider;
   // Whether the returns of the code at `place`, which the jump refers to as `name`, may be probed.
   // `passed` holds the starts of the functions that the search has been through.
-  std::function<bool(const std::string& name, CodePlace place, const std::set<CodePlace>& passed)>
+  std::function<bool(const std::string& name, CodeAddress place,
+                     const std::set<CodeAddress>& passed)>
       may_follow;
 };
 
 // Finds where calls of `function` end. Fills in every member of the result except `landings`.
-Returns find_returns(CodePlace function, const TailCallRules& rules);
+Returns find_returns(CodeAddress function, const TailCallRules& rules);
 
 }  // namespace unspool::probes

@@ -56,11 +56,11 @@ struct Matches {
 };
 
 // An address in the code of one object.
-struct CodePlace {
+struct CodeAddress {
   Object* object = nullptr;
   ElfAddress address;
 
-  auto operator<=>(const CodePlace&) const = default;
+  auto operator<=>(const CodeAddress&) const = default;
 };
 
 // The instructions at which calls of one user function end. Probing these, rather than replacing
@@ -70,20 +70,20 @@ struct CodePlace {
 struct Returns {
   // A jump to code that the search did not follow, as a probe there would slow its other callers.
   struct TailCall {
-    CodePlace jump;
+    CodeAddress jump;
     std::string callee;  // Empty if the jump goes through a pointer, or its target has no name.
   };
 
-  std::vector<CodePlace> instructions;  // The return instructions.
+  std::vector<CodeAddress> instructions;  // The return instructions.
   std::vector<TailCall> tail_calls;
   // The instructions at which known callers resume after the call. Landings are needed only if some
   // calls end at none of `instructions`.
-  std::vector<CodePlace> landings;
+  std::vector<CodeAddress> landings;
   // Why some calls may end without passing any of `instructions` or `tail_calls`; empty if every
   // call passes one.
   std::string gap;
   // The starts of the functions that were searched: this function, and those that it jumps to.
-  std::vector<CodePlace> functions;
+  std::vector<CodeAddress> functions;
 
   bool needs_landings() const { return !tail_calls.empty() || !gap.empty(); }
   bool can_be_seen() const {

@@ -1,7 +1,5 @@
 #include "push/delivery/courier.h"
 
-#include <pthread.h>
-
 #include "base/units.h"
 
 namespace unspool::push {
@@ -23,8 +21,13 @@ Courier::Courier(std::string name, std::unique_ptr<Sink> sink, QueueLimits limit
     : sink_(std::move(sink)),
       log_(log),
       queue_(std::move(limits), log),
-      stats_{.sink = std::move(name)},
-      thread_([this](const std::stop_token& stop) { run(stop); }) {}
+      stats_{.sink = std::move(name)} {
+  const auto wake_waiters = [this] {
+    const std::scoped_lock lock(mutex_);
+    changed_.notify_all();
+  };
+  thread_.start("unspool-send", [this](const std::stop_token& stop) { run(stop); }, wake_waiters);
+}
 
 bool Courier::takes_loose_parcel() const {
   const std::scoped_lock lock(mutex_);
@@ -55,12 +58,8 @@ void Courier::hurry() {
 void Courier::drain(uint64_t deadline) {
   std::unique_lock lock(mutex_);
   changed_.wait_for(lock, net::time_until(deadline),
-                    [&] { return queue_.empty() || next_try_ > deadline; });
+                    [&] { return queue_.empty() || next_try_ > deadline || thread_.has_failed(); });
   thread_.request_stop();
-}
-
-void Courier::join() {
-  if (thread_.joinable()) thread_.join();
 }
 
 DeliveryStats Courier::stats() const {
@@ -75,7 +74,6 @@ DeliveryStats Courier::stats() const {
 }
 
 void Courier::run(const std::stop_token& stop) {
-  pthread_setname_np(pthread_self(), "unspool-send");
   std::unique_lock lock(mutex_);
   while (changed_.wait(lock, stop, [this] { return !queue_.empty(); }) && !stop.stop_requested()) {
     if (const uint64_t planned = next_try_; monotonic_ns() < planned) {

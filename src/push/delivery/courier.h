@@ -4,12 +4,12 @@
 #include <memory>
 #include <mutex>
 #include <string>
-#include <thread>
 
+#include "base/worker.h"
 #include "net/backoff.h"
 #include "push/delivery/queue.h"
 #include "push/delivery/sink.h"
-#include "push/delivery/stats.h"
+#include "unspool/pusher.h"
 
 namespace unspool::push {
 
@@ -27,7 +27,9 @@ class Courier {
   // Waits until nothing is left or `deadline` has come, and then tells the thread to end.
   void drain(uint64_t deadline);
   // After drain(): waits for the thread, which may take a second to abandon a request.
-  void join();
+  void join() { thread_.join(); }
+  // Throws if the thread has failed, after which nothing more is sent.
+  void check() const { thread_.check(); }
 
   DeliveryStats stats() const;
 
@@ -49,7 +51,7 @@ class Courier {
   uint64_t next_remark_ = 0;
   uint64_t next_overflow_warning_ = 0;
   DeliveryStats stats_;
-  std::jthread thread_;
+  Worker thread_;
 };
 
 }  // namespace unspool::push

@@ -1,7 +1,8 @@
 #include "push/delivery/parcel.h"
 
-#include <algorithm>
 #include <protozero/pbf_writer.hpp>
+
+#include <algorithm>
 #include <random>
 
 #include "base/error.h"

@@ -1,10 +1,10 @@
 #include "push/sinks/aws.h"
 
 #include <absl/strings/ascii.h>
+#include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <map>
-#include <nlohmann/json.hpp>
 
 #include "base/environment.h"
 #include "base/error.h"

@@ -40,23 +40,11 @@ class Protocol {
   virtual Receipt post(const Part& part, std::string_view body, const std::stop_token& stop) = 0;
 };
 
-struct OtlpDialect {
-  std::optional<std::string> path;  // After the URL. By default OTLP's own, if the URL has none.
-  bool compresses = true;
-  bool sends_ids = false;  // Of processes, threads and CPUs.
-};
-constexpr const char* kOtlpPath = "/v1development/profiles";
 std::unique_ptr<Protocol> make_otlp(net::Endpoint endpoint, OtlpDialect dialect);
 
 std::unique_ptr<Protocol> make_pyroscope(net::Endpoint endpoint);
 std::unique_ptr<Protocol> make_parca(net::Endpoint endpoint);
 
-struct CodeGuruOptions {
-  std::string group;
-  std::string region;  // If it is empty, as the AWS tools would find it.
-  bool may_ask_instance_metadata = false;
-  net::Transport transport;
-};
 std::unique_ptr<Protocol> make_codeguru(const CodeGuruOptions& options);
 
 // Sends parcels in parts of at most `most_bytes`, or fewer if the receiver turns out to want that.

@@ -2,8 +2,9 @@
 
 // Pyroscope and Parca both take a pprof file for each set of labels, named as in Prometheus.
 
-#include <map>
 #include <protozero/pbf_writer.hpp>
+
+#include <map>
 #include <string>
 #include <vector>
 

@@ -30,7 +30,7 @@ struct Unfinished {
 // One file's way through the service's four calls.
 class Upload {
  public:
-  Upload(net::Endpoint& parca, const net::Transport& transport, const std::string& build_id,
+  Upload(net::Endpoint& parca, const Transport& transport, const std::string& build_id,
          const elf::File& file, const std::stop_token& stop)
       : parca_(parca), transport_(transport), build_id_(build_id), file_(file), stop_(stop) {}
 
@@ -124,7 +124,7 @@ class Upload {
   }
 
   net::Endpoint& parca_;
-  const net::Transport& transport_;
+  const Transport& transport_;
   const std::string& build_id_;
   const elf::File& file_;
   const std::stop_token& stop_;
@@ -132,7 +132,7 @@ class Upload {
 
 }  // namespace
 
-SymbolDestination parca_destination(net::Endpoint endpoint, const net::Transport& transport) {
+SymbolDestination parca_destination(net::Endpoint endpoint, const Transport& transport) {
   return [parca = std::make_shared<net::Endpoint>(std::move(endpoint)), transport,
           unfinished = Unfinished()](const elf::File& object, const elf::File* debug_file,
                                      const std::stop_token& stop) mutable {

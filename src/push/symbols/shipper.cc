@@ -1,7 +1,5 @@
 #include "push/symbols/shipper.h"
 
-#include <pthread.h>
-
 #include <algorithm>
 
 #include "elf/damage.h"
@@ -22,8 +20,14 @@ Shipper::Shipper(std::string name, SymbolDestination destination,
     : destination_(std::move(destination)),
       debug_files_(std::move(debug_folders), log),
       log_(log),
-      stats_{.destination = std::move(name)},
-      thread_([this](const std::stop_token& stop) { run(stop); }) {}
+      stats_{.destination = std::move(name)} {
+  const auto wake_waiters = [this] {
+    const std::scoped_lock lock(mutex_);
+    changed_.notify_all();
+  };
+  thread_.start(
+      "unspool-symbols", [this](const std::stop_token& stop) { run(stop); }, wake_waiters);
+}
 
 void Shipper::offer(std::span<const elf::FilePtr> files) {
   const std::scoped_lock lock(mutex_);
@@ -42,12 +46,9 @@ void Shipper::offer(std::span<const elf::FilePtr> files) {
 
 void Shipper::drain(uint64_t deadline) {
   std::unique_lock lock(mutex_);
-  changed_.wait_for(lock, net::time_until(deadline), [this] { return waiting_.empty(); });
+  changed_.wait_for(lock, net::time_until(deadline),
+                    [this] { return waiting_.empty() || thread_.has_failed(); });
   thread_.request_stop();
-}
-
-void Shipper::join() {
-  if (thread_.joinable()) thread_.join();
 }
 
 ShippingStats Shipper::stats() const {
@@ -76,7 +77,6 @@ std::optional<net::Outcome> Shipper::ship(const elf::File& file, const std::stop
 }
 
 void Shipper::run(const std::stop_token& stop) {
-  pthread_setname_np(pthread_self(), "unspool-symbols");
   net::Backoff backoff;
   int tries = 0;
   std::unique_lock lock(mutex_);

@@ -8,13 +8,13 @@
 #include <mutex>
 #include <optional>
 #include <span>
-#include <thread>
 
 #include "base/log.h"
+#include "base/worker.h"
 #include "elf/debug_files.h"
 #include "net/backoff.h"
 #include "net/endpoint.h"
-#include "push/delivery/stats.h"
+#include "unspool/pusher.h"
 
 namespace unspool::push {
 
@@ -24,7 +24,7 @@ using SymbolDestination = std::function<std::optional<net::Outcome>(
     const elf::File& object, const elf::File* debug_file, const std::stop_token& stop)>;
 
 // By Parca's debuginfo service, which is asked first whether it has the build ID.
-SymbolDestination parca_destination(net::Endpoint endpoint, const net::Transport& transport);
+SymbolDestination parca_destination(net::Endpoint endpoint, const Transport& transport);
 
 // Takes each object that has a build ID to one destination, once, on a thread of its own. Waiting
 // files are held open, so it gives up on one after a few tries, until it is next in a profile.
@@ -37,7 +37,9 @@ class Shipper {
 
   // As in Courier.
   void drain(uint64_t deadline);
-  void join();
+  void join() { thread_.join(); }
+  // Throws if the thread has failed, after which nothing more is sent.
+  void check() const { thread_.check(); }
 
   ShippingStats stats() const;
 
@@ -60,7 +62,7 @@ class Shipper {
   std::deque<Item> waiting_;  // By `not_before`. The first stays here until it is done.
   absl::flat_hash_map<std::string, uint64_t> offered_at_;  // By build ID.
   ShippingStats stats_;
-  std::jthread thread_;
+  Worker thread_;
 };
 
 }  // namespace unspool::push

@@ -10,19 +10,20 @@
 namespace unspool::runtimes::cpython {
 namespace {
 
-struct Version {
+struct KnownVersion {
   int minor = 0;
   abi::cpython_layout layout;
   // For some of those fields, where the interpreter's own table of offsets has the value.
   abi::cpython_layout own_offsets;
 };
 
-constexpr Version kVersions[] = {
+constexpr KnownVersion kVersions[] = {
 // NOLINT(*-c-arrays): the generator decides how many.
 #include "runtimes/cpython/layouts.inc"
 };
 
-// Exported, unless the interpreter is linked statically through and through.
+// Looks up the interpreter's symbols, for one call of identify(). They are exported, unless the
+// program is linked entirely statically; only then is the full symbol table read.
 class Symbols {
  public:
   explicit Symbols(const elf::File& file) : file_(file) {
@@ -52,12 +53,13 @@ Error unknown(fmt::format_string<Args...> format, Args&&... args) {
 int minor_version(const elf::File& file, const Symbols& symbols) {
   const std::optional<ElfAddress> address = symbols.find("Py_Version");
   if (!address) {
-    // That came with 3.11. Before, go by functions that each version added to the stable ABI.
+    // Py_Version came with 3.11. Before that, we go by functions that each version added to the
+    // stable ABI.
     if (symbols.find("Py_NewRef")) return 10;
     if (symbols.find("PyCMethod_New")) return 9;
     throw unknown("older than 3.9");
   }
-  constexpr uint32_t kReleaseCandidate = 0xc0;  // From which the layouts are frozen.
+  constexpr uint32_t kReleaseCandidate = 0xc0;  // A version's layouts are frozen from then on.
   const auto version = ByteReader(file.read(*address, 4)).read<uint32_t>();
   const uint32_t minor = (version >> 16) & 0xff;
   if (version >> 24 != 3) throw unknown("Python {}.{}", version >> 24, minor);
@@ -65,7 +67,8 @@ int minor_version(const elf::File& file, const Symbols& symbols) {
   return static_cast<int>(minor);
 }
 
-void take_own_offsets(const elf::File& file, const Version& version, abi::cpython_layout& layout) {
+void take_own_offsets(const elf::File& file, const KnownVersion& version,
+                      abi::cpython_layout& layout) {
   using Layout = abi::cpython_layout;
   for (const auto field :
        {&Layout::runtime_interpreters, &Layout::interpreter_next, &Layout::interpreter_threads}) {
@@ -84,13 +87,13 @@ void take_own_offsets(const elf::File& file, const Version& version, abi::cpytho
 
 }  // namespace
 
-std::optional<Build> identify(const elf::File& file) {
+std::optional<Version> identify(const elf::File& file) {
   const Symbols symbols(file);
   if (!symbols.find("PyEval_EvalCode")) return std::nullopt;
   const int minor = minor_version(file, symbols);
-  const Version* version = std::ranges::find(kVersions, minor, &Version::minor);
+  const KnownVersion* version = std::ranges::find(kVersions, minor, &KnownVersion::minor);
   if (version == std::end(kVersions)) throw unknown("Python 3.{}", minor);
-  // Each of these gives every object another header.
+  // Each of these two kinds of build gives every object a different header.
   if (symbols.find("_Py_MergeZeroLocalRefcount")) throw unknown("a free-threaded build");
   if (minor < 13 && symbols.find("_Py_ForgetReference"))
     throw unknown("a build with Py_TRACE_REFS");
@@ -98,11 +101,11 @@ std::optional<Build> identify(const elf::File& file) {
   const std::optional<ElfAddress> code_type = symbols.find("PyCode_Type");
   if (!runtime || !code_type) throw unknown("a build that does not export _PyRuntime");
 
-  Build build{minor, version->layout};
-  build.layout.runtime = runtime->value;
-  build.layout.code_type = code_type->value;
-  take_own_offsets(file, *version, build.layout);
-  return build;
+  Version found{minor, version->layout};
+  found.layout.runtime = runtime->value;
+  found.layout.code_type = code_type->value;
+  take_own_offsets(file, *version, found.layout);
+  return found;
 }
 
 }  // namespace unspool::runtimes::cpython

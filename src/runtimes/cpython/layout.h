@@ -2,17 +2,17 @@
 
 #include <optional>
 
-#include "bpf/runtimes/abi.h"
+#include "bpf/runtimes/cpython.h"
 #include "elf/file.h"
 
 namespace unspool::runtimes::cpython {
 
-struct Build {
-  int minor = 0;               // Of Python 3.MINOR.
-  abi::cpython_layout layout;  // With the file's own addresses.
+struct Version {
+  int minor = 0;               // The MINOR of Python 3.MINOR.
+  abi::cpython_layout layout;  // Its addresses are as the file has them.
 };
 
-// None if the file is not CPython. Throws if its layout is unknown.
-std::optional<Build> identify(const elf::File& file);
+// Returns nothing if the file is not CPython. Throws if its layout is unknown.
+std::optional<Version> identify(const elf::File& file);
 
 }  // namespace unspool::runtimes::cpython

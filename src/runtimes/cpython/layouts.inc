@@ -1,5 +1,6 @@
-// Made by scripts/cpython/layouts: see docs/runtimes.md.
-{9,
+// Made by scripts/layouts from layout.c.in: see docs/runtimes.md.
+{
+ 9,
  {
      .entry = abi::CPYTHON_EVERY_FRAME,
      .runtime_interpreters = 32,
@@ -28,7 +29,8 @@
  },
  {
  }},
-{10,
+{
+ 10,
  {
      .entry = abi::CPYTHON_EVERY_FRAME,
      .runtime_interpreters = 32,
@@ -57,7 +59,8 @@
  },
  {
  }},
-{11,
+{
+ 11,
  {
      .entry = abi::CPYTHON_ENTRY_FLAG,
      .runtime_interpreters = 40,
@@ -91,7 +94,8 @@
  },
  {
  }},
-{12,
+{
+ 12,
  {
      .entry = abi::CPYTHON_ENTRY_FRAME,
      .runtime_interpreters = 40,
@@ -126,7 +130,8 @@
  },
  {
  }},
-{13,
+{
+ 13,
  {
      .entry = abi::CPYTHON_ENTRY_FRAME,
      .runtime_interpreters = 632,
@@ -162,7 +167,8 @@
      .interpreter_next = 64,
      .interpreter_threads = 72,
  }},
-{14,
+{
+ 14,
  {
      .entry = abi::CPYTHON_ENTRY_FRAME,
      .runtime_interpreters = 808,

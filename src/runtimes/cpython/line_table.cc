@@ -3,7 +3,7 @@
 namespace unspool::runtimes::cpython {
 namespace {
 
-// 3.9: pairs of steps in bytes and lines, each leading to the start of a line.
+// In 3.9 the table is pairs of steps, in bytes and in lines, each leading to the start of a line.
 int64_t search_lnotab(ByteReader table, int64_t line, int64_t offset) {
   while (!table.at_end()) {
     offset -= table.read<uint8_t>();
@@ -13,7 +13,7 @@ int64_t search_lnotab(ByteReader table, int64_t line, int64_t offset) {
   return line;
 }
 
-// 3.10: pairs of a length in bytes, and the step to the line of those bytes.
+// In 3.10 the table is pairs of a length in bytes, and the step to the line of those bytes.
 int64_t search_ranges(ByteReader table, int64_t line, int64_t offset) {
   constexpr int8_t kNoLine = -128;
   while (!table.at_end()) {
@@ -25,7 +25,7 @@ int64_t search_ranges(ByteReader table, int64_t line, int64_t offset) {
   return 0;
 }
 
-// Six bits a byte, with the sign in the lowest bit.
+// Reads a number that has six bits in each byte, with the sign in the lowest bit.
 int64_t read_signed(ByteReader& table) {
   uint32_t value = 0;
   for (uint32_t shift = 0; shift < 32; shift += 6) {
@@ -36,7 +36,7 @@ int64_t read_signed(ByteReader& table) {
   return (value & 1) != 0 ? -int64_t{value >> 1} : int64_t{value >> 1};
 }
 
-// From 3.11: only an entry's first byte has its top bit set. It holds the entry's form and length.
+// From 3.11 only an entry's first byte has its top bit set. It holds the entry's form and length.
 int64_t search_locations(ByteReader table, int64_t line, int64_t offset) {
   constexpr int kOneLine = 10;  // This and the next two forms step by 0, 1 and 2.
   constexpr int kNoColumns = 13;
@@ -57,7 +57,7 @@ int64_t search_locations(ByteReader table, int64_t line, int64_t offset) {
 }  // namespace
 
 uint32_t line_of(int minor, ByteSpan table, uint32_t first_line, int32_t position) {
-  if (position < 0) return first_line;  // It has yet to start.
+  if (position < 0) return first_line;  // The function has yet to start.
   const ByteReader reader(table);
   const int64_t line = minor == 9    ? search_lnotab(reader, first_line, position)
                        : minor == 10 ? search_ranges(reader, first_line, 2 * int64_t{position})

@@ -4,8 +4,8 @@
 
 namespace unspool::runtimes::cpython {
 
-// The line of an instruction in Python 3.MINOR, or zero if it has none. `position` is as the walker
-// gives it: f_lasti up to 3.10, and then bytes from the first instruction.
+// Returns the line of an instruction in Python 3.MINOR, or zero if it has none. `position` is as
+// the walker gives it: f_lasti up to 3.10, and then bytes from the first instruction.
 uint32_t line_of(int minor, ByteSpan table, uint32_t first_line, int32_t position);
 
 }  // namespace unspool::runtimes::cpython

@@ -1,6 +1,7 @@
 #include "runtimes/cpython/roles.h"
 
 #include <algorithm>
+#include <optional>
 
 #include "elf/symbol_table.h"
 

@@ -2,11 +2,12 @@
 
 #include <absl/container/btree_map.h>
 
-#include "runtimes/interpreter.h"
+#include "runtimes/runtime.h"
 
 namespace unspool::runtimes::cpython {
 
-// The roles of the interpreter's functions, by address.
+// Holds the roles of the interpreter's functions, by address. The thread that handles records uses
+// it.
 class RoleMap {
  public:
   void add(unwind::AddressRange range, Role role) {

@@ -7,17 +7,17 @@
 
 namespace unspool::runtimes::jit {
 
-// About a million functions.
+// This is enough for about a million functions.
 constexpr size_t kMostBytes = 256 * kMiB;
 
-std::optional<SourcePosition> Function::place_of(uint64_t address) const {
-  SourcePosition place = tidy_name(label);
+std::vector<SourcePosition> Function::functions_at(uint64_t address) const {
+  SourcePosition source = tidy_name(label);
   const auto next = std::ranges::upper_bound(lines, address - start, {}, &SourceLine::offset);
   if (next != lines.begin()) {
-    place.line = std::prev(next)->line;
-    place.file = files[std::prev(next)->file];
+    source.line = std::prev(next)->line;
+    source.file = files[std::prev(next)->file];
   }
-  return place;
+  return {source};
 }
 
 std::optional<unwind::FrameRules> Function::rules_at(uint64_t address) const {
@@ -71,11 +71,11 @@ std::shared_ptr<const Function> CodeMap::remove(uint64_t address) {
   return function;
 }
 
-const Function* CodeMap::find(uint64_t address, uint64_t time) const {
+std::shared_ptr<const Function> CodeMap::find(uint64_t address, uint64_t time) const {
   const auto found = by_end_.upper_bound(address);
   if (found == by_end_.end()) return nullptr;
   const auto& [function, since] = found->second;
-  return function->start <= address && since <= time ? function.get() : nullptr;
+  return function->start <= address && since <= time ? function : nullptr;
 }
 
 }  // namespace unspool::runtimes::jit

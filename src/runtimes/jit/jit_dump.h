@@ -6,14 +6,15 @@
 
 namespace unspool::runtimes::jit {
 
-// Follows a jitdump file: tools/perf/Documentation/jitdump-specification.txt in Linux.
+// Reads a jitdump file as it grows. The format is in Linux's
+// tools/perf/Documentation/jitdump-specification.txt. The lock of its JitProcess guards it.
 class JitDumpReader {
  public:
   // Applies the records up to `until` of a file that is now `size` bytes long, and was last changed
   // by `changed`. A damaged record ends the file.
   void read(int fd, uint64_t size, uint64_t changed, uint64_t until, CodeMap& map);
 
-  // When the first record that was held back takes effect.
+  // Returns the time of the first record that read() has held back.
   uint64_t next_time() const { return next_time_; }
   bool has_unwind_rules() const { return has_unwind_rules_; }
 
@@ -26,11 +27,11 @@ class JitDumpReader {
 
   uint64_t position_ = 0;
   uint64_t next_time_ = UINT64_MAX;
-  // Whether the writer adds an ELF header's size to the addresses of lines; none until that shows.
+  // Whether the writer adds an ELF header's size to the addresses of lines, once that is known.
   std::optional<bool> shifts_lines_;
   bool has_own_clock_ = false;
   bool has_unwind_rules_ = false;
-  // These records come before the code that they are for.
+  // Lines and unwind rules come before the record of their code, and wait here for it.
   Function described_;
   Bytes eh_frame_;
 };

@@ -1,7 +1,5 @@
 #include "runtimes/jit/jit_process.h"
 
-#include <absl/strings/numbers.h>
-#include <absl/strings/str_split.h>
 #include <fcntl.h>
 #include <linux/openat2.h>
 #include <sys/stat.h>
@@ -20,27 +18,6 @@ constexpr uint64_t kFileClockLag = 40 * kMillisecond;
 constexpr uint64_t kLargestMap = kGiB;
 constexpr uint64_t kLargestDump = 16 * kGiB;
 
-// The numbers on the rest of the line that holds the last `label`; other words count as zero.
-std::vector<uint64_t> numbers_after(const std::string& text, std::string_view label) {
-  const size_t found = text.rfind(label);
-  if (found == std::string::npos) return {};
-  const size_t start = found + label.size();
-  const std::string line = text.substr(start, text.find('\n', start) - start);
-  std::vector<uint64_t> numbers;
-  for (const auto word : absl::StrSplit(line, absl::ByAnyChar(" \t"), absl::SkipEmpty())) {
-    if (!absl::SimpleAtoi(word, &numbers.emplace_back())) numbers.back() = 0;
-  }
-  return numbers;
-}
-
-UniqueFd open_root(process::Pid pid) {
-  for (const process::Pid tid : process::threads_of(pid)) {
-    UniqueFd root(open(process::proc_path(tid, "root").c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC));
-    if (root) return root;
-  }
-  return {};
-}
-
 void report_unopened(const Error& error, Log& log) {
   warn_if_out_of_descriptors(error, log);
   log.verbose("{}", error.what());
@@ -48,28 +25,26 @@ void report_unopened(const Error& error, Log& log) {
 
 }  // namespace
 
-JitProcess::JitProcess(process::Pid pid, Log& log) : pid_(pid), log_(log) {
-  constexpr size_t kStartTime = 19;  // Of the fields after the name, in proc_pid_stat(5).
-  const std::string status = try_read_file(process::proc_path(pid, "status")).value_or("");
-  const auto stat = numbers_after(try_read_file(process::proc_path(pid, "stat")).value_or(""), ")");
-  const auto users = numbers_after(status, "\nUid:");
-  const auto ids = numbers_after(status, "\nNSpid:");
-  if (users.empty() || stat.size() <= kStartTime) return;
-  user_ = static_cast<uid_t>(users.back());  // The one that its files belong to.
-  map_name_ = fmt::format("perf-{}.map", ids.empty() ? pid : ids.back());
-  const uint64_t tick = kSecond / static_cast<uint64_t>(sysconf(_SC_CLK_TCK));
-  started_ = epoch_ns() - clock_ns(CLOCK_BOOTTIME) + (stat[kStartTime] * tick);
-  // The folder itself, since a container's mounts go with its last process.
+JitProcess::JitProcess(process::Pid pid, const process::System& system, Log& log)
+    : pid_(pid), system_(system), log_(log) {
+  const std::optional<process::Credentials> credentials = system.credentials_of(pid);
+  if (!credentials) return;
+  user_ = credentials->user;
+  map_name_ = fmt::format("perf-{}.map", credentials->own_pid);
+  started_ = credentials->started_ns;
+
+  // We hold the folder open, since a container's mounts go with its last process.
   open_how how{.flags = O_PATH | O_DIRECTORY | O_CLOEXEC,
                .resolve = RESOLVE_IN_ROOT | RESOLVE_NO_MAGICLINKS};
-  temporary_folder_.reset(
-      static_cast<int>(syscall(SYS_openat2, open_root(pid).get(), "/tmp", &how, sizeof how)));
+  temporary_folder_.reset(static_cast<int>(
+      syscall(SYS_openat2, system.open_root_of_process(pid).get(), "/tmp", &how, sizeof how)));
 }
 
 void JitProcess::add_dump(const std::string& path) {
+  const std::scoped_lock lock(mutex_);
   if (dump_ || map_name_.empty()) return;
   try {
-    dump_ = open_regular_file_in_root(open_root(pid_).get(), path);
+    dump_ = open_regular_file_in_root(system_.open_root_of_process(pid_).get(), path);
     refreshed_ = 0;
   } catch (const Error& error) {
     report_unopened(error, log_);
@@ -84,11 +59,11 @@ std::optional<JitProcess::FileState> JitProcess::check(const UniqueFd& file,
                            static_cast<uint64_t>(status.st_mtim.tv_nsec) + kFileClockLag;
   if (changed < started_) return std::nullopt;  // An earlier process had the same id.
   // The process may have changed its user since we first saw it.
-  const auto users =
-      status.st_uid == user_
-          ? std::vector<uint64_t>{user_}
-          : numbers_after(try_read_file(process::proc_path(pid_, "status")).value_or(""), "\nUid:");
-  if (users.empty() || users.back() != status.st_uid) {
+  const auto is_present_user = [&] {
+    const std::optional<process::Credentials> credentials = system_.credentials_of(pid_);
+    return credentials && credentials->user == status.st_uid;
+  };
+  if (status.st_uid != user_ && !is_present_user()) {
     log_.warn("a {} is ignored, because it does not belong to its process's user", name);
     return std::nullopt;
   }
@@ -103,7 +78,8 @@ std::optional<JitProcess::FileState> JitProcess::check(const UniqueFd& file,
   return FileState{size, now - std::min(now, age)};
 }
 
-// Anew each time, as it may have been replaced; if it has been deleted, the old one serves.
+// The map is opened anew each time, as it may have been replaced. If it has been deleted, the
+// descriptor that we already have still serves.
 void JitProcess::open_map() const {
   if (!temporary_folder_ || faccessat(temporary_folder_.get(), map_name_.c_str(), F_OK,
                                       AT_SYMLINK_NOFOLLOW | AT_EACCESS) != 0) {
@@ -134,22 +110,30 @@ void JitProcess::refresh(uint64_t time) const {
   }
 }
 
-const Function* JitProcess::find(uint64_t address, uint64_t time) {
+std::shared_ptr<const Function> JitProcess::find(uint64_t address, uint64_t time) {
+  const std::scoped_lock lock(mutex_);
   refresh(time);
-  const Function* function = dumped_.find(address, time);
-  return function != nullptr ? function : mapped_.find(address, time);
+  const std::shared_ptr<const Function> function = dumped_.find(address, time);
+  return function ? function : mapped_.find(address, time);
 }
 
-std::optional<SourcePosition> JitProcess::place_of(uint64_t address) const {
-  // Many addresses are asked for at once.
+std::vector<SourcePosition> JitProcess::functions_at(uint64_t address) const {
+  const std::scoped_lock lock(mutex_);
+  // Many addresses are asked for at once, and reading the files once a millisecond is enough.
   refresh(monotonic_ns() - kMillisecond);
   // With no time to go by, only an address that has had a single use can be named.
-  const Function* function = dumped_.find(address, 0);
-  if (function == nullptr) function = mapped_.find(address, 0);
-  return function != nullptr ? function->place_of(address) : std::nullopt;
+  std::shared_ptr<const Function> function = dumped_.find(address, 0);
+  if (!function) function = mapped_.find(address, 0);
+  return function ? function->functions_at(address) : std::vector<SourcePosition>();
+}
+
+bool JitProcess::has_unwind_rules() const {
+  const std::scoped_lock lock(mutex_);
+  return dump_reader_.has_unwind_rules();
 }
 
 void JitProcess::finish() {
+  const std::scoped_lock lock(mutex_);
   refresh(monotonic_ns());
   for (UniqueFd* file : {&temporary_folder_, &map_, &dump_}) file->reset();
 }

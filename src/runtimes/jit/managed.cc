@@ -6,15 +6,14 @@
 #include <filesystem>
 
 #include "base/error.h"
-#include "base/file.h"
 #include "elf/dynamic.h"
 
-namespace unspool::runtimes {
+namespace unspool::runtimes::jit {
 namespace {
 
 namespace fs = std::filesystem;
 
-// java, and javac and the other tools.
+// This is true of java, and also of javac and the JDK's other tools.
 bool starts_jvm(const fs::path& program) {
   try {
     const auto needed = elf::DynamicSection(*elf::File::open(program)).needed();
@@ -36,7 +35,7 @@ struct Managed {
   const char* variable;
   std::string_view value;
   bool is_list = false;  // The user's own value goes after ours, rather than in its place.
-  std::string_view key;  // In the command line or environment of one that publishes its names.
+  std::string_view key;  // A process that publishes names has this in its arguments or environment.
   std::string_view advice;
 };
 
@@ -74,14 +73,18 @@ void prepare_managed_runtime(process::Launch& launch, Log& log) {
   }
 }
 
-void advise_on_managed_runtime(process::Pid pid, std::string_view library, Log& log) {
+bool is_managed_runtime(std::string_view library) {
+  return !library.empty() && std::ranges::count(kManaged, library, &Managed::library) > 0;
+}
+
+void advise_on_managed_runtime(const process::System& system, process::Pid pid,
+                               std::string_view library, Log& log) {
+  if (!is_managed_runtime(library)) return;
   const auto* runtime = std::ranges::find(kManaged, library, &Managed::library);
-  if (library.empty() || runtime == kManaged.end()) return;
-  const std::string settings = try_read_file(process::proc_path(pid, "cmdline")).value_or("") +
-                               try_read_file(process::proc_path(pid, "environ")).value_or("");
+  const std::string settings = system.arguments_and_environment(pid);
   if (!settings.empty() && settings.find(runtime->key) == std::string::npos) {
     log.notice("{}", runtime->advice);
   }
 }
 
-}  // namespace unspool::runtimes
+}  // namespace unspool::runtimes::jit

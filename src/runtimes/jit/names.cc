@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <optional>
 
 namespace unspool::runtimes::jit {
 namespace {
@@ -15,7 +16,7 @@ bool take_prefix(std::string_view& text, std::string_view prefix) {
   return true;
 }
 
-// From the end of "TEXT:NUMBER".
+// Takes the number off the end of "TEXT:NUMBER".
 std::optional<uint32_t> take_number(std::string_view& text) {
   const size_t colon = text.rfind(':');
   if (colon == kNone) return std::nullopt;
@@ -27,33 +28,33 @@ std::optional<uint32_t> take_number(std::string_view& text) {
   return number;
 }
 
-// JS:*leaf /srv/app.js:12:14
+// Reads labels like: JS:*leaf /srv/app.js:12:14
 std::optional<SourcePosition> from_v8(std::string_view label) {
   constexpr auto kTags = std::to_array<std::string_view>(
       {"JS:", "LazyCompile:", "Function:", "InterpretedFunction:", "Eval:", "Script:"});
   if (std::ranges::none_of(kTags, [&](auto tag) { return take_prefix(label, tag); })) return {};
   label.remove_prefix(std::min(label.find_first_not_of("*~^+'"), label.size()));
-  SourcePosition place;
+  SourcePosition source;
   if (const std::optional<uint32_t> last = take_number(label)) {
-    place.start_line = take_number(label).value_or(*last);
+    source.start_line = take_number(label).value_or(*last);
     // Both a name and a path may hold spaces.
     size_t gap = std::min(label.find(" /"), label.find(" file:"));
     if (gap == kNone) gap = label.rfind(' ');
-    if (gap != kNone) place.file = label.substr(gap + 1);
+    if (gap != kNone) source.file = label.substr(gap + 1);
     label = label.substr(0, gap);
   }
-  place.function = label.empty() ? "(anonymous)" : label;
-  return place;
+  source.function = label.empty() ? "(anonymous)" : label;
+  return source;
 }
 
-// py::Cart.total:/srv/shop.py
+// Reads labels like: py::Cart.total:/srv/shop.py
 std::optional<SourcePosition> from_cpython(std::string_view label) {
   if (!take_prefix(label, "py::") || label.find(':') == kNone) return {};
   const size_t colon = label.find(':');
   return SourcePosition{std::string(label.substr(0, colon)), std::string(label.substr(colon + 1))};
 }
 
-// instance int32 [shop] Shop.Cart::Total(bool)[OptimizedTier1]
+// Reads labels like: instance int32 [shop] Shop.Cart::Total(bool)[OptimizedTier1]
 std::optional<SourcePosition> from_dotnet(std::string_view label) {
   const size_t colons = label.find("::");
   const size_t assembly = label.substr(0, colons).rfind("] ");
@@ -63,7 +64,7 @@ std::optional<SourcePosition> from_dotnet(std::string_view label) {
   return SourcePosition{name.replace(colons - assembly - 2, 2, ".")};
 }
 
-// int shop.Cart.total(boolean)
+// Reads labels like: int shop.Cart.total(boolean)
 std::optional<SourcePosition> from_hotspot(std::string_view label) {
   const size_t gap = label.find(' ');
   const size_t parameters = label.find('(');
@@ -73,7 +74,7 @@ std::optional<SourcePosition> from_hotspot(std::string_view label) {
   return SourcePosition{std::string(name)};
 }
 
-// Lshop/Cart;::total, or Lshop/Cart;total(Z)I
+// Reads labels like: Lshop/Cart;::total, or Lshop/Cart;total(Z)I
 std::optional<SourcePosition> from_jvm_agent(std::string_view label) {
   const size_t semicolon = label.find(';');
   if (!label.starts_with('L') || semicolon == kNone || label.find(' ') < semicolon) return {};
@@ -88,7 +89,7 @@ std::optional<SourcePosition> from_jvm_agent(std::string_view label) {
 
 SourcePosition tidy_name(std::string_view label) {
   for (const auto style : {from_v8, from_cpython, from_dotnet, from_hotspot, from_jvm_agent}) {
-    if (std::optional<SourcePosition> place = style(label)) return *std::move(place);
+    if (std::optional<SourcePosition> source = style(label)) return *std::move(source);
   }
   return {std::string(label)};
 }

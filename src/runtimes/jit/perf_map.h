@@ -6,7 +6,8 @@
 
 namespace unspool::runtimes::jit {
 
-// Follows a perf map: lines of "START SIZE NAME", with the numbers in hex.
+// Reads a perf map as it grows. Its lines are "START SIZE NAME", with the numbers in hex. The lock
+// of its JitProcess guards it.
 class PerfMapReader {
  public:
   // Reads what has been added to a file that is now `size` bytes long, or all of it again if it has
@@ -15,8 +16,8 @@ class PerfMapReader {
 
  private:
   uint64_t position_ = 0;
-  std::string last_bytes_;  // Those just before `position_`.
-  std::string line_;        // Its end is yet to be written.
+  std::string last_bytes_;  // The bytes just before `position_`, by which a rewrite is noticed.
+  std::string line_;        // The start of a line whose end is yet to be written.
 };
 
 }  // namespace unspool::runtimes::jit

@@ -15,13 +15,14 @@ Error unknown(std::string_view what) {
   return {ErrorKind::unsupported, "its V8 {}, and Unspool knows those of Node.js 20 to 24", what};
 }
 
+// Looks up a file's v8dbg_ constants, for one call of read_layout().
 class Constants {
  public:
   explicit Constants(const elf::File& file) : file_(file) {}
 
   std::optional<int32_t> find(std::string_view name) const {
     const auto address = elf::find_export(file_, fmt::format("v8dbg_{}", name));
-    // Those that are zero are in .bss, and so read as nothing.
+    // Constants that are zero are in .bss, and so read as nothing.
     if (!address) return std::nullopt;
     return ByteReader(file_.read(*address, sizeof(int32_t))).read<int32_t>();
   }
@@ -45,7 +46,8 @@ class Constants {
   const elf::File& file_;
 };
 
-// What the walker takes for granted. Pointer compression, for one, would change the first two.
+// Checks what the walker takes for granted. Pointer compression, for one, would change the first
+// two.
 void check_encodings(const Constants& constants) {
   constexpr auto kAssumed = std::to_array<std::pair<std::string_view, int32_t>>({
       {"TaggedSize", 8},

@@ -13,7 +13,7 @@
 namespace unspool::triggers {
 namespace {
 
-using probes::CodePlace;
+using probes::CodeAddress;
 using probes::Object;
 
 // calloc and realloc may end by jumping to one of these functions. The whole program uses them, so
@@ -30,9 +30,8 @@ probes::Returns find_own_returns(Object& object, ElfAddress function) {
   const auto provider = [](Object& user, const std::string& name) {
     return user.exported_function(name) != nullptr ? &user : nullptr;
   };
-  const auto may_follow = [](const std::string& name, CodePlace /*place*/, const auto& /*passed*/) {
-    return !returns_its_first_argument(name);
-  };
+  const auto may_follow = [](const std::string& name, CodeAddress /*place*/,
+                             const auto& /*passed*/) { return !returns_its_first_argument(name); };
   return probes::find_returns({&object, function}, {provider, may_follow});
 }
 
@@ -88,7 +87,7 @@ class PointFinder {
   // how a call ends if no probe sees the end.
   uint32_t add_ends(const elf::Symbol& symbol) {
     const probes::Returns returns = find_own_returns(object_, symbol.address);
-    for (const CodePlace place : returns.instructions) cookies_[place.address] |= abi::IS_RETURN;
+    for (const CodeAddress place : returns.instructions) cookies_[place.address] |= abi::IS_RETURN;
     for (const probes::Returns::TailCall& call : returns.tail_calls) {
       cookies_[call.jump.address] |=
           returns_its_first_argument(call.callee) ? abi::CALLEE_RETURNS_ARG0 : abi::IS_TAIL_CALL;
@@ -107,7 +106,7 @@ class PointFinder {
         !is_glibc(object_)) {
       return 0;
     }
-    for (const CodePlace place : returns.instructions) spared_.insert(place.address);
+    for (const CodeAddress place : returns.instructions) spared_.insert(place.address);
     return abi::FAILS_ONLY_FOR_THE_KERNEL;
   }
 

@@ -4,6 +4,7 @@
 #include <sys/statfs.h>
 
 #include <array>
+
 #include "base/error.h"
 #include "target/search_area.h"
 

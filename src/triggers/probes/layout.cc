@@ -10,7 +10,7 @@
 namespace unspool::triggers {
 namespace {
 
-using probes::CodePlace;
+using probes::CodeAddress;
 using probes::ProbeKind;
 using probes::Watch;
 
@@ -87,7 +87,7 @@ class Builder {
   // Returns the sites of the point at an instruction, adding the point if it is new. One attachment
   // serves everything that happens at an instruction, because the kernel runs several attachments
   // in no set order.
-  Sites& at(CodePlace place, std::optional<ElfAddress> semaphore = std::nullopt) {
+  Sites& at(CodeAddress place, std::optional<ElfAddress> semaphore = std::nullopt) {
     const auto [known, is_new] = uprobes_.try_emplace(place, layout_.uprobes.size());
     if (is_new) layout_.uprobes.push_back({place.object->file(), place.address, new_point()});
     UprobePoint& uprobe = layout_.uprobes[known->second];
@@ -98,7 +98,7 @@ class Builder {
   void add_user_site(const Watch& watch, uint32_t number) {
     at({watch.site.object, watch.site.address}, watch.site.semaphore).entries.push_back(number);
     if (!watch.plan.is_paired) return;
-    for (const CodePlace place : watch.returns.instructions) at(place).returns.push_back(number);
+    for (const CodeAddress place : watch.returns.instructions) at(place).returns.push_back(number);
     for (const probes::Returns::TailCall& call : watch.returns.tail_calls) {
       at(call.jump).returns.push_back(number);
       at(call.jump).is_tail_call = true;
@@ -106,10 +106,10 @@ class Builder {
     // A traced function that this one jumps to returns to this one's callers, so its calls can end
     // at the same landings.
     std::set<uint32_t> ending{number};
-    for (const CodePlace function : watch.returns.functions) {
+    for (const CodeAddress function : watch.returns.functions) {
       ending.insert(needing_landings_[function].begin(), needing_landings_[function].end());
     }
-    for (const CodePlace place : watch.returns.landings) {
+    for (const CodeAddress place : watch.returns.landings) {
       std::vector<uint32_t>& landings = at(place).landings;
       std::ranges::copy_if(ending, std::back_inserter(landings),
                            [&](uint32_t each) { return std::ranges::count(landings, each) == 0; });
@@ -166,11 +166,11 @@ class Builder {
   }
 
   const std::vector<Watch>& watches_;
-  std::map<CodePlace, std::vector<uint32_t>> needing_landings_;  // Site numbers, by function.
+  std::map<CodeAddress, std::vector<uint32_t>> needing_landings_;  // Site numbers, by function.
   ProbeLayout layout_;
   std::vector<Sites> points_{size_t{2} * abi::MAX_SYSTEM_CALLS};
   // Each of these maps gives an index into the layout's list of the same name.
-  std::map<CodePlace, size_t> uprobes_;
+  std::map<CodeAddress, size_t> uprobes_;
   std::map<std::tuple<ProbeKind, std::string, RuntimeAddress, uint32_t>, size_t> kernel_points_;
 };
 

@@ -10,44 +10,20 @@
 namespace unspool::triggers {
 namespace {
 
-constexpr uint64_t kBucketsPerSite = 640;  // From a nanosecond to an hour.
+constexpr uint64_t kBucketsPerSite = 640;  // These span from a nanosecond to an hour.
 constexpr uint64_t kMostBuckets = 1 << 17;
-constexpr size_t kMostNamedStacks = 4096;
 
 uint32_t site_flags_for(TraceDetail detail) {
   if (detail == TraceDetail::every_end) return abi::SITE_SENDS_ENTRY | abi::SITE_SENDS_REJECTION;
   return detail == TraceDetail::entries_too ? uint32_t{abi::SITE_SENDS_ENTRY} : 0;
 }
 
-// One position of an interpreter's or a JIT's code, already named.
-class NamedCode final : public runtimes::Code {
+// Passes on each hit of the probes as an event, or has the kernel sum their durations. The
+// collection thread calls it under the collector's lock.
+class TraceTrigger final : public ProbeTrigger {
  public:
-  explicit NamedCode(std::optional<runtimes::SourcePosition> place) : place_(std::move(place)) {}
-
-  std::optional<runtimes::SourcePosition> place_of(uint64_t /*position*/) const override {
-    return place_;
-  }
-
- private:
-  std::optional<runtimes::SourcePosition> place_;
-};
-
-// Runtimes may be asked for names on the collection thread only, and events leave it.
-stacks::StackPtr with_named_code(stacks::Stack stack) {
-  std::vector<runtimes::CodePtr> codes;
-  for (stacks::Frame& frame : stack.frames) {
-    if (frame.code == nullptr) continue;
-    frame.code =
-        codes.emplace_back(std::make_shared<NamedCode>(frame.code->place_of(frame.address))).get();
-  }
-  stack.codes = std::move(codes);
-  return std::make_shared<const stacks::Stack>(std::move(stack));
-}
-
-class Tracer final : public ProbeTrigger {
- public:
-  Tracer(std::shared_ptr<const probes::Selection> selection, TraceDetail detail,
-         TraceListener& listener)
+  TraceTrigger(std::shared_ptr<const probes::Selection> selection, TraceDetail detail,
+               TraceListener& listener)
       : ProbeTrigger(
             std::move(selection),
             detail == TraceDetail::histograms ? abi::OUTPUT_HISTOGRAMS : abi::OUTPUT_RECORDS,
@@ -74,19 +50,19 @@ class Tracer final : public ProbeTrigger {
     if (branches_) branches_->add_cpus(cpus);
   }
 
-  // Its stacks all come by key.
+  // Every stack of this trigger comes by key, so this is never called.
   void on_stack(const stacks::Stack& /*stack*/, const stacks::Occurrence& /*occurrence*/) override {
   }
 
   void on_record(const abi::record_header& header, ByteSpan bytes) override {
     ByteReader reader(bytes);
-    TraceEvent event{.record = reader.read<abi::probe_record>()};
+    RawHit event{.record = reader.read<abi::probe_record>()};
     if (!has_wanted_name(event.record)) return;
     keep_order(event.record);
     const probes::Plan& plan = watches().at(event.record.site).plan;
     const ByteSpan data = reader.take(plan.size);
     event.data.assign(data.begin(), data.end());
-    if (plan.shows_stack) event.stack = stack_for(event.record.call.stack);
+    if (plan.shows_stack) event.stack = workspace().stacks.find(event.record.call.stack);
     if (plan.shows_branches) {
       std::vector<abi::branch> branches(event.record.branches);
       for (abi::branch& branch : branches) branch = reader.read<abi::branch>();
@@ -112,16 +88,7 @@ class Tracer final : public ProbeTrigger {
   }
 
  private:
-  stacks::StackPtr stack_for(uint64_t key) {
-    stacks::StackPtr stack = workspace().stacks.find(key);
-    if (!stack || stack->codes.empty()) return stack;
-    if (named_.size() > kMostNamedStacks) named_.clear();
-    stacks::StackPtr& named = named_[key];
-    if (!named) named = with_named_code(*stack);
-    return named;
-  }
-
-  void find_caller(TraceEvent& event) const {
+  void find_caller(RawHit& event) const {
     const RuntimeAddress call(event.record.call.return_address - 1);
     const process::Mapping* mapping =
         workspace().processes.get(event.record.header.pid).space->find(call);
@@ -150,16 +117,15 @@ class Tracer final : public ProbeTrigger {
   bool sums_durations_;
   TraceListener& listener_;
   std::optional<BranchRecording> branches_;
-  std::vector<TraceEvent> batch_;
-  absl::flat_hash_map<uint64_t, stacks::StackPtr> named_;
+  std::vector<RawHit> batch_;
   uint64_t latest_ = 0;
 };
 
 }  // namespace
 
-std::unique_ptr<Trigger> make_tracer(std::shared_ptr<const probes::Selection> selection,
-                                     TraceDetail detail, TraceListener& listener) {
-  return std::make_unique<Tracer>(std::move(selection), detail, listener);
+std::unique_ptr<Trigger> make_trace_trigger(std::shared_ptr<const probes::Selection> selection,
+                                            TraceDetail detail, TraceListener& listener) {
+  return std::make_unique<TraceTrigger>(std::move(selection), detail, listener);
 }
 
 }  // namespace unspool::triggers

@@ -11,7 +11,7 @@
 namespace unspool::triggers {
 
 // One hit, or one end of a call. The record's site is the position of its watch.
-struct TraceEvent {
+struct RawHit {
   abi::probe_record record{};
   Bytes data;
   stacks::StackPtr stack;     // Null if it was not asked for, or was lost.
@@ -22,7 +22,7 @@ struct TraceEvent {
 };
 
 // The durations at one site, in buckets that are at most a sixteenth wide and never span a power of
-// two. Those with greater keys hold longer durations.
+// two. Buckets with greater keys hold longer durations.
 using Histogram = std::map<uint32_t, abi::tally>;
 
 struct TraceTotals {
@@ -30,25 +30,25 @@ struct TraceTotals {
   std::map<uint32_t, Histogram> histograms;  // By site.
 };
 
-// Is called on the collection thread, and so must not wait.
+// Receives what the trigger traces. It is called on the collection thread, and so must not wait.
 class TraceListener {
  public:
   virtual ~TraceListener() = default;
 
-  // In the order in which they were completed.
-  virtual void on_events(std::vector<TraceEvent> events) = 0;
+  // The events are in the order in which they were completed.
+  virtual void on_events(std::vector<RawHit> events) = 0;
   virtual void on_finish(TraceTotals totals) = 0;
 };
 
 enum class TraceDetail : uint8_t {
-  histograms,  // No events.
+  histograms,  // No events are sent.
   whole_calls,
-  entries_too,  // Unless only the return can tell whether the call is wanted.
+  entries_too,  // Entries are sent too, unless only the return tells if the call is wanted.
   every_end,    // Every entry that may be wanted, and its return even if it is then rejected.
 };
 
 // `listener` must outlive the trigger.
-std::unique_ptr<Trigger> make_tracer(std::shared_ptr<const probes::Selection> selection,
-                                     TraceDetail detail, TraceListener& listener);
+std::unique_ptr<Trigger> make_trace_trigger(std::shared_ptr<const probes::Selection> selection,
+                                            TraceDetail detail, TraceListener& listener);
 
 }  // namespace unspool::triggers

@@ -58,13 +58,17 @@ class Guard : public testing::Test {
   }
 
   void guard(bool has_memory) {
-    MemoryGuard({.can_grow_by = [=](uint64_t /*bytes*/) { return has_memory; }}, workspace_)
+    MemoryGuard({.stack_bytes = 0,
+                 .recording_bytes = 0,
+                 .can_grow_by = [=](uint64_t /*bytes*/) { return has_memory; }},
+                workspace_)
         .check(0);
   }
 
   std::string warnings_;
   Log log_{Severity::warning, [this](Severity, std::string_view text) { warnings_ += text; }};
-  triggers::Workspace workspace_{own_process(), {{.name = "cpu"}}, [](auto, const auto&) {}, log_};
+  triggers::Workspace workspace_{
+      process::live_system(), own_process(), {{.name = "cpu"}}, [](auto, const auto&) {}, log_};
 };
 
 TEST_F(Guard, MarksTheStacksThatItCutsAndHasThemSentAgain) {
@@ -132,7 +136,7 @@ TEST(FileCopies, CountForAsLongAsTheyAreHeld) {
   const std::string path = fmt::format("{}copied-{}", testing::TempDir(), getpid());
   std::filesystem::copy_file("/bin/sh", path);
   Log log;
-  const process::MappedFilePtr file = process::MappedFiles(log).open(path);
+  const process::MappedFilePtr file = process::MappedFiles(process::live_system(), log).open(path);
   stacks::FileCopies copies;
   copies.set_limit(file->identity.size);
   elf::FilePtr copy = copies.copy_if_at_risk(*file);

@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
+
 #include "net/backoff.h"
 #include "net/grpc.h"
 

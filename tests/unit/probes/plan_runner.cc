@@ -5,9 +5,8 @@
 
 #include <algorithm>
 
+#include "bpf/plan_step.h"
 #include "probes/plans/value_text.h"
-
-namespace {
 
 // Fails, as the kernel's helper does, instead of crashing.
 long plan_read(void* to, uint32_t size, uint64_t address, int /*in_kernel*/) {
@@ -25,10 +24,6 @@ long plan_read_text(void* to, uint32_t size, uint64_t address, int in_kernel) {
   text[size - 1] = 0;
   return size;
 }
-
-}  // namespace
-
-#include "bpf/plan_step.h"
 
 namespace unspool::probes {
 

@@ -236,6 +236,8 @@ TEST_F(Plans, NameWhatExists) {
   EXPECT_THAT(mistake("{ node.sizes[3] }"), HasSubstr("only 3 elements"));
   EXPECT_THAT(mistake("{ number.a }"), HasSubstr("has no members"));
   EXPECT_THAT(mistake("{ number/s }"), HasSubstr("can't be read as a string"));
+  EXPECT_THAT(mistake("if number == -size"), HasSubstr("only a constant can be negated"));
+  EXPECT_THAT(mistake("if -size == number"), HasSubstr("only a constant can be negated"));
   EXPECT_THAT(mistake("if number == 'a'"), HasSubstr("can't be compared with a string"));
   options_.text_limit = kMaxTextLimit;
   EXPECT_THROW(plan("{ text, node.name, node.next.name }"), Error);

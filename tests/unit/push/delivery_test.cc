@@ -1,8 +1,8 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
+#include <protozero/pbf_writer.hpp>
 
 #include <filesystem>
-#include <protozero/pbf_writer.hpp>
 #include <random>
 
 #include "base/error.h"

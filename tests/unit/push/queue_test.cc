@@ -1,9 +1,11 @@
-#include "push/delivery/queue.h"
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
+
 #include <filesystem>
 #include <random>
+
 #include "base/error.h"
+#include "push/delivery/queue.h"
 
 namespace unspool::push {
 namespace {

@@ -38,7 +38,7 @@ class GrowingFile : public testing::Test {
   }
 
   std::string label_at(uint64_t address, uint64_t time) const {
-    const jit::Function* function = map.find(address, time);
+    const auto function = map.find(address, time);
     return function != nullptr ? function->label : "";
   }
 
@@ -128,7 +128,7 @@ class JitDumpLines : public GrowingFile {
   }
 
   uint32_t line_at(uint64_t address) const {
-    return map.find(address, 99)->place_of(address).value_or(SourcePosition()).line;
+    return map.find(address, 99)->functions_at(address).at(0).line;
   }
 
   jit::JitDumpReader reader;
@@ -166,10 +166,10 @@ std::string woven(std::string_view natives, const std::vector<uint32_t>& anchors
     const auto end = static_cast<uint32_t>(16 * (roles.size() + 2));
     roles.push_back({static_cast<Role>(std::string_view("uhrld").find(role)), end});
   }
-  Walk walk{.stack_pointer = 16, .outcome = outcome};
+  FrameList walk{.outcome = outcome};
   for (const uint32_t anchor : anchors) walk.frames.push_back({.anchor = anchor});
   std::string text;
-  for (const auto [is_interpreted, index] : weave(walk, roles, false)) {
+  for (const auto [is_interpreted, index] : weave(walk, 16, roles, false)) {
     text += is_interpreted ? static_cast<char>('0' + index) : natives[index];
   }
   return text;
@@ -228,8 +228,8 @@ TEST(Descriptions, AreDecodedAndNeverHaveGaps) {
 
 class OneLineEach final : public Code {
  public:
-  std::optional<SourcePosition> place_of(uint64_t position) const override {
-    return SourcePosition{"known", "known.py", 1, static_cast<uint32_t>(position)};
+  std::vector<SourcePosition> functions_at(uint64_t position) const override {
+    return {{"known", "known.py", 1, static_cast<uint32_t>(position)}};
   }
 };
 
@@ -239,9 +239,9 @@ TEST(Functions, OutliveOneFreshStart) {
   EXPECT_TRUE(table.is_full());
   table.start_afresh(2);
   EXPECT_FALSE(table.is_full());
-  EXPECT_EQ(table.get(7)->place_of(0)->function, "known");
+  EXPECT_EQ(table.get(7)->functions_at(0).at(0).function, "known");
   table.start_afresh(3);
-  EXPECT_EQ(table.get(7)->place_of(0)->function, "[unknown]");
+  EXPECT_TRUE(table.get(7)->functions_at(0).empty());
 }
 
 TEST(Functions, AreNamedByADescriptionThatComesAfterTheSample) {
@@ -249,8 +249,8 @@ TEST(Functions, AreNamedByADescriptionThatComesAfterTheSample) {
   const CodePtr early = table.get(7)->shared_from_this();
   const CodePtr never_described = table.get(9)->shared_from_this();
   table.add(7, std::make_shared<OneLineEach>(), 10);
-  EXPECT_EQ(early->place_of(12), (SourcePosition{"known", "known.py", 1, 12}));
-  EXPECT_EQ(never_described->place_of(12), SourcePosition{"[unknown]"});
+  EXPECT_EQ(early->functions_at(12).at(0), (SourcePosition{"known", "known.py", 1, 12}));
+  EXPECT_TRUE(never_described->functions_at(12).empty());
 }
 
 }  // namespace

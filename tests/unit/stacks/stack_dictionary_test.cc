@@ -1,6 +1,7 @@
-#include "stacks/stack_dictionary.h"
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
+
+#include "stacks/stack_dictionary.h"
 
 namespace unspool::stacks {
 namespace {

@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
+
 #include "target/cpus.h"
 #include "target/rights.h"
 

@@ -7,7 +7,7 @@
 #include <array>
 
 #include "process/process_table.h"
-#include "trace/event.h"
+#include "trace/hit.h"
 
 extern "C" [[gnu::noinline]] int branch_source(int n) { return n + 1; }
 extern "C" [[gnu::noinline]] int branch_target(int n) { return n * 3; }
@@ -26,7 +26,7 @@ class Branches : public testing::Test {
     const std::array<abi::branch, 4> branches{
         {{source + 3, target}, {target + 1, 0x10}, {}, {source, source}}};
     const auto ignore = [](const auto&...) {};
-    process::ProcessTable processes(true, ignore, ignore, log_);
+    process::ProcessTable processes(process::live_system(), true, ignore, ignore, log_);
     const process::Process& self = processes.get(static_cast<process::Pid>(getpid()));
     const std::array ends{
         std::make_shared<const stacks::Stack>(triggers::place_branches(branches, *self.space))};
@@ -44,7 +44,7 @@ class Branches : public testing::Test {
  private:
   Log log_;
   probes::Watch watch_{.site = {.name = "f"}, .plan = {.shows_branches = true}};
-  Event event_{.watch = &watch_};
+  Hit event_{.watch = &watch_};
 };
 
 TEST_F(Branches, AreNamedInJsonUpToTheFirstEmptyOne) {

@@ -1,0 +1,64 @@
+// Calls the hooks of the runtime whose turn it is.
+#pragma once
+
+#include "access.h"
+
+// NOLINTBEGIN: this is C as well, which the C++ checks do not allow for.
+#ifdef __cplusplus
+
+namespace unspool::abi {
+inline runtime_outcome call_next_frame(walk_id id, u8) { return id->hooks.next_frame(id); }
+inline void call_next_text(walk_id id, u8) { id->hooks.next_text(id); }
+}  // namespace unspool::abi
+
+#else
+
+#include "list.h"
+
+// Each hook is a global function of its own, so that the verifier checks it once and hooks do not
+// add up on the BPF stack. The verifier stops at the first line of a runtime that is switched off.
+INLINE struct slot* slot_if_enabled(walk_id id, enum runtime_kind kind) {
+  return settings.runtimes >> kind & 1 ? slot_by_id(id) : NULL;
+}
+
+#define DEFINE_HOOKS(name, unwind, next_frame, next_text)                                \
+  VERIFIED_ONCE int unwind_in_##name(walk_id id) {                                       \
+    struct slot* slot = slot_if_enabled(id, RUNTIME_##name);                             \
+    return slot ? unwind(&slot->runtime, &slot->frame, &slot->reader) : WALK_HANDED_OFF; \
+  }                                                                                      \
+  VERIFIED_ONCE int next_frame_in_##name(walk_id id) {                                   \
+    struct slot* slot = slot_if_enabled(id, RUNTIME_##name);                             \
+    return slot ? next_frame(&slot->runtime) : RUNTIME_COMPLETE;                         \
+  }                                                                                      \
+  VERIFIED_ONCE int next_text_in_##name(walk_id id) {                                    \
+    struct slot* slot = slot_if_enabled(id, RUNTIME_##name);                             \
+    if (slot) next_text(&slot->runtime);                                                 \
+    return 0;                                                                            \
+  }
+FOR_EACH_RUNTIME(DEFINE_HOOKS)
+
+// The comparisons of functions are made by the compiler, so a hook that a runtime does not have is
+// never called, and so never loaded.
+#define CALL_UNWIND(name, unwind, ...) \
+  if (&unwind != &no_unwind && kind == RUNTIME_##name) return unwind_in_##name(id);
+INLINE int call_unwind(walk_id id, u8 kind) {
+  FOR_EACH_RUNTIME(CALL_UNWIND)
+  return WALK_HANDED_OFF;
+}
+
+#define CALL_NEXT_FRAME(name, unwind, next_frame, ...) \
+  if (&next_frame != &no_frames && kind == RUNTIME_##name) return next_frame_in_##name(id);
+INLINE int call_next_frame(walk_id id, u8 kind) {
+  FOR_EACH_RUNTIME(CALL_NEXT_FRAME)
+  return RUNTIME_COMPLETE;
+}
+
+#define CALL_NEXT_TEXT(name, unwind, next_frame, next_text) \
+  if (&next_text != &no_text && kind == RUNTIME_##name) return next_text_in_##name(id);
+INLINE int call_next_text(walk_id id, u8 kind) {
+  FOR_EACH_RUNTIME(CALL_NEXT_TEXT)
+  return 0;
+}
+
+#endif
+// NOLINTEND

@@ -1,0 +1,34 @@
+// The list of runtimes. It yields their enum, the dispatch in dispatch.h, and user space's
+// recognisers in src/runtimes/list.cc.
+//
+// A row has the runtime's name, which is also its folder and namespace in src/runtimes, and three
+// hooks. Each hook runs in the kernel and in user space, so it may use only walker.h and step.h.
+//
+//   unwind      is for a runtime with frames of its own on the machine's stack. The native walk
+//               calls it for each frame in the code that the runtime has claimed. It moves the
+//               registers on to the caller, or leaves them alone and returns WALK_HANDED_OFF.
+//   next_frame  is for a runtime that lists its frames after the native walk. It is called until it
+//               stops returning RUNTIME_GOES_ON, and each call adds at most one frame.
+//   next_text   describes the function that next_frame has just added. Each call either uses
+//               add_text(), or moves on to the next text.part.
+//
+// Where two runtimes claim the same code, the earlier row has it.
+#pragma once
+
+#include "cpython.h"
+#include "jit.h"
+#include "v8.h"
+
+// NOLINTBEGIN: this is C as well, which the C++ checks do not allow for.
+BEGIN_SHARED
+
+#define FOR_EACH_RUNTIME(ROW)                                    \
+  ROW(cpython, no_unwind, cpython_next_frame, cpython_next_text) \
+  ROW(v8, no_unwind, v8_next_frame, v8_next_text)                \
+  ROW(jit, jit_unwind, no_frames, no_text)
+
+#define RUNTIME_KIND(name, ...) RUNTIME_##name,
+enum runtime_kind { RUNTIME_NONE, FOR_EACH_RUNTIME(RUNTIME_KIND) };
+
+END_SHARED
+// NOLINTEND

@@ -1,0 +1,64 @@
+#include "formats/pprof_label_reader.h"
+
+#include "formats/pprof_schema.h"
+
+namespace unspool::formats::pprof {
+namespace {
+
+std::string_view without_cause_prefix(std::string_view key) {
+  return key.substr(key.starts_with(kCauseLabelPrefix) ? kCauseLabelPrefix.size() : 0);
+}
+
+}  // namespace
+
+bool LabelReader::add(uint64_t key, uint64_t text, uint64_t number) {
+  if (text == 0) {
+    const std::string_view name = without_cause_prefix(view_(key));
+    if (name != kPidLabel && name != kTidLabel) return false;
+  }
+  labels_.push_back({key, text, number});
+  return true;
+}
+
+LabelReader::Owners LabelReader::finish_sample(bool has_cause) {
+  const auto [entry, is_new] = known_.at(size_t{has_cause}).try_emplace(labels_);
+  labels_.clear();
+  Owners& owners = entry->second;
+  if (!is_new) return owners;
+
+  profile::Thread thread;
+  profile::Thread cause_thread;
+  profile::Labels context;
+  for (const auto& [key_index, text_index, number] : entry->first) {
+    const std::string_view key = view_(key_index);
+    const std::string_view text = view_(text_index);
+    if (const auto found = notes_.context_keys.find(key); found != notes_.context_keys.end()) {
+      context.emplace_back(copy_(found->second), copy_(text));
+    } else if (has_cause && key.starts_with(kCauseLabelPrefix)) {
+      add_to(cause_thread, without_cause_prefix(key), text, number);
+    } else {
+      add_to(thread, key, text, number);
+    }
+  }
+  owners.thread = builder_.intern(thread);
+  if (has_cause) owners.cause_thread = builder_.intern(cause_thread);
+  context = profile::as_context(context);
+  if (!context.empty()) owners.context = builder_.intern(context);
+  return owners;
+}
+
+void LabelReader::add_to(profile::Thread& thread, std::string_view key, std::string_view text,
+                         uint64_t number) {
+  if (text.empty()) {
+    if (key == kPidLabel) thread.pid = static_cast<uint32_t>(number);
+    if (key == kTidLabel) thread.tid = static_cast<uint32_t>(number);
+  } else if (key == kProcessLabel && thread.process_name.empty()) {
+    thread.process_name = copy_(text);
+  } else if (key == kThreadLabel && thread.name.empty()) {
+    thread.name = copy_(text);
+  } else {
+    thread.labels.emplace_back(copy_(key), copy_(text));
+  }
+}
+
+}  // namespace unspool::formats::pprof

@@ -1,0 +1,78 @@
+#include "runtimes/host_walk.h"
+
+#include <algorithm>
+
+#include "bpf/runtimes/steps.h"
+#include "unwind/shared_step.h"
+
+namespace unspool::runtimes {
+
+// Connects the hooks to one thread's memory, and to the table of its process's functions.
+class HostWalk::State final : public abi::host_walk {
+ public:
+  explicit State(const process::System& system) : system_(system) {}
+
+  bool read(void* out, uint64_t size, uint64_t address) override {
+    return system_.read_memory(tid, RuntimeAddress(address), {static_cast<uint8_t*>(out), size}) ==
+           size;
+  }
+
+  void on_text(uint64_t piece_size) override {
+    listing->add_text(reader_, text, ByteSpan(piece).first(piece_size));
+  }
+
+  process::Pid tid = 0;
+  Resident* listing = nullptr;  // The runtime whose frames are being listed.
+
+ private:
+  const process::System& system_;
+  DescriptionReader reader_;
+};
+
+HostWalk::HostWalk(const process::System& system) : system_(system) {}
+HostWalk::~HostWalk() = default;
+
+HostWalk::State& HostWalk::begin(const Resident& resident, const WalkedThread& thread) {
+  if (!state_) state_ = std::make_unique<State>(system_);
+  State& walk = *state_;
+  walk.tid = thread.tid;
+  walk.hooks = resident.build->listed->hooks;
+  walk.runtime = resident.published.value_or(abi::runtime{});
+  walk.thread_pointer = thread.thread_pointer;
+  walk.stack_pointer = thread.stack_pointer;
+  walk.frame_count = 0;
+  return walk;
+}
+
+abi::walk_outcome HostWalk::step(const Resident& resident, const WalkedThread& thread, size_t index,
+                                 unwind::Registers& registers, unwind::Machine& machine,
+                                 Findings& findings) {
+  State& walk = begin(resident, thread);
+  walk.native_frames = index;
+  const abi::walk_outcome outcome = unwind::take_shared_step(
+      registers, machine, [&](abi::unwind_state* frame, abi::stack_reader* reader) {
+        return walk.hooks.unwind(&walk, frame, reader);
+      });
+  if (outcome != abi::WALK_HANDED_OFF && walk.frame_count != 0) {
+    findings.notes.push_back(walk.frames[0]);
+  }
+  return outcome;
+}
+
+FrameList HostWalk::list_frames(Resident& resident, const WalkedThread& thread,
+                                std::span<const uint32_t> frame_ends) {
+  State& walk = begin(resident, thread);
+  walk.listing = &resident;
+  walk.described.clear();
+  walk.key_seed = resident.functions.generation();
+  walk.native_frames = std::min(frame_ends.size(), std::size(walk.ends));
+  std::ranges::copy(frame_ends.first(walk.native_frames), std::begin(walk.ends));
+  abi::frame_list list{};
+  abi::list_frames(&walk, &walk, &list);
+  const std::span frames = std::span(walk.frames).first(list.frames);
+  return {list.runtime,
+          static_cast<abi::runtime_outcome>(list.outcome),
+          {frames.begin(), frames.end()}};
+}
+
+}  // namespace unspool::runtimes

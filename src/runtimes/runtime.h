@@ -1,0 +1,154 @@
+#pragma once
+
+#include <array>
+#include <cstring>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "base/byte_reader.h"
+#include "base/log.h"
+#include "bpf/runtimes/abi.h"
+#include "process/address_space.h"
+#include "process/system.h"
+#include "runtimes/code.h"
+#include "unspool/options.h"
+#include "unspool/profile.h"
+#include "unwind/call_frame_info.h"
+
+// The interface that each runtime implements in user space. Its Recogniser is shown each file that
+// a process maps, and answers with a Runtime. That gives each process an Instance, which tells the
+// hooks in bpf/runtimes/ where to look, and turns what they find into Code.
+namespace unspool::runtimes {
+
+// What a runtime's hooks need to know of it: a copy of the NAME_layout in its BPF header.
+struct Layout {
+  // If the layout `holds_addresses` as the runtime's file has them, the hooks are also told how far
+  // the process has moved that file.
+  template <class T>
+  static Layout of(const T& fields, bool holds_addresses) {
+    Layout layout{.holds_addresses = holds_addresses};
+    static_assert(sizeof fields <= sizeof layout.words);
+    std::memcpy(layout.words.data(), &fields, sizeof fields);
+    return layout;
+  }
+
+  std::array<uint64_t, abi::RUNTIME_LAYOUT_WORDS> words{};
+  bool holds_addresses = false;
+};
+
+// A range of code that a runtime's unwind hook steps over.
+struct Claim {
+  RuntimeAddress start;
+  RuntimeAddress end;
+  bool is_for_kernel = true;  // If not, the kernel hands off the walks that get there.
+};
+
+// A frame that a runtime names.
+struct CodeFrame {
+  CodePtr code;  // If it is null, the frame has no name.
+  uint64_t position = 0;
+  profile::FrameKind kind = profile::FrameKind::jit;
+};
+
+// What the next_text hook sent about a function.
+struct Description {
+  std::string name;  // In UTF-8, as `file` is.
+  std::string file;
+  Bytes lines;  // In the runtime's own encoding.
+  uint32_t first_line = 0;
+};
+
+// What a native frame has to do with the frames that a runtime lists.
+enum class Role : uint8_t {
+  unrelated,
+  helper,    // It may be running listed frames, and is worth showing as well.
+  runner,    // It may be running listed frames, which then replace it.
+  loop,      // It is the interpreter's loop, and so is always hidden.
+  dispatch,  // It only passes calls on, and is always hidden.
+};
+
+// One runtime in one process. It lives until the process exits or calls exec. Only the thread that
+// handles records calls it, and that thread does so in order of time.
+class Instance {
+ public:
+  virtual ~Instance() = default;
+
+  // Returns nothing if the hooks need no layout, or if it is not known yet.
+  virtual std::optional<Layout> layout() const { return std::nullopt; }
+  // Hears of the mapping that the runtime was recognised in, and of each later one.
+  virtual void on_mapping(const process::MapsEntry& /*entry*/) {}
+  // Is called after each of the process's stacks. Returns true if its layout or claims have
+  // changed.
+  virtual bool take_change() { return false; }
+  virtual void on_end() {}
+
+  // ---- For a runtime with an unwind hook ----
+
+  // Returns the runtime's first range in `mapping` that ends after `from`.
+  virtual std::optional<Claim> claim_in(const process::Mapping& /*mapping*/,
+                                        RuntimeAddress /*from*/) const {
+    return std::nullopt;
+  }
+  // Where the runtime has published unwind rules, user space follows them instead of the hook.
+  virtual std::optional<unwind::FrameRules> rules_at(RuntimeAddress /*address*/,
+                                                     uint64_t /*time*/) {
+    return std::nullopt;
+  }
+  // Says what was running in a frame of claimed code. `note` is what the hook passed to
+  // note_frame(), or null if it noted nothing.
+  virtual CodeFrame identify(RuntimeAddress address, const abi::runtime_frame* /*note*/,
+                             uint64_t /*time*/) {
+    return {nullptr, address.value};
+  }
+
+  // ---- For a runtime with a next_frame hook ----
+
+  // Returns null for a function of the runtime's own that is not to be shown.
+  virtual CodePtr make_function(const Description& /*description*/) const { return nullptr; }
+  // `address` is in the file that the runtime was recognised in.
+  virtual Role role_of(ElfAddress /*address*/) { return Role::unrelated; }
+  virtual Role role_of_generated_code() const { return Role::unrelated; }
+};
+
+using FrameInfoSource =
+    std::function<std::shared_ptr<const unwind::CallFrameInfo>(const process::MappedFile&)>;
+
+// What instances may use. It outlives them, and any Code that is still to be named.
+struct Services {
+  const process::System& system;
+  FrameInfoSource frame_info;
+  Log& log;
+};
+
+// One build of a runtime, which any number of processes may be running. Its instances share what is
+// slow to work out. Only the thread that handles records calls it.
+class Runtime {
+ public:
+  virtual ~Runtime() = default;
+
+  // Returns the layout if the file alone decides it. The kernel then finds the runtime in a new
+  // process by itself, before user space has heard of that process.
+  virtual std::optional<Layout> fixed_layout() const { return std::nullopt; }
+  // `mapping` is where the runtime was recognised. This object outlives the result.
+  virtual std::unique_ptr<Instance> attach(process::Pid pid, const process::Mapping& mapping,
+                                           const Services& services) = 0;
+};
+
+// How one runtime is found. Its folder defines `Recogniser recogniser()` in the namespace of its
+// name, and leaves null what it does not need.
+struct Recogniser {
+  // Is asked once about every file that is mapped, so it must be quick: it races with the process's
+  // first bytecode. Returns null if the file does not hold the runtime, and throws if it holds a
+  // build that we can't walk.
+  std::unique_ptr<Runtime> (*in_file)(const elf::File& file) = nullptr;
+  // Is for a runtime that has no file of its own. It is asked about each mapping of a process until
+  // it returns a runtime. The entry is empty for a mapping that was inherited by fork.
+  std::unique_ptr<Runtime> (*in_mapping)(const process::MapsEntry& entry,
+                                         const process::Mapping& mapping) = nullptr;
+  // May change the environment of a command that we are about to launch.
+  void (*prepare)(Launch& launch, Log& log) = nullptr;
+};
+
+}  // namespace unspool::runtimes

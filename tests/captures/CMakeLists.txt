@@ -1,0 +1,2 @@
+add_executable(record_capture EXCLUDE_FROM_ALL record_capture.cc)
+target_link_libraries(record_capture PRIVATE unspool_capture)

@@ -1,0 +1,211 @@
+#include <gmock/gmock.h>
+
+#include <map>
+#include <random>
+
+#include "formats/pprof.h"
+#include "formats/read.h"
+#include "naming/namer.h"
+#include "profile/builder.h"
+#include "profile/coarsening.h"
+#include "profile/grouping.h"
+#include "profile/subset.h"
+#include "replay.h"
+
+namespace unspool::naming {
+namespace {
+
+using namespace profile;
+
+constexpr Pid kWaiter = 100;
+constexpr Pid kWaker = 200;
+
+// Lays out records as the BPF programs do, and hands them to a replay.
+class Ring {
+ public:
+  void define_context(uint64_t key, const Labels& labels, std::string_view junk = {}) {
+    std::string bytes = bytes_of(abi::context_record{header(abi::RECORD_CONTEXT, kWaiter), key});
+    for (const auto& [name, value] : labels) {
+      bytes += bytes_of(
+          std::array{static_cast<uint16_t>(name.size()), static_cast<uint16_t>(value.size())});
+      bytes.append(name).append(value);
+    }
+    send(bytes.append(junk));
+  }
+
+  // With a key this defines a stack, and without one it is a sample. No process has anything
+  // mapped, so a stack is its innermost address and a mark of truncation.
+  void send_stack(uint64_t key, Pid pid, std::string_view name, uint64_t address,
+                  abi::circumstances circumstances = {}) {
+    abi::stack_record record{.header = header(abi::RECORD_STACK, pid),
+                             .key = key,
+                             .circumstances = circumstances,
+                             .count = 1,
+                             .user_frames = 1,
+                             .outcome = abi::WALK_COMPLETE};
+    name.copy(record.comm, sizeof record.comm);
+    send(bytes_of(record) + bytes_of(address));
+  }
+
+  void send_tally(const abi::tally_key& key, uint64_t count) {
+    send(bytes_of(abi::tally_record{header(abi::RECORD_TALLY, kWaiter), key, {.count = count}}));
+  }
+
+  bool offer_tally(const abi::tally_key& key) {
+    return replay_.reader.handle_tally(key, {.count = 1}, 0);
+  }
+
+  Profile profile() { return Namer({}, Naming::now, replay_.log).name(replay_.take()); }
+
+ private:
+  template <class T>
+  static std::string bytes_of(const T& value) {
+    return {reinterpret_cast<const char*>(&value), sizeof value};
+  }
+  abi::record_header header(abi::record_kind kind, Pid pid) {
+    return {.time = ++time_, .pid = pid, .tid = pid, .kind = static_cast<uint8_t>(kind)};
+  }
+  void send(const std::string& bytes) { replay_.reader.handle(as_bytes(bytes)); }
+
+  replay::Replay replay_;
+  uint64_t time_ = 0;
+};
+
+std::string describe(const Profile& profile, StackId stack, ThreadId id) {
+  const Thread& thread = profile.threads.at(id);
+  std::string text = fmt::format("{}/{}/{}", thread.name, thread.pid, thread.tid);
+  for (const auto& [key, value] : thread.labels) text += fmt::format("+{}={}", key, value);
+  for (const LocationId frame : profile.stacks[stack]) {
+    const Location& location = profile.locations.at(frame);
+    if (location.kind != FrameKind::marker) text += fmt::format("@{:x}", location.address);
+  }
+  return text;
+}
+
+// The total of each distinct "THREAD@STACK KEY=VALUE... <- THREAD@STACK".
+using Totals = std::map<std::string, int64_t>;
+Totals totals(const Profile& profile) {
+  Totals found;
+  for (const Sample& sample : profile.samples) {
+    std::string text = describe(profile, sample.stack, sample.thread);
+    if (sample.context != kNoContext) {
+      for (const auto& [key, value] : profile.contexts.at(sample.context))
+        text += fmt::format(" {}={}", key, value);
+    }
+    if (sample.cause != kNoCause) {
+      const Cause& cause = profile.causes.at(sample.cause);
+      text += " <- " + describe(profile, cause.stack, cause.thread);
+    }
+    found[text] += sample.value;
+  }
+  return found;
+}
+
+Profile through_pprof(const Profile& profile) {
+  std::string bytes;
+  formats::write_pprof(profile, 0, formats::append_to(bytes));
+  Log log;
+  return formats::parse_profile(bytes, log);
+}
+
+class Circumstances : public testing::Test {
+ protected:
+  Circumstances() {
+    Ring ring;
+    ring.define_context(1, {{"tenant", "acme"}, {"route", "/pay"}});
+    ring.define_context(3, {{"tenant", "old"}, {"unset", ""}, {"tenant", "zeta"}},
+                        "\x09\x09\x09\x09x");
+    ring.send_stack(5, kWaiter, "server", 0xa0);
+    ring.send_stack(7, kWaker, "database", 0xb0);
+    ring.send_stack(9, kWaker, "database", 0xc0);
+    ring.send_stack(0, kWaiter, "server", 0xa0);
+    ring.send_stack(0, kWaiter, "server", 0xa0, {.context = 1});
+    ring.send_stack(0, kWaiter, "server", 0xa0, {.cause = 7, .cause_tid = 201});
+    ring.send_tally({5, {.context = 1}, kWaiter}, 10);
+    ring.send_tally({5, {.context = 3, .cause = 7, .cause_tid = 201}, kWaiter}, 20);
+    ring.send_tally({5, {.context = 3, .cause = 9, .cause_tid = 202}, kWaiter}, 30);
+    recorded = ring.profile();
+  }
+
+  Profile recorded;
+  Totals expected{{"server/100/100@a0", 1},
+                  {"server/100/100@a0 route=/pay tenant=acme", 11},
+                  {"server/100/100@a0 <- database/200/201@b0", 1},
+                  {"server/100/100@a0 tenant=zeta <- database/200/201@b0", 20},
+                  {"server/100/100@a0 tenant=zeta <- database/200/202@c0", 30}};
+};
+
+TEST_F(Circumstances, GoFromTheRingThroughPprofAndBack) {
+  EXPECT_EQ(totals(recorded), expected);
+  EXPECT_EQ(recorded.contexts.size(), 2);
+  EXPECT_EQ(recorded.causes.size(), 2);
+  const Profile read = through_pprof(through_pprof(recorded));
+  EXPECT_EQ(totals(read), expected);
+  EXPECT_EQ(read.contexts.size(), 2);
+  EXPECT_EQ(read.causes.size(), 2);
+}
+
+TEST_F(Circumstances, SurviveEveryRewritingOfAProfile) {
+  Builder merged;
+  merged.intern(Labels{{"shifts", "the ids"}});
+  merged.intern(Thread{.name = "likewise"});
+  merged.merge(recorded);
+  EXPECT_EQ(totals(merged.profile()), expected);
+
+  std::ranges::reverse(recorded.samples);
+  EXPECT_EQ(totals(subset_of(recorded, recorded.samples).profile), expected);
+  EXPECT_EQ(totals(grouped(recorded, parse_groups("thread"))), expected);
+  EXPECT_EQ(totals(coarsened(recorded, {5, 99, 99, 99, 99, 99})), expected);
+}
+
+TEST(UnknownKeys, HoldATallyBackButLoseNoSample) {
+  Ring ring;
+  ring.send_stack(5, kWaiter, "server", 0xa0);
+  ring.send_stack(0, kWaiter, "server", 0xa0, {.context = 1, .cause = 7});
+  const abi::tally_key key{5, {.context = 1}, kWaiter};
+  EXPECT_FALSE(ring.offer_tally(key));
+  ring.define_context(1, {{"tenant", "acme"}});
+  EXPECT_TRUE(ring.offer_tally(key));
+  EXPECT_EQ(totals(ring.profile()),
+            (Totals{{"server/100/100@a0", 1}, {"server/100/100@a0 tenant=acme", 1}}));
+}
+
+// Programs choose their contexts' keys, and may choose ours.
+TEST(ContextLabels, AreNeverMistakenForAThreads) {
+  const std::vector<std::string> keys{
+      "thread", "process", "pid", "time", "region", "context.region", "unspool.cause.thread",
+      "a b",    ""};
+  for (uint32_t seed = 0; seed < 200; ++seed) {
+    std::mt19937 random(seed);
+    const auto some_labels = [&](size_t first_key, size_t last_key) {
+      Labels labels;
+      for (size_t i = first_key; i <= last_key; ++i) {
+        if (random() % 2 == 0) labels.emplace_back(keys[i], std::to_string(random() % 3));
+      }
+      return labels;
+    };
+    Builder builder;
+    builder.profile().events = {{"hits", Unit::events}};
+    const auto some_stack = [&] {
+      const std::array frames{builder.intern(Location{.address = 1 + (random() % 3)})};
+      return builder.profile().stacks.intern(std::span(frames).first(random() % 2));
+    };
+    const auto some_thread = [&] {
+      return builder.intern(Thread{.tid = static_cast<uint32_t>(random() % 2),
+                                   .name = std::string(random() % 2, 't'),
+                                   .labels = some_labels(4, 5)});
+    };
+    for (int i = 0; i < 6; ++i) {
+      Sample sample{.value = 1, .stack = some_stack(), .thread = some_thread()};
+      const Labels context = as_context(some_labels(0, keys.size() - 1));
+      if (!context.empty()) sample.context = builder.intern(context);
+      if (random() % 2 == 0) sample.cause = builder.intern(Cause{some_stack(), some_thread()});
+      builder.add(sample);
+    }
+    ASSERT_EQ(totals(through_pprof(builder.profile())), totals(builder.profile())) << seed;
+  }
+}
+
+}  // namespace
+
+}  // namespace unspool::naming
