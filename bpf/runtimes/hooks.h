@@ -45,7 +45,9 @@ INLINE int step_by_runtime(u32 slot_id, struct slot* slot, u8 kind) {
   struct runtime_walk* walk = &slot->runtime;
   if (slot->runtime_count == 0 || walk->runtime.kind != kind) {
     u64 index = 0;
-    while (index < MAX_RUNTIMES_IN_PROCESS && walk->runtimes[index].kind != kind) index++;
+    while (index < MAX_RUNTIMES_IN_PROCESS && index < slot->runtime_count &&
+           walk->runtimes[index].kind != kind)
+      index++;
     OPAQUE(index);
     walk->runtime.kind = RUNTIME_NONE;
     if (index < slot->runtime_count)

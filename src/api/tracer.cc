@@ -53,7 +53,7 @@ void keep_to_durations(const TraceSettings& settings, std::vector<probes::Reques
   }
 }
 
-std::shared_ptr<const probes::Selection> select_probes(const TraceSettings& settings, Log& log) {
+std::shared_ptr<const probes::WatchList> select_probes(const TraceSettings& settings, Log& log) {
   check(settings);
   std::vector<probes::Request> requests;
   requests.reserve(settings.probes.size());
@@ -61,13 +61,13 @@ std::shared_ptr<const probes::Selection> select_probes(const TraceSettings& sett
   if (settings.view == TraceView::histograms) keep_to_durations(settings, requests);
   Target target = settings.options.target;
   target.exclude_self = true;
-  const probes::SelectionOptions how{.search_area = target::search_area_of(target),
-                                     .debug_folders = settings.symbols.debug_dirs,
-                                     .text_limit = settings.string_bytes,
-                                     .errors_only = settings.errors_only,
-                                     .always_pair = settings.view != TraceView::events ||
-                                                    settings.encoding == TraceEncoding::perfetto};
-  return std::make_shared<const probes::Selection>(std::move(requests), how, log);
+  const probes::WatchOptions how{.search_area = target::search_area_of(target),
+                                 .debug_folders = settings.symbols.debug_dirs,
+                                 .text_limit = settings.string_bytes,
+                                 .errors_only = settings.errors_only,
+                                 .always_pair = settings.view != TraceView::events ||
+                                                settings.encoding == TraceEncoding::perfetto};
+  return std::make_shared<const probes::WatchList>(std::move(requests), how, log);
 }
 
 stacks::Options capture_options(const TraceSettings& settings) {
@@ -83,8 +83,8 @@ class Tracer::Tracing final : public State {
  public:
   explicit Tracing(const TraceSettings& settings)
       : log_(settings.messages),
-        selection_(select_probes(settings, log_)),
-        printer_(selection_, settings, log_, [this] { eventfd_write(finished_.get(), 1); }),
+        watch_list_(select_probes(settings, log_)),
+        printer_(watch_list_, settings, log_, [this] { eventfd_write(finished_.get(), 1); }),
         session_(capture_options(settings), plan(settings.view), log_) {
     finished_.reset(fcntl(session_.finished_fd(), F_DUPFD_CLOEXEC, 0));
     if (!finished_) throw Error::from_errno("can't start tracing");
@@ -98,12 +98,12 @@ class Tracer::Tracing final : public State {
   triggers::EventPlan plan(TraceView view) {
     triggers::EventPlan planned;
     planned.triggers.push_back(
-        triggers::make_trace_trigger(selection_, trace::detail_for(view), printer_));
+        triggers::make_trace_trigger(watch_list_, trace::detail_for(view), printer_));
     return planned;
   }
 
   Log log_;
-  std::shared_ptr<const probes::Selection> selection_;
+  std::shared_ptr<const probes::WatchList> watch_list_;
   UniqueFd finished_;  // A copy of the session's, because the printer's thread outlives that.
   trace::Printer printer_;
   capture::Session session_;

@@ -39,7 +39,8 @@ void MemoryGuard::check_stacks() {
       "memory has run out, so new stacks are truncated as 'buffer full'; raise --memory");
 }
 
-// A full recording has to wait while the one before is named. Its own turn will take two copies.
+// A full recording has to wait while the previous one is named. Naming and sending it will then
+// take twice its size, so samples are given up if there is no room for that.
 void MemoryGuard::check_recording() {
   const uint64_t recorded = workspace_.recorder.bytes();
   const bool loses = is_recording_full() && !limits_.can_grow_by(2 * recorded);

@@ -5,7 +5,7 @@
 
 namespace unspool::capture {
 
-// Watches the memory of a session with a budget, on the collection thread. When it runs short,
+// Watches the memory of a session with a budget, on the collection thread. When memory runs short,
 // call-frame information goes first. As a last resort, stacks that come faster than they can be
 // aged or taken are cut or counted as lost, with a warning.
 class MemoryGuard {
@@ -13,7 +13,7 @@ class MemoryGuard {
   // Gives the parts of `workspace` their shares.
   MemoryGuard(MemoryLimits limits, triggers::Workspace& workspace);
 
-  // Before each batch.
+  // Is called before each batch of records.
   void check(uint64_t now);
   bool is_recording_full() const { return workspace_.recorder.bytes() > limits_.recording_bytes; }
 

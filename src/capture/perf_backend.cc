@@ -18,7 +18,7 @@ namespace {
 
 using unwind::Ending;
 
-// perf's registers in the order that it writes them, as DWARF numbers them.
+// These are the DWARF numbers of perf's registers, in the order that perf writes them.
 #if UNSPOOL_X86
 constexpr uint64_t kRegisterMask = 0xff01ff;
 constexpr std::array<uint8_t, 17> kRegisterNumbers{0, 3, 2,  1,  4,  5,  6,  7, 16,
@@ -54,7 +54,7 @@ struct ThrottleRecord {
   uint64_t id;
 };
 
-// What reading an event gives. `lost` is there since Linux 6.0.
+// This is what reading an event's descriptor gives. `lost` is there since Linux 6.0.
 struct EventTotals {
   uint64_t value = 0;
   uint64_t enabled = 0;
@@ -200,7 +200,7 @@ class PerfBackend final : public Backend {
 
  private:
   // A thread has an event for each CPU, and all are enabled while it runs on any. So if some CPUs
-  // are left out, time on those can't be told from time without a register.
+  // are left out, time on those CPUs can't be told from time that the counter was not counting.
   void measure_multiplexing() {
     const target::ResolvedTarget& target = workspace_.target;
     const bool is_by_thread = reach() == perf::PerfReach::threads;

@@ -21,8 +21,8 @@ class Session {
   Session& operator=(const Session&) = delete;
   ~Session();
 
-  // For a session with a budget, before start(). Its owner must watch memory_use(), and take the
-  // recording when that is full.
+  // Gives the session a budget, and must come before start(). The owner must watch memory_use(),
+  // and take the recording when that is full.
   void limit_memory(MemoryLimits limits);
   MemoryUse memory_use();
 
@@ -35,16 +35,17 @@ class Session {
   // Collects what is still on its way. Throws if collection failed; take() works regardless.
   void stop();
 
-  // What has been collected since the last call. May be called while collection goes on. After
-  // stop(), it also gives up the rings, maps and triggers, so that naming can have their memory.
+  // Returns what has been collected since the last call. It may be called while collection goes on.
+  // After stop(), it also gives up the rings, maps and triggers, so that naming can have their
+  // memory.
   stacks::Recording take();
 
   uint64_t kernel_bytes() const;
-  // How often since the last call sampling has begun anew on CPUs that came online.
+  // Returns how often since the last call sampling has begun anew on CPUs that came online.
   uint64_t take_restarts();
-  // The target's processes that have not exited, in order of their ids.
+  // Returns the target's processes that have not exited, in order of their ids.
   std::vector<Pid> running_processes();
-  // Null unless the target is a command.
+  // Returns null unless the target is a command.
   process::Child* child();
 
  private:

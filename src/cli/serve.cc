@@ -21,7 +21,7 @@ class Serve final : public Command {
     flags_.check();
     ViewSource source(flags_, log);
     net::HttpServer server(address_);
-    const ui::Site site(source.profile(), source.shown(), server.address());
+    const ui::WebSite site(source.profile(), source.shown(), server.address());
     server.start([site](const net::IncomingRequest& request) { return site.answer(request); },
                  [&] { source.request_end(); });
     if (!server.is_loopback()) {

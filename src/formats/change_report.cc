@@ -33,7 +33,7 @@ std::string describe_runs(const Comparison& comparison) {
 }
 
 void write_row(const Comparison& comparison, const Changes& changes, const Change& change,
-               const ShownFunction& frame, const Sink& sink) {
+               const ShownFunction& frame, const ByteSink& sink) {
   JsonWriter json(sink);
   write_frame(json.open('{'), frame);
   json.member("before", change.before).member("after", change.after);

@@ -28,7 +28,7 @@ std::string host_of(const Profile& profile) {
 
 }  // namespace
 
-void write_codeguru(const Profile& profile, EventId shown, const Sink& sink) {
+void write_codeguru(const Profile& profile, EventId shown, const ByteSink& sink) {
   const FrameTable frames(profile);
   const CallTree tree(profile, frames, {.event = shown});
   const Event& event = profile.events[shown];

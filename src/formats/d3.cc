@@ -6,7 +6,7 @@ namespace unspool::formats {
 
 using namespace profile;
 
-void write_d3(const Profile& profile, EventId shown, const Sink& sink) {
+void write_d3(const Profile& profile, EventId shown, const ByteSink& sink) {
   const FrameTable frames(profile, Granularity::source);
   const CallTree tree(profile, frames, {.event = shown});
   JsonWriter json(sink);

@@ -193,7 +193,7 @@ void write_thread(JsonWriter& json, const Profile& profile, Unit unit, const Tra
 
 }  // namespace
 
-void write_firefox(const Profile& profile, EventId shown, const Sink& sink) {
+void write_firefox(const Profile& profile, EventId shown, const ByteSink& sink) {
   StringTable strings;
   absl::flat_hash_set<uint32_t> tids;
   JsonWriter json(sink);

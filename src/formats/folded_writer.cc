@@ -9,7 +9,7 @@ namespace unspool::formats {
 
 using namespace profile;
 
-void write_folded(const Profile& profile, EventId shown, const Sink& sink) {
+void write_folded(const Profile& profile, EventId shown, const ByteSink& sink) {
   const FrameTable frames(profile, Granularity::label);
   std::vector<std::string> labels;
   for (FrameId id = 0; id < frames.size(); ++id) {

@@ -3,7 +3,7 @@
 #include <span>
 #include <string_view>
 
-#include "formats/sink.h"
+#include "formats/byte_sink.h"
 #include "unspool/profile.h"
 
 namespace unspool::formats {
@@ -11,7 +11,7 @@ namespace unspool::formats {
 struct Format {
   std::string_view suffix;
   // A format with room for one event holds `shown`; the others open on it.
-  void (*write)(const profile::Profile& profile, profile::EventId shown, const Sink& sink);
+  void (*write)(const profile::Profile& profile, profile::EventId shown, const ByteSink& sink);
 };
 
 std::span<const Format> all_formats();

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "formats/sink.h"
+#include "formats/byte_sink.h"
 #include "formats/source.h"
 
 struct z_stream_s;  // NOLINT(readability-identifier-naming): zlib's.
@@ -15,7 +15,7 @@ namespace unspool::formats {
 // Compresses what it is given into `sink`.
 class GzipWriter {
  public:
-  explicit GzipWriter(Sink sink) : sink_(std::move(sink)) {}
+  explicit GzipWriter(ByteSink sink) : sink_(std::move(sink)) {}
 
   void write(std::string_view data);
   void finish();
@@ -23,7 +23,7 @@ class GzipWriter {
  private:
   void deflate(std::string_view data, bool last);
 
-  Sink sink_;
+  ByteSink sink_;
   std::string held_;  // Until there is too much to compress at once, and `stream_` takes over.
   std::unique_ptr<z_stream_s, void (*)(z_stream_s*)> stream_{nullptr, nullptr};
 };

@@ -58,7 +58,7 @@ size_t first_sample(const Profile& profile, const ViewerUpdate& update) {
 
 std::string encode_header(const Profile& profile, const ViewerUpdate& update) {
   std::string text;
-  const Sink sink = append_to(text);
+  const ByteSink sink = append_to(text);
   JsonWriter json(sink);
   json.open('{').member("mode", kModeNames[static_cast<size_t>(update.mode)]);
   json.member("generation", update.generation).member("shown", update.shown);
@@ -94,7 +94,7 @@ std::string encode_header(const Profile& profile, const ViewerUpdate& update) {
   return text;
 }
 
-void write_page(std::string_view title, std::string_view data, const Sink& sink) {
+void write_page(std::string_view title, std::string_view data, const ByteSink& sink) {
   const std::pair<std::string_view, std::string> fillings[] = {
       {"{{title}}", escape_markup(title.empty() ? "Unspool" : title)},
       {"/* style */", std::string(page_style())},
@@ -158,16 +158,16 @@ std::string encode_for_viewer(const Profile& profile, const ViewerUpdate& update
   return gzip(bytes);
 }
 
-void write_html(const Profile& profile, EventId shown, const Sink& sink) {
+void write_html(const Profile& profile, EventId shown, const ByteSink& sink) {
   write_page(profile.title, encode_for_viewer(profile, {.shown = shown}), sink);
 }
 
-void write_comparison_html(const Comparison& comparison, const Sink& sink) {
+void write_comparison_html(const Comparison& comparison, const ByteSink& sink) {
   const ViewerUpdate update{
       .mode = ViewerMode::comparison, .shown = Comparison::kAfter, .comparison = &comparison};
   write_page(comparison.profile.title, encode_for_viewer(comparison.profile, update), sink);
 }
 
-void write_served_page(const Sink& sink) { write_page("", "", sink); }
+void write_served_page(const ByteSink& sink) { write_page("", "", sink); }
 
 }  // namespace unspool::formats

@@ -4,17 +4,17 @@
 #include <cstdint>
 #include <string>
 
-#include "formats/sink.h"
+#include "formats/byte_sink.h"
 #include "profile/comparison.h"
 
 namespace unspool::formats {
 
 // The viewer with the profile inside it: one file that needs no network.
-void write_html(const profile::Profile& profile, profile::EventId shown, const Sink& sink);
-void write_comparison_html(const profile::Comparison& comparison, const Sink& sink);
+void write_html(const profile::Profile& profile, profile::EventId shown, const ByteSink& sink);
+void write_comparison_html(const profile::Comparison& comparison, const ByteSink& sink);
 
 // The viewer alone, which asks its server for the profile.
-void write_served_page(const Sink& sink);
+void write_served_page(const ByteSink& sink);
 
 // How many entries of each table a viewer already has.
 struct ViewerCursor {

@@ -8,7 +8,7 @@
 #include <string>
 #include <string_view>
 
-#include "formats/sink.h"
+#include "formats/byte_sink.h"
 
 namespace unspool::formats {
 
@@ -16,7 +16,7 @@ namespace unspool::formats {
 // a library would recurse over call trees of any depth.
 class JsonWriter {
  public:
-  explicit JsonWriter(const Sink& sink) : sink_(sink) {}
+  explicit JsonWriter(const ByteSink& sink) : sink_(sink) {}
 
   // `bracket` is '{' or '['.
   JsonWriter& open(char bracket);
@@ -52,7 +52,7 @@ class JsonWriter {
  private:
   void separate();
 
-  const Sink& sink_;
+  const ByteSink& sink_;
   std::string buffer_;  // Sent on when it is large, and when the outermost bracket closes.
   std::string closers_;
   bool after_value_ = false;

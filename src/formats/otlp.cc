@@ -181,7 +181,7 @@ std::string encode_otlp(const Profile& profile, const OtlpOptions& options) {
   return Encoder(profile, options).encode();
 }
 
-void write_otlp(const Profile& profile, EventId /*shown*/, const Sink& sink) {
+void write_otlp(const Profile& profile, EventId /*shown*/, const ByteSink& sink) {
   sink(encode_otlp(profile));
 }
 

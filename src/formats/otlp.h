@@ -3,7 +3,7 @@
 #include <span>
 #include <string>
 
-#include "formats/sink.h"
+#include "formats/byte_sink.h"
 #include "unspool/profile.h"
 
 namespace unspool::formats {
@@ -18,6 +18,6 @@ struct OtlpOptions {
 // a resource for each process.
 std::string encode_otlp(const profile::Profile& profile, const OtlpOptions& options = {});
 
-void write_otlp(const profile::Profile& profile, profile::EventId shown, const Sink& sink);
+void write_otlp(const profile::Profile& profile, profile::EventId shown, const ByteSink& sink);
 
 }  // namespace unspool::formats

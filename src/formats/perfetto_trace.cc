@@ -197,7 +197,7 @@ void PerfettoTrace::describe(uint64_t time_ns, std::span<const Thread> threads) 
   });
 }
 
-void write_perfetto(const Profile& profile, EventId shown, const Sink& sink) {
+void write_perfetto(const Profile& profile, EventId shown, const ByteSink& sink) {
   constexpr uint64_t kStart = 1;  // Zero is taken for no time at all.
   constexpr int kKernelMode = 1;
   constexpr int kUserMode = 2;

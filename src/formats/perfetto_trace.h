@@ -6,7 +6,7 @@
 #include <string>
 #include <utility>
 
-#include "formats/sink.h"
+#include "formats/byte_sink.h"
 #include "unspool/profile.h"
 
 namespace unspool::formats {
@@ -15,7 +15,7 @@ namespace unspool::formats {
 // clock.
 class PerfettoTrace {
  public:
-  explicit PerfettoTrace(Sink sink) : sink_(std::move(sink)) {}
+  explicit PerfettoTrace(ByteSink sink) : sink_(std::move(sink)) {}
 
   // `fill(protozero::pbf_writer&)` adds the fields of a TracePacket beside its time and sequence.
   template <class Fill>
@@ -38,12 +38,12 @@ class PerfettoTrace {
 
   void start_packet(protozero::pbf_writer& fields, uint64_t time_ns);
 
-  Sink sink_;
+  ByteSink sink_;
   std::string buffer_;
   bool started_ = false;
 };
 
 // Perfetto's samples have no weight, so a heavy one is repeated, once for each period.
-void write_perfetto(const profile::Profile& profile, profile::EventId shown, const Sink& sink);
+void write_perfetto(const profile::Profile& profile, profile::EventId shown, const ByteSink& sink);
 
 }  // namespace unspool::formats

@@ -36,7 +36,7 @@ enum class Period : uint8_t { if_sampled, always };
 
 class PprofWriter {
  public:
-  PprofWriter(const Profile& profile, const Sink& sink) : profile_(profile), gzip_(sink) {}
+  PprofWriter(const Profile& profile, const ByteSink& sink) : profile_(profile), gzip_(sink) {}
 
   void write(EventId shown, Period period) {
     write_header(shown, period);
@@ -248,11 +248,11 @@ class PprofWriter {
 
 }  // namespace
 
-void write_pprof(const Profile& profile, EventId shown, const Sink& sink) {
+void write_pprof(const Profile& profile, EventId shown, const ByteSink& sink) {
   PprofWriter(profile, sink).write(shown, Period::if_sampled);
 }
 
-void write_pprof_for_server(const Profile& profile, const Sink& sink) {
+void write_pprof_for_server(const Profile& profile, const ByteSink& sink) {
   PprofWriter(profile, sink).write(0, Period::always);
 }
 

@@ -57,7 +57,7 @@ class JsonRows {
   const Event& event_;
   int64_t whole_;
   std::string text_;
-  Sink sink_ = append_to(text_);
+  ByteSink sink_ = append_to(text_);
 };
 
 template <class Row>

@@ -25,7 +25,7 @@ void join_runs(std::vector<Sample>& samples) {
 
 }  // namespace
 
-void write_speedscope(const Profile& profile, EventId shown, const Sink& sink) {
+void write_speedscope(const Profile& profile, EventId shown, const ByteSink& sink) {
   const FrameTable frames(profile, Granularity::source);
   const Unit unit = profile.events[shown].unit;
   JsonWriter json(sink);

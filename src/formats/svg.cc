@@ -112,7 +112,7 @@ std::string header(const Picture& picture, uint32_t rows) {
 }
 
 void draw(const CallTree& tree, const FrameTable& frames, const Picture& picture,
-          const Sink& sink) {
+          const ByteSink& sink) {
   const ShownFunction root{.name = "all", .kind = FrameKind::marker};
   const double narrowest = narrowest_drawn(tree, picture);
   std::string boxes;
@@ -148,7 +148,7 @@ void draw(const CallTree& tree, const FrameTable& frames, const Picture& picture
 
 }  // namespace
 
-void write_svg(const Profile& profile, EventId shown, const Sink& sink) {
+void write_svg(const Profile& profile, EventId shown, const ByteSink& sink) {
   const FrameTable frames(profile);
   const CallTree tree(profile, frames, {.event = shown});
   const Event& event = profile.events[shown];
@@ -168,7 +168,7 @@ void write_svg(const Profile& profile, EventId shown, const Sink& sink) {
       sink);
 }
 
-void write_comparison_svg(const Comparison& comparison, const Sink& sink) {
+void write_comparison_svg(const Comparison& comparison, const ByteSink& sink) {
   const Profile& profile = comparison.profile;
   const FrameTable frames(profile, Granularity::source);
   const CallTree tree(profile, frames,

@@ -7,7 +7,8 @@
 
 namespace unspool::kernel {
 
-// Keeps the maps `runtimes` and `interpreter_programs` of bpf/runtimes/ up to date.
+// Keeps the maps `runtimes` and `interpreter_programs` of bpf/runtimes/ up to date. The collection
+// thread calls the result.
 inline runtimes::Instances::Publisher runtime_publisher(const BpfObject& bpf, Log& log) {
   const auto process = [map = bpf.map_fd("runtimes"), &log](abi::runtime_key key,
                                                             const abi::runtime* runtime) {

@@ -9,6 +9,7 @@ namespace {
 
 using namespace profile;
 
+// Rewrites stacks for one call of tell_folded_frames_apart.
 class Resolver {
  public:
   Resolver(Profile& profile, const FoldedLocations& folded,

@@ -84,10 +84,11 @@ void StackBuilder::add_listed_frames(const RawStack& raw) {
   for (const runtimes::FrameList& list : is_blocked ? own_lists : raw.findings->lists) {
     // A list that was made by the layout of a program that has since been replaced matches none.
     for (const auto& resident : runtimes_.in(stack_.pid)) {
-      if (list.frames.empty() || !resident->has_identity(list.runtime)) continue;
+      if (!resident->has_identity(list.runtime)) continue;
+      if (list.outcome == abi::RUNTIME_TOO_DEEP) stack_.ending = Ending::too_deep;
+      if (list.frames.empty()) continue;
       insert_listed_frames(stack_, raw.kernel_frames.size(), list, *resident, findings_,
                            options_.show_dispatch);
-      if (list.outcome == abi::RUNTIME_TOO_DEEP) stack_.ending = Ending::too_deep;
     }
   }
 }

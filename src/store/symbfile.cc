@@ -29,7 +29,7 @@ struct Range {
 // Is given what is at each address, in order, and writes each range as it ends.
 class RangeWriter {
  public:
-  explicit RangeWriter(const formats::Sink& sink) : sink_(sink) { add_record(kHeader, ""); }
+  explicit RangeWriter(const formats::ByteSink& sink) : sink_(sink) { add_record(kHeader, ""); }
 
   void add(uint64_t address, const symbols::Names& names, const symbols::NamedAddress& place) {
     size_t depth = 0;
@@ -101,7 +101,7 @@ class RangeWriter {
     buffer_ += payload;
   }
 
-  const formats::Sink& sink_;
+  const formats::ByteSink& sink_;
   std::string buffer_ = "symbfile";
   std::vector<Range> open_;  // By depth.
 };
@@ -110,7 +110,7 @@ class RangeWriter {
 
 // Asking about every address is slow, but gives just the names that the agent itself would.
 void write_symbfile(const elf::FilePtr& file, symbols::Symbolizer& symbolizer,
-                    const formats::Sink& sink, const std::stop_token& stop) {
+                    const formats::ByteSink& sink, const std::stop_token& stop) {
   const uint64_t step = file->machine() == EM_AARCH64 ? 4 : 1;
   RangeWriter writer(sink);
   std::vector<ElfAddress> batch;

@@ -3,7 +3,7 @@
 #include <stop_token>
 
 #include "elf/file.h"
-#include "formats/sink.h"
+#include "formats/byte_sink.h"
 #include "symbols/symbolizer.h"
 
 namespace unspool::store {
@@ -11,6 +11,6 @@ namespace unspool::store {
 // Writes the functions, inlines and lines of all of `file`'s code as a symbfile, compressed with
 // zstd, which is what devfiler reads. Throws if it is stopped.
 void write_symbfile(const elf::FilePtr& file, symbols::Symbolizer& symbolizer,
-                    const formats::Sink& sink, const std::stop_token& stop);
+                    const formats::ByteSink& sink, const std::stop_token& stop);
 
 }  // namespace unspool::store

@@ -8,7 +8,7 @@
 #include "bpf/probe_abi.h"
 #include "naming/stack_names.h"
 #include "probes/plans/value_text.h"
-#include "probes/selection.h"
+#include "probes/watch_list.h"
 #include "unspool/tracer.h"
 
 namespace unspool::trace {

@@ -41,16 +41,16 @@ triggers::TraceDetail detail_for(TraceView view) {
   }
 }
 
-Printer::Printer(std::shared_ptr<const probes::Selection> selection, const TraceSettings& settings,
+Printer::Printer(std::shared_ptr<const probes::WatchList> watch_list, const TraceSettings& settings,
                  Log& log, std::function<void()> on_end)
-    : selection_(std::move(selection)),
+    : watch_list_(std::move(watch_list)),
       settings_(settings),
       log_(log),
       on_end_(std::move(on_end)),
       names_(settings.symbols, log) {
-  for (const probes::Watch& watch : selection_->watches()) {
+  for (const probes::Watch& watch : watch_list_->watches()) {
     probe_names_.push_back(
-        probes::probe_named(selection_->requests()[watch.request].probe, watch.site.name));
+        probes::probe_named(watch_list_->requests()[watch.request].probe, watch.site.name));
   }
 }
 
@@ -120,7 +120,7 @@ void Printer::flush(std::string& out) const {
 // Null unless the site is in folded code, and the caller says which of its functions it meant.
 const probes::FoldedFunction* Printer::function_called(const triggers::RawHit& event) {
   if (!event.caller) return nullptr;
-  const auto& folded = selection_->watches()[event.record.site].site.folded;
+  const auto& folded = watch_list_->watches()[event.record.site].site.folded;
   const auto found = std::ranges::find(folded, names_.callee_at(event.caller, event.call),
                                        &probes::FoldedFunction::name);
   return found != folded.end() ? &*found : nullptr;
@@ -136,12 +136,12 @@ void Printer::print(Batch batch, std::string& out) {
   }
   names_.prepare(calls, branches);
   for (triggers::RawHit& raw : batch) {
-    const probes::Watch& watch = selection_->watches()[raw.record.site];
+    const probes::Watch& watch = watch_list_->watches()[raw.record.site];
     const probes::FoldedFunction* called = function_called(raw);
     if (called != nullptr && !called->is_wanted) continue;
     const std::string probe =
         called != nullptr
-            ? probes::probe_named(selection_->requests()[watch.request].probe, called->name)
+            ? probes::probe_named(watch_list_->requests()[watch.request].probe, called->name)
             : "";
     const Hit event{&watch,
                     called != nullptr ? called->name : watch.site.name,
@@ -180,7 +180,7 @@ std::string Printer::summaries() const {
   for (const auto& [site, histogram] : totals_.histograms) {
     Latencies& latencies = by_name[probe_names_.at(site)];
     latencies.probe = probe_names_[site];
-    latencies.has_durations |= selection_->watches()[site].plan.is_paired;
+    latencies.has_durations |= watch_list_->watches()[site].plan.is_paired;
     for (const auto& [bucket, tally] : histogram) {
       latencies.buckets[bucket].count += tally.count;
       latencies.buckets[bucket].sum += tally.sum;

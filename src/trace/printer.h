@@ -23,7 +23,7 @@ triggers::TraceDetail detail_for(TraceView view);
 class Printer final : public triggers::TraceListener {
  public:
   // `on_end` is called, on that thread, once no more events will be written.
-  Printer(std::shared_ptr<const probes::Selection> selection, const TraceSettings& settings,
+  Printer(std::shared_ptr<const probes::WatchList> watch_list, const TraceSettings& settings,
           Log& log, std::function<void()> on_end);
   ~Printer() override;
 
@@ -49,7 +49,7 @@ class Printer final : public triggers::TraceListener {
   void close_queue();
   std::string summaries() const;
 
-  std::shared_ptr<const probes::Selection> selection_;
+  std::shared_ptr<const probes::WatchList> watch_list_;
   TraceSettings settings_;
   Log& log_;
   std::function<void()> on_end_;

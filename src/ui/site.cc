@@ -48,7 +48,8 @@ std::string machine_name() {
 
 }  // namespace
 
-Site::Site(const SharedProfile& profile, profile::EventId shown, const net::ListenAddress& address)
+WebSite::WebSite(const SharedProfile& profile, profile::EventId shown,
+                 const net::ListenAddress& address)
     : profile_(profile),
       shown_(shown),
       host_(address.host == "0.0.0.0" || address.host == "::" ? machine_name() : address.host),
@@ -57,7 +58,7 @@ Site::Site(const SharedProfile& profile, profile::EventId shown, const net::List
 
 // A page can point its own name at us (DNS rebinding), but not a number or localhost. Any port will
 // do, since a tunnel changes it.
-bool Site::is_own_host(std::string_view host_and_port) const {
+bool WebSite::is_own_host(std::string_view host_and_port) const {
   const bool is_v6 = host_and_port.starts_with('[');
   if (is_v6) host_and_port.remove_prefix(1);
   const std::string host(host_and_port.substr(0, host_and_port.find(is_v6 ? ']' : ':')));
@@ -66,7 +67,7 @@ bool Site::is_own_host(std::string_view host_and_port) const {
          absl::EqualsIgnoreCase(host, "localhost") || absl::EqualsIgnoreCase(host, host_);
 }
 
-net::HttpResponse Site::answer(const net::IncomingRequest& request) const {
+net::HttpResponse WebSite::answer(const net::IncomingRequest& request) const {
   net::HttpResponse response = route(request);
   response.headers.insert(response.headers.end(), {{"Cache-Control", "no-store"},
                                                    {"Referrer-Policy", "no-referrer"},
@@ -75,7 +76,7 @@ net::HttpResponse Site::answer(const net::IncomingRequest& request) const {
   return response;
 }
 
-net::HttpResponse Site::route(const net::IncomingRequest& request) const {
+net::HttpResponse WebSite::route(const net::IncomingRequest& request) const {
   if (!is_own_host(request.host)) {
     return {.status = 403, .body = "Unknown host: use an IP address, localhost, or --listen's.\n"};
   }
@@ -88,13 +89,13 @@ net::HttpResponse Site::route(const net::IncomingRequest& request) const {
   return name == "data" ? update(request) : download(name, request);
 }
 
-net::HttpResponse Site::page() const {
+net::HttpResponse WebSite::page() const {
   net::HttpResponse response{.type = "text/html; charset=utf-8"};
   formats::write_served_page(formats::append_to(response.body));
   return response;
 }
 
-net::HttpResponse Site::update(const net::IncomingRequest& request) const {
+net::HttpResponse WebSite::update(const net::IncomingRequest& request) const {
   const auto number = [&](const char* key) {
     uint64_t value = 0;
     return absl::SimpleAtoi(field_of(request, key), &value) ? value : 0;
@@ -115,7 +116,8 @@ net::HttpResponse Site::update(const net::IncomingRequest& request) const {
   return {.type = "application/gzip", .body = profile_.read(encode)};
 }
 
-net::HttpResponse Site::download(std::string_view name, const net::IncomingRequest& request) const {
+net::HttpResponse WebSite::download(std::string_view name,
+                                    const net::IncomingRequest& request) const {
   const auto all = formats::all_formats();
   const auto format = std::ranges::find_if(all, [&](const formats::Format& candidate) {
     return name == fmt::format("profile{}", candidate.suffix);

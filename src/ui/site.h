@@ -10,9 +10,9 @@ namespace unspool::ui {
 
 // What `serve` answers. The process is usually root and any local user or web page can reach it, so
 // every address holds a random token.
-class Site {
+class WebSite {
  public:
-  Site(const SharedProfile& profile, profile::EventId shown, const net::ListenAddress& address);
+  WebSite(const SharedProfile& profile, profile::EventId shown, const net::ListenAddress& address);
 
   const std::string& url() const { return url_; }
 

@@ -84,7 +84,7 @@ def test_a_program_pushes_profiles(examples, spawn, build):
     pushed = spawn(examples / "push_profiles", collector.url, "shop", build("chain.c"), 1200).wait()
     samples = collector.samples()
     assert samples.values_of("service.name") == {"shop"}
-    assert samples.through("main; outer; middle; leaf").total > 0.8 * samples.total
+    assert samples.through("...; main; outer; middle; leaf").total > 0.8 * samples.total
     assert int(re.search(r"delivered (\d+) samples", pushed.stderr)[1]) >= 80
 
 

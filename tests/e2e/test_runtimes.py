@@ -69,7 +69,7 @@ def test_only_the_chosen_runtimes_are_read(unspool, python_in_node):
 )
 def test_runtimes_that_are_off_are_not_verified(guest):
     with_all, with_none = map(int, re.findall(r"processed (\d+)", guest.stdout))
-    assert with_none < 0.9 * with_all
+    assert with_all - with_none > 2_000  # The hooks are more instructions than that.
     assert with_all < 250_000  # The verifier gives up at a million.
 
 
@@ -125,6 +125,5 @@ def test_a_new_runtime_has_room_on_the_oldest_kernel():
         return 1 + max(calls for calls, _ in below), own + max(size for _, size in below)
 
     used = [each for name in functions if (each := used_above_a_hook(name))]
-    print(max(calls for calls, _ in used), max(size for _, size in used))
-    assert 4 <= max(calls for calls, _ in used) <= 7
-    assert 128 <= max(size for _, size in used) <= 512 - 128
+    assert 4 <= max(calls for calls, _ in used) <= 8 - 2
+    assert 128 <= max(size for _, size in used) <= 512 - 256

@@ -24,11 +24,11 @@ unsigned relations_of(Relation relation) {
   return 0;
 }
 
-Code constant(int64_t number) {
+PlanSteps constant(int64_t number) {
   return step(PLAN_CONSTANT, {.number = static_cast<uint64_t>(number)});
 }
 
-Code order_float(const Type& type) {
+PlanSteps order_float(const Type& type) {
   return step(PLAN_FLOAT_ORDER, {.b = static_cast<unsigned>(type.size * 8)});
 }
 
@@ -62,11 +62,11 @@ std::optional<Value> Conditions::value_of(const Operand& operand) const {
 }
 
 Conditions::Number Conditions::fetch(const std::string& key, const Value& value, Format format) {
-  const Storage slot = fetches_.add(key, value, Format::hex, 0);
+  const Storage storage = fetches_.add(key, value, Format::hex, 0);
   const Type& type = *value.type;
   Number result{step(PLAN_FAIL), type.is_signed, value.is_result};
-  if (slot.shape == Storage::Shape::unavailable) return result;
-  result.code = step(PLAN_RECALL, {.a = slot.index, .at = slot.parts.at(0).at});
+  if (storage.shape == Storage::Shape::unavailable) return result;
+  result.code = step(PLAN_RECALL, {.a = storage.index, .at = storage.parts.at(0).at});
   if (type.kind == Type::Kind::floating) {
     result.code += order_float(type);
     result.is_signed = true;
@@ -146,13 +146,13 @@ Conditions::Outcome Conditions::compare_text(const Field& field, const Value& va
     throw mistake_at(request_.text, field.span,
                      fmt::format("'{}' can't be compared with a string", value.type->name));
   }
-  const Storage slot =
+  const Storage storage =
       fetches_.add(field.key, value, format, std::max(options_.text_limit, text.size()));
   Number difference{step(PLAN_FAIL), false, fetches_.is_final_on_return(value, format)};
-  if (slot.shape == Storage::Shape::text) {
-    const uint64_t at = slot.parts.at(0).at;
-    difference.code =
-        step(PLAN_RECALL, {.a = slot.index, .at = at}) + step(PLAN_ADD, {.number = -text.size()});
+  if (storage.shape == Storage::Shape::text) {
+    const uint64_t at = storage.parts.at(0).at;
+    difference.code = step(PLAN_RECALL, {.a = storage.index, .at = at}) +
+                      step(PLAN_ADD, {.number = -text.size()});
     for (size_t done = 0; done < text.size(); done += 8) {
       const auto size = static_cast<unsigned>(std::min<size_t>(text.size() - done, 8));
       uint64_t word = 0;
@@ -205,7 +205,7 @@ void Conditions::compare_all(const Condition& condition) {
 // Returns code that pushes the truth of `condition`. If `unknown` is set, it stands in for each
 // outcome that only the return gives. A negation flips it, so passing true asks whether any return
 // could satisfy the condition.
-Code Conditions::truth(const Condition& condition, std::optional<bool> unknown) const {
+PlanSteps Conditions::truth(const Condition& condition, std::optional<bool> unknown) const {
   if (condition.kind == Condition::Kind::comparison) {
     const Outcome outcome = outcomes_.at(&condition);
     if (outcome.on_return && unknown) return step(PLAN_TRUTH, {.a = *unknown ? 1U : 0U});
@@ -215,7 +215,7 @@ Code Conditions::truth(const Condition& condition, std::optional<bool> unknown) 
     return truth(condition.parts[0], unknown ? std::optional(!*unknown) : std::nullopt) +
            step(PLAN_NOT);
   }
-  Code code = truth(condition.parts[0], unknown);
+  PlanSteps code = truth(condition.parts[0], unknown);
   for (size_t i = 1; i < condition.parts.size(); ++i) {
     code += truth(condition.parts[i], unknown) +
             step(condition.kind == Condition::Kind::all ? PLAN_AND : PLAN_OR);
@@ -238,7 +238,7 @@ bool Conditions::require_failure(const Value& result, bool is_go) {
     return step(PLAN_OUTCOME,
                 {.a = record(value, relations, {constant(bound), value.is_signed}).index});
   };
-  Code failed;
+  PlanSteps failed;
   if (is_go) {
     // Go's last result is the error. That is an interface, whose first word is zero for nil.
     const bool several = type.name != "error" && !type.members.empty();

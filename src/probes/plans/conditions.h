@@ -31,7 +31,7 @@ class Conditions {
 
  private:
   struct Number {
-    Code code;
+    PlanSteps code;
     bool is_signed = false;
     bool on_return = false;
   };
@@ -49,7 +49,7 @@ class Conditions {
   Number fetch(const std::string& key, const Value& value, Format format);
   Number number(const Operand& operand, const Type& other);
   std::optional<Value> value_of(const Operand& operand) const;
-  Code truth(const Condition& condition, std::optional<bool> unknown) const;
+  PlanSteps truth(const Condition& condition, std::optional<bool> unknown) const;
 
   const Request& request_;
   const FieldLookup& lookup_;

@@ -51,19 +51,19 @@ Storage Fetches::add(const std::string& key, const Value& value, Format format,
                      uint64_t text_limit) {
   const bool text = is_text(value, format);
   const std::string way = fmt::format("{}/{}/{}", key, value.type->name, text ? text_limit : 0);
-  if (const auto known = slots_.find(way); known != slots_.end()) return known->second;
-  Storage slot;
+  if (const auto known = storages_.find(way); known != storages_.end()) return known->second;
+  Storage storage;
   if (text) {
-    slot = add_text(value, text_limit);
+    storage = add_text(value, text_limit);
   } else if (value.type->is_scalar()) {
-    slot = add_scalar(value);
+    storage = add_scalar(value);
   } else if (value.type->kind != Type::Kind::opaque) {
-    slot = add_aggregate(value);
-    if (format == Format::by_type && slot.shape == Storage::Shape::bytes)
-      add_member_texts(value, 0, slot);
+    storage = add_aggregate(value);
+    if (format == Format::by_type && storage.shape == Storage::Shape::bytes)
+      add_member_texts(value, 0, storage);
   }
-  slot.type = value.type;
-  return slots_[way] = slot;
+  storage.type = value.type;
+  return storages_[way] = storage;
 }
 
 Storage Fetches::add_scalar(const Value& value) {
@@ -79,15 +79,15 @@ Storage Fetches::add_aggregate(const Value& value) {
   const Place shown = value.place.part(0, std::min(value.type->size, kMaxAggregateSize));
   const bool is_empty_record = value.type->kind == Type::Kind::record && value.type->size == 0;
   if (shown.pieces.empty() && !is_empty_record) return {};
-  Storage slot{.shape = Storage::Shape::bytes, .index = next_index()};
+  Storage storage{.shape = Storage::Shape::bytes, .index = next_index()};
   for (const Place::Piece& piece : shown.pieces) {
     const uint64_t at = reserve(piece.size, value.is_result);
-    slot.parts.push_back({piece.offset, piece.size, at});
+    storage.parts.push_back({piece.offset, piece.size, at});
     code(value.is_result) += piece.code + step(piece.in_memory ? PLAN_COPY : PLAN_STORE,
                                                {.a = value.memory, .at = at, .number = piece.size});
   }
-  code(value.is_result) += step(PLAN_KEEP, {.a = slot.index});
-  return slot;
+  code(value.is_result) += step(PLAN_KEEP, {.a = storage.index});
+  return storage;
 }
 
 Storage Fetches::add_text(Value value, uint64_t limit) {
@@ -101,7 +101,7 @@ Storage Fetches::add_text(Value value, uint64_t limit) {
   if (in_place && value.type->size != 0) read = std::min(read, value.type->size);
   const uint64_t at = reserve(8 + read + 1, value.is_result);
   const unsigned index = next_index();
-  const Code finish =
+  const PlanSteps finish =
       step(value.length ? PLAN_COUNTED_TEXT : PLAN_TEXT,
            {.a = value.memory, .at = at, .number = value.length ? limit : read + 1}) +
       step(PLAN_KEEP, {.a = index});
@@ -110,7 +110,7 @@ Storage Fetches::add_text(Value value, uint64_t limit) {
 
   if (!value.is_result && is_final_on_return(value, Format::text)) {
     const Storage pointer = add_scalar(value);
-    const Code again =
+    const PlanSteps again =
         step(PLAN_RECALL, {.a = pointer.index, .at = pointer.parts.at(0).at}) + finish;
     code(true) += step(PLAN_SKIP_IF_KEPT, {.a = index, .number = again.size()}) + again;
   }

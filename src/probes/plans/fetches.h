@@ -27,7 +27,7 @@ class Fetches {
   // may be read again then.
   bool is_final_on_return(const Value& value, Format format) const;
 
-  Code& code(bool on_return) { return code_[on_return ? 1 : 0]; }
+  PlanSteps& code(bool on_return) { return code_[on_return ? 1 : 0]; }
   uint64_t size() const { return size_; }
   uint64_t entry_size() const { return entry_size_; }
 
@@ -40,8 +40,8 @@ class Fetches {
   unsigned next_index();
 
   PlanOptions options_;
-  std::array<Code, 2> code_;
-  std::map<std::string, Storage> slots_;
+  std::array<PlanSteps, 2> code_;
+  std::map<std::string, Storage> storages_;
   uint64_t size_ = 0;
   uint64_t entry_size_ = 0;
   unsigned values_ = 0;

@@ -54,7 +54,7 @@ bool is_call(const Probe& probe) {
          (probe.kind == ProbeKind::uprobe && probe.line == 0 && probe.offset == 0);
 }
 
-std::optional<Code> Value::load() const {
+std::optional<PlanSteps> Value::load() const {
   const auto bits = bit_size != 0 ? bit_size : static_cast<unsigned>(type->size * 8);
   if (!type->is_scalar() || first_bit + bits > 64) return std::nullopt;
   auto code = place.load((first_bit + bits + 7) / 8, memory);
@@ -83,8 +83,8 @@ Value Value::pointee(uint64_t index) const {
                .is_result = is_result};
   const auto address = load();
   if (!address || (is_counted && !length)) return result;
-  const Code check =
-      length ? *length + step(PLAN_HOLD) + step(PLAN_CHECK_INDEX, {.number = index}) : Code();
+  const PlanSteps check =
+      length ? *length + step(PLAN_HOLD) + step(PLAN_CHECK_INDEX, {.number = index}) : PlanSteps();
   result.place = Place::in_memory(check + *address, index * result.type->size);
   return result;
 }

@@ -15,14 +15,14 @@ struct Value {
   Place place;
   plan_memory memory = PLAN_USER_MEMORY;
   unsigned first_bit = 0;
-  unsigned bit_size = 0;       // Nonzero for a bit-field.
-  std::optional<Code> length;  // Computes how many elements a pointer points to.
-  bool is_result = false;      // Known only once the call returns.
-  bool is_counted = false;     // The value has a `length`, or would if that could be read.
+  unsigned bit_size = 0;            // Nonzero for a bit-field.
+  std::optional<PlanSteps> length;  // Computes how many elements a pointer points to.
+  bool is_result = false;           // Known only once the call returns.
+  bool is_counted = false;          // The value has a `length`, or would if that could be read.
 
   // Returns code that loads a scalar and extends it to 64 bits, or none if the value is out of
   // reach.
-  std::optional<Code> load() const;
+  std::optional<PlanSteps> load() const;
   Value member(const Type::Member& member) const;
   // Returns element `index` of the array that this pointer points to.
   Value pointee(uint64_t index) const;

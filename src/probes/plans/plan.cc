@@ -95,7 +95,7 @@ Plan make_plan(const Request& request, const Signature& signature, const PlanOpt
       plan.mistakes.emplace(field.span.begin, error);
     }
     if (value) {
-      column.slot = fetches.add(field.key, *value, field.format, options.text_limit);
+      column.storage = fetches.add(field.key, *value, field.format, options.text_limit);
       column.is_result = value->is_result;
       column.is_errno = field.key == "ret" && !request.probe.is_user();
     }

@@ -40,13 +40,13 @@ struct Column {
   Format format = Format::by_type;
   bool is_result = false;  // Known only once the call returns.
   bool is_errno = false;   // A small negative value is shown with its errno name.
-  Storage slot;
+  Storage storage;
 };
 
 // What to read and decide at one site.
 struct Plan {
-  Code on_entry;
-  Code on_return;
+  PlanSteps on_entry;
+  PlanSteps on_return;
   bool is_paired = false;          // The event is complete only when the call returns.
   bool decides_on_return = false;  // The return may reject what the entry accepted.
   uint64_t entry_size = 0;         // Bytes of data that the entry leaves for the return.

@@ -49,13 +49,13 @@ class Printer {
       : out_(out), column_(column), fetched_(fetched), json_(notation == Notation::json) {}
 
   bool print() {
-    const Storage& slot = column_.slot;
-    if (!is_kept(slot)) {
+    const Storage& storage = column_.storage;
+    if (!is_kept(storage)) {
       missing();
-    } else if (slot.shape == Storage::Shape::text) {
-      text(slot);
+    } else if (storage.shape == Storage::Shape::text) {
+      text(storage);
     } else {
-      value(*slot.type, 0, 0);
+      value(*storage.type, 0, 0);
     }
     return whole_;
   }
@@ -79,15 +79,16 @@ class Printer {
     }
   }
 
-  bool is_kept(const Storage& slot) const {
-    return slot.shape != Storage::Shape::unavailable && ((fetched_.kept >> slot.index) & 1) != 0;
+  bool is_kept(const Storage& storage) const {
+    return storage.shape != Storage::Shape::unavailable &&
+           ((fetched_.kept >> storage.index) & 1) != 0;
   }
 
-  void text(const Storage& slot) {
+  void text(const Storage& storage) {
     ByteReader reader(fetched_.data);
-    reader.seek(slot.parts[0].at);
+    reader.seek(storage.parts[0].at);
     const auto length = reader.read<uint64_t>();
-    const ByteSpan bytes = reader.take(std::min(length, slot.parts[0].size));
+    const ByteSpan bytes = reader.take(std::min(length, storage.parts[0].size));
     if (!reader.ok()) return missing();
     quoted(as_text(bytes));
     if (bytes.size() == length) return;
@@ -96,7 +97,7 @@ class Printer {
   }
 
   std::optional<uint8_t> byte_at(uint64_t offset) const {
-    for (const Storage::Part& part : column_.slot.parts) {
+    for (const Storage::Part& part : column_.storage.parts) {
       if (offset < part.offset || offset - part.offset >= part.size) continue;
       const uint64_t at = part.at + offset - part.offset;
       if (at < fetched_.data.size()) return fetched_.data[at];
@@ -118,7 +119,7 @@ class Printer {
 
   void value(const Type& type, uint64_t bit_offset, uint32_t bit_size) {
     ++shown_;
-    for (const Storage& inner : column_.slot.texts) {
+    for (const Storage& inner : column_.storage.texts) {
       if (inner.type == &type && inner.member_offset * 8 == bit_offset && is_kept(inner))
         return text(inner);
     }

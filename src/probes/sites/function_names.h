@@ -24,7 +24,7 @@ class FunctionMatcher {
   Fit fit(std::string_view symbol) const;
 
  private:
-  Pattern pattern_;
+  NamePattern pattern_;
   std::string wanted_;  // The probe's name, without spaces.
   std::string stem_;
   bool has_parameters_ = false;

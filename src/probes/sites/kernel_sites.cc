@@ -68,7 +68,7 @@ Signature KernelSites::function_signature(const Site& site) {
 }
 
 Matches KernelSites::functions(const Probe& probe) {
-  const Pattern pattern(probe);
+  const NamePattern pattern(probe);
   std::vector<const KernelFunction*> found;
   std::map<std::string_view, size_t> uses;
   for (const KernelFunction& function : all_functions()) {
@@ -118,7 +118,7 @@ Matches KernelSites::functions(const Probe& probe) {
 }
 
 Matches KernelSites::tracepoints(const Probe& probe) {
-  const Pattern pattern(probe);
+  const NamePattern pattern(probe);
   Matches matches;
   const auto add = [&](const std::string& group, const std::string& name) {
     // ftrace's own records are listed among the tracepoints, but programs can't attach to them.
@@ -150,7 +150,7 @@ Matches KernelSites::tracepoints(const Probe& probe) {
 
 Matches KernelSites::raw_tracepoints(const Probe& probe) {
   constexpr std::string_view kPrefix = "__traceiter_";
-  const Pattern pattern(probe);
+  const NamePattern pattern(probe);
   Matches matches;
   Suggestions near(probe.name);
   for (const KernelFunction& function : all_functions()) {
@@ -194,7 +194,7 @@ Signature KernelSites::system_call_signature(const std::string& name) {
 }
 
 Matches KernelSites::system_calls(const Probe& probe) {
-  const Pattern pattern(probe);
+  const NamePattern pattern(probe);
   Matches matches;
   Suggestions near(probe.name);
   for (const SystemCall& call : system_call_table()) {

@@ -42,7 +42,7 @@ Place memory(Architecture architecture, std::string_view offset, std::string_vie
              std::string_view index, std::string_view scale) {
   const auto displacement = offset.empty() ? 0 : number_in(offset);
   if (!displacement) return {};
-  Code address = step(PLAN_CONSTANT);
+  PlanSteps address = step(PLAN_CONSTANT);
   for (const auto& [name, factor] :
        {std::pair(base, std::string_view()), std::pair(index, scale)}) {
     if (name.empty()) continue;

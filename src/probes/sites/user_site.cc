@@ -14,7 +14,7 @@ using Stage = dwarf::Position::Stage;
 
 constexpr uint64_t kEntryBytes = 96;
 
-std::optional<Code> frame_address(Object& object, ElfAddress address) {
+std::optional<PlanSteps> frame_address(Object& object, ElfAddress address) {
   const auto rules = object.frames().rules_at(address);
   const auto index = rules && !rules->cfa_is_expression
                          ? register_index(object.architecture(), rules->cfa_register)

@@ -199,7 +199,7 @@ class Search {
   }
 
   void add_usdt(Object& object) {
-    const Pattern pattern(probe_);
+    const NamePattern pattern(probe_);
     for (const UsdtNote& note : read_usdt_notes(*object.file())) {
       if (!matches_glob(probe_.group, note.provider) || !pattern.matches(note.name) ||
           !object.is_code(note.address))

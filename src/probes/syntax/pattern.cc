@@ -32,7 +32,7 @@ std::string as_glob(std::string_view text) {
 
 }  // namespace
 
-Pattern::Pattern(const Probe& probe) : text_(probe.name) {
+NamePattern::NamePattern(const Probe& probe) : text_(probe.name) {
   if (!probe.is_regex) {
     glob_ = as_glob(text_);
     return;
@@ -44,7 +44,7 @@ Pattern::Pattern(const Probe& probe) : text_(probe.name) {
   }
 }
 
-bool Pattern::matches(std::string_view name) const {
+bool NamePattern::matches(std::string_view name) const {
   if (regex_) return RE2::PartialMatch({name.data(), name.size()}, *regex_);
   return name == text_ || (!glob_.empty() && matches_glob(glob_, std::string(name)));
 }

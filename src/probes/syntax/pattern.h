@@ -14,9 +14,9 @@ namespace unspool::probes {
 
 // Matches names against the last part of a probe, which is an exact name, a glob or a regex. It is
 // used on the caller's thread.
-class Pattern {
+class NamePattern {
  public:
-  explicit Pattern(const Probe& probe);
+  explicit NamePattern(const Probe& probe);
 
   // Whether the pattern is an exact name rather than a glob or a regex.
   bool is_exact() const { return !regex_ && glob_.empty(); }

@@ -148,7 +148,9 @@ class Assigner {
   Place in_slots(const Type& type) {
     return on_stack(type.size, std::max<uint64_t>(type.alignment, 8));
   }
-  Place by_address() { return Place::in_memory(word().load(8, PLAN_USER_MEMORY).value_or(Code())); }
+  Place by_address() {
+    return Place::in_memory(word().load(8, PLAN_USER_MEMORY).value_or(PlanSteps()));
+  }
 
   std::optional<Place> system_v(const Type& type) {
     if (type.size > 16) {

@@ -5,7 +5,7 @@
 namespace unspool::probes {
 namespace {
 
-Code plus(Code address, uint64_t offset) {
+PlanSteps plus(PlanSteps address, uint64_t offset) {
   if (offset == 0) return address;
   if (address.empty() || address.back().operation != PLAN_ADD) address += step(PLAN_ADD);
   address.back().number += offset;
@@ -14,14 +14,14 @@ Code plus(Code address, uint64_t offset) {
 
 }  // namespace
 
-Code& operator+=(Code& first, const Code& second) {
+PlanSteps& operator+=(PlanSteps& first, const PlanSteps& second) {
   first.insert(first.end(), second.begin(), second.end());
   return first;
 }
 
-Code operator+(Code first, const Code& second) { return std::move(first += second); }
+PlanSteps operator+(PlanSteps first, const PlanSteps& second) { return std::move(first += second); }
 
-Code step(plan_operation operation, StepOperands operands) {
+PlanSteps step(plan_operation operation, StepOperands operands) {
   return {{.operation = static_cast<uint8_t>(operation),
            .a = static_cast<uint8_t>(operands.a),
            .b = static_cast<uint8_t>(operands.b),
@@ -31,9 +31,9 @@ Code step(plan_operation operation, StepOperands operands) {
 
 Place Place::in_register(unsigned index) { return computed(step(PLAN_REGISTER, {.a = index})); }
 
-Place Place::computed(Code value) { return {{{.size = 8, .code = std::move(value)}}}; }
+Place Place::computed(PlanSteps value) { return {{{.size = 8, .code = std::move(value)}}}; }
 
-Place Place::in_memory(Code address, uint64_t offset) {
+Place Place::in_memory(PlanSteps address, uint64_t offset) {
   return {{{.size = kUnbounded, .in_memory = true, .code = plus(std::move(address), offset)}}};
 }
 
@@ -44,7 +44,7 @@ Place Place::part(uint64_t offset, uint64_t size) const {
     const uint64_t end = std::min(offset + size, piece.offset + piece.size);
     if (begin >= end) continue;
     const uint64_t skipped = begin - piece.offset;
-    Code code = piece.code;
+    PlanSteps code = piece.code;
     if (piece.in_memory) {
       code = plus(std::move(code), skipped);
     } else if (skipped > 0) {
@@ -56,14 +56,14 @@ Place Place::part(uint64_t offset, uint64_t size) const {
   return result;
 }
 
-std::optional<Code> Place::address() const {
+std::optional<PlanSteps> Place::address() const {
   if (pieces.size() != 1 || !pieces[0].in_memory || pieces[0].offset != 0) return std::nullopt;
   return pieces[0].code;
 }
 
-std::optional<Code> Place::load(uint64_t size, plan_memory memory) const {
+std::optional<PlanSteps> Place::load(uint64_t size, plan_memory memory) const {
   if (pieces.empty() || pieces[0].offset != 0 || pieces[0].size < size) return std::nullopt;
-  Code code = pieces[0].code;
+  PlanSteps code = pieces[0].code;
   if (!pieces[0].in_memory) return code;
   uint64_t offset = 0;
   if (code.back().operation == PLAN_ADD) {

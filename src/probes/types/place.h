@@ -10,10 +10,10 @@
 
 namespace unspool::probes {
 
-using Code = std::vector<plan_step>;
+using PlanSteps = std::vector<plan_step>;
 
-Code operator+(Code first, const Code& second);
-Code& operator+=(Code& first, const Code& second);
+PlanSteps operator+(PlanSteps first, const PlanSteps& second);
+PlanSteps& operator+=(PlanSteps& first, const PlanSteps& second);
 
 // A step's operands, by the names that bpf/plan.h gives them.
 struct StepOperands {
@@ -22,7 +22,7 @@ struct StepOperands {
   uint64_t at = 0;
   uint64_t number = 0;
 };
-Code step(plan_operation operation, StepOperands operands = {});
+PlanSteps step(plan_operation operation, StepOperands operands = {});
 
 // Says where a value lives at the moment a probe fires, as plan code that reaches each piece of it.
 // Bytes that no piece covers are out of reach: optimised away, or in a floating-point register,
@@ -34,20 +34,20 @@ struct Place {
     uint64_t offset = 0;
     uint64_t size = 0;
     bool in_memory = false;  // `code` gives the piece's address, not its bytes.
-    Code code;
+    PlanSteps code;
   };
 
   static Place in_register(unsigned index);
-  static Place computed(Code value);
-  static Place in_memory(Code address, uint64_t offset = 0);
+  static Place computed(PlanSteps value);
+  static Place in_memory(PlanSteps address, uint64_t offset = 0);
 
   // Returns the `size` bytes from `offset` on as a place of their own.
   Place part(uint64_t offset, uint64_t size) const;
   // Returns code that computes the place's address, if the place is one stretch of memory.
-  std::optional<Code> address() const;
+  std::optional<PlanSteps> address() const;
   // Returns code that loads the first `size` bytes, at most 8, into the low bytes of the plan's
   // accumulator.
-  std::optional<Code> load(uint64_t size, plan_memory memory) const;
+  std::optional<PlanSteps> load(uint64_t size, plan_memory memory) const;
 
   std::vector<Piece> pieces;
 };
@@ -57,7 +57,7 @@ struct Variable {
   const Type* type = nullptr;
   Place place;
   // If the variable points to bytes that another variable counts, this code loads that count.
-  std::optional<Code> length;
+  std::optional<PlanSteps> length;
 };
 
 // Lists the variables that can be read at one site. It is made and used on the caller's thread.

@@ -96,15 +96,15 @@ TracepointFormat TracepointFormat::parse(std::string_view text) {
 }
 
 Signature TracepointFormat::signature(KernelTypes& types) const {
-  const Code record = step(PLAN_REGISTER, {.a = PLAN_CONTEXT});
+  const PlanSteps record = step(PLAN_REGISTER, {.a = PLAN_CONTEXT});
   Signature result;
   for (const Field& field : fields) {
     if (field.name == "__syscall_nr") continue;
     Place place = Place::in_memory(record, field.offset);
     if (field.storage != Field::Storage::in_place) {
-      const Code address = record +
-                           step(PLAN_LOAD, {.a = PLAN_ANY_MEMORY, .b = 2, .number = field.offset}) +
-                           step(PLAN_ADD_REGISTER, {.a = PLAN_CONTEXT, .number = 1});
+      const PlanSteps address =
+          record + step(PLAN_LOAD, {.a = PLAN_ANY_MEMORY, .b = 2, .number = field.offset}) +
+          step(PLAN_ADD_REGISTER, {.a = PLAN_CONTEXT, .number = 1});
       place = Place::in_memory(
           address, field.storage == Field::Storage::from_field ? field.offset + field.size : 0);
     }

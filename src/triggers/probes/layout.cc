@@ -55,7 +55,7 @@ class Builder {
   }
 
  private:
-  uint32_t add_steps(const probes::Code& code) {
+  uint32_t add_steps(const probes::PlanSteps& code) {
     const auto first = static_cast<uint32_t>(layout_.steps.size());
     layout_.steps.insert(layout_.steps.end(), code.begin(), code.end());
     return first;

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "bpf/probe_abi.h"
-#include "probes/selection.h"
+#include "probes/watch_list.h"
 #include "triggers/probes/uprobes.h"
 
 namespace unspool::triggers {
@@ -17,7 +17,7 @@ struct KernelPoint {
   std::optional<uint32_t> exit;
 };
 
-// A selection of probes, laid out as the tables of bpf/hit.h, with the lists of what to attach to.
+// A list of probes, laid out as the tables of bpf/hit.h, with the lists of what to attach to.
 // A point is one attachment, and a site is one probe on one function, instruction or tracepoint.
 // Each site has the same index as its watch.
 struct ProbeLayout {

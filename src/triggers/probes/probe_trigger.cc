@@ -65,9 +65,9 @@ std::string tail_callees(const std::vector<probes::Watch>& watches) {
 // gives it the tallies under the collector's lock.
 class ProbeCounter final : public ProbeTrigger {
  public:
-  ProbeCounter(std::shared_ptr<const probes::Selection> selection,
+  ProbeCounter(std::shared_ptr<const probes::WatchList> watch_list,
                std::vector<profile::EventId> events)
-      : ProbeTrigger(std::move(selection), abi::OUTPUT_TALLIES, 0), events_(std::move(events)) {}
+      : ProbeTrigger(std::move(watch_list), abi::OUTPUT_TALLIES, 0), events_(std::move(events)) {}
 
   void on_stack(const stacks::Stack& stack, const stacks::Occurrence& occurrence) override {
     workspace().recorder.add(stack, occurrence, events_.at(watches().at(occurrence.event).request),
@@ -82,9 +82,11 @@ class ProbeCounter final : public ProbeTrigger {
 
 }  // namespace
 
-ProbeTrigger::ProbeTrigger(std::shared_ptr<const probes::Selection> selection,
+ProbeTrigger::ProbeTrigger(std::shared_ptr<const probes::WatchList> watch_list,
                            abi::probe_output output, uint32_t site_flags)
-    : selection_(std::move(selection)), output_(output), layout_(lay_out(watches(), site_flags)) {}
+    : watch_list_(std::move(watch_list)),
+      output_(output),
+      layout_(lay_out(watches(), site_flags)) {}
 
 void ProbeTrigger::size_maps() {
   bpf_->set_max_entries("probe_points", layout_.points.size());
@@ -191,11 +193,11 @@ std::unique_ptr<Trigger> make_probe_counter(std::span<const std::string> probes,
                                             const stacks::Options& options, Log& log) {
   std::vector<probes::Request> requests;
   for (const std::string& text : probes) requests.push_back({text, probes::parse_probe(text)});
-  const probes::SelectionOptions how{.search_area = target::search_area_of(options.target),
-                                     .debug_folders = options.debug_folders,
-                                     .counts_only = true};
+  const probes::WatchOptions how{.search_area = target::search_area_of(options.target),
+                                 .debug_folders = options.debug_folders,
+                                 .counts_only = true};
   return std::make_unique<ProbeCounter>(
-      std::make_shared<const probes::Selection>(std::move(requests), how, log), std::move(events));
+      std::make_shared<const probes::WatchList>(std::move(requests), how, log), std::move(events));
 }
 
 }  // namespace unspool::triggers

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "probes/selection.h"
+#include "probes/watch_list.h"
 #include "triggers/probes/attachments.h"
 #include "triggers/trigger.h"
 
@@ -27,10 +27,10 @@ class ProbeTrigger : public Trigger {
 
  protected:
   // `site_flags` are added to each site's own flags.
-  ProbeTrigger(std::shared_ptr<const probes::Selection> selection, abi::probe_output output,
+  ProbeTrigger(std::shared_ptr<const probes::WatchList> watch_list, abi::probe_output output,
                uint32_t site_flags);
 
-  const std::vector<probes::Watch>& watches() const { return selection_->watches(); }
+  const std::vector<probes::Watch>& watches() const { return watch_list_->watches(); }
   kernel::BpfObject& bpf() const { return *bpf_; }
   Workspace& workspace() const { return *workspace_; }
 
@@ -42,7 +42,7 @@ class ProbeTrigger : public Trigger {
   void size_maps();
   void switch_probes(uint32_t on) const;
 
-  std::shared_ptr<const probes::Selection> selection_;
+  std::shared_ptr<const probes::WatchList> watch_list_;
   abi::probe_output output_;
   ProbeLayout layout_;
   kernel::BpfObject* bpf_ = nullptr;

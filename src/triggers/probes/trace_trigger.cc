@@ -22,10 +22,10 @@ uint32_t site_flags_for(TraceDetail detail) {
 // collection thread calls it under the collector's lock.
 class TraceTrigger final : public ProbeTrigger {
  public:
-  TraceTrigger(std::shared_ptr<const probes::Selection> selection, TraceDetail detail,
+  TraceTrigger(std::shared_ptr<const probes::WatchList> watch_list, TraceDetail detail,
                TraceListener& listener)
       : ProbeTrigger(
-            std::move(selection),
+            std::move(watch_list),
             detail == TraceDetail::histograms ? abi::OUTPUT_HISTOGRAMS : abi::OUTPUT_RECORDS,
             site_flags_for(detail)),
         sums_durations_(detail == TraceDetail::histograms),
@@ -123,9 +123,9 @@ class TraceTrigger final : public ProbeTrigger {
 
 }  // namespace
 
-std::unique_ptr<Trigger> make_trace_trigger(std::shared_ptr<const probes::Selection> selection,
+std::unique_ptr<Trigger> make_trace_trigger(std::shared_ptr<const probes::WatchList> watch_list,
                                             TraceDetail detail, TraceListener& listener) {
-  return std::make_unique<TraceTrigger>(std::move(selection), detail, listener);
+  return std::make_unique<TraceTrigger>(std::move(watch_list), detail, listener);
 }
 
 }  // namespace unspool::triggers

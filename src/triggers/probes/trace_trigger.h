@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "bpf/probe_abi.h"
-#include "probes/selection.h"
+#include "probes/watch_list.h"
 #include "triggers/trigger.h"
 
 namespace unspool::triggers {
@@ -48,7 +48,7 @@ enum class TraceDetail : uint8_t {
 };
 
 // `listener` must outlive the trigger.
-std::unique_ptr<Trigger> make_trace_trigger(std::shared_ptr<const probes::Selection> selection,
+std::unique_ptr<Trigger> make_trace_trigger(std::shared_ptr<const probes::WatchList> watch_list,
                                             TraceDetail detail, TraceListener& listener);
 
 }  // namespace unspool::triggers

@@ -7,7 +7,7 @@
 #include <optional>
 #include <string_view>
 
-#include "ui/top/view.h"
+#include "ui/top/pane.h"
 
 namespace unspool::ui {
 

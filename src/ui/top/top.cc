@@ -45,18 +45,18 @@ std::string fresh_file_name() {
 
 Top::Top(Terminal& terminal, const SharedProfile& profile, const OutputLog& output, Query query)
     : terminal_(terminal), profile_(profile), query_(std::move(query)) {
-  views_[kFlameTab] = make_flame_view(focus_);
-  views_[kFunctionTab] = make_function_view(focus_, [this] {
+  panes_[kFlameTab] = make_flame_pane(focus_);
+  panes_[kFunctionTab] = make_function_pane(focus_, [this] {
     focus_.move_to(CallTree::kRoot);
     focus_.step_to_match(1);
     tab_ = kFlameTab;
   });
-  views_[kTreeTab] = make_tree_view(focus_);
-  views_[kTaskTab] = make_task_view(focus_, [this](const Task& task) {
+  panes_[kTreeTab] = make_tree_pane(focus_);
+  panes_[kTaskTab] = make_task_pane(focus_, [this](const Task& task) {
     query_.task = task;
     tab_ = kFlameTab;
   });
-  views_[kOutputTab] = make_output_view(output);
+  panes_[kOutputTab] = make_output_pane(output);
 }
 
 void Top::run(const std::stop_token& stop) {
@@ -93,8 +93,8 @@ void Top::draw() {
   if (shows_help_) {
     draw_help(terminal_, area);
   } else {
-    views_[tab_]->draw(terminal_, area);
-    terminal_.put(below, 0, columns, views_[tab_]->description());
+    panes_[tab_]->draw(terminal_, area);
+    terminal_.put(below, 0, columns, panes_[tab_]->description());
   }
   draw_heading(terminal_, 0, focus_.snapshot());
   draw_tabs(terminal_, kTabsRow, tab_, focus_);
@@ -116,7 +116,7 @@ std::string Top::last_line() const {
                        prompt_ ? "" : "  n N next, previous  Esc clear");
   }
   const bool is_live = focus_.snapshot().status.stage == Stage::live;
-  return fmt::format("? help  q quit  / search  {}{}", views_[tab_]->hints(),
+  return fmt::format("? help  q quit  / search  {}{}", panes_[tab_]->hints(),
                      is_live ? "  Space freeze  m mode" : "");
 }
 
@@ -127,7 +127,7 @@ void Top::handle(Input input) {
     handle_prompt(input.key);
   } else if (input.key == kClick && input.row == kTabsRow) {
     tab_ = tab_at(input.column).value_or(tab_);
-  } else if (!views_[tab_]->handle(
+  } else if (!panes_[tab_]->handle(
                  {without_vim(input.key), input.row - kRowsAbove, input.column})) {
     handle_command(input.key);
   }
@@ -142,7 +142,7 @@ void Top::handle_prompt(char32_t key) {
   const std::string text = std::exchange(prompt_, std::nullopt)->text;
   if (text.empty()) return;
   if (is_search) {
-    views_[tab_]->handle({'n'});
+    panes_[tab_]->handle({'n'});
   } else {
     save(text);
   }

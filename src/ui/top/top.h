@@ -40,7 +40,7 @@ class Top {
   Focus focus_;
   uint64_t next_refresh_ = 0;
 
-  std::array<std::unique_ptr<View>, kTabCount> views_;
+  std::array<std::unique_ptr<Pane>, kTabCount> panes_;
   Tab tab_ = kFlameTab;
   std::optional<Prompt> prompt_;
   std::string message_;  // Shown until the next key.

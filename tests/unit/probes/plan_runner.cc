@@ -33,7 +33,7 @@ std::optional<std::string> run_plan(const Plan& plan, const RegisterFile& on_ent
   constexpr __u64 kLeftOver = 0x5a5a5a5a5a5a5a5a;
   std::vector<__u64> data(PLAN_BUFFER_WORDS, kLeftOver);
   plan_results results{};
-  const auto accepts = [&](const Code& code, const RegisterFile& registers) {
+  const auto accepts = [&](const PlanSteps& code, const RegisterFile& registers) {
     plan_machine machine{};
     std::ranges::copy(registers, machine.registers);
     plan_status status = PLAN_RUNNING;

@@ -14,7 +14,7 @@ using testing::HasSubstr;
 
 std::string mistake_in(const std::string& text) {
   try {
-    Pattern(parse_request(text).probe);
+    NamePattern(parse_request(text).probe);
   } catch (const Error& error) {
     return std::string(error.what()) + "\n" + error.remedy();
   }

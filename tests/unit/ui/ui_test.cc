@@ -81,9 +81,9 @@ TEST(SharedProfile, ReplacesTheSnapshotOfLiveMemory) {
   EXPECT_EQ(snapshot_of(shared, {.event = 1})->total(), 9);
 }
 
-TEST(Site, SendsWhatIsNewUnlessTheTablesStartedAfresh) {
+TEST(WebSite, SendsWhatIsNewUnlessTheTablesStartedAfresh) {
   SharedProfile shared({}, Stage::live, kTwoSamples);
-  const Site site(shared, 0, {.port = 1});
+  const WebSite site(shared, 0, {.port = 1});
   const auto update = [&] {
     const net::IncomingRequest request{
         .host = "localhost",

@@ -9,7 +9,7 @@ namespace {
 
 using Expression = std::span<const Dwarf_Op>;
 
-Code constant(uint64_t number) { return step(PLAN_CONSTANT, {.number = number}); }
+PlanSteps constant(uint64_t number) { return step(PLAN_CONSTANT, {.number = number}); }
 
 Expression expression_at(Dwarf_Attribute& attribute, ElfAddress address) {
   Dwarf_Op* operations = nullptr;
@@ -35,7 +35,7 @@ std::optional<uint64_t> register_named_by(const Dwarf_Op& operation) {
   return std::nullopt;
 }
 
-std::optional<Code> word_in(const Dwarf_Block& block) {
+std::optional<PlanSteps> word_in(const Dwarf_Block& block) {
   uint64_t word = 0;
   if (block.length == 0 || block.length > sizeof word) return std::nullopt;
   std::memcpy(&word, block.data, block.length);
@@ -68,16 +68,16 @@ class Translator {
   }
 
  private:
-  std::optional<Code> from_register(uint64_t number, uint64_t offset = 0) const {
+  std::optional<PlanSteps> from_register(uint64_t number, uint64_t offset = 0) const {
     const auto index = register_index(position_.architecture, number);
     if (!index) return std::nullopt;
     return step(PLAN_REGISTER, {.a = *index}) +
-           (offset != 0 ? step(PLAN_ADD, {.number = offset}) : Code());
+           (offset != 0 ? step(PLAN_ADD, {.number = offset}) : PlanSteps());
   }
 
   Place simple_place(Expression expression) {
     if (expression.empty()) return {};
-    std::optional<Code> code;
+    std::optional<PlanSteps> code;
     Dwarf_Block block;
     if (const auto number = register_named_by(expression[0]); number && expression.size() == 1) {
       code = from_register(*number);
@@ -92,7 +92,7 @@ class Translator {
     return code ? Place::computed(*code) : Place();
   }
 
-  std::optional<Code> frame_base() const {
+  std::optional<PlanSteps> frame_base() const {
     auto attribute = position_.function.attribute(DW_AT_frame_base);
     const Expression expression =
         attribute ? expression_at(*attribute, position_.address) : Expression();
@@ -103,7 +103,7 @@ class Translator {
 
   // Translates DW_OP_entry_value. What a register held on entry can be read only by a probe at the
   // entry itself.
-  std::optional<Code> entry_value(const Dwarf_Op& operation) const {
+  std::optional<PlanSteps> entry_value(const Dwarf_Op& operation) const {
     Dwarf_Attribute outer = attribute_;
     Dwarf_Attribute inner;
     if (position_.stage != Position::Stage::entry ||
@@ -114,7 +114,7 @@ class Translator {
     return number ? from_register(*number) : std::nullopt;
   }
 
-  std::optional<Code> operand(const Dwarf_Op& operation) const {
+  std::optional<PlanSteps> operand(const Dwarf_Op& operation) const {
     const uint8_t atom = operation.atom;
     if (atom >= DW_OP_lit0 && atom <= DW_OP_lit31) return constant(atom - DW_OP_lit0);
     if (atom >= DW_OP_const1u && atom <= DW_OP_consts) return constant(operation.number);
@@ -138,8 +138,8 @@ class Translator {
     }
   }
 
-  std::optional<Code> value(Expression expression) const {
-    std::vector<Code> stack;
+  std::optional<PlanSteps> value(Expression expression) const {
+    std::vector<PlanSteps> stack;
     for (const Dwarf_Op& operation : expression) {
       const uint8_t atom = operation.atom;
       if (auto pushed = operand(operation)) {

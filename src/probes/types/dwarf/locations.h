@@ -15,8 +15,8 @@ struct Position {
   Architecture architecture = kHostArchitecture;
   ElfAddress address;
   Stage stage = Stage::body;
-  Die function;                       // The containing function, never a copy inlined into it.
-  std::optional<Code> frame_address;  // Computes the canonical frame address.
+  Die function;                            // The containing function, never a copy inlined into it.
+  std::optional<PlanSteps> frame_address;  // Computes the canonical frame address.
 };
 
 // Returns the variable's place at `position`. The place is empty if DWARF gives none there, or

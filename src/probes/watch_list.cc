@@ -1,4 +1,4 @@
-#include "probes/selection.h"
+#include "probes/watch_list.h"
 
 #include <algorithm>
 #include <span>
@@ -10,7 +10,7 @@ namespace unspool::probes {
 namespace {
 
 // Gathers one kind of problem from all of a request's sites, so that the user gets a single
-// warning. It lives for one call of Selection::add, on the caller's thread.
+// warning. It lives for one call of WatchList::add, on the caller's thread.
 class Remarks {
  public:
   void add(const Site& site, std::string_view reason) {
@@ -41,11 +41,11 @@ std::string why_untimed(const Returns::TailCall& call) {
                      call.callee.empty() ? "another function" : symbols::display_name(call.callee));
 }
 
-bool needs_return(const Request& request, const SelectionOptions& options) {
+bool needs_return(const Request& request, const WatchOptions& options) {
   return is_call(request.probe) && (mentions_return(request) || options.errors_only);
 }
 
-bool wants_return(const Request& request, const SelectionOptions& options) {
+bool wants_return(const Request& request, const WatchOptions& options) {
   return needs_return(request, options) || (is_call(request.probe) && !options.counts_only &&
                                             (options.always_pair || !request.fields));
 }
@@ -63,7 +63,7 @@ void check_mistakes(std::span<const Watch> watches) {
 
 }  // namespace
 
-Selection::Selection(std::vector<Request> requests, const SelectionOptions& options, Log& log)
+WatchList::WatchList(std::vector<Request> requests, const WatchOptions& options, Log& log)
     : requests_(std::move(requests)),
       debug_files_(options.debug_folders, log),
       finder_(options.search_area, debug_files_, log) {
@@ -81,8 +81,8 @@ Selection::Selection(std::vector<Request> requests, const SelectionOptions& opti
   }
 }
 
-void Selection::add(size_t index, std::vector<Site> sites, const std::set<CodeAddress>& timed,
-                    const SelectionOptions& options, Log& log) {
+void WatchList::add(size_t index, std::vector<Site> sites, const std::set<CodeAddress>& timed,
+                    const WatchOptions& options, Log& log) {
   const Request& request = requests_[index];
   const bool is_return_needed = needs_return(request, options);
   const bool is_return_wanted = wants_return(request, options);

@@ -7,9 +7,9 @@
 namespace unspool::formats {
 
 // Receives a file's bytes, piece by piece.
-using Sink = std::function<void(std::string_view)>;
+using ByteSink = std::function<void(std::string_view)>;
 
-inline Sink append_to(std::string& text) {
+inline ByteSink append_to(std::string& text) {
   return [&text](std::string_view piece) { text += piece; };
 }
 

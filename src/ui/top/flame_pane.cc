@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include "formats/wording.h"
-#include "ui/top/view.h"
+#include "ui/top/pane.h"
 
 namespace unspool::ui {
 namespace {
@@ -21,9 +21,9 @@ Paint paint_of(const ShownFunction& frame) {
   return static_cast<Paint>(static_cast<int>(Paint::native) + static_cast<int>(frame.kind));
 }
 
-class FlameView final : public View {
+class FlamePane final : public Pane {
  public:
-  explicit FlameView(Focus& focus) : focus_(focus) {}
+  explicit FlamePane(Focus& focus) : focus_(focus) {}
 
   void draw(Terminal& terminal, Area area) override {
     lay_out(terminal.columns());
@@ -155,6 +155,6 @@ class FlameView final : public View {
 
 }  // namespace
 
-std::unique_ptr<View> make_flame_view(Focus& focus) { return std::make_unique<FlameView>(focus); }
+std::unique_ptr<Pane> make_flame_pane(Focus& focus) { return std::make_unique<FlamePane>(focus); }
 
 }  // namespace unspool::ui

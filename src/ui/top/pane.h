@@ -18,9 +18,9 @@ struct Area {
 };
 
 // One tab of `top`.
-class View {
+class Pane {
  public:
-  virtual ~View() = default;
+  virtual ~Pane() = default;
 
   virtual void draw(Terminal& terminal, Area area) = 0;
   // hjkl come as arrows, and a click's row is within the area that was last drawn. The view has
@@ -32,13 +32,13 @@ class View {
   virtual std::string_view hints() const = 0;
 };
 
-std::unique_ptr<View> make_flame_view(Focus& focus);
+std::unique_ptr<Pane> make_flame_pane(Focus& focus);
 // `on_find` is called once the search is for the chosen function.
-std::unique_ptr<View> make_function_view(Focus& focus, std::function<void()> on_find);
-std::unique_ptr<View> make_tree_view(Focus& focus);
-std::unique_ptr<View> make_task_view(const Focus& focus,
+std::unique_ptr<Pane> make_function_pane(Focus& focus, std::function<void()> on_find);
+std::unique_ptr<Pane> make_tree_pane(Focus& focus);
+std::unique_ptr<Pane> make_task_pane(const Focus& focus,
                                      std::function<void(const Task&)> on_choose);
-std::unique_ptr<View> make_output_view(const OutputLog& log);
+std::unique_ptr<Pane> make_output_pane(const OutputLog& log);
 
 // "parse  total 40.0% (400), self 1.0% (10)  app  src/parse.c"
 std::string describe_node(const Snapshot& snapshot, profile::NodeId node);

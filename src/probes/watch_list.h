@@ -19,7 +19,7 @@ struct Watch {
   Returns returns;  // Where calls end. Found only for a user function whose return is wanted.
 };
 
-struct SelectionOptions {
+struct WatchOptions {
   SearchArea search_area;
   std::vector<std::string> debug_folders;
   uint64_t text_limit = kDefaultTextLimit;
@@ -31,17 +31,17 @@ struct SelectionOptions {
 // Resolves requests into sites and plans that are checked and ready to attach. It is built on the
 // caller's thread and never changes afterwards, so the collection thread and the writing thread
 // read it without a lock.
-class Selection {
+class WatchList {
  public:
   // Throws if a request matches nothing that can be probed, or has a mistake at all of its sites.
-  Selection(std::vector<Request> requests, const SelectionOptions& options, Log& log);
+  WatchList(std::vector<Request> requests, const WatchOptions& options, Log& log);
 
   const std::vector<Request>& requests() const { return requests_; }
   const std::vector<Watch>& watches() const { return watches_; }
 
  private:
   void add(size_t index, std::vector<Site> sites, const std::set<CodeAddress>& timed,
-           const SelectionOptions& options, Log& log);
+           const WatchOptions& options, Log& log);
 
   std::vector<Request> requests_;
   elf::DebugFiles debug_files_;

@@ -6,7 +6,7 @@
 
 #include "formats/frame_columns.h"
 #include "formats/wording.h"
-#include "ui/top/view.h"
+#include "ui/top/pane.h"
 
 namespace unspool::ui {
 namespace {
@@ -20,9 +20,9 @@ Input in_list(const Input& input, const ListCursor& list) {
   return {is_second_click ? kEnter : input.key, row};
 }
 
-class FunctionView final : public View {
+class FunctionPane final : public Pane {
  public:
-  FunctionView(Focus& focus, std::function<void()> on_find)
+  FunctionPane(Focus& focus, std::function<void()> on_find)
       : focus_(focus), on_find_(std::move(on_find)) {}
 
   void draw(Terminal& terminal, Area area) override {
@@ -118,9 +118,9 @@ class FunctionView final : public View {
   ListCursor list_;
 };
 
-class TaskView final : public View {
+class TaskPane final : public Pane {
  public:
-  TaskView(const Focus& focus, std::function<void(const Task&)> on_choose)
+  TaskPane(const Focus& focus, std::function<void(const Task&)> on_choose)
       : focus_(focus), on_choose_(std::move(on_choose)) {}
 
   void draw(Terminal& terminal, Area area) override {
@@ -162,9 +162,9 @@ class TaskView final : public View {
   ListCursor list_;
 };
 
-class OutputView final : public View {
+class OutputPane final : public Pane {
  public:
-  explicit OutputView(const OutputLog& log) : log_(log) {}
+  explicit OutputPane(const OutputLog& log) : log_(log) {}
 
   // The cursor is the first line on screen, and at its last place follows the output.
   void draw(Terminal& terminal, Area area) override {
@@ -189,17 +189,17 @@ class OutputView final : public View {
 
 }  // namespace
 
-std::unique_ptr<View> make_function_view(Focus& focus, std::function<void()> on_find) {
-  return std::make_unique<FunctionView>(focus, std::move(on_find));
+std::unique_ptr<Pane> make_function_pane(Focus& focus, std::function<void()> on_find) {
+  return std::make_unique<FunctionPane>(focus, std::move(on_find));
 }
 
-std::unique_ptr<View> make_task_view(const Focus& focus,
+std::unique_ptr<Pane> make_task_pane(const Focus& focus,
                                      std::function<void(const Task&)> on_choose) {
-  return std::make_unique<TaskView>(focus, std::move(on_choose));
+  return std::make_unique<TaskPane>(focus, std::move(on_choose));
 }
 
-std::unique_ptr<View> make_output_view(const OutputLog& log) {
-  return std::make_unique<OutputView>(log);
+std::unique_ptr<Pane> make_output_pane(const OutputLog& log) {
+  return std::make_unique<OutputPane>(log);
 }
 
 }  // namespace unspool::ui

@@ -1,4 +1,4 @@
-#include "ui/top/view.h"
+#include "ui/top/pane.h"
 
 #include <fmt/core.h>
 

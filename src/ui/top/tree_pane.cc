@@ -2,16 +2,16 @@
 
 #include <algorithm>
 
-#include "ui/top/view.h"
+#include "ui/top/pane.h"
 
 namespace unspool::ui {
 namespace {
 
 using namespace profile;
 
-class TreeView final : public View {
+class TreePane final : public Pane {
  public:
-  explicit TreeView(Focus& focus) : focus_(focus) {}
+  explicit TreePane(Focus& focus) : focus_(focus) {}
 
   void draw(Terminal& terminal, Area area) override {
     list_rows();
@@ -101,6 +101,6 @@ class TreeView final : public View {
 
 }  // namespace
 
-std::unique_ptr<View> make_tree_view(Focus& focus) { return std::make_unique<TreeView>(focus); }
+std::unique_ptr<Pane> make_tree_pane(Focus& focus) { return std::make_unique<TreePane>(focus); }
 
 }  // namespace unspool::ui
