@@ -79,8 +79,8 @@ class Instance {
   virtual std::optional<Layout> layout() const { return std::nullopt; }
   // Hears of the mapping that the runtime was recognised in, and of each later one.
   virtual void on_mapping(const process::MapsEntry& /*entry*/) {}
-  // Is called after each of the process's stacks. Returns true if its layout or claims have
-  // changed.
+  // Is called before each walk in user space, and after each of the process's stacks. Returns true
+  // if the layout or the claims have changed, as when the runtime has finished starting.
   virtual bool take_change() { return false; }
   virtual void on_end() {}
 

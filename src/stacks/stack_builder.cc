@@ -44,6 +44,7 @@ const Stack& StackBuilder::build(process::Process& process, const RawStack& raw)
     stack_.frames.push_back({nullptr, address - is_return_address, profile::FrameKind::kernel});
   }
 
+  if (raw.rest != nullptr) follow_runtimes(process);
   stack_.ending = walk_user_stack(process, raw);
   if (stack_.ending == Ending::unknown_code && processes_.rescan(process)) {
     stack_.frames.resize(raw.kernel_frames.size());
@@ -61,11 +62,15 @@ const Stack& StackBuilder::build(process::Process& process, const RawStack& raw)
   identify_noted_frames(stack_, first, addresses_, findings_, process, runtimes_, raw.time);
   add_listed_frames(raw);
   identify_generated_frames(stack_, first, process, runtimes_, raw.time);
-  if (runtimes_.take_changes(process.pid)) processes_.on_code_reclaimed(process);
+  follow_runtimes(process);
   if (first == most_kernel_frames_ && !unwind::truncation_of(stack_.ending)) {
     stack_.ending = Ending::kernel_too_deep;
   }
   return stack_;
+}
+
+void StackBuilder::follow_runtimes(process::Process& process) {
+  if (runtimes_.take_changes(process.pid)) processes_.on_code_reclaimed(process);
 }
 
 void StackBuilder::add_listed_frames(const RawStack& raw) {
