@@ -5,26 +5,21 @@
 #include "push/publisher.h"
 
 namespace unspool {
-namespace {
-
-const PushSettings& checked(const PushSettings& settings) {
-  if (settings.uploads_to_parca && settings.parca.url.empty()) {
-    throw Error(ErrorKind::usage, "symbols can't be uploaded to Parca without its URL");
-  }
-  return settings;
-}
-
-}  // namespace
 
 struct Pusher::State {
-  explicit State(const PushSettings& settings)
-      : log(settings.messages), publisher(checked(settings), log) {}
+  explicit State(const PushSettings& settings) : log(settings.messages), publisher(settings, log) {}
 
   Log log;
   push::Publisher publisher;
 };
 
-Pusher::Pusher(const PushSettings& settings) : state_(std::make_unique<State>(settings)) {}
+Pusher::Pusher(const PushSettings& settings) {
+  if (settings.uploads_to_parca && settings.parca.url.empty()) {
+    throw Error(ErrorKind::usage, "symbols can't be uploaded to Parca without its URL");
+  }
+  state_ = std::make_unique<State>(settings);
+}
+
 Pusher::Pusher(Pusher&&) noexcept = default;
 Pusher& Pusher::operator=(Pusher&&) noexcept = default;
 Pusher::~Pusher() = default;
