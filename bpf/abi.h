@@ -130,7 +130,7 @@ struct view {
   u32 segment;
   u32 entries;  // In words from the start of the segment.
   u32 count;
-  u32 padding;
+  u32 has_runtimes;  // If not, the map `runtimes` has nothing for this process.
 };
 ABI_SIZE(view, 32);
 

@@ -24,12 +24,13 @@ struct slot {
   u64 frames[MAX_KERNEL_FRAMES + MAX_USER_FRAMES];
   struct runtime_walk runtime;
   struct go_stacks go;
-};
+} __attribute__((aligned(4096)));
 
 // Each CPU has settings.slots_per_cpu slots: the timer interrupts probe programs, and uprobe
 // programs can be preempted, so several walks may be under way on one CPU.
 struct {
   __uint(type, BPF_MAP_TYPE_ARRAY);
+  __uint(map_flags, BPF_F_MMAPABLE);  // Only such an array starts on a page boundary.
   __uint(max_entries, 1);
   __uint(key_size, sizeof(u32));
   __uint(value_size, sizeof(struct slot));

@@ -41,7 +41,7 @@ enum { WINDOW_SIZE = 1024 };
 // Holds one window of the stack, so that one helper call fetches several frames' return addresses.
 struct stack_reader {
   u64 window_start;
-  u64 window[WINDOW_SIZE / sizeof(u64)];
+  u64 window[WINDOW_SIZE / sizeof(u64)] __attribute__((aligned(64)));  // This speeds up the copy.
 };
 
 INLINE bool read_stack(struct stack_reader* reader, u64 address, u64* word) {

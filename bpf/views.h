@@ -87,6 +87,7 @@ INLINE bool find_rule(const struct view* view, u32 area, u64 address, struct rul
       found.bits =
           rule_in_table(entry->segment, entry->table, entry->rules, address - entry->table_start);
     }
+    OPAQUE(found.bits);  // Otherwise the compiler takes the rule apart, also after a cache hit.
     cached->rule = found.bits;
     cached->check = key ^ found.bits;
   }

@@ -88,6 +88,7 @@ VERIFIED_ONCE int walk_by_runtime(u32 slot_id) {
 VERIFIED_ONCE int walk_some_frames(u32 slot_id) {
   for (int i = 0; i < FRAMES_PER_CALL; i++) {
     int outcome = settings.frame_pointers ? walk_by_frame_pointer(slot_id) : walk_by_rule(slot_id);
+    if (outcome == WALK_GOES_ON) continue;
     if (outcome == WALK_ASKS_RUNTIME) outcome = walk_by_runtime(slot_id);
     if (outcome != WALK_GOES_ON) return outcome;
   }

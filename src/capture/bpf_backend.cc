@@ -64,7 +64,7 @@ class BpfBackend final : public Backend, private stacks::RecordReader::Listener 
     add_rings(cpus);
     if (needs_.named_stacks) tallies_.emplace(bpf_);
     for (const auto& trigger : triggers_) by_id_.at(trigger->id()) = trigger.get();
-    workspace.runtimes.publish_to(kernel::runtime_publisher(bpf_, workspace.log));
+    workspace.runtimes.publish_to(kernel::runtime_publisher(bpf_, views_, workspace.log));
   }
 
   std::string_view name() const override { return "bpf"; }

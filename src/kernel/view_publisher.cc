@@ -30,7 +30,8 @@ void ViewPublisher::publish(const process::Process& process) {
                        .version = processes_.next_version(),
                        .segment = allocation->segment,
                        .entries = allocation->start,
-                       .count = static_cast<uint32_t>(entries.size())};
+                       .count = static_cast<uint32_t>(entries.size()),
+                       .has_runtimes = runtimes_.has_layouts(process.pid)};
   if (bpf_map_update_elem(views_fd_, &process.pid, &view, BPF_ANY) != 0) {
     // The map is full. Start afresh: the processes that are still busy will be back at once.
     arena_.release(*allocation);

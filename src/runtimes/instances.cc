@@ -68,6 +68,11 @@ bool Instances::take_changes(Pid pid) {
   return has_changed;
 }
 
+bool Instances::has_layouts(Pid pid) const {
+  const auto found = entries_.find(pid);
+  return found != entries_.end() && found->second.published != 0;
+}
+
 std::span<const std::unique_ptr<Resident>> Instances::in(Pid pid) const {
   const auto found = entries_.find(pid);
   if (found == entries_.end()) return {};

@@ -52,6 +52,8 @@ class Instances {
   // Publishes the layouts that have changed. Returns true if the process needs a new view.
   bool take_changes(process::Pid pid);
 
+  // Whether the kernel has been told of any runtime in the process.
+  bool has_layouts(process::Pid pid) const;
   // The result is valid until the next call of a function that is not const.
   std::span<const std::unique_ptr<Resident>> in(process::Pid pid) const;
   // Returns the runtime that has claimed `address`, which is in `mapping`, or null.
