@@ -12,8 +12,8 @@
 namespace unspool::capture {
 
 // A back end is where stacks come from: BPF, or perf's stack copies. The caller's thread makes and
-// starts it. After that it is called only under the collector's lock, by the collection thread but
-// for on_take() and kernel_bytes().
+// starts it. After that it is called only under the collector's lock, by the collection thread. The
+// exceptions are on_take() and kernel_bytes(), which the caller's thread calls.
 class Backend : public stacks::RecordSource {
  public:
   virtual std::string_view name() const = 0;

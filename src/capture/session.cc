@@ -121,8 +121,8 @@ class Session::Collector {
   bool has_command_exited() const { return has_exited_ && workspace.options.target.is_command(); }
 
   int sleep_ms;
-  target::CpuWatch
-      cpu_watch;  // It is made before anything is opened, so that it misses no CPU's arrival.
+  // It is made before anything is opened, so that it misses no CPU's arrival.
+  target::CpuWatch cpu_watch;
   triggers::Workspace workspace;
   std::unique_ptr<Backend> backend;
   std::optional<MemoryGuard> memory_guard;
