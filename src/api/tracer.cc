@@ -53,28 +53,27 @@ void keep_to_durations(const TraceSettings& settings, std::vector<probes::Reques
   }
 }
 
+stacks::Options capture_options(const TraceSettings& settings) {
+  stacks::Options options{settings.options, settings.symbols.debug_dirs, kReorderTime};
+  options.forgets_stacks = true;
+  options.target.exclude_self = true;
+  return options;
+}
+
 std::shared_ptr<const probes::WatchList> select_probes(const TraceSettings& settings, Log& log) {
   check(settings);
   std::vector<probes::Request> requests;
   requests.reserve(settings.probes.size());
   for (const std::string& text : settings.probes) requests.push_back(probes::parse_request(text));
   if (settings.view == TraceView::histograms) keep_to_durations(settings, requests);
-  Target target = settings.options.target;
-  target.exclude_self = true;
-  const probes::WatchOptions how{.search_area = target::search_area_of(target),
-                                 .debug_folders = settings.symbols.debug_dirs,
+  const stacks::Options options = capture_options(settings);
+  const probes::WatchOptions how{.search_area = target::search_area_of(options.target),
+                                 .debug_folders = options.debug_folders,
                                  .text_limit = settings.string_bytes,
                                  .errors_only = settings.errors_only,
                                  .always_pair = settings.view != TraceView::events ||
                                                 settings.encoding == TraceEncoding::perfetto};
   return std::make_shared<const probes::WatchList>(std::move(requests), how, log);
-}
-
-stacks::Options capture_options(const TraceSettings& settings) {
-  stacks::Options options{settings.options, settings.symbols.debug_dirs, kReorderTime};
-  options.forgets_stacks = true;
-  options.target.exclude_self = true;
-  return options;
 }
 
 }  // namespace

@@ -26,10 +26,7 @@ using Triggers = std::vector<std::unique_ptr<triggers::Trigger>>;
 // the end of the batch.
 constexpr uint64_t kLongestViewDelay = 5 * kMillisecond;
 
-template <class Record>
-const Record& as(ByteSpan record) {
-  return *reinterpret_cast<const Record*>(record.data());
-}
+uint64_t time_of(ByteSpan record) { return ByteReader(record).read<abi::record_header>().time; }
 
 triggers::TriggerNeeds load_programs(kernel::BpfObject& bpf, triggers::Workspace& workspace,
                                      const Triggers& triggers) {
@@ -105,16 +102,14 @@ class BpfBackend final : public Backend, private stacks::RecordReader::Listener 
   void read(stacks::Timeline& timeline) override {
     views_due_ = monotonic_ns() + kLongestViewDelay;
     for (auto& [cpu, ring] : rings_) {
-      ring.read([&](ByteSpan record) {
-        timeline.add(as<abi::record_header>(record).time, *this, record);
-      });
+      ring.read([&](ByteSpan record) { timeline.add(time_of(record), *this, record); });
     }
   }
 
   void handle(ByteSpan record) override {
     reader_.handle(record);
     if (views_.has_wanted() && monotonic_ns() >= views_due_) {
-      publish_views(as<abi::record_header>(record).time);
+      publish_views(time_of(record));
     }
   }
 
