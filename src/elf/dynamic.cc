@@ -59,6 +59,16 @@ std::string DynamicSection::text(int64_t tag) const {
   return offset ? std::string(string_at(strings_, *offset, kMaxSearchPath)) : std::string();
 }
 
+std::vector<Elf64_Rela> read_relocations(const File& file, const DynamicSection& dynamic,
+                                         int64_t table_tag, int64_t size_tag, uint64_t most_bytes) {
+  const Bytes bytes = file.read(ElfAddress(dynamic.find(table_tag).value_or(0)),
+                                std::min(dynamic.find(size_tag).value_or(0), most_bytes));
+  std::vector<Elf64_Rela> relocations(bytes.size() / sizeof(Elf64_Rela));
+  ByteReader reader(bytes);
+  for (Elf64_Rela& relocation : relocations) relocation = reader.read<Elf64_Rela>();
+  return relocations;
+}
+
 std::string interpreter(const File& file) {
   const Segment* segment = file.find_segment(PT_INTERP);
   if (segment == nullptr || segment->file_size > PATH_MAX) return {};

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <elf.h>
+
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -32,6 +34,12 @@ class DynamicSection {
   std::vector<std::pair<int64_t, uint64_t>> entries_;
   Bytes strings_;
 };
+
+// Reads up to `most_bytes` of the loader's relocations, from the table whose address and size are
+// in the entries with these DT_* tags.
+std::vector<Elf64_Rela> read_relocations(const File& file, const DynamicSection& dynamic,
+                                         int64_t table_tag, int64_t size_tag,
+                                         uint64_t most_bytes = UINT64_MAX);
 
 // The path of the dynamic loader that `file` asks for; empty if it asks for none.
 std::string interpreter(const File& file);

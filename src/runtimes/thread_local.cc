@@ -32,17 +32,11 @@ int64_t start_of_executables_block(const elf::Segment& block) {
                               ((block.address.value - kControlBlockSize) & mask));
 }
 
-std::vector<Elf64_Rela> read_relocations(const elf::File& file,
-                                         const elf::DynamicSection& dynamic) {
+std::vector<Elf64_Rela> all_relocations(const elf::File& file, const elf::DynamicSection& dynamic) {
   constexpr uint64_t kMostBytes = 256 << 20;
-  std::vector<Elf64_Rela> all;
-  for (const auto& [table, size] : {std::pair(DT_RELA, DT_RELASZ), {DT_JMPREL, DT_PLTRELSZ}}) {
-    const Bytes bytes = file.read(ElfAddress(dynamic.find(table).value_or(0)),
-                                  std::min(dynamic.find(size).value_or(0), kMostBytes));
-    for (ByteReader reader(bytes); reader.remaining() >= sizeof(Elf64_Rela);) {
-      all.push_back(reader.read<Elf64_Rela>());
-    }
-  }
+  auto all = elf::read_relocations(file, dynamic, DT_RELA, DT_RELASZ, kMostBytes);
+  const auto lazy = elf::read_relocations(file, dynamic, DT_JMPREL, DT_PLTRELSZ, kMostBytes);
+  all.insert(all.end(), lazy.begin(), lazy.end());
   return all;
 }
 
@@ -127,7 +121,7 @@ std::optional<ThreadVariable> ThreadVariable::find(const elf::File& file, std::s
   // Any relocation for this library's block will do. But the variable's own is best, because the
   // program may have overridden another of the library's variables with one of its own.
   std::optional<ThreadVariable> found;
-  for (const Elf64_Rela& relocation : read_relocations(file, dynamic)) {
+  for (const Elf64_Rela& relocation : all_relocations(file, dynamic)) {
     const std::optional<Model> model = model_of(ELF64_R_TYPE(relocation.r_info));
     const size_t index = ELF64_R_SYM(relocation.r_info);
     if (!model || index >= exported.symbols().size()) continue;

@@ -134,11 +134,8 @@ const std::map<ElfAddress, Object::Import>& Object::slots() {
   const elf::Section* table = file_->find_section(".got");
   if (table == nullptr) return slots;
   const elf::DynamicSection dynamic(*file_);
-  const Bytes relocations = file_->read(ElfAddress(dynamic.find(DT_RELA).value_or(0)),
-                                        dynamic.find(DT_RELASZ).value_or(0));
   const auto symbols = dynamic_symbols().symbols();
-  for (ByteReader reader(relocations); reader.remaining() >= sizeof(Elf64_Rela);) {
-    const auto relocation = reader.read<Elf64_Rela>();
+  for (const Elf64_Rela& relocation : elf::read_relocations(*file_, dynamic, DT_RELA, DT_RELASZ)) {
     const ElfAddress slot(relocation.r_offset);
     if (slot < table->address || slot - table->address >= table->size) continue;
     const uint64_t index = ELF64_R_SYM(relocation.r_info);
