@@ -11,10 +11,12 @@ SORT = (
     "create table t as with recursive c(x) as (select 1 union all select x + 1 from c limit 500000)"
     " select hex(randomblob(8)) h from c; create index i on t(h);"
 )
+# The storm is long enough that its share of whole stacks does not hang on two or three samples.
+STORM = "for i in $(seq 300); do echo 'int f;' | gcc -xc -c - -o f.o; done"
 COMMANDS = {
     "g++": ["g++", "-O2", "-c", SOURCE],
     "clang": ["clang++-19", "-O2", "-c", SOURCE],
-    "build-storm": ["sh", "-c", "for i in $(seq 40); do echo 'int f;' | gcc -xc -c - -o f.o; done"],
+    "build-storm": ["sh", "-c", STORM],
     "openssl": ["openssl", "speed", "-seconds", 1, "-bytes", 16384, "sha256", "rsa2048"],
     "sqlite": ["sqlite3", ":memory:", SORT],
 }
