@@ -6,6 +6,18 @@
 #include "state.h"
 
 // NOLINTBEGIN: this is C as well, which the C++ checks do not allow for.
+BEGIN_SHARED
+
+// The arguments of an unwind hook. A large hook is split into VERIFIED_ONCE functions, which can
+// take no pointers: it passes them id_of(walk), and they get these back with find_unwinder().
+struct unwinder {
+  struct runtime_walk* walk;
+  struct unwind_state* frame;
+  struct stack_reader* reader;
+};
+
+END_SHARED
+
 #ifdef __cplusplus
 
 #include <set>
@@ -26,6 +38,7 @@ struct host_walk : runtime_walk {
   virtual void on_text(u64 piece_size) = 0;
 
   runtime_hooks hooks{};
+  unwinder unwinding{};
   std::set<u64> described;
 };
 
@@ -33,6 +46,12 @@ using walk_id = host_walk*;
 
 inline host_walk& host_of(runtime_walk* walk) { return *static_cast<host_walk*>(walk); }
 inline runtime_walk* walk_of(walk_id id) { return id; }
+inline walk_id id_of(runtime_walk* walk) { return &host_of(walk); }
+
+inline bool find_unwinder(walk_id id, unwinder* found) {
+  *found = id->unwinding;
+  return true;
+}
 
 inline bool read_target(runtime_walk* walk, void* out, u64 size, u64 address) {
   if (host_of(walk).read(out, size, address)) return true;
@@ -88,6 +107,15 @@ struct {
 INLINE struct runtime_walk* walk_of(walk_id id) {
   struct slot* slot = slot_by_id(id);
   return slot ? &slot->runtime : NULL;
+}
+
+INLINE walk_id id_of(const struct runtime_walk* walk) { return walk->slot_id; }
+
+INLINE bool find_unwinder(walk_id id, struct unwinder* found) {
+  struct slot* slot = slot_by_id(id);
+  if (!slot) return false;
+  *found = (struct unwinder){&slot->runtime, &slot->frame, &slot->reader};
+  return true;
 }
 
 // Fills `out` with zeros if it fails.

@@ -54,6 +54,7 @@ INLINE int step_by_runtime(u32 slot_id, struct slot* slot, u8 kind) {
     if (index < slot->runtime_count)
       walk->runtime = walk->runtimes[index % MAX_RUNTIMES_IN_PROCESS];
   }
+  walk->slot_id = slot_id;
   walk->native_frames = slot->record.user_frames;
   return call_unwind(slot_id, kind);
 }

@@ -18,6 +18,7 @@
 #pragma once
 
 #include "cpython.h"
+#include "hotspot.h"
 #include "jit.h"
 #include "v8.h"
 
@@ -27,6 +28,7 @@ BEGIN_SHARED
 #define FOR_EACH_RUNTIME(ROW)                                    \
   ROW(cpython, no_unwind, cpython_next_frame, cpython_next_text) \
   ROW(v8, no_unwind, v8_next_frame, v8_next_text)                \
+  ROW(hotspot, hotspot_unwind, no_frames, no_text)               \
   ROW(jit, jit_unwind, no_frames, no_text)
 
 #define RUNTIME_KIND(name, ...) RUNTIME_##name,

@@ -11,6 +11,7 @@ enum { OBJECT_SIZE = 256, RUNTIME_CURSOR_WORDS = 24 };
 struct runtime_walk {
   struct runtime runtime;  // The one whose hook is being called.
   u64 key_seed;            // Differs between processes, and between generations of one.
+  u64 slot_id;             // In the kernel, the slot that holds this walk.
   u64 thread_pointer;
   u64 stack_pointer;  // Where the innermost native frame starts.
   u64 is_handed_off;  // The native walk stopped short.

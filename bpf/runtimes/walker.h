@@ -63,8 +63,8 @@ INLINE bool append_entry(struct runtime_walk* walk, u64 function, s32 position, 
   return true;
 }
 
-// For the unwind hook, once it has stepped: passes two values that it read from the frame, such as
-// a method and a position in it, to Instance::identify. Returns the hook's outcome.
+// For the unwind hook: passes two values that it read from the frame, such as a method and a
+// position in it, to Instance::identify. Returns the hook's outcome, if it finds the caller.
 INLINE enum walk_outcome note_frame(struct runtime_walk* walk, u64 function, s32 position) {
   // A process whose runtimes have no layouts sends no runtime_record, so the note would go nowhere.
   if (walk->runtime.kind == 0) return WALK_GOES_ON;

@@ -24,13 +24,16 @@ namespace unspool::capture {
 namespace {
 
 constexpr int kCollectorNiceness = -10;
+constexpr int kShortSleepMs = 10;
+constexpr int kUsualSleepMs = 100;
+constexpr int kLongSleepMs = 500;
 
 // Waking for next to nothing would be a fifth of what continuous profiling costs.
 int longest_sleep_ms(const triggers::EventPlan& plan) {
   const auto is_slow = [](const perf::Counter& counter) {
     return counter.is_clock() && counter.period >= 50 * kMillisecond;
   };
-  return plan.triggers.empty() && std::ranges::all_of(plan.counters, is_slow) ? 500 : 100;
+  return plan.triggers.empty() && std::ranges::all_of(plan.counters, is_slow) ? kLongSleepMs : kUsualSleepMs;
 }
 
 std::unique_ptr<Backend> choose_backend(triggers::Workspace& workspace, triggers::EventPlan plan) {
@@ -165,11 +168,18 @@ class Session::Collector {
     backend->finish(stopped_at);
   }
 
+  // A JVM's frames are named from its memory, which goes when it exits. So while it is busy its
+  // samples are not left waiting, unless they are too few to be worth the wake-ups.
+  bool is_racing_exit() const {
+    return sleep_ms == kUsualSleepMs &&
+           monotonic_ns() < workspace.stack_builder.last_noted_at() + kSecond;
+  }
+
   void wait() {
     // Records that were held back need no new ones to bring them out.
     const bool is_urgent = !timeline_.empty() || (target_watch_.is_confirming() && !has_exited_);
-    const int timeout =
-        is_urgent ? static_cast<int>(workspace.options.reorder_ns / kMillisecond) : sleep_ms;
+    int timeout = is_racing_exit() ? kShortSleepMs : sleep_ms;
+    if (is_urgent) timeout = static_cast<int>(workspace.options.reorder_ns / kMillisecond);
     std::array<epoll_event, 64> events{};
     epoll_wait(epoll_.get(), events.data(), events.size(), timeout);
   }

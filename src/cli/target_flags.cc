@@ -76,7 +76,7 @@ void TargetFlags::declare(Syntax& syntax) {
                 });
   syntax.flag("--show-dispatch", "Keep an interpreter's own frames among Python and JavaScript",
               options_.show_dispatch);
-  syntax.flag("--no-jit-setup", "Leave the environment of a java or dotnet command as it is",
+  syntax.flag("--no-jit-setup", "Leave the environment of a dotnet command as it is",
               no_jit_setup_);
   syntax.option(
       "--buffer", "SIZE", "Each CPU's ring (default 4M, or 16M for probes; less with many CPUs)",

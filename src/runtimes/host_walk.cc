@@ -51,11 +51,10 @@ abi::walk_outcome HostWalk::step(const Resident& resident, const WalkedThread& t
   walk.native_frames = index;
   const abi::walk_outcome outcome = unwind::take_shared_step(
       registers, machine, [&](abi::unwind_state* frame, abi::stack_reader* reader) {
+        walk.unwinding = {&walk, frame, reader};
         return walk.hooks.unwind(&walk, frame, reader);
       });
-  if (outcome != abi::WALK_HANDED_OFF && walk.frame_count != 0) {
-    findings.notes.push_back(walk.frames[0]);
-  }
+  if (walk.frame_count != 0) findings.notes.push_back(walk.frames[0]);
   return outcome;
 }
 

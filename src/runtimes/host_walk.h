@@ -24,7 +24,7 @@ class HostWalk {
   ~HostWalk();
 
   // Has the unwind hook step over the native frame of that index, whose stack is in `machine`.
-  // Changes `registers` and adds to the notes in `findings`, unless it returns WALK_HANDED_OFF.
+  // Adds its note to `findings`, and changes `registers` unless it returns WALK_HANDED_OFF.
   abi::walk_outcome step(const Resident& resident, const WalkedThread& thread, size_t index,
                          unwind::Registers& registers, unwind::Machine& machine,
                          Findings& findings);

@@ -68,6 +68,14 @@ bool Instances::take_changes(Pid pid) {
   return has_changed;
 }
 
+std::string_view Instances::thread_name(Pid pid, Pid tid, std::string_view comm, uint64_t time) {
+  for (const auto& resident : in(pid)) {
+    const std::string_view name = resident->instance->thread_name(tid, comm, time);
+    if (!name.empty()) return name;
+  }
+  return comm;
+}
+
 bool Instances::has_layouts(Pid pid) const {
   const auto found = entries_.find(pid);
   return found != entries_.end() && found->second.published != 0;

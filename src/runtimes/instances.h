@@ -52,6 +52,11 @@ class Instances {
   // Publishes the layouts that have changed. Returns true if the process needs a new view.
   bool take_changes(process::Pid pid);
 
+  // Returns a runtime's name for the thread, or else `comm`, which the kernel called it at `time`.
+  // The result is valid until the next call.
+  std::string_view thread_name(process::Pid pid, process::Pid tid, std::string_view comm,
+                               uint64_t time);
+
   // Whether the kernel has been told of any runtime in the process.
   bool has_layouts(process::Pid pid) const;
   // The result is valid until the next call of a function that is not const.

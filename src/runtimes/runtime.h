@@ -16,6 +16,7 @@
 #include "unspool/options.h"
 #include "unspool/profile.h"
 #include "unwind/call_frame_info.h"
+#include "unwind/ending.h"
 
 // The interface that each runtime implements in user space. Its Recogniser is shown each file that
 // a process maps, and answers with a Runtime. That gives each process an Instance, which tells the
@@ -83,6 +84,12 @@ class Instance {
   // if the layout or the claims have changed, as when the runtime has finished starting.
   virtual bool take_change() { return false; }
   virtual void on_end() {}
+  // Returns the runtime's own name for a thread, or an empty text if it has none. `comm` is what the
+  // kernel called the thread at `time`. The result is valid until the next call.
+  virtual std::string_view thread_name(process::Pid /*tid*/, std::string_view /*comm*/,
+                                       uint64_t /*time*/) {
+    return {};
+  }
 
   // ---- For a runtime with an unwind hook ----
 
@@ -95,6 +102,11 @@ class Instance {
   virtual std::optional<unwind::FrameRules> rules_at(RuntimeAddress /*address*/,
                                                      uint64_t /*time*/) {
     return std::nullopt;
+  }
+  // Says why a stack ends where the hook could not step, not even in user space. `lacked_stack` is
+  // whether it asked for a word that had not been copied.
+  virtual unwind::Ending why_stuck(bool /*lacked_stack*/) const {
+    return unwind::Ending::no_unwind_info;
   }
   // Says what was running in a frame of claimed code. `note` is what the hook passed to
   // note_frame(), or null if it noted nothing.

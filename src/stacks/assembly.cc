@@ -24,6 +24,7 @@ Assembly::Assembly(const process::System& machine, Options chosen,
           {system, [this](const process::MappedFile& file) { return frame_info.get(file); }, log}),
       stack_builder(options, system, processes, frame_info, runtimes),
       recorder(std::move(events), options, log) {
+  recorder.name_threads_by(runtimes);
   processes.set_labeler(labeler_for(options.observers));
 }
 

@@ -67,10 +67,16 @@ const unwind::FrameRules* CopiedMachine::runtime_rules_at(RuntimeAddress address
   return rules_ ? &*rules_ : nullptr;
 }
 
-abi::walk_outcome CopiedMachine::step_by_runtime(size_t frame, unwind::Registers& registers) {
+std::optional<unwind::Ending> CopiedMachine::step_by_runtime(size_t frame,
+                                                             unwind::Registers& registers) {
   findings_.keep_native_frames(frame);
-  return sources_.host_walk.step(*claimant_of(registers.lookup_address()), walked_thread(raw_),
-                                 frame, registers, *this, findings_);
+  const runtimes::Resident& claimant = *claimant_of(registers.lookup_address());
+  last_missed_ = 0;
+  const abi::walk_outcome outcome =
+      sources_.host_walk.step(claimant, walked_thread(raw_), frame, registers, *this, findings_);
+  if (outcome == abi::WALK_GOES_ON) return std::nullopt;
+  if (outcome == abi::WALK_COMPLETE) return unwind::Ending::complete;
+  return claimant.instance->why_stuck(last_missed_ != 0);
 }
 
 void CopiedMachine::on_frame_end(size_t frame, uint64_t address) {

@@ -10,8 +10,7 @@ ProcessInfo info_of(const process::Process& process) {
 }  // namespace
 
 void stream_sample(const Observers& observers, const Stack& stack, const Occurrence& occurrence,
-                   const profile::Event& event, int64_t value) {
-  if (!observers.on_sample) return;
+                   const profile::Event& event, int64_t value, std::string_view thread_name) {
   std::vector<StreamedFrame> frames;
   frames.reserve(stack.frames.size());
   for (const Frame& frame : stack.frames) {
@@ -21,7 +20,7 @@ void stream_sample(const Observers& observers, const Stack& stack, const Occurre
   }
   const unwind::Truncation* truncation = unwind::truncation_of(stack.ending);
   observers.on_sample({occurrence.time, stack.pid, occurrence.tid, stack.process_name,
-                       stack.thread_name, &event, value, frames,
+                       thread_name, &event, value, frames,
                        truncation != nullptr ? truncation->reason : ""});
 }
 

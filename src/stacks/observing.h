@@ -8,7 +8,7 @@
 namespace unspool::stacks {
 
 void stream_sample(const Observers& observers, const Stack& stack, const Occurrence& occurrence,
-                   const profile::Event& event, int64_t value);
+                   const profile::Event& event, int64_t value, std::string_view thread_name);
 
 void stream_process_change(const Observers& observers, process::ProcessChange change,
                            const process::Process& process);

@@ -66,7 +66,10 @@ void Recorder::add(const Stack& stack, const Occurrence& occurrence, profile::Ev
 void Recorder::add_uncounted(const Stack& stack, const Occurrence& occurrence,
                              profile::EventId event, int64_t value, std::string_view marker) {
   if (!wants(stack) || loses_new_samples_) return;
-  stream_sample(options_.observers, stack, occurrence, events_[event], value);
+  if (options_.observers.on_sample) {
+    stream_sample(options_.observers, stack, occurrence, events_[event], value,
+                  thread_name(stack, occurrence.tid, occurrence.time));
+  }
   if (!options_.keeps_samples) return;
   profile::Profile& profile = tables_.recording.profile;
   // Each tick of the clock is an entry of its own, even a tick that was missed. Delivery counts
@@ -78,7 +81,7 @@ void Recorder::add_uncounted(const Stack& stack, const Occurrence& occurrence,
       .time_ns = static_cast<int64_t>(start - started_),
       .value = is_ticks ? 1 : value,
       .stack = stack_of(stack, marker),
-      .thread = thread_of(stack, occurrence.tid),
+      .thread = thread_of(stack, occurrence.tid, occurrence.time),
       .event = event,
       .cpu = occurrence.cpu,
       .duration_ns = static_cast<int64_t>(end - start),
@@ -144,7 +147,7 @@ profile::ContextId Recorder::context_of(const Occurrence& occurrence) {
 profile::CauseId Recorder::cause_of(const Occurrence& occurrence) {
   if (!occurrence.cause) return profile::kNoCause;
   const profile::Cause cause{stack_of(*occurrence.cause, {}),
-                             thread_of(*occurrence.cause, occurrence.cause_tid)};
+                             thread_of(*occurrence.cause, occurrence.cause_tid, occurrence.time)};
   std::vector<profile::Cause>& causes = tables_.recording.profile.causes;
   const auto [entry, is_new] =
       tables_.causes.try_emplace({cause.stack, cause.thread}, causes.size());
@@ -192,18 +195,25 @@ profile::LocationId Recorder::marker_named(std::string_view name) {
   return entry->second;
 }
 
-profile::ThreadId Recorder::thread_of(const Stack& stack, uint32_t tid) {
+// Threads share a stack if the kernel has one name for them, so the stack can't hold this name.
+std::string_view Recorder::thread_name(const Stack& stack, uint32_t tid, uint64_t time) {
+  if (runtimes_ == nullptr) return stack.thread_name;
+  return runtimes_->thread_name(stack.pid, tid, stack.thread_name, time);
+}
+
+profile::ThreadId Recorder::thread_of(const Stack& stack, uint32_t tid, uint64_t time) {
+  const std::string_view name = thread_name(stack, tid, time);
   std::vector<profile::Thread>& threads = tables_.recording.profile.threads;
   std::vector<profile::ThreadId>& known = tables_.threads[tid];
   for (const profile::ThreadId id : known | std::views::reverse) {
     const profile::Thread& thread = threads[id];
-    if (thread.pid == stack.pid && thread.name == stack.thread_name &&
+    if (thread.pid == stack.pid && thread.name == name &&
         thread.process_name == stack.process_name &&
         (!stack.labels || thread.labels == *stack.labels)) {
       return id;
     }
   }
-  threads.push_back({stack.pid, tid, stack.process_name, stack.thread_name});
+  threads.push_back({stack.pid, tid, stack.process_name, std::string(name)});
   if (stack.labels) threads.back().labels = *stack.labels;
   return known.emplace_back(threads.size() - 1);
 }

@@ -7,6 +7,7 @@
 #include <tuple>
 #include <vector>
 
+#include "runtimes/instances.h"
 #include "stacks/options.h"
 #include "stacks/overwritten_files.h"
 #include "stacks/recording.h"
@@ -20,6 +21,9 @@ class Recorder {
  public:
   // Stacks of processes and threads whose names don't match the target's glob are passed over.
   Recorder(std::vector<profile::Event> events, const Options& options, Log& log);
+
+  // From now on, threads have the names that their runtimes give them.
+  void name_threads_by(runtimes::Instances& runtimes) { runtimes_ = &runtimes; }
 
   // Says that a perf counter samples the event, rather than a tracepoint or probe.
   void mark_as_counter(profile::EventId event) { counter_events_.push_back(event); }
@@ -68,12 +72,14 @@ class Recorder {
   profile::ObjectId object_of(const Frame& frame);
   profile::LocationId location_of(const Frame& frame);
   profile::LocationId marker_named(std::string_view name);
-  profile::ThreadId thread_of(const Stack& stack, uint32_t tid);
+  std::string_view thread_name(const Stack& stack, uint32_t tid, uint64_t time);
+  profile::ThreadId thread_of(const Stack& stack, uint32_t tid, uint64_t time);
 
   std::vector<profile::Event> events_;
   std::vector<profile::EventId> counter_events_;
   const Options& options_;
   Log& log_;
+  runtimes::Instances* runtimes_ = nullptr;
   std::string title_;
   std::string backend_;
   uint64_t first_epoch_ns_ = 0;  // When the capture began, which also identifies it.

@@ -63,6 +63,11 @@ const Stack& StackBuilder::build(process::Process& process, const RawStack& raw)
   add_listed_frames(raw);
   identify_generated_frames(stack_, first, process, runtimes_, raw.time);
   follow_runtimes(process);
+  if (!findings_.notes.empty()) {
+    last_noted_at_ = raw.time;
+    // A wait is recorded when it ends, and by then its thread may have gone.
+    runtimes_.thread_name(process.pid, raw.tid, raw.thread_name, raw.time);
+  }
   if (first == most_kernel_frames_ && !unwind::truncation_of(stack_.ending)) {
     stack_.ending = Ending::kernel_too_deep;
   }

@@ -26,7 +26,7 @@ class CallbackWriter final : public Writer {
                      .time_ns = separates_ends_ ? hit.record.header.time : hit.start_ns(),
                      .pid = hit.record.header.pid,
                      .tid = hit.record.header.tid,
-                     .thread_name = std::string(hit.comm())};
+                     .thread_name = hit.thread_name};
     if (hit.is_entry()) event.phase = TraceEvent::Phase::entry;
     if (separates_ends_ && hit.is_end()) event.phase = TraceEvent::Phase::exit;
     if (hit.is_return()) event.duration_ns = hit.record.duration;

@@ -20,6 +20,7 @@ struct Hit {
   // One that would match this site alone, as far as names can tell. It lasts only for write().
   std::string_view probe;
   abi::probe_record record{};
+  std::string thread_name;  // A runtime's name for the thread, or else comm().
   Bytes data;
   naming::NamedStack stack;  // Null if it was not asked for, or was lost.
   naming::NamedStack branches;

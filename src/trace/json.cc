@@ -75,6 +75,7 @@ class JsonWriter final : public Writer {
                    separates_ends_ ? event.record.header.time : event.start_ns(),
                    event.record.header.pid, event.record.header.tid);
     append_string(out, event.comm());
+    if (event.thread_name != event.comm()) append_string(out += R"(,"thread":)", event.thread_name);
     append_fields(out, event);
     if (event.is_return() && (is_lone_return || event.plan().shows_duration)) {
       fmt::format_to(std::back_inserter(out), R"(,"duration_ns":{})", event.record.duration);

@@ -98,7 +98,7 @@ class PerfettoWriter final : public Writer {
       pbf_writer fields(descriptor, Track::kThread);
       fields.add_uint32(Track::kPid, header.pid);
       fields.add_uint32(Track::kTid, header.tid);
-      fields.add_string(Track::kThreadName, printable(event.comm()));
+      fields.add_string(Track::kThreadName, printable(event.thread_name));
     });
   }
 

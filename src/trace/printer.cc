@@ -147,6 +147,7 @@ void Printer::print(Batch batch, std::string& out) {
                     called != nullptr ? called->name : watch.site.name,
                     called != nullptr ? probe : probe_names_[raw.record.site],
                     raw.record,
+                    std::move(raw.thread_name),
                     std::move(raw.data),
                     names_.find(raw.stack),
                     names_.find(raw.branches)};

@@ -64,7 +64,7 @@ void append_columns(std::string& out, const Hit& event, uint64_t time_ns, uint64
   const uint64_t elapsed = time_ns - std::min(time_ns, origin_ns);
   fmt::format_to(std::back_inserter(out), "{:4}.{:06} {:7} {:7} {:15} ", elapsed / kSecond,
                  elapsed % kSecond / kMicrosecond, event.record.header.pid, event.record.header.tid,
-                 printable(event.comm()));
+                 printable(event.thread_name));
 }
 
 void append_call(std::string& out, const Hit& event) {

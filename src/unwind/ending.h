@@ -34,6 +34,10 @@ namespace unspool::unwind {
     "")                                                                                           \
   X(buffer_full, "buffer full", "try a larger --buffer or a lower -F", "")                        \
   X(stack_switch, "stack switch", "the runtime left no link to the stack that it came from", "")  \
+  X(between_frames, "between frames",                                                            \
+    "a few are normal: the JVM was moving, building or removing a frame", "")                     \
+  X(unknown_runtime, "unknown runtime",                                                           \
+    "the JVM was still starting, or else a warning says why it can't be read", "")                \
   X(no_frame_pointer, "no frame pointer", "drop --unwind fp, or build with frame pointers", "")   \
   X(is_32_bit, "32-bit process", "only 64-bit processes are walked", "")
 

@@ -5,6 +5,7 @@
 
 #include "base/address.h"
 #include "bpf/abi.h"
+#include "unwind/ending.h"
 
 namespace unspool::unwind {
 
@@ -66,9 +67,9 @@ class Machine {
   // until the next call.
   virtual const FrameRules* runtime_rules_at(RuntimeAddress /*address*/) { return nullptr; }
   // Has the runtime that claimed the code move `registers` on from the frame of that index to its
-  // caller. WALK_HANDED_OFF means that it can't.
-  virtual abi::walk_outcome step_by_runtime(size_t /*frame*/, Registers& /*registers*/) {
-    return abi::WALK_HANDED_OFF;
+  // caller. Returns how the stack ends, if it does.
+  virtual std::optional<Ending> step_by_runtime(size_t /*frame*/, Registers& /*registers*/) {
+    return Ending::no_unwind_info;
   }
   // The walk has found where on the stack the frame of that index ends.
   virtual void on_frame_end(size_t /*frame*/, uint64_t /*address*/) {}

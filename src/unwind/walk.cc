@@ -141,9 +141,7 @@ Step step_by_runtime(size_t frame, const Registers& registers, Machine& machine)
     return step(*published, registers, machine);
   }
   Registers caller = registers;
-  const abi::walk_outcome outcome = machine.step_by_runtime(frame, caller);
-  if (outcome == abi::WALK_COMPLETE) return Ending::complete;
-  if (outcome != abi::WALK_GOES_ON) return Ending::no_unwind_info;
+  if (const std::optional<Ending> ending = machine.step_by_runtime(frame, caller)) return *ending;
   caller.set(abi::PC_REGISTER, machine.original_return_address(caller.pc().value));
   if (is_same_frame(caller, registers) ||
       machine.code_at(caller.lookup_address()).kind == MappedCode::Kind::unmapped) {

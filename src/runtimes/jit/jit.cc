@@ -3,8 +3,8 @@
 #include <utility>
 
 #include "base/file.h"
+#include "runtimes/jit/dotnet.h"
 #include "runtimes/jit/jit_process.h"
-#include "runtimes/jit/managed.h"
 #include "runtimes/runtime.h"
 
 namespace unspool::runtimes::jit {
@@ -25,7 +25,7 @@ class GeneratedCode final : public Instance {
   void on_mapping(const process::MapsEntry& entry) override {
     const std::string_view name = base_name(entry.path);
     if (is_dump(name)) names_->add_dump(entry.path);
-    advise_on_managed_runtime(services_.system, pid_, name, services_.log);
+    if (name == kDotnetLibrary) advise_on_dotnet(services_.system, pid_, services_.log);
   }
 
   bool take_change() override {
@@ -80,13 +80,13 @@ class AnyJit final : public Runtime {
 std::unique_ptr<Runtime> recognise(const process::MapsEntry& entry,
                                    const process::Mapping& mapping) {
   const std::string_view name = base_name(entry.path);
-  if (mapping.file && !is_dump(name) && !is_managed_runtime(name)) return nullptr;
+  if (mapping.file && !is_dump(name) && name != kDotnetLibrary) return nullptr;
   return std::make_unique<AnyJit>();
 }
 
 }  // namespace
 
 // NOLINTNEXTLINE(misc-use-internal-linkage): runtimes/list.cc declares it.
-Recogniser recogniser() { return {.in_mapping = recognise, .prepare = prepare_managed_runtime}; }
+Recogniser recogniser() { return {.in_mapping = recognise, .prepare = prepare_dotnet}; }
 
 }  // namespace unspool::runtimes::jit

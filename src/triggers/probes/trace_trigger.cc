@@ -18,6 +18,10 @@ uint32_t site_flags_for(TraceDetail detail) {
   return detail == TraceDetail::entries_too ? uint32_t{abi::SITE_SENDS_ENTRY} : 0;
 }
 
+std::string_view comm_of(const abi::probe_record& record) {
+  return {record.comm, strnlen(record.comm, sizeof record.comm)};
+}
+
 // Passes on each hit of the probes as an event, or has the kernel sum their durations. The
 // collection thread calls it under the collector's lock.
 class TraceTrigger final : public ProbeTrigger {
@@ -59,6 +63,7 @@ class TraceTrigger final : public ProbeTrigger {
     RawHit event{.record = reader.read<abi::probe_record>()};
     if (!has_wanted_name(event.record)) return;
     keep_order(event.record);
+    event.thread_name = workspace().runtimes.thread_name(header.pid, header.tid, comm_of(event.record), header.time);
     const probes::Plan& plan = watches().at(event.record.site).plan;
     const ByteSpan data = reader.take(plan.size);
     event.data.assign(data.begin(), data.end());
@@ -110,7 +115,7 @@ class TraceTrigger final : public ProbeTrigger {
   bool has_wanted_name(const abi::probe_record& record) const {
     const std::string& glob = workspace().options.target.comm;
     return glob.empty() ||
-           matches_glob(glob, {record.comm, strnlen(record.comm, sizeof record.comm)}) ||
+           matches_glob(glob, std::string(comm_of(record))) ||
            matches_glob(glob, workspace().processes.get(record.header.pid).name);
   }
 

@@ -13,6 +13,7 @@ namespace unspool::triggers {
 // One hit, or one end of a call. The record's site is the position of its watch.
 struct RawHit {
   abi::probe_record record{};
+  std::string thread_name;  // A runtime's name for the thread, or else the kernel's.
   Bytes data;
   stacks::StackPtr stack;     // Null if it was not asked for, or was lost.
   stacks::StackPtr branches;  // As place_branches gives them.

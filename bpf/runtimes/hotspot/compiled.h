@@ -1,0 +1,71 @@
+// Steps over the frames of HotSpot's compiled methods and stubs.
+#pragma once
+
+#include "machine.h"
+
+// NOLINTBEGIN: this is C as well, which the C++ checks do not allow for.
+BEGIN_SHARED
+
+INLINE enum walk_outcome hotspot_leave_method(walk_id id, struct runtime_walk* walk,
+                                              const struct hotspot_layout* layout,
+                                              struct hotspot_cursor* at) {
+  const struct hotspot_blob* blob = &at->blob;
+  u64 pc = at->own.pc;
+  // To deoptimise a frame, the JVM makes its callee return to a handler, and keeps the real return
+  // address in the frame.
+  if (pc == blob->deopt_handler || pc == blob->handle_deopt_handler) {
+    pc = hotspot_word(id, at->own.sp + (s32)read_word(walk, blob->start + layout->original_pc));
+  }
+  const bool is_found = at->may_be_irregular
+                            ? hotspot_leave_irregular_frame(id)
+                            : hotspot_leave_frame(id, layout, at, at->own.sp + blob->frame_size);
+  const u64 compilation = read_word(walk, blob->start + layout->compile_id) << 32;
+  const bool has_position =
+      !at->is_partial && pc >= blob->frame_complete && pc - blob->start <= blob->size;
+  const enum walk_outcome outcome =
+      note_frame(walk, compilation | (blob->start - layout->code_start) | HOTSPOT_COMPILED,
+                 has_position ? pc - blob->start : 0);
+  return is_found || at->chunk != 0 ? outcome : WALK_HANDED_OFF;
+}
+
+// Native code calls Java through the call stub, which is this long on either side of that call.
+enum { HOTSPOT_CALL_STUB_BEFORE = 128, HOTSPOT_CALL_STUB_AFTER = 64 };
+
+INLINE bool hotspot_is_call_stub(const struct hotspot_layout* layout, u64 pc) {
+  return pc - layout->code_start - layout->call_stub_return + HOTSPOT_CALL_STUB_BEFORE <
+         HOTSPOT_CALL_STUB_BEFORE + HOTSPOT_CALL_STUB_AFTER;
+}
+
+// Returns whether the caller was found.
+INLINE bool hotspot_leave_stub(walk_id id, const struct unwinder* unwinder,
+                               const struct hotspot_layout* layout, struct hotspot_cursor* at) {
+  const struct hotspot_blob* blob = &at->blob;
+  const u64 sp = at->own.sp;
+  const u64 fp = at->own.fp;
+  // If a stub is the caller of Java code, then native code is the caller of the stub.
+  const bool has_native_caller =
+      hotspot_is_call_stub(layout, at->own.pc) || (!at->may_be_irregular && blob->frame_size == 0);
+  if (has_native_caller && hotspot_is_near(at, fp)) {
+    hotspot_leave_frame(id, layout, at, fp + 16);
+    return at->caller.pc != 0;
+  }
+  if (blob->frame_size != 0) {
+    // A frame pointer this close can only be the stub's own, as an interpreted frame is larger.
+    enum { SLACK = 48 };
+    if (fp - sp < blob->frame_size + SLACK && hotspot_leave_frame(id, layout, at, fp + 16)) {
+      return true;
+    }
+    if (hotspot_leave_irregular_frame(id)) return true;
+  } else if (hotspot_is_adapter(unwinder->walk, blob)) {
+    return hotspot_leave_adapter(id);
+  }
+  if (hotspot_leave_unsized_stub(id)) return true;
+  // What is left is a small routine that the JVM's own code calls, such as a cache flush.
+  if (!at->is_interrupted || blob->frame_size != 0 || (UNSPOOL_X86 && sp % 16 == 0)) return false;
+  const u64 pc = UNSPOOL_X86 ? hotspot_word(id, sp) : hotspot_register(unwinder, ARM64_LR);
+  hotspot_set_caller(layout, at, pc, UNSPOOL_X86 ? sp + 8 : sp, fp);
+  return pc != 0;
+}
+
+END_SHARED
+// NOLINTEND

@@ -1,0 +1,129 @@
+#include <algorithm>
+#include <memory>
+#include <optional>
+
+#include "base/text.h"
+#include "elf/exports.h"
+#include "runtimes/hotspot/jvm.h"
+#include "runtimes/runtime.h"
+
+namespace unspool::runtimes::hotspot {
+namespace {
+
+constexpr int kOldestVersion = 8;
+constexpr int kNewestVersion = 25;
+
+// A JVM in one process, from when its library is mapped. The thread that handles records calls it.
+class JvmProcess final : public Instance {
+ public:
+  JvmProcess(process::Pid pid, const process::Mapping& mapping, const Services& services)
+      : pid_(pid),
+        library_(mapping.file),
+        code_start_(mapping.start.value),
+        bias_(mapping.start.value - mapping.address.value),
+        services_(services),
+        memory_(services.system, pid) {}
+
+  std::optional<Layout> layout() const override {
+    return jvm_ ? std::optional(Layout::of(jvm_->layout, false)) : std::nullopt;
+  }
+
+  bool take_change() override {
+    if (jvm_ || is_unknown_) return false;
+    try {
+      read_if_started();
+    } catch (const Error& error) {
+      // The tables are not all there until the library's constructors have run. They have by the
+      // time that the JVM runs code that it has generated.
+      if (has_run_code_) give_up(error);
+    }
+    return jvm_.has_value();
+  }
+
+  // Until we know where the code cache is, it may be any generated code. Leaving that to be walked
+  // by frame pointers would skip frames, since compiled Java keeps none.
+  std::optional<Claim> claim_in(const process::Mapping& mapping, RuntimeAddress from) const override {
+    if (!jvm_) return mapping.file ? std::nullopt : std::optional(Claim{mapping.start, mapping.end, false});
+    const RuntimeAddress cache(jvm_->layout.code_start);
+    const Claim claim{std::max(mapping.start, cache), std::min(mapping.end, cache + jvm_->layout.code_size)};
+    return claim.start < claim.end && from < claim.end ? std::optional(claim) : std::nullopt;
+  }
+
+  unwind::Ending why_stuck(bool lacked_stack) const override {
+    if (!jvm_) return unwind::Ending::unknown_runtime;
+    return lacked_stack ? unwind::Ending::stack_not_copied : unwind::Ending::between_frames;
+  }
+
+  CodeFrame identify(RuntimeAddress address, const abi::runtime_frame* note, uint64_t time) override {
+    has_run_code_ = true;
+    return jvm_ && note != nullptr ? jvm_->identify(address.value, *note, time) : CodeFrame{};
+  }
+
+  std::string_view thread_name(process::Pid tid, std::string_view comm, uint64_t time) override {
+    return jvm_ ? jvm_->thread_names.find(tid, comm, time) : "";
+  }
+
+ private:
+  // The JVM has generated its interpreter and loaded its own classes by the time that it makes the
+  // object for its first thread.
+  void read_if_started() {
+    if (!threads_) threads_.emplace(Tables(*library_->elf, bias_, memory_), memory_);
+    if (std::ranges::none_of(threads_->all(), std::bind_front(&ThreadList::object_of, &*threads_))) {
+      // The list may have come from tables that were still being filled in.
+      if (std::exchange(has_run_code_, false)) threads_.reset();
+      return;
+    }
+    const Tables tables(*library_->elf, bias_, memory_);
+    if (tables.version() < kOldestVersion || tables.version() > kNewestVersion) {
+      throw unknown_jvm(fmt::format("is for Java {}", tables.version()));
+    }
+    jvm_.emplace(*library_->elf, bias_, tables, memory_, services_.system);
+  }
+
+  void give_up(const Error& error) {
+    is_unknown_ = true;
+    const std::string path = printable(library_->path);
+    if (!memory_.bytes(code_start_, 1).empty()) {
+      services_.log.warn(
+          "only native frames are shown for {}: {}; if it writes a perf map, try --runtimes jit", path,
+          error.what());
+    } else if (services_.system.is_running(pid_)) {
+      services_.log.warn(
+          "only native frames are shown for {}: its process's memory can't be read; run as root, or "
+          "with CAP_SYS_PTRACE",
+          path);
+    }
+  }
+
+  process::Pid pid_;
+  process::MappedFilePtr library_;
+  uint64_t code_start_;
+  uint64_t bias_;
+  const Services& services_;
+  Memory memory_;
+  std::optional<ThreadList> threads_;
+  std::optional<Jvm> jvm_;
+  bool has_run_code_ = false;
+  bool is_unknown_ = false;
+};
+
+// All that we need to know is in each process's memory, so processes share nothing.
+class AnyJvm final : public Runtime {
+ public:
+  std::unique_ptr<Instance> attach(process::Pid pid, const process::Mapping& mapping,
+                                   const Services& services) override {
+    return std::make_unique<JvmProcess>(pid, mapping, services);
+  }
+};
+
+// Every JVM that runs the JDK's libraries exports this, so one that is not HotSpot is met too.
+std::unique_ptr<Runtime> recognise(const elf::File& file) {
+  return elf::find_export(file, "JVM_Halt") ? std::make_unique<AnyJvm>() : nullptr;
+}
+
+}  // namespace
+
+// NOLINTNEXTLINE(misc-use-internal-linkage): runtimes/list.cc declares it.
+Recogniser recogniser() { return {.in_file = recognise}; }
+
+}  // namespace unspool::runtimes::hotspot

@@ -1,0 +1,107 @@
+#include "runtimes/hotspot/methods.h"
+
+#include <algorithm>
+
+#include "base/clock.h"
+#include "base/units.h"
+
+namespace unspool::runtimes::hotspot {
+namespace {
+
+constexpr size_t kCacheBytes = 3 * kMiB;
+constexpr uint64_t kLongestLineTable = 64 * kKiB;
+constexpr uint16_t kHasLineTable = 1;
+
+}  // namespace
+
+Methods::Methods(const Tables& tables, const Memory& memory, const Classes& classes)
+    : memory_(memory),
+      classes_(classes),
+      version_(tables.version()),
+      const_method_(tables.get("Method::_constMethod")),
+      header_size_(tables.get<uint8_t>("ConstMethod")),
+      whole_size_(tables.get("ConstMethod::_constMethod_size")),
+      pool_(tables.get("ConstMethod::_constants")),
+      flags_(tables.get("ConstMethod::_flags|ConstMethod::_flags._flags")),
+      code_size_(tables.get("ConstMethod::_code_size")),
+      name_(tables.get("ConstMethod::_name_index")),
+      holder_(tables.get("ConstantPool::_pool_holder")),
+      collection_count_(memory.pointer(tables.get("Universe::_collectedHeap")) +
+                        tables.get("CollectedHeap::_total_collections")),
+      // Shenandoah does not count its collections there.
+      longest_trust_(tables.is_on("UseShenandoahGC") ? 20 * kMillisecond : kSecond),
+      entries_(kCacheBytes) {}
+
+size_t Methods::Entry::bytes() const {
+  constexpr size_t kOverhead = 96;  // Of the table and of the allocator.
+  return sizeof *this + kOverhead + method->bytes();
+}
+
+MethodPtr Methods::find(uint64_t address, uint64_t time) {
+  const Entry* entry = entry_for(address, time);
+  return entry != nullptr ? entry->method : nullptr;
+}
+
+CodeFrame Methods::identify(uint64_t address, uint32_t bytecode_pointer, uint64_t time) {
+  const Entry* entry = entry_for(address, time);
+  if (entry == nullptr) return {};
+  uint32_t index = bytecode_pointer - entry->bytecode;
+  // Java 8 turns the pointers into indices during a full collection. A native method has zero.
+  if (index >= entry->bytecode_size) index = bytecode_pointer;
+  // The frame is another method's, or the JVM has yet to fill it in.
+  if (entry->bytecode_size != 0 && index >= entry->bytecode_size) return {};
+  return {entry->method, entry->method->line_of(index), profile::FrameKind::interpreted};
+}
+
+const Methods::Entry* Methods::entry_for(uint64_t address, uint64_t time) {
+  Entry* known = entries_.find(address);
+  if (known == nullptr || !is_current(*known, time)) {
+    // A method that can't be read any more has not been replaced: its process has gone.
+    if (std::optional<Entry> now = read(address)) {
+      now->ran_at = time;
+      now->read_at = monotonic_ns();
+      const bool is_same = known != nullptr && known->method->is_same_as(*now->method);
+      if (is_same) now->method = known->method;
+      // A collection may have replaced it after this sample, unless the last one came before.
+      if (known != nullptr && !is_same && time < collected_at_) now->doubtful_until = now->read_at;
+      known = is_same ? &(*known = *std::move(now)) : &entries_.add(address, *std::move(now));
+    }
+  }
+  return known != nullptr && time >= known->doubtful_until ? known : nullptr;
+}
+
+// Classes are unloaded by collections, and a class that runs after one has begun survives it. The
+// limit on time is for the other way to free a method, which is to redefine its class.
+bool Methods::is_current(const Entry& entry, uint64_t time) {
+  if (time <= entry.read_at) return true;
+  if (time > counted_at_) {
+    const auto count = memory_.number<uint32_t>(collection_count_);
+    counted_at_ = monotonic_ns();
+    if (std::exchange(collections_, count) != count) collected_at_ = counted_at_;
+  }
+  return entry.ran_at >= collected_at_ && time - entry.read_at < longest_trust_;
+}
+
+std::optional<Methods::Entry> Methods::read(uint64_t address) const {
+  const uint64_t const_method = memory_.pointer(address + const_method_);
+  const Bytes header = memory_.bytes(const_method, header_size_);
+  const auto pool = number_at<uint64_t>(header, pool_);
+  const uint64_t holder = memory_.pointer(pool + holder_);
+  const std::string holder_name = classes_.name_of(holder);
+  const std::string name = classes_.constant(pool, number_at<uint16_t>(header, name_));
+  const auto code_size = number_at<uint16_t>(header, code_size_);
+  const uint64_t size = sizeof(uint64_t) * number_at<uint32_t>(header, whole_size_);
+  const uint64_t table = header_size_ + code_size;
+  if (holder_name.empty() || name.empty() || size < table) return std::nullopt;
+
+  std::vector<Method::Line> lines;
+  if ((number_at<uint16_t>(header, flags_) & kHasLineTable) != 0) {
+    lines = read_line_table(
+        memory_.bytes(const_method + table, std::min(size - table, kLongestLineTable)), version_);
+  }
+  return Entry{std::make_shared<const Method>(holder_name, name, classes_.source_file(holder, pool),
+                                              std::move(lines)),
+               static_cast<uint32_t>(const_method + header_size_), code_size};
+}
+
+}  // namespace unspool::runtimes::hotspot

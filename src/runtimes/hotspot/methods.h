@@ -1,0 +1,55 @@
+#pragma once
+
+#include <optional>
+
+#include "runtimes/hotspot/classes.h"
+#include "runtimes/hotspot/method.h"
+#include "runtimes/hotspot/recent.h"
+#include "runtimes/runtime.h"
+
+namespace unspool::runtimes::hotspot {
+
+// Reads methods by the address of their Method, and remembers them. The JVM frees a method when it
+// unloads its class, and may put another there. Only the thread that handles records calls it.
+class Methods {
+ public:
+  Methods(const Tables& tables, const Memory& memory, const Classes& classes);
+
+  // Returns the method that was at `address` at `time`, when it was running or inlined in code that
+  // was. The result is null if that can't be told.
+  MethodPtr find(uint64_t address, uint64_t time);
+  // Identifies an interpreted frame, by the low half of its pointer into the method's bytecode.
+  CodeFrame identify(uint64_t address, uint32_t bytecode_pointer, uint64_t time);
+
+ private:
+  struct Entry {
+    MethodPtr method;
+    uint32_t bytecode = 0;  // The low half of its address.
+    uint32_t bytecode_size = 0;
+    uint64_t ran_at = 0;  // The time of the sample for which it was last read.
+    uint64_t read_at = 0;
+    uint64_t doubtful_until = 0;  // It took another method's place at some time before this.
+
+    size_t bytes() const;
+  };
+
+  const Entry* entry_for(uint64_t address, uint64_t time);
+  bool is_current(const Entry& entry, uint64_t time);
+  std::optional<Entry> read(uint64_t address) const;
+
+  const Memory& memory_;
+  const Classes& classes_;
+  int version_;
+  uint64_t const_method_;
+  uint64_t header_size_, whole_size_, pool_, flags_, code_size_, name_;  // Of a ConstMethod.
+  uint64_t holder_;
+  uint64_t collection_count_;  // An address.
+  uint64_t longest_trust_;
+
+  uint32_t collections_ = 0;
+  uint64_t counted_at_ = 0;
+  uint64_t collected_at_ = 0;  // When we saw the count change. The latest collection began earlier.
+  Recent<Entry> entries_;
+};
+
+}  // namespace unspool::runtimes::hotspot

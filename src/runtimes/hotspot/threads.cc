@@ -1,0 +1,148 @@
+#include "runtimes/hotspot/threads.h"
+
+#include <algorithm>
+#include <ranges>
+
+#include "base/clock.h"
+#include "bpf/runtimes/walker.h"
+#include "runtimes/characters.h"
+
+namespace unspool::runtimes::hotspot {
+namespace {
+
+constexpr uint32_t kMostThreads = 1 << 16;
+constexpr uint64_t kNameLifetime = kSecond;
+constexpr uint64_t kListLifetime = 10 * kSecond;
+constexpr uint64_t kLongestIdle = 600 * kSecond;
+constexpr size_t kManyThreads = 4096;
+
+uint64_t array_length_offset(const Tables& tables) {
+  if (tables.is_on("UseCompactObjectHeaders")) return 8;
+  return tables.is_on("UseCompressedClassPointers") ? 12 : 16;
+}
+
+}  // namespace
+
+ThreadList::ThreadList(const Tables& tables, const Memory& memory)
+    : memory_(memory),
+      head_(tables.get("Threads::_thread_list|ThreadsSMRSupport::_java_thread_list")),
+      next_(tables.find("JavaThread::_next")),
+      length_(next_ ? 0 : tables.get("ThreadsList::_length")),
+      array_(next_ ? 0 : tables.get("ThreadsList::_threads")),
+      os_thread_(tables.get("JavaThread::_osthread|Thread::_osthread")),
+      id_(tables.get("OSThread::_thread_id")),
+      object_(tables.get("JavaThread::_threadObj")),
+      has_handles_(tables.version() >= 16) {}
+
+std::vector<uint64_t> ThreadList::all() const {
+  std::vector<uint64_t> threads;
+  const uint64_t head = memory_.pointer(head_);
+  if (next_) {
+    for (uint64_t thread = head; thread != 0 && threads.size() < kMostThreads;
+         thread = memory_.pointer(thread + *next_)) {
+      threads.push_back(thread);
+    }
+    return threads;
+  }
+  const uint32_t count = std::min(memory_.number<uint32_t>(head + length_), kMostThreads);
+  const Bytes array = memory_.bytes(memory_.pointer(head + array_), count * sizeof(uint64_t));
+  for (ByteReader reader(array); !reader.at_end();) threads.push_back(reader.read<uint64_t>());
+  std::ranges::reverse(threads);
+  return threads;
+}
+
+process::Pid ThreadList::id_of(uint64_t thread) const {
+  return memory_.number<process::Pid>(memory_.pointer(thread + os_thread_) + id_);
+}
+
+uint64_t ThreadList::object_of(uint64_t thread) const {
+  const uint64_t field = memory_.pointer(thread + object_);
+  return has_handles_ ? memory_.pointer(field) : field;
+}
+
+ThreadNames::ThreadNames(const Tables& tables, const Memory& memory,
+                         const abi::hotspot_layout& layout, const Classes& classes,
+                         const process::System& system)
+    : memory_(memory),
+      layout_(layout),
+      system_(system),
+      list_(tables, memory),
+      name_(classes.field(classes.well_known("java/lang/Thread"), "name", "Ljava/lang/String;")),
+      characters_(classes.field(classes.well_known("java/lang/String"), "value", "[")),
+      coder_(classes.field(classes.well_known("java/lang/String"), "coder", "B")),
+      array_length_(array_length_offset(tables)),
+      // Before Java 23 an array's elements start at a whole word.
+      array_start_(tables.version() >= 23 ? array_length_ + 4 : (array_length_ + 11) / 8 * 8) {}
+
+std::string_view ThreadNames::find(process::Pid tid, std::string_view comm, uint64_t time) {
+  forget_idle(time);
+  Known& known = known_[tid];
+  known.used_at = time;
+  const bool is_new = known.read_at == 0 || known.comm != comm;
+  if (!is_new && time < known.read_at + kNameLifetime) return known.name;
+
+  if (is_new) {
+    const std::optional<process::Credentials> credentials = system_.credentials_of(tid);
+    known = {.comm = std::string(comm), .own_id = credentials ? credentials->own_pid : 0, .used_at = time};
+  }
+  known.read_at = monotonic_ns();
+  const uint64_t thread = known.own_id != 0 ? thread_with_id(known.own_id, is_new) : 0;
+  std::string name = thread != 0 ? name_of(thread) : "";
+  // A thread that has renamed itself since the sample had another name then.
+  if (!name.empty() && (name.starts_with(comm) || system_.name_of(tid) == comm)) {
+    known.name = std::move(name);
+  }
+  return known.name;
+}
+
+// The JVM's own threads are not in the list, and must not each have it read again and again.
+uint64_t ThreadNames::thread_with_id(process::Pid own_id, bool is_new) {
+  const auto found = threads_.find(own_id);
+  if (found != threads_.end() && list_.id_of(found->second) == own_id) return found->second;
+  if (!is_new && monotonic_ns() < listed_at_ + kListLifetime) return 0;
+  if (threads_.size() > kMostThreads) threads_.clear();
+  for (const uint64_t thread : list_.all()) {
+    const process::Pid id = list_.id_of(thread);
+    threads_[id] = thread;
+    if (id == own_id) return thread;
+  }
+  listed_at_ = monotonic_ns();
+  return 0;
+}
+
+uint64_t ThreadNames::reference_at(uint64_t address) const {
+  return abi::hotspot_decode_reference(&layout_, memory_.pointer(address));
+}
+
+std::string ThreadNames::name_of(uint64_t thread) const {
+  if (!name_ || !characters_) return {};
+  const auto find_characters = [&] {
+    uint64_t object = list_.object_of(thread);
+    if (layout_.reference == abi::HOTSPOT_COLOURED) {
+      object = abi::hotspot_decode_reference(&layout_, object);
+    }
+    const uint64_t string = reference_at(object + *name_);
+    return std::pair(string, reference_at(string + *characters_));
+  };
+  const auto [string, array] = find_characters();
+  // Java 8 keeps two bytes for each character. Later versions keep bytes, and say how many make one.
+  const uint16_t element = coder_ ? 1 : 2;
+  const uint16_t width = coder_ && memory_.number<uint8_t>(string + *coder_) == 0 ? 1 : 2;
+  const uint64_t size = std::min<uint64_t>(uint64_t{element} * memory_.number<uint32_t>(array + array_length_),
+                                           uint64_t{width} * abi::MAX_NAME_LENGTH);
+  std::string name;
+  append_characters(name, memory_.bytes(array + array_start_, size), width);
+  // A collection may have moved the objects while we read them.
+  const bool is_whole = find_characters() == std::pair(string, array) && name.find('\0') == std::string::npos;
+  return is_whole ? name : "";
+}
+
+// A wait is reported when it ends, so a name is kept long after the thread's last sample.
+void ThreadNames::forget_idle(uint64_t time) {
+  if (time < next_sweep_) return;
+  next_sweep_ = time + kSecond;
+  const uint64_t longest = known_.size() > kManyThreads ? kListLifetime : kLongestIdle;
+  absl::erase_if(known_, [&](const auto& entry) { return entry.second.used_at + longest < time; });
+}
+
+}  // namespace unspool::runtimes::hotspot

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "bpf/runtimes/hotspot/layout.h"
+#include "runtimes/hotspot/classes.h"
+
+namespace unspool::runtimes::hotspot {
+
+// The JVM's list of its Java threads. A thread is the address of its JavaThread.
+class ThreadList {
+ public:
+  ThreadList(const Tables& tables, const Memory& memory);
+
+  std::vector<uint64_t> all() const;  // The newest come first.
+  // Returns its id in the JVM's own PID namespace.
+  process::Pid id_of(uint64_t thread) const;
+  // Returns the address of its java.lang.Thread, or the reference to that which a handle holds.
+  uint64_t object_of(uint64_t thread) const;
+
+ private:
+  const Memory& memory_;
+  uint64_t head_;
+  std::optional<uint64_t> next_;  // A JVM without this has an array instead of a chain.
+  uint64_t length_, array_;
+  uint64_t os_thread_, id_;
+  uint64_t object_;
+  bool has_handles_;
+};
+
+// Reads the names that Java code has given its threads. The kernel's have room for 15 bytes, and
+// are not set for the main thread or by another thread. Only the thread that handles records calls
+// this.
+class ThreadNames {
+ public:
+  ThreadNames(const Tables& tables, const Memory& memory, const abi::hotspot_layout& layout,
+              const Classes& classes, const process::System& system);
+
+  // Returns an empty text unless the thread is a Java thread. `comm` is the name that the kernel
+  // had for it at `time`. The result is valid until the next call.
+  std::string_view find(process::Pid tid, std::string_view comm, uint64_t time);
+
+ private:
+  struct Known {
+    std::string comm;
+    std::string name;
+    process::Pid own_id = 0;
+    uint64_t read_at = 0;
+    uint64_t used_at = 0;
+  };
+
+  uint64_t thread_with_id(process::Pid own_id, bool is_new);
+  std::string name_of(uint64_t thread) const;
+  uint64_t reference_at(uint64_t address) const;
+  void forget_idle(uint64_t time);
+
+  const Memory& memory_;
+  const abi::hotspot_layout& layout_;
+  const process::System& system_;
+  ThreadList list_;
+  std::optional<uint32_t> name_, characters_, coder_;  // Of Thread, and of String.
+  uint64_t array_length_, array_start_;
+
+  absl::flat_hash_map<process::Pid, uint64_t> threads_;  // By their ids in the JVM's namespace.
+  uint64_t listed_at_ = 0;
+  absl::flat_hash_map<process::Pid, Known> known_;
+  uint64_t next_sweep_ = 0;
+};
+
+}  // namespace unspool::runtimes::hotspot
