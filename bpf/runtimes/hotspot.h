@@ -8,8 +8,8 @@
 // NOLINTBEGIN: this is C as well, which the C++ checks do not allow for.
 BEGIN_SHARED
 
-// A step passes its state to the next in three registers that no call preserves. So the state
-// survives a hand-off, and a step over a native frame forgets it.
+// A step over a method passes its state to the next step in three registers that no call preserves.
+// So the state survives a hand-off, and a step over a native frame forgets it.
 enum { HOTSPOT_ENTRY_REGISTER, HOTSPOT_CHUNK_REGISTER, HOTSPOT_CHUNK_END_REGISTER };
 enum { HOTSPOT_STATE_REGISTERS = 7 };
 
@@ -28,8 +28,7 @@ INLINE void hotspot_begin_step(const struct unwinder* unwinder, struct hotspot_c
   at->chunk_end = registers->value[HOTSPOT_CHUNK_END_REGISTER];
 }
 
-INLINE void hotspot_end_step(struct unwind_state* frame, const struct hotspot_layout* layout,
-                             const struct hotspot_cursor* at) {
+INLINE void hotspot_end_step(struct unwind_state* frame, const struct hotspot_cursor* at, bool is_method) {
   struct registers* registers = &frame->registers;
   registers->value[PC_REGISTER] = at->caller.pc;
   registers->value[SP_REGISTER] = at->caller.sp;
@@ -39,7 +38,7 @@ INLINE void hotspot_end_step(struct unwind_state* frame, const struct hotspot_la
   registers->value[HOTSPOT_CHUNK_END_REGISTER] = at->chunk_end;
   registers->known = REGISTER_BIT(PC_REGISTER) | REGISTER_BIT(SP_REGISTER) |
                      REGISTER_BIT(FP_REGISTER) |
-                     (hotspot_is_code(layout, at->caller.pc) ? HOTSPOT_STATE_REGISTERS : 0);
+                     (is_method ? HOTSPOT_STATE_REGISTERS : 0);
   registers->interrupted = 0;
   frame->deferred = 0;
 }
@@ -54,6 +53,7 @@ INLINE enum walk_outcome hotspot_unwind(struct runtime_walk* walk, struct unwind
   hotspot_begin_step(&unwinder, at);
 
   const bool is_interpreted = hotspot_is_interpreter(layout, at->own.pc);
+  bool is_method = true;
   enum walk_outcome outcome;
   if (is_interpreted) {
     outcome = hotspot_leave_interpreter(id, &unwinder, layout, at);
@@ -64,12 +64,13 @@ INLINE enum walk_outcome hotspot_unwind(struct runtime_walk* walk, struct unwind
   } else if (at->blob.is_method) {
     outcome = hotspot_leave_method(id, walk, layout, at);
   } else {
+    is_method = false;
     outcome = note_frame(walk, at->blob.start | HOTSPOT_STUB, 0);
     if (!hotspot_leave_stub(id, &unwinder, layout, at)) return WALK_HANDED_OFF;
   }
   if (outcome != WALK_GOES_ON) return outcome;
   if (!hotspot_follow_continuation(id, layout, at, is_interpreted)) return WALK_HANDED_OFF;
-  hotspot_end_step(frame, layout, at);
+  hotspot_end_step(frame, at, is_method || at->entry != 0);
   return WALK_GOES_ON;
 }
 

@@ -10,6 +10,21 @@
 #include "profile/source_files.h"
 
 namespace unspool::profile {
+namespace {
+
+// A Java method is interpreted at first, and compiled later. Wherever a function's inlined calls
+// count with its others, so do its interpreted ones.
+std::vector<bool> compiled_functions(const Profile& profile, Granularity granularity) {
+  std::vector<bool> is_compiled(profile.functions.size());
+  if (granularity == Granularity::label || granularity == Granularity::call) return is_compiled;
+  for (const Location& location : profile.locations) {
+    if (location.kind != FrameKind::jit) continue;
+    for (const Line& line : location.lines) is_compiled[line.function] = true;
+  }
+  return is_compiled;
+}
+
+}  // namespace
 
 std::string ShownFunction::label() const {
   if (inlined) return name + "_[i]";
@@ -32,6 +47,7 @@ FrameTable::FrameTable(const Profile& profile, Granularity granularity)
   absl::flat_hash_map<Key, FrameId> ids;
   // Most locations differ only in what no frame shows, and this key has no text to copy or hash.
   absl::flat_hash_map<std::tuple<FunctionId, ObjectId, FrameKind, bool, uint32_t>, FrameId> seen;
+  const std::vector<bool> is_compiled = compiled_functions(profile, granularity);
   for (const Location& location : profile.locations) {
     const auto object = [&] {
       if (location.object == kNoObject) return std::string();
@@ -41,13 +57,15 @@ FrameTable::FrameTable(const Profile& profile, Granularity granularity)
       const Line& line = location.lines[i];
       const bool inlined = i + 1 < location.lines.size();
       const uint32_t number = by_line ? line.line : 0;
+      const bool joins_compiled = location.kind == FrameKind::interpreted && is_compiled[line.function];
+      const FrameKind kind = joins_compiled ? FrameKind::jit : location.kind;
       const auto [entry, is_new] =
-          seen.try_emplace({line.function, location.object, location.kind, inlined, number});
+          seen.try_emplace({line.function, location.object, kind, inlined, number});
       if (is_new) {
         const Function& function = profile.functions[line.function];
         entry->second =
             intern({.name = function.name.empty() ? "[unknown]" : printable(function.name),
-                    .kind = location.kind,
+                    .kind = kind,
                     .inlined = inlined,
                     .object = object(),
                     .file = printable(by_line ? function.file : home_of(function)),

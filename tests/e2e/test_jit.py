@@ -109,39 +109,6 @@ def test_pythons_trampolines(unspool, own_tmp):
     profile.check("_start; ...; holding_gil_[j]; ...; burn_[j]; burn", share=0.9)
 
 
-@pytest.fixture(scope="module")
-def java(session_folder):
-    run("javac", "-d", session_folder, PROGRAMS / "Chain.java")
-    return ["-XX:CompileCommand=dontinline,Chain::leaf", "-cp", session_folder, "Chain"]
-
-
-def test_launched_jvm(unspool, own_tmp, java):
-    env = {"JAVA_TOOL_OPTIONS": "-Down=kept"}
-    recording = unspool.record("--", "java", *java, 400, wrapper=own_tmp, env=env)
-    recording.profile.check("*clone*; ...; JavaMain; ...; Chain.leaf_[j]", at_least=100)
-    assert "warm kept" in recording.stdout
-    assert "--no-jit-setup" in recording.stderr
-    assert "jcmd" not in recording.stderr
-
-
-def test_jvm_can_be_left_alone(unspool, own_tmp, java):
-    recording = unspool.record("--no-jit-setup", "--", "java", *java, 1, wrapper=own_tmp)
-    assert "JAVA_TOOL_OPTIONS" not in recording.stderr
-    assert "jcmd PID Compiler.perfmap" in recording.stderr
-
-
-def test_advice_for_a_running_jvm_works(unspool, spawn, own_tmp, java):
-    target = spawn(*own_tmp, "java", "-XX:+PreserveFramePointer", *java, 10**9)
-    target.wait_for_output("warm")
-    recorder = unspool.start_recording("-p", target.pid)
-    recorder.wait_for_output("jcmd PID Compiler.perfmap").wait_until_recording()
-    target.wait_for_cpu_time(0.3)
-    run("nsenter", "--mount", "--target", target.pid, "jcmd", target.pid, "Compiler.perfmap")
-    recorder.signal(2)
-    profile = unspool.finish_recording(recorder).profile
-    profile.check("*clone*; ...; JavaMain; ...; Chain.leaf_[j]", at_least=100)
-
-
 @pytest.mark.slow
 def test_launched_dotnet(unspool, own_tmp):
     home = prefix("dotnet-sdk-10") / "lib/dotnet"

@@ -54,13 +54,13 @@ def test_only_the_chosen_runtimes_are_read(unspool, python_in_node):
     assert profile.holding("leaf").weight == 0
     message = unspool.refuses("record", "--runtimes", "cobol", "--", "true")
     assert "no runtime 'cobol'" in message
-    assert "cpython, v8, jit" in message
+    assert "cpython, v8, hotspot, jit" in message
 
 
 @pytest.mark.slow
 @pytest.mark.guest(
     """
-    for runtimes in cpython,v8,jit none; do
+    for runtimes in cpython,v8,hotspot,jit none; do
       $RECORD --debug --runtimes $runtimes -- true 2>&1 | grep -o 'processed [0-9]* insns' |
         sort -k2n | tail -n 1
     done

@@ -94,13 +94,13 @@ VERIFIED_ONCE int hotspot_leave_irregular_frame(walk_id id) {
 VERIFIED_ONCE int hotspot_leave_unsized_stub(walk_id id) {
   HOTSPOT_STEP(id);
   const u64 link = without_signature(hotspot_register(&unwinder, ARM64_LR));
-  const bool has_called = !at->is_interrupted || link - at->blob.start < at->blob.size ||
-                          !hotspot_is_code(layout, link);
-  if (hotspot_is_near(at, at->own.fp) && hotspot_leave_frame(id, layout, at, at->own.fp + 16) &&
-      (has_called || at->caller.pc == link)) {
-    return true;
+  const bool has_called = !at->is_interrupted || link - at->blob.start < at->blob.size;
+  if (hotspot_is_near(at, at->own.fp)) {
+    const bool has_java_caller = hotspot_leave_frame(id, layout, at, at->own.fp + 16);
+    if (has_called ? has_java_caller : at->caller.pc == link) return true;
   }
-  return !has_called && hotspot_set_caller(layout, at, link, at->own.sp, at->own.fp);
+  hotspot_set_caller(layout, at, link, at->own.sp, at->own.fp);
+  return !has_called && link != 0;
 }
 
 // An adapter has no frame, unless it calls the JVM. It saves the stack pointer before it moves it.

@@ -51,12 +51,24 @@ VERIFIED_ONCE int hotspot_find_blob(walk_id id) {
   return address - start < blob->size;
 }
 
-// Whether the blob holds adapters, which move arguments between the interpreter's places for them
-// and those of compiled code. Their names start with "I2C/C2I" or "MethodHandles".
-INLINE bool hotspot_is_adapter(struct runtime_walk* walk, const struct hotspot_blob* blob) {
+enum hotspot_stub {
+  HOTSPOT_ROUTINE,
+  HOTSPOT_ADAPTER,  // It moves arguments between the interpreter's places and compiled code's.
+  HOTSPOT_JUMP,     // It finds the target of a virtual call, and never touches the stack.
+};
+
+#define HOTSPOT_TEXT(a, b, c, d) ((u32)(a) | (u32)(b) << 8 | (u32)(c) << 16 | (u32)(d) << 24)
+
+// Goes by the start of the blob's name, such as "I2C/C2I adapters" or "vtable chunks".
+INLINE enum hotspot_stub hotspot_kind_of_stub(struct runtime_walk* walk,
+                                              const struct hotspot_blob* blob) {
   const u32 start = read_word(walk, blob->name);
-  return start == ('I' | '2' << 8 | 'C' << 16 | '/' << 24) ||
-         start == ('M' | 'e' << 8 | 't' << 16 | 'h' << 24);
+  if (start == HOTSPOT_TEXT('I', '2', 'C', '/') || start == HOTSPOT_TEXT('M', 'e', 't', 'h')) {
+    return HOTSPOT_ADAPTER;
+  }
+  return start == HOTSPOT_TEXT('v', 't', 'a', 'b') || start == HOTSPOT_TEXT('I', 'n', 'l', 'i')
+             ? HOTSPOT_JUMP
+             : HOTSPOT_ROUTINE;
 }
 
 END_SHARED

@@ -10,15 +10,15 @@ INLINE enum walk_outcome hotspot_leave_method(walk_id id, struct runtime_walk* w
                                               const struct hotspot_layout* layout,
                                               struct hotspot_cursor* at) {
   const struct hotspot_blob* blob = &at->blob;
+  const bool is_found = at->may_be_irregular
+                            ? hotspot_leave_irregular_frame(id)
+                            : hotspot_leave_frame(id, layout, at, at->own.sp + blob->frame_size);
   u64 pc = at->own.pc;
   // To deoptimise a frame, the JVM makes its callee return to a handler, and keeps the real return
   // address in the frame.
   if (pc == blob->deopt_handler || pc == blob->handle_deopt_handler) {
     pc = hotspot_word(id, at->own.sp + (s32)read_word(walk, blob->start + layout->original_pc));
   }
-  const bool is_found = at->may_be_irregular
-                            ? hotspot_leave_irregular_frame(id)
-                            : hotspot_leave_frame(id, layout, at, at->own.sp + blob->frame_size);
   const u64 compilation = read_word(walk, blob->start + layout->compile_id) << 32;
   const bool has_position =
       !at->is_partial && pc >= blob->frame_complete && pc - blob->start <= blob->size;
@@ -42,10 +42,10 @@ INLINE bool hotspot_leave_stub(walk_id id, const struct unwinder* unwinder,
   const struct hotspot_blob* blob = &at->blob;
   const u64 sp = at->own.sp;
   const u64 fp = at->own.fp;
-  // If a stub is the caller of Java code, then native code is the caller of the stub.
-  const bool has_native_caller =
+  // A stub that calls Java code has a frame pointer, and its own caller is native code.
+  const bool calls_java =
       hotspot_is_call_stub(layout, at->own.pc) || (!at->may_be_irregular && blob->frame_size == 0);
-  if (has_native_caller && hotspot_is_near(at, fp)) {
+  if (calls_java && hotspot_is_near(at, fp)) {
     hotspot_leave_frame(id, layout, at, fp + 16);
     return at->caller.pc != 0;
   }
@@ -56,15 +56,15 @@ INLINE bool hotspot_leave_stub(walk_id id, const struct unwinder* unwinder,
       return true;
     }
     if (hotspot_leave_irregular_frame(id)) return true;
-  } else if (hotspot_is_adapter(unwinder->walk, blob)) {
-    return hotspot_leave_adapter(id);
+    return hotspot_leave_unsized_stub(id);
   }
-  if (hotspot_leave_unsized_stub(id)) return true;
-  // What is left is a small routine that the JVM's own code calls, such as a cache flush.
-  if (!at->is_interrupted || blob->frame_size != 0 || (UNSPOOL_X86 && sp % 16 == 0)) return false;
-  const u64 pc = UNSPOOL_X86 ? hotspot_word(id, sp) : hotspot_register(unwinder, ARM64_LR);
-  hotspot_set_caller(layout, at, pc, UNSPOOL_X86 ? sp + 8 : sp, fp);
-  return pc != 0;
+  switch (hotspot_kind_of_stub(unwinder->walk, blob)) {
+    case HOTSPOT_ADAPTER: return hotspot_leave_adapter(id);
+    case HOTSPOT_JUMP:
+      return UNSPOOL_X86 ? hotspot_set_caller(layout, at, hotspot_word(id, sp), sp + 8, fp)
+                         : hotspot_set_caller(layout, at, hotspot_register(unwinder, ARM64_LR), sp, fp);
+    default: return hotspot_leave_unsized_stub(id);
+  }
 }
 
 END_SHARED

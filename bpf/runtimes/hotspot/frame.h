@@ -26,8 +26,8 @@ RUNTIME_DATA hotspot_cursor {
   struct hotspot_frame own, caller;
   struct hotspot_blob blob;
   u64 is_interrupted;
-  // The frame is interrupted, or it called native code. Any other frame is stopped at a call that
-  // the JVM itself can walk from, and so has its regular shape.
+  // The frame is interrupted, or it called native code or a stub. A frame that called a method is
+  // one that the JVM itself can walk, and so has its regular shape.
   u64 may_be_irregular;
   u64 is_partial;  // A compiled method is building its frame, or has removed it.
   // These are set while the walk is among a virtual thread's frames in the heap.

@@ -9,30 +9,54 @@ BEGIN_SHARED
 
 enum { HOTSPOT_BYTECODE_REGISTER = 13, HOTSPOT_INTERPRETER_PADDING = 0 };
 
-// The first three bytes of some instructions, as little-endian numbers.
+// The first bytes of some instructions, as little-endian numbers.
 enum {
   X86_SUB_SP_8 = 0xec8348,
   X86_SUB_SP_32 = 0xec8148,
   X86_ADD_SP_8 = 0xc48348,
   X86_ADD_SP_32 = 0xc48148,
   X86_MOV_FP_SP = 0xec8b48,
+  X86_NOP_AFTER_CALL = 0x00841f0f,
+  X86_CALL = 0xe8,
+  X86_PUSH_AX = 0x50,
+  X86_POP_AX = 0x58,
   X86_PUSH_FP = 0x55,
   X86_POP_FP = 0x5d,
 };
 
 // The code is read from a little before the program counter.
-enum { X86_BEHIND = 8, X86_AHEAD = 160 };
+enum { X86_BEHIND = 16, X86_AHEAD = 160 };
 
 INLINE u32 x86_opcode(const struct runtime_walk* walk, u8 offset) {
   return field(walk, offset) & 0xffffff;
 }
 
+// Returns the length of an instruction that pushes or pops a register, or zero if `code` starts
+// with any other. `first` is the instruction for rax.
+INLINE u32 x86_length_of_stack_move(u64 code, u8 first) {
+  enum { HIGH_REGISTER = 0x41 };
+  if ((u8)code == HIGH_REGISTER) return (code >> 8 & 0xf8) == first ? 2 : 0;
+  return (code & 0xf8) == first && (u8)code != X86_POP_FP ? 1 : 0;
+}
+
 // Returns how far the code that has been read will raise the stack pointer, other than to remove
-// its frame. The collectors' barriers save registers below the frame before they call the JVM.
+// its frame.
 VERIFIED_ONCE u64 hotspot_extra_stack(walk_id id) {
   HOTSPOT_STEP(id);
+  const struct runtime_walk* walk = unwinder.walk;
+  // C1 checks a type by pushing two registers, calling a stub, and popping them.
+  u8 next = X86_BEHIND;
+  const u32 push = x86_length_of_stack_move(field(walk, next), X86_PUSH_AX);
+  next += push;
+  if ((u8)field(walk, next) == X86_CALL) next += 5;
+  if ((u32)field(walk, next) == X86_NOP_AFTER_CALL) next += 8;
+  const u32 pop = x86_length_of_stack_move(field(walk, next), X86_POP_AX);
+  if (pop != 0 && x86_length_of_stack_move(field(walk, next + pop), X86_POP_AX) != 0) {
+    return push != 0 ? 8 : 16;
+  }
+  // A collector's barrier makes room below the frame for the registers that it must save.
   for (u32 offset = X86_BEHIND; offset < X86_BEHIND + X86_AHEAD; offset++) {
-    const u64 code = field(unwinder.walk, offset);
+    const u64 code = field(walk, offset);
     const u32 opcode = code & 0xffffff;
     if (opcode == X86_SUB_SP_8 || opcode == X86_SUB_SP_32) break;
     if (opcode == X86_ADD_SP_8) return (u8)(code >> 32) == X86_POP_FP ? 0 : (u8)(code >> 24);
@@ -52,25 +76,36 @@ INLINE bool x86_has_only_frame_record(const struct runtime_walk* walk) {
          (follows_push || (u32)field(walk, X86_BEHIND - 4) == ((u32)X86_MOV_FP_SP << 8 | X86_PUSH_FP));
 }
 
+// A method calls the interpreter through two instructions at its own end, which load rbx and jump.
+INLINE bool x86_is_calling_interpreter(const struct runtime_walk* walk) {
+  enum { MOV_BX = 0xbb48 };
+  const u8 length = 10;
+  return (u16)field(walk, X86_BEHIND) == MOV_BX || (u16)field(walk, X86_BEHIND - length) == MOV_BX;
+}
+
 // Steps over a frame whose blob gives its size. A whole frame leaves the stack pointer a multiple
 // of 16, so one that is not has either no frame, or something pushed on top of it.
 VERIFIED_ONCE int hotspot_leave_irregular_frame(walk_id id) {
   HOTSPOT_STEP(id);
   struct runtime_walk* walk = unwinder.walk;
   u64 sp = at->own.sp;
+  read_object(walk, at->own.pc - X86_BEHIND, X86_BEHIND + X86_AHEAD + 8);
   if (at->is_interrupted && sp % 16 != 0) {
     const u64 top = hotspot_word(id, sp);
+    if (top - at->blob.start < at->blob.size && x86_is_calling_interpreter(walk)) {
+      at->own.pc = top;
+      return hotspot_leave_frame(id, layout, at, sp + 8 + at->blob.frame_size);
+    }
     at->is_partial = hotspot_set_caller(layout, at, top, sp + 8, at->own.fp);
     if (at->is_partial) return true;
     // The intrinsic for String.indexOf pushes the stack pointer that it will go back to.
     if (top - sp <= 64) return hotspot_leave_frame(id, layout, at, top + at->blob.frame_size);
   }
-  read_object(walk, at->own.pc - X86_BEHIND, X86_BEHIND + X86_AHEAD + 8);
   if (at->is_interrupted && x86_has_only_frame_record(walk)) {
     at->is_partial = hotspot_leave_frame(id, layout, at, sp + 16);
     if (at->is_partial) return true;
   }
-  sp += hotspot_extra_stack(id);
+  if (at->blob.is_method) sp += hotspot_extra_stack(id);
   const bool is_found = hotspot_leave_frame(id, layout, at, sp + sp % 16 + at->blob.frame_size);
   // C2 may make room for the frame first, and only then save the frame pointer in it.
   if (at->is_interrupted && x86_opcode(walk, X86_BEHIND - 7) == X86_SUB_SP_32 &&
@@ -80,40 +115,70 @@ VERIFIED_ONCE int hotspot_leave_irregular_frame(walk_id id) {
   return is_found;
 }
 
-// Whether the instruction before `return_address` calls into the current blob: either directly, or
-// through an address that was just put in r10.
+INLINE bool x86_is_indirect_call(u64 code) { return (code & 0x38ff) == 0x10ff; }
+
+// Whether the instruction before `return_address` may have called the current blob. Generated code
+// calls it directly or through r10, and native code in any way.
 VERIFIED_ONCE int hotspot_is_call_of_blob(walk_id id, u64 return_address) {
   HOTSPOT_STEP(id);
   struct runtime_walk* walk = unwinder.walk;
-  enum { CALL = 0xe8, MOV_R10 = 0xba49, LONGEST = 13 };
-  if (!read_object(walk, return_address - LONGEST, LONGEST)) return false;
-  const u64 near_target = return_address + (s32)field(walk, LONGEST - 4);
+  enum { MOV_R10 = 0xba49, END = 13 };
+  if (!read_object(walk, return_address - END, END)) return false;
+  if (!hotspot_is_code(layout, return_address)) {
+    return (u8)field(walk, END - 5) == X86_CALL || x86_is_indirect_call(field(walk, END - 2)) ||
+           x86_is_indirect_call(field(walk, END - 3)) || x86_is_indirect_call(field(walk, END - 6));
+  }
+  const u64 near_target = return_address + (s32)field(walk, END - 4);
   const struct hotspot_blob* blob = &at->blob;
-  return ((u8)field(walk, LONGEST - 5) == CALL && near_target - blob->start < blob->size) ||
+  return ((u8)field(walk, END - 5) == X86_CALL && near_target - blob->start < blob->size) ||
          ((u16)field(walk, 0) == MOV_R10 && field(walk, 2) - blob->start < blob->size);
 }
 
 // Takes the word at `slot` as the return address. The frame pointer is the caller's if it points
 // above that. Otherwise the stub has saved the caller's, where it points or next to the slot.
-INLINE bool x86_return_by_slot(walk_id id, const struct hotspot_layout* layout,
+INLINE void x86_return_by_slot(walk_id id, const struct hotspot_layout* layout,
                                struct hotspot_cursor* at, u64 slot) {
   u64 fp = at->own.fp;
-  if (fp - slot >= HOTSPOT_NEAR) fp = hotspot_word(id, hotspot_is_near(at, fp) ? fp : slot - 8);
-  return hotspot_set_caller(layout, at, hotspot_word(id, slot), slot + 8, fp);
+  if (slot != at->own.sp && fp - slot >= HOTSPOT_NEAR) {
+    fp = hotspot_word(id, hotspot_is_near(at, fp) ? fp : slot - 8);
+  }
+  hotspot_set_caller(layout, at, hotspot_word(id, slot), slot + 8, fp);
 }
 
-// Searches up the stack from `start` for the call that led to the current blob.
-INLINE bool x86_search_for_call(walk_id id, const struct hotspot_layout* layout,
-                                struct hotspot_cursor* at, u64 start, int rounds) {
-  enum { WORDS = 32 };
-  for (int round = 0; round < rounds; round++) {
-    const u64 slot = hotspot_find_code_word(id, start, WORDS);
-    if (slot != 0 && hotspot_is_call_of_blob(id, hotspot_word(id, slot))) {
-      return x86_return_by_slot(id, layout, at, slot);
-    }
-    start = slot != 0 ? slot + 8 : start + 8 * WORDS;
+// Returns where the return address of a stub is that does not say how large its frame is, or zero.
+// Most have a frame pointer or no frame at all, but some only push registers, and some use the
+// frame pointer's register for data.
+INLINE u64 x86_find_return_slot(walk_id id, const struct hotspot_layout* layout,
+                                const struct hotspot_cursor* at) {
+  const u64 sp = at->own.sp;
+  const u64 fp = at->own.fp;
+  if (at->is_interrupted && hotspot_is_call_of_blob(id, hotspot_word(id, sp))) return sp;
+  if (hotspot_is_near(at, fp)) {
+    // Further up, a frame with a native caller could be that of the call stub.
+    enum { SMALL_FRAME = 64 };
+    const u64 pc = hotspot_word(id, fp + 8);
+    const bool may_be_own = hotspot_is_code(layout, pc) || fp - sp <= SMALL_FRAME;
+    if (may_be_own && hotspot_is_call_of_blob(id, pc)) return fp + 8;
+    // The barrier at a method's entry pushes a word before the frame pointer.
+    if (pc == (u64)-1) return fp + 16;
   }
-  return false;
+  enum { WORDS = 32, ROUNDS = 12 };
+  u64 start = sp;
+  for (int round = 0; round < ROUNDS; round++) {
+    const u64 slot = hotspot_find_code_word(id, start, WORDS);
+    if (slot != 0 && hotspot_is_call_of_blob(id, hotspot_word(id, slot))) return slot;
+    start = slot != 0 ? slot + 8 : start + 8 * WORDS;
+    OPAQUE(start);
+  }
+  // No call led here if the stub was jumped to, as those that unwind exceptions are.
+  return hotspot_find_code_word(id, sp, at->is_interrupted ? 1 : 4);
+}
+
+VERIFIED_ONCE int hotspot_leave_unsized_stub(walk_id id) {
+  HOTSPOT_STEP(id);
+  const u64 slot = x86_find_return_slot(id, layout, at);
+  if (slot != 0) x86_return_by_slot(id, layout, at, slot);
+  return slot != 0;
 }
 
 // An adapter has no frame. It holds the return address in rax while it moves the stack pointer,
@@ -132,22 +197,6 @@ VERIFIED_ONCE int hotspot_leave_adapter(walk_id id) {
   }
   return hotspot_set_caller(layout, at, held, hotspot_is_near(at, sender) ? sender : at->own.sp,
                             at->own.fp);
-}
-
-// Steps over a stub that does not say how large its frame is. Most have a frame pointer or no frame
-// at all, but some only push registers, and some use the frame pointer's register for data.
-VERIFIED_ONCE int hotspot_leave_unsized_stub(walk_id id) {
-  HOTSPOT_STEP(id);
-  const u64 sp = at->own.sp;
-  const u64 top = hotspot_word(id, sp);
-  if (at->is_interrupted && hotspot_set_caller(layout, at, top, sp + 8, at->own.fp)) return true;
-  if (hotspot_is_near(at, at->own.fp) && x86_search_for_call(id, layout, at, at->own.fp + 8, 1)) {
-    return true;
-  }
-  if (x86_search_for_call(id, layout, at, sp, 12)) return true;
-  // No call led here if the stub was jumped to, as those that unwind exceptions are.
-  const u64 slot = hotspot_find_code_word(id, sp, 4);
-  return slot != 0 && x86_return_by_slot(id, layout, at, slot);
 }
 
 // Finds the caller while the interpreter is entering or leaving a method, and so has no frame for

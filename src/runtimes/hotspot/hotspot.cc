@@ -56,7 +56,9 @@ class JvmProcess final : public Instance {
 
   CodeFrame identify(RuntimeAddress address, const abi::runtime_frame* note, uint64_t time) override {
     has_run_code_ = true;
-    return jvm_ && note != nullptr ? jvm_->identify(address.value, *note, time) : CodeFrame{};
+    CodeFrame frame;
+    if (jvm_ && note != nullptr) frame = jvm_->identify(address.value, *note, time);
+    return frame.code ? frame : CodeFrame{unnamed_};
   }
 
   std::string_view thread_name(process::Pid tid, std::string_view comm, uint64_t time) override {
@@ -103,6 +105,7 @@ class JvmProcess final : public Instance {
   Memory memory_;
   std::optional<ThreadList> threads_;
   std::optional<Jvm> jvm_;
+  MethodPtr unnamed_ = std::make_shared<const Method>("[unknown]");
   bool has_run_code_ = false;
   bool is_unknown_ = false;
 };

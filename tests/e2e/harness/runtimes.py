@@ -9,6 +9,7 @@ from harness.protobuf import read_message, read_varint
 
 PYTHONS = ["3.9", "3.10", "3.11", "3.12", "3.13", "3.14"]
 NODES = ["20", "22", "24"]
+JAVAS = ["8", "11", "17", "21", "25"]
 
 
 def prefix(name):
@@ -27,6 +28,10 @@ def node(version):
     return (
         Path("/usr/bin/node") if version == "system" else prefix(f"nodejs-{version}") / "bin/node"
     )
+
+
+def java_home(version):
+    return (prefix(f"openjdk-{version}") / "bin/java").resolve().parents[1]
 
 
 def _packed(values):

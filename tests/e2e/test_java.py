@@ -1,0 +1,284 @@
+"""HotSpot's frames, with the JVM's own stack traces as the referee."""
+
+import json
+import re
+import shutil
+from collections import Counter
+from pathlib import PurePath
+
+import pytest
+
+from harness import PROGRAMS, needs
+from harness.guests import X86_KERNELS
+from harness.isolation import OWN_PID_NAMESPACE, as_nobody, with_mounts
+from harness.processes import run
+from harness.runtimes import JAVAS, java_home, located_stacks
+from harness.stacks import Profile
+
+pytestmark = needs.bpf
+
+MAIN = "*clone*; ...; JavaMain; ...; Scenes.main"
+# This changes only what the JVM's own traces show.
+WHOLE_TRACES = ["-XX:+UnlockDiagnosticVMOptions", "-XX:+ShowHiddenFrames"]
+each_version = pytest.mark.parametrize("version", JAVAS)
+oldest_and_newest = pytest.mark.parametrize("version", ["8", "25"])
+
+COLLECTORS = [
+    ("8", "-XX:+UseConcMarkSweepGC"),
+    ("8", "-XX:+UseG1GC"),
+    ("11", "-XX:+UseParallelGC -XX:-UseCompressedOops"),
+    ("17", "-XX:+UseZGC"),
+    ("17", "-XX:+UseShenandoahGC"),
+    ("21", "-XX:+UseSerialGC"),
+    ("21", "-XX:+UseZGC"),
+    ("21", "-XX:+UseZGC -XX:+ZGenerational"),
+    ("25", "-XX:+UseG1GC -XX:+UseCompactObjectHeaders"),
+    ("25", "-XX:+UseParallelGC -XX:HeapBaseMinAddress=64g"),
+    ("25", "-XX:+UseShenandoahGC"),
+    ("25", "-XX:+UseZGC"),
+]
+
+
+@pytest.fixture(scope="module")
+def classes(session_folder):
+    """A jar, because one class's name would need a UTF-8 locale as the name of a file."""
+    folder, home = session_folder / "scenes", java_home("17")
+    env = {"LC_ALL": "C.UTF-8"}
+    run(home / "bin/javac", "--release", 8, "-d", folder, PROGRAMS / "Scenes.java", env=env)
+    run(home / "bin/jar", "cf", session_folder / "scenes.jar", "-C", folder, ".", env=env)
+    return session_folder / "scenes.jar"
+
+
+@pytest.fixture
+def java(classes):
+    def command(version, *arguments):
+        options = [*WHOLE_TRACES, "-Xmx256m", "-Dfile.encoding=UTF-8", "-Dstdout.encoding=UTF-8"]
+        options += [each for each in arguments if each.startswith("-")]
+        scenes = [each for each in arguments if not each.startswith("-")]
+        return [java_home(version) / "bin/java", *options, "-cp", classes, "Scenes", *scenes]
+
+    return command
+
+
+def record(unspool, *arguments, **options):
+    return unspool.record("-o", "out.pb.gz", *arguments, **options)
+
+
+def printed_traces(text):
+    """Each is a tuple of (method, file, line), as Unspool spells those."""
+
+    def frame(word):
+        method, file, line = word.split(":")
+        return re.sub(r"/\w+", "", method), file.replace("null", ""), max(int(line), 0)
+
+    lines = [line.split()[1:] for line in text.splitlines() if line.startswith("trace ")]
+    return {tuple(map(frame, words)) for words in lines}
+
+
+def is_java(frame):
+    name, file, _ = frame
+    return file.endswith(".java") or "$$Lambda" in name or name.startswith("java.lang.invoke.")
+
+
+def callers_of_burn():
+    """The weight of each whole stack of Java frames above Scenes.burn."""
+    seen = Counter()
+    for stack, weight in located_stacks("out.pb.gz").items():
+        frames = [(name, PurePath(file).name, line) for name, file, line in filter(is_java, stack)]
+        names = [name for name, _, _ in frames]
+        if "Scenes.burn" in names and not stack[0][0].startswith("[truncated"):
+            seen[tuple(frames[: names.index("Scenes.burn")])] += weight
+    return seen
+
+
+def check_against_traces(recording, at_least=100, keep=lambda frames: frames):
+    """Every sample inside burn() has the callers that some call of it printed."""
+    expected = set(map(keep, printed_traces(recording.stdout)))
+    seen = callers_of_burn()
+    assert not {keep(frames): seen[frames] for frames in seen if keep(frames) not in expected}
+    assert seen.total() >= at_least
+    recording.check(truncated=0.02)
+    return seen
+
+
+def bare(frame):
+    return re.sub(r"_\[[ij]\]$", "", frame)
+
+
+def thread_names(unspool):
+    unspool.run("report", "out.pb.gz", "-o", "out.speedscope.json")
+    document = json.loads((unspool.folder / "out.speedscope.json").read_text())
+    return " / ".join(profile["name"] for profile in document["profiles"])
+
+
+@each_version
+@pytest.mark.parametrize("tier", ["-Xint", "-XX:TieredStopAtLevel=1", "-XX:-TieredCompilation"])
+def test_names_files_and_lines(unspool, java, version, tier):
+    recording = record(unspool, "--", *java(version, tier, "-Xbatch", "calls"))
+    seen = check_against_traces(recording)
+    names = {name for frames in seen for name, _, _ in frames}
+    assert {"Scenes$Dreieck𐐀.draw", "Scenes.small", "java.util.Optional.ifPresent"} <= names
+    inlined = recording.profile.holding("Scenes.smaller_[i]").weight
+    assert inlined == 0 if tier == "-Xint" else inlined > 10
+    assert "Picked up" not in recording.stderr
+
+
+@each_version
+def test_java_and_native_frames_are_in_order(unspool, build, java, version):
+    library = build("scenes_jni.c", "-shared", "-fPIC")
+    recording = record(unspool, "--", *java(version, f"-Dlibrary={library}", "jni"))
+    check_against_traces(recording)
+    native = "Scenes.throughC*; Java_Scenes_throughC; calls_java; jni_CallStaticVoidMethod"
+    recording.check(f"{MAIN}; ...; {native}; ...; call_stub_[j]; Scenes.calledBack*; Scenes.burn*")
+
+
+@each_version
+@pytest.mark.parametrize(
+    "options",
+    [
+        "-XX:-Inline",
+        "-XX:-Inline -XX:TieredStopAtLevel=3 -XX:+PreserveFramePointer",
+        "-XX:-Inline -XX:CompileCommand=exclude,Scenes::third -XX:CompileCommand=exclude,Scenes::first",
+    ],
+    ids=["c2", "c1", "mixed"],
+)
+def test_half_made_frames_give_no_wrong_stack(unspool, java, version, options):
+    recording = unspool.record("-F", 9999, "--", *java(version, *options.split(), "churn"))
+    chain = [f"Scenes.{name}" for name in ("fifth", "fourth", "third", "second", "first")]
+    inside = recording.profile.where(lambda stack: set(chain) & set(map(bare, stack.frames)))
+    inside.check_whole(at_least=1000)
+    for stack in inside.where(lambda stack: not stack.truncated).stacks:
+        names = [name for name in map(bare, stack.frames) if name in chain]
+        assert names == chain[: len(names)], stack
+
+
+@pytest.mark.parametrize(("version", "collector"), COLLECTORS)
+def test_stubs_under_each_collector(unspool, java, version, collector):
+    command = java(version, *collector.split(), "-Dms=1000", "stubs")
+    profile = record(unspool, "-F", 4999, "--", *command).profile
+    profile.check_whole(0.99)
+    for callee, caller in [("*arraycopy_[j]", "Scenes.copies"), ("sha256_*_[j]", "Scenes.hashes")]:
+        under = profile.holding("Scenes.usesStubs*").holding(callee)
+        if under.weight > 0 or version != "8":  # Java 8 has no intrinsic for SHA-256 on x86-64.
+            under.check(f"{MAIN}; ...; {caller}*; ...; {callee}", at_least=10, share=0.8)
+    for name in ("copies", "hashes", "dispatches", "allocates"):
+        whole = profile.where(lambda stack: not stack.truncated)
+        whole.check(f"{MAIN}; ...; Scenes.usesStubs*; Scenes.{name}*", at_least=1, share=1)
+    assert "main" in thread_names(unspool)
+
+
+@each_version
+def test_deoptimised_frames(unspool, java, version):
+    options = ["-Xbatch", "-XX:CompileCommand=dontinline,Scenes::waitsBelow", "-XX:+PrintCompilation"]
+    recording = record(unspool, "--", *java(version, *options, "-XX:+DisplayVMOutputToStderr", "deoptimises"))
+    assert re.search(r"Scenes::assumes .*made not entrant", recording.stderr)
+    check_against_traces(recording, at_least=50)
+    assert recording.profile.matching("...; Scenes.assumes_[*]").weight >= 50
+
+
+@pytest.mark.parametrize("options", ["-Xint", "-Xbatch"])
+@pytest.mark.parametrize("version", ["8", "17", "25"])
+def test_addresses_are_reused(unspool, java, version, options):
+    command = java(version, options, "-verbose:class", "-XX:+DisplayVMOutputToStderr", "unloads")
+    recording = record(unspool, "--", *command)
+    assert len(re.findall(r"(?i)unloading class Scenes\$Made", recording.stdout + recording.stderr)) > 30
+    seen = check_against_traces(recording)
+    assert len({frames[-1] for frames in seen}) >= 30
+
+
+@oldest_and_newest
+def test_deep_recursion(unspool, java, version):
+    check_against_traces(record(unspool, "-F", 499, "--", *java(version, "deep")), at_least=50)
+
+
+def on_virtual_thread(frames):
+    """The frames of the carrier differ from one time to the next."""
+    start = [name for name, _, _ in frames].index("jdk.internal.vm.Continuation.enter")
+    return frames[start:]
+
+
+@pytest.mark.parametrize(
+    ("version", "options"),
+    [(version, tier) for version in ("21", "25") for tier in ("-Xint", "-Xmixed")]
+    + [each for each in COLLECTORS if int(each[0]) >= 21],
+)
+def test_virtual_threads(unspool, java, version, options):
+    recording = record(unspool, "--", *java(version, *options.split(), "-Dms=800", "virtual"))
+    seen = check_against_traces(recording, at_least=300, keep=on_virtual_thread)
+    assert len(set(map(on_virtual_thread, seen))) == 6
+    carrier = "*clone*; ...; *ForkJoinWorkerThread.run*; ...; *Continuation.run*"
+    pattern = f"{carrier}; *Continuation.enterSpecial*; *Continuation.enter*; ...; Scenes.burn*"
+    recording.check(pattern, share=0.98, truncated=0.02)
+
+
+@each_version
+def test_running_in_a_container_with_attach_disabled(unspool, spawn, folder, java, version):
+    (folder / "private").mkdir()
+    mounts = with_mounts(f"mount --bind {java_home(version)} private")
+    _, *arguments = java(version, "-XX:+DisableAttachMechanism", "-XX:-UsePerfData", "forever")
+    target = spawn(*OWN_PID_NAMESPACE, *mounts, *as_nobody(), "private/bin/java", *arguments)
+    target.wait_for_output("Scenes.smaller")
+    recording = record(unspool, "-p", target.pid, "-d", "0.5s")
+    recording.stdout = target.wait_for_output("invokeExact").stdout
+    check_against_traces(recording)
+    assert "main" in thread_names(unspool)
+
+
+@oldest_and_newest
+def test_without_bpf(unspool, java, version):
+    command = java(version, "-Dms=1000", "calls")
+    check_against_traces(record(unspool, "--backend", "perf", "-F", 499, "--", *command))
+
+
+@each_version
+def test_waits_and_thread_names(unspool, spawn, java, version):
+    target = spawn(*java(version, "threads", "forever")).wait_for_output("Scenes.smaller")
+    profile = record(unspool, "-e", "off-cpu", "-p", target.pid, "-d", "0.3s").profile
+    thread = "*clone*; ...; java.lang.Thread.run"
+    profile.check(f"{thread}; ...; Scenes.naps; *LockSupport.parkNanos*", at_least=400_000)
+    blocked = f"{thread}; ...; Scenes.parks; *LockSupport.park; *Unsafe.park*; Unsafe_Park"
+    profile.check(f"{blocked}; ...; schedule_[k]", when="Scenes.parks", at_least=200_000)
+    names = thread_names(unspool)
+    for name in ("worker-1", "worker-2", "кассир 𝄞", "the one that never wakes"):
+        assert name in names
+
+
+@needs.uprobes
+@oldest_and_newest
+def test_probes_and_trace(unspool, java, version):
+    probe, command = "uprobe:libc:statvfs64", java(version, "probed")
+    profile = unspool.record("-e", probe, "--", *command).profile
+    assert profile.matching(f"{MAIN}; ...; Scenes.opens; java.io.File.getFreeSpace").weight == 10
+    lines = unspool.run("trace", "--json", f"{probe} {{ stack }}", "--", *command).stdout
+    event = json.loads(lines.splitlines()[-1])
+    assert event["stack"].index("Scenes.opens") + 1 == event["stack"].index("Scenes.probed")
+    assert (event["comm"], event["thread"]) == ("java", "main")
+
+
+def test_a_method_adds_up_whether_interpreted_or_compiled(unspool, java):
+    profile = record(unspool, "--", *java("21", "-XX:-Inline", "-XX:CompileThresholdScaling=50", "calls")).profile
+    assert profile.holding("Scenes.burn").weight > 0 < profile.holding("Scenes.burn_[j]").weight
+    assert unspool.run("report", "out.pb.gz").stdout.count("Scenes.burn") == 1
+
+
+def test_unknown_jvm(unspool, folder, java):
+    """The copy's tables lack a field, as those of a later version may."""
+    shutil.copytree(java_home("21"), "future", ignore=shutil.ignore_patterns("jmods", "*.zip"))
+    library = folder / "future/lib/server/libjvm.so"
+    library.write_bytes(library.read_bytes().replace(b"_segmap\0", b"_segmop\0"))
+    _, *arguments = java("21", "calls")
+    recording = unspool.record("--", "sh", "-c", '"$@"; "$@"', "sh", "future/bin/java", *arguments)
+    assert recording.stderr.count("its JVM lacks CodeHeap::_segmap") == 1
+    generated = recording.profile.holding("*_[j]")
+    assert generated.weight > 500
+    for stack in generated.stacks:
+        assert stack.frames[:2] == ("[truncated: unknown runtime]", "[unknown]_[j]"), stack
+    recording.profile.check("*clone*; ...; CompileBroker::compiler_thread_loop", at_least=5)
+
+
+def test_a_jvm_that_we_may_not_read(unspool, spawn, java):
+    target = spawn(*java("21", "forever")).wait_for_output("Scenes.smaller")
+    rights = ["setpriv", "--bounding-set=-sys_ptrace", "--inh-caps=-sys_ptrace"]
+    recording = unspool.record("-p", target.pid, "-d", "0.3s", wrapper=rights)
+    assert recording.stderr.count("CAP_SYS_PTRACE") == 1
+    assert recording.profile.holding("Scenes.*").weight == 0
