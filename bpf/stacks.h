@@ -46,7 +46,11 @@ INLINE bool emit_stack(struct slot* slot) {
   u64 frames = slot->record.kernel_frames + slot->record.user_frames;
   OPAQUE(frames);
   if (frames > MAX_KERNEL_FRAMES + MAX_USER_FRAMES) return false;
-  const bool urgent = slot->lacks_table || slot->record.outcome == WALK_NO_ROOM;
+  // Frames with notes are named from their process, which may be about to exit. A stack with a key
+  // comes only once, so it is worth a wake-up.
+  const bool is_perishable =
+      slot->has_runtime_frames && slot->runtime.record.notes != 0 && slot->record.key != 0;
+  const bool urgent = slot->lacks_table || slot->record.outcome == WALK_NO_ROOM || is_perishable;
   return (!slot->has_runtime_frames || emit_runtime_frames(slot->record.header.slot)) &&
          emit(&slot->record, sizeof slot->record + frames * sizeof(u64), urgent);
 }

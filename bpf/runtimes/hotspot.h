@@ -59,6 +59,10 @@ INLINE enum walk_outcome hotspot_unwind(struct runtime_walk* walk, struct unwind
     outcome = hotspot_leave_interpreter(id, &unwinder, layout, at);
   } else if (hotspot_is_thaw_stub(layout, at->own.pc)) {
     outcome = hotspot_leave_entry(id, walk, layout, at);
+  } else if (hotspot_is_call_stub(layout, at->own.pc)) {
+    is_method = false;
+    outcome = note_frame(walk, HOTSPOT_CALL_STUB, 0);
+    if (!hotspot_leave_java(id, layout, at)) return WALK_HANDED_OFF;
   } else if (!hotspot_find_blob(id)) {
     return WALK_HANDED_OFF;
   } else if (at->blob.is_method) {

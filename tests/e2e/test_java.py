@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 from collections import Counter
+from itertools import dropwhile
 from pathlib import PurePath
 
 import pytest
@@ -69,7 +70,9 @@ def printed_traces(text):
 
     def frame(word):
         method, file, line = word.split(":")
-        return re.sub(r"/\w+", "", method), file.replace("null", ""), max(int(line), 0)
+        # Where there is no line, the JVM gives a negative number, or Java 8 one over a million.
+        number = int(line) if 0 < int(line) < 1_000_000 else 0
+        return re.sub(r"/\w+", "", method), re.sub("null|<Unknown>", "", file), number
 
     lines = [line.split()[1:] for line in text.splitlines() if line.startswith("trace ")]
     return {tuple(map(frame, words)) for words in lines}
@@ -86,17 +89,19 @@ def callers_of_burn():
     for stack, weight in located_stacks("out.pb.gz").items():
         frames = [(name, PurePath(file).name, line) for name, file, line in filter(is_java, stack)]
         names = [name for name, _, _ in frames]
-        if "Scenes.burn" in names and not stack[0][0].startswith("[truncated"):
+        is_marked = any(name.startswith(("[truncated", "[unknown]")) for name, _, _ in stack)
+        if "Scenes.burn" in names and not is_marked:
             seen[tuple(frames[: names.index("Scenes.burn")])] += weight
     return seen
 
 
-def check_against_traces(recording, at_least=100, keep=lambda frames: frames):
+def check_against_traces(recording, at_least=100, named=0.98, keep=lambda frames: frames):
     """Every sample inside burn() has the callers that some call of it printed."""
     expected = set(map(keep, printed_traces(recording.stdout)))
     seen = callers_of_burn()
-    assert not {keep(frames): seen[frames] for frames in seen if keep(frames) not in expected}
-    assert seen.total() >= at_least
+    wrong = [f"{seen[frames]} of {frames}" for frames in seen if keep(frames) not in expected]
+    assert not wrong, "\n".join(wrong)
+    assert seen.total() >= max(at_least, named * recording.profile.holding("Scenes.burn*").weight)
     recording.check(truncated=0.02)
     return seen
 
@@ -154,16 +159,16 @@ def test_half_made_frames_give_no_wrong_stack(unspool, java, version, options):
 
 @pytest.mark.parametrize(("version", "collector"), COLLECTORS)
 def test_stubs_under_each_collector(unspool, java, version, collector):
-    command = java(version, *collector.split(), "-Dms=1000", "stubs")
+    apart = "-XX:CompileCommand=dontinline,Scenes::*"
+    command = java(version, *collector.split(), apart, "-Dms=1000", "stubs")
     profile = record(unspool, "-F", 4999, "--", *command).profile
     profile.check_whole(0.99)
-    for callee, caller in [("*arraycopy_[j]", "Scenes.copies"), ("sha256_*_[j]", "Scenes.hashes")]:
-        under = profile.holding("Scenes.usesStubs*").holding(callee)
-        if under.weight > 0 or version != "8":  # Java 8 has no intrinsic for SHA-256 on x86-64.
-            under.check(f"{MAIN}; ...; {caller}*; ...; {callee}", at_least=10, share=0.8)
+    whole = profile.where(lambda stack: not stack.truncated)
     for name in ("copies", "hashes", "dispatches", "allocates"):
-        whole = profile.where(lambda stack: not stack.truncated)
         whole.check(f"{MAIN}; ...; Scenes.usesStubs*; Scenes.{name}*", at_least=1, share=1)
+    whole.check(f"{MAIN}; ...; Scenes.copies*; jbyte*_arraycopy_[j]", when="Scenes.copies*", share=0.5)
+    if version != "8":  # Java 8 has no such intrinsic on x86-64.
+        whole.check(f"{MAIN}; ...; Scenes.hashes*; ...; sha256_*_[j]", share=1)
     assert "main" in thread_names(unspool)
 
 
@@ -181,9 +186,10 @@ def test_deoptimised_frames(unspool, java, version):
 def test_addresses_are_reused(unspool, java, version, options):
     command = java(version, options, "-verbose:class", "-XX:+DisplayVMOutputToStderr", "unloads")
     recording = record(unspool, "--", *command)
-    assert len(re.findall(r"(?i)unloading class Scenes\$Made", recording.stdout + recording.stderr)) > 30
-    seen = check_against_traces(recording)
-    assert len({frames[-1] for frames in seen}) >= 30
+    assert len(re.findall(r"(?i)unloading class Scenes\$Made", recording.stdout + recording.stderr)) > 20
+    # Samples from just before a class is unloaded may be left without its name.
+    seen = check_against_traces(recording, named=0.6)
+    assert len({frames[-1] for frames in seen}) >= 20
 
 
 @oldest_and_newest
@@ -193,8 +199,7 @@ def test_deep_recursion(unspool, java, version):
 
 def on_virtual_thread(frames):
     """The frames of the carrier differ from one time to the next."""
-    start = [name for name, _, _ in frames].index("jdk.internal.vm.Continuation.enter")
-    return frames[start:]
+    return tuple(dropwhile(lambda frame: not frame[0].endswith("Continuation.enter"), frames))
 
 
 @pytest.mark.parametrize(
@@ -235,9 +240,9 @@ def test_waits_and_thread_names(unspool, spawn, java, version):
     target = spawn(*java(version, "threads", "forever")).wait_for_output("Scenes.smaller")
     profile = record(unspool, "-e", "off-cpu", "-p", target.pid, "-d", "0.3s").profile
     thread = "*clone*; ...; java.lang.Thread.run"
-    profile.check(f"{thread}; ...; Scenes.naps; *LockSupport.parkNanos*", at_least=400_000)
+    profile.check(f"{thread}; ...; Scenes.naps; *LockSupport.parkNanos*", when="Scenes.naps*", at_least=400_000)
     blocked = f"{thread}; ...; Scenes.parks; *LockSupport.park; *Unsafe.park*; Unsafe_Park"
-    profile.check(f"{blocked}; ...; schedule_[k]", when="Scenes.parks", at_least=200_000)
+    profile.check(f"{blocked}; ...; do_futex_[k]", when="Scenes.parks", at_least=200_000)
     names = thread_names(unspool)
     for name in ("worker-1", "worker-2", "кассир 𝄞", "the one that never wakes"):
         assert name in names

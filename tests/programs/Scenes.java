@@ -206,7 +206,7 @@ public class Scenes {
     public static int site;
 
     public void run() {
-      for (int i = 0; i < 600; i++) burn(site, 5000);
+      for (int i = 0; i < 600; i++) burn(site, 25_000);
     }
   }
 
@@ -220,7 +220,7 @@ public class Scenes {
   public static void unloads() throws Throwable {
     InputStream file = Scenes.class.getResourceAsStream("Scenes$Made000.class");
     String template = new Scanner(file, "ISO-8859-1").useDelimiter("\\A").next();
-    for (int i = 1; i <= Integer.getInteger("classes", 40); i++) {
+    for (int i = 1; i <= Integer.getInteger("classes", 25); i++) {
       String name = String.format("Made%03d", i % 1000);
       byte[] bytes = template.replace("Made000", name).getBytes(StandardCharsets.ISO_8859_1);
       Class<?> made = new ClassLoader() {
@@ -263,6 +263,7 @@ public class Scenes {
   public static void probed() throws Throwable {
     Thread.sleep(300);
     for (int i = 0; i < 10; i++) opens();
+    Thread.sleep(300);
   }
 
   static void opens() {

@@ -36,19 +36,20 @@ INLINE bool hotspot_is_call_stub(const struct hotspot_layout* layout, u64 pc) {
          HOTSPOT_CALL_STUB_BEFORE + HOTSPOT_CALL_STUB_AFTER;
 }
 
+// Steps over a stub that calls Java code. It has a frame pointer, and its own caller is native code.
+INLINE bool hotspot_leave_java(walk_id id, const struct hotspot_layout* layout,
+                               struct hotspot_cursor* at) {
+  hotspot_leave_frame(id, layout, at, at->own.fp + 16);
+  return hotspot_is_near(at, at->own.fp) && at->caller.pc != 0;
+}
+
 // Returns whether the caller was found.
 INLINE bool hotspot_leave_stub(walk_id id, const struct unwinder* unwinder,
                                const struct hotspot_layout* layout, struct hotspot_cursor* at) {
   const struct hotspot_blob* blob = &at->blob;
   const u64 sp = at->own.sp;
   const u64 fp = at->own.fp;
-  // A stub that calls Java code has a frame pointer, and its own caller is native code.
-  const bool calls_java =
-      hotspot_is_call_stub(layout, at->own.pc) || (!at->may_be_irregular && blob->frame_size == 0);
-  if (calls_java && hotspot_is_near(at, fp)) {
-    hotspot_leave_frame(id, layout, at, fp + 16);
-    return at->caller.pc != 0;
-  }
+  if (!at->may_be_irregular && blob->frame_size == 0) return hotspot_leave_java(id, layout, at);
   if (blob->frame_size != 0) {
     // A frame pointer this close can only be the stub's own, as an interpreted frame is larger.
     enum { SLACK = 48 };

@@ -54,6 +54,7 @@ enum hotspot_note {
   // is not there yet, or any more.
   HOTSPOT_COMPILED,
   HOTSPOT_STUB,          // The function is the blob.
+  HOTSPOT_CALL_STUB,  // Native code has called Java.
   HOTSPOT_CALLING,       // The interpreter is entering or leaving a method.
   HOTSPOT_CONTINUATION,  // This is the frame in which a carrier entered a virtual thread.
   HOTSPOT_NOTE_MASK = 7,

@@ -25,7 +25,7 @@ enum {
 };
 
 // The code is read from a little before the program counter.
-enum { X86_BEHIND = 16, X86_AHEAD = 160 };
+enum { X86_BEHIND = 64, X86_AHEAD = 160 };
 
 INLINE u32 x86_opcode(const struct runtime_walk* walk, u8 offset) {
   return field(walk, offset) & 0xffffff;
@@ -65,6 +65,16 @@ VERIFIED_ONCE u64 hotspot_extra_stack(walk_id id) {
   return 0;
 }
 
+// Whether the code that has been read holds pcmpestri, in its SSE or its AVX encoding.
+VERIFIED_ONCE int hotspot_is_searching_text(walk_id id) {
+  HOTSPOT_STEP(id);
+  for (u32 offset = 0; offset < X86_BEHIND + X86_AHEAD; offset++) {
+    const u32 code = field(unwinder.walk, offset);
+    if ((code & 0xffffff) == 0x613a0f || (code & 0xff7f1fff) == 0x617903c4) return true;
+  }
+  return false;
+}
+
 // Whether the frame is only the return address and the saved frame pointer, in a prologue or an
 // epilogue.
 INLINE bool x86_has_only_frame_record(const struct runtime_walk* walk) {
@@ -81,38 +91,6 @@ INLINE bool x86_is_calling_interpreter(const struct runtime_walk* walk) {
   enum { MOV_BX = 0xbb48 };
   const u8 length = 10;
   return (u16)field(walk, X86_BEHIND) == MOV_BX || (u16)field(walk, X86_BEHIND - length) == MOV_BX;
-}
-
-// Steps over a frame whose blob gives its size. A whole frame leaves the stack pointer a multiple
-// of 16, so one that is not has either no frame, or something pushed on top of it.
-VERIFIED_ONCE int hotspot_leave_irregular_frame(walk_id id) {
-  HOTSPOT_STEP(id);
-  struct runtime_walk* walk = unwinder.walk;
-  u64 sp = at->own.sp;
-  read_object(walk, at->own.pc - X86_BEHIND, X86_BEHIND + X86_AHEAD + 8);
-  if (at->is_interrupted && sp % 16 != 0) {
-    const u64 top = hotspot_word(id, sp);
-    if (top - at->blob.start < at->blob.size && x86_is_calling_interpreter(walk)) {
-      at->own.pc = top;
-      return hotspot_leave_frame(id, layout, at, sp + 8 + at->blob.frame_size);
-    }
-    at->is_partial = hotspot_set_caller(layout, at, top, sp + 8, at->own.fp);
-    if (at->is_partial) return true;
-    // The intrinsic for String.indexOf pushes the stack pointer that it will go back to.
-    if (top - sp <= 64) return hotspot_leave_frame(id, layout, at, top + at->blob.frame_size);
-  }
-  if (at->is_interrupted && x86_has_only_frame_record(walk)) {
-    at->is_partial = hotspot_leave_frame(id, layout, at, sp + 16);
-    if (at->is_partial) return true;
-  }
-  if (at->blob.is_method) sp += hotspot_extra_stack(id);
-  const bool is_found = hotspot_leave_frame(id, layout, at, sp + sp % 16 + at->blob.frame_size);
-  // C2 may make room for the frame first, and only then save the frame pointer in it.
-  if (at->is_interrupted && x86_opcode(walk, X86_BEHIND - 7) == X86_SUB_SP_32 &&
-      at->own.pc < at->blob.frame_complete) {
-    at->caller.fp = at->own.fp;
-  }
-  return is_found;
 }
 
 INLINE bool x86_is_indirect_call(u64 code) { return (code & 0x38ff) == 0x10ff; }
@@ -132,6 +110,60 @@ VERIFIED_ONCE int hotspot_is_call_of_blob(walk_id id, u64 return_address) {
   const struct hotspot_blob* blob = &at->blob;
   return ((u8)field(walk, END - 5) == X86_CALL && near_target - blob->start < blob->size) ||
          ((u16)field(walk, 0) == MOV_R10 && field(walk, 2) - blob->start < blob->size);
+}
+
+// Looks a little further up for the end of a frame that has pushed something unforeseen. Only a
+// caller that is sure to be this frame's is taken: one that called it directly, or the interpreter.
+INLINE bool x86_search_for_frame_end(walk_id id, const struct hotspot_layout* layout,
+                                     struct hotspot_cursor* at, u64 end) {
+  enum { TRIES = 16 };
+  for (int tries = 0; tries < TRIES; tries++) {
+    end += 16;
+    if (!hotspot_leave_frame(id, layout, at, end)) continue;
+    if (hotspot_is_interpreter(layout, at->caller.pc)) return at->caller.fp - end < HOTSPOT_NEAR;
+    return hotspot_is_call_of_blob(id, at->caller.pc);
+  }
+  return false;
+}
+
+// Steps over a frame whose blob gives its size. A whole frame leaves the stack pointer a multiple
+// of 16, so one that is not has either no frame, or something pushed on top of it.
+VERIFIED_ONCE int hotspot_leave_irregular_frame(walk_id id) {
+  HOTSPOT_STEP(id);
+  struct runtime_walk* walk = unwinder.walk;
+  u64 sp = at->own.sp;
+  read_object(walk, at->own.pc - X86_BEHIND, X86_BEHIND + X86_AHEAD + 8);
+  const u64 top = at->is_interrupted ? hotspot_word(id, sp) : 0;
+  // The intrinsic for String.indexOf pushes the stack pointer that it will go back to. Elsewhere
+  // such a word may be left over from an earlier frame.
+  enum { MOST_PUSHED = 64 };
+  if (top - sp <= MOST_PUSHED && top % 16 == 0 && hotspot_is_searching_text(id) &&
+      hotspot_leave_frame(id, layout, at, top + at->blob.frame_size)) {
+    return true;
+  }
+  if (at->is_interrupted && sp % 16 != 0) {
+    if (top - at->blob.start < at->blob.size && x86_is_calling_interpreter(walk)) {
+      at->own.pc = top;
+      return hotspot_leave_frame(id, layout, at, sp + 8 + at->blob.frame_size);
+    }
+    at->is_partial = hotspot_set_caller(layout, at, top, sp + 8, at->own.fp);
+    if (at->is_partial) return true;
+  }
+  if (at->is_interrupted && x86_has_only_frame_record(walk)) {
+    at->is_partial = hotspot_leave_frame(id, layout, at, sp + 16);
+    if (at->is_partial) return true;
+  }
+  if (at->blob.is_method) sp += hotspot_extra_stack(id);
+  const u64 end = sp + sp % 16 + at->blob.frame_size;
+  if (!hotspot_leave_frame(id, layout, at, end)) {
+    return at->blob.is_method && x86_search_for_frame_end(id, layout, at, end);
+  }
+  // C2 may make room for the frame first, and only then save the frame pointer in it.
+  if (at->is_interrupted && x86_opcode(walk, X86_BEHIND - 7) == X86_SUB_SP_32 &&
+      at->own.pc < at->blob.frame_complete) {
+    at->caller.fp = at->own.fp;
+  }
+  return true;
 }
 
 // Takes the word at `slot` as the return address. The frame pointer is the caller's if it points
@@ -181,22 +213,41 @@ VERIFIED_ONCE int hotspot_leave_unsized_stub(walk_id id) {
   return slot != 0;
 }
 
-// An adapter has no frame. It holds the return address in rax while it moves the stack pointer,
-// and from then on r13 has the caller's stack pointer.
+// Whether the adapter whose code has been read, up to the program counter, has put the stack
+// pointer in r13. The adapter before it ends in a jump to rcx.
+VERIFIED_ONCE int hotspot_has_saved_sp(walk_id id) {
+  HOTSPOT_STEP(id);
+  enum { LEA_R13_SP = 0x246c8d4c, MOV_R13_SP = 0xec8b4c, JUMP_CX = 0xe1ff };
+  for (u32 offset = X86_AHEAD - 2; offset-- > 0;) {
+    const u32 code = field(unwinder.walk, offset);
+    if ((u16)code == JUMP_CX) break;
+    if (code == LEA_R13_SP || (code & 0xffffff) == MOV_R13_SP) return true;
+  }
+  return false;
+}
+
+// An adapter has no frame. It holds the return address in rax while it moves the stack pointer. One
+// that leads to the interpreter first saves the caller's stack pointer in r13.
 VERIFIED_ONCE int hotspot_leave_adapter(walk_id id) {
   HOTSPOT_STEP(id);
-  const u64 sender = hotspot_register(&unwinder, layout->sender_register);
+  const u64 sp = at->own.sp;
+  const u64 r13 = hotspot_register(&unwinder, layout->sender_register);
   // While an adapter calls the JVM, r13 points at the return address. Only user space knows r13.
   if (!at->is_interrupted) {
-    return hotspot_set_caller(layout, at, hotspot_word(id, sender), sender + 8, at->own.fp);
+    return hotspot_is_near(at, r13) &&
+           hotspot_set_caller(layout, at, hotspot_word(id, r13), r13 + 8, at->own.fp);
   }
-  const u64 held = hotspot_register(&unwinder, X86_AX);
-  const u64 top = hotspot_word(id, at->own.sp);
-  if (hotspot_is_code(layout, top) && (top != held || !hotspot_is_near(at, sender))) {
-    return hotspot_set_caller(layout, at, top, at->own.sp + 8, at->own.fp);
-  }
-  return hotspot_set_caller(layout, at, held, hotspot_is_near(at, sender) ? sender : at->own.sp,
-                            at->own.fp);
+  read_object(unwinder.walk, at->own.pc - X86_AHEAD, X86_AHEAD + 8);
+  const bool is_saved = hotspot_is_near(at, r13) && hotspot_has_saved_sp(id);
+  enum { MOV_TOP_AX = 0x24048948 };
+  const u32 next = field(unwinder.walk, X86_AHEAD);
+  const u64 top = hotspot_word(id, sp);
+  const bool is_held = !hotspot_is_code(layout, top) || (u8)next == X86_PUSH_AX ||
+                       next == MOV_TOP_AX || (is_saved && r13 == sp);
+  const u64 pc = is_held ? hotspot_register(&unwinder, X86_AX) : top;
+  u64 sender = is_held ? sp : sp + 8;
+  if (is_saved) sender = hotspot_word(id, r13) == pc ? r13 + 8 : r13;
+  return hotspot_set_caller(layout, at, pc, sender, at->own.fp);
 }
 
 // Finds the caller while the interpreter is entering or leaving a method, and so has no frame for

@@ -17,11 +17,6 @@ constexpr size_t kDeepestInlining = 256;
 // for names.
 class InlinedCalls final : public Code {
  public:
-  struct Call {
-    MethodPtr method;
-    uint32_t line = 0;
-  };
-
   explicit InlinedCalls(std::vector<Call> calls) : calls_(std::move(calls)) { calls_.shrink_to_fit(); }
 
   std::vector<SourcePosition> functions_at(uint64_t /*position*/) const override {
@@ -35,6 +30,20 @@ class InlinedCalls final : public Code {
   std::vector<Call> calls_;  // Innermost first.
 };
 
+// Drops the inner calls that `other` is not inside of too.
+void keep_shared_calls(std::vector<Call>& calls, const std::vector<Call>& other) {
+  size_t shared = std::min<size_t>(calls.size(), 1);
+  const auto from_outside = [&](const std::vector<Call>& chain, size_t depth) -> const Call& {
+    return chain[chain.size() - 1 - depth];
+  };
+  while (shared < calls.size() && shared < other.size() &&
+         from_outside(calls, shared - 1).line == from_outside(other, shared - 1).line &&
+         from_outside(calls, shared).method == from_outside(other, shared).method) {
+    ++shared;
+  }
+  calls.erase(calls.begin(), calls.end() - static_cast<ptrdiff_t>(shared));
+}
+
 }  // namespace
 
 Compilations::Compilations(const Tables& tables, const Memory& memory,
@@ -43,6 +52,7 @@ Compilations::Compilations(const Tables& tables, const Memory& memory,
       layout_(layout),
       methods_(methods),
       version_(tables.version()),
+      describes_all_code_(tables.is_on("DebugNonSafepoints")),
       method_(tables.get("nmethod::_method|CompiledMethod::_method")),
       points_(tables.get("nmethod::_scopes_pcs_offset")),
       points_end_(tables.get("nmethod::_dependencies_offset|nmethod::_scopes_data_offset")),
@@ -61,24 +71,35 @@ size_t Compilations::Compilation::bytes() const {
   return (2 * sizeof *this) + (points.size() * sizeof(Point)) + (frames.size() * kBytesPerFrame);
 }
 
-CodeFrame Compilations::identify(uint64_t key, uint32_t offset, uint64_t time) {
+CodeFrame Compilations::identify(uint64_t key, uint32_t offset, uint64_t address, uint64_t time) {
   Compilation* compilation = compilations_.find(key);
   if (compilation == nullptr) {
     std::optional<Compilation> fresh = read(key, time);
     if (!fresh) return {};
     compilation = &compilations_.add(key, *std::move(fresh));
   }
-  const CodeFrame method_alone{compilation->method};
-  // A call has a point at its return address. Other instructions have none, and go by the next one.
-  const auto point = std::ranges::lower_bound(compilation->points, offset, {}, &Point::offset);
-  if (offset == 0 || point == compilation->points.end() || point->scope == 0) return method_alone;
-  const auto known = compilation->frames.find(point->scope);
-  if (known != compilation->frames.end()) return known->second;
+  // Calls of methods and checks for a safepoint have points. Another instruction goes by the next
+  // one, which a loop has at its end. A call of a stub could be anywhere between two, so its frame
+  // shows only the methods that they agree on.
+  const std::vector<Point>& points = compilation->points;
+  const auto next = std::ranges::lower_bound(points, offset, {}, &Point::offset);
+  if (offset == 0 || next == points.end() || next->scope == 0) return {compilation->method};
+  const bool is_interrupted = address == blob_of(key) + offset;
+  const bool is_between = next->offset != offset && !is_interrupted && !describes_all_code_;
+  uint32_t earlier = next->scope;
+  if (is_between) earlier = next != points.begin() ? std::prev(next)->scope : 0;
 
-  const std::optional<CodeFrame> frame = read_scopes(*compilation, point->scope, time);
-  if (!frame || !is_still_there(key)) return method_alone;
+  const std::pair scopes(earlier, next->scope);
+  if (const auto known = compilation->frames.find(scopes); known != compilation->frames.end()) {
+    return known->second;
+  }
+  std::vector<Call> calls = read_calls(*compilation, next->scope, time);
+  if (earlier != next->scope) keep_shared_calls(calls, read_calls(*compilation, earlier, time));
+  if (calls.empty() || !is_still_there(key)) return {compilation->method};
   compilations_.charge(kBytesPerFrame);
-  return compilation->frames[point->scope] = *frame;
+  return compilation->frames[scopes] =
+             calls.size() == 1 ? CodeFrame{calls[0].method, calls[0].line}
+                               : CodeFrame{std::make_shared<const InlinedCalls>(std::move(calls))};
 }
 
 uint64_t Compilations::blob_of(uint64_t key) const {
@@ -122,10 +143,11 @@ std::optional<Compilations::Compilation> Compilations::read(uint64_t key, uint64
   return compilation;
 }
 
-std::optional<CodeFrame> Compilations::read_scopes(const Compilation& compilation, uint32_t scope,
+// Returns the calls innermost first, or none if they can't be read.
+std::vector<Call> Compilations::read_calls(const Compilation& compilation, uint32_t scope,
                                                    uint64_t time) {
   constexpr size_t kLongestStart = 15;  // Of the three numbers that a scope starts with.
-  std::vector<InlinedCalls::Call> calls;
+  std::vector<Call> calls;
   while (scope != 0 && calls.size() < kDeepestInlining) {
     const Bytes start = memory_.bytes(compilation.scopes + scope, kLongestStart);
     PackedNumbers numbers(start, version_);
@@ -134,13 +156,12 @@ std::optional<CodeFrame> Compilations::read_scopes(const Compilation& compilatio
     // The index is stored plus one, so that zero can stand for the method's entry.
     const uint32_t bytecode = std::max(numbers.next(), 1U) - 1;
     MethodPtr method = numbers.ok() ? methods_.find(memory_.pointer(entry), time) : nullptr;
-    if (!method) return std::nullopt;
+    if (!method) return {};
     const uint32_t line = method->line_of(bytecode);
     calls.push_back({std::move(method), line});
   }
-  if (!calls.back().method->is_same_as(*compilation.method)) return std::nullopt;
-  if (calls.size() == 1) return CodeFrame{calls[0].method, calls[0].line};
-  return CodeFrame{std::make_shared<const InlinedCalls>(std::move(calls))};
+  if (!calls.empty() && !calls.back().method->is_same_as(*compilation.method)) return {};
+  return calls;
 }
 
 }  // namespace unspool::runtimes::hotspot

@@ -10,6 +10,11 @@
 
 namespace unspool::runtimes::hotspot {
 
+struct Call {
+  MethodPtr method;
+  uint32_t line = 0;
+};
+
 // Says which methods are running at an address in compiled code. HotSpot calls one compilation of a
 // method an nmethod. It has a table of addresses, each with a scope: a method and a bytecode, and
 // the scope that they were inlined in. Only the thread that handles records calls this.
@@ -18,8 +23,9 @@ class Compilations {
   Compilations(const Tables& tables, const Memory& memory, const abi::hotspot_layout& layout,
                Methods& methods);
 
-  // `key` and `offset` are the function and the position of a HOTSPOT_COMPILED note.
-  CodeFrame identify(uint64_t key, uint32_t offset, uint64_t time);
+  // `key` and `offset` are the function and the position of the HOTSPOT_COMPILED note about the
+  // frame at `address`.
+  CodeFrame identify(uint64_t key, uint32_t offset, uint64_t address, uint64_t time);
 
  private:
   struct Point {
@@ -32,13 +38,13 @@ class Compilations {
     uint64_t scopes = 0;
     uint64_t metadata = 0;  // An array, by whose indices the scopes name their methods.
     std::vector<Point> points;
-    absl::flat_hash_map<uint32_t, CodeFrame> frames;  // By scope.
+    absl::flat_hash_map<std::pair<uint32_t, uint32_t>, CodeFrame> frames;  // By the scopes around.
 
     size_t bytes() const;
   };
 
   std::optional<Compilation> read(uint64_t key, uint64_t time);
-  std::optional<CodeFrame> read_scopes(const Compilation& compilation, uint32_t scope, uint64_t time);
+  std::vector<Call> read_calls(const Compilation& compilation, uint32_t scope, uint64_t time);
   bool is_still_there(uint64_t key) const;
   uint64_t blob_of(uint64_t key) const;
 
@@ -46,6 +52,7 @@ class Compilations {
   const abi::hotspot_layout& layout_;
   Methods& methods_;
   int version_;
+  bool describes_all_code_;
   uint64_t method_;
   uint64_t points_, points_end_, point_size_, point_offset_, point_scope_;
   uint64_t scopes_;

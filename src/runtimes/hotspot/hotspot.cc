@@ -28,16 +28,12 @@ class JvmProcess final : public Instance {
     return jvm_ ? std::optional(Layout::of(jvm_->layout, false)) : std::nullopt;
   }
 
+  // A starting JVM maps more libraries and code, so it is usually read before its first stack comes.
+  void on_mapping(const process::MapsEntry& /*entry*/) override { try_to_read(); }
+
   bool take_change() override {
-    if (jvm_ || is_unknown_) return false;
-    try {
-      read_if_started();
-    } catch (const Error& error) {
-      // The tables are not all there until the library's constructors have run. They have by the
-      // time that the JVM runs code that it has generated.
-      if (has_run_code_) give_up(error);
-    }
-    return jvm_.has_value();
+    try_to_read();
+    return jvm_ && !std::exchange(has_told_, true);
   }
 
   // Until we know where the code cache is, it may be any generated code. Leaving that to be walked
@@ -66,6 +62,17 @@ class JvmProcess final : public Instance {
   }
 
  private:
+  void try_to_read() {
+    if (jvm_ || is_unknown_) return;
+    try {
+      read_if_started();
+    } catch (const Error& error) {
+      // The tables are not all there until the library's constructors have run. They have by the
+      // time that the JVM runs code that it has generated.
+      if (has_run_code_) give_up(error);
+    }
+  }
+
   // The JVM has generated its interpreter and loaded its own classes by the time that it makes the
   // object for its first thread.
   void read_if_started() {
@@ -108,6 +115,7 @@ class JvmProcess final : public Instance {
   MethodPtr unnamed_ = std::make_shared<const Method>("[unknown]");
   bool has_run_code_ = false;
   bool is_unknown_ = false;
+  bool has_told_ = false;
 };
 
 // All that we need to know is in each process's memory, so processes share nothing.

@@ -26,6 +26,7 @@ struct Jvm {
   Compilations compilations;
   Stubs stubs;
   ThreadNames thread_names;
+  const MethodPtr call_stub;
   const MethodPtr interpreter;
   const MethodPtr continuation_entry;
 };

@@ -116,18 +116,20 @@ void find_thaw_stubs(const Tables& tables, const Memory& memory, abi::hotspot_la
   uint64_t block = layout.code_start + *std::prev(std::ranges::upper_bound(layout.code_heaps, layout.interpreter));
   for (int index = 0; index < kMostBlobs; ++index) {
     const uint64_t blob = block + layout.block_header;
-    if (memory.c_string(memory.pointer(blob + layout.blob_name)) == "StubRoutines (continuation stubs)") {
+    const std::string name = memory.c_string(memory.pointer(blob + layout.blob_name));
+    if (name.starts_with("StubRoutines (continuation")) {
       layout.thaw_stubs = offset_in_code_cache(layout, blob);
       layout.thaw_size = memory.number<uint32_t>(blob + layout.blob_size);
       return;
     }
     block += uint64_t{memory.number<uint32_t>(block + length)} << layout.segment_bits;
   }
+  throw unknown_jvm("has virtual threads that lack their stubs");
 }
 
 void describe_continuations(const Tables& tables, const Memory& memory, const Classes& classes,
                             abi::hotspot_layout& layout) {
-  if (!tables.find("InstanceStackChunkKlass")) return;
+  if (!tables.is_on("VMContinuations")) return;
   const auto field = [&](uint64_t klass, std::string_view name, std::string_view type) {
     const std::optional<uint32_t> offset = classes.field(klass, name, type);
     if (offset && *offset <= UINT8_MAX) return static_cast<uint8_t>(*offset);

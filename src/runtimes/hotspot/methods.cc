@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "base/units.h"
+#include "runtimes/hotspot/counters.h"
 
 namespace unspool::runtimes::hotspot {
 namespace {
@@ -26,10 +27,8 @@ Methods::Methods(const Tables& tables, const Memory& memory, const Classes& clas
       code_size_(tables.get("ConstMethod::_code_size")),
       name_(tables.get("ConstMethod::_name_index")),
       holder_(tables.get("ConstantPool::_pool_holder")),
-      collection_count_(memory.pointer(tables.get("Universe::_collectedHeap")) +
-                        tables.get("CollectedHeap::_total_collections")),
-      // Shenandoah does not count its collections there.
-      longest_trust_(tables.is_on("UseShenandoahGC") ? 20 * kMillisecond : kSecond),
+      unloaded_count_(find_counter(tables, memory, "java.cls.unloadedClasses")),
+      unloaded_(unloaded_count_ ? memory.number<uint64_t>(*unloaded_count_) : 0),
       entries_(kCacheBytes) {}
 
 size_t Methods::Entry::bytes() const {
@@ -54,32 +53,40 @@ CodeFrame Methods::identify(uint64_t address, uint32_t bytecode_pointer, uint64_
 }
 
 const Methods::Entry* Methods::entry_for(uint64_t address, uint64_t time) {
+  if (time > counted_at_) count_unloaded_classes();
   Entry* known = entries_.find(address);
   if (known == nullptr || !is_current(*known, time)) {
     // A method that can't be read any more has not been replaced: its process has gone.
     if (std::optional<Entry> now = read(address)) {
+      count_unloaded_classes();
       now->ran_at = time;
-      now->read_at = monotonic_ns();
-      const bool is_same = known != nullptr && known->method->is_same_as(*now->method);
-      if (is_same) now->method = known->method;
-      // A collection may have replaced it after this sample, unless the last one came before.
-      if (known != nullptr && !is_same && time < collected_at_) now->doubtful_until = now->read_at;
-      known = is_same ? &(*known = *std::move(now)) : &entries_.add(address, *std::move(now));
+      now->read_at = counted_at_;
+      if (known != nullptr && known->method->is_same_as(*now->method)) {
+        now->method = known->method;
+        *known = *std::move(now);
+      } else {
+        // If a class may have gone since the sample, this method may have come in its place.
+        const bool is_doubtful = unloaded_count_ ? time < unloaded_at_ : known != nullptr;
+        if (is_doubtful) now->doubtful_until = now->read_at;
+        known = &entries_.add(address, *std::move(now));
+      }
     }
   }
   return known != nullptr && time >= known->doubtful_until ? known : nullptr;
 }
 
-// Classes are unloaded by collections, and a class that runs after one has begun survives it. The
-// limit on time is for the other way to free a method, which is to redefine its class.
-bool Methods::is_current(const Entry& entry, uint64_t time) {
-  if (time <= entry.read_at) return true;
-  if (time > counted_at_) {
-    const auto count = memory_.number<uint32_t>(collection_count_);
-    counted_at_ = monotonic_ns();
-    if (std::exchange(collections_, count) != count) collected_at_ = counted_at_;
-  }
-  return entry.ran_at >= collected_at_ && time - entry.read_at < longest_trust_;
+void Methods::count_unloaded_classes() {
+  const uint64_t count = unloaded_count_ ? memory_.number<uint64_t>(*unloaded_count_) : 0;
+  counted_at_ = monotonic_ns();
+  if (count > unloaded_) unloaded_at_ = counted_at_;
+  unloaded_ = std::max(unloaded_, count);
+}
+
+// The limit on time is for the other way to free a method, which is to redefine its class, and for
+// JVMs that keep no count.
+bool Methods::is_current(const Entry& entry, uint64_t time) const {
+  const uint64_t longest = unloaded_count_ ? 10 * kSecond : 20 * kMillisecond;
+  return time <= entry.read_at || (entry.ran_at >= unloaded_at_ && time - entry.read_at < longest);
 }
 
 std::optional<Methods::Entry> Methods::read(uint64_t address) const {

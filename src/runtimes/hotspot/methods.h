@@ -28,13 +28,14 @@ class Methods {
     uint32_t bytecode_size = 0;
     uint64_t ran_at = 0;  // The time of the sample for which it was last read.
     uint64_t read_at = 0;
-    uint64_t doubtful_until = 0;  // It took another method's place at some time before this.
+    uint64_t doubtful_until = 0;  // It may have taken another method's place just before this.
 
     size_t bytes() const;
   };
 
   const Entry* entry_for(uint64_t address, uint64_t time);
-  bool is_current(const Entry& entry, uint64_t time);
+  void count_unloaded_classes();
+  bool is_current(const Entry& entry, uint64_t time) const;
   std::optional<Entry> read(uint64_t address) const;
 
   const Memory& memory_;
@@ -43,12 +44,11 @@ class Methods {
   uint64_t const_method_;
   uint64_t header_size_, whole_size_, pool_, flags_, code_size_, name_;  // Of a ConstMethod.
   uint64_t holder_;
-  uint64_t collection_count_;  // An address.
-  uint64_t longest_trust_;
+  std::optional<uint64_t> unloaded_count_;  // The address of the JVM's count of unloaded classes.
 
-  uint32_t collections_ = 0;
+  uint64_t unloaded_;
   uint64_t counted_at_ = 0;
-  uint64_t collected_at_ = 0;  // When we saw the count change. The latest collection began earlier.
+  uint64_t unloaded_at_ = 0;  // When we last saw the count rise.
   Recent<Entry> entries_;
 };
 
