@@ -44,7 +44,9 @@ def quality() -> Counter[str]:
     return Counter(whole=whole, stacks=stacks + lost, unnamed=unnamed)
 
 
-def compare(ours: Stacks, theirs: Stacks, counted: Callable[[tuple[str, ...]], Iterable[str]]) -> str:
+def compare(
+    ours: Stacks, theirs: Stacks, counted: Callable[[tuple[str, ...]], Iterable[str]]
+) -> str:
     def counts(stacks: Stacks) -> Counter[str]:
         found: Counter[str] = Counter()
         for stack, samples in stacks.items():

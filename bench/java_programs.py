@@ -91,7 +91,9 @@ class Server:
     def run(self, wrapper: Command, options: Sequence[str]) -> Outcome:
         command: Command = [*wrapper, self.home / "bin/java", *options, "-cp", self.path, "Shop"]
         pipe = subprocess.PIPE
-        with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL) as server:
+        with subprocess.Popen(
+            command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL
+        ) as server:
             lines = (line.split() for line in server.stdout or [])
             port, pid = map(int, next(words for words in lines if words[0].isdigit()))
             self.load(port, self.WARM_UP)

@@ -28,7 +28,9 @@ def main() -> None:
         command: Command = [java, source, jar(H2), *javac_arguments("*Matrix.java")]
         jvm = subprocess.Popen(command, stdout=stack.enter_context(Path("unloaded").open("w")))
         stack.callback(jvm.kill)
-        agents = [Agent(stack, "-F", arguments.rate, *flags) for flags in ([], ["--runtimes", "none"])]
+        agents = [
+            Agent(stack, "-F", arguments.rate, *flags) for flags in ([], ["--runtimes", "none"])
+        ]
 
         rows = [["Seconds", "Classes unloaded", "Agent, MB", "Without runtimes, MB", "More, MB"]]
         extra = []
@@ -41,7 +43,10 @@ def main() -> None:
             elapsed = index * arguments.seconds // READINGS
             rows.append([str(elapsed), f"{unloaded:,}", *(f"{n:.1f}" for n in (*sizes, extra[-1]))])
         print(markdown_table(rows))
-        whole, taken = (agents[0].metric(f"unspool_samples_total{{{which}}}") for which in ('.*"complete".*', ".*"))
+        whole, taken = (
+            agents[0].metric(f"unspool_samples_total{{{which}}}")
+            for which in ('.*"complete".*', ".*")
+        )
         cpu = " and ".join(f"{reading.cpu / arguments.seconds:.2%}" for reading in readings)
         print(f"\n{whole:,.0f} of {taken:,.0f} samples are whole. The agents used {cpu} of a core.")
     if max(extra) > 30 or max(extra[-3:]) > max(extra[-6:-3]) + 3:

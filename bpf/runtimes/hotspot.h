@@ -28,7 +28,8 @@ INLINE void hotspot_begin_step(const struct unwinder* unwinder, struct hotspot_c
   at->chunk_end = registers->value[HOTSPOT_CHUNK_END_REGISTER];
 }
 
-INLINE void hotspot_end_step(struct unwind_state* frame, const struct hotspot_cursor* at, bool is_method) {
+INLINE void hotspot_end_step(struct unwind_state* frame, const struct hotspot_cursor* at,
+                             bool is_method) {
   struct registers* registers = &frame->registers;
   registers->value[PC_REGISTER] = at->caller.pc;
   registers->value[SP_REGISTER] = at->caller.sp;
@@ -37,8 +38,7 @@ INLINE void hotspot_end_step(struct unwind_state* frame, const struct hotspot_cu
   registers->value[HOTSPOT_CHUNK_REGISTER] = at->chunk;
   registers->value[HOTSPOT_CHUNK_END_REGISTER] = at->chunk_end;
   registers->known = REGISTER_BIT(PC_REGISTER) | REGISTER_BIT(SP_REGISTER) |
-                     REGISTER_BIT(FP_REGISTER) |
-                     (is_method ? HOTSPOT_STATE_REGISTERS : 0);
+                     REGISTER_BIT(FP_REGISTER) | (is_method ? HOTSPOT_STATE_REGISTERS : 0);
   registers->interrupted = 0;
   frame->deferred = 0;
 }

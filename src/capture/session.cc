@@ -33,7 +33,8 @@ int longest_sleep_ms(const triggers::EventPlan& plan) {
   const auto is_slow = [](const perf::Counter& counter) {
     return counter.is_clock() && counter.period >= 50 * kMillisecond;
   };
-  return plan.triggers.empty() && std::ranges::all_of(plan.counters, is_slow) ? kLongSleepMs : kUsualSleepMs;
+  return plan.triggers.empty() && std::ranges::all_of(plan.counters, is_slow) ? kLongSleepMs
+                                                                              : kUsualSleepMs;
 }
 
 std::unique_ptr<Backend> choose_backend(triggers::Workspace& workspace, triggers::EventPlan plan) {

@@ -23,7 +23,7 @@ void name_runtime_code(stacks::Recording& recording) {
         profile.functions.push_back({.name = name, .file = file, .start_line = start_line});
       location.lines.push_back({entry->second, line});
     }
-    if (location.kind == profile::FrameKind::interpreted) location.address = 0;
+    if (!code->has_addresses()) location.address = 0;
   }
 }
 

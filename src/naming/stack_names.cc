@@ -29,7 +29,8 @@ std::string source_of(const profile::Function& function, const profile::Line& li
 
 NamedFrame describe(const Profile& profile, const Location& location) {
   NamedFrame frame;
-  if (location.kind != FrameKind::marker && location.kind != FrameKind::interpreted) {
+  if (location.kind == FrameKind::native || location.kind == FrameKind::kernel ||
+      location.address != 0) {
     frame.address = location.address;
   }
   for (const profile::Line& line : location.lines) {

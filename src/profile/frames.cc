@@ -57,7 +57,8 @@ FrameTable::FrameTable(const Profile& profile, Granularity granularity)
       const Line& line = location.lines[i];
       const bool inlined = i + 1 < location.lines.size();
       const uint32_t number = by_line ? line.line : 0;
-      const bool joins_compiled = location.kind == FrameKind::interpreted && is_compiled[line.function];
+      const bool joins_compiled =
+          location.kind == FrameKind::interpreted && is_compiled[line.function];
       const FrameKind kind = joins_compiled ? FrameKind::jit : location.kind;
       const auto [entry, is_new] =
           seen.try_emplace({line.function, location.object, kind, inlined, number});

@@ -27,6 +27,8 @@ class Code : public std::enable_shared_from_this<Code> {
   // inlined. The result is empty if they are not known. What a position means is up to the runtime.
   // Call this as late as possible, because some JITs publish their names only as they exit.
   virtual std::vector<SourcePosition> functions_at(uint64_t position) const = 0;
+  // Whether its positions are addresses in the process, and so worth keeping in a profile.
+  virtual bool has_addresses() const { return false; }
 };
 
 using CodePtr = std::shared_ptr<const Code>;

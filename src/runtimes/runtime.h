@@ -84,8 +84,8 @@ class Instance {
   // if the layout or the claims have changed, as when the runtime has finished starting.
   virtual bool take_change() { return false; }
   virtual void on_end() {}
-  // Returns the runtime's own name for a thread, or an empty text if it has none. `comm` is what the
-  // kernel called the thread at `time`. The result is valid until the next call.
+  // Returns the runtime's own name for a thread, or an empty text if it has none. `comm` is what
+  // the kernel called the thread at `time`. The result is valid until the next call.
   virtual std::string_view thread_name(process::Pid /*tid*/, std::string_view /*comm*/,
                                        uint64_t /*time*/) {
     return {};
@@ -161,6 +161,8 @@ struct Recogniser {
                                          const process::Mapping& mapping) = nullptr;
   // May change the environment of a command that we are about to launch.
   void (*prepare)(Launch& launch, Log& log) = nullptr;
+  // Its frames are named from the notes of its unwind hook, which `--unwind fp` never calls.
+  bool needs_notes = false;
 };
 
 }  // namespace unspool::runtimes

@@ -3,6 +3,17 @@
 #include "stacks/observing.h"
 
 namespace unspool::stacks {
+namespace {
+
+std::vector<runtimes::ListedRuntime> runtimes_for(const Options& options) {
+  std::vector<runtimes::ListedRuntime> chosen = runtimes::choose_runtimes(options.runtimes);
+  if (options.unwind == unwind::Method::frame_pointers) {
+    std::erase_if(chosen, [](const auto& runtime) { return runtime.recogniser.needs_notes; });
+  }
+  return chosen;
+}
+
+}  // namespace
 
 Assembly::Assembly(const process::System& machine, Options chosen,
                    std::vector<profile::Event> events, process::ProcessTable::Listener listener,
@@ -20,7 +31,7 @@ Assembly::Assembly(const process::System& machine, Options chosen,
           std::bind_front(&runtimes::Instances::on_mapping, &runtimes), log),
       frame_info(options.memory_bytes / 2, options.debug_folders, log),
       runtimes(
-          runtimes::choose_runtimes(options.runtimes),
+          runtimes_for(options),
           {system, [this](const process::MappedFile& file) { return frame_info.get(file); }, log}),
       stack_builder(options, system, processes, frame_info, runtimes),
       recorder(std::move(events), options, log) {

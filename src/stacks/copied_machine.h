@@ -36,7 +36,8 @@ class CopiedMachine final : public unwind::Machine {
   uint64_t original_return_address(uint64_t found) override;
   abi::go_stacks go_stacks() override { return copy_.go; }
   const unwind::FrameRules* runtime_rules_at(RuntimeAddress address) override;
-  std::optional<unwind::Ending> step_by_runtime(size_t frame, unwind::Registers& registers) override;
+  std::optional<unwind::Ending> step_by_runtime(size_t frame,
+                                                unwind::Registers& registers) override;
   void on_frame_end(size_t frame, uint64_t address) override;
 
  private:

@@ -19,9 +19,8 @@ void stream_sample(const Observers& observers, const Stack& stack, const Occurre
     if (frame.file != nullptr && frame.file->elf) streamed.build_id = frame.file->elf->build_id();
   }
   const unwind::Truncation* truncation = unwind::truncation_of(stack.ending);
-  observers.on_sample({occurrence.time, stack.pid, occurrence.tid, stack.process_name,
-                       thread_name, &event, value, frames,
-                       truncation != nullptr ? truncation->reason : ""});
+  observers.on_sample({occurrence.time, stack.pid, occurrence.tid, stack.process_name, thread_name,
+                       &event, value, frames, truncation != nullptr ? truncation->reason : ""});
 }
 
 void stream_process_change(const Observers& observers, process::ProcessChange change,

@@ -34,7 +34,7 @@ namespace unspool::unwind {
     "")                                                                                           \
   X(buffer_full, "buffer full", "try a larger --buffer or a lower -F", "")                        \
   X(stack_switch, "stack switch", "the runtime left no link to the stack that it came from", "")  \
-  X(between_frames, "between frames",                                                            \
+  X(between_frames, "between frames",                                                             \
     "a few are normal: the JVM was moving, building or removing a frame", "")                     \
   X(unknown_runtime, "unknown runtime",                                                           \
     "the JVM was still starting, or else a warning says why it can't be read", "")                \

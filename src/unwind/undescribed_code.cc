@@ -132,7 +132,8 @@ std::optional<FrameRules> best_candidate(const MappedCode& code, const Registers
     const RuntimeAddress return_address(abi::without_signature(*candidate.return_address));
     MappedCode caller = machine.code_at(return_address - 1);
     caller.address = caller.address + 1;
-    bool could_lead_here = caller.kind == MappedCode::Kind::anonymous || caller.kind == MappedCode::Kind::claimed;
+    bool could_lead_here =
+        caller.kind == MappedCode::Kind::anonymous || caller.kind == MappedCode::Kind::claimed;
     if (caller.kind == MappedCode::Kind::file) {
       const std::optional<Call> call = trailing_call(kHostArchitecture, bytes_before(caller));
       could_lead_here = call || is_sigreturn(kHostArchitecture, bytes_from(caller));

@@ -5,22 +5,23 @@ import re
 import shutil
 from collections import Counter
 from itertools import dropwhile
-from pathlib import PurePath
+from pathlib import Path, PurePath
 
 import pytest
 
-from harness import PROGRAMS, needs
-from harness.guests import X86_KERNELS
+from harness import CACHE, needs
+from harness.guests import ARM64_KERNELS, X86_KERNELS
 from harness.isolation import OWN_PID_NAMESPACE, as_nobody, with_mounts
-from harness.processes import run
+from harness.processes import wait_until
 from harness.runtimes import JAVAS, java_home, located_stacks
 from harness.stacks import Profile
 
 pytestmark = needs.bpf
 
 MAIN = "*clone*; ...; JavaMain; ...; Scenes.main"
-# This changes only what the JVM's own traces show.
-WHOLE_TRACES = ["-XX:+UnlockDiagnosticVMOptions", "-XX:+ShowHiddenFrames"]
+# But for the heap's size, these change only what the JVM prints.
+OPTIONS = "-Xmx256m -XX:+UnlockDiagnosticVMOptions -XX:+ShowHiddenFrames"
+OPTIONS += " -Dfile.encoding=UTF-8 -Dstdout.encoding=UTF-8"
 each_version = pytest.mark.parametrize("version", JAVAS)
 oldest_and_newest = pytest.mark.parametrize("version", ["8", "25"])
 
@@ -40,23 +41,19 @@ COLLECTORS = [
 ]
 
 
-@pytest.fixture(scope="module")
-def classes(session_folder):
-    """A jar, because one class's name would need a UTF-8 locale as the name of a file."""
-    folder, home = session_folder / "scenes", java_home("17")
-    env = {"LC_ALL": "C.UTF-8"}
-    run(home / "bin/javac", "--release", 8, "-d", folder, PROGRAMS / "Scenes.java", env=env)
-    run(home / "bin/jar", "cf", session_folder / "scenes.jar", "-C", folder, ".", env=env)
-    return session_folder / "scenes.jar"
-
-
 @pytest.fixture
-def java(classes):
+def java(build):
     def command(version, *arguments):
-        options = [*WHOLE_TRACES, "-Xmx256m", "-Dfile.encoding=UTF-8", "-Dstdout.encoding=UTF-8"]
-        options += [each for each in arguments if each.startswith("-")]
+        options = [*OPTIONS.split(), *(each for each in arguments if each.startswith("-"))]
         scenes = [each for each in arguments if not each.startswith("-")]
-        return [java_home(version) / "bin/java", *options, "-cp", classes, "Scenes", *scenes]
+        return [
+            java_home(version) / "bin/java",
+            *options,
+            "-cp",
+            build("Scenes.java"),
+            "Scenes",
+            *scenes,
+        ]
 
     return command
 
@@ -95,14 +92,16 @@ def callers_of_burn():
     return seen
 
 
-def check_against_traces(recording, at_least=100, named=0.98, keep=lambda frames: frames):
+def check_against_traces(
+    recording, at_least=100, named=0.98, truncated=0.02, keep=lambda frames: frames
+):
     """Every sample inside burn() has the callers that some call of it printed."""
     expected = set(map(keep, printed_traces(recording.stdout)))
     seen = callers_of_burn()
     wrong = [f"{seen[frames]} of {frames}" for frames in seen if keep(frames) not in expected]
     assert not wrong, "\n".join(wrong)
     assert seen.total() >= max(at_least, named * recording.profile.holding("Scenes.burn*").weight)
-    recording.check(truncated=0.02)
+    recording.check(truncated=truncated)
     return seen
 
 
@@ -166,7 +165,9 @@ def test_stubs_under_each_collector(unspool, java, version, collector):
     whole = profile.where(lambda stack: not stack.truncated)
     for name in ("copies", "hashes", "dispatches", "allocates"):
         whole.check(f"{MAIN}; ...; Scenes.usesStubs*; Scenes.{name}*", at_least=1, share=1)
-    whole.check(f"{MAIN}; ...; Scenes.copies*; jbyte*_arraycopy_[j]", when="Scenes.copies*", share=0.5)
+    whole.check(
+        f"{MAIN}; ...; Scenes.copies*; jbyte*_arraycopy_[j]", when="Scenes.copies*", share=0.5
+    )
     if version != "8":  # Java 8 has no such intrinsic on x86-64.
         whole.check(f"{MAIN}; ...; Scenes.hashes*; ...; sha256_*_[j]", share=1)
     assert "main" in thread_names(unspool)
@@ -174,8 +175,14 @@ def test_stubs_under_each_collector(unspool, java, version, collector):
 
 @each_version
 def test_deoptimised_frames(unspool, java, version):
-    options = ["-Xbatch", "-XX:CompileCommand=dontinline,Scenes::waitsBelow", "-XX:+PrintCompilation"]
-    recording = record(unspool, "--", *java(version, *options, "-XX:+DisplayVMOutputToStderr", "deoptimises"))
+    options = [
+        "-Xbatch",
+        "-XX:CompileCommand=dontinline,Scenes::waitsBelow",
+        "-XX:+PrintCompilation",
+    ]
+    recording = record(
+        unspool, "--", *java(version, *options, "-XX:+DisplayVMOutputToStderr", "deoptimises")
+    )
     assert re.search(r"Scenes::assumes .*made not entrant", recording.stderr)
     check_against_traces(recording, at_least=50)
     assert recording.profile.matching("...; Scenes.assumes_[*]").weight >= 50
@@ -186,7 +193,10 @@ def test_deoptimised_frames(unspool, java, version):
 def test_addresses_are_reused(unspool, java, version, options):
     command = java(version, options, "-verbose:class", "-XX:+DisplayVMOutputToStderr", "unloads")
     recording = record(unspool, "--", *command)
-    assert len(re.findall(r"(?i)unloading class Scenes\$Made", recording.stdout + recording.stderr)) > 20
+    assert (
+        len(re.findall(r"(?i)unloading class Scenes\$Made", recording.stdout + recording.stderr))
+        > 20
+    )
     # Samples from just before a class is unloaded may be left without its name.
     seen = check_against_traces(recording, named=0.6)
     assert len({frames[-1] for frames in seen}) >= 20
@@ -240,7 +250,11 @@ def test_waits_and_thread_names(unspool, spawn, java, version):
     target = spawn(*java(version, "threads", "forever")).wait_for_output("Scenes.smaller")
     profile = record(unspool, "-e", "off-cpu", "-p", target.pid, "-d", "0.3s").profile
     thread = "*clone*; ...; java.lang.Thread.run"
-    profile.check(f"{thread}; ...; Scenes.naps; *LockSupport.parkNanos*", when="Scenes.naps*", at_least=400_000)
+    profile.check(
+        f"{thread}; ...; Scenes.naps; *LockSupport.parkNanos*",
+        when="Scenes.naps*",
+        at_least=400_000,
+    )
     blocked = f"{thread}; ...; Scenes.parks; *LockSupport.park; *Unsafe.park*; Unsafe_Park"
     profile.check(f"{blocked}; ...; do_futex_[k]", when="Scenes.parks", at_least=200_000)
     names = thread_names(unspool)
@@ -261,7 +275,9 @@ def test_probes_and_trace(unspool, java, version):
 
 
 def test_a_method_adds_up_whether_interpreted_or_compiled(unspool, java):
-    profile = record(unspool, "--", *java("21", "-XX:-Inline", "-XX:CompileThresholdScaling=50", "calls")).profile
+    profile = record(
+        unspool, "--", *java("21", "-XX:-Inline", "-XX:CompileThresholdScaling=50", "calls")
+    ).profile
     assert profile.holding("Scenes.burn").weight > 0 < profile.holding("Scenes.burn_[j]").weight
     assert unspool.run("report", "out.pb.gz").stdout.count("Scenes.burn") == 1
 
@@ -287,3 +303,63 @@ def test_a_jvm_that_we_may_not_read(unspool, spawn, java):
     recording = unspool.record("-p", target.pid, "-d", "0.3s", wrapper=rights)
     assert recording.stderr.count("CAP_SYS_PTRACE") == 1
     assert recording.profile.holding("Scenes.*").weight == 0
+
+
+def test_names_are_live(unspool, spawn, java):
+    target = spawn(*java("21", "forever")).wait_for_output("Scenes.smaller")
+    agent = unspool.start("agent", "-p", target.pid, "-F", 499, "--interval", "1s", "--dir", "kept")
+    first = wait_until(lambda: min(Path().glob("kept/*.pb.gz"), default=None), "a profile")
+    unspool.run("report", first, "-o", "first.folded")
+    assert agent.running
+    Profile.read("first.folded").check(f"{MAIN}; ...; Scenes.calls*; ...; Scenes.burn*", share=0.95)
+
+
+def test_a_perf_map_still_serves_frame_pointers(unspool, java):
+    options = ["-XX:+PreserveFramePointer", "-XX:+DumpPerfMapAtExit", "-XX:-Inline"]
+    recording = unspool.record(
+        "--unwind",
+        "fp",
+        "--",
+        "sh",
+        "-c",
+        'echo $$; exec "$@"',
+        "sh",
+        *java("21", *options, "calls"),
+    )
+    Path(f"/tmp/perf-{recording.stdout.split()[0]}.map").unlink()
+    assert recording.profile.holding("Scenes.burn_[j]").weight > 100
+
+
+def in_a_guest(java, scenes):
+    """An emulated CPU is slow, so the JVM compiles little, and does so at once."""
+    only = "-XX:CompileCommand=quiet -XX:CompileCommand=compileonly,Scenes*::*"
+    options = f"{OPTIONS} -XX:+UseSerialGC -Xbatch {only} -Dms=3000"
+    return f"$RECORD --backend bpf -F 99 -o out.pb.gz -- {java} {options} -cp jar Scenes {scenes}"
+
+
+def check_guest(guest, monkeypatch, **options):
+    monkeypatch.chdir(guest.folder)
+    recording = guest.recording()
+    check_against_traces(recording, at_least=50, truncated=0.05, **options)
+    assert recording.stats["finished_in_kernel"] > 0.5 * recording.stats["taken"]
+    return recording.profile
+
+
+@pytest.mark.guest(
+    in_a_guest(CACHE / "runtimes/openjdk-21/bin/java", "virtual"),
+    programs={"jar": "Scenes.java"},
+    kernels=X86_KERNELS,
+)
+def test_on_older_kernels(guest, monkeypatch):
+    assert check_guest(guest, monkeypatch, keep=on_virtual_thread).holding("Scenes.climbs*").weight
+
+
+@pytest.mark.guest(
+    in_a_guest("/usr/lib/jvm/default-java/bin/java", "calls churn stubs"),
+    programs={"jar": "Scenes.java"},
+    kernels=ARM64_KERNELS,
+)
+def test_on_arm64(guest, monkeypatch):
+    profile = check_guest(guest, monkeypatch)
+    assert profile.holding("Scenes.*_[i]").weight > 20
+    profile.holding("Scenes.*").check_whole(0.98)

@@ -8,7 +8,6 @@ from collections import Counter
 import pytest
 
 from harness import PROGRAMS, ROOT, needs
-from harness.guests import X86_KERNELS
 from harness.isolation import OWN_PID_NAMESPACE, with_mounts
 from harness.processes import run
 from harness.runtimes import PYTHONS, located_stacks, prefix, python
@@ -208,9 +207,8 @@ def test_layouts_are_those_of_the_headers():
     "$RECORD -F 99 -- /usr/bin/python3 -IS -c '\nimport time\n"
     "def leaf():\n  end = time.process_time() + 1\n  while time.process_time() < end: pass\n"
     "sorted([1], key=lambda _: leaf())'",
-    kernels=X86_KERNELS,
 )
-def test_on_older_kernels(guest):
+def test_on_other_kernels(guest):
     guest.recording().profile.check(f"{MODULE}; ...; <lambda>; leaf", share=0.9)
 
 

@@ -1,8 +1,10 @@
-// What a profiled process can hand us: a perf map, a jitdump, a label and a line table.
+// What a profiled process can hand us: a perf map, a jitdump, a label and line tables.
 #include <sys/mman.h>
 
 #include "base/file.h"
 #include "runtimes/cpython/line_table.h"
+#include "runtimes/hotspot/classes.h"
+#include "runtimes/hotspot/method.h"
 #include "runtimes/jit/jit_dump.h"
 #include "runtimes/jit/names.h"
 #include "runtimes/jit/perf_map.h"
@@ -23,5 +25,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   }
   jit::tidy_name(as_text(bytes));
   for (const int minor : {9, 10, 11}) cpython::line_of(minor, bytes, 1, 200);
+  for (const int version : {8, 21}) hotspot::read_line_table(bytes, version);
+  hotspot::from_modified_utf8(bytes);
   return 0;
 }

@@ -36,7 +36,8 @@ INLINE bool hotspot_is_call_stub(const struct hotspot_layout* layout, u64 pc) {
          HOTSPOT_CALL_STUB_BEFORE + HOTSPOT_CALL_STUB_AFTER;
 }
 
-// Steps over a stub that calls Java code. It has a frame pointer, and its own caller is native code.
+// Steps over a stub that calls Java code. It has a frame pointer, and its own caller is native
+// code.
 INLINE bool hotspot_leave_java(walk_id id, const struct hotspot_layout* layout,
                                struct hotspot_cursor* at) {
   hotspot_leave_frame(id, layout, at, at->own.fp + 16);
@@ -62,8 +63,9 @@ INLINE bool hotspot_leave_stub(walk_id id, const struct unwinder* unwinder,
   switch (hotspot_kind_of_stub(unwinder->walk, blob)) {
     case HOTSPOT_ADAPTER: return hotspot_leave_adapter(id);
     case HOTSPOT_JUMP:
-      return UNSPOOL_X86 ? hotspot_set_caller(layout, at, hotspot_word(id, sp), sp + 8, fp)
-                         : hotspot_set_caller(layout, at, hotspot_register(unwinder, ARM64_LR), sp, fp);
+      return UNSPOOL_X86
+                 ? hotspot_set_caller(layout, at, hotspot_word(id, sp), sp + 8, fp)
+                 : hotspot_set_caller(layout, at, hotspot_register(unwinder, ARM64_LR), sp, fp);
     default: return hotspot_leave_unsized_stub(id);
   }
 }

@@ -92,9 +92,9 @@ INLINE bool hotspot_follow_continuation(walk_id id, const struct hotspot_layout*
     const u64 fp = at->own.fp;
     const u64 end = was_interpreted ? fp + 16 : at->caller.sp;
     // An interpreted frame's locals lie above its return address.
-    const u64 extent =
-        was_interpreted ? fp + 8 * hotspot_word(id, fp + 8 * (layout->bytecode_slot + 1)) + 8
-                        : end + 16;
+    const u64 extent = was_interpreted
+                           ? fp + 8 * hotspot_word(id, fp + 8 * (layout->bytecode_slot + 1)) + 8
+                           : end + 16;
     if (extent < at->chunk_end) {
       at->caller.fp = hotspot_address_in_frame(end - 16, at->caller.fp);
       return hotspot_is_code(layout, at->caller.pc);

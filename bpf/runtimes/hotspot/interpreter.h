@@ -9,8 +9,9 @@ BEGIN_SHARED
 
 // In bytes below the frame pointer.
 enum {
-  HOTSPOT_SENDER_SP = 8,  // The caller's stack pointer, before it was moved to make room for locals.
-  HOTSPOT_LAST_SP = 16,   // The frame's own stack pointer while it calls a method, or else zero.
+  HOTSPOT_SENDER_SP =
+      8,                 // The caller's stack pointer, before it was moved to make room for locals.
+  HOTSPOT_LAST_SP = 16,  // The frame's own stack pointer while it calls a method, or else zero.
   HOTSPOT_METHOD = 24,
 };
 

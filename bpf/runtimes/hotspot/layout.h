@@ -25,9 +25,9 @@ struct __attribute__((may_alias)) hotspot_layout {
   u32 code_heaps[HOTSPOT_CODE_HEAPS];  // In order. One that does not exist starts at `code_size`.
   u32 code_size;
   u32 interpreter, interpreter_size;
-  u32 call_stub_return;        // Where Java code returns to if native code called it.
-  u32 thaw_stubs, thaw_size;   // The size is zero if the JVM has no virtual threads.
-  u16 nmethod_size;            // The header of a compiled method's blob has this size.
+  u32 call_stub_return;         // Where Java code returns to if native code called it.
+  u32 thaw_stubs, thaw_size;    // The size is zero if the JVM has no virtual threads.
+  u16 nmethod_size;             // The header of a compiled method's blob has this size.
   u16 compile_id, original_pc;  // From here on, most are offsets of fields.
   u8 segment_bits;
   u8 block_header;  // The bytes between the start of a segment and that of its blob.
@@ -54,7 +54,7 @@ enum hotspot_note {
   // is not there yet, or any more.
   HOTSPOT_COMPILED,
   HOTSPOT_STUB,          // The function is the blob.
-  HOTSPOT_CALL_STUB,  // Native code has called Java.
+  HOTSPOT_CALL_STUB,     // Native code has called Java.
   HOTSPOT_CALLING,       // The interpreter is entering or leaving a method.
   HOTSPOT_CONTINUATION,  // This is the frame in which a carrier entered a virtual thread.
   HOTSPOT_NOTE_MASK = 7,

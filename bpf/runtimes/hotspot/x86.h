@@ -83,7 +83,8 @@ INLINE bool x86_has_only_frame_record(const struct runtime_walk* walk) {
   const bool follows_push = (u8)field(walk, X86_BEHIND - 1) == X86_PUSH_FP;
   if (next == X86_MOV_FP_SP) return follows_push;
   return (next == X86_SUB_SP_8 || next == X86_SUB_SP_32) &&
-         (follows_push || (u32)field(walk, X86_BEHIND - 4) == ((u32)X86_MOV_FP_SP << 8 | X86_PUSH_FP));
+         (follows_push ||
+          (u32)field(walk, X86_BEHIND - 4) == ((u32)X86_MOV_FP_SP << 8 | X86_PUSH_FP));
 }
 
 // A method calls the interpreter through two instructions at its own end, which load rbx and jump.

@@ -20,7 +20,8 @@ std::string from_modified_utf8(ByteSpan text) {
     units.push_back(static_cast<uint16_t>(unit));
   }
   std::string standard;
-  append_characters(standard, {reinterpret_cast<const uint8_t*>(units.data()), 2 * units.size()}, 2);
+  append_characters(standard, {reinterpret_cast<const uint8_t*>(units.data()), 2 * units.size()},
+                    2);
   return standard;
 }
 
@@ -55,7 +56,9 @@ std::string Classes::symbol(uint64_t address) const {
   return std::ranges::count(text, 0) == 0 ? from_modified_utf8(text) : "";
 }
 
-std::string Classes::name_of(uint64_t klass) const { return symbol(memory_.pointer(klass + name_)); }
+std::string Classes::name_of(uint64_t klass) const {
+  return symbol(memory_.pointer(klass + name_));
+}
 
 std::string Classes::constant(uint64_t pool, uint16_t index) const {
   if (index == 0) return {};
@@ -63,7 +66,8 @@ std::string Classes::constant(uint64_t pool, uint16_t index) const {
 }
 
 std::string Classes::source_file(uint64_t klass, uint64_t pool) const {
-  return constant(pool, memory_.number<uint16_t>((is_source_file_in_pool_ ? pool : klass) + source_file_));
+  return constant(
+      pool, memory_.number<uint16_t>((is_source_file_in_pool_ ? pool : klass) + source_file_));
 }
 
 uint64_t Classes::well_known(std::string_view name) const {

@@ -17,7 +17,9 @@ constexpr size_t kDeepestInlining = 256;
 // for names.
 class InlinedCalls final : public Code {
  public:
-  explicit InlinedCalls(std::vector<Call> calls) : calls_(std::move(calls)) { calls_.shrink_to_fit(); }
+  explicit InlinedCalls(std::vector<Call> calls) : calls_(std::move(calls)) {
+    calls_.shrink_to_fit();
+  }
 
   std::vector<SourcePosition> functions_at(uint64_t /*position*/) const override {
     std::vector<SourcePosition> functions;
@@ -56,7 +58,7 @@ Compilations::Compilations(const Tables& tables, const Memory& memory,
       method_(tables.get("nmethod::_method|CompiledMethod::_method")),
       points_(tables.get("nmethod::_scopes_pcs_offset")),
       points_end_(tables.get("nmethod::_dependencies_offset|nmethod::_scopes_data_offset")),
-      point_size_(std::max<uint64_t>(tables.get("PcDesc"), 1)),
+      point_size_(std::max(tables.get("PcDesc"), sizeof(Point))),
       point_offset_(tables.get("PcDesc::_pc_offset")),
       point_scope_(tables.get("PcDesc::_scope_decode_offset")),
       scopes_(tables.get("CompiledMethod::_scopes_data_begin|nmethod::_scopes_data_offset")),
@@ -130,8 +132,9 @@ std::optional<Compilations::Compilation> Compilations::read(uint64_t key, uint64
 
   const uint32_t origin = layout_.has_code_pointers != 0 ? static_cast<uint32_t>(blob) : 0;
   const uint32_t code = offset(layout_.code_begin) - origin;
-  const Bytes points = memory_.bytes(
-      tables + offset(points_), std::min(offset(points_end_) - offset(points_), kLargestPointTable));
+  const Bytes points =
+      memory_.bytes(tables + offset(points_),
+                    std::min(offset(points_end_) - offset(points_), kLargestPointTable));
   compilation.points.reserve(points.size() / point_size_);
   for (size_t at = 0; at + point_size_ <= points.size(); at += point_size_) {
     // The table starts and ends with points that lie outside the code.
@@ -145,7 +148,7 @@ std::optional<Compilations::Compilation> Compilations::read(uint64_t key, uint64
 
 // Returns the calls innermost first, or none if they can't be read.
 std::vector<Call> Compilations::read_calls(const Compilation& compilation, uint32_t scope,
-                                                   uint64_t time) {
+                                           uint64_t time) {
   constexpr size_t kLongestStart = 15;  // Of the three numbers that a scope starts with.
   std::vector<Call> calls;
   while (scope != 0 && calls.size() < kDeepestInlining) {

@@ -4,7 +4,8 @@
 
 namespace unspool::runtimes::hotspot {
 
-std::optional<uint64_t> find_counter(const Tables& tables, const Memory& memory, std::string_view name) {
+std::optional<uint64_t> find_counter(const Tables& tables, const Memory& memory,
+                                     std::string_view name) {
   constexpr size_t kSearched = 64 * kKiB;
   const uint64_t start = memory.pointer(tables.get("PerfMemory::_prologue"));
   const Bytes counters = memory.bytes(start, kSearched);
@@ -15,7 +16,8 @@ std::optional<uint64_t> find_counter(const Tables& tables, const Memory& memory,
   while (const uint32_t length = field(entry, "PerfDataEntry::entry_length")) {
     ByteReader reader(counters);
     reader.seek(entry + field(entry, "PerfDataEntry::name_offset"));
-    if (reader.c_string() == name) return start + entry + field(entry, "PerfDataEntry::data_offset");
+    if (reader.c_string() == name)
+      return start + entry + field(entry, "PerfDataEntry::data_offset");
     entry += length;
   }
   return std::nullopt;

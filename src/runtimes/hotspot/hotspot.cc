@@ -28,7 +28,8 @@ class JvmProcess final : public Instance {
     return jvm_ ? std::optional(Layout::of(jvm_->layout, false)) : std::nullopt;
   }
 
-  // A starting JVM maps more libraries and code, so it is usually read before its first stack comes.
+  // A starting JVM maps more libraries and code, so it is usually read before its first stack
+  // comes.
   void on_mapping(const process::MapsEntry& /*entry*/) override { try_to_read(); }
 
   bool take_change() override {
@@ -38,10 +39,13 @@ class JvmProcess final : public Instance {
 
   // Until we know where the code cache is, it may be any generated code. Leaving that to be walked
   // by frame pointers would skip frames, since compiled Java keeps none.
-  std::optional<Claim> claim_in(const process::Mapping& mapping, RuntimeAddress from) const override {
-    if (!jvm_) return mapping.file ? std::nullopt : std::optional(Claim{mapping.start, mapping.end, false});
+  std::optional<Claim> claim_in(const process::Mapping& mapping,
+                                RuntimeAddress from) const override {
+    if (!jvm_)
+      return mapping.file ? std::nullopt : std::optional(Claim{mapping.start, mapping.end, false});
     const RuntimeAddress cache(jvm_->layout.code_start);
-    const Claim claim{std::max(mapping.start, cache), std::min(mapping.end, cache + jvm_->layout.code_size)};
+    const Claim claim{std::max(mapping.start, cache),
+                      std::min(mapping.end, cache + jvm_->layout.code_size)};
     return claim.start < claim.end && from < claim.end ? std::optional(claim) : std::nullopt;
   }
 
@@ -50,7 +54,8 @@ class JvmProcess final : public Instance {
     return lacked_stack ? unwind::Ending::stack_not_copied : unwind::Ending::between_frames;
   }
 
-  CodeFrame identify(RuntimeAddress address, const abi::runtime_frame* note, uint64_t time) override {
+  CodeFrame identify(RuntimeAddress address, const abi::runtime_frame* note,
+                     uint64_t time) override {
     has_run_code_ = true;
     CodeFrame frame;
     if (jvm_ && note != nullptr) frame = jvm_->identify(address.value, *note, time);
@@ -63,23 +68,28 @@ class JvmProcess final : public Instance {
 
  private:
   void try_to_read() {
-    if (jvm_ || is_unknown_) return;
+    if (jvm_ || is_unknown_ || !(has_run_code_ || failures_.is_due())) return;
+    const uint64_t start = monotonic_ns();
     try {
       read_if_started();
     } catch (const Error& error) {
       // The tables are not all there until the library's constructors have run. They have by the
       // time that the JVM runs code that it has generated.
       if (has_run_code_) give_up(error);
+      failures_.rest_after(start);
     }
   }
 
   // The JVM has generated its interpreter and loaded its own classes by the time that it makes the
   // object for its first thread.
   void read_if_started() {
+    constexpr uint32_t kFew = 16;
     if (!threads_) threads_.emplace(Tables(*library_->elf, bias_, memory_), memory_);
-    if (std::ranges::none_of(threads_->all(), std::bind_front(&ThreadList::object_of, &*threads_))) {
+    if (std::ranges::none_of(threads_->newest(kFew),
+                             std::bind_front(&ThreadList::object_of, &*threads_))) {
       // The list may have come from tables that were still being filled in.
-      if (std::exchange(has_run_code_, false)) threads_.reset();
+      if (std::exchange(has_run_code_, false) && !std::exchange(has_reread_, true))
+        threads_.reset();
       return;
     }
     const Tables tables(*library_->elf, bias_, memory_);
@@ -94,11 +104,12 @@ class JvmProcess final : public Instance {
     const std::string path = printable(library_->path);
     if (!memory_.bytes(code_start_, 1).empty()) {
       services_.log.warn(
-          "only native frames are shown for {}: {}; if it writes a perf map, try --runtimes jit", path,
-          error.what());
+          "only native frames are shown for {}: {}; if it writes a perf map, try --runtimes jit",
+          path, error.what());
     } else if (services_.system.is_running(pid_)) {
       services_.log.warn(
-          "only native frames are shown for {}: its process's memory can't be read; run as root, or "
+          "only native frames are shown for {}: its process's memory can't be read; run as root, "
+          "or "
           "with CAP_SYS_PTRACE",
           path);
     }
@@ -113,8 +124,10 @@ class JvmProcess final : public Instance {
   std::optional<ThreadList> threads_;
   std::optional<Jvm> jvm_;
   MethodPtr unnamed_ = std::make_shared<const Method>("[unknown]");
+  Pace failures_;
   bool has_run_code_ = false;
   bool is_unknown_ = false;
+  bool has_reread_ = false;
   bool has_told_ = false;
 };
 
@@ -135,6 +148,6 @@ std::unique_ptr<Runtime> recognise(const elf::File& file) {
 }  // namespace
 
 // NOLINTNEXTLINE(misc-use-internal-linkage): runtimes/list.cc declares it.
-Recogniser recogniser() { return {.in_file = recognise}; }
+Recogniser recogniser() { return {.in_file = recognise, .needs_notes = true}; }
 
 }  // namespace unspool::runtimes::hotspot

@@ -21,7 +21,8 @@ std::vector<CodeHeap> read_code_heaps(const Tables& tables, const Memory& memory
   uint32_t count = 1;
   if (tables.find("CodeCache::_heaps")) {
     const uint64_t list = memory.pointer(pointers);
-    count = memory.number<uint32_t>(list + tables.get("GrowableArrayBase::_len|GenericGrowableArray::_len"));
+    count = memory.number<uint32_t>(
+        list + tables.get("GrowableArrayBase::_len|GenericGrowableArray::_len"));
     pointers = memory.pointer(list + tables.get("GrowableArray<int>::_data"));
   }
   if (count == 0 || count > abi::HOTSPOT_CODE_HEAPS) throw unknown_jvm("has an unusual code cache");
@@ -40,7 +41,8 @@ std::vector<CodeHeap> read_code_heaps(const Tables& tables, const Memory& memory
 }
 
 uint32_t offset_in_code_cache(const abi::hotspot_layout& layout, uint64_t address) {
-  if (address - layout.code_start >= layout.code_size) throw unknown_jvm("has code outside its cache");
+  if (address - layout.code_start >= layout.code_size)
+    throw unknown_jvm("has code outside its cache");
   return static_cast<uint32_t>(address - layout.code_start);
 }
 
@@ -113,7 +115,8 @@ void describe_references(const Tables& tables, const Memory& memory, abi::hotspo
 void find_thaw_stubs(const Tables& tables, const Memory& memory, abi::hotspot_layout& layout) {
   constexpr int kMostBlobs = 256;
   const uint64_t length = tables.get("HeapBlock::Header::_length");
-  uint64_t block = layout.code_start + *std::prev(std::ranges::upper_bound(layout.code_heaps, layout.interpreter));
+  uint64_t block = layout.code_start +
+                   *std::prev(std::ranges::upper_bound(layout.code_heaps, layout.interpreter));
   for (int index = 0; index < kMostBlobs; ++index) {
     const uint64_t blob = block + layout.block_header;
     const std::string name = memory.c_string(memory.pointer(blob + layout.blob_name));
@@ -148,7 +151,8 @@ void describe_continuations(const Tables& tables, const Memory& memory, const Cl
 
 }  // namespace
 
-abi::hotspot_layout read_layout(const Tables& tables, const Memory& memory, const Classes& classes) {
+abi::hotspot_layout read_layout(const Tables& tables, const Memory& memory,
+                                const Classes& classes) {
   abi::hotspot_layout layout{};
   describe_code_cache(tables, memory, layout);
   describe_blobs(tables, layout);

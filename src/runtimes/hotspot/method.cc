@@ -44,7 +44,8 @@ std::vector<Method::Line> read_line_table(ByteSpan table, int java_version) {
   for (uint8_t steps = numbers.byte(); steps != 0; steps = numbers.byte()) {
     bytecode += steps == kEscape ? numbers.next_signed() : steps >> 3U;
     line += steps == kEscape ? numbers.next_signed() : steps & 7U;
-    if (numbers.ok()) lines.push_back({static_cast<uint16_t>(bytecode), static_cast<uint16_t>(line)});
+    if (numbers.ok())
+      lines.push_back({static_cast<uint16_t>(bytecode), static_cast<uint16_t>(line)});
   }
   return lines;
 }

@@ -12,7 +12,11 @@ constexpr size_t kMostStubs = 8192;
 
 Stubs::Stubs(const elf::File& library, uint64_t bias, const Tables& tables, const Memory& memory,
              const abi::hotspot_layout& layout)
-    : library_(library), bias_(bias), memory_(memory), layout_(layout), version_(tables.version()) {}
+    : library_(library),
+      bias_(bias),
+      memory_(memory),
+      layout_(layout),
+      version_(tables.version()) {}
 
 CodePtr Stubs::find(uint64_t blob, uint64_t address, uint64_t time) {
   if (const Routine* routine = routine_at(address)) return routine->code;
@@ -58,7 +62,8 @@ void Stubs::read_routines() {
                          word(end) <= layout_.code_start + layout_.code_size;
     if (!is_code || routines_.contains(word(end)) || routines_.size() >= kMostStubs) continue;
     std::string name = memory_.c_string(word(kName));
-    if (!name.empty()) routines_[word(end)] = {word(start), std::make_shared<const Method>(std::move(name))};
+    if (!name.empty())
+      routines_[word(end)] = {word(start), std::make_shared<const Method>(std::move(name))};
   }
 }
 

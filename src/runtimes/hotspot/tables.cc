@@ -80,18 +80,21 @@ Tables::Tables(const elf::File& library, uint64_t bias, const Memory& memory) : 
 
   const uint64_t type = exported("Type", "EntryTypeNameOffset");
   const uint64_t size = exported("Type", "EntrySizeOffset");
-  for_each_entry(memory, exported("Type", "s"), exported("Type", "EntryArrayStride"), type,
-                 [&](const auto& word_at) { values_[std::string(names.at(word_at(type)))] = word_at(size); });
+  for_each_entry(
+      memory, exported("Type", "s"), exported("Type", "EntryArrayStride"), type,
+      [&](const auto& word_at) { values_[std::string(names.at(word_at(type)))] = word_at(size); });
 
   const uint64_t option = get("JVMFlag::_name|Flag::_name");
   const uint64_t value = get("JVMFlag::_addr|Flag::_addr");
   for_each_entry(memory, memory.pointer(get("JVMFlag::flags|Flag::flags")), get("JVMFlag|Flag"),
-                 option,
-                 [&](const auto& word_at) { options_[std::string(names.at(word_at(option)))] = word_at(value); });
+                 option, [&](const auto& word_at) {
+                   options_[std::string(names.at(word_at(option)))] = word_at(value);
+                 });
 }
 
 std::optional<uint64_t> Tables::find(std::string_view names) const {
-  for (const absl::string_view name : absl::StrSplit(absl::string_view(names.data(), names.size()), '|')) {
+  for (const absl::string_view name :
+       absl::StrSplit(absl::string_view(names.data(), names.size()), '|')) {
     if (const auto found = values_.find(name); found != values_.end()) return found->second;
   }
   return std::nullopt;

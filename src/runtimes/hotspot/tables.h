@@ -16,7 +16,8 @@ namespace unspool::runtimes::hotspot {
 Error unknown_jvm(std::string_view what);
 
 // The tables in which HotSpot describes its own data structures for debuggers. Versions differ in
-// which fields they have, so a name may have alternatives: "nmethod::_method|CompiledMethod::_method".
+// which fields they have, so a name may have alternatives:
+// "nmethod::_method|CompiledMethod::_method".
 class Tables {
  public:
   // `bias` is how far the process has moved `library`. Throws if the tables can't be read, as they

@@ -34,18 +34,20 @@ ThreadList::ThreadList(const Tables& tables, const Memory& memory)
       object_(tables.get("JavaThread::_threadObj")),
       has_handles_(tables.version() >= 16) {}
 
-std::vector<uint64_t> ThreadList::all() const {
+std::vector<uint64_t> ThreadList::newest(uint32_t most) const {
   std::vector<uint64_t> threads;
   const uint64_t head = memory_.pointer(head_);
   if (next_) {
-    for (uint64_t thread = head; thread != 0 && threads.size() < kMostThreads;
+    for (uint64_t thread = head; thread != 0 && threads.size() < most;
          thread = memory_.pointer(thread + *next_)) {
       threads.push_back(thread);
     }
     return threads;
   }
-  const uint32_t count = std::min(memory_.number<uint32_t>(head + length_), kMostThreads);
-  const Bytes array = memory_.bytes(memory_.pointer(head + array_), count * sizeof(uint64_t));
+  const auto length = memory_.number<uint32_t>(head + length_);
+  const uint32_t count = std::min(length, most);
+  const uint64_t first = memory_.pointer(head + array_) + ((length - count) * sizeof(uint64_t));
+  const Bytes array = memory_.bytes(first, count * sizeof(uint64_t));
   for (ByteReader reader(array); !reader.at_end();) threads.push_back(reader.read<uint64_t>());
   std::ranges::reverse(threads);
   return threads;
@@ -83,7 +85,9 @@ std::string_view ThreadNames::find(process::Pid tid, std::string_view comm, uint
 
   if (is_new) {
     const std::optional<process::Credentials> credentials = system_.credentials_of(tid);
-    known = {.comm = std::string(comm), .own_id = credentials ? credentials->own_pid : 0, .used_at = time};
+    known = {.comm = std::string(comm),
+             .own_id = credentials ? credentials->own_pid : 0,
+             .used_at = time};
   }
   known.read_at = monotonic_ns();
   const uint64_t thread = known.own_id != 0 ? thread_with_id(known.own_id, is_new) : 0;
@@ -97,17 +101,25 @@ std::string_view ThreadNames::find(process::Pid tid, std::string_view comm, uint
 
 // The JVM's own threads are not in the list, and must not each have it read again and again.
 uint64_t ThreadNames::thread_with_id(process::Pid own_id, bool is_new) {
-  const auto found = threads_.find(own_id);
-  if (found != threads_.end() && list_.id_of(found->second) == own_id) return found->second;
-  if (!is_new && monotonic_ns() < listed_at_ + kListLifetime) return 0;
-  if (threads_.size() > kMostThreads) threads_.clear();
-  for (const uint64_t thread : list_.all()) {
-    const process::Pid id = list_.id_of(thread);
-    threads_[id] = thread;
-    if (id == own_id) return thread;
+  const auto look_up = [&]() -> uint64_t {
+    const auto found = threads_.find(own_id);
+    return found != threads_.end() && list_.id_of(found->second) == own_id ? found->second : 0;
+  };
+  if (const uint64_t thread = look_up()) return thread;
+  constexpr uint32_t kJustStarted = 8;
+  if (is_new) read_ids(kJustStarted);
+  const uint64_t start = monotonic_ns();
+  if (look_up() == 0 && listing_.is_due() && (is_new || start >= listed_at_ + kListLifetime)) {
+    read_ids(kMostThreads);
+    listed_at_ = start;
+    listing_.rest_after(start);
   }
-  listed_at_ = monotonic_ns();
-  return 0;
+  return look_up();
+}
+
+void ThreadNames::read_ids(uint32_t most) {
+  if (threads_.size() > kMostThreads) threads_.clear();
+  for (const uint64_t thread : list_.newest(most)) threads_[list_.id_of(thread)] = thread;
 }
 
 uint64_t ThreadNames::reference_at(uint64_t address) const {
@@ -125,15 +137,18 @@ std::string ThreadNames::name_of(uint64_t thread) const {
     return std::pair(string, reference_at(string + *characters_));
   };
   const auto [string, array] = find_characters();
-  // Java 8 keeps two bytes for each character. Later versions keep bytes, and say how many make one.
+  // Java 8 keeps two bytes for each character. Later versions keep bytes, and say how many make
+  // one.
   const uint16_t element = coder_ ? 1 : 2;
   const uint16_t width = coder_ && memory_.number<uint8_t>(string + *coder_) == 0 ? 1 : 2;
-  const uint64_t size = std::min<uint64_t>(uint64_t{element} * memory_.number<uint32_t>(array + array_length_),
-                                           uint64_t{width} * abi::MAX_NAME_LENGTH);
+  const uint64_t size =
+      std::min<uint64_t>(uint64_t{element} * memory_.number<uint32_t>(array + array_length_),
+                         uint64_t{width} * abi::MAX_NAME_LENGTH);
   std::string name;
   append_characters(name, memory_.bytes(array + array_start_, size), width);
   // A collection may have moved the objects while we read them.
-  const bool is_whole = find_characters() == std::pair(string, array) && name.find('\0') == std::string::npos;
+  const bool is_whole =
+      find_characters() == std::pair(string, array) && name.find('\0') == std::string::npos;
   return is_whole ? name : "";
 }
 

@@ -8,6 +8,7 @@
 
 #include "bpf/runtimes/hotspot/layout.h"
 #include "runtimes/hotspot/classes.h"
+#include "runtimes/hotspot/pace.h"
 
 namespace unspool::runtimes::hotspot {
 
@@ -16,10 +17,10 @@ class ThreadList {
  public:
   ThreadList(const Tables& tables, const Memory& memory);
 
-  std::vector<uint64_t> all() const;  // The newest come first.
+  std::vector<uint64_t> newest(uint32_t most) const;  // The newest of all comes first.
   // Returns its id in the JVM's own PID namespace.
   process::Pid id_of(uint64_t thread) const;
-  // Returns the address of its java.lang.Thread, or the reference to that which a handle holds.
+  // Returns a pointer to its java.lang.Thread, which generational ZGC has coloured.
   uint64_t object_of(uint64_t thread) const;
 
  private:
@@ -54,6 +55,7 @@ class ThreadNames {
   };
 
   uint64_t thread_with_id(process::Pid own_id, bool is_new);
+  void read_ids(uint32_t most);
   std::string name_of(uint64_t thread) const;
   uint64_t reference_at(uint64_t address) const;
   void forget_idle(uint64_t time);
@@ -67,6 +69,7 @@ class ThreadNames {
 
   absl::flat_hash_map<process::Pid, uint64_t> threads_;  // By their ids in the JVM's namespace.
   uint64_t listed_at_ = 0;
+  Pace listing_;
   absl::flat_hash_map<process::Pid, Known> known_;
   uint64_t next_sweep_ = 0;
 };

@@ -22,6 +22,7 @@ struct Function final : Code {
   };
 
   std::vector<SourcePosition> functions_at(uint64_t address) const override;
+  bool has_addresses() const override { return true; }
   std::optional<unwind::FrameRules> rules_at(uint64_t address) const;
   size_t bytes() const;
 

@@ -12,7 +12,8 @@ namespace fs = std::filesystem;
 
 constexpr auto kVariables = std::to_array<std::pair<const char*, std::string_view>>({
     {"DOTNET_PerfMapEnabled", "1"},
-    // A method that is replaced in mid-loop leaves a frame that shows itself in place of its caller.
+    // A method that is replaced in mid-loop leaves a frame that shows itself in place of its
+    // caller.
     {"DOTNET_TC_QuickJitForLoops", "0"},
 });
 
@@ -21,7 +22,8 @@ constexpr auto kVariables = std::to_array<std::pair<const char*, std::string_vie
 void prepare_dotnet(process::Launch& launch, Log& log) {
   std::error_code ignored;
   const fs::path program = fs::canonical(process::find_executable(launch.command.at(0)), ignored);
-  if (program.filename() != "dotnet" && !fs::exists(program.string() + ".runtimeconfig.json", ignored)) {
+  if (program.filename() != "dotnet" &&
+      !fs::exists(program.string() + ".runtimeconfig.json", ignored)) {
     return;
   }
   for (const auto& [variable, value] : kVariables) {

@@ -27,6 +27,7 @@ class JitProcess final : public Code {
   // times must not go backwards by much.
   std::shared_ptr<const Function> find(uint64_t address, uint64_t time);
   std::vector<SourcePosition> functions_at(uint64_t address) const override;
+  bool has_addresses() const override { return true; }
 
   bool has_unwind_rules() const;
 

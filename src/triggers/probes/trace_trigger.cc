@@ -63,7 +63,8 @@ class TraceTrigger final : public ProbeTrigger {
     RawHit event{.record = reader.read<abi::probe_record>()};
     if (!has_wanted_name(event.record)) return;
     keep_order(event.record);
-    event.thread_name = workspace().runtimes.thread_name(header.pid, header.tid, comm_of(event.record), header.time);
+    event.thread_name = workspace().runtimes.thread_name(header.pid, header.tid,
+                                                         comm_of(event.record), header.time);
     const probes::Plan& plan = watches().at(event.record.site).plan;
     const ByteSpan data = reader.take(plan.size);
     event.data.assign(data.begin(), data.end());
@@ -114,8 +115,7 @@ class TraceTrigger final : public ProbeTrigger {
   // The kernel has matched only the start of --comm.
   bool has_wanted_name(const abi::probe_record& record) const {
     const std::string& glob = workspace().options.target.comm;
-    return glob.empty() ||
-           matches_glob(glob, std::string(comm_of(record))) ||
+    return glob.empty() || matches_glob(glob, std::string(comm_of(record))) ||
            matches_glob(glob, workspace().processes.get(record.header.pid).name);
   }
 

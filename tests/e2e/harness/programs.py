@@ -6,6 +6,7 @@ from pathlib import Path
 
 from harness import CACHE, PROGRAMS
 from harness.processes import run
+from harness.runtimes import java_home
 
 ZIG = (CACHE / "venv/bin/python", "-m", "ziglang")
 
@@ -23,6 +24,11 @@ def _command(source, flags, compiler, output):
             return ["go", "build", *flags, "-o", output, source]
         case ".zig":
             return [*ZIG, "build-exe", "-OReleaseFast", source, *flags, f"-femit-bin={output}"]
+        case ".java":
+            # The result is a jar, because a class's name may need a UTF-8 locale as a file's name.
+            tools = java_home("17") / "bin"
+            script = f'{tools}/javac --release 8 -d classes "$0"; {tools}/jar cf "$1" -C classes .'
+            return ["env", "LC_ALL=C.UTF-8", "sh", "-ec", script, source, output]
         case ".ml":
             # ocamlopt writes its objects beside the source.
             copy = output.parent / source.name
