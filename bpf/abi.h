@@ -182,7 +182,8 @@ enum walk_outcome {
   WALK_32_BIT,
   WALK_NO_ROOM,  // The walk should have been handed off, but the ring was full.
   WALK_BROKEN_CHAIN,
-  WALK_ASKS_RUNTIME,  // Never sent: the next step is a runtime's to take.
+  WALK_BETWEEN_FRAMES,  // A runtime is moving frames, and user space could find no more.
+  WALK_ASKS_RUNTIME,    // Never sent: the next step is a runtime's to take.
 };
 
 // What a sample was taken on behalf of, and what ended it if it is a wait. Zero means none. The

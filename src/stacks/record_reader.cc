@@ -20,6 +20,7 @@ unwind::Ending ending_of(uint8_t outcome) {
     case abi::WALK_TOO_DEEP: return Ending::too_deep;
     case abi::WALK_32_BIT: return Ending::is_32_bit;
     case abi::WALK_BROKEN_CHAIN: return Ending::no_frame_pointer;
+    case abi::WALK_BETWEEN_FRAMES: return Ending::between_frames;
     case abi::WALK_NO_ROOM: return Ending::buffer_full;
     default: return Ending::stack_not_copied;
   }

@@ -226,6 +226,20 @@ def test_virtual_threads(unspool, java, version, options):
     recording.check(pattern, share=0.98, truncated=0.02)
 
 
+@pytest.mark.parametrize("tier", ["-Xint", "-Xmixed"])
+@pytest.mark.parametrize("version", ["21", "25"])
+def test_freezing_and_thawing_give_no_wrong_stack(unspool, java, version, tier):
+    profile = unspool.record("-F", 4999, "--", *java(version, tier, "-Dms=800", "yields")).profile
+    profile.check_whole(0.95)
+    inside = profile.holding("Scenes.hops*").where(lambda stack: not stack.truncated)
+    assert inside.weight > 500
+    for stack in inside.stacks:
+        names = [bare(frame).rpartition(".")[2] for frame in stack.frames]
+        assert names.count("enter0") == names.count("hopsOften") == 1, stack
+        assert names.count("hops") <= 31, stack
+        assert names.count("yield0") <= 1, stack
+
+
 @each_version
 def test_running_in_a_container_with_attach_disabled(unspool, spawn, folder, java, version):
     (folder / "private").mkdir()

@@ -278,17 +278,34 @@ public class Scenes {
     if (depth % 20 == 0) burn(500 + depth, 20_000);
   }
 
-  public static void virtual() throws Throwable {
+  static void onVirtualThreads(Callable<Object> task) throws Throwable {
     ExecutorService threads =
         (ExecutorService) Executors.class.getMethod("newVirtualThreadPerTaskExecutor").invoke(null);
-    Callable<Object> task = () -> {
+    repeat(() -> threads.invokeAll(Collections.nCopies(4, task)));
+  }
+
+  public static void virtual() throws Throwable {
+    onVirtualThreads(() -> {
       for (int i = 0; i < 20; i++) {
         climbs(100, 1, 2, 3, 4, 5, 6, 7);
         allocates();
       }
       return null;
-    };
-    repeat(() -> threads.invokeAll(Collections.nCopies(4, task)));
+    });
+  }
+
+  // Little but waits, so that most samples find frames being frozen or thawed.
+  static void hops(int depth, long a, long b, long c, long d, long e, long f, long g) {
+    if (depth > 0) hops(depth - 1, 1, 0, 1, 0, 1, 0, 1);
+    if (depth % 4 == 0) Thread.yield();
+  }
+
+  static void hopsOften() {
+    for (int i = 0; i < 500; i++) hops(30, 1, 2, 3, 4, 5, 6, 7);
+  }
+
+  public static void yields() throws Throwable {
+    onVirtualThreads(Executors.callable(Scenes::hopsOften));
   }
 
   public static void forever() throws Throwable {

@@ -79,7 +79,7 @@ VERIFIED_ONCE int hotspot_leave_irregular_frame(walk_id id) {
     at->is_partial = true;
     // The entry barrier is a call, by when the frame is there.
     if (without_signature(link) - at->blob.start < at->blob.size && unbuilt == 0) {
-      if (hotspot_leave_frame(id, layout, at, end)) return true;
+      if (hotspot_leave_frame(id, end)) return true;
     }
     const bool has_frame_pointer = at->own.fp + 16 == end;
     return hotspot_set_caller(layout, at, link, end,
@@ -87,7 +87,7 @@ VERIFIED_ONCE int hotspot_leave_irregular_frame(walk_id id) {
   }
   at->is_partial = hotspot_follow_epilogue(id);
   if (at->is_partial) return hotspot_set_caller(layout, at, link, at->caller.sp, at->own.fp);
-  return hotspot_leave_frame(id, layout, at, at->caller.sp);
+  return hotspot_leave_frame(id, at->caller.sp);
 }
 
 // Steps over a stub that does not say how large its frame is. It has a frame pointer, or no frame.
@@ -96,7 +96,7 @@ VERIFIED_ONCE int hotspot_leave_unsized_stub(walk_id id) {
   const u64 link = without_signature(hotspot_register(&unwinder, ARM64_LR));
   const bool has_called = !at->is_interrupted || link - at->blob.start < at->blob.size;
   if (hotspot_is_near(at, at->own.fp)) {
-    const bool has_java_caller = hotspot_leave_frame(id, layout, at, at->own.fp + 16);
+    const bool has_java_caller = hotspot_leave_frame(id, at->own.fp + 16);
     if (has_called ? has_java_caller : at->caller.pc == link) return true;
   }
   hotspot_set_caller(layout, at, link, at->own.sp, at->own.fp);
@@ -106,7 +106,7 @@ VERIFIED_ONCE int hotspot_leave_unsized_stub(walk_id id) {
 // An adapter has no frame, unless it calls the JVM. It saves the stack pointer before it moves it.
 VERIFIED_ONCE int hotspot_leave_adapter(walk_id id) {
   HOTSPOT_STEP(id);
-  if (!at->is_interrupted) return hotspot_leave_frame(id, layout, at, at->own.fp + 16);
+  if (!at->is_interrupted) return hotspot_leave_frame(id, at->own.fp + 16);
   enum { BEHIND = 32 };
   const u32 save = 0x910003e0 | layout->sender_register;  // mov xN, sp
   const u64 link = hotspot_register(&unwinder, ARM64_LR);

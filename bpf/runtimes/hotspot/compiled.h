@@ -6,13 +6,14 @@
 // NOLINTBEGIN: this is C as well, which the C++ checks do not allow for.
 BEGIN_SHARED
 
-INLINE enum walk_outcome hotspot_leave_method(walk_id id, struct runtime_walk* walk,
-                                              const struct hotspot_layout* layout,
-                                              struct hotspot_cursor* at) {
+INLINE bool hotspot_leave_method(walk_id id, struct runtime_walk* walk,
+                                 const struct hotspot_layout* layout, struct hotspot_cursor* at) {
   const struct hotspot_blob* blob = &at->blob;
   const bool is_found = at->may_be_irregular
                             ? hotspot_leave_irregular_frame(id)
-                            : hotspot_leave_frame(id, layout, at, at->own.sp + blob->frame_size);
+                            : hotspot_leave_frame(id, at->own.sp + blob->frame_size);
+  // Of the methods that call the JVM, only Continuation.doYield has so small a frame.
+  if (at->may_be_irregular && blob->frame_size == 16) at->yielded_at = at->caller.pc;
   u64 pc = at->own.pc;
   // To deoptimise a frame, the JVM makes its callee return to a handler, and keeps the real return
   // address in the frame.
@@ -22,10 +23,9 @@ INLINE enum walk_outcome hotspot_leave_method(walk_id id, struct runtime_walk* w
   const u64 compilation = read_word(walk, blob->start + layout->compile_id) << 32;
   const bool has_position =
       !at->is_partial && pc >= blob->frame_complete && pc - blob->start <= blob->size;
-  const enum walk_outcome outcome =
-      note_frame(walk, compilation | (blob->start - layout->code_start) | HOTSPOT_COMPILED,
-                 has_position ? pc - blob->start : 0);
-  return is_found || at->chunk != 0 ? outcome : WALK_HANDED_OFF;
+  at->function = compilation | (blob->start - layout->code_start) | HOTSPOT_COMPILED;
+  at->position = has_position ? pc - blob->start : 0;
+  return is_found;
 }
 
 // Native code calls Java through the call stub, which is this long on either side of that call.
@@ -38,23 +38,21 @@ INLINE bool hotspot_is_call_stub(const struct hotspot_layout* layout, u64 pc) {
 
 // Steps over a stub that calls Java code. It has a frame pointer, and its own caller is native
 // code.
-INLINE bool hotspot_leave_java(walk_id id, const struct hotspot_layout* layout,
-                               struct hotspot_cursor* at) {
-  hotspot_leave_frame(id, layout, at, at->own.fp + 16);
+INLINE bool hotspot_leave_java(walk_id id, struct hotspot_cursor* at) {
+  hotspot_leave_frame(id, at->own.fp + 16);
   return hotspot_is_near(at, at->own.fp) && at->caller.pc != 0;
 }
 
-// Returns whether the caller was found.
 INLINE bool hotspot_leave_stub(walk_id id, const struct unwinder* unwinder,
                                const struct hotspot_layout* layout, struct hotspot_cursor* at) {
   const struct hotspot_blob* blob = &at->blob;
   const u64 sp = at->own.sp;
   const u64 fp = at->own.fp;
-  if (!at->may_be_irregular && blob->frame_size == 0) return hotspot_leave_java(id, layout, at);
+  if (!at->may_be_irregular && blob->frame_size == 0) return hotspot_leave_java(id, at);
   if (blob->frame_size != 0) {
     // A frame pointer this close can only be the stub's own, as an interpreted frame is larger.
     enum { SLACK = 48 };
-    if (fp - sp < blob->frame_size + SLACK && hotspot_leave_frame(id, layout, at, fp + 16)) {
+    if (fp - sp < blob->frame_size + SLACK && hotspot_leave_frame(id, fp + 16)) {
       return true;
     }
     if (hotspot_leave_irregular_frame(id)) return true;

@@ -38,7 +38,17 @@ VERIFIED_ONCE u64 hotspot_find_entry_near(walk_id id, u64 start) {
     if ((u32)flags != 1 || flags >> 32 > 256) continue;
     const u64 continuation = hotspot_word(id, entry + HOTSPOT_ENTRY_CONTINUATION);
     const u64 pc = without_signature(hotspot_word(id, entry + HOTSPOT_ENTRY_FRAME_SIZE - 8));
-    if (continuation != 0 && continuation % 8 == 0 && hotspot_is_code(layout, pc)) return entry;
+    if (!hotspot_is_code(layout, pc) || continuation % 8 != 0 ||
+        hotspot_is_near(at, continuation)) {
+      continue;
+    }
+    // Old frames on the stack may look like all that, but they don't lead to a chunk.
+    enum { LARGEST_CHUNK = 1 << 20 };
+    const u64 chunk = hotspot_decode_reference(
+        layout, hotspot_object_field(id, continuation + layout->continuation_tail));
+    const u32 bottom = hotspot_object_field(id, chunk + layout->chunk_bottom);
+    const u32 top = hotspot_object_field(id, chunk + layout->chunk_sp);
+    if (top != 0 && top <= bottom && bottom - 1 < LARGEST_CHUNK) return entry;
   }
   return 0;
 }
@@ -73,8 +83,7 @@ VERIFIED_ONCE int hotspot_enter_chunk(walk_id id, u64 link) {
     const u64 top = (u32)hotspot_object_field(id, chunk + layout->chunk_sp);
     at->chunk_end = chunk + layout->chunk_stack + 8 * (u64)bottom;
     if (top < bottom) {
-      const bool is_found =
-          hotspot_leave_frame(id, layout, at, chunk + layout->chunk_stack + 8 * top);
+      const bool is_found = hotspot_leave_frame(id, chunk + layout->chunk_stack + 8 * top);
       at->caller.fp = hotspot_address_in_frame(at->caller.sp - 16, at->caller.fp);
       return is_found;
     }
@@ -97,7 +106,8 @@ INLINE bool hotspot_follow_continuation(walk_id id, const struct hotspot_layout*
                            : end + 16;
     if (extent < at->chunk_end) {
       at->caller.fp = hotspot_address_in_frame(end - 16, at->caller.fp);
-      return hotspot_is_code(layout, at->caller.pc);
+      // A chunk that is being filled may still hold the barrier's address.
+      return hotspot_is_code(layout, at->caller.pc) && !hotspot_is_thaw_stub(layout, at->caller.pc);
     }
     link = at->chunk + layout->chunk_parent;
   } else {
@@ -106,19 +116,18 @@ INLINE bool hotspot_follow_continuation(walk_id id, const struct hotspot_layout*
     if (at->entry == 0) return false;
     link = hotspot_word(id, at->entry + HOTSPOT_ENTRY_CONTINUATION) + layout->continuation_tail;
   }
-  return hotspot_enter_chunk(id, link);
+  const bool is_at_barrier = at->chunk == 0;
+  if (!hotspot_enter_chunk(id, link)) return false;
+  // A thread that is yielding may have frozen the frames that we have just walked.
+  return !is_at_barrier || (at->chunk != 0 && at->caller.pc != at->yielded_at);
 }
 
 // Steps from the stubs that thaw frames, or from the last chunk, to the frames of the carrier.
-INLINE enum walk_outcome hotspot_leave_entry(walk_id id, struct runtime_walk* walk,
-                                             const struct hotspot_layout* layout,
-                                             struct hotspot_cursor* at) {
+INLINE bool hotspot_leave_entry(walk_id id, struct hotspot_cursor* at) {
   const u64 entry = at->entry != 0 ? at->entry : hotspot_find_entry(id, at->own.sp);
-  const enum walk_outcome outcome = note_frame(walk, HOTSPOT_CONTINUATION, 0);
+  at->function = HOTSPOT_CONTINUATION;
   at->entry = 0;
-  return entry != 0 && hotspot_leave_frame(id, layout, at, entry + HOTSPOT_ENTRY_FRAME_SIZE)
-             ? outcome
-             : WALK_HANDED_OFF;
+  return entry != 0 && hotspot_leave_frame(id, entry + HOTSPOT_ENTRY_FRAME_SIZE);
 }
 
 END_SHARED

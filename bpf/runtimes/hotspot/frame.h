@@ -25,6 +25,7 @@ struct hotspot_blob {
 RUNTIME_DATA hotspot_cursor {
   struct hotspot_frame own, caller;
   struct hotspot_blob blob;
+  u64 function, position;  // The note about the frame.
   u64 is_interrupted;
   // The frame is interrupted, or it called native code or a stub. A frame that called a method is
   // one that the JVM itself can walk, and so has its regular shape.
@@ -32,6 +33,7 @@ RUNTIME_DATA hotspot_cursor {
   u64 is_partial;  // A compiled method is building its frame, or has removed it.
   // These are set while the walk is among a virtual thread's frames in the heap.
   u64 entry, chunk, chunk_end;
+  u64 yielded_at;  // If the thread is yielding, the return address of that call.
 };
 DEFINE_CURSOR(hotspot)
 
@@ -82,10 +84,12 @@ INLINE bool hotspot_set_caller(const struct hotspot_layout* layout, struct hotsp
 }
 
 // The same, for a frame that ends at `end` with the saved frame pointer and the return address.
-INLINE bool hotspot_leave_frame(walk_id id, const struct hotspot_layout* layout,
-                                struct hotspot_cursor* at, u64 end) {
-  const u64 fp = hotspot_word(id, end - 16);
-  return hotspot_set_caller(layout, at, hotspot_word(id, end - 8), end, fp);
+VERIFIED_ONCE int hotspot_leave_frame(walk_id id, u64 end) {
+  HOTSPOT_STEP(id);
+  u64 fp = 0;
+  u64 pc = 0;
+  if (read_stack(unwinder.reader, end - 16, &fp)) read_stack(unwinder.reader, end - 8, &pc);
+  return hotspot_set_caller(layout, at, pc, end, fp);
 }
 
 // Returns the address of the first of `count` words from `start` that points into generated code,

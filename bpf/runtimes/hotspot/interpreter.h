@@ -22,21 +22,20 @@ INLINE u64 hotspot_address_in_frame(u64 fp, u64 slot) {
 }
 
 // `bytecode` is the live bytecode pointer, or zero to go by the one that the frame last saved.
-INLINE enum walk_outcome hotspot_leave_interpreted_frame(walk_id id, struct runtime_walk* walk,
-                                                         const struct hotspot_layout* layout,
-                                                         struct hotspot_cursor* at, u64 bytecode) {
+INLINE bool hotspot_leave_interpreted_frame(walk_id id, const struct hotspot_layout* layout,
+                                            struct hotspot_cursor* at, u64 bytecode) {
   const u64 fp = at->own.fp;
   const u64 saved = hotspot_word(id, fp + 8 * layout->bytecode_slot);
   const u64 method = hotspot_word(id, fp - HOTSPOT_METHOD);
-  if (method == 0 || method % 8 != 0) return WALK_HANDED_OFF;
+  if (method == 0 || method % 8 != 0) return false;
   enum { LONGEST_METHOD = 1 << 16 };
   const bool is_live = bytecode != 0 && bytecode - saved + LONGEST_METHOD < 2 * LONGEST_METHOD;
-  const enum walk_outcome outcome =
-      note_frame(walk, method | HOTSPOT_INTERPRETED, is_live ? bytecode : saved);
+  at->function = method | HOTSPOT_INTERPRETED;
+  at->position = is_live ? bytecode : saved;
   const u64 sender = hotspot_address_in_frame(fp, hotspot_word(id, fp - HOTSPOT_SENDER_SP));
-  const bool is_found = hotspot_leave_frame(id, layout, at, fp + 16);
+  const bool is_found = hotspot_leave_frame(id, fp + 16);
   at->caller.sp = sender;
-  return is_found || at->chunk != 0 ? outcome : WALK_HANDED_OFF;
+  return is_found;
 }
 
 enum hotspot_activity {
@@ -57,7 +56,7 @@ VERIFIED_ONCE int hotspot_find_activity(walk_id id) {
     const u64 passed = hotspot_register(&unwinder, layout->sender_register);
     const bool is_passed = passed > fp && hotspot_is_near(at, passed);
     if (is_passed || fp - sp < fixed_size) {
-      if (!hotspot_leave_frame(id, layout, at, fp + 16)) return HOTSPOT_LOST;
+      if (!hotspot_leave_frame(id, fp + 16)) return HOTSPOT_LOST;
       at->caller.sp = is_passed ? passed : hotspot_word(id, fp - HOTSPOT_SENDER_SP);
       return HOTSPOT_BETWEEN_CALLS;
     }
@@ -82,17 +81,16 @@ VERIFIED_ONCE int hotspot_find_activity(walk_id id) {
   return has_frame && (is_found || last_sp <= sp + ARGUMENTS_ONLY) ? HOTSPOT_AT_CALL : HOTSPOT_LOST;
 }
 
-INLINE enum walk_outcome hotspot_leave_interpreter(walk_id id, const struct unwinder* unwinder,
-                                                   const struct hotspot_layout* layout,
-                                                   struct hotspot_cursor* at) {
+INLINE bool hotspot_leave_interpreter(walk_id id, const struct unwinder* unwinder,
+                                      const struct hotspot_layout* layout,
+                                      struct hotspot_cursor* at) {
   const int activity = at->may_be_irregular ? hotspot_find_activity(id) : HOTSPOT_AT_CALL;
-  if (activity == HOTSPOT_LOST || activity == HOTSPOT_BETWEEN_CALLS) {
-    const enum walk_outcome outcome = note_frame(unwinder->walk, HOTSPOT_CALLING, 0);
-    return activity == HOTSPOT_LOST ? WALK_HANDED_OFF : outcome;
-  }
+  at->function = HOTSPOT_CALLING;
+  if (activity == HOTSPOT_LOST || activity == HOTSPOT_BETWEEN_CALLS)
+    return activity != HOTSPOT_LOST;
   const bool is_running = activity == HOTSPOT_IN_METHOD && at->is_interrupted;
   const u64 bytecode = is_running ? hotspot_register(unwinder, HOTSPOT_BYTECODE_REGISTER) : 0;
-  return hotspot_leave_interpreted_frame(id, unwinder->walk, layout, at, bytecode);
+  return hotspot_leave_interpreted_frame(id, layout, at, bytecode);
 }
 
 END_SHARED

@@ -27,6 +27,12 @@ enum {
 // The code is read from a little before the program counter.
 enum { X86_BEHIND = 64, X86_AHEAD = 160 };
 
+// For a loop over the code. The verifier is spared from relating the offset to the loop's counter.
+INLINE u64 x86_code_at(const struct runtime_walk* walk, u64 offset) {
+  OPAQUE(offset);
+  return field(walk, offset);
+}
+
 INLINE u32 x86_opcode(const struct runtime_walk* walk, u8 offset) {
   return field(walk, offset) & 0xffffff;
 }
@@ -56,7 +62,7 @@ VERIFIED_ONCE u64 hotspot_extra_stack(walk_id id) {
   }
   // A collector's barrier makes room below the frame for the registers that it must save.
   for (u32 offset = X86_BEHIND; offset < X86_BEHIND + X86_AHEAD; offset++) {
-    const u64 code = field(walk, offset);
+    const u64 code = x86_code_at(walk, offset);
     const u32 opcode = code & 0xffffff;
     if (opcode == X86_SUB_SP_8 || opcode == X86_SUB_SP_32) break;
     if (opcode == X86_ADD_SP_8) return (u8)(code >> 32) == X86_POP_FP ? 0 : (u8)(code >> 24);
@@ -69,7 +75,7 @@ VERIFIED_ONCE u64 hotspot_extra_stack(walk_id id) {
 VERIFIED_ONCE int hotspot_is_searching_text(walk_id id) {
   HOTSPOT_STEP(id);
   for (u32 offset = 0; offset < X86_BEHIND + X86_AHEAD; offset++) {
-    const u32 code = field(unwinder.walk, offset);
+    const u32 code = x86_code_at(unwinder.walk, offset);
     if ((code & 0xffffff) == 0x613a0f || (code & 0xff7f1fff) == 0x617903c4) return true;
   }
   return false;
@@ -120,7 +126,7 @@ INLINE bool x86_search_for_frame_end(walk_id id, const struct hotspot_layout* la
   enum { TRIES = 16 };
   for (int tries = 0; tries < TRIES; tries++) {
     end += 16;
-    if (!hotspot_leave_frame(id, layout, at, end)) continue;
+    if (!hotspot_leave_frame(id, end)) continue;
     if (hotspot_is_interpreter(layout, at->caller.pc)) return at->caller.fp - end < HOTSPOT_NEAR;
     return hotspot_is_call_of_blob(id, at->caller.pc);
   }
@@ -139,24 +145,24 @@ VERIFIED_ONCE int hotspot_leave_irregular_frame(walk_id id) {
   // such a word may be left over from an earlier frame.
   enum { MOST_PUSHED = 64 };
   if (top - sp <= MOST_PUSHED && top % 16 == 0 && hotspot_is_searching_text(id) &&
-      hotspot_leave_frame(id, layout, at, top + at->blob.frame_size)) {
+      hotspot_leave_frame(id, top + at->blob.frame_size)) {
     return true;
   }
   if (at->is_interrupted && sp % 16 != 0) {
     if (top - at->blob.start < at->blob.size && x86_is_calling_interpreter(walk)) {
       at->own.pc = top;
-      return hotspot_leave_frame(id, layout, at, sp + 8 + at->blob.frame_size);
+      return hotspot_leave_frame(id, sp + 8 + at->blob.frame_size);
     }
     at->is_partial = hotspot_set_caller(layout, at, top, sp + 8, at->own.fp);
     if (at->is_partial) return true;
   }
   if (at->is_interrupted && x86_has_only_frame_record(walk)) {
-    at->is_partial = hotspot_leave_frame(id, layout, at, sp + 16);
+    at->is_partial = hotspot_leave_frame(id, sp + 16);
     if (at->is_partial) return true;
   }
   if (at->blob.is_method) sp += hotspot_extra_stack(id);
   const u64 end = sp + sp % 16 + at->blob.frame_size;
-  if (!hotspot_leave_frame(id, layout, at, end)) {
+  if (!hotspot_leave_frame(id, end)) {
     return at->blob.is_method && x86_search_for_frame_end(id, layout, at, end);
   }
   // C2 may make room for the frame first, and only then save the frame pointer in it.
@@ -220,7 +226,7 @@ VERIFIED_ONCE int hotspot_has_saved_sp(walk_id id) {
   HOTSPOT_STEP(id);
   enum { LEA_R13_SP = 0x246c8d4c, MOV_R13_SP = 0xec8b4c, JUMP_CX = 0xe1ff };
   for (u32 offset = X86_AHEAD - 2; offset-- > 0;) {
-    const u32 code = field(unwinder.walk, offset);
+    const u32 code = x86_code_at(unwinder.walk, offset);
     if ((u16)code == JUMP_CX) break;
     if (code == LEA_R13_SP || (code & 0xffffff) == MOV_R13_SP) return true;
   }

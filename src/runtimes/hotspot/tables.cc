@@ -54,7 +54,8 @@ void for_each_entry(const Memory& memory, uint64_t address, uint64_t stride, uin
 }  // namespace
 
 Error unknown_jvm(std::string_view what) {
-  return {ErrorKind::unsupported, "its JVM {}, and Unspool knows HotSpot 8 to 25", what};
+  return {ErrorKind::unsupported, "its JVM {}, and Unspool knows HotSpot 8 to 18 and 21 to 25",
+          what};
 }
 
 Tables::Tables(const elf::File& library, uint64_t bias, const Memory& memory) : memory_(memory) {
