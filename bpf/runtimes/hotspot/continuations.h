@@ -62,6 +62,12 @@ INLINE u64 hotspot_find_entry(walk_id id, u64 sp) {
   return 0;
 }
 
+// While a chunk is being filled, it may hold the barrier's address in place of a caller's.
+INLINE bool hotspot_is_frozen_caller(const struct hotspot_layout* layout,
+                                     const struct hotspot_cursor* at) {
+  return hotspot_is_code(layout, at->caller.pc) && !hotspot_is_thaw_stub(layout, at->caller.pc);
+}
+
 // Makes the caller the innermost frame in the chunk that the field at `link` refers to, or in the
 // first of its parents that has any. If there is none, the caller is the entry.
 VERIFIED_ONCE int hotspot_enter_chunk(walk_id id, u64 link) {
@@ -83,9 +89,9 @@ VERIFIED_ONCE int hotspot_enter_chunk(walk_id id, u64 link) {
     const u64 top = (u32)hotspot_object_field(id, chunk + layout->chunk_sp);
     at->chunk_end = chunk + layout->chunk_stack + 8 * (u64)bottom;
     if (top < bottom) {
-      const bool is_found = hotspot_leave_frame(id, chunk + layout->chunk_stack + 8 * top);
+      hotspot_leave_frame(id, chunk + layout->chunk_stack + 8 * top);
       at->caller.fp = hotspot_address_in_frame(at->caller.sp - 16, at->caller.fp);
-      return is_found;
+      return hotspot_is_frozen_caller(layout, at);
     }
     link = chunk + layout->chunk_parent;
   }
@@ -106,8 +112,7 @@ INLINE bool hotspot_follow_continuation(walk_id id, const struct hotspot_layout*
                            : end + 16;
     if (extent < at->chunk_end) {
       at->caller.fp = hotspot_address_in_frame(end - 16, at->caller.fp);
-      // A chunk that is being filled may still hold the barrier's address.
-      return hotspot_is_code(layout, at->caller.pc) && !hotspot_is_thaw_stub(layout, at->caller.pc);
+      return hotspot_is_frozen_caller(layout, at);
     }
     link = at->chunk + layout->chunk_parent;
   } else {
