@@ -14,9 +14,9 @@ enum {
   HOTSPOT_ENTRY_REGISTER,
   HOTSPOT_CHUNK_REGISTER,
   HOTSPOT_CHUNK_END_REGISTER,
-  HOTSPOT_YIELD_REGISTER = 4
+  HOTSPOT_YIELD_REGISTER = 4,  // On x86-64, number 3 is rbx.
 };
-enum { HOTSPOT_STATE_REGISTERS = 0x17 };
+enum { HOTSPOT_STATE_REGISTERS = 0x17 };  // A bit for each.
 
 INLINE void hotspot_begin_step(const struct unwinder* unwinder, struct hotspot_cursor* at) {
   const struct registers* registers = &unwinder->frame->registers;
@@ -55,8 +55,9 @@ INLINE void hotspot_end_step(struct unwind_state* frame, const struct hotspot_cu
 INLINE bool hotspot_find_caller(walk_id id, const struct unwinder* unwinder,
                                 const struct hotspot_layout* layout, struct hotspot_cursor* at) {
   const u64 pc = at->own.pc;
-  if (hotspot_is_interpreter(layout, pc))
+  if (hotspot_is_interpreter(layout, pc)) {
     return hotspot_leave_interpreter(id, unwinder, layout, at);
+  }
   if (hotspot_is_thaw_stub(layout, pc)) return hotspot_leave_entry(id, at);
   if (hotspot_is_call_stub(layout, pc)) {
     at->function = HOTSPOT_CALL_STUB;

@@ -7,9 +7,8 @@
 //   unwind      is for a runtime with frames of its own on the machine's stack. The native walk
 //               calls it for each frame in the code that the runtime has claimed. It moves the
 //               registers on to the caller, or leaves them alone and returns WALK_HANDED_OFF, or
-//               WALK_BETWEEN_FRAMES if user space could do no better.
-//               After a hand-off only the stack is as it was at the sample, and the thread
-//               pointer is zero.
+//               WALK_BETWEEN_FRAMES if user space could do no better. After a hand-off only the
+//               stack is as it was at the sample, and the thread pointer is zero.
 //   next_frame  is for a runtime that lists its frames after the native walk. It is called until it
 //               stops returning RUNTIME_GOES_ON, and each call adds at most one frame.
 //   next_text   describes the function that next_frame has just added. Each call either uses

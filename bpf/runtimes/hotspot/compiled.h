@@ -36,8 +36,7 @@ INLINE bool hotspot_is_call_stub(const struct hotspot_layout* layout, u64 pc) {
          HOTSPOT_CALL_STUB_BEFORE + HOTSPOT_CALL_STUB_AFTER;
 }
 
-// Steps over a stub that calls Java code. It has a frame pointer, and its own caller is native
-// code.
+// Steps over a stub that calls Java code. It has a frame pointer, and native code called it.
 INLINE bool hotspot_leave_java(walk_id id, struct hotspot_cursor* at) {
   hotspot_leave_frame(id, at->own.fp + 16);
   return hotspot_is_near(at, at->own.fp) && at->caller.pc != 0;
@@ -52,9 +51,7 @@ INLINE bool hotspot_leave_stub(walk_id id, const struct unwinder* unwinder,
   if (blob->frame_size != 0) {
     // A frame pointer this close can only be the stub's own, as an interpreted frame is larger.
     enum { SLACK = 48 };
-    if (fp - sp < blob->frame_size + SLACK && hotspot_leave_frame(id, fp + 16)) {
-      return true;
-    }
+    if (fp - sp < blob->frame_size + SLACK && hotspot_leave_frame(id, fp + 16)) return true;
     if (hotspot_leave_irregular_frame(id)) return true;
     return hotspot_leave_unsized_stub(id);
   }

@@ -9,9 +9,8 @@ BEGIN_SHARED
 
 // In bytes below the frame pointer.
 enum {
-  HOTSPOT_SENDER_SP =
-      8,                 // The caller's stack pointer, before it was moved to make room for locals.
-  HOTSPOT_LAST_SP = 16,  // The frame's own stack pointer while it calls a method, or else zero.
+  HOTSPOT_SENDER_SP = 8,  // The caller's stack pointer, before room was made for the locals.
+  HOTSPOT_LAST_SP = 16,   // The frame's own stack pointer while it calls a method, or else zero.
   HOTSPOT_METHOD = 24,
 };
 
@@ -86,8 +85,8 @@ INLINE bool hotspot_leave_interpreter(walk_id id, const struct unwinder* unwinde
                                       struct hotspot_cursor* at) {
   const int activity = at->may_be_irregular ? hotspot_find_activity(id) : HOTSPOT_AT_CALL;
   at->function = HOTSPOT_CALLING;
-  if (activity == HOTSPOT_LOST || activity == HOTSPOT_BETWEEN_CALLS)
-    return activity != HOTSPOT_LOST;
+  if (activity == HOTSPOT_LOST) return false;
+  if (activity == HOTSPOT_BETWEEN_CALLS) return true;
   const bool is_running = activity == HOTSPOT_IN_METHOD && at->is_interrupted;
   const u64 bytecode = is_running ? hotspot_register(unwinder, HOTSPOT_BYTECODE_REGISTER) : 0;
   return hotspot_leave_interpreted_frame(id, layout, at, bytecode);

@@ -12,6 +12,7 @@ namespace {
 
 constexpr int kOldestVersion = 8;
 constexpr int kNewestVersion = 25;
+constexpr int kMostEarlyStacks = 1000;
 
 // A JVM in one process, from when its library is mapped. The thread that handles records calls it.
 class JvmProcess final : public Instance {
@@ -19,7 +20,7 @@ class JvmProcess final : public Instance {
   JvmProcess(process::Pid pid, const process::Mapping& mapping, const Services& services)
       : pid_(pid),
         library_(mapping.file),
-        code_start_(mapping.start.value),
+        library_start_(mapping.start.value),
         bias_(mapping.start.value - mapping.address.value),
         services_(services),
         memory_(services.system, pid) {}
@@ -28,8 +29,7 @@ class JvmProcess final : public Instance {
     return jvm_ ? std::optional(Layout::of(jvm_->layout, false)) : std::nullopt;
   }
 
-  // A starting JVM maps more libraries and code, so it is usually read before its first stack
-  // comes.
+  // A starting JVM maps more libraries and code, so it is usually read before its first stack.
   void on_mapping(const process::MapsEntry& /*entry*/) override { try_to_read(); }
 
   bool take_change() override {
@@ -41,8 +41,8 @@ class JvmProcess final : public Instance {
   // by frame pointers would skip frames, since compiled Java keeps none.
   std::optional<Claim> claim_in(const process::Mapping& mapping,
                                 RuntimeAddress from) const override {
-    if (!jvm_)
-      return mapping.file ? std::nullopt : std::optional(Claim{mapping.start, mapping.end, false});
+    if (!jvm_ && mapping.file) return std::nullopt;
+    if (!jvm_) return Claim{mapping.start, mapping.end, false};
     const RuntimeAddress cache(jvm_->layout.code_start);
     const Claim claim{std::max(mapping.start, cache),
                       std::min(mapping.end, cache + jvm_->layout.code_size)};
@@ -68,30 +68,34 @@ class JvmProcess final : public Instance {
 
  private:
   void try_to_read() {
-    if (jvm_ || is_unknown_ || !(has_run_code_ || failures_.is_due())) return;
+    const bool has_run_code = std::exchange(has_run_code_, false);
+    if (jvm_ || is_unknown_ || !(has_run_code || attempts_.is_due())) return;
     const uint64_t start = monotonic_ns();
     try {
-      read_if_started();
+      if (has_started()) {
+        read();
+      } else if (has_run_code && ++early_stacks_ > kMostEarlyStacks) {
+        throw unknown_jvm("never finishes starting");
+      }
     } catch (const Error& error) {
       // The tables are not all there until the library's constructors have run. They have by the
       // time that the JVM runs code that it has generated.
-      if (has_run_code_) give_up(error);
-      failures_.rest_after(start);
+      if (has_run_code) give_up(error);
     }
+    attempts_.rest_after(start);
   }
 
   // The JVM has generated its interpreter and loaded its own classes by the time that it makes the
   // object for its first thread.
-  void read_if_started() {
+  bool has_started() const {
     constexpr uint32_t kFew = 16;
-    if (!threads_) threads_.emplace(Tables(*library_->elf, bias_, memory_), memory_);
-    if (std::ranges::none_of(threads_->newest(kFew),
-                             std::bind_front(&ThreadList::object_of, &*threads_))) {
-      // The list may have come from tables that were still being filled in.
-      if (std::exchange(has_run_code_, false) && !std::exchange(has_reread_, true))
-        threads_.reset();
-      return;
-    }
+    const ThreadList threads(Tables(*library_->elf, bias_, memory_), memory_);
+    return std::ranges::any_of(threads.newest(kFew),
+                               [&](uint64_t thread) { return threads.object_of(thread) != 0; });
+  }
+
+  // The tables are read afresh, because earlier they may have been only partly filled in.
+  void read() {
     const Tables tables(*library_->elf, bias_, memory_);
     if (tables.version() < kOldestVersion || tables.version() > kNewestVersion) {
       throw unknown_jvm(fmt::format("is for Java {}", tables.version()));
@@ -102,32 +106,30 @@ class JvmProcess final : public Instance {
   void give_up(const Error& error) {
     is_unknown_ = true;
     const std::string path = printable(library_->path);
-    if (!memory_.bytes(code_start_, 1).empty()) {
+    if (!memory_.bytes(library_start_, 1).empty()) {
       services_.log.warn(
           "only native frames are shown for {}: {}; if it writes a perf map, try --runtimes jit",
           path, error.what());
     } else if (services_.system.is_running(pid_)) {
       services_.log.warn(
           "only native frames are shown for {}: its process's memory can't be read; run as root, "
-          "or "
-          "with CAP_SYS_PTRACE",
+          "or with CAP_SYS_PTRACE",
           path);
     }
   }
 
   process::Pid pid_;
   process::MappedFilePtr library_;
-  uint64_t code_start_;
+  uint64_t library_start_;
   uint64_t bias_;
   const Services& services_;
   Memory memory_;
-  std::optional<ThreadList> threads_;
   std::optional<Jvm> jvm_;
   MethodPtr unnamed_ = std::make_shared<const Method>("[unknown]");
-  Pace failures_;
-  bool has_run_code_ = false;
+  Pace attempts_;
+  int early_stacks_ = 0;
+  bool has_run_code_ = false;  // Generated code has been on a stack since the last attempt.
   bool is_unknown_ = false;
-  bool has_reread_ = false;
   bool has_told_ = false;
 };
 

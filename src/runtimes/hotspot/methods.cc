@@ -56,7 +56,7 @@ const Methods::Entry* Methods::entry_for(uint64_t address, uint64_t time) {
   if (time > counted_at_) count_unloaded_classes();
   Entry* known = entries_.find(address);
   if (known == nullptr || !is_current(*known, time)) {
-    // A method that can't be read any more has not been replaced: its process has gone.
+    // If the method can't be read any more, its process has gone, and what we know still holds.
     if (std::optional<Entry> now = read(address)) {
       count_unloaded_classes();
       now->ran_at = time;
@@ -85,7 +85,7 @@ void Methods::count_unloaded_classes() {
 // The limit on time is for the other way to free a method, which is to redefine its class, and for
 // JVMs that keep no count.
 bool Methods::is_current(const Entry& entry, uint64_t time) const {
-  const uint64_t longest = unloaded_count_ ? 10 * kSecond : 20 * kMillisecond;
+  const uint64_t longest = unloaded_count_ ? kSecond : 20 * kMillisecond;
   return time <= entry.read_at || (entry.ran_at >= unloaded_at_ && time - entry.read_at < longest);
 }
 

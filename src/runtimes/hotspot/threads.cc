@@ -137,8 +137,7 @@ std::string ThreadNames::name_of(uint64_t thread) const {
     return std::pair(string, reference_at(string + *characters_));
   };
   const auto [string, array] = find_characters();
-  // Java 8 keeps two bytes for each character. Later versions keep bytes, and say how many make
-  // one.
+  // Java 8 has an array of characters. Later ones have bytes, and a coder that gives their width.
   const uint16_t element = coder_ ? 1 : 2;
   const uint16_t width = coder_ && memory_.number<uint8_t>(string + *coder_) == 0 ? 1 : 2;
   const uint64_t size =
