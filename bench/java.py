@@ -68,7 +68,8 @@ def measure_program(program: Javac | Server, arguments: argparse.Namespace) -> N
     files = ["-o", "ours.folded", "--stats", "stats.json"]
     record: Command = [arguments.binary, "record", "-F", str(arguments.rate), *files, "--"]
     interval = 10**9 // arguments.rate
-    agent = f"-agentpath:{async_profiler()}=start,interval={interval},collapsed,file=theirs.folded,quiet"
+    settings = f"start,interval={interval},collapsed,file=theirs.folded,quiet"
+    agent = f"-agentpath:{async_profiler()}={settings}"
     tools: dict[str, tuple[Command, list[str]]] = {
         "none": ([], []),
         "Unspool": (record, []),
@@ -116,9 +117,11 @@ def main() -> None:
     os.environ["DEBUGINFOD_URLS"] = ""
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
-        for name, program in {"javac": Javac, "server": Server}.items():
-            if arguments.only in (None, name):
-                measure_program(program(CACHE / f"runtimes/openjdk-{arguments.java}"), arguments)
+        home = CACHE / f"runtimes/openjdk-{arguments.java}"
+        if arguments.only != "server":
+            measure_program(Javac(home), arguments)
+        if arguments.only != "javac":
+            measure_program(Server(home), arguments)
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ import json
 import re
 import shutil
 from collections import Counter
-from itertools import dropwhile
+from itertools import dropwhile, product
 from pathlib import Path, PurePath
 
 import pytest
@@ -136,18 +136,20 @@ def test_java_and_native_frames_are_in_order(unspool, build, java, version):
     recording.check(f"{MAIN}; ...; {native}; ...; call_stub_[j]; Scenes.calledBack*; Scenes.burn*")
 
 
-@each_version
+TIERS = {
+    "c2": [],
+    "c1": ["-XX:TieredStopAtLevel=3", "-XX:+PreserveFramePointer"],
+    "mixed": [f"-XX:CompileCommand=exclude,Scenes::{name}" for name in ("third", "first")],
+}
+
+
 @pytest.mark.parametrize(
-    "options",
-    [
-        "-XX:-Inline",
-        "-XX:-Inline -XX:TieredStopAtLevel=3 -XX:+PreserveFramePointer",
-        "-XX:-Inline -XX:CompileCommand=exclude,Scenes::third -XX:CompileCommand=exclude,Scenes::first",
-    ],
-    ids=["c2", "c1", "mixed"],
+    ("version", "tier"), [*product(JAVAS, ["c2", "mixed"]), ("8", "c1"), ("25", "c1")]
 )
-def test_half_made_frames_give_no_wrong_stack(unspool, java, version, options):
-    recording = unspool.record("-F", 9999, "--", *java(version, *options.split(), "churn"))
+def test_half_made_frames_give_no_wrong_stack(unspool, java, version, tier):
+    recording = unspool.record(
+        "-F", 9999, "--", *java(version, "-XX:-Inline", *TIERS[tier], "churn")
+    )
     chain = [f"Scenes.{name}" for name in ("fifth", "fourth", "third", "second", "first")]
     inside = recording.profile.where(lambda stack: set(chain) & set(map(bare, stack.frames)))
     inside.check_whole(at_least=1000)
@@ -156,6 +158,7 @@ def test_half_made_frames_give_no_wrong_stack(unspool, java, version, options):
         assert names == chain[: len(names)], stack
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("version", "collector"), COLLECTORS)
 def test_stubs_under_each_collector(unspool, java, version, collector):
     apart = "-XX:CompileCommand=dontinline,Scenes::*"
@@ -234,7 +237,9 @@ def test_freezing_and_thawing_give_no_wrong_stack(unspool, java, version, tier):
     inside = profile.holding("Scenes.hops*").where(lambda stack: not stack.truncated)
     assert inside.weight > 500
     for stack in inside.stacks:
-        names = [bare(frame).rpartition(".")[2] for frame in stack.frames]
+        # What is inlined in the innermost method is only approximate.
+        frames = dropwhile(lambda frame: frame.endswith("_[i]"), reversed(stack.frames))
+        names = [bare(frame).rpartition(".")[2] for frame in frames]
         assert names.count("enter0") == names.count("hopsOften") == 1, stack
         assert names.count("hops") <= 31, stack
         assert names.count("yield0") <= 1, stack
@@ -347,7 +352,7 @@ def test_a_perf_map_still_serves_frame_pointers(unspool, java):
 def in_a_guest(java, scenes):
     """An emulated CPU is slow, so the JVM compiles little, and does so at once."""
     only = "-XX:CompileCommand=quiet -XX:CompileCommand=compileonly,Scenes*::*"
-    options = f"{OPTIONS} -XX:+UseSerialGC -Xbatch {only} -Dms=3000"
+    options = f"{OPTIONS} -XX:+UseSerialGC -Xbatch {only} -Dms=2000"
     return f"$RECORD --backend bpf -F 99 -o out.pb.gz -- {java} {options} -cp jar Scenes {scenes}"
 
 

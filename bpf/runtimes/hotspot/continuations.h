@@ -62,10 +62,15 @@ INLINE u64 hotspot_find_entry(walk_id id, u64 sp) {
   return 0;
 }
 
-// While a chunk is being filled, it may hold the barrier's address in place of a caller's.
+// While frames are being added to a chunk, its innermost one may still have the return address and
+// the frame pointer that were on the stack.
 INLINE bool hotspot_is_frozen_caller(const struct hotspot_layout* layout,
                                      const struct hotspot_cursor* at) {
-  return hotspot_is_code(layout, at->caller.pc) && !hotspot_is_thaw_stub(layout, at->caller.pc);
+  const struct hotspot_frame* caller = &at->caller;
+  if (hotspot_is_interpreter(layout, caller->pc)) {
+    return caller->fp - at->chunk < at->chunk_end - at->chunk;
+  }
+  return hotspot_is_code(layout, caller->pc) && !hotspot_is_thaw_stub(layout, caller->pc);
 }
 
 // Makes the caller the innermost frame in the chunk that the field at `link` refers to, or in the
