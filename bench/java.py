@@ -31,7 +31,8 @@ def read_stacks(path: str) -> Stacks:
     for line in Path(path).read_text().splitlines():
         frames, _, weight = line.rpartition(" ")
         methods = tuple(filter(None, map(java_method, frames.split(";"))))
-        if methods and methods[0] in ROOTS:
+        # async-profiler writes its profile as the JVM exits, and does not sample itself.
+        if methods and methods[0] in ROOTS and "java.lang.Shutdown.exit" not in methods:
             stacks[methods] += int(weight)
     return stacks
 
