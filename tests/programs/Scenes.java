@@ -206,7 +206,7 @@ public class Scenes {
     public static int site;
 
     public void run() {
-      for (int i = 0; i < 600; i++) burn(site, 25_000);
+      for (long end = System.nanoTime() + 40_000_000; System.nanoTime() < end; ) burn(site, 25_000);
     }
   }
 

@@ -11,6 +11,7 @@ namespace {
 
 constexpr size_t kCacheBytes = 3 * kMiB;
 constexpr uint64_t kLongestLineTable = 64 * kKiB;
+constexpr size_t kMostLoaders = 4096;
 constexpr uint16_t kHasLineTable = 1;
 
 }  // namespace
@@ -27,6 +28,7 @@ Methods::Methods(const Tables& tables, const Memory& memory, const Classes& clas
       code_size_(tables.get("ConstMethod::_code_size")),
       name_(tables.get("ConstMethod::_name_index")),
       holder_(tables.get("ConstantPool::_pool_holder")),
+      loader_(tables.get("Klass::_class_loader_data|InstanceKlass::_class_loader_data")),
       unloaded_count_(find_counter(tables, memory, "java.cls.unloadedClasses")),
       unloaded_(unloaded_count_ ? memory.number<uint64_t>(*unloaded_count_) : 0),
       entries_(kCacheBytes) {}
@@ -65,14 +67,28 @@ const Methods::Entry* Methods::entry_for(uint64_t address, uint64_t time) {
         now->method = known->method;
         *known = *std::move(now);
       } else {
-        // If a class may have gone since the sample, this method may have come in its place.
-        const bool is_doubtful = unloaded_count_ ? time < unloaded_at_ : known != nullptr;
-        if (is_doubtful) now->doubtful_until = now->read_at;
+        if (may_be_successor(*now, known != nullptr, time)) now->doubtful_until = now->read_at;
         known = &entries_.add(address, *std::move(now));
       }
     }
   }
   return known != nullptr && time >= known->doubtful_until ? known : nullptr;
+}
+
+// Whether a method that has just been read may have taken the place of the one that ran at `time`.
+// That needs a class to have gone since. A class of a loader that we knew before is no suspect: it
+// is the classes of a new loader that fall into the very places of an old one's.
+bool Methods::may_be_successor(const Entry& entry, bool replaces_known, uint64_t time) {
+  if (!unloaded_count_) return replaces_known;
+  const uint64_t loader = memory_.pointer(entry.holder + loader_);
+  if (witnesses_.size() >= kMostLoaders) witnesses_.clear();
+  Witness& witness = witnesses_[loader];
+  if (time >= unloaded_at_) {
+    witness = {entry.holder, classes_.name_of(entry.holder)};
+    return false;
+  }
+  return replaces_known || memory_.pointer(witness.klass + loader_) != loader ||
+         classes_.name_of(witness.klass) != witness.name;
 }
 
 void Methods::count_unloaded_classes() {
@@ -108,7 +124,7 @@ std::optional<Methods::Entry> Methods::read(uint64_t address) const {
   }
   return Entry{std::make_shared<const Method>(holder_name, name, classes_.source_file(holder, pool),
                                               std::move(lines)),
-               static_cast<uint32_t>(const_method + header_size_), code_size};
+               holder, static_cast<uint32_t>(const_method + header_size_), code_size};
 }
 
 }  // namespace unspool::runtimes::hotspot

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <absl/container/flat_hash_map.h>
+
 #include <optional>
+#include <string>
 
 #include "runtimes/hotspot/classes.h"
 #include "runtimes/hotspot/method.h"
@@ -24,6 +27,7 @@ class Methods {
  private:
   struct Entry {
     MethodPtr method;
+    uint64_t holder = 0;    // Its class.
     uint32_t bytecode = 0;  // The low half of its address.
     uint32_t bytecode_size = 0;
     uint64_t ran_at = 0;  // The time of the sample for which it was last read.
@@ -33,7 +37,13 @@ class Methods {
     size_t bytes() const;
   };
 
+  struct Witness {
+    uint64_t klass = 0;
+    std::string name;
+  };
+
   const Entry* entry_for(uint64_t address, uint64_t time);
+  bool may_be_successor(const Entry& entry, bool replaces_known, uint64_t time);
   void count_unloaded_classes();
   bool is_current(const Entry& entry, uint64_t time) const;
   std::optional<Entry> read(uint64_t address) const;
@@ -43,13 +53,14 @@ class Methods {
   int version_;
   uint64_t const_method_;
   uint64_t header_size_, whole_size_, pool_, flags_, code_size_, name_;  // Of a ConstMethod.
-  uint64_t holder_;
+  uint64_t holder_, loader_;
   std::optional<uint64_t> unloaded_count_;  // The address of the JVM's count of unloaded classes.
 
   uint64_t unloaded_;
   uint64_t counted_at_ = 0;
   uint64_t unloaded_at_ = 0;  // When we last saw the count rise.
   Recent<Entry> entries_;
+  absl::flat_hash_map<uint64_t, Witness> witnesses_;  // A class of each class loader that has run.
 };
 
 }  // namespace unspool::runtimes::hotspot
