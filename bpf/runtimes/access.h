@@ -48,7 +48,7 @@ inline host_walk& host_of(runtime_walk* walk) { return *static_cast<host_walk*>(
 inline runtime_walk* walk_of(walk_id id) { return id; }
 inline walk_id id_of(runtime_walk* walk) { return &host_of(walk); }
 
-inline bool find_unwinder(walk_id id, unwinder* found) {
+inline bool find_unwinder(walk_id id, u8, unwinder* found) {
   *found = id->unwinding;
   return true;
 }
@@ -111,8 +111,13 @@ INLINE struct runtime_walk* walk_of(walk_id id) {
 
 INLINE walk_id id_of(const struct runtime_walk* walk) { return walk->slot_id; }
 
-INLINE bool find_unwinder(walk_id id, struct unwinder* found) {
-  struct slot* slot = slot_by_id(id);
+// The verifier stops here in a runtime that is switched off. `kind` is its runtime_kind.
+INLINE struct slot* slot_if_enabled(walk_id id, u8 kind) {
+  return settings.runtimes >> kind & 1 ? slot_by_id(id) : NULL;
+}
+
+INLINE bool find_unwinder(walk_id id, u8 kind, struct unwinder* found) {
+  struct slot* slot = slot_if_enabled(id, kind);
   if (!slot) return false;
   *found = (struct unwinder){&slot->runtime, &slot->frame, &slot->reader};
   return true;

@@ -16,11 +16,7 @@ inline void call_next_text(walk_id id, u8) { id->hooks.next_text(id); }
 #include "list.h"
 
 // Each hook is a global function of its own, so that the verifier checks it once and hooks do not
-// add up on the BPF stack. The verifier stops at the first line of a runtime that is switched off.
-INLINE struct slot* slot_if_enabled(walk_id id, enum runtime_kind kind) {
-  return settings.runtimes >> kind & 1 ? slot_by_id(id) : NULL;
-}
-
+// add up on the BPF stack.
 #define DEFINE_HOOKS(name, unwind, next_frame, next_text)                                \
   VERIFIED_ONCE int unwind_in_##name(walk_id id) {                                       \
     struct slot* slot = slot_if_enabled(id, RUNTIME_##name);                             \

@@ -17,10 +17,7 @@
 // Where two runtimes claim the same code, the earlier row has it.
 #pragma once
 
-#include "cpython.h"
-#include "hotspot.h"
-#include "jit.h"
-#include "v8.h"
+#include "../portable.h"
 
 // NOLINTBEGIN: this is C as well, which the C++ checks do not allow for.
 BEGIN_SHARED
@@ -36,3 +33,9 @@ enum runtime_kind { RUNTIME_NONE, FOR_EACH_RUNTIME(RUNTIME_KIND) };
 
 END_SHARED
 // NOLINTEND
+
+// These come last, because a runtime's header may use its own kind.
+#include "cpython.h"
+#include "hotspot.h"
+#include "jit.h"
+#include "v8.h"

@@ -69,7 +69,7 @@ def test_only_the_chosen_runtimes_are_read(unspool, python_in_node):
 )
 def test_runtimes_that_are_off_are_not_verified(guest):
     with_all, with_none = map(int, re.findall(r"processed (\d+)", guest.stdout))
-    assert with_all - with_none > 2_000  # The hooks are more instructions than that.
+    assert with_all - with_none > 10_000  # The hooks are more instructions than that.
     assert with_all < 250_000  # The verifier gives up at a million.
 
 

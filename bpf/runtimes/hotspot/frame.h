@@ -40,7 +40,7 @@ DEFINE_CURSOR(hotspot)
 // Starts a function that takes part in a step: it declares `unwinder`, `layout` and `at`.
 #define HOTSPOT_STEP(id)                                                                          \
   struct unwinder unwinder;                                                                       \
-  if (!find_unwinder(id, &unwinder)) return 0;                                                    \
+  if (!find_unwinder(id, RUNTIME_hotspot, &unwinder)) return 0;                                   \
   __attribute__((unused)) const struct hotspot_layout* layout = hotspot_layout_of(unwinder.walk); \
   __attribute__((unused)) struct hotspot_cursor* at = hotspot_cursor_of(unwinder.walk)
 

@@ -4,7 +4,7 @@
 #include <memory>
 #include <random>
 
-#include "bpf/runtimes/hotspot.h"
+#include "bpf/runtimes/list.h"
 #include "runtimes/hotspot/classes.h"
 #include "runtimes/hotspot/method.h"
 #include "runtimes/hotspot/packed_numbers.h"
