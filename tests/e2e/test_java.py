@@ -237,11 +237,11 @@ def test_freezing_and_thawing_give_no_wrong_stack(unspool, java, version, tier):
     inside = profile.holding("Scenes.hops*").where(lambda stack: not stack.truncated)
     assert inside.weight > 500
     for stack in inside.stacks:
-        # What is inlined in the innermost method is only approximate.
-        frames = dropwhile(lambda frame: frame.endswith("_[i]"), reversed(stack.frames))
-        names = [bare(frame).rpartition(".")[2] for frame in frames]
+        names = [bare(frame).rpartition(".")[2] for frame in stack.frames]
         assert names.count("enter0") == names.count("hopsOften") == 1, stack
-        assert names.count("hops") <= 31, stack
+        # What is inlined in the innermost method is only approximate.
+        certain = len(list(dropwhile(lambda frame: frame.endswith("_[i]"), stack.frames[::-1])))
+        assert names[:certain].count("hops") <= 31, stack
         assert names.count("yield0") <= 1, stack
 
 
