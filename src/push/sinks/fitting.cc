@@ -20,6 +20,19 @@ void make_instant(Profile& profile) {
   for (Sample& sample : profile.samples) sample.time_ns = Sample::kNoTime;
 }
 
+// Earlier rather than later, since OTLP allows no sample before the start of its profile. A snapshot
+// is dated at the end of its interval, and the last interval can be very short. Parts that would
+// reach back to the previous snapshot go after the end instead.
+int64_t milliseconds_earlier(const Part& part) {
+  const Profile& whole = part.profile;
+  const auto number = static_cast<int64_t>(part.number);
+  if (!whole.events[part.samples.front().event].is_snapshot()) return number;
+  const uint64_t start = whole.start_epoch_ns;
+  const auto room =
+      static_cast<int64_t>(((start + whole.duration_ns) / kMillisecond) - (start / kMillisecond));
+  return number < room ? number : room - number - 1;
+}
+
 // Pools number their threads from zero, so a longer number is most likely one that goes on growing.
 std::string without_serial_numbers(std::string name) {
   static const RE2 kSerialNumber("(^|[^[:alnum:]])[0-9]{3,}($|[^[:alnum:]])", RE2::Latin1);
@@ -126,9 +139,8 @@ void forget_ids(Profile& profile) {
   }
 }
 
-// Earlier rather than later, since OTLP allows no sample before the start of its profile.
-void set_apart_in_time(Profile& profile, uint64_t part_number) {
-  const auto shift = static_cast<int64_t>(part_number * kMillisecond);
+void set_apart_in_time(Profile& profile, const Part& part) {
+  const int64_t shift = milliseconds_earlier(part) * static_cast<int64_t>(kMillisecond);
   profile.start_epoch_ns -= shift;
   if (profile.duration_ns != 0) profile.duration_ns += shift;
   for (Sample& sample : profile.samples) {

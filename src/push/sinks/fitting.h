@@ -14,7 +14,7 @@ profile::Subset profile_of(const Part& part);
 void forget_ids(profile::Profile& profile);
 
 // Pyroscope takes a second profile of one series and millisecond for a copy, and drops it.
-void set_apart_in_time(profile::Profile& profile, uint64_t part_number);
+void set_apart_in_time(profile::Profile& profile, const Part& part);
 
 // Pyroscope cuts off the inner end of a stack that has over 1,000 locations.
 void shorten_stacks(profile::Profile& profile);

@@ -116,7 +116,7 @@ class Otlp final : public Protocol {
   Subset fitted(const Part& part) const {
     Subset subset = profile_of(part);
     if (!dialect_.sends_ids) forget_ids(subset.profile);
-    set_apart_in_time(subset.profile, part.number);
+    set_apart_in_time(subset.profile, part);
     shorten_stacks(subset.profile);
     return subset;
   }

@@ -12,7 +12,7 @@ namespace {
 std::vector<Series> series_in(const Part& part) {
   profile::Profile profile = profile_of(part).profile;
   forget_ids(profile);
-  set_apart_in_time(profile, part.number);
+  set_apart_in_time(profile, part);
   shorten_stacks(profile);
   return series_of(profile, ThreadNames::on_samples);
 }
