@@ -18,7 +18,7 @@ namespace {
 
 using namespace profile;
 
-// No single flipped bit turns the checksum's number into that of another field.
+// No single flipped bit turns the checksum's number into that of the id.
 enum Field : uint8_t { kId = 1, kStart, kSamples, kFileHash, kPprof, kChecksum = 15 };
 enum HashField : uint8_t { kKey = 1, kHash };
 
@@ -101,11 +101,11 @@ uint64_t Parcel::memory_bytes() const {
 }
 
 std::string Parcel::serialize() const {
-  std::string bytes = serialize_header(*this);
-  const std::string checksum = store::short_hash(bytes);
-  protozero::pbf_writer message(bytes);
-  message.add_bytes(kChecksum, checksum);
-  message.add_bytes(kPprof, pprof);
+  const std::string header = serialize_header(*this);
+  std::string bytes;
+  protozero::pbf_writer(bytes).add_bytes(kChecksum, store::short_hash(header));
+  bytes += header;
+  protozero::pbf_writer(bytes).add_bytes(kPprof, pprof);
   return bytes;
 }
 
@@ -116,9 +116,10 @@ Parcel Parcel::deserialize(std::string_view bytes) {
   for (const net::Message& entry : message.messages(kFileHash)) {
     parcel.file_hashes.emplace(entry.text(kKey), entry.text(kHash));
   }
-  // The format's first version has no checksum.
-  const std::string_view checksum = message.text(kChecksum);
-  if (!checksum.empty() && checksum != store::short_hash(serialize_header(parcel))) return {};
+  // The format's first version has no checksum, and starts with the id. A missing checksum is no
+  // sign of that version, because damage can hide one.
+  if (bytes.starts_with(static_cast<char>(kId << 3))) return parcel;
+  if (message.text(kChecksum) != store::short_hash(serialize_header(parcel))) return {};
   return parcel;
 }
 

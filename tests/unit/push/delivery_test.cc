@@ -118,7 +118,8 @@ TEST_F(Spool, OpensTheFirstFormat) {
 
 // Some bytes mean nothing, such as the time in a gzip header.
 TEST_F(Spool, NoticesEveryFlippedBitThatMatters) {
-  const Parcel whole = parcel_of(9);
+  Parcel whole = parcel_of(9);
+  whole.id = 6175959786823220891;  // The checksum for this id happens to read as valid fields.
   const std::string bytes = whole.serialize();
   for (size_t bit = 0; bit < 8 * bytes.size(); ++bit) {
     std::string damaged = bytes;
