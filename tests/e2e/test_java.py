@@ -221,7 +221,8 @@ def on_virtual_thread(frames):
     + [each for each in COLLECTORS if int(each[0]) >= 21],
 )
 def test_virtual_threads(unspool, java, version, options):
-    recording = record(unspool, "--", *java(version, *options.split(), "-Dms=800", "virtual"))
+    command = java(version, *options.split(), "-Dms=800", "virtual")
+    recording = record(unspool, "-F", 2999, "--", *command)
     seen = check_against_traces(recording, at_least=300, keep=on_virtual_thread)
     assert len(set(map(on_virtual_thread, seen))) == 6
     carrier = "*clone*; ...; *ForkJoinWorkerThread.run*; ...; *Continuation.run*"
@@ -352,14 +353,14 @@ def test_a_perf_map_still_serves_frame_pointers(unspool, java):
 def in_a_guest(java, scenes):
     """An emulated CPU is slow, so the JVM compiles little, and does so at once."""
     only = "-XX:CompileCommand=quiet -XX:CompileCommand=compileonly,Scenes*::*"
-    options = f"{OPTIONS} -XX:+UseSerialGC -Xbatch {only} -Dms=2000"
+    options = f"{OPTIONS} -XX:+UseSerialGC -Xbatch {only} -Dms=3000"
     return f"$RECORD --backend bpf -F 99 -o out.pb.gz -- {java} {options} -cp jar Scenes {scenes}"
 
 
 def check_guest(guest, monkeypatch, **options):
     monkeypatch.chdir(guest.folder)
     recording = guest.recording()
-    check_against_traces(recording, at_least=50, truncated=0.05, **options)
+    check_against_traces(recording, at_least=50, named=0.95, truncated=0.05, **options)
     assert recording.stats["finished_in_kernel"] > 0.5 * recording.stats["taken"]
     return recording.profile
 

@@ -190,7 +190,7 @@ public class Scenes {
   // Loading Surprise throws away the code of assumes(), which has inlined Plain.weight().
   static void waitsBelow(int surprise) throws Exception {
     Class.forName(surprise == 0 ? "Scenes$Plain" : "Scenes$Surprise");
-    burn(7, 1 + surprise * 100_000_000L);
+    burn(7, 1 + surprise * 400_000_000L);
   }
 
   static int assumes(int surprise) throws Exception {
