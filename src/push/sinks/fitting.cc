@@ -20,9 +20,9 @@ void make_instant(Profile& profile) {
   for (Sample& sample : profile.samples) sample.time_ns = Sample::kNoTime;
 }
 
-// Earlier rather than later, since OTLP allows no sample before the start of its profile. A snapshot
-// is dated at the end of its interval, and the last interval can be very short. Parts that would
-// reach back to the previous snapshot go after the end instead.
+// Earlier rather than later, since OTLP allows no sample before the start of its profile. A
+// snapshot is dated at the end of its interval, and the last interval can be very short. Parts that
+// would reach back to the previous snapshot go after the end instead.
 int64_t milliseconds_earlier(const Part& part) {
   const Profile& whole = part.profile;
   const auto number = static_cast<int64_t>(part.number);
