@@ -177,6 +177,13 @@ def test_stubs_under_each_collector(unspool, java, version, collector):
 
 
 @each_version
+def test_the_main_thread_of_a_brief_run_is_named(unspool, java, version):
+    """The thread may be first seen before its constructor has given it a name."""
+    record(unspool, "-F", 9999, "--", *java(version, "-Dms=200", "calls"))
+    assert "main" in thread_names(unspool)
+
+
+@each_version
 def test_deoptimised_frames(unspool, java, version):
     options = [
         "-Xbatch",

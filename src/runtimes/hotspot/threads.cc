@@ -12,6 +12,7 @@ namespace {
 
 constexpr uint32_t kMostThreads = 1 << 16;
 constexpr uint64_t kNameLifetime = kSecond;
+constexpr uint64_t kRetryDelay = 10 * kMillisecond;
 constexpr uint64_t kListLifetime = 10 * kSecond;
 constexpr uint64_t kLongestIdle = 600 * kSecond;
 constexpr size_t kManyThreads = 4096;
@@ -80,8 +81,8 @@ std::string_view ThreadNames::find(process::Pid tid, std::string_view comm, uint
   forget_idle(time);
   Known& known = known_[tid];
   known.used_at = time;
-  const bool is_new = known.read_at == 0 || known.comm != comm;
-  if (!is_new && time < known.read_at + kNameLifetime) return known.name;
+  const bool is_new = known.stale_at == 0 || known.comm != comm;
+  if (!is_new && time < known.stale_at) return known.name;
 
   if (is_new) {
     const std::optional<process::Credentials> credentials = system_.credentials_of(tid);
@@ -89,9 +90,10 @@ std::string_view ThreadNames::find(process::Pid tid, std::string_view comm, uint
              .own_id = credentials ? credentials->own_pid : 0,
              .used_at = time};
   }
-  known.read_at = monotonic_ns();
   const uint64_t thread = known.own_id != 0 ? thread_with_id(known.own_id, is_new) : 0;
   std::string name = thread != 0 ? name_of(thread) : "";
+  // A Java thread has no name while its object is being constructed, or moved by a collection.
+  known.stale_at = monotonic_ns() + (thread != 0 && name.empty() ? kRetryDelay : kNameLifetime);
   // A thread that has renamed itself since the sample had another name then.
   if (!name.empty() && (name.starts_with(comm) || system_.name_of(tid) == comm)) {
     known.name = std::move(name);

@@ -50,7 +50,7 @@ class ThreadNames {
     std::string comm;
     std::string name;
     process::Pid own_id = 0;
-    uint64_t read_at = 0;
+    uint64_t stale_at = 0;
     uint64_t used_at = 0;
   };
 
