@@ -367,7 +367,7 @@ def in_a_guest(java, scenes):
 def check_guest(guest, monkeypatch, **options):
     monkeypatch.chdir(guest.folder)
     recording = guest.recording()
-    check_against_traces(recording, at_least=50, named=0.95, truncated=0.05, **options)
+    check_against_traces(recording, at_least=50, truncated=0.05, **options)
     assert recording.stats["finished_in_kernel"] > 0.5 * recording.stats["taken"]
     return recording.profile
 

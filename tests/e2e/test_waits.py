@@ -92,7 +92,7 @@ def test_wall_adds_up_to_each_threads_lifetime(unspool, build, wrapper):
 def test_wall_counts_the_ticks_that_were_missed(guest):
     recording = guest.recording()
     lifetime = int(guest.read("lifetime"))
-    assert recording.stats["missed"] > 0.3 * lifetime / 1000
+    assert recording.stats["taken"] - recording.stats["missed"] < 0.7 * lifetime / 1000
     assert recording.profile.holding("spins").weight == pytest.approx(lifetime, rel=0.1)
 
 

@@ -43,7 +43,7 @@ KEEP void* mixes(void* burn_ms) {
 // Prints how long it took, in microseconds.
 KEEP void spins(void) {
   const long start = now_us();
-  leaf(2000);
+  leaf(4000);
   printf("%ld\n", now_us() - start);
 }
 
