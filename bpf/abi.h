@@ -144,7 +144,10 @@ enum trigger_id {
   TRIGGER_SCHEDULER,
   TRIGGER_MEMORY,
   TRIGGER_PROBE,
-  TRIGGER_COUNT
+  TRIGGER_COUNT,
+  // This takes the trigger's place in the records of a stack that is wanted only as the cause of a
+  // wait, and whose process is not in the target.
+  ABOUT_OUTSIDER = TRIGGER_COUNT,
 };
 
 enum record_kind {

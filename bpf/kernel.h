@@ -33,7 +33,9 @@ struct inode {
 struct file {
   struct inode* f_inode;
 };
+struct rw_semaphore {};
 struct mm_struct {
+  struct rw_semaphore mmap_lock;
   unsigned long start_code;
   unsigned long end_code;
   struct file* exe_file;
@@ -78,6 +80,14 @@ struct css_set {
   struct cgroup* dfl_cgrp;
 };
 
+struct cfs_bandwidth {
+  u64 throttled_time;
+};
+struct task_group {
+  struct task_group* parent;
+  struct cfs_bandwidth cfs_bandwidth;
+};
+
 struct thread_struct {
 #if UNSPOOL_X86
   unsigned long fsbase;
@@ -103,6 +113,7 @@ struct task_struct {
   struct task_struct* group_leader;
   struct pid* thread_pid;
   struct css_set* cgroups;
+  struct task_group* sched_task_group;
   u64 start_time;
   u64 self_exec_id;
   char comm[COMM_SIZE];

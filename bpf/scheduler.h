@@ -3,7 +3,7 @@
 // with interrupts off. At a switch, the current task is still the one that is leaving.
 #pragma once
 
-#include "stacks.h"
+#include "runs.h"
 #include "wall_clock.h"
 
 enum { TASK_DEAD = 0x80 };
@@ -23,17 +23,39 @@ INLINE enum wait_kind kind_of_wait(const struct task_struct* task, u32 state) {
   return BPF_CORE_READ_BITFIELD_PROBED(task, in_iowait) ? WAIT_IO : WAIT_SLEEP;
 }
 
-INLINE void count_wait(const struct wait* wait, enum wait_kind kind, u64 since, u64 until) {
-  const u64 length = until - since;
-  if (until <= since || length < wait_settings.shortest || length > wait_settings.longest) return;
-  const struct thread_ids ids = {wait->pid, wait->tid};
-  if ((length < LONG_WAIT_NS && wait->stack != NO_STACK_YET) || wait->stack == 0) {
-    add_to_tally(ids, wait->stack, TRIGGER_SCHEDULER, 0, kind, length, since);
+// The time from `since` to `until` is one kind of wait. `cause` is zero, or a stack_record's key.
+struct span {
+  u64 since, until;
+  u64 cause;
+  u32 cause_tid;
+  u32 kind;
+};
+
+static __attribute__((noinline)) void count_wait(const struct wait* wait, const struct span* span) {
+  const u64 length = span->until - span->since;
+  if (!wait_settings.counts_waits || span->until <= span->since ||
+      length < wait_settings.shortest || length > wait_settings.longest) {
     return;
   }
-  struct long_wait_record record = {new_header(RECORD_LONG_WAIT, TRIGGER_SCHEDULER, ids), since,
-                                    wait->stack, kind};
-  record.header.time = until;
+  const u64 cause = wait_settings.names_wakers ? span->cause : 0;
+  const u32 cause_tid = cause != 0 ? span->cause_tid : 0;
+  if ((length < wait_settings.long_wait && wait->stack != NO_STACK_YET) || wait->stack == 0) {
+    const struct tally_key key = {.stack = wait->stack,
+                                  .circumstances = {.cause = cause, .cause_tid = cause_tid},
+                                  .tid = wait->tid,
+                                  .epoch = live.tally_epoch,
+                                  .trigger = TRIGGER_SCHEDULER,
+                                  .tag = span->kind};
+    return add_to_keyed_tally(&key, wait->pid, length, span->since);
+  }
+  const struct thread_ids ids = {wait->pid, wait->tid};
+  struct long_wait_record record = {new_header(RECORD_LONG_WAIT, TRIGGER_SCHEDULER, ids),
+                                    span->since,
+                                    wait->stack,
+                                    cause,
+                                    cause_tid,
+                                    span->kind};
+  record.header.time = span->until;
   count_taken(TRIGGER_SCHEDULER, 1);
   if (!emit(&record, sizeof record, false)) count_lost(TRIGGER_SCHEDULER, 1);
 }
@@ -41,23 +63,28 @@ INLINE void count_wait(const struct wait* wait, enum wait_kind kind, u64 since, 
 VERIFIED_ONCE int end_wait(u64 task) {
   struct wait* wait = bpf_map_lookup_elem(&waits, &task);
   if (!wait) return 0;
-  const u64 now = bpf_ktime_get_ns();
+  u64 now = bpf_ktime_get_ns();
   wait->on_cpu_since = now;
-  if (wait->since == 0) return 0;
   const u64 since = wait->since;
-  const u64 woken = wait->woken != 0 ? wait->woken : now;
+  if (since == 0) return 0;
   wait->since = 0;
-  count_wait(wait, wait->kind, since, woken);
-  count_wait(wait, WAIT_CPU, woken, now);
-  return 0;
-}
+  u64 ready = wait->kind == WAIT_CPU ? since : wait->woken;
+  if (ready == 0) ready = now;
 
-INLINE struct wait* find_or_add_wait(u64 task) {
-  struct wait* wait = bpf_map_lookup_elem(&waits, &task);
-  if (wait) return wait;
-  const struct wait empty = {};
-  bpf_map_update_elem(&waits, &task, &empty, BPF_ANY);
-  return bpf_map_lookup_elem(&waits, &task);
+  struct span span = {since, ready, .kind = wait->kind};
+  u64 rival = 0;
+  const struct wait_details* details = details_of(task);
+  if (details && wants_all_causes()) {
+    span.cause = details->waker.stack;
+    span.cause_tid = details->waker.run.tid;
+    rival = define_rival(task, ready, now);
+    // Records are handled in order of time, and those below refer to the rival's.
+    wait->on_cpu_since = now = bpf_ktime_get_ns();
+  }
+  count_wait(wait, &span);
+  span = (struct span){ready, now, rival, rival != 0 ? latest_rival_tid() : 0, WAIT_CPU};
+  count_wait(wait, &span);
+  return wait_settings.path_pid != 0 ? report_run(task, since, now, rival) : 0;
 }
 
 VERIFIED_ONCE int begin_wait(u64 task, u32 state, u64 stack, u32 pid, u32 tid) {
@@ -74,6 +101,12 @@ VERIFIED_ONCE int begin_wait(u64 task, u32 state, u64 stack, u32 pid, u32 tid) {
   wait->tid = tid;
   wait->kind = kind_of_wait((const struct task_struct*)task, state);
   *(volatile u64*)&wait->since = now;
+  struct wait_details* details = find_or_add_details(task);
+  if (details) {
+    details->waker = (struct waker){};
+    if (state == 0 && wants_all_causes()) details->throttled = time_throttled(task);
+    report_lock_wait(task, RECORD_LOCK_WAIT);
+  }
   const u64 unsampled = wall_time_of_switch(wait, now);
   if (unsampled != 0) {
     add_to_tally((struct thread_ids){pid, tid}, stack, TRIGGER_SCHEDULER, 0, NO_WAIT, unsampled, 0);
@@ -81,12 +114,21 @@ VERIFIED_ONCE int begin_wait(u64 task, u32 state, u64 stack, u32 pid, u32 tid) {
   return 0;
 }
 
+VERIFIED_ONCE int forget_thread(u64 task) {
+  if (wait_settings.path_pid != 0) report_exit(task, RECORD_THREAD_END);
+  bpf_map_delete_elem(&waits, &task);
+  if (wants_details()) bpf_map_delete_elem(&wait_details, &task);
+  return 0;
+}
+
 INLINE void leave_cpu(void* context, u64 task, bool preempted) {
   const u32 state = preempted ? 0 : state_of((const struct task_struct*)task);
   struct thread_ids ids;
   if (state == TASK_DEAD) {
-    bpf_map_delete_elem(&waits, &task);
+    forget_thread(task);
   } else if (is_target(&ids) && ids.pid != 0) {
+    const bool is_for_lock = wait_settings.follows_locks && note_awaited_lock(task, state);
+    if (!is_for_lock && !wait_settings.counts_waits && wait_settings.path_pid == 0) return;
     const u64 stack = define_stack(context, ids, TRIGGER_SCHEDULER, WITH_KERNEL_STACK);
     begin_wait(task, state, stack, ids.pid, ids.tid);
   }
@@ -95,6 +137,7 @@ INLINE void leave_cpu(void* context, u64 task, bool preempted) {
 SEC("raw_tp/sched_switch")
 int on_switch(struct bpf_raw_tracepoint_args* context) {
   leave_cpu(context, context->args[1], (u8)context->args[0]);
+  if (wants_all_causes()) note_run_end(context->args[1]);
   return end_wait(context->args[2]);
 }
 
@@ -104,14 +147,31 @@ SEC("raw_tp/sched_wakeup_new")
 int on_new_thread(struct bpf_raw_tracepoint_args* context) {
   struct thread_ids ids;
   if (!is_target(&ids) || is_narrowed_to_threads(ids.pid)) return 0;
-  ids = ids_of((struct task_struct*)context->args[0]);
-  return ids.pid != 0 ? begin_wait(context->args[0], 0, NO_STACK_YET, ids.pid, ids.tid) : 0;
+  const u64 task = context->args[0];
+  const struct thread_ids made = ids_of((struct task_struct*)task);
+  if (made.pid == 0) return 0;
+  begin_wait(task, 0, NO_STACK_YET, made.pid, made.tid);
+  struct wait_details* details = details_of(task);
+  if (!details) return 0;
+  const u64 maker = bpf_get_current_task();
+  details->waker.time = bpf_ktime_get_ns();
+  details->waker.run = run_of(maker, details_of(maker), ids.tid);
+  return 0;
 }
 
 SEC("raw_tp/sched_wakeup")
 int on_wakeup(struct bpf_raw_tracepoint_args* context) {
   const u64 task = context->args[0];
   struct wait* wait = bpf_map_lookup_elem(&waits, &task);
-  if (wait && wait->kind != WAIT_CPU && wait->woken == 0) wait->woken = bpf_ktime_get_ns();
+  const bool was_asleep = wait && wait->since != 0 && wait->kind != WAIT_CPU && wait->woken == 0;
+  if (was_asleep) wait->woken = bpf_ktime_get_ns();
+  struct wait_details* details = details_of(task);
+  if (!details) return 0;
+  if (was_asleep) {
+    details->waker = details->announced;
+    if (wants_all_causes()) details->throttled = time_throttled(task);
+    report_lock_wait(task, RECORD_LOCK_WAKE);
+  }
+  details->announced = (struct waker){};
   return 0;
 }

@@ -25,9 +25,8 @@ volatile struct live_settings live SEC(".data.live") = {};
 
 enum stack_extent { USER_STACK_ONLY, WITH_KERNEL_STACK };
 
-// Returns the id of a claimed slot that holds the stack, or -1.
-INLINE int capture_stack(void* context, struct thread_ids ids, u8 trigger,
-                         enum stack_extent extent) {
+// Returns the id of a claimed slot that holds the kernel's part of the stack, or -1.
+INLINE int begin_stack(void* context, struct thread_ids ids, u8 trigger, enum stack_extent extent) {
   const int slot_id = claim_slot();
   struct slot* slot = slot_by_id(slot_id);
   if (!slot) return -1;
@@ -38,6 +37,13 @@ INLINE int capture_stack(void* context, struct thread_ids ids, u8 trigger,
                          ? bpf_get_stack(context, slot->frames, MAX_KERNEL_FRAMES * sizeof(u64), 0)
                          : 0;
   slot->record.kernel_frames = bytes > 0 ? (u64)bytes / sizeof(u64) : 0;
+  return slot_id;
+}
+
+// Returns the id of a claimed slot that holds the stack, or -1.
+INLINE int capture_stack(void* context, struct thread_ids ids, u8 trigger,
+                         enum stack_extent extent) {
+  const int slot_id = begin_stack(context, ids, trigger, extent);
   walk_user_stack(slot_id);
   return slot_id;
 }

@@ -91,6 +91,16 @@ int find_waiting_thread(struct bpf_iter__task* context) {
   // the wait.
   if (is_on_cpu(untyped)) wait->since = 0;
 
+  out->awaited = (struct lock){};
+  struct wait_details* details = find_or_add_details(address);
+  if (details) {
+    if (wait_settings.follows_locks && wait->kind != WAIT_CPU && BPF_CORE_READ(untyped, mm)) {
+      out->awaited = futex_awaited(user_registers_of(task));
+    }
+    details->awaited = out->awaited;
+    details->throttled = time_throttled(address);
+  }
+
   BPF_CORE_READ_INTO(&out->comm, untyped, comm);
   const long bytes = bpf_get_task_stack(task, out->kernel_frames, sizeof out->kernel_frames, 0);
   out->kernel_frame_count = bytes > 0 ? (u64)bytes / sizeof(u64) : 0;

@@ -134,18 +134,23 @@ INLINE bool has_user_stack(struct task_struct* task, const struct slot* slot) {
          !BPF_CORE_READ_BITFIELD_PROBED(untyped, in_execve);
 }
 
+INLINE void clear_user_stack(struct slot* slot) {
+  slot->record.user_frames = 0;
+  slot->record.space = 0;
+  slot->record.view_version = 0;
+  slot->record.outcome = WALK_NO_USER_STACK;
+  slot->hash = 0;
+  slot->lacks_table = false;
+  slot->has_runtime_frames = false;
+}
+
 // Fills in the user frames, the outcome, and which address space and view they belong to.
 VERIFIED_ONCE int walk_user_stack(u32 slot_id) {
   struct slot* slot = slot_by_id(slot_id);
   if (!slot) return 0;
   struct stack_record* record = &slot->record;
   struct task_struct* task = current_task();
-  record->user_frames = 0;
-  record->view_version = 0;
-  record->outcome = WALK_NO_USER_STACK;
-  slot->hash = 0;
-  slot->lacks_table = false;
-  slot->has_runtime_frames = false;
+  clear_user_stack(slot);
   if (!has_user_stack(task, slot)) return 0;
   record->space = address_space_id(task);
   bpf_probe_read_kernel(&slot->saved, sizeof slot->saved, user_registers_of(task));

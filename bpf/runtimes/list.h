@@ -26,6 +26,7 @@ BEGIN_SHARED
   ROW(cpython, no_unwind, cpython_next_frame, cpython_next_text) \
   ROW(v8, no_unwind, v8_next_frame, v8_next_text)                \
   ROW(hotspot, hotspot_unwind, no_frames, no_text)               \
+  ROW(go, no_unwind, no_frames, no_text)                         \
   ROW(jit, jit_unwind, no_frames, no_text)
 
 #define RUNTIME_KIND(name, ...) RUNTIME_##name,

@@ -81,6 +81,10 @@ struct EventOptions {
   uint32_t alloc_interval = 4096;  // The mean number of bytes between samples.
   uint64_t min_block_ns = 0;
   uint64_t max_block_ns = UINT64_MAX;
+  bool wakers = false;  // In off-cpu and wall, each wait goes on into the stack that ended it.
+  // In off-cpu and wall, goroutines, asyncio tasks and virtual threads wait, rather than the idle
+  // threads that run them.
+  bool tasks = true;
 };
 
 struct SymbolOptions {

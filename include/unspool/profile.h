@@ -16,11 +16,10 @@ using ObjectId = uint32_t;
 using FunctionId = uint32_t;
 using ThreadId = uint32_t;
 using ContextId = uint32_t;
-using CauseId = uint32_t;
 
 constexpr ObjectId kNoObject = UINT32_MAX;
 constexpr ContextId kNoContext = UINT32_MAX;
-constexpr CauseId kNoCause = UINT32_MAX;
+constexpr ThreadId kNoCause = UINT32_MAX;
 
 // What a sample's value counts.
 enum class Unit : uint8_t { samples, nanoseconds, bytes, events };
@@ -84,21 +83,14 @@ struct Location {
 
 using Labels = std::vector<std::pair<std::string, std::string>>;
 
-// A thread under one name: exec or a rename starts another entry.
+// A thread under one name: exec or a rename starts another entry. A process's parked tasks, such as
+// goroutines, share an entry whose `tid` is zero. For an interrupt `pid` is zero too.
 struct Thread {
   uint32_t pid = 0;
   uint32_t tid = 0;
   std::string process_name;
   std::string name;
   Labels labels;
-};
-
-// What ended a wait: the thread that woke the waiter, and that thread's stack at the time.
-struct Cause {
-  StackId stack = 0;
-  ThreadId thread = 0;
-
-  bool operator==(const Cause&) const = default;
 };
 
 struct Sample {
@@ -114,7 +106,9 @@ struct Sample {
   // The value is spread over this long from `time_ns`, as that of a wait is. Zero for an instant.
   int64_t duration_ns = 0;
   ContextId context = kNoContext;
-  CauseId cause = kNoCause;
+  // The thread that ended the wait, or that had the CPU. `stack` then goes on past the wait's own
+  // innermost frame, with "[woken by NAME]" or "[kept waiting by NAME]" and that thread's frames.
+  ThreadId cause = kNoCause;
 };
 
 // What became of every sample: taken = complete + truncated + no_user_stack + lost.
@@ -160,7 +154,6 @@ struct Profile {
   // A context says what a thread was working on when a sample was taken, such as a request or a
   // task. Its labels are sorted by key, no key comes twice, and no value is empty.
   std::vector<Labels> contexts;
-  std::vector<Cause> causes;
 };
 
 }  // namespace unspool::profile

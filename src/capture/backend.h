@@ -28,6 +28,8 @@ class Backend : public stacks::RecordSource {
   virtual void add_cpus(const std::vector<uint32_t>& cpus) = 0;
   virtual void on_process(process::ProcessChange /*change*/, const process::Process& /*process*/) {}
   virtual void on_batch_end(uint64_t /*now*/) {}
+  // Returns the time by which on_batch_end() is wanted again, if that is sooner than usual.
+  virtual uint64_t next_batch_due() const { return UINT64_MAX; }
   // Is called after stop() and the last record.
   virtual void finish(uint64_t /*now*/) {}
 

@@ -118,6 +118,7 @@ class BpfBackend final : public Backend, private stacks::RecordReader::Listener 
     if (change == ProcessChange::code_replaced || change == ProcessChange::ended) {
       views_.withdraw(process.pid);
     }
+    if (process.is_outsider) return;
     for (const auto& trigger : triggers_) trigger->on_process(change, process);
   }
 
@@ -128,6 +129,12 @@ class BpfBackend final : public Backend, private stacks::RecordReader::Listener 
     for (const auto& trigger : triggers_) trigger->on_batch_end(now);
     if (tallies_ && workspace_.options.forgets_stacks && workspace_.stacks.is_due_to_age(now))
       age_stacks(now);
+  }
+
+  uint64_t next_batch_due() const override {
+    uint64_t due = UINT64_MAX;
+    for (const auto& trigger : triggers_) due = std::min(due, trigger->next_batch_due());
+    return due;
   }
 
   void finish(uint64_t now) override {

@@ -181,6 +181,10 @@ class Session::Collector {
     const bool is_urgent = !timeline_.empty() || (target_watch_.is_confirming() && !has_exited_);
     int timeout = is_racing_exit() ? kShortSleepMs : sleep_ms;
     if (is_urgent) timeout = static_cast<int>(workspace.options.reorder_ns / kMillisecond);
+    if (const uint64_t now = monotonic_ns(); batch_due_ < now + (timeout * kMillisecond)) {
+      timeout =
+          static_cast<int>((std::max(batch_due_, now) - now + kMillisecond - 1) / kMillisecond);
+    }
     std::array<epoll_event, 64> events{};
     epoll_wait(epoll_.get(), events.data(), events.size(), timeout);
   }
@@ -193,6 +197,7 @@ class Session::Collector {
     side_band_->read(timeline_);
     timeline_.dispatch_until(watermark);
     backend->on_batch_end(watermark);
+    batch_due_ = backend->next_batch_due();
     workspace.frame_info.trim(watermark);
     if (watermark >= next_sweep_) {
       workspace.processes.sweep();
@@ -227,6 +232,7 @@ class Session::Collector {
   target::TargetWatch target_watch_{workspace.target, workspace.processes};
   bool has_exited_ = false;
   bool has_reported_ = false;
+  uint64_t batch_due_ = 0;
   uint64_t next_sweep_ = 0;
   uint64_t next_cpu_check_ = 0;
   Worker thread_;

@@ -18,7 +18,8 @@ Words flags_of(const Syntax::Option& option) {
 // The words that its value can be, if they can be listed.
 std::string choices_for(const Syntax::Option& option) {
   if (option.value_name == "EVENT") {
-    return "cpu off-cpu wall alloc leaks " + absl::StrJoin(perf::counter_names(), " ");
+    return "cpu off-cpu wall contention critical-path alloc leaks " +
+           absl::StrJoin(perf::counter_names(), " ");
   }
   if (option.value_name.find('|') == std::string::npos) return "";
   return absl::StrReplaceAll(option.value_name, {{"|", " "}});

@@ -17,6 +17,7 @@ std::string reason_for(const profile::Event& event, const EventOptions& options)
         "(try a higher -F)",
         format_duration(event.period_ns));
   }
+  if (event.name == "contention") return "no thread slept to wait for a lock";
   if (event.unit == profile::Unit::nanoseconds) {
     const bool has_limits = options.min_block_ns != 0 || options.max_block_ns != UINT64_MAX;
     if (has_limits) return "no wait was within --min-block and --max-block";

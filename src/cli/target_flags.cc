@@ -94,7 +94,8 @@ void TargetFlags::declare(Syntax& syntax) {
 void TargetFlags::declare_events(Syntax& syntax) {
   syntax.repeated(
       "-e,--event", "EVENT",
-      "cpu (default), off-cpu, wall, alloc, leaks, a perf event like cycles, or a probe",
+      "cpu (default), off-cpu, wall, contention, critical-path, alloc, leaks, a perf event like "
+      "cycles, or a probe",
       append(events_.names));
   syntax.option("-F,--frequency", "HZ", "Samples a second (default 999; 99 with -a)",
                 [this](Text text) { events_.frequency = parse_count(text, 1, 100'000); });
@@ -107,6 +108,9 @@ void TargetFlags::declare_events(Syntax& syntax) {
                 [this](Text text) { events_.min_block_ns = parse_duration(text); });
   syntax.option("--max-block", "TIME", "Leave out longer waits",
                 [this](Text text) { events_.max_block_ns = parse_duration(text); });
+  syntax.flag("--wakers", "Follow each wait into the stack that ended it", events_.wakers);
+  syntax.flag("--no-tasks", "Show the waits of threads, not of goroutines and other tasks",
+              shows_only_threads_);
 }
 
 bool TargetFlags::has_target() const {
@@ -124,6 +128,7 @@ Settings TargetFlags::settings(SymbolOptions symbols, Log& log) const {
   options.target.launch.open_files = raise_descriptor_limit();
   require_descriptors();
   EventOptions events = events_;
+  events.tasks = !shows_only_threads_;
   if (events.frequency == 0) events.frequency = target().all ? 99 : 999;
   return {.options = std::move(options),
           .events = std::move(events),

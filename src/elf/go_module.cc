@@ -56,23 +56,6 @@ std::optional<GoLayout> layout_of(uint32_t magic) {
   }
 }
 
-bool is_go(const File& file) {
-  if (file.sections().size() > 1) {
-    return file.find_section(".noptrdata") != nullptr || file.find_section(".gopclntab") != nullptr;
-  }
-  const auto has_go_note = [&](const Segment& segment) {
-    if (segment.type != PT_NOTE || segment.file_size > 4 * kKiB) return false;
-    const Bytes bytes = file.read(segment.offset, segment.file_size);
-    return std::ranges::any_of(parse_notes(bytes),
-                               [](const Note& note) { return note.owner == "Go"; });
-  };
-  // Go's linker points its one note segment at the GNU build ID, which follows the Go note.
-  constexpr std::string_view kGoNote("\4\0\0\0Go\0\0", 8);
-  const Bytes first_page = file.read(FileOffset(0), std::min(file.size(), 4 * kKiB));
-  return as_text(first_page).find(kGoNote) != std::string_view::npos ||
-         std::ranges::any_of(file.segments(), has_go_note);
-}
-
 // In a position-independent file the pointers are zero until the loader has been at them.
 class RelocatedReader {
  public:
@@ -155,6 +138,23 @@ std::optional<GoModule> load(const File& file, const RelocatedReader& reader,
 }
 
 }  // namespace
+
+bool is_go(const File& file) {
+  if (file.sections().size() > 1) {
+    return file.find_section(".noptrdata") != nullptr || file.find_section(".gopclntab") != nullptr;
+  }
+  const auto has_go_note = [&](const Segment& segment) {
+    if (segment.type != PT_NOTE || segment.file_size > 4 * kKiB) return false;
+    const Bytes bytes = file.read(segment.offset, segment.file_size);
+    return std::ranges::any_of(parse_notes(bytes),
+                               [](const Note& note) { return note.owner == "Go"; });
+  };
+  // Go's linker points its one note segment at the GNU build ID, which follows the Go note.
+  constexpr std::string_view kGoNote("\4\0\0\0Go\0\0", 8);
+  const Bytes first_page = file.read(FileOffset(0), std::min(file.size(), 4 * kKiB));
+  return as_text(first_page).find(kGoNote) != std::string_view::npos ||
+         std::ranges::any_of(file.segments(), has_go_note);
+}
 
 std::optional<GoModule> find_go_module(const File& file) {
   if (!file.is_64_bit() || !is_go(file)) return std::nullopt;

@@ -29,6 +29,9 @@ struct GoModule {
   uint64_t functions = 0;
 };
 
+// Whether the file holds Go code. It is quick enough to ask of every file.
+bool is_go(const File& file);
+
 // Nothing unless `file` is a 64-bit program built by Go 1.16 or later.
 std::optional<GoModule> find_go_module(const File& file);
 

@@ -57,6 +57,9 @@ class GoTable {
   // Innermost first. Empty outside Go code. `file` is the one that the table was read from.
   std::vector<GoFrame> frames_at(const File& file, ElfAddress address) const;
 
+  // Go 1.17 has the same layout of its table.
+  bool may_be_go_1_16() const { return module_.layout == GoLayout::go1_16; }
+
   // False if they could not be found, as in a release that has changed their form.
   bool has_inline_trees() const { return function_data_.has_value(); }
 

@@ -58,7 +58,9 @@ bool has_second_weight(const StackLine& line) {
 }
 
 bool is_marker(std::string_view name) {
-  return name.starts_with(kTruncationPrefix) || state_named(name) != ThreadState::running;
+  return name.starts_with(kTruncationPrefix) || state_named(name) != ThreadState::running ||
+         is_cause_marker(name) || name.starts_with(kLockPrefix) || name == kDeadlockMarker ||
+         name == kNoHolderMarker;
 }
 
 class FoldedReader {

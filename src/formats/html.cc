@@ -155,6 +155,7 @@ std::string encode_for_viewer(const Profile& profile, const ViewerUpdate& update
     add(protozero::encode_zigzag64(time - std::exchange(previous, time)));
   }
   for (const Sample& sample : samples) add(sample.duration_ns / kMicrosecond);
+  for (const Sample& sample : samples) add(sample.cause == kNoCause ? 0 : sample.cause + 1);
   return gzip(bytes);
 }
 

@@ -7,6 +7,7 @@
 #include <ranges>
 
 #include "base/text.h"
+#include "formats/perfetto_waits.h"
 #include "formats/string_table.h"
 #include "formats/tracks.h"
 #include "profile/frames.h"
@@ -218,6 +219,7 @@ void write_perfetto(const Profile& profile, EventId shown, const ByteSink& sink)
   for (size_t i = tracks.size(); i-- > 0;) lightest_first.push_back(threads[tracks[i].thread]);
   trace.describe(kStart, lightest_first);
   intern_stacks(trace, kStart, profile);
+  write_waits(trace, kStart, profile, tracks);
 
   int64_t carried = period / 2;
   for (const Track& track : tracks) {

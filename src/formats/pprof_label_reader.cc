@@ -1,5 +1,7 @@
 #include "formats/pprof_label_reader.h"
 
+#include <optional>
+
 #include "formats/pprof_schema.h"
 
 namespace unspool::formats::pprof {
@@ -20,28 +22,28 @@ bool LabelReader::add(uint64_t key, uint64_t text, uint64_t number) {
   return true;
 }
 
-LabelReader::Owners LabelReader::finish_sample(bool has_cause) {
-  const auto [entry, is_new] = known_.at(size_t{has_cause}).try_emplace(labels_);
+LabelReader::Owners LabelReader::finish_sample() {
+  const auto [entry, is_new] = known_.try_emplace(labels_);
   labels_.clear();
   Owners& owners = entry->second;
   if (!is_new) return owners;
 
   profile::Thread thread;
-  profile::Thread cause_thread;
+  std::optional<profile::Thread> cause;
   profile::Labels context;
   for (const auto& [key_index, text_index, number] : entry->first) {
     const std::string_view key = view_(key_index);
     const std::string_view text = view_(text_index);
     if (const auto found = notes_.context_keys.find(key); found != notes_.context_keys.end()) {
       context.emplace_back(copy_(found->second), copy_(text));
-    } else if (has_cause && key.starts_with(kCauseLabelPrefix)) {
-      add_to(cause_thread, without_cause_prefix(key), text, number);
+    } else if (key.starts_with(kCauseLabelPrefix)) {
+      add_to(cause ? *cause : cause.emplace(), without_cause_prefix(key), text, number);
     } else {
       add_to(thread, key, text, number);
     }
   }
   owners.thread = builder_.intern(thread);
-  if (has_cause) owners.cause_thread = builder_.intern(cause_thread);
+  if (cause) owners.cause = builder_.intern(*cause);
   context = profile::as_context(context);
   if (!context.empty()) owners.context = builder_.intern(context);
   return owners;

@@ -23,7 +23,7 @@ class LabelReader {
   struct Owners {
     profile::ThreadId thread = 0;
     profile::ContextId context = profile::kNoContext;
-    profile::ThreadId cause_thread = 0;  // Set only if the sample has a cause.
+    profile::ThreadId cause = profile::kNoCause;
   };
 
   // `view` looks in the file's string table, and every text that is kept goes through `copy`.
@@ -34,7 +34,7 @@ class LabelReader {
   // samples of one thread, such as the time, or that means nothing to us.
   bool add(uint64_t key, uint64_t text, uint64_t number);
   // Interns what the labels added since the last call describe.
-  Owners finish_sample(bool has_cause);
+  Owners finish_sample();
 
  private:
   using Labels = std::vector<std::array<uint64_t, 3>>;  // Each is a key, a text and a number.
@@ -47,7 +47,7 @@ class LabelReader {
   View view_;
   Copy copy_;
   Labels labels_;
-  std::array<absl::flat_hash_map<Labels, Owners>, 2> known_;  // Without a cause, and with one.
+  absl::flat_hash_map<Labels, Owners> known_;
 };
 
 }  // namespace unspool::formats::pprof

@@ -59,8 +59,9 @@ LabelWriter::LabelWriter(const Profile& profile, StringTable& strings, Notes& no
       duration_key_(strings.index(kDurationLabel)),
       time_unit_(strings.index("nanoseconds")) {
   for (const Thread& thread : profile.threads) threads_.push_back(encode(thread, ""));
-  for (const Cause& cause : profile.causes) {
-    causes_.push_back(encode(profile.threads[cause.thread], kCauseLabelPrefix));
+  for (const Sample& sample : profile.samples) {
+    if (sample.cause == kNoCause || causes_.contains(sample.cause)) continue;
+    causes_[sample.cause] = encode(profile.threads[sample.cause], kCauseLabelPrefix);
   }
   const std::map<std::string, std::string> keys = choose_context_keys(profile);
   for (const auto& [key, in_file] : keys) notes.context_keys[in_file] = key;
@@ -73,7 +74,7 @@ LabelWriter::LabelWriter(const Profile& profile, StringTable& strings, Notes& no
 void LabelWriter::append(const Sample& sample, std::string& message) const {
   message += threads_[sample.thread];
   if (sample.context != kNoContext) message += contexts_[sample.context];
-  if (sample.cause != kNoCause) message += causes_[sample.cause];
+  if (sample.cause != kNoCause) message += causes_.at(sample.cause);
   if (sample.cpu != Sample::kNoCpu)
     add_label(message, cpu_key_, LabelField::num, sample.cpu, cpu_unit_);
   if (sample.time_ns != Sample::kNoTime) {

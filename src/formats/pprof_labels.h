@@ -1,5 +1,7 @@
 #pragma once
 
+#include <absl/container/flat_hash_map.h>
+
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -31,9 +33,9 @@ class LabelWriter {
   uint32_t time_key_;
   uint32_t duration_key_;
   uint32_t time_unit_;
-  std::vector<std::string> threads_;  // These three are by id.
+  std::vector<std::string> threads_;  // These two are by id.
   std::vector<std::string> contexts_;
-  std::vector<std::string> causes_;
+  absl::flat_hash_map<profile::ThreadId, std::string> causes_;
 };
 
 }  // namespace unspool::formats::pprof

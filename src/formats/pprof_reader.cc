@@ -222,10 +222,7 @@ class PprofReader {
         default: reader.skip();
       }
     }
-    const LocationId interned = builder_.intern(location);
-    define(locations_, id, interned);
-    if (marker_name(builder_.profile(), interned).starts_with(kCausePrefix))
-      cause_markers_.insert(interned);
+    define(locations_, id, builder_.intern(location));
   }
 
   void read_label(std::string_view message, Sample& sample) {
@@ -242,20 +239,13 @@ class PprofReader {
     }
   }
 
-  // Gives the sample `stack_`, less the frames of any cause, and what its labels describe.
+  // Gives the sample `stack_`, and what its labels describe.
   void intern_stack_and_labels(Sample& sample) {
-    const auto is_marker = [this](LocationId id) { return cause_markers_.contains(id); };
-    const auto marker =
-        cause_markers_.empty() ? stack_.end() : std::ranges::find_if(stack_, is_marker);
-    const bool has_cause = marker != stack_.end();
-    const LabelReader::Owners owners = labels_.finish_sample(has_cause);
+    const LabelReader::Owners owners = labels_.finish_sample();
     sample.thread = owners.thread;
     sample.context = owners.context;
-    Profile& profile = builder_.profile();
-    sample.stack = budget_.intern(profile, {has_cause ? marker + 1 : stack_.begin(), stack_.end()});
-    if (!has_cause) return;
-    sample.cause = builder_.intern(
-        Cause{budget_.intern(profile, {stack_.begin(), marker}), owners.cause_thread});
+    sample.cause = owners.cause;
+    sample.stack = budget_.intern(builder_.profile(), stack_);
   }
 
   // The first version of the format gave no durations, but a wait lasts as long as it weighs.
@@ -315,7 +305,6 @@ class PprofReader {
   absl::flat_hash_map<uint64_t, Mapping> mappings_;
   absl::flat_hash_map<uint64_t, FunctionId> functions_;
   absl::flat_hash_map<uint64_t, LocationId> locations_;
-  absl::flat_hash_set<LocationId> cause_markers_;
   LabelReader labels_{builder_, notes_, [this](uint64_t index) { return view(index); },
                       [this](std::string_view kept) { return copy(kept); }};
 

@@ -95,15 +95,6 @@ class PprofWriter {
     return samples;
   }
 
-  // pprof has no link from one sample to another. So a cause's frames go on from the wait's
-  // innermost one, after a marker, which is also how pprof's own tools can show them.
-  void append_cause(const Cause& cause, std::vector<uint64_t>& location_ids) {
-    for (const LocationId id : profile_.stacks[cause.stack]) location_ids.push_back(id + 1);
-    const auto marker = cause_markers_.try_emplace(cause_marker(profile_.threads[cause.thread]),
-                                                   cause_markers_.size());
-    location_ids.push_back(profile_.locations.size() + marker.first->second + 1);
-  }
-
   void write_samples() {
     const LabelWriter labels(profile_, strings_, notes_);
     std::string encoded;
@@ -112,7 +103,6 @@ class PprofWriter {
       encoded.clear();
       Message<SampleField> message(encoded);
       numbers.clear();
-      if (sample->cause != kNoCause) append_cause(profile_.causes[sample->cause], numbers);
       for (const LocationId id : profile_.stacks[sample->stack]) numbers.push_back(id + 1);
       message.add_packed_uint64(SampleField::location_id, numbers.begin(), numbers.end());
 
@@ -182,11 +172,6 @@ class PprofWriter {
     for (LocationId id = 0; id < profile_.locations.size(); ++id) {
       write_location(id, profile_.locations[id]);
     }
-    for (const auto& [name, index] : cause_markers_) {
-      const auto function = static_cast<FunctionId>(profile_.functions.size() + index);
-      write_location(profile_.locations.size() + index,
-                     {.kind = FrameKind::marker, .lines = {{function}}});
-    }
   }
 
   void write_location(uint64_t id, const Location& location) {
@@ -206,9 +191,6 @@ class PprofWriter {
   void write_functions() {
     for (FunctionId id = 0; id < profile_.functions.size(); ++id) {
       write_function(id, profile_.functions[id]);
-    }
-    for (const auto& [name, index] : cause_markers_) {
-      write_function(profile_.functions.size() + index, {.name = name});
     }
   }
 
@@ -238,7 +220,6 @@ class PprofWriter {
   size_t columns_ = 0;
   absl::flat_hash_map<std::pair<ObjectId, FrameKind>, uint64_t> mapping_ids_;
   // Each marker's number, by name. Their locations and functions come after the profile's own.
-  std::map<std::string, size_t> cause_markers_;
   Notes notes_{.title = profile_.title,
                .events = profile_.events,
                .quality = profile_.quality,

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "formats/cause_summary.h"
 #include "formats/frame_columns.h"
 #include "formats/wording.h"
 #include "profile/pattern.h"
@@ -77,6 +78,7 @@ std::vector<Cost> rank_callers(const Profile& profile, const FrameTable& frames,
 }  // namespace
 
 std::string hottest_functions(const Profile& profile, EventId event, size_t width) {
+  if (std::string locks = heaviest_holders(profile, event, width); !locks.empty()) return locks;
   const FrameTable frames(profile, Granularity::function);
   const Event& kind = profile.events[event];
   const bool by_caller = kind.unit == Unit::bytes || kind.name.find(':') != std::string::npos;
@@ -95,7 +97,8 @@ std::string hottest_functions(const Profile& profile, EventId event, size_t widt
                      state_cells(cost.self_by_state, splits)),
               {frame.label(), frame.object, source_of(frame)});
   }
-  return table.text(width);
+  const std::string wakers = heaviest_wakers(profile, event, width);
+  return table.text(width) + (wakers.empty() ? "" : "\n") + wakers;
 }
 
 }  // namespace unspool::formats

@@ -72,7 +72,6 @@ void tell_folded_frames_apart(Profile& profile, const FoldedLocations& folded,
     stack = entry->second;
   };
   for (Sample& sample : profile.samples) resolve(sample.stack);
-  for (Cause& cause : profile.causes) resolve(cause.stack);
 }
 
 }  // namespace unspool::naming

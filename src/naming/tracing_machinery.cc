@@ -6,6 +6,8 @@
 #include <array>
 #include <utility>
 
+#include "profile/markers.h"
+
 namespace unspool::naming {
 namespace {
 
@@ -29,14 +31,28 @@ bool is_tracing_machinery(const Profile& profile, profile::LocationId id) {
   return std::ranges::any_of(kPrefixes, [&](auto prefix) { return name.starts_with(prefix); });
 }
 
-void erase_machinery(const Profile& profile, std::vector<profile::LocationId>& frames) {
-  const auto code = std::ranges::find_if(
-      frames, [&](auto id) { return profile.locations[id].kind != FrameKind::marker; });
+bool is_marker(const Profile& profile, profile::LocationId id) {
+  return profile.locations[id].kind == FrameKind::marker;
+}
+
+// Erases the frames that lead up to our program, in the stack that starts at `innermost`.
+void erase_machinery(const Profile& profile, std::vector<profile::LocationId>& frames,
+                     size_t innermost) {
+  const auto code = std::find_if(frames.begin() + static_cast<ptrdiff_t>(innermost), frames.end(),
+                                 [&](auto id) { return !is_marker(profile, id); });
   auto own = std::find_if_not(code, frames.end(),
                               [&](auto id) { return is_tracing_machinery(profile, id); });
   // An fentry trampoline loses its name as soon as it is detached.
   if (own != code && own != frames.end() && kernel_name(profile, *own) == "[unknown]") ++own;
   frames.erase(code, own);
+}
+
+// A wait that has a cause is two stacks, each of which one of our programs took.
+void erase_machinery(const Profile& profile, std::vector<profile::LocationId>& frames) {
+  const auto cause = std::ranges::find_if(
+      frames, [&](auto id) { return profile::is_cause_marker(marker_name(profile, id)); });
+  if (cause != frames.end()) erase_machinery(profile, frames, cause - frames.begin());
+  erase_machinery(profile, frames, 0);
 }
 
 }  // namespace
@@ -53,17 +69,15 @@ void drop_tracing_machinery(Profile& profile, std::span<const profile::EventId> 
   const profile::StackTable recorded = std::exchange(profile.stacks, {});
   absl::flat_hash_map<std::pair<profile::StackId, bool>, profile::StackId> moved;
   std::vector<profile::LocationId> frames;
-  const auto move = [&](profile::StackId& stack, bool has_machinery) {
-    const auto [entry, is_new] = moved.try_emplace({stack, has_machinery});
+  for (profile::Sample& sample : profile.samples) {
+    const auto [entry, is_new] = moved.try_emplace({sample.stack, is_traced[sample.event]});
     if (is_new) {
-      frames.assign(recorded[stack].begin(), recorded[stack].end());
-      if (has_machinery) erase_machinery(profile, frames);
+      frames.assign(recorded[sample.stack].begin(), recorded[sample.stack].end());
+      if (is_traced[sample.event]) erase_machinery(profile, frames);
       entry->second = profile.stacks.intern(frames);
     }
-    stack = entry->second;
-  };
-  for (profile::Sample& sample : profile.samples) move(sample.stack, is_traced[sample.event]);
-  for (profile::Cause& cause : profile.causes) move(cause.stack, true);
+    sample.stack = entry->second;
+  }
 }
 
 }  // namespace unspool::naming

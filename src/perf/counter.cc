@@ -101,7 +101,9 @@ void record_counter_sample(const Counter& counter, const stacks::Stack& stack,
   for (const Counter::Use& use : counter.uses) {
     const auto value =
         static_cast<int64_t>(use.counts_samples ? occurrence.count : occurrence.value);
-    if (&use == &counter.uses.front()) {
+    if (use.take) {
+      use.take(stack, occurrence, &use != &counter.uses.front());
+    } else if (&use == &counter.uses.front()) {
       recorder.add(stack, occurrence, use.event, value);
     } else {
       recorder.add_uncounted(stack, occurrence, use.event, value);

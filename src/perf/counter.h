@@ -2,6 +2,7 @@
 
 #include <linux/perf_event.h>
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -19,6 +20,9 @@ struct Counter {
   struct Use {
     profile::EventId event = 0;
     bool counts_samples = false;  // If false, the event adds up the counter's own units.
+    // If this is set, it is given the samples, and records them in its own way. `is_counted` says
+    // that an earlier use has counted them as taken.
+    std::function<void(const stacks::Stack&, const stacks::Occurrence&, bool is_counted)> take;
   };
 
   std::string name;

@@ -34,17 +34,37 @@ void ProcessTable::relabel(Process& process) {
   process.labelled_at = monotonic_ns();
 }
 
-Process& ProcessTable::get(Pid pid) {
+Process* ProcessTable::find(Pid pid) {
   const auto found = processes_.find(pid);
-  if (found == processes_.end()) {
-    // Its exit may have gone by unrecorded.
-    if (pid != 0 && !system_.exists(pid)) exiting_[pid] = false;
-    Process& added = start({.pid = pid, .space = std::make_shared<AddressSpace>()});
-    scan(added);
-    return added;
+  return found != processes_.end() ? &found->second : nullptr;
+}
+
+Process& ProcessTable::add(Pid pid, bool is_outsider) {
+  // Its exit may have gone by unrecorded, and an outsider's may yet.
+  if (pid != 0 && (is_outsider || !system_.exists(pid))) exiting_[pid] = false;
+  Process& added =
+      start({.pid = pid, .space = std::make_shared<AddressSpace>(), .is_outsider = is_outsider});
+  scan(added);
+  return added;
+}
+
+Process& ProcessTable::get(Pid pid) {
+  Process* process = find(pid);
+  if (process == nullptr) return add(pid, false);
+  if (process->needs_scan) scan(*process);
+  return *process;
+}
+
+Process& ProcessTable::meet(Pid pid, bool is_outsider) {
+  Process* process = find(pid);
+  if (process == nullptr) return add(pid, is_outsider);
+  // An outsider may be moved into the target's cgroup.
+  if (process->is_outsider && !is_outsider && pid != 0) {
+    listener_(ProcessChange::ended, *process);
+    exiting_.erase(pid);
+    return add(pid, false);
   }
-  if (found->second.needs_scan) scan(found->second);
-  return found->second;
+  return get(pid);
 }
 
 void ProcessTable::expect(Pid pid) {
@@ -52,15 +72,14 @@ void ProcessTable::expect(Pid pid) {
 }
 
 Process* ProcessTable::followed(Pid pid) {
-  const auto found = processes_.find(pid);
-  if (found != processes_.end()) return &found->second;
   // Zero is how the kernel reports processes outside our PID namespace.
-  if (!follows_all_ || pid == 0) return nullptr;
+  if (pid == 0) return nullptr;
+  if (Process* known = find(pid); known != nullptr || !follows_all_) return known;
   return &start({.pid = pid, .space = std::make_shared<AddressSpace>()});
 }
 
 Process& ProcessTable::start(Process process) {
-  ++starts_;
+  if (!process.is_outsider) ++starts_;
   process.version = next_version();
   Process& stored = processes_[process.pid] = std::move(process);
   listener_(ProcessChange::started, stored);
@@ -80,7 +99,7 @@ void ProcessTable::on_fork(Pid parent, Pid parent_tid, Pid pid, Pid tid) {
     processes_.erase(old);
     exiting_.erase(pid);
   }
-  if (pid == 0 || followed(parent) == nullptr) return;
+  if (pid == 0 || followed(parent) == nullptr || find(parent)->is_outsider) return;
   Process& from = get(parent);
   on_running(from);
   start({.pid = pid,
@@ -98,7 +117,7 @@ void ProcessTable::on_rename(Pid pid, Pid tid, std::string name, bool by_exec) {
   if (by_exec) {
     process->thread_names.clear();
     // The kernel reports the end of the events as an exit.
-    process->lost_perf_events = exiting_.contains(pid);
+    process->lost_perf_events = exiting_.contains(pid) && !process->is_outsider;
     process->needs_scan = false;
     process->executable.clear();
     files_.update_root(tid, process->root);
@@ -203,7 +222,9 @@ void ProcessTable::on_records_lost(uint64_t until) {
 std::vector<Pid> ProcessTable::pids() const {
   std::vector<Pid> pids;
   pids.reserve(processes_.size());
-  for (const auto& [pid, process] : processes_) pids.push_back(pid);
+  for (const auto& [pid, process] : processes_) {
+    if (!process.is_outsider) pids.push_back(pid);
+  }
   return pids;
 }
 

@@ -22,6 +22,8 @@ struct Process {
   std::shared_ptr<AddressSpace> space;                 // Shared with forks until one changes it.
   Version version = 0;                                 // Of its last change.
   Root root;
+  // It is known only because it woke one of the target's threads. Its children are not followed.
+  bool is_outsider = false;
 
   // Kept only if the table has a labeler.
   std::string executable;
@@ -73,6 +75,10 @@ class ProcessTable {
 
   // Adds the process if it is new, and reads /proc if records can't say what it has mapped.
   Process& get(Pid pid);
+  // Does the same for the process of a record, which says whether it is in the target.
+  Process& meet(Pid pid, bool is_outsider);
+  // Returns null for a process that is not in the table.
+  Process* find(Pid pid);
   // Adds a process that is about to exec, and so has nothing worth reading.
   void expect(Pid pid);
 
@@ -99,7 +105,7 @@ class ProcessTable {
   // Drops the processes that had gone by the previous call, whose last samples are now in.
   void sweep();
 
-  // Some may have exited lately.
+  // These leave out outsiders. Some of the first may have exited lately.
   std::vector<Pid> pids() const;
   std::vector<Pid> running_pids() const;
   // How many processes have been added so far.
@@ -110,6 +116,7 @@ class ProcessTable {
 
  private:
   Process* followed(Pid pid);
+  Process& add(Pid pid, bool is_outsider);
   Process& start(Process process);
   void relabel(Process& process);
   void label_after_exec(Process& process, const MapsEntry& entry);

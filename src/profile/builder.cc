@@ -54,11 +54,6 @@ class Builder::Translation {
     return contexts_[id];
   }
 
-  CauseId cause(CauseId id) {
-    if (id == kNoCause) return id;
-    return builder_.intern(Cause{stack(other_.causes[id].stack), thread(other_.causes[id].thread)});
-  }
-
   StackId stack(StackId id) {
     if (stacks_[id] == kUnseen) {
       frames_.clear();
@@ -122,10 +117,6 @@ ContextId Builder::intern(const Labels& context) {
   return intern_in(profile_.contexts, contexts_, context, context);
 }
 
-CauseId Builder::intern(const Cause& cause) {
-  return intern_in(profile_.causes, causes_, {cause.stack, cause.thread}, cause);
-}
-
 void Builder::add(const Sample& sample) {
   if (sample.value > kMostTotalValue - total_) throw too_large();
   total_ += sample.value;
@@ -170,7 +161,7 @@ void Builder::merge(const Profile& other, const Keep& keep) {
     sample.stack = translation.stack(sample.stack);
     sample.thread = translation.thread(sample.thread);
     sample.context = translation.context(sample.context);
-    sample.cause = translation.cause(sample.cause);
+    if (sample.cause != kNoCause) sample.cause = translation.thread(sample.cause);
     add(sample);
   }
 }

@@ -45,7 +45,6 @@ class Builder {
   LocationId intern(const Location& location);
   ThreadId intern(const Thread& thread);
   ContextId intern(const Labels& context);
-  CauseId intern(const Cause& cause);
 
   // Throws if the total would pass kMostTotalValue.
   void add(const Sample& sample);
@@ -78,7 +77,6 @@ class Builder {
   absl::flat_hash_map<std::tuple<uint32_t, uint32_t, std::string, std::string, Labels>, ThreadId>
       threads_;
   absl::flat_hash_map<Labels, ContextId> contexts_;
-  absl::flat_hash_map<std::pair<StackId, ThreadId>, CauseId> causes_;
 };
 
 }  // namespace unspool::profile

@@ -64,8 +64,6 @@ Profile grouped(const Profile& profile, std::span<const Group> groups) {
     }
     sample.stack = stack->second;
   }
-  for (Cause& cause : result.causes)
-    cause.stack = result.stacks.intern(profile.stacks[cause.stack]);
   return result;
 }
 

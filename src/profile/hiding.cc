@@ -50,7 +50,6 @@ void remove_from_stacks(Profile& profile, const std::vector<bool>& is_gone,
     new_ids.push_back(profile.stacks.intern(kept));
   }
   for (Sample& sample : profile.samples) sample.stack = new_ids[sample.stack];
-  for (Cause& cause : profile.causes) cause.stack = new_ids[cause.stack];
 }
 
 }  // namespace

@@ -6,10 +6,11 @@ namespace unspool::profile {
 namespace {
 
 // Every wait ends in the scheduler and a marker, so it is the own cost of the last frame before
-// those.
+// those. Time spent waiting for a lock is that lock's own.
 FrameId charged_frame(std::span<const LocationId> stack, const FrameTable& frames) {
   const FrameId innermost = frames.of_location(stack.front()).back();
   if (frames[innermost].kind != FrameKind::marker) return innermost;
+  if (frames[innermost].name.starts_with(kLockPrefix)) return innermost;
   for (const LocationId at : stack) {
     const FrameId frame = frames.of_location(at).back();
     const FrameKind kind = frames[frame].kind;
@@ -23,7 +24,8 @@ FrameId charged_frame(std::span<const LocationId> stack, const FrameTable& frame
 std::span<const FrameId> Charger::frames_of(FrameId process, StackId stack, Measure measure) {
   const auto locations = profile_.stacks[stack];
   if (measure == Measure::self && !locations.empty()) {
-    return path_ = {charged_frame(locations, frames_)};
+    const auto own = parts_of(profile_, stack).own;
+    return path_ = {charged_frame(own.empty() ? locations : own, frames_)};
   }
   // A process is not a function, but it is all that is known of a sample without frames.
   frames_.expand(locations.empty() ? process : kNoFrame, locations, path_);

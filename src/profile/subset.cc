@@ -24,7 +24,7 @@ Subset subset_of(const Profile& whole, std::span<const Sample> samples) {
   Profile& part = subset.profile;
   part.extent = whole.extent;
   part.capture_id = whole.capture_id;
-  Ids objects, functions, locations, stacks, threads, contexts, causes;
+  Ids objects, functions, locations, stacks, threads, contexts;
   const auto as_it_is = [](auto& /*item*/) {};
   const auto adapt_location = [&](Location& location) {
     for (Line& line : location.lines) {
@@ -53,18 +53,13 @@ Subset subset_of(const Profile& whole, std::span<const Sample> samples) {
   const auto copy_thread = [&](ThreadId original) {
     return copy_once(original, whole.threads, part.threads, threads, as_it_is);
   };
-  const auto adapt_cause = [&](Cause& cause) {
-    cause = {copy_stack(cause.stack), copy_thread(cause.thread)};
-  };
   for (Sample sample : samples) {
     sample.stack = copy_stack(sample.stack);
     sample.thread = copy_thread(sample.thread);
     if (sample.context != kNoContext) {
       sample.context = copy_once(sample.context, whole.contexts, part.contexts, contexts, as_it_is);
     }
-    if (sample.cause != kNoCause) {
-      sample.cause = copy_once(sample.cause, whole.causes, part.causes, causes, adapt_cause);
-    }
+    if (sample.cause != kNoCause) sample.cause = copy_thread(sample.cause);
     part.samples.push_back(sample);
   }
   return subset;

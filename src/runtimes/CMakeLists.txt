@@ -1,1 +1,1 @@
-unspool_layer(runtimes USES process unwind)
+unspool_layer(runtimes USES process profile unwind)

@@ -76,6 +76,13 @@ std::string_view Instances::thread_name(Pid pid, Pid tid, std::string_view comm,
   return comm;
 }
 
+std::vector<Pid> Instances::pids() const {
+  std::vector<Pid> pids;
+  pids.reserve(entries_.size());
+  for (const auto& [pid, entry] : entries_) pids.push_back(pid);
+  return pids;
+}
+
 bool Instances::has_layouts(Pid pid) const {
   const auto found = entries_.find(pid);
   return found != entries_.end() && found->second.published != 0;

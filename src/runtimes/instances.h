@@ -57,6 +57,8 @@ class Instances {
   std::string_view thread_name(process::Pid pid, process::Pid tid, std::string_view comm,
                                uint64_t time);
 
+  // The processes that have any runtime.
+  std::vector<process::Pid> pids() const;
   // Whether the kernel has been told of any runtime in the process.
   bool has_layouts(process::Pid pid) const;
   // The result is valid until the next call of a function that is not const.

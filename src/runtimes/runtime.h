@@ -23,6 +23,9 @@
 // hooks in bpf/runtimes/ where to look, and turns what they find into Code.
 namespace unspool::runtimes {
 
+class Locks;
+class Tasks;
+
 // What a runtime's hooks need to know of it: a copy of the NAME_layout in its BPF header.
 struct Layout {
   // If the layout `holds_addresses` as the runtime's file has them, the hooks are also told how far
@@ -90,6 +93,13 @@ class Instance {
                                        uint64_t /*time*/) {
     return {};
   }
+
+  // Each of these returns null if the runtime has none, or has yet to start. The result lives as
+  // long as the instance. See tasks.h and locks.h.
+  virtual Tasks* tasks() { return nullptr; }
+  virtual Locks* locks() { return nullptr; }
+  // For a runtime with tasks that can't be read: what the user should know of its waits.
+  virtual std::string_view why_no_tasks() const { return {}; }
 
   // ---- For a runtime with an unwind hook ----
 

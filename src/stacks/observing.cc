@@ -25,7 +25,7 @@ void stream_sample(const Observers& observers, const Stack& stack, const Occurre
 
 void stream_process_change(const Observers& observers, process::ProcessChange change,
                            const process::Process& process) {
-  if (!observers.on_process) return;
+  if (!observers.on_process || process.is_outsider) return;
   const auto tell = [&](ProcessEvent event) { observers.on_process(event, info_of(process)); };
   if (change == process::ProcessChange::started) tell(ProcessEvent::started);
   if (change == process::ProcessChange::executed) tell(ProcessEvent::executed);
@@ -35,7 +35,7 @@ void stream_process_change(const Observers& observers, process::ProcessChange ch
 process::Labeler labeler_for(const Observers& observers) {
   if (!observers.labels && !observers.on_process) return nullptr;
   return [&observers](const process::Process& process) -> process::LabelsPtr {
-    if (!observers.labels) return nullptr;
+    if (!observers.labels || process.is_outsider) return nullptr;
     profile::Labels labels = observers.labels(info_of(process));
     const bool is_unchanged = process.labels && *process.labels == labels;
     return is_unchanged ? process.labels

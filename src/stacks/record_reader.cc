@@ -56,7 +56,7 @@ void RecordReader::handle(ByteSpan record) {
       if (auto& findings = pending_for(header).findings) findings->read_runtime_record(record);
       return;
     case abi::RECORD_RUNTIME_TEXT:
-      assembly_.processes.get(header.pid);  // This may be the first that we hear of the process.
+      process_of(header);  // This may be the first that we hear of the process.
       return assembly_.runtimes.on_text(as<abi::text_record>(record),
                                         record.subspan(sizeof(abi::text_record)));
     case abi::RECORD_UNMAPPED: {
@@ -73,6 +73,10 @@ void RecordReader::handle(ByteSpan record) {
     case abi::RECORD_CONTEXT: return handle_context(record);
     default: return listener_.on_trigger_record(header, record);
   }
+}
+
+process::Process& RecordReader::process_of(const abi::record_header& header) {
+  return assembly_.processes.meet(header.pid, header.trigger == abi::ABOUT_OUTSIDER);
 }
 
 // If the times differ, what is pending was for a walk whose stack_record was lost.
@@ -101,7 +105,7 @@ void RecordReader::handle_stack(ByteSpan bytes) {
     if (const auto& copy = pending.mapped().copy) raw.rest = &*copy;
     if (const auto& findings = pending.mapped().findings) raw.findings = &*findings;
   }
-  process::Process& process = assembly_.processes.get(header.pid);
+  process::Process& process = process_of(header);
   if (record.outcome != abi::WALK_NO_USER_STACK) {
     assembly_.processes.confirm_space(process, record.space);
   }

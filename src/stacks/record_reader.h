@@ -45,6 +45,7 @@ class RecordReader {
     std::optional<runtimes::Findings> findings;
   };
 
+  process::Process& process_of(const abi::record_header& header);
   Pending& pending_for(const abi::record_header& header);
   void handle_stack(ByteSpan bytes);
   void handle_context(ByteSpan bytes);

@@ -80,7 +80,7 @@ void Recorder::add_uncounted(const Stack& stack, const Occurrence& occurrence,
   const profile::Sample sample{
       .time_ns = static_cast<int64_t>(start - started_),
       .value = is_ticks ? 1 : value,
-      .stack = stack_of(stack, marker),
+      .stack = stack_of(stack, marker, occurrence),
       .thread = thread_of(stack, occurrence.tid, occurrence.time),
       .event = event,
       .cpu = occurrence.cpu,
@@ -113,18 +113,36 @@ uint64_t Recorder::bytes() const {
   const profile::Profile& profile = tables_.recording.profile;
   return (profile.samples.size() * sizeof(profile::Sample)) +
          (tables_.stack_frames * sizeof(profile::LocationId)) + tables_.context_bytes +
-         ((profile.stacks.size() + profile.causes.size()) * kPerStack) +
-         (profile.locations.size() * kPerLocation) + (profile.threads.size() * kPerThread) +
-         (profile.objects.size() * kPerObject);
+         (profile.stacks.size() * kPerStack) + (profile.locations.size() * kPerLocation) +
+         (profile.threads.size() * kPerThread) + (profile.objects.size() * kPerObject);
 }
 
-profile::StackId Recorder::stack_of(const Stack& stack, std::string_view marker) {
-  scratch_.clear();
-  if (!marker.empty()) scratch_.push_back(marker_named(marker));
+void Recorder::append_frames(const Stack& stack) {
   for (const Frame& frame : stack.frames) scratch_.push_back(location_of(frame));
   if (const unwind::Truncation* truncation = unwind::truncation_of(stack.ending)) {
     scratch_.push_back(marker_named(profile::truncation_marker(truncation->reason)));
   }
+}
+
+// A thread of another process is named with that process, as in "server/worker".
+std::string Recorder::name_of_cause(const Stack& waiter, const Occurrence& occurrence) {
+  const Stack& cause = *occurrence.cause;
+  const std::string name(thread_name(cause, occurrence.cause_tid, occurrence.time));
+  const bool needs_process = cause.pid != waiter.pid && cause.process_name != name;
+  return needs_process ? cause.process_name + '/' + name : name;
+}
+
+profile::StackId Recorder::stack_of(const Stack& stack, std::string_view marker,
+                                    const Occurrence& occurrence) {
+  scratch_.clear();
+  if (occurrence.cause) {
+    append_frames(*occurrence.cause);
+    const bool is_for_cpu = marker == marker_of(profile::ThreadState::waiting_for_cpu);
+    const std::string_view prefix = is_for_cpu ? profile::kRivalPrefix : profile::kWakerPrefix;
+    scratch_.push_back(marker_named(std::string(prefix) + name_of_cause(stack, occurrence) + ']'));
+  }
+  if (!marker.empty()) scratch_.push_back(marker_named(marker));
+  append_frames(stack);
   profile::StackTable& table = tables_.recording.profile.stacks;
   const size_t known = table.size();
   const profile::StackId id = table.intern(scratch_);
@@ -144,15 +162,9 @@ profile::ContextId Recorder::context_of(const Occurrence& occurrence) {
   return entry->second;
 }
 
-profile::CauseId Recorder::cause_of(const Occurrence& occurrence) {
+profile::ThreadId Recorder::cause_of(const Occurrence& occurrence) {
   if (!occurrence.cause) return profile::kNoCause;
-  const profile::Cause cause{stack_of(*occurrence.cause, {}),
-                             thread_of(*occurrence.cause, occurrence.cause_tid, occurrence.time)};
-  std::vector<profile::Cause>& causes = tables_.recording.profile.causes;
-  const auto [entry, is_new] =
-      tables_.causes.try_emplace({cause.stack, cause.thread}, causes.size());
-  if (is_new) causes.push_back(cause);
-  return entry->second;
+  return thread_of(*occurrence.cause, occurrence.cause_tid, occurrence.time);
 }
 
 profile::ObjectId Recorder::object_of(const Frame& frame) {
@@ -197,7 +209,7 @@ profile::LocationId Recorder::marker_named(std::string_view name) {
 
 // Threads share a stack if the kernel has one name for them, so the stack can't hold this name.
 std::string_view Recorder::thread_name(const Stack& stack, uint32_t tid, uint64_t time) {
-  if (runtimes_ == nullptr) return stack.thread_name;
+  if (runtimes_ == nullptr || tid == 0) return stack.thread_name;
   return runtimes_->thread_name(stack.pid, tid, stack.thread_name, time);
 }
 

@@ -30,7 +30,7 @@ class Recorder {
   void start(std::string title, std::string backend);
 
   // Counts the occurrence as so many samples taken, and adds `value` to the profile. `marker`, if
-  // any, becomes the innermost frame.
+  // any, becomes the stack's innermost frame, and the occurrence's cause goes on from there.
   void add(const Stack& stack, const Occurrence& occurrence, profile::EventId event, int64_t value,
            std::string_view marker = {});
   // As add(), for a sample that has been counted under another event, or that no back end took.
@@ -63,12 +63,14 @@ class Recorder {
     absl::flat_hash_map<uint32_t, std::vector<profile::ThreadId>> threads;  // By tid.
     absl::flat_hash_map<profile::Labels, profile::ContextId> contexts;
     uint64_t context_bytes = 0;
-    absl::flat_hash_map<std::pair<profile::StackId, profile::ThreadId>, profile::CauseId> causes;
   };
 
-  profile::StackId stack_of(const Stack& stack, std::string_view marker);
+  profile::StackId stack_of(const Stack& stack, std::string_view marker,
+                            const Occurrence& occurrence);
+  void append_frames(const Stack& stack);
+  std::string name_of_cause(const Stack& waiter, const Occurrence& occurrence);
   profile::ContextId context_of(const Occurrence& occurrence);
-  profile::CauseId cause_of(const Occurrence& occurrence);
+  profile::ThreadId cause_of(const Occurrence& occurrence);
   profile::ObjectId object_of(const Frame& frame);
   profile::LocationId location_of(const Frame& frame);
   profile::LocationId marker_named(std::string_view name);

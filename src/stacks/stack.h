@@ -6,27 +6,13 @@
 
 #include "process/labels.h"
 #include "process/mapped_file.h"
-#include "runtimes/code.h"
+#include "runtimes/frame.h"
 #include "unspool/profile.h"
 #include "unwind/ending.h"
 
 namespace unspool::stacks {
 
-// One call on a stack, before it has a name.
-struct Frame {
-  const process::MappedFile* file = nullptr;  // Null for the kernel and for code without a file.
-  uint64_t address = 0;  // An ELF address in `file`; without one, a runtime address.
-  profile::FrameKind kind = profile::FrameKind::native;
-  // If a runtime names the frame, this is its code, and `address` is a position in that code.
-  const runtimes::Code* code = nullptr;
-
-  bool operator==(const Frame&) const = default;
-
-  template <class Hash>
-  friend Hash AbslHashValue(Hash hash, const Frame& frame) {  // NOLINT(*-identifier-naming)
-    return Hash::combine(std::move(hash), frame.file, frame.address, frame.kind, frame.code);
-  }
-};
+using runtimes::Frame;
 
 // A walked stack, tied to the files that were mapped when it was taken. It stays meaningful after
 // its process has gone.

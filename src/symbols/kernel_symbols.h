@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -36,6 +37,7 @@ class KernelSymbols {
 
   // True also if the kernel hides its addresses from us.
   bool empty() const { return entries_.empty(); }
+  std::span<const Entry> entries() const { return entries_; }  // In order of address.
   const Entry* find(RuntimeAddress address) const;
   std::string_view name(const Entry& entry) const {
     return std::string_view(names_).substr(entry.name_offset, entry.name_size);

@@ -7,6 +7,9 @@
 #include "base/file.h"
 #include "triggers/memory/memory_trigger.h"
 #include "triggers/probes/probe_trigger.h"
+#include "triggers/waits/locks/contention.h"
+#include "triggers/waits/off_cpu.h"
+#include "triggers/waits/path/critical_path.h"
 #include "triggers/waits/wait_trigger.h"
 
 namespace unspool::triggers {
@@ -31,7 +34,15 @@ void use_clock(EventPlan& plan, uint64_t period, perf::Counter::Use use) {
   auto clock = std::ranges::find_if(plan.counters, &perf::Counter::is_clock);
   if (clock == plan.counters.end())
     clock = plan.counters.insert(clock, {.name = "cpu", .period = period});
-  clock->uses.push_back(use);
+  clock->uses.push_back(std::move(use));
+}
+
+// Returns `use`, which from now on takes the clock's samples. The trigger that owns it outlives the
+// clock's last sample.
+std::unique_ptr<WaitUse> with_clock(EventPlan& plan, uint64_t period,
+                                    std::unique_ptr<ClockedWaitUse> use) {
+  use_clock(plan, period, {.take = std::bind_front(&ClockedWaitUse::on_tick, use.get())});
+  return use;
 }
 
 }  // namespace
@@ -46,7 +57,13 @@ EventPlan plan_events(const EventOptions& events, const stacks::Options& options
   check_frequency(events.frequency);
   const uint64_t clock_period = kSecond / events.frequency;
   EventPlan plan;
-  WaitOptions waits{.shortest_ns = events.min_block_ns, .longest_ns = events.max_block_ns};
+  OffCpuOptions off_cpu{.clock_period = clock_period,
+                        .shortest_ns = events.min_block_ns,
+                        .longest_ns = events.max_block_ns,
+                        .names_wakers = events.wakers,
+                        .shows_tasks = events.tasks};
+  std::optional<profile::EventId> path;
+  std::vector<std::unique_ptr<WaitUse>> waits;
   MemoryOptions memory{.interval = events.alloc_interval};
   std::vector<std::string> probe_names;
   std::vector<profile::EventId> probe_events;
@@ -62,12 +79,12 @@ EventPlan plan_events(const EventOptions& events, const stacks::Options& options
       counter->uses = {{add_event(plan, {name, Unit::events})}};
       plan.counters.push_back(std::move(*counter));
     } else if (name == "off-cpu" || name == "wall") {
-      const profile::EventId event = add_event(plan, {name, Unit::nanoseconds});
-      waits.events.push_back(event);
-      if (name == "wall") {
-        use_clock(plan, clock_period, {event});
-        waits.wall = {event, clock_period};
-      }
+      off_cpu.events.push_back(add_event(plan, {name, Unit::nanoseconds}));
+      if (name == "wall") off_cpu.wall = off_cpu.events.back();
+    } else if (name == "contention") {
+      waits.push_back(make_contention(add_event(plan, {name, Unit::nanoseconds})));
+    } else if (name == "critical-path") {
+      path = add_event(plan, {name, Unit::nanoseconds});
     } else if (name == "alloc" || name == "leaks") {
       (name == "alloc" ? memory.allocations : memory.leaks) = add_event(plan, {name, Unit::bytes});
     } else if (name.find(':') != std::string::npos) {
@@ -76,9 +93,21 @@ EventPlan plan_events(const EventOptions& events, const stacks::Options& options
     } else {
       throw Error(ErrorKind::usage, "there is no event '{}'", name)
           .with_remedy(
-              "use cpu, off-cpu, wall, alloc, leaks, a perf event such as cycles, or a probe");
+              "use cpu, off-cpu, wall, contention, critical-path, alloc, leaks, a perf event such "
+              "as cycles, or a probe");
     }
   }
+  if (off_cpu.wall) {
+    waits.push_back(with_clock(plan, clock_period, make_off_cpu(std::move(off_cpu))));
+  } else if (!off_cpu.events.empty()) {
+    waits.push_back(make_off_cpu(std::move(off_cpu)));
+  } else if (events.wakers) {
+    throw Error(ErrorKind::usage, "--wakers applies only to waits")
+        .with_remedy("add -e off-cpu or -e wall");
+  }
+  // This comes last among the clock's uses, because the first is the one that counts its samples.
+  if (path)
+    waits.push_back(with_clock(plan, clock_period, make_critical_path(*path, options.target)));
   if (plan.counters.size() > abi::MAX_COUNTERS) {
     throw Error(ErrorKind::usage, "at most {} perf events can be sampled at once",
                 int{abi::MAX_COUNTERS});
@@ -91,7 +120,7 @@ EventPlan plan_events(const EventOptions& events, const stacks::Options& options
   }
   // The wait trigger goes last because the session appends the clock's trigger right after it. The
   // two halves of `wall`, on and off the CPU, then start and stop together.
-  if (!waits.events.empty()) plan.triggers.push_back(make_wait_trigger(std::move(waits)));
+  if (!waits.empty()) plan.triggers.push_back(make_wait_trigger(std::move(waits)));
   return plan;
 }
 

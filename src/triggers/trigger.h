@@ -51,6 +51,8 @@ class Trigger {
   // Called after each batch of records. That is at least ten times a second, unless the only event
   // is a slow clock.
   virtual void on_batch_end(uint64_t /*now*/) {}
+  // Returns the time by which on_batch_end() is wanted again, if that is sooner than usual.
+  virtual uint64_t next_batch_due() const { return UINT64_MAX; }
   // Called every few seconds if Options::forgets_stacks is set. The trigger must tell the stack
   // dictionary of each stack key that its maps still hold, or the dictionary forgets those stacks.
   virtual void use_held_stacks() {}

@@ -38,6 +38,10 @@ namespace unspool::unwind {
     "a few are normal: the JVM was moving, building or removing a frame", "")                     \
   X(unknown_runtime, "unknown runtime",                                                           \
     "the JVM was still starting, or else a warning says why it can't be read", "")                \
+  X(wait_lost, "wait lost",                                                                       \
+    "the critical path ends where the record of a wait was lost; try a larger --buffer", "")      \
+  X(history_full, "history full",                                                                 \
+    "the critical path covers the last 4 million waits and ticks; record a shorter run", "")      \
   X(no_frame_pointer, "no frame pointer", "drop --unwind fp, or build with frame pointers", "")   \
   X(is_32_bit, "32-bit process", "only 64-bit processes are walked", "")
 

@@ -164,23 +164,24 @@ def test_pprof_shows_and_keeps_contexts_and_causes(prefix, folder):
             const Profile read = unspool::read_profile(argv[1]);
             for (const Sample& sample : read.samples) {
               if (sample.cause == kNoCause) continue;
-              const Cause cause = read.causes.at(sample.cause);
-              const auto leaf = [&](StackId stack) {
-                return read.functions[read.locations[read.stacks[stack][0]].lines[0].function].name;
+              const auto name_of = [&](LocationId at) {
+                return read.functions[read.locations[at].lines[0].function].name;
               };
-              std::cout << leaf(sample.stack) << ' ' << read.contexts.at(sample.context)[0].second
-                        << ' ' << leaf(cause.stack) << ' ' << read.threads[cause.thread].tid;
+              const auto stack = read.stacks[sample.stack];
+              std::cout << name_of(stack.back()) << ' ' << read.contexts.at(sample.context)[0].second
+                        << ' ' << name_of(stack.front()) << ' ' << read.threads[sample.cause].tid;
             }
             return 0;
           }
           Profile made{.events = {{"off-cpu", Unit::nanoseconds}},
-                       .functions = {{"wait"}, {"commit"}},
-                       .locations = {{.lines = {{0}}}, {.lines = {{1}}}},
+                       .functions = {{"wait"}, {"commit"}, {"[woken by writer]"}},
+                       .locations = {{.lines = {{0}}}, {.lines = {{1}}},
+                                     {.kind = FrameKind::marker, .lines = {{2}}}},
                        .threads = {{1, 1, "shop", "web"}, {2, 3, "db", "writer"}},
                        .contexts = {{{"tenant", "acme"}}}};
           const StackId wait = made.stacks.intern(std::vector<LocationId>{0});
-          made.causes = {{made.stacks.intern(std::vector<LocationId>{1}), 1}};
-          made.samples = {{.value = 70, .stack = wait, .context = 0, .cause = 0},
+          const StackId woken = made.stacks.intern(std::vector<LocationId>{1, 2, 0});
+          made.samples = {{.value = 70, .stack = woken, .context = 0, .cause = 1},
                           {.value = 30, .stack = wait}};
           unspool::write_profile(made, "made.pb.gz");
         }""")

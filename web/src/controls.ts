@@ -6,7 +6,7 @@ import { ALL_TIME, NO_ZOOM, type Change, type State } from "./state";
 
 /** Each is a button and a part of the state. The first three change which boxes there are. */
 const RESHAPING_TOGGLES = ["invert", "fold", "own"] as const;
-const TOGGLES = [...RESHAPING_TOGGLES, "compact", "filter", "shares"] as const;
+const TOGGLES = [...RESHAPING_TOGGLES, "compact", "filter", "shares", "threads"] as const;
 
 function choices(key: "view" | "order"): HTMLButtonElement[] {
   return [...part(key).querySelectorAll("button")];

@@ -27,6 +27,7 @@ const BUTTONS = {
   c: "#compact",
   o: "#own",
   s: "#shares",
+  w: "#threads",
   n: "#next",
   N: "#previous",
   e: "#export",
@@ -94,6 +95,7 @@ function retreat({ state, zoom, freeZoom, selected }: Scene, change: Change): vo
   const unfiltered = { ...ALL_TIME, root: "", hide: [], truncated: false, process: "", thread: "" };
   const isZoomed = state.view !== "table" && (zoom.parent ?? freeZoom) !== null;
   if (state.search) change({ search: "" });
+  else if (isShown(part("wait"))) change({ wait: "" });
   else if (isZoomed || selected >= 0) change(unzoomed);
   else change({ ...unzoomed, ...unfiltered });
 }

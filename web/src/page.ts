@@ -17,6 +17,7 @@ import { changed, readState, writeState, type Change, type State } from "./state
 import { showMatched, showQuality, showSummary } from "./summary";
 import { Table } from "./table";
 import { Timeline } from "./timeline";
+import { Tracks } from "./tracks";
 
 /** Wires the views to one state. Every change makes a new Scene, which all of them then show. */
 export class Page {
@@ -24,6 +25,7 @@ export class Page {
   private readonly steps = new Steps((state) => this.showState(state));
   private readonly search = new Search(() => this.showState(this.scene.state));
   private readonly panes: Panes;
+  private readonly tracks: Tracks;
   private scene: Scene;
 
   private readonly change: Change = (effect, gesture) => {
@@ -42,6 +44,7 @@ export class Page {
       table: new Table(scene, change),
       details: new Details(scene, change),
     };
+    this.tracks = new Tracks(scene, change);
     wireControls(change, () => this.scene.state);
     wireKeys(this.panes, change, () => this.scene);
     wireDivider();
@@ -92,6 +95,7 @@ export class Page {
         for (const show of [showSummary, showQuality, showPickers, showExports]) show(scene);
       }
       timeline.update(scene);
+      this.tracks.update(scene);
       flame.update(scene);
       table.update(scene);
       details.update(scene, scene.state.view === "flame" ? -1 : table.current);

@@ -1,7 +1,7 @@
 import { funcOfFrame, type Code, type Kind } from "./code";
 import { Ints } from "./ints";
 
-/** What a thread was doing. A wait's stack ends in a marker that is its state in brackets. */
+/** What a thread was doing. A wait's own frames end in a marker that is its state in brackets. */
 export const STATES = ["running", "waiting for a CPU", "sleeping", "waiting for I/O"] as const;
 export type ThreadState = (typeof STATES)[number];
 export const RUNNING = 0;
@@ -11,6 +11,10 @@ const STATE_MARKERS = STATES.map((state) => `[${state}]`);
 /** An index into STATES. */
 export const stateOfMarker = (name: string): number =>
   Math.max(RUNNING, STATE_MARKERS.indexOf(name));
+
+/** Such a marker follows a wait's own frames, and the frames of its cause follow that. */
+const isCauseMarker = (name: string): boolean =>
+  name.startsWith("[woken by ") || name.startsWith("[kept waiting by ");
 
 const isUserCode = (kind: Kind): boolean =>
   kind === "native" || kind === "jit" || kind === "interpreted";
@@ -25,6 +29,8 @@ export class Paths {
   readonly charged: number[] = [];
   /** By path: an index into STATES. */
   readonly states: number[] = [];
+  /** By path: the position of the marker that names the wait's cause, or -1 if it has none. */
+  readonly causes: number[] = [];
   /** By path: the marker, as a function, that says why it is truncated, or -1 if it is whole. */
   readonly truncations: number[] = [];
 
@@ -39,20 +45,24 @@ export class Paths {
     const { kindOfSite, frameOfSite, funcs } = this.code;
     const { items, length: end } = this.sites;
     const start = this.starts[this.count];
+    const nameAt = (at: number): string => funcs[funcOfFrame(frameOfSite[items[at]])].name;
     let truncation = -1;
     let lastInUserCode = -1;
-    for (let at = start; at < end; at++) {
-      const kind = kindOfSite[items[at]];
-      if (isUserCode(kind)) lastInUserCode = at;
-      else if (kind === "truncated") truncation = funcOfFrame(frameOfSite[items[at]]);
+    let ownEnd = start;
+    for (; ownEnd < end; ownEnd++) {
+      const kind = kindOfSite[items[ownEnd]];
+      if (isUserCode(kind)) lastInUserCode = ownEnd;
+      else if (kind === "truncated") truncation = funcOfFrame(frameOfSite[items[ownEnd]]);
+      else if (kind === "marker" && isCauseMarker(nameAt(ownEnd))) break;
     }
-    const last = end > start ? end - 1 : -1;
-    const endsInMarker = last >= 0 && kindOfSite[items[last]] === "marker";
+    const last = ownEnd > start ? ownEnd - 1 : -1;
+    const marker = last >= 0 && kindOfSite[items[last]] === "marker" ? nameAt(last) : "";
     // Every wait ends in the scheduler and a marker, so it is the cost of the frame before those.
-    this.charged.push(endsInMarker && lastInUserCode >= 0 ? lastInUserCode : last);
-    this.states.push(
-      endsInMarker ? stateOfMarker(funcs[funcOfFrame(frameOfSite[items[last]])].name) : RUNNING,
-    );
+    // Time spent waiting for a lock is that lock's own.
+    const chargesCaller = marker !== "" && !marker.startsWith("[lock ") && lastInUserCode >= 0;
+    this.charged.push(chargesCaller ? lastInUserCode : last);
+    this.states.push(stateOfMarker(marker));
+    this.causes.push(ownEnd < end ? ownEnd : -1);
     this.truncations.push(truncation);
     return this.starts.push(end) - 2;
   }

@@ -14,6 +14,8 @@ export class Samples {
   readonly values: number[] = [];
   readonly times: number[] = [];
   readonly spans: number[] = [];
+  /** The thread that caused each wait, or -1. */
+  readonly causes: number[] = [];
   /** When the last of them ended, or 0 if none has a time. */
   endTime = 0;
 
@@ -37,8 +39,10 @@ export class Samples {
 
   read(reader: Reader, pathOf: (thread: number, stack: number) => number): void {
     const first = Math.min(this.count, reader.header.firstSample);
-    const { paths, threads, events, values, times, spans } = this;
-    for (const column of [paths, threads, events, values, times, spans]) column.length = first;
+    const { paths, threads, events, values, times, spans, causes } = this;
+    for (const column of [paths, threads, events, values, times, spans, causes]) {
+      column.length = first;
+    }
 
     const count = reader.next();
     const stacks = Int32Array.from({ length: count }, () => reader.next());
@@ -54,5 +58,6 @@ export class Samples {
       spans.push(reader.next());
       if (times[sample] >= 0) this.endTime = Math.max(this.endTime, this.endOf(sample));
     }
+    for (let i = 0; i < count; i++) causes.push(reader.next() - 1);
   }
 }

@@ -11,6 +11,10 @@ export const DEFAULTS = {
   own: false,
   /** In a comparison, show each side as percentages of its whole. */
   shares: false,
+  /** Show a track for each thread, if there are waits. */
+  threads: true,
+  /** The sample that is chosen on those tracks, by TrackRows.keyOf. */
+  wait: "",
   event: "",
   /** A PID, or empty for all. */
   process: "",

@@ -3,7 +3,8 @@
 //   a count of locations; for each: kind, object + 1, a count of lines, (function, line) pairs, and
 //     then for each line, or once if it has none, 1 if that frame is system code and 0 if not
 //   a count of stacks; for each: a count of locations, then those
-//   a count of samples; then their stacks, threads, events, values, zigzag steps of time, and spans
+//   a count of samples; then their stacks, threads, events, values, zigzag steps of time, spans, and
+//     the threads that caused them, plus one
 // Lines and locations come outermost first. Times and spans are microseconds; a time may be -1 for
 // none, and an instant has a span of 0. An update from a server holds only the functions,
 // locations, stacks, threads and samples past those that the page's cursor says it has.

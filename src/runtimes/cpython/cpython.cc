@@ -1,30 +1,15 @@
 #include <memory>
 #include <optional>
 
+#include "runtimes/cpython/asyncio.h"
+#include "runtimes/cpython/function.h"
+#include "runtimes/cpython/gil.h"
 #include "runtimes/cpython/layout.h"
-#include "runtimes/cpython/line_table.h"
 #include "runtimes/cpython/roles.h"
 #include "runtimes/runtime.h"
 
 namespace unspool::runtimes::cpython {
 namespace {
-
-// One Python function. It never changes, so any thread may ask it for names.
-class PythonFunction final : public Code {
- public:
-  PythonFunction(int minor, Description description)
-      : minor_(minor), description_(std::move(description)) {}
-
-  std::vector<SourcePosition> functions_at(uint64_t position) const override {
-    const auto& [name, file, lines, first_line] = description_;
-    return {{name, file, first_line,
-             line_of(minor_, lines, first_line, static_cast<int32_t>(position))}};
-  }
-
- private:
-  int minor_;
-  Description description_;
-};
 
 // One build of CPython. The thread that handles records calls it.
 class CPython final : public Runtime {
@@ -35,7 +20,7 @@ class CPython final : public Runtime {
   std::unique_ptr<Instance> attach(process::Pid pid, const process::Mapping& mapping,
                                    const Services& services) override;
 
-  int minor_version() const { return version_.minor; }
+  const Version& version() const { return version_; }
 
   // Finding the roles is slow, so it waits until the first stack needs them.
   const RoleMap& roles(const process::MappedFile& file, const Services& services) {
@@ -43,23 +28,46 @@ class CPython final : public Runtime {
     return *roles_;
   }
 
+  uint64_t runtime_size(const elf::File& file) {
+    if (!runtime_size_) runtime_size_ = size_of_runtime(file);
+    return *runtime_size_;
+  }
+
  private:
   Version version_;
+  std::optional<uint64_t> runtime_size_;
   std::optional<RoleMap> roles_;
 };
 
 // CPython in one process. The thread that handles records calls it.
 class PythonProcess final : public Instance {
  public:
-  PythonProcess(CPython& build, process::MappedFilePtr file, const Services& services)
-      : build_(build), file_(std::move(file)), services_(services) {}
+  PythonProcess(CPython& build, process::Pid pid, const process::Mapping& mapping,
+                const Services& services)
+      : build_(build),
+        pid_(pid),
+        file_(mapping.file),
+        bias_(mapping.start.value - mapping.address.value),
+        services_(services) {}
+
+  Tasks* tasks() override {
+    if (!asyncio_)
+      asyncio_ = std::make_unique<Asyncio>(build_.version(), bias_, Memory(services_.system, pid_));
+    return asyncio_->is_in_use() ? asyncio_.get() : nullptr;
+  }
+
+  Locks* locks() override {
+    const RuntimeAddress runtime(build_.version().layout.runtime + bias_);
+    if (!gil_) gil_.emplace(runtime, build_.runtime_size(*file_->elf));
+    return &*gil_;
+  }
 
   std::optional<Layout> layout() const override { return build_.fixed_layout(); }
 
   CodePtr make_function(const Description& description) const override {
     // From 3.13 a constructor returns through such a frame, which tracebacks leave out too.
     if (description.name == "__init__" && description.file == "__init__") return nullptr;
-    return std::make_shared<PythonFunction>(build_.minor_version(), description);
+    return std::make_shared<PythonFunction>(build_.version().minor, description);
   }
 
   // An optimiser may have put parts of the loop anywhere, so any other function may be a runner.
@@ -69,13 +77,17 @@ class PythonProcess final : public Instance {
 
  private:
   CPython& build_;
+  process::Pid pid_;
   process::MappedFilePtr file_;
+  uint64_t bias_;
   const Services& services_;
+  std::unique_ptr<Asyncio> asyncio_;
+  std::optional<Gil> gil_;
 };
 
-std::unique_ptr<Instance> CPython::attach(process::Pid /*pid*/, const process::Mapping& mapping,
+std::unique_ptr<Instance> CPython::attach(process::Pid pid, const process::Mapping& mapping,
                                           const Services& services) {
-  return std::make_unique<PythonProcess>(*this, mapping.file, services);
+  return std::make_unique<PythonProcess>(*this, pid, mapping, services);
 }
 
 std::unique_ptr<Runtime> recognise(const elf::File& file) {

@@ -15,6 +15,7 @@ struct KnownVersion {
   abi::cpython_layout layout;
   // For some of those fields, where the interpreter's own table of offsets has the value.
   abi::cpython_layout own_offsets;
+  TaskLayout tasks;
 };
 
 constexpr KnownVersion kVersions[] = {
@@ -101,7 +102,7 @@ std::optional<Version> identify(const elf::File& file) {
   const std::optional<ElfAddress> code_type = symbols.find("PyCode_Type");
   if (!runtime || !code_type) throw unknown("a build that does not export _PyRuntime");
 
-  Version found{minor, version->layout};
+  Version found{minor, version->layout, version->tasks};
   found.layout.runtime = runtime->value;
   found.layout.code_type = code_type->value;
   take_own_offsets(file, *version, found.layout);

@@ -4,7 +4,8 @@
 
 #include "base/text.h"
 #include "elf/exports.h"
-#include "runtimes/hotspot/jvm.h"
+#include "runtimes/hotspot/java_locks.h"
+#include "runtimes/hotspot/virtual_threads.h"
 #include "runtimes/runtime.h"
 
 namespace unspool::runtimes::hotspot {
@@ -66,6 +67,22 @@ class JvmProcess final : public Instance {
     return jvm_ ? jvm_->thread_names.find(tid, comm, time) : "";
   }
 
+  Tasks* tasks() override {
+    const bool is_in_use = virtual_threads_ && virtual_threads_->is_in_use();
+    if (is_in_use && uses_zgc_) {
+      why_no_tasks_ =
+          "with ZGC, parked virtual threads are left out: it moves objects while they are read";
+    }
+    return is_in_use && !uses_zgc_ ? &*virtual_threads_ : nullptr;
+  }
+
+  std::string_view why_no_tasks() const override { return why_no_tasks_; }
+
+  Locks* locks() override {
+    if (jvm_ && !locks_) locks_.emplace(*jvm_, library_, memory_);
+    return locks_ ? &*locks_ : nullptr;
+  }
+
  private:
   void try_to_read() {
     const bool has_run_code = std::exchange(has_run_code_, false);
@@ -101,6 +118,8 @@ class JvmProcess final : public Instance {
       throw unknown_jvm(fmt::format("is for Java {}", tables.version()));
     }
     jvm_.emplace(*library_->elf, bias_, tables, memory_, services_.system);
+    if (jvm_->layout.thaw_size != 0) virtual_threads_.emplace(tables, *jvm_, memory_);
+    uses_zgc_ = tables.is_on("UseZGC");
   }
 
   void give_up(const Error& error) {
@@ -125,6 +144,10 @@ class JvmProcess final : public Instance {
   const Services& services_;
   Memory memory_;
   std::optional<Jvm> jvm_;
+  std::optional<VirtualThreads> virtual_threads_;
+  std::optional<JavaLocks> locks_;
+  bool uses_zgc_ = false;
+  std::string_view why_no_tasks_;
   MethodPtr unnamed_ = std::make_shared<const Method>("[unknown]");
   Pace attempts_;
   int early_stacks_ = 0;

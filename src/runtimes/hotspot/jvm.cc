@@ -8,10 +8,11 @@ Jvm::Jvm(const elf::File& library, uint64_t bias, const Tables& tables, const Me
          const process::System& system)
     : classes(tables, reader),
       layout(read_layout(tables, reader, classes)),
+      heap(tables, reader, layout, classes),
       methods(tables, reader, classes),
       compilations(tables, reader, layout, methods),
       stubs(library, bias, tables, reader, layout),
-      thread_names(tables, reader, layout, classes, system),
+      thread_names(tables, reader, layout, classes, heap, system),
       call_stub(std::make_shared<const Method>("call_stub")),
       interpreter(std::make_shared<const Method>("Interpreter")),
       // The walker steps over this method's frame without its address, so we can't read its name.

@@ -22,6 +22,7 @@ struct Jvm {
 
   const Classes classes;
   const abi::hotspot_layout layout;
+  Heap heap;
   Methods methods;
   Compilations compilations;
   Stubs stubs;

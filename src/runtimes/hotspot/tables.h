@@ -8,7 +8,7 @@
 
 #include "base/error.h"
 #include "elf/file.h"
-#include "runtimes/hotspot/memory.h"
+#include "runtimes/memory.h"
 
 namespace unspool::runtimes::hotspot {
 

@@ -17,11 +17,6 @@ constexpr uint64_t kListLifetime = 10 * kSecond;
 constexpr uint64_t kLongestIdle = 600 * kSecond;
 constexpr size_t kManyThreads = 4096;
 
-uint64_t array_length_offset(const Tables& tables) {
-  if (tables.is_on("UseCompactObjectHeaders")) return 8;
-  return tables.is_on("UseCompressedClassPointers") ? 12 : 16;
-}
-
 }  // namespace
 
 ThreadList::ThreadList(const Tables& tables, const Memory& memory)
@@ -33,6 +28,8 @@ ThreadList::ThreadList(const Tables& tables, const Memory& memory)
       os_thread_(tables.get("JavaThread::_osthread|Thread::_osthread")),
       id_(tables.get("OSThread::_thread_id")),
       object_(tables.get("JavaThread::_threadObj")),
+      monitor_(tables.get("JavaThread::_current_pending_monitor|Thread::_current_pending_monitor")),
+      monitors_object_(tables.get("ObjectMonitor::_object")),
       has_handles_(tables.version() >= 16) {}
 
 std::vector<uint64_t> ThreadList::newest(uint32_t most) const {
@@ -63,19 +60,23 @@ uint64_t ThreadList::object_of(uint64_t thread) const {
   return has_handles_ ? memory_.pointer(field) : field;
 }
 
+uint64_t ThreadList::object_of_monitor(uint64_t monitor) const {
+  const uint64_t field = memory_.pointer(monitor + monitors_object_);
+  // A weak handle may have a tag in its low bits.
+  return has_handles_ ? memory_.pointer(field & ~uint64_t{3}) : field;
+}
+
 ThreadNames::ThreadNames(const Tables& tables, const Memory& memory,
                          const abi::hotspot_layout& layout, const Classes& classes,
-                         const process::System& system)
+                         const Heap& heap, const process::System& system)
     : memory_(memory),
       layout_(layout),
+      heap_(heap),
       system_(system),
       list_(tables, memory),
       name_(classes.field(classes.well_known("java/lang/Thread"), "name", "Ljava/lang/String;")),
       characters_(classes.field(classes.well_known("java/lang/String"), "value", "[")),
-      coder_(classes.field(classes.well_known("java/lang/String"), "coder", "B")),
-      array_length_(array_length_offset(tables)),
-      // Before Java 23 an array's elements start at a whole word.
-      array_start_(tables.version() >= 23 ? array_length_ + 4 : (array_length_ + 11) / 8 * 8) {}
+      coder_(classes.field(classes.well_known("java/lang/String"), "coder", "B")) {}
 
 std::string_view ThreadNames::find(process::Pid tid, std::string_view comm, uint64_t time) {
   forget_idle(time);
@@ -99,6 +100,11 @@ std::string_view ThreadNames::find(process::Pid tid, std::string_view comm, uint
     known.name = std::move(name);
   }
   return known.name;
+}
+
+uint64_t ThreadNames::thread_of(process::Pid tid) {
+  const auto known = known_.find(tid);
+  return known != known_.end() ? thread_with_id(known->second.own_id, false) : 0;
 }
 
 // The JVM's own threads are not in the list, and must not each have it read again and again.
@@ -131,10 +137,7 @@ uint64_t ThreadNames::reference_at(uint64_t address) const {
 std::string ThreadNames::name_of(uint64_t thread) const {
   if (!name_ || !characters_) return {};
   const auto find_characters = [&] {
-    uint64_t object = list_.object_of(thread);
-    if (layout_.reference == abi::HOTSPOT_COLOURED) {
-      object = abi::hotspot_decode_reference(&layout_, object);
-    }
+    const uint64_t object = heap_.object_in_handle(list_.object_of(thread));
     const uint64_t string = reference_at(object + *name_);
     return std::pair(string, reference_at(string + *characters_));
   };
@@ -143,10 +146,10 @@ std::string ThreadNames::name_of(uint64_t thread) const {
   const uint16_t element = coder_ ? 1 : 2;
   const uint16_t width = coder_ && memory_.number<uint8_t>(string + *coder_) == 0 ? 1 : 2;
   const uint64_t size =
-      std::min<uint64_t>(uint64_t{element} * memory_.number<uint32_t>(array + array_length_),
+      std::min<uint64_t>(uint64_t{element} * memory_.number<uint32_t>(array + heap_.array_length()),
                          uint64_t{width} * abi::MAX_NAME_LENGTH);
   std::string name;
-  append_characters(name, memory_.bytes(array + array_start_, size), width);
+  append_characters(name, memory_.bytes(array + heap_.array_start(element), size), width);
   // A collection may have moved the objects while we read them.
   const bool is_whole =
       find_characters() == std::pair(string, array) && name.find('\0') == std::string::npos;

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "bpf/runtimes/hotspot/layout.h"
-#include "runtimes/hotspot/classes.h"
+#include "runtimes/hotspot/heap.h"
 #include "runtimes/hotspot/pace.h"
 
 namespace unspool::runtimes::hotspot {
@@ -22,6 +22,9 @@ class ThreadList {
   process::Pid id_of(uint64_t thread) const;
   // Returns a pointer to its java.lang.Thread, which generational ZGC has coloured.
   uint64_t object_of(uint64_t thread) const;
+  // Returns the ObjectMonitor that it is waiting to enter, or zero.
+  uint64_t awaited_monitor(uint64_t thread) const { return memory_.pointer(thread + monitor_); }
+  uint64_t object_of_monitor(uint64_t monitor) const;
 
  private:
   const Memory& memory_;
@@ -29,7 +32,7 @@ class ThreadList {
   std::optional<uint64_t> next_;  // A JVM without this has an array instead of a chain.
   uint64_t length_, array_;
   uint64_t os_thread_, id_;
-  uint64_t object_;
+  uint64_t object_, monitor_, monitors_object_;
   bool has_handles_;
 };
 
@@ -39,11 +42,14 @@ class ThreadList {
 class ThreadNames {
  public:
   ThreadNames(const Tables& tables, const Memory& memory, const abi::hotspot_layout& layout,
-              const Classes& classes, const process::System& system);
+              const Classes& classes, const Heap& heap, const process::System& system);
 
   // Returns an empty text unless the thread is a Java thread. `comm` is the name that the kernel
   // had for it at `time`. The result is valid until the next call.
   std::string_view find(process::Pid tid, std::string_view comm, uint64_t time);
+  // Returns the JavaThread of a thread that find() has been asked about, or else zero.
+  uint64_t thread_of(process::Pid tid);
+  const ThreadList& list() const { return list_; }
 
  private:
   struct Known {
@@ -62,10 +68,10 @@ class ThreadNames {
 
   const Memory& memory_;
   const abi::hotspot_layout& layout_;
+  const Heap& heap_;
   const process::System& system_;
   ThreadList list_;
   std::optional<uint32_t> name_, characters_, coder_;  // Of Thread, and of String.
-  uint64_t array_length_, array_start_;
 
   absl::flat_hash_map<process::Pid, uint64_t> threads_;  // By their ids in the JVM's namespace.
   uint64_t listed_at_ = 0;

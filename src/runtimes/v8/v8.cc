@@ -100,6 +100,12 @@ class V8Process final : public Instance {
   V8Process(V8& build, process::MappedFilePtr file, const Services& services)
       : build_(build), file_(std::move(file)), services_(services) {}
 
+  // A pending async function is only an object in the heap, which nothing lists.
+  std::string_view why_no_tasks() const override {
+    return "JavaScript's pending async functions can't be seen from outside, so their waits show "
+           "as the event loop's, in uv__io_poll";
+  }
+
   std::optional<Layout> layout() const override { return build_.fixed_layout(); }
 
   CodePtr make_function(const Description& description) const override {

@@ -5,7 +5,6 @@
 #include <cstring>
 
 #include "base/error.h"
-#include "bpf/wait_abi.h"
 
 namespace unspool::triggers {
 namespace {
@@ -63,7 +62,8 @@ const stacks::Stack& stack_of(const abi::waiting_thread& thread, const kernel::B
 
 }  // namespace
 
-void define_stacks_of_waiting_threads(const kernel::BpfObject& bpf, Workspace& workspace) {
+std::vector<abi::waiting_thread> define_stacks_of_waiting_threads(const kernel::BpfObject& bpf,
+                                                                  Workspace& workspace) {
   // Reading the iterator is what begins the waits. Walking is slow, so read every thread before
   // walking any stack.
   const UniqueFd iterator = open_iterator(bpf);
@@ -72,6 +72,7 @@ void define_stacks_of_waiting_threads(const kernel::BpfObject& bpf, Workspace& w
   for (const abi::waiting_thread& thread : threads) {
     workspace.stacks.define(thread.wait.stack, stack_of(thread, bpf, workspace));
   }
+  return threads;
 }
 
 }  // namespace unspool::triggers

@@ -9,6 +9,7 @@
 #include "profile/builder.h"
 #include "profile/coarsening.h"
 #include "profile/grouping.h"
+#include "profile/markers.h"
 #include "profile/subset.h"
 #include "replay.h"
 
@@ -71,11 +72,11 @@ class Ring {
   uint64_t time_ = 0;
 };
 
-std::string describe(const Profile& profile, StackId stack, ThreadId id) {
+std::string describe(const Profile& profile, std::span<const LocationId> stack, ThreadId id) {
   const Thread& thread = profile.threads.at(id);
   std::string text = fmt::format("{}/{}/{}", thread.name, thread.pid, thread.tid);
   for (const auto& [key, value] : thread.labels) text += fmt::format("+{}={}", key, value);
-  for (const LocationId frame : profile.stacks[stack]) {
+  for (const LocationId frame : stack) {
     const Location& location = profile.locations.at(frame);
     if (location.kind != FrameKind::marker) text += fmt::format("@{:x}", location.address);
   }
@@ -87,15 +88,13 @@ using Totals = std::map<std::string, int64_t>;
 Totals totals(const Profile& profile) {
   Totals found;
   for (const Sample& sample : profile.samples) {
-    std::string text = describe(profile, sample.stack, sample.thread);
+    const StackParts parts = parts_of(profile, sample.stack);
+    std::string text = describe(profile, parts.own, sample.thread);
     if (sample.context != kNoContext) {
       for (const auto& [key, value] : profile.contexts.at(sample.context))
         text += fmt::format(" {}={}", key, value);
     }
-    if (sample.cause != kNoCause) {
-      const Cause& cause = profile.causes.at(sample.cause);
-      text += " <- " + describe(profile, cause.stack, cause.thread);
-    }
+    if (sample.cause != kNoCause) text += " <- " + describe(profile, parts.cause, sample.cause);
     found[text] += sample.value;
   }
   return found;
@@ -138,11 +137,9 @@ class Circumstances : public testing::Test {
 TEST_F(Circumstances, GoFromTheRingThroughPprofAndBack) {
   EXPECT_EQ(totals(recorded), expected);
   EXPECT_EQ(recorded.contexts.size(), 2);
-  EXPECT_EQ(recorded.causes.size(), 2);
   const Profile read = through_pprof(through_pprof(recorded));
   EXPECT_EQ(totals(read), expected);
   EXPECT_EQ(read.contexts.size(), 2);
-  EXPECT_EQ(read.causes.size(), 2);
 }
 
 TEST_F(Circumstances, SurviveEveryRewritingOfAProfile) {
@@ -192,14 +189,14 @@ TEST(ContextLabels, AreNeverMistakenForAThreads) {
     };
     const auto some_thread = [&] {
       return builder.intern(Thread{.tid = static_cast<uint32_t>(random() % 2),
-                                   .name = std::string(random() % 2, 't'),
+                                   .name = std::string(1 + (random() % 2), 't'),
                                    .labels = some_labels(4, 5)});
     };
     for (int i = 0; i < 6; ++i) {
       Sample sample{.value = 1, .stack = some_stack(), .thread = some_thread()};
       const Labels context = as_context(some_labels(0, keys.size() - 1));
       if (!context.empty()) sample.context = builder.intern(context);
-      if (random() % 2 == 0) sample.cause = builder.intern(Cause{some_stack(), some_thread()});
+      if (random() % 2 == 0) sample.cause = some_thread();
       builder.add(sample);
     }
     ASSERT_EQ(totals(through_pprof(builder.profile())), totals(builder.profile())) << seed;

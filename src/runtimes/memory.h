@@ -6,9 +6,9 @@
 #include "base/byte_reader.h"
 #include "process/system.h"
 
-namespace unspool::runtimes::hotspot {
+namespace unspool::runtimes {
 
-// Reads a JVM's memory while it runs. What can't be read gives zeros, or too few bytes.
+// Reads a process's memory while it runs. What can't be read gives zeros, or too few bytes.
 class Memory {
  public:
   Memory(const process::System& system, process::Pid pid) : system_(&system), pid_(pid) {}
@@ -19,13 +19,20 @@ class Memory {
     return read;
   }
 
+  // Does the same without allocating, if `buffer` has been as large before.
+  ByteSpan read_into(Bytes& buffer, uint64_t address, size_t most) const {
+    if (buffer.size() < most) buffer.resize(most);
+    const std::span room = std::span(buffer).first(most);
+    return room.first(system_->read_memory(pid_, RuntimeAddress(address), room));
+  }
+
   template <class Number>
   Number number(uint64_t address) const {
     return number_at<Number>(bytes(address, sizeof(Number)), 0);
   }
   uint64_t pointer(uint64_t address) const { return number<uint64_t>(address); }
 
-  // Reads one of the JVM's own names, which are short and end in a zero byte.
+  // Reads one of a runtime's own names, which are short and end in a zero byte.
   std::string c_string(uint64_t address) const {
     constexpr size_t kLongest = 128;
     const Bytes text = bytes(address, kLongest);
@@ -37,4 +44,4 @@ class Memory {
   process::Pid pid_;
 };
 
-}  // namespace unspool::runtimes::hotspot
+}  // namespace unspool::runtimes

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <string>
+#include <vector>
+
+#include "runtimes/cpython/layout.h"
+#include "runtimes/runtime.h"
+#include "runtimes/snapshot.h"
+
+namespace unspool::runtimes::cpython {
+
+// The types that we look into. A subclass counts as its base.
+enum class Type : uint8_t {
+  other,
+  task,
+  future,
+  coroutine,  // Or a generator, of either kind: they are all laid out alike.
+  wrapper,    // Its first field is a coroutine.
+  function,
+  method,
+  partial,
+  set,
+  dict,
+};
+
+// What is remembered of a process's types and functions from one snapshot to the next.
+struct KnownObjects {
+  absl::flat_hash_map<uint64_t, Type> types;
+  absl::flat_hash_map<uint64_t, CodePtr> functions;  // By a hash of what identifies their code.
+};
+
+// Reads Python's objects from one snapshot of a running process. An object is its address. Any may
+// have been freed, so every count is bounded, and what makes no sense gives zero or nothing.
+class Objects {
+ public:
+  Objects(const Version& version, Memory memory, KnownObjects& known)
+      : version_(version), at_(version.tasks), memory_(memory), known_(known) {}
+
+  const Version& version() const { return version_; }
+  Snapshot& memory() { return memory_; }
+
+  Type type_of(uint64_t object);
+  std::string text_of(uint64_t string);
+  // Returns null unless `code` is a code object.
+  CodePtr function_of(uint64_t code);
+
+  std::vector<uint64_t> tuple_items(uint64_t tuple);
+  std::vector<uint64_t> list_items(uint64_t list);
+  std::vector<uint64_t> set_items(uint64_t set);
+  // Returns zero if the dictionary has no such key.
+  uint64_t find_in_dict(uint64_t dict, std::string_view key);
+  // Returns the values of the attributes of an instance of a class that was written in Python.
+  std::vector<uint64_t> attributes_of(uint64_t instance);
+
+ private:
+  struct Entries {
+    uint64_t first_key = 0;  // Each key is followed by its value.
+    uint64_t stride = 0;
+    uint64_t count = 0;
+  };
+
+  Entries entries_of(uint64_t keys);
+  std::vector<uint64_t> words(uint64_t first, uint64_t count, uint64_t stride = 8);
+  std::vector<uint64_t> dict_values(uint64_t dict);
+
+  const Version& version_;
+  const TaskLayout& at_;
+  Snapshot memory_;
+  KnownObjects& known_;
+};
+
+// Every object has a header of this size, and this is where its own fields start.
+constexpr uint64_t kFirstField = 16;
+
+}  // namespace unspool::runtimes::cpython

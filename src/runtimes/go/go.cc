@@ -1,0 +1,152 @@
+#include <absl/container/flat_hash_map.h>
+
+#include <algorithm>
+#include <memory>
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "elf/go_table.h"
+#include "runtimes/go/goroutines.h"
+
+// Go's frames are walked and named from its file, as any native code's are. This runtime adds only
+// the goroutines that are not on a thread.
+namespace unspool::runtimes::go {
+namespace {
+
+enum class Owner : uint8_t { not_go, program, runtime, scheduler };
+
+Owner owner_of(std::string_view function) {
+  if (function == "runtime.schedule" || function == "runtime.stoplockedm") return Owner::scheduler;
+  constexpr auto kRuntimes = std::to_array<std::string_view>(
+      {"runtime.", "runtime/internal/", "internal/runtime/", "os/signal.", "unique.runtime_"});
+  const auto is_prefix = [&](std::string_view prefix) { return function.starts_with(prefix); };
+  // The runtime's assembly has functions of no package.
+  const bool is_own =
+      std::ranges::any_of(kRuntimes, is_prefix) || function.find('.') == function.npos;
+  return is_own ? Owner::runtime : Owner::program;
+}
+
+// What the processes of one Go program share while any of them has been asked for its tasks.
+struct Program {
+  Owner owner_at(ElfAddress address) {
+    const auto [entry, is_new] = owners.try_emplace(address.value, Owner::not_go);
+    if (const auto function = is_new ? table.find(address) : std::nullopt) {
+      entry->second = owner_of(function->name);
+    }
+    return entry->second;
+  }
+
+  elf::GoTable table;
+  absl::flat_hash_map<uint64_t, Owner> owners;
+};
+
+class GoBuild final : public Runtime {
+ public:
+  std::unique_ptr<Instance> attach(process::Pid pid, const process::Mapping& mapping,
+                                   const Services& services) override;
+
+  // Returns null if the file is from a release that we can't read.
+  std::shared_ptr<Program> program(const elf::File& file) {
+    if (std::shared_ptr<Program> known = program_.lock()) return known;
+    std::optional<elf::GoTable> table = elf::GoTable::read(file);
+    auto read = table ? std::make_shared<Program>(Program{*std::move(table)}) : nullptr;
+    program_ = read;
+    return read;
+  }
+
+  std::optional<GoroutineLayout> layout;  // It is found in the first process that has started.
+
+ private:
+  std::weak_ptr<Program> program_;
+};
+
+// Go in one process. The thread that handles records calls it.
+class GoProcess final : public Instance, private Tasks {
+ public:
+  GoProcess(GoBuild& build, process::Pid pid, const process::Mapping& mapping,
+            const Services& services)
+      : build_(build),
+        pid_(pid),
+        file_(mapping.file),
+        bias_(mapping.start.value - mapping.address.value),
+        services_(services) {}
+
+  Tasks* tasks() override {
+    if (!program_ && why_no_tasks_.empty()) {
+      program_ = build_.program(*file_->elf);
+      if (!program_) give_up("it is older than Go 1.16, or newer than we know");
+    }
+    return why_no_tasks_.empty() ? this : nullptr;
+  }
+
+  std::string_view why_no_tasks() const override { return why_no_tasks_; }
+
+ private:
+  std::string_view name() const override { return "goroutines"; }
+
+  std::vector<ParkedTask> list() override {
+    const Memory memory(services_.system, pid_);
+    if (!build_.layout) search(memory);
+    if (!build_.layout) return {};
+    if (!goroutines_) {
+      goroutines_.emplace(*build_.layout, bias_, memory, !program_->table.may_be_go_1_16());
+    }
+    return goroutines_->list();
+  }
+
+  std::optional<TaskStack> stack_of(ParkedTask& task) override {
+    return goroutines_ ? goroutines_->stack_of(task) : std::nullopt;
+  }
+
+  bool is_idle(std::span<const Frame> frames) override {
+    Owner found = Owner::not_go;
+    for (const Frame& frame : frames) {
+      if (frame.file == nullptr || frame.file->identity != file_->identity) continue;
+      const Owner owner = program_->owner_at(ElfAddress(frame.address));
+      if (owner == Owner::program || owner == Owner::scheduler) return owner == Owner::scheduler;
+      if (owner == Owner::runtime) found = owner;
+    }
+    return found == Owner::runtime;
+  }
+
+  void search(const Memory& memory) {
+    constexpr uint64_t kLongestStart = 5 * kSecond;
+    build_.layout = find_goroutines(*file_->elf, bias_, memory);
+    if (first_search_ == 0) first_search_ = monotonic_ns();
+    if (!build_.layout && monotonic_ns() > first_search_ + kLongestStart &&
+        services_.system.is_running(pid_)) {
+      give_up("they can't be found in its memory; reading that needs root or CAP_SYS_PTRACE");
+    }
+  }
+
+  void give_up(std::string_view reason) {
+    why_no_tasks_ = fmt::format("the waits of {} are its threads', not its goroutines': {}",
+                                printable(file_->path), reason);
+  }
+
+  GoBuild& build_;
+  process::Pid pid_;
+  process::MappedFilePtr file_;
+  uint64_t bias_;
+  const Services& services_;
+  std::shared_ptr<Program> program_;
+  std::optional<Goroutines> goroutines_;
+  uint64_t first_search_ = 0;
+  std::string why_no_tasks_;
+};
+
+std::unique_ptr<Instance> GoBuild::attach(process::Pid pid, const process::Mapping& mapping,
+                                          const Services& services) {
+  return std::make_unique<GoProcess>(*this, pid, mapping, services);
+}
+
+std::unique_ptr<Runtime> recognise(const elf::File& file) {
+  return file.is_64_bit() && elf::is_go(file) ? std::make_unique<GoBuild>() : nullptr;
+}
+
+}  // namespace
+
+// NOLINTNEXTLINE(misc-use-internal-linkage): runtimes/list.cc declares it.
+Recogniser recogniser() { return {.in_file = recognise}; }
+
+}  // namespace unspool::runtimes::go

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <absl/container/node_hash_map.h>
+
+#include "runtimes/hotspot/frame_names.h"
+#include "runtimes/hotspot/jvm.h"
+#include "runtimes/locks.h"
+
+namespace unspool::runtimes::hotspot {
+
+// Recognises the waits for `synchronized` and for the locks of java.util.concurrent. A Java thread
+// sleeps on a futex of its own, so only the JVM's memory says which lock it waits for, and only
+// while it does. A wait that is over before we can look is taken to be for the lock that was last
+// seen to be awaited in the same method.
+class JavaLocks final : public Locks {
+ public:
+  JavaLocks(Jvm& jvm, process::MappedFilePtr library, const Memory& memory);
+
+  std::optional<AwaitedLock> lock_of(const FutexWait& wait) override;
+
+ private:
+  class Name;
+
+  // A method that takes a lock.
+  struct Site {
+    bool is_monitor = false;
+    uint64_t lock = 0;
+    std::shared_ptr<Name> name;
+  };
+
+  Site* site_of(std::span<const Frame> frames);
+  bool is_in_monitor(const Frame& frame) const;
+  void look(const FutexWait& wait, Site& site);
+
+  Jvm& jvm_;
+  process::MappedFilePtr library_;
+  const Memory& memory_;
+  std::vector<std::pair<ElfAddress, uint64_t>> monitor_code_;  // Each is a start and a size.
+  FrameNames names_;
+  absl::node_hash_map<std::string, Site> sites_;
+  absl::flat_hash_map<uint64_t, Site*> by_stack_;  // Null for a stack that waits for no lock.
+};
+
+}  // namespace unspool::runtimes::hotspot

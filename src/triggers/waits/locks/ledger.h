@@ -1,0 +1,37 @@
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <algorithm>
+#include <cstdint>
+
+#include "process/procfs.h"
+
+namespace unspool::triggers {
+
+// Keeps the account of one lock: how much waiting has yet to be charged to a holder. Each release
+// is charged with all the waiting since the previous one, by however many threads. Charging it only
+// with the wait that it ends would blame a brief holder for the long one before it.
+class Ledger {
+ public:
+  void begin_wait(Pid tid, uint64_t time);
+  // A wait that times out is often begun again, so its time stays owed, to the next holder.
+  void end_wait(Pid tid, uint64_t time);
+  // Returns the time that `holder` is charged with. No thread is charged with its own waiting.
+  uint64_t release(Pid holder, uint64_t time);
+  // Returns the time that is owed for one thread's waits, which is then no longer owed.
+  uint64_t write_off(Pid tid, uint64_t time);
+
+ private:
+  uint64_t advance_to(uint64_t time) { return latest_ = std::max(latest_, time); }
+
+  absl::flat_hash_map<Pid, uint64_t> waiting_;  // When each wait began.
+  absl::flat_hash_map<Pid, uint64_t> owed_;     // For waits that have ended.
+  uint64_t released_at_ = 0;
+  // The sum over `waiting_` of the later of the wait's beginning and `released_at_`. It lets a
+  // release take the same time however many threads wait. It may wrap around.
+  uint64_t sum_of_starts_ = 0;
+  uint64_t latest_ = 0;  // Records from different CPUs may be a little out of order.
+};
+
+}  // namespace unspool::triggers

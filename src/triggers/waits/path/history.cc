@@ -1,0 +1,85 @@
+#include "triggers/waits/path/history.h"
+
+#include <algorithm>
+#include <ranges>
+
+namespace unspool::triggers {
+namespace {
+
+uint64_t start_of(const PastWait& wait) { return wait.run.start; }
+
+}  // namespace
+
+void History::add_group_exit(Pid pid, uint64_t time, abi::run_id run) {
+  group_exits_[pid].push_back({time, run});
+}
+
+void History::sort() {
+  if (!std::ranges::is_sorted(waits_, {}, start_of)) std::ranges::sort(waits_, {}, start_of);
+}
+
+void History::forget_before(uint64_t time) {
+  whole_since_ = time;
+  std::erase_if(waits_, [&](const PastWait& wait) { return start_of(wait) < time; });
+  absl::erase_if(group_exits_, [&](const auto& entry) { return entry.second.back().time < time; });
+}
+
+const PastWait* History::wait_before(abi::run_id run) const {
+  for (const PastWait& wait : std::ranges::equal_range(waits_, run.start, {}, start_of)) {
+    if (wait.run.task == run.task) return &wait;
+  }
+  return nullptr;
+}
+
+// Returns null unless another thread had begun to end the process by `time`.
+const History::GroupExit* History::exit_that_ended(Pid pid, abi::run_id run, uint64_t time) const {
+  const auto found = group_exits_.find(pid);
+  if (found == group_exits_.end()) return nullptr;
+  for (const GroupExit& exit : found->second | std::views::reverse) {
+    if (exit.time < time) return exit.run.task != run.task ? &exit : nullptr;
+  }
+  return nullptr;
+}
+
+void History::follow(Pid pid, abi::run_id run, uint64_t since, uint64_t until,
+                     absl::FunctionRef<void(const Leg&)> visit) {
+  sort();
+  const stacks::Stack* next_stack = nullptr;
+  // Records that contradict one another must not keep us here for ever.
+  for (size_t steps = 0; until > since; ++steps) {
+    if (until <= whole_since_) return visit({Leg::Kind::forgotten, since, until, run.tid});
+    const PastWait* wait = wait_before(run);
+    if (wait != nullptr) pid = wait->pid;
+    const GroupExit* exit = exit_that_ended(pid, run, until);
+    const uint64_t floor = std::max({since, whole_since_, exit != nullptr ? exit->time : 0});
+    const auto go_back = [&](Leg::Kind kind, uint64_t to, const PastWait* cause) {
+      to = std::max(to, floor);
+      if (to < until) visit({kind, to, std::exchange(until, to), run.tid, cause, next_stack});
+    };
+
+    go_back(Leg::Kind::running, run.start, nullptr);
+    if (until > floor && (wait == nullptr || steps > 2 * waits_.size())) {
+      return visit({Leg::Kind::lost, since, until, run.tid});
+    }
+    if (until > floor) {
+      const bool is_preempted = wait->kind == abi::WAIT_CPU && wait->woken == 0;
+      // With no waker seen, we can't tell how much of the wait was for a CPU.
+      if (is_preempted || wait->woken != 0) {
+        go_back(Leg::Kind::waiting_for_cpu, is_preempted ? wait->since : wait->woken, wait);
+      }
+      if (wait->waker.task == 0) go_back(Leg::Kind::blocked, wait->since, wait);
+    }
+    if (until <= floor) {
+      if (exit != nullptr) run = exit->run;
+    } else if (wait->waker.task != 0) {
+      run = wait->waker;
+      next_stack = wait->waker_stack;
+      pid = 0;
+    } else {
+      run.start = wait->previous_start;
+      next_stack = wait->stack;
+    }
+  }
+}
+
+}  // namespace unspool::triggers

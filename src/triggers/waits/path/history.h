@@ -1,0 +1,82 @@
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+#include <absl/functional/function_ref.h>
+
+#include <deque>
+#include <vector>
+
+#include "bpf/wait_abi.h"
+#include "stacks/stack.h"
+
+namespace unspool::triggers {
+
+// One wait of one thread, and the start of the run that followed it. Its stacks belong to whoever
+// fills the history, and are null if they were lost or there are none.
+struct PastWait {
+  abi::run_id run{};
+  uint64_t previous_start = 0;  // Of the run that ended as the wait began.
+  uint64_t since = 0;
+  uint64_t woken = 0;  // Zero if no waker was seen.
+  abi::run_id waker{};
+  const stacks::Stack* stack = nullptr;
+  const stacks::Stack* waker_stack = nullptr;
+  const stacks::Stack* rival = nullptr;
+  Pid rival_tid = 0;
+  Pid pid = 0;
+  uint32_t kind = abi::WAIT_SLEEP;
+};
+
+// A stretch of the critical path.
+struct Leg {
+  enum class Kind : uint8_t {
+    running,
+    waiting_for_cpu,
+    blocked,    // By something that is not in the target, and so has no history.
+    lost,       // The path can't be followed further back, as a record was lost.
+    forgotten,  // Likewise, as the history was full.
+  };
+
+  Kind kind = Kind::running;
+  uint64_t since = 0;
+  uint64_t until = 0;
+  Pid tid = 0;
+  const PastWait* wait = nullptr;  // Set if the thread was waiting.
+  // The stack that was taken next on the path, which for a running thread is usually its own.
+  const stacks::Stack* next_stack = nullptr;
+};
+
+// Holds every wait of the target's threads, and finds the critical path through them. Which waits
+// mattered is known only at the end, so the path is followed backwards from there.
+class History {
+ public:
+  void add(const PastWait& wait) { waits_.push_back(wait); }
+  // The thread of `run` began to end its whole process at `time`.
+  void add_group_exit(Pid pid, uint64_t time, abi::run_id run);
+
+  size_t size() const { return waits_.size(); }
+  uint64_t median_time() const { return waits_[waits_.size() / 2].run.start; }
+  void forget_before(uint64_t time);
+  uint64_t whole_since() const { return whole_since_; }
+
+  // Visits the legs that lead up to the moment `until` of `run`, the latest first. They cover the
+  // time back to `since` exactly.
+  void follow(Pid pid, abi::run_id run, uint64_t since, uint64_t until,
+              absl::FunctionRef<void(const Leg&)> visit);
+
+ private:
+  struct GroupExit {
+    uint64_t time = 0;
+    abi::run_id run{};
+  };
+
+  void sort();
+  const PastWait* wait_before(abi::run_id run) const;
+  const GroupExit* exit_that_ended(Pid pid, abi::run_id run, uint64_t time) const;
+
+  std::deque<PastWait> waits_;  // Nearly in order of their runs' starts.
+  absl::flat_hash_map<Pid, std::vector<GroupExit>> group_exits_;
+  uint64_t whole_since_ = 0;
+};
+
+}  // namespace unspool::triggers

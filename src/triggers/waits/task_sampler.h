@@ -1,0 +1,72 @@
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <functional>
+#include <random>
+
+#include "runtimes/tasks.h"
+#include "stacks/stack_pool.h"
+#include "triggers/waits/off_cpu.h"
+
+namespace unspool::triggers {
+
+// Samples the waits of goroutines and other tasks, which the kernel never sees. It reads every task
+// up to 100 times a second, and each reading stands for the time since the last. It reads less
+// often if that would take more than a small share of a CPU. Only the thread that handles records
+// calls it.
+class TaskSampler {
+ public:
+  using Report = std::function<void(const stacks::Stack&, const stacks::Occurrence&)>;
+
+  // `options` must outlive this. Each occurrence's tag is an abi::wait_kind.
+  TaskSampler(Workspace& workspace, const OffCpuOptions& options, Report report)
+      : workspace_(workspace), options_(options), report_(std::move(report)) {}
+
+  // Returns UINT64_MAX if no process has tasks.
+  uint64_t due() const { return processes_.empty() ? UINT64_MAX : due_; }
+  void sample_if_due();
+  // Reports what has been seen so far of the waits that are still under way.
+  void report_parts();
+  void finish(uint64_t now);
+
+  // Whether a thread that waits with this stack is only a runtime that has no task to run.
+  bool is_idle(const stacks::Stack& stack) const;
+  // If the stack is of a thread that is running a task, returns it as the task's. The result is
+  // valid until the next call.
+  const stacks::Stack& as_task(const stacks::Stack& stack);
+
+ private:
+  struct Wait {
+    runtimes::ParkedTask task;
+    stacks::StackPtr stack;  // Null if the task is the runtime's own.
+    uint64_t since = 0;
+    uint64_t reported_until = 0;
+    uint64_t seen_at = 0;
+  };
+
+  struct Sampled {
+    uint64_t at = 0;
+    absl::flat_hash_map<uint64_t, Wait> waits;  // By task.
+  };
+
+  runtimes::Tasks* tasks_of(Pid pid) const;
+  void sample_all(uint64_t now);
+  void sample(process::Process& process, runtimes::Tasks& tasks, Sampled& sampled, uint64_t now);
+  stacks::StackPtr build(process::Process& process, runtimes::Tasks& tasks,
+                         runtimes::TaskStack found, uint64_t now);
+  void report(Wait& wait, bool has_ended);
+
+  Workspace& workspace_;
+  const OffCpuOptions& options_;
+  Report report_;
+  absl::flat_hash_map<Pid, Sampled> processes_;
+  stacks::StackPool pool_;
+  stacks::Stack rooted_;
+  uint64_t due_ = 0;
+  uint64_t paid_at_ = 0;  // When the work so far will be within its share.
+  uint64_t last_work_ = 0;
+  std::minstd_rand random_{std::random_device()()};
+};
+
+}  // namespace unspool::triggers

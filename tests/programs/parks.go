@@ -1,0 +1,89 @@
+// parks handler: a handler waits 80 ms for a backend and then computes for 20, ten times.
+// parks crowd N SECONDS: N goroutines stay parked.
+// parks churn: goroutines park for moments, at equal depths under different callers.
+package main
+
+import (
+	"os"
+	"strconv"
+	"sync"
+	"time"
+)
+
+//go:noinline
+func callBackend(backend chan chan bool) {
+	reply := make(chan bool)
+	backend <- reply
+	<-reply
+}
+
+//go:noinline
+func score() {
+	for end := time.Now().Add(20 * time.Millisecond); time.Now().Before(end); {
+	}
+}
+
+//go:noinline
+func handle(backend chan chan bool) {
+	callBackend(backend)
+	score()
+}
+
+//go:noinline
+func serve(backend chan chan bool) {
+	for reply := range backend {
+		time.Sleep(80 * time.Millisecond)
+		reply <- true
+	}
+}
+
+//go:noinline
+func idles(never chan bool) { <-never }
+
+//go:noinline
+func innerLeft() { time.Sleep(6 * time.Millisecond) }
+
+//go:noinline
+func innerRight() { time.Sleep(2 * time.Millisecond) }
+
+//go:noinline
+func outerLeft() { innerLeft() }
+
+//go:noinline
+func outerRight() { innerRight() }
+
+//go:noinline
+func churns(done *sync.WaitGroup) {
+	for i := 0; i < 120; i++ {
+		outerLeft()
+		outerRight()
+	}
+	done.Done()
+}
+
+func main() {
+	switch os.Args[1] {
+	case "handler":
+		backend := make(chan chan bool)
+		go serve(backend)
+		for i := 0; i < 10; i++ {
+			handle(backend)
+		}
+	case "crowd":
+		count, _ := strconv.Atoi(os.Args[2])
+		seconds, _ := strconv.Atoi(os.Args[3])
+		never := make(chan bool)
+		for i := 0; i < count; i++ {
+			go idles(never)
+		}
+		os.Stdout.WriteString("ready\n")
+		time.Sleep(time.Duration(seconds) * time.Second)
+	case "churn":
+		var done sync.WaitGroup
+		for i := 0; i < 50; i++ {
+			done.Add(1)
+			go churns(&done)
+		}
+		done.Wait()
+	}
+}
