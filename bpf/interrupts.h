@@ -9,9 +9,11 @@
 
 const volatile struct landmarks landmarks SEC(".rodata.landmarks") = {};
 
-VERIFIED_ONCE u32 landmark_at(u64 return_address) {
-  u32 index = 0;
-  for (u32 step = MAX_LANDMARKS / 2; step > 0; step /= 2) {
+INLINE u32 landmark_at(u64 return_address) {
+  const u64 bit = landmark_bit(return_address);
+  if (!(landmarks.nearby[bit / 64] >> (bit % 64) & 1)) return LANDMARK_NONE;
+  u64 index = 0;
+  for (u64 step = MAX_LANDMARKS / 2; step > 0; step /= 2) {
     if (landmarks.all[(index + step) % MAX_LANDMARKS].start < return_address) index += step;
     OPAQUE(index);
   }
@@ -19,8 +21,9 @@ VERIFIED_ONCE u32 landmark_at(u64 return_address) {
   return return_address - found->start <= found->size ? found->kind : LANDMARK_NONE;
 }
 
-VERIFIED_ONCE u32 landmark_of_frame(u32 slot_id, u32 index) {
+VERIFIED_ONCE u32 landmark_of_frame(u32 slot_id, u64 index) {
   const struct slot* slot = slot_by_id(slot_id);
+  OPAQUE(index);
   if (!slot || index >= MAX_KERNEL_FRAMES || index >= slot->record.kernel_frames) {
     return LANDMARK_NONE;
   }

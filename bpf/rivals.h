@@ -5,7 +5,7 @@
 
 #include "wakers.h"
 
-enum { REMEMBERED_RUNS = 8, MAX_TASK_GROUP_DEPTH = 16 };
+enum { REMEMBERED_RUNS = 8, MAX_TASK_GROUP_DEPTH = 16, SHORTEST_THROTTLING_NS = 100 * 1000 };
 
 // A CPU's latest runs. The very last may have been a brief one, after another thread's long one.
 struct recent_runs {
@@ -77,8 +77,10 @@ VERIFIED_ONCE u64 define_rival(u64 waiter, u64 since, u64 now) {
   const struct wait_details* details = details_of(waiter);
   if (!recent || !details) return 0;
   recent->rival_tid = 0;
-  const s64 throttled = time_throttled(waiter) - details->throttled;
-  const bool was_throttled = throttled > (s64)((now - since) / 2);
+  // Most waits are far too short to be worth asking about.
+  const bool was_throttled =
+      now - since >= SHORTEST_THROTTLING_NS &&
+      (s64)(time_throttled(waiter) - details->throttled) > (s64)((now - since) / 2);
   const struct task_struct* rival = (const void*)longest_runner(waiter, since);
   if (!was_throttled && BPF_CORE_READ(rival, pid) == 0) return 0;
 

@@ -62,11 +62,16 @@ struct landmark {
   u32 kind;
 };
 
-enum { LANDMARK_BITS = 7, MAX_LANDMARKS = 1 << LANDMARK_BITS };
+enum { MAX_LANDMARKS = 128, LANDMARK_BITS = 1 << 14, BYTES_PER_LANDMARK_BIT = 256 };
 
-// They are in order of address, and any unused ones come first.
+static inline u64 landmark_bit(u64 address) {
+  return address / BYTES_PER_LANDMARK_BIT % LANDMARK_BITS;
+}
+
 struct landmarks {
-  struct landmark all[MAX_LANDMARKS];
+  struct landmark all[MAX_LANDMARKS];  // In order of address. Any unused ones come first.
+  // The bit of every address in a landmark is set, which spares most others the search.
+  u64 nearby[LANDMARK_BITS / 64];
 };
 
 // ---- What is kept for each thread ----

@@ -14,7 +14,8 @@ using namespace profile;
 
 std::string_view thread_state(const Event& event) {
   if (event.name == "off-cpu") return "WAITING";
-  return event.name == "wall" ? "WALL_TIME" : "RUNNABLE";
+  if (event.name == "contention") return "BLOCKED";
+  return event.name == "wall" || event.name == "critical-path" ? "WALL_TIME" : "RUNNABLE";
 }
 
 // CodeGuru counts the machines of a fleet by this. AWS's own agent makes up one for each run.

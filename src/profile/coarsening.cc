@@ -45,6 +45,10 @@ void join_samples(Profile& profile, uint64_t steps) {
 
 Profile coarsened(Profile profile, const Quotas& quotas) {
   constexpr uint64_t kFinestSteps = 4096;
+  // A cause's name and frames are in the stack, so only the link to its thread is lost.
+  if (profile.threads.size() > quotas.threads) {
+    for (Sample& sample : profile.samples) sample.cause = kNoCause;
+  }
   thin_out_stacks(profile, quotas);
   for (uint64_t steps = kFinestSteps; profile.samples.size() > quotas.samples; steps /= 2) {
     join_samples(profile, steps);

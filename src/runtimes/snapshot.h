@@ -13,7 +13,11 @@ class Snapshot {
  public:
   explicit Snapshot(Memory memory) : memory_(memory) {}
 
-  // What can't be read gives zeros.
+  // The process decides how many objects there are to follow, so a snapshot allows only so many
+  // reads. They are enough for over 100,000 tasks.
+  bool is_used_up() const { return reads_left_ <= 0; }
+
+  // What can't be read gives zeros, as does everything once the snapshot is used up.
   void read(uint64_t address, std::span<uint8_t> out);
   Bytes bytes(uint64_t address, size_t size) {
     Bytes read_bytes(size);
@@ -31,6 +35,7 @@ class Snapshot {
 
  private:
   Memory memory_;
+  int64_t reads_left_ = 30'000'000;
   absl::flat_hash_map<uint64_t, Bytes> pages_;
 };
 

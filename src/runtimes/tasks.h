@@ -11,11 +11,16 @@
 
 namespace unspool::runtimes {
 
+constexpr std::string_view kTooManyTasks =
+    "a process has too many tasks to read, so from now on its waits are its threads'";
+
 // A task that is not on a thread.
 struct ParkedTask {
   uint64_t id = 0;        // No other task of the process has it at the same time.
   uint64_t turn = 0;      // It changes whenever the task has run, so its stack may have changed.
   bool is_ready = false;  // The task waits only for a thread to run it.
+
+  bool operator==(const ParkedTask&) const = default;
 };
 
 // A parked task's stack. It is either frames that the runtime has named, or a machine's stack.
@@ -40,7 +45,7 @@ class Tasks {
  public:
   virtual ~Tasks() = default;
 
-  // What profiles show in place of a thread's name: "goroutines".
+  // What profiles show in place of a thread's name, such as "goroutines". It is a literal.
   virtual std::string_view name() const = 0;
 
   virtual std::vector<ParkedTask> list() = 0;

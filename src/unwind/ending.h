@@ -41,7 +41,8 @@ namespace unspool::unwind {
   X(wait_lost, "wait lost",                                                                       \
     "the critical path ends where the record of a wait was lost; try a larger --buffer", "")      \
   X(history_full, "history full",                                                                 \
-    "the critical path covers the last 4 million waits and ticks; record a shorter run", "")      \
+    "the critical path is kept for up to 4 million waits and ticks; record a shorter run", "")    \
+  X(task_not_read, "task not read", "there were too many busy tasks to read all in time", "")     \
   X(no_frame_pointer, "no frame pointer", "drop --unwind fp, or build with frame pointers", "")   \
   X(is_32_bit, "32-bit process", "only 64-bit processes are walked", "")
 

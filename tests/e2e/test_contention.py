@@ -111,7 +111,7 @@ def test_a_deadlock_from_before_the_recording(unspool, build, spawn, wrapper):
     def is_stuck():
         children = Path(f"/proc/{app.pid}/task/{app.pid}/children").read_text().split()
         tasks = Path(f"/proc/{children[0] if children else app.pid}/task").iterdir()
-        return [(task / "wchan").read_text()[:5] for task in tasks].count("futex") == 3
+        return sum("futex" in (task / "wchan").read_text() for task in tasks) == 3
 
     wait_until(is_stuck, "the deadlock")
     check_deadlock(unspool.record(*CONTENTION, "-p", app.pid, "-d", "1s"))

@@ -31,7 +31,8 @@ def check_chain(recording, printed, tolerance=0.1):
     steps = dict(zip(("computes", "naps", "prepares"), map(int, printed.split()), strict=True))
     for function, time in steps.items():
         assert own(recording.profile, function) == pytest.approx(time, rel=tolerance), function
-    assert own(recording.profile, "bystander") == 0
+    # The process can't end until the bystander has, but that is all.
+    assert own(recording.profile, "bystander") < 0.01 * recording.profile.weight
     assert recording.profile.matching("...; backend; ...; naps; ...; [woken by the timer]").stacks
 
 

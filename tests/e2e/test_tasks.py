@@ -43,14 +43,26 @@ def test_goroutines_wait_instead_of_threads(unspool, build, flags):
     assert not recording.profile.truncated().stacks
 
 
+def check_queue(profile):
+    ready = profile.holding("[waiting for a CPU]").where(lambda stack: not stack.holds("*_[k]"))
+    assert ready.matching("runtime.goexit; main.queued; [waiting for a CPU]").weight > 2_000_000
+    assert ready.matching("runtime.goexit; main.queued").weight > 0.95 * ready.weight
+    assert not ready.truncated().stacks
+
+
+def test_goroutines_that_are_ready_wait_for_a_cpu(unspool, build):
+    check_queue(unspool.record(*WALL, "--", build("parks.go"), "queue").profile)
+
+
 @pytest.mark.guest(
-    "$RECORD -e wall -- ./parks crowd 100 4",
+    "$RECORD -e off-cpu -- sh -c './parks crowd 100 4; ./parks queue'",
     programs={"parks": "parks.go"},
     kernels=["5.10", "6.12-arm64"],
 )
 def test_goroutines_on_other_kernels(guest):
     parked = "runtime.goexit; ...; main.idles; ...; runtime.gopark; [sleeping]"
     guest.recording().profile.check(parked, when="main.idles", at_least=100 * 1_000_000)
+    check_queue(guest.recording().profile.where(lambda stack: not stack.holds("main.idles")))
 
 
 def test_threads_can_be_shown_instead(unspool, build):
@@ -76,7 +88,7 @@ def test_a_crowd_in_a_running_process(unspool, build, spawn):
     each = recording.profile.holding("main.idles").weight / 10_000
     assert each == pytest.approx(recording.stats["duration_seconds"] * 1e6, rel=0.15)
     threads = unspool.run("report", "out.pb.gz", "--by", "thread").stdout
-    assert "parks/goroutines" in threads
+    assert re.search("parks +goroutines", threads)
 
 
 def test_limits_apply_to_each_of_a_tasks_waits(unspool, build):

@@ -113,6 +113,19 @@ def test_the_disk_is_named(guest):
     reading.check("...; [waiting for I/O]; [woken by the disk]", when="*pread*", share=0.8)
 
 
+@needs.two_cpus
+def test_the_network_is_named(unspool, build):
+    # Steering packets to another CPU has them arrive in an interrupt, as a card's do.
+    first, second = sorted(os.sched_getaffinity(0))[:2]
+    mask = f"{1 << second % 32:x}" + ",00000000" * (second // 32)
+    steer = f"mount -t sysfs none /sys; echo {mask} > /sys/class/net/lo/queues/rx-0/rps_cpus"
+    wrapper = ("unshare", "--net", "--mount", *isolation.after(f"{steer}; ip link set lo up"))
+    command = ("taskset", "-c", first, build("causes.c", "-pthread"), "loopback")
+    profile = unspool.record(*WAKERS, "--", *command, wrapper=wrapper).profile
+    asleep = profile.holding("asks").holding("[sleeping]")
+    asleep.check(f"{ASKS}; [woken by the network]", when="asks", at_least=450_000, share=0.9)
+
+
 def test_no_switch_of_a_busy_pair_is_lost(unspool, build):
     command = (*ONE_CPU, build("waits.c"), "ping-pong", 100_000)
     recording = unspool.record(*WAKERS, "--", *command)

@@ -1,10 +1,12 @@
 // parks handler: a handler waits 80 ms for a backend and then computes for 20, ten times.
 // parks crowd N SECONDS: N goroutines stay parked.
+// parks queue: goroutines wait their turn on one thread, some before they have ever run.
 // parks churn: goroutines park for moments, at equal depths under different callers.
 package main
 
 import (
 	"os"
+	"runtime"
 	"strconv"
 	"sync"
 	"time"
@@ -61,6 +63,14 @@ func churns(done *sync.WaitGroup) {
 	done.Done()
 }
 
+var queue sync.WaitGroup
+
+//go:noinline
+func queued() {
+	score()
+	queue.Done()
+}
+
 func main() {
 	switch os.Args[1] {
 	case "handler":
@@ -78,11 +88,19 @@ func main() {
 		}
 		os.Stdout.WriteString("ready\n")
 		time.Sleep(time.Duration(seconds) * time.Second)
+	case "queue":
+		runtime.GOMAXPROCS(1)
+		for i := 0; i < 50; i++ {
+			queue.Add(1)
+			go queued()
+		}
+		queue.Wait()
 	case "churn":
 		var done sync.WaitGroup
 		for i := 0; i < 50; i++ {
 			done.Add(1)
 			go churns(&done)
+			time.Sleep(100 * time.Microsecond)
 		}
 		done.Wait()
 	}

@@ -26,6 +26,7 @@ function groups({ model, selection }: Scene, groupOf: (thread: Thread) => Choice
   const found = new Map<string, { label: string; total: number }>();
   let whole = 0;
   selection.ofThread.forEach((weight, thread) => {
+    if (!model.samples.sampledThreads.has(thread)) return;
     whole += weight;
     const [key, label] = groupOf(model.threads[thread]) ?? [];
     if (key === undefined || label === undefined) return;

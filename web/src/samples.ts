@@ -16,6 +16,8 @@ export class Samples {
   readonly spans: number[] = [];
   /** The thread that caused each wait, or -1. */
   readonly causes: number[] = [];
+  /** The threads that have samples. Others may be only causes. */
+  readonly sampledThreads = new Set<number>();
   /** When the last of them ended, or 0 if none has a time. */
   endTime = 0;
 
@@ -49,6 +51,7 @@ export class Samples {
     for (const stack of stacks) {
       const thread = reader.next();
       threads.push(thread);
+      this.sampledThreads.add(thread);
       paths.push(pathOf(thread, stack));
     }
     for (let i = 0; i < count; i++) events.push(reader.next());

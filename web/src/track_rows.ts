@@ -43,11 +43,11 @@ export class TrackRows {
     return this.threads.indexOf(this.samples.threads[sample]);
   }
 
-  /** A tick of the clock is an instant, but stands for the time around it. */
+  /** A tick of the clock is an instant. Ticks come unevenly, so each spans a period either way. */
   spanOf(sample: number): TimeRange {
     const { times, spans, values } = this.samples;
     if (spans[sample] > 0) return { from: times[sample], to: times[sample] + spans[sample] };
-    const half = Math.max(0.5, values[sample] / 2000);
+    const half = Math.max(0.5, values[sample] / 1000);
     return { from: times[sample] - half, to: times[sample] + half };
   }
 

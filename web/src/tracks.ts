@@ -37,9 +37,9 @@ export class Tracks {
       this.rows = null;
       return;
     }
-    const isNew = !this.rows || selection !== last.selection;
-    const rows = (this.rows = isNew || !this.rows ? new TrackRows(scene) : this.rows);
-    if (!isNew && state.wait === last.state.wait && scene.palette === last.palette) return;
+    const kept = selection === last.selection ? this.rows : null;
+    const rows = (this.rows = kept ?? new TrackRows(scene));
+    if (kept && state.wait === last.state.wait && scene.palette === last.palette) return;
     this.chosen = rows.find(state.wait);
     showWait(scene, this.chosen, () => this.choose(-1));
     this.paint();

@@ -28,9 +28,9 @@ function sharesOf(scene: Scene, rows: TrackRows, row: number, count: number): Fl
     }
   }
   for (let at = 0; at < count; at++) {
-    // Waits are timed exactly, so a tick may not cover one. Many tasks may share a row, though.
+    // A tick is spread over twice its time, and fills what the waits leave. Tasks may share a row.
     const waiting = layers.reduce((sum, layer) => sum + layer[at], -layers[RUNNING][at]);
-    layers[RUNNING][at] = Math.min(layers[RUNNING][at], Math.max(0, 1 - waiting));
+    layers[RUNNING][at] = Math.min(2 * layers[RUNNING][at], Math.max(0, 1 - waiting));
     if (waiting > 1) for (const layer of layers) layer[at] /= waiting;
   }
   return layers;
@@ -67,7 +67,11 @@ function paintLabels(
     // The end of a label, with the thread's name and number, is what tells it apart.
     const { label } = model.threads[thread];
     let text = label;
-    for (let cut = 1; cut < label.length && context.measureText(text).width > labelWidth - 6; cut++) {
+    for (
+      let cut = 1;
+      cut < label.length && context.measureText(text).width > labelWidth - 6;
+      cut++
+    ) {
       text = `…${label.slice(cut)}`;
     }
     context.fillText(text, 0, (row + 0.5) * ROW_HEIGHT);
@@ -89,7 +93,9 @@ function paintChosen(
   const { from, to } = rows.spanOf(chosen);
   const [left, right] = [from, to].map((time) => {
     const share = (time - rows.range.from) / (rows.range.to - rows.range.from);
-    return labelWidth + Math.round(Math.max(0, Math.min(1, share)) * (width - labelWidth - 1)) + 0.5;
+    return (
+      labelWidth + Math.round(Math.max(0, Math.min(1, share)) * (width - labelWidth - 1)) + 0.5
+    );
   });
   context.strokeStyle = context.fillStyle = palette.ink;
   context.strokeRect(left, row * ROW_HEIGHT + 0.5, right - left, ROW_HEIGHT - 1);

@@ -21,7 +21,8 @@ export function describeWait(scene: Scene, sample: number): string {
   // Short waits are summed, and their span is then longer than they are.
   const isSum = paths.states[path] !== RUNNING && spans[sample] > values[sample] / 1000 + 1;
   const when = isSum ? `in all, in the ${formatTime(spans[sample])} from ${start}` : `at ${start}`;
-  const cause = paths.causes[path] >= 0 ? `, ${nameAt(scene, paths.causes[path]).slice(1, -1)}` : "";
+  const cause =
+    paths.causes[path] >= 0 ? `, ${nameAt(scene, paths.causes[path]).slice(1, -1)}` : "";
   const state = STATES[paths.states[path]];
   return `${model.threads[threads[sample]].label}: ${state} for ${length} ${when}${cause}`;
 }
@@ -34,13 +35,15 @@ function stackList(scene: Scene, heading: string, start: number, end: number): H
     .filter((site) => kindOfSite[site] !== "marker" && kindOfSite[site] !== "process")
     .map((site) => {
       const { frame, line } = sites[site];
-      return make("li", { className: "name" }, functionLabel(scene, funcOfFrame(frame), line));
+      const className = `name ${kindOfSite[site]}`;
+      return make("li", { className }, functionLabel(scene, funcOfFrame(frame), line));
     });
   return make("div", {}, make("h3", { className: "faint" }, heading), make("ol", {}, ...frames));
 }
 
 export function showWait(scene: Scene, sample: number, close: () => void): void {
   const box = part("wait");
+  const wasHidden = box.hidden;
   box.hidden = sample < 0;
   if (sample < 0) return;
   const path = scene.model.samples.paths[sample];
@@ -48,12 +51,18 @@ export function showWait(scene: Scene, sample: number, close: () => void): void 
   const cause = scene.paths.causes[path];
   const stacks = [stackList(scene, "Its stack", start, cause >= 0 ? cause : end)];
   if (cause >= 0 && cause + 1 < end) {
-    const heading = nameAt(scene, cause).slice(1, -1);
-    stacks.push(stackList(scene, heading[0].toUpperCase() + heading.slice(1), cause + 1, end));
+    const thread = scene.model.samples.causes[sample];
+    const owner = thread >= 0 ? scene.model.threads[thread].label : "its cause";
+    stacks.push(stackList(scene, `The stack of ${owner}`, cause + 1, end));
   }
   patch(
     box,
     make("h2", {}, describeWait(scene, sample), " ", onceButton("Close", close, "×")),
     make("div", { className: "stacks" }, ...stacks),
   );
+  if (scene.isLiveUpdate && !wasHidden) return;
+  // The kernel's frames come first, and are much the same in every wait.
+  for (const list of box.querySelectorAll("ol")) {
+    list.scrollTop = list.querySelector<HTMLElement>("li:not(.kernel)")?.offsetTop ?? 0;
+  }
 }

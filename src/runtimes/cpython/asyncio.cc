@@ -9,13 +9,14 @@ using State = Task::State;
 
 constexpr uint64_t kLongestStart = 2 * kSecond;
 constexpr uint64_t kSearchPeriod = 100 * kMillisecond;
-constexpr size_t kMostAwaiters = 256;
+constexpr size_t kMostAwaiters = 64;
 
 bool is_parked(const Task& task) {
   return task.state != State::done && task.state != State::running;
 }
 
 void append(std::vector<CodeFrame>& frames, const Task& task) {
+  if (frames.size() > abi::MAX_USER_FRAMES) return;
   frames.insert(frames.end(), task.frames.begin(), task.frames.end());
 }
 
@@ -67,20 +68,22 @@ std::vector<ParkedTask> Asyncio::list() {
   listed_.clear();
   for (const uint64_t address : registry_.tasks(objects)) {
     Task task = read_task(objects, address);
-    if (task.state != State::done) listed_[address] = {std::move(task)};
+    if (task.state != State::done) listed_.emplace(address, Listed{std::move(task)});
   }
   link_awaiters(objects);
+  has_too_many_ = objects.memory().is_used_up();
+  if (has_too_many_) listed_.clear();
   second_look_.emplace(snapshot());
 
   std::vector<ParkedTask> parked;
   std::vector<CodeFrame> awaiters;
   for (const auto& [address, listed] : listed_) {
     const Task& task = listed.task;
-    uint64_t turn = task.hash();
+    uint64_t turn = listed.hash;
     awaiters.clear();
     for (const uint64_t awaiter : awaiters_of(address)) {
       append(awaiters, listed_.at(awaiter).task);
-      turn = absl::HashOf(turn, listed_.at(awaiter).task.hash());
+      turn = absl::HashOf(turn, listed_.at(awaiter).hash);
     }
     // Whoever made a task has usually yet to await it when it is first ready.
     if (task.state != State::unstarted && !task.frames.empty()) {
@@ -116,7 +119,7 @@ std::optional<TaskStack> Asyncio::stack_of(ParkedTask& task) {
   const std::vector<uint64_t> awaiters = awaiters_of(task.id);
   for (const uint64_t address : awaiters) {
     const std::optional<Task> awaiter = confirm(address);
-    if (!awaiter || awaiter->hash() != listed_.at(address).task.hash()) return std::nullopt;
+    if (!awaiter || awaiter->hash() != listed_.at(address).hash) return std::nullopt;
     append(stack.frames, *awaiter);
   }
   if (awaiters.size() == kMostAwaiters || stack.frames.size() > abi::MAX_USER_FRAMES) {

@@ -16,6 +16,7 @@ class Asyncio final : public Tasks {
 
   // Whether the process has imported asyncio, or is so new that it may be about to.
   bool is_in_use();
+  bool has_too_many() const { return has_too_many_; }
 
   std::string_view name() const override { return "asyncio tasks"; }
   std::vector<ParkedTask> list() override;
@@ -30,6 +31,7 @@ class Asyncio final : public Tasks {
  private:
   struct Listed {
     Task task;
+    uint64_t hash = task.hash();
     uint64_t awaiter = 0;
     bool awaits_task = false;
   };
@@ -47,6 +49,7 @@ class Asyncio final : public Tasks {
   uint64_t first_asked_at_ = monotonic_ns();
   uint64_t next_search_ = 0;
   uint64_t readings_ = 0;
+  bool has_too_many_ = false;
   absl::flat_hash_map<uint64_t, Listed> listed_;
   std::optional<Objects> second_look_;  // It is taken after `listed_`, to check that.
 };

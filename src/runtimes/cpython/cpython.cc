@@ -53,7 +53,11 @@ class PythonProcess final : public Instance {
   Tasks* tasks() override {
     if (!asyncio_)
       asyncio_ = std::make_unique<Asyncio>(build_.version(), bias_, Memory(services_.system, pid_));
-    return asyncio_->is_in_use() ? asyncio_.get() : nullptr;
+    return asyncio_->is_in_use() && !asyncio_->has_too_many() ? asyncio_.get() : nullptr;
+  }
+
+  std::string_view why_no_tasks() const override {
+    return asyncio_ && asyncio_->has_too_many() ? kTooManyTasks : "";
   }
 
   Locks* locks() override {

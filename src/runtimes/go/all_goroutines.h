@@ -11,7 +11,7 @@ namespace unspool::runtimes::go {
 // its stack, the thread that is running it, and its saved registers.
 struct GoroutineLayout {
   static constexpr size_t kStackStart = 0, kStackEnd = 8, kStackGuard = 16;
-  static constexpr size_t kThread = 48, kSavedSp = 56, kSavedPc = 64, kSelf = 72;
+  static constexpr size_t kThread = 48, kSavedSp = 56, kSavedPc = 64, kSelf = 72, kSavedLink = 88;
 
   size_t status() const { return id - 8; }
   // The word that holds trackingSeq, which from Go 1.17 counts the times that the goroutine ran.

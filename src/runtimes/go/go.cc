@@ -95,7 +95,13 @@ class GoProcess final : public Instance, private Tasks {
   }
 
   std::optional<TaskStack> stack_of(ParkedTask& task) override {
-    return goroutines_ ? goroutines_->stack_of(task) : std::nullopt;
+    std::optional<TaskStack> stack = goroutines_ ? goroutines_->stack_of(task) : std::nullopt;
+    if (!stack || !stack->registers) return std::nullopt;
+    // A goroutine that has yet to run is at its function's entry, which is no return address.
+    const ElfAddress pc(stack->registers->pc().value - bias_);
+    const std::optional<elf::GoFunction> function = program_->table.find(pc);
+    stack->registers->interrupted = function && function->entry == pc;
+    return stack;
   }
 
   bool is_idle(std::span<const Frame> frames) override {

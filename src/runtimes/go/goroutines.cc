@@ -19,6 +19,13 @@ constexpr uint64_t kLongestRead = 256 * kKiB;
 
 uint64_t word(ByteSpan record, size_t offset) { return number_at<uint64_t>(record, offset); }
 
+// A goroutine that stopped before its function had a frame has its return address in the link
+// register. Up to Go 1.24, a word that is zero comes before that register.
+uint64_t saved_link(ByteSpan record) {
+  const uint64_t first = word(record, Layout::kSavedLink);
+  return first != 0 ? first : word(record, Layout::kSavedLink + 8);
+}
+
 }  // namespace
 
 void Goroutines::update_addresses() {
@@ -88,6 +95,7 @@ std::optional<TaskStack> Goroutines::stack_of(ParkedTask& task) const {
       task = *seen;
       stack.registers.emplace().set(abi::SP_REGISTER, sp);
       stack.registers->set(abi::PC_REGISTER, word(before, Layout::kSavedPc));
+      if (!UNSPOOL_X86) stack.registers->set(abi::ARM64_LR, saved_link(before));
       return stack;
     }
     before = std::move(after);

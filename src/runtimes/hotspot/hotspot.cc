@@ -68,12 +68,13 @@ class JvmProcess final : public Instance {
   }
 
   Tasks* tasks() override {
-    const bool is_in_use = virtual_threads_ && virtual_threads_->is_in_use();
-    if (is_in_use && uses_zgc_) {
+    if (!virtual_threads_ || !virtual_threads_->is_in_use()) return nullptr;
+    if (uses_zgc_) {
       why_no_tasks_ =
           "with ZGC, parked virtual threads are left out: it moves objects while they are read";
     }
-    return is_in_use && !uses_zgc_ ? &*virtual_threads_ : nullptr;
+    if (virtual_threads_->has_too_many()) why_no_tasks_ = kTooManyTasks;
+    return why_no_tasks_.empty() ? &*virtual_threads_ : nullptr;
   }
 
   std::string_view why_no_tasks() const override { return why_no_tasks_; }

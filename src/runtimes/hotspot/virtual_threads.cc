@@ -104,6 +104,7 @@ std::vector<ParkedTask> VirtualThreads::list() {
     if (task && listed_.try_emplace(task->id, thread).second) tasks.push_back(*task);
   }
   second_look_.emplace(memory_);
+  has_too_many_ = snapshot.is_used_up();
   return tasks;
 }
 

@@ -16,6 +16,7 @@ class VirtualThreads final : public Tasks {
 
   // Whether the program has made a virtual thread yet.
   bool is_in_use();
+  bool has_too_many() const { return has_too_many_; }
 
   std::string_view name() const override { return "virtual threads"; }
   std::vector<ParkedTask> list() override;
@@ -33,6 +34,7 @@ class VirtualThreads final : public Tasks {
   const Memory& memory_;
   BootClasses boot_classes_;
   uint64_t next_search_ = 0;
+  bool has_too_many_ = false;
   uint64_t thread_class_ = 0;                       // Zero until it is in use.
   absl::flat_hash_map<int32_t, bool> readiness_;    // By each state of a parked thread.
   absl::flat_hash_map<uint64_t, uint64_t> listed_;  // The address of each task of the latest list.

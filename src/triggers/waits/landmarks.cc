@@ -67,6 +67,12 @@ abi::landmarks find_landmarks(const symbols::KernelSymbols& symbols) {
   }
   abi::landmarks landmarks{};
   std::ranges::copy_backward(found, std::end(landmarks.all));
+  for (const abi::landmark& landmark : found) {
+    for (uint64_t offset = 0; offset <= landmark.size; ++offset) {
+      const uint64_t bit = abi::landmark_bit(landmark.start + offset);
+      landmarks.nearby[bit / 64] |= uint64_t{1} << (bit % 64);
+    }
+  }
   return landmarks;
 }
 

@@ -6,10 +6,13 @@ namespace unspool::triggers {
 namespace {
 
 constexpr uint64_t kShortestPeriod = 10 * kMillisecond;
-// Reading tasks takes at most 1.25% of a CPU, after a first 25 ms. That leaves room for the first
+// Reading tasks takes at most 1% of a CPU, after a first 25 ms. That leaves room for the first
 // reading of a process, which walks every stack.
-constexpr uint64_t kRestPerWork = 80;
+constexpr uint64_t kRestPerWork = 100;
 constexpr uint64_t kLongestDebt = kRestPerWork * 25 * kMillisecond;
+
+// The rings are not drained meanwhile. Stacks that are left over wait for the next reading.
+constexpr uint64_t kLongestReading = 200 * kMillisecond;
 
 void append(stacks::Stack& stack, const std::vector<runtimes::CodeFrame>& frames) {
   for (const auto& [code, position, kind] : frames) {
@@ -32,7 +35,8 @@ runtimes::Tasks* TaskSampler::tasks_of(Pid pid) const {
 
 void TaskSampler::sample_if_due() {
   const uint64_t now = monotonic_ns();
-  if (now < due_) return;
+  has_put_off_ = now < due_;
+  if (has_put_off_) return;
   const uint64_t used_before = clock_ns(CLOCK_THREAD_CPUTIME_ID);
   sample_all(now);
   const uint64_t work = clock_ns(CLOCK_THREAD_CPUTIME_ID) - used_before;
@@ -57,38 +61,46 @@ void TaskSampler::sample_all(uint64_t now) {
   for (auto& [pid, sampled] : processes_) {
     absl::erase_if(sampled.waits, [&](auto& entry) {
       if (entry.second.seen_at == now) return false;
-      report(entry.second, true);
+      add_to_sums(entry.second, true);
       return true;
     });
   }
   absl::erase_if(processes_, [&](const auto& entry) { return entry.second.at != now; });
+  report_sums();
   pool_.drop_unused();
 }
 
 void TaskSampler::sample(process::Process& process, runtimes::Tasks& tasks, Sampled& sampled,
                          uint64_t now) {
-  for (runtimes::ParkedTask& task : tasks.list()) {
-    const auto known = sampled.waits.find(task.id);
-    if (known != sampled.waits.end()) {
-      Wait& wait = known->second;
-      if (wait.task.turn == task.turn && wait.task.is_ready == task.is_ready) {
-        wait.seen_at = now;
-        continue;
-      }
-      report(wait, true);
-      sampled.waits.erase(known);
+  const uint64_t since = std::exchange(sampled.at, now);
+  const uint64_t deadline = monotonic_ns() + kLongestReading;
+  const std::string_view name = tasks.name();
+  const stacks::StackPtr unread =
+      pool_.intern(build(process, name, {.ending = unwind::Ending::task_not_read}, now));
+  for (const runtimes::ParkedTask& listed : tasks.list()) {
+    Wait& wait = sampled.waits[listed.id];
+    if (wait.seen_at == 0 || wait.task != listed) {
+      add_to_sums(wait, true);
+      wait = {listed, unread, since, since};
     }
-    if (std::optional<runtimes::TaskStack> found = tasks.stack_of(task)) {
-      sampled.waits[task.id] = {task, build(process, tasks, *std::move(found), now), sampled.at,
-                                sampled.at, now};
+    wait.seen_at = now;
+    if (wait.stack != unread || monotonic_ns() > deadline) continue;
+
+    std::optional<runtimes::TaskStack> found = tasks.stack_of(wait.task);
+    if (!found) {
+      sampled.waits.erase(listed.id);
+      continue;
     }
+    const stacks::Stack stack = build(process, name, *std::move(found), now);
+    // A walk may find that the process has become another program, which ends `tasks`.
+    if (tasks_of(process.pid) != &tasks) return;
+    wait.stack = tasks.is_idle(stack.frames) ? nullptr : pool_.intern(stack);
   }
-  sampled.at = now;
 }
 
-stacks::StackPtr TaskSampler::build(process::Process& process, runtimes::Tasks& tasks,
-                                    runtimes::TaskStack found, uint64_t now) {
-  stacks::RawStack raw{.thread_name = tasks.name(), .ending = found.ending, .time = now};
+stacks::Stack TaskSampler::build(process::Process& process, std::string_view name,
+                                 runtimes::TaskStack found, uint64_t now) {
+  stacks::RawStack raw{.thread_name = name, .ending = found.ending, .time = now};
   stacks::StackCopy copy;
   if (found.registers) {
     copy.registers = *found.registers;
@@ -98,36 +110,43 @@ stacks::StackPtr TaskSampler::build(process::Process& process, runtimes::Tasks& 
   stacks::Stack stack = workspace_.stack_builder.build(process, raw);
   stack.finished_in_kernel = false;
   append(stack, found.frames);
-  return tasks.is_idle(stack.frames) ? nullptr : pool_.intern(stack);
+  return stack;
 }
 
-void TaskSampler::report(Wait& wait, bool has_ended) {
+void TaskSampler::add_to_sums(Wait& wait, bool has_ended) {
   if (!wait.stack || wait.seen_at == wait.since || !options_.counts(wait.seen_at - wait.since)) {
     return;
   }
   const uint64_t from = std::exchange(wait.reported_until, wait.seen_at);
-  report_(*wait.stack,
-          {.time = from,
-           .tag = static_cast<uint16_t>(wait.task.is_ready ? abi::WAIT_CPU : abi::WAIT_SLEEP),
-           .count = has_ended ? 1U : 0U,
-           .value = wait.seen_at - from,
-           .duration = wait.seen_at - from});
+  const auto kind = static_cast<uint16_t>(wait.task.is_ready ? abi::WAIT_CPU : abi::WAIT_SLEEP);
+  const stacks::Occurrence none{
+      .time = from, .tag = kind, .count = 0, .duration = wait.seen_at - from};
+  stacks::Occurrence& sum =
+      sums_.try_emplace({wait.stack, kind, from, wait.seen_at}, none).first->second;
+  sum.count += has_ended ? 1 : 0;
+  sum.value += sum.duration;
+}
+
+void TaskSampler::report_sums() {
+  for (const auto& [key, sum] : std::exchange(sums_, {})) report_(*std::get<0>(key), sum);
 }
 
 void TaskSampler::report_parts() {
   for (auto& [pid, sampled] : processes_) {
     for (auto& [id, wait] : sampled.waits) {
-      if (wait.reported_until != wait.seen_at) report(wait, false);
+      if (wait.reported_until != wait.seen_at) add_to_sums(wait, false);
     }
   }
+  report_sums();
 }
 
 void TaskSampler::finish(uint64_t now) {
   const auto is_earlier = [&](const auto& entry) { return entry.second.at < now; };
   if (std::ranges::all_of(processes_, is_earlier)) sample_all(now);
   for (auto& [pid, sampled] : std::exchange(processes_, {})) {
-    for (auto& [id, wait] : sampled.waits) report(wait, true);
+    for (auto& [id, wait] : sampled.waits) add_to_sums(wait, true);
   }
+  report_sums();
 }
 
 bool TaskSampler::is_idle(const stacks::Stack& stack) const {

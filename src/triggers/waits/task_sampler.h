@@ -23,8 +23,8 @@ class TaskSampler {
   TaskSampler(Workspace& workspace, const OffCpuOptions& options, Report report)
       : workspace_(workspace), options_(options), report_(std::move(report)) {}
 
-  // Returns UINT64_MAX if no process has tasks.
-  uint64_t due() const { return processes_.empty() ? UINT64_MAX : due_; }
+  // Returns UINT64_MAX if no process has tasks, unless one may have started since we looked.
+  uint64_t due() const { return processes_.empty() && !has_put_off_ ? UINT64_MAX : due_; }
   void sample_if_due();
   // Reports what has been seen so far of the waits that are still under way.
   void report_parts();
@@ -53,17 +53,23 @@ class TaskSampler {
   runtimes::Tasks* tasks_of(Pid pid) const;
   void sample_all(uint64_t now);
   void sample(process::Process& process, runtimes::Tasks& tasks, Sampled& sampled, uint64_t now);
-  stacks::StackPtr build(process::Process& process, runtimes::Tasks& tasks,
-                         runtimes::TaskStack found, uint64_t now);
-  void report(Wait& wait, bool has_ended);
+  stacks::Stack build(process::Process& process, std::string_view name, runtimes::TaskStack found,
+                      uint64_t now);
+  void add_to_sums(Wait& wait, bool has_ended);
+  void report_sums();
 
   Workspace& workspace_;
   const OffCpuOptions& options_;
   Report report_;
   absl::flat_hash_map<Pid, Sampled> processes_;
+  // A crowd of tasks that waited alike is one sample. The key has the kind, the start and the end.
+  absl::flat_hash_map<std::tuple<stacks::StackPtr, uint16_t, uint64_t, uint64_t>,
+                      stacks::Occurrence>
+      sums_;
   stacks::StackPool pool_;
   stacks::Stack rooted_;
   uint64_t due_ = 0;
+  bool has_put_off_ = false;
   uint64_t paid_at_ = 0;  // When the work so far will be within its share.
   uint64_t last_work_ = 0;
   std::minstd_rand random_{std::random_device()()};
