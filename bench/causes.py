@@ -70,7 +70,9 @@ def tasks(binary: Path, rounds: int) -> Iterator[Row]:
             shares = []
             for _ in range(rounds):
                 attach = ("-e", "wall", "-p", str(crowd.pid), "-d")
-                runs = [measure(record(binary, *attach, f"{s}s"), ENVIRONMENT) for s in (short, long)]
+                runs = [
+                    measure(record(binary, *attach, f"{s}s"), ENVIRONMENT) for s in (short, long)
+                ]
                 shares.append(100 * (runs[1].cpu - runs[0].cpu) / (long - short))
             crowd.kill()
         yield [title, summarize(shares)]

@@ -99,7 +99,7 @@ def check_deadlock(recording):
 
 def test_a_deadlock_is_reported_as_it_happens(unspool, build):
     process = unspool.start_recording(*CONTENTION, "--", build("locks.cc"), "deadlock")
-    wait_until(lambda: "deadlock in" in process.stderr, "the warning")
+    process.wait_for_output("deadlock in")
     process.signal(signal.SIGINT)
     check_deadlock(unspool.finish_recording(process, status=None))
 

@@ -7,7 +7,6 @@ from pathlib import Path
 import pytest
 
 from harness import isolation, needs
-from harness.processes import wait_until
 from harness.tables import json_rows
 
 pytestmark = needs.bpf
@@ -112,8 +111,9 @@ def test_a_running_process_has_the_path_of_its_main_thread(unspool, spawn):
 
 
 def test_a_command_that_is_interrupted_keeps_its_path(unspool):
-    process = unspool.start_recording(*PATH, "--", "sh", "-c", "sleep 0.3; echo on; exec sleep 60")
-    wait_until(lambda: "on" in process.stdout, "the first step")
+    script = "sleep 0.3; echo second step; exec sleep 60"
+    process = unspool.start_recording(*PATH, "--", "sh", "-c", script)
+    process.wait_for_output("second step")
     process.signal(signal.SIGINT)
     profile = unspool.finish_recording(process, status=None).profile
     assert profile.holding("[woken by the timer]").weight > 290_000

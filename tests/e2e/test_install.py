@@ -168,8 +168,9 @@ def test_pprof_shows_and_keeps_contexts_and_causes(prefix, folder):
                 return read.functions[read.locations[at].lines[0].function].name;
               };
               const auto stack = read.stacks[sample.stack];
-              std::cout << name_of(stack.back()) << ' ' << read.contexts.at(sample.context)[0].second
-                        << ' ' << name_of(stack.front()) << ' ' << read.threads[sample.cause].tid;
+              const std::string tenant = read.contexts.at(sample.context)[0].second;
+              std::cout << name_of(stack.back()) << ' ' << tenant << ' ' << name_of(stack.front())
+                        << ' ' << read.threads[sample.cause].tid;
             }
             return 0;
           }

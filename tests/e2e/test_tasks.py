@@ -5,7 +5,7 @@ import re
 import pytest
 
 from harness import PROGRAMS, ROOT, needs
-from harness.processes import run, wait_until
+from harness.processes import run
 from harness.runtimes import PYTHONS, java_home, located_stacks, node, prefix, python
 
 pytestmark = needs.bpf
@@ -82,8 +82,7 @@ def test_goroutines_that_come_and_go_keep_their_callers_and_shares(unspool, buil
 
 
 def test_a_crowd_in_a_running_process(unspool, build, spawn):
-    app = spawn(build("parks.go"), "crowd", 10_000, 600)
-    wait_until(lambda: "ready" in app.stdout, "the goroutines")
+    app = spawn(build("parks.go"), "crowd", 10_000, 600).wait_for_output("ready")
     recording = unspool.record("-e", "off-cpu", "-o", "out.pb.gz", "-p", app.pid, "-d", "2s")
     each = recording.profile.holding("main.idles").weight / 10_000
     assert each == pytest.approx(recording.stats["duration_seconds"] * 1e6, rel=0.15)
@@ -129,9 +128,21 @@ def test_asyncio_tasks_are_under_those_that_await_them(unspool, version):
         assert (file, source[line - 1].split("# ")[1]) == (str(AWAITS), f"in {function}")
 
 
+@pytest.mark.parametrize("version", ["3.9", "3.14"])
+def test_tasks_whose_memory_is_reused_never_get_anothers_frames(unspool, spawn, version):
+    app = spawn(python(version), AWAITS, "churn").wait_for_output("ready")
+    profile = unspool.record("-e", "off-cpu", "-p", app.pid, "-d", "2s").profile
+    parked = profile.where(lambda stack: not stack.holds("*_[k]"))
+    for side, other in ("left", "right"), ("right", "left"):
+        inner = parked.holding(f"inner_{side}")
+        assert inner.matching(f"main; churn; churns; outer_{side}; inner_{side}").weight > 200_000
+        assert not inner.holding(f"*_{other}").stacks
+    # Ten tasks wait for two seconds.
+    assert parked.holding("churns").weight == pytest.approx(10 * 2e6, rel=0.25)
+
+
 def test_asyncio_tasks_of_a_running_process(unspool, spawn):
-    app = spawn(python("debian"), AWAITS, "crowd")
-    wait_until(lambda: "ready" in app.stdout, "the tasks")
+    app = spawn(python("debian"), AWAITS, "crowd").wait_for_output("ready")
     recording = unspool.record("-e", "off-cpu", "-p", app.pid, "-d", "1s")
     pattern = "main; crowd; wait; _wait; idles; Event.wait; [sleeping]"
     recording.profile.check(pattern, when="idles", at_least=1000 * 700_000, share=0.9)
@@ -167,6 +178,16 @@ def test_virtual_threads(unspool, build, version, options):
     assert not parked.truncated().stacks
     asleep = profile.holding("[sleeping]")
     assert asleep.holding("Waits.*").weight > 0.7 * asleep.weight
+
+
+def test_virtual_threads_that_the_collector_moves(unspool, build):
+    java = (java_home("21") / "bin/java", "-Xmx64m", "-cp", build("Waits.java"))
+    profile = unspool.record("-e", "off-cpu", "--", *java, "Waits", "churn").profile
+    parked = profile.where(lambda stack: not stack.holds("*_[k]"))
+    for side in "Left", "Right":
+        pattern = f"jdk.internal.vm.Continuation.enter*; ...; Waits.outer{side}*; Waits.inner{side}*"
+        parked.check(pattern, at_least=3_000_000)
+    assert parked.truncated().weight < 0.02 * parked.weight
 
 
 def test_what_cannot_be_seen_is_said(unspool, build):

@@ -107,6 +107,39 @@ public class Waits {
     done.await();
   }
 
+  static volatile Object garbage;
+
+  static void innerLeft() throws Exception {
+    Thread.sleep(3);
+  }
+
+  static void innerRight() throws Exception {
+    garbage = new byte[100_000];
+    Thread.sleep(1);
+  }
+
+  static void outerLeft() throws Exception {
+    innerLeft();
+  }
+
+  static void outerRight() throws Exception {
+    innerRight();
+  }
+
+  // The collector moves the parked threads' frames many times a second.
+  public static void churn() throws Exception {
+    ExecutorService threads =
+        (ExecutorService) Executors.class.getMethod("newVirtualThreadPerTaskExecutor").invoke(null);
+    Callable<Object> task = () -> {
+      for (int i = 0; i < 400; i++) {
+        outerLeft();
+        outerRight();
+      }
+      return null;
+    };
+    threads.invokeAll(java.util.Collections.nCopies(50, task));
+  }
+
   public static void main(String[] scenes) throws Throwable {
     for (String scene : scenes) Waits.class.getMethod(scene).invoke(null);
   }

@@ -5,7 +5,7 @@ import sys
 import threading
 import time
 
-PAUSE = 0.25
+PAUSE = 0.3
 
 
 async def query():
@@ -85,6 +85,33 @@ async def crowd():
     tasks = [asyncio.create_task(idles()) for _ in range(1000)]
     print("ready", flush=True)
     await asyncio.wait(tasks, timeout=600)
+
+
+async def inner_left():
+    await asyncio.sleep(0.002)
+
+
+async def inner_right():
+    await asyncio.sleep(0.001)
+
+
+async def outer_left():
+    await asyncio.create_task(inner_left())
+
+
+async def outer_right():
+    await asyncio.create_task(inner_right())
+
+
+async def churns():
+    while True:
+        await outer_left()
+        await outer_right()
+
+
+async def churn():
+    print("ready", flush=True)
+    await asyncio.gather(*(churns() for _ in range(10)))
 
 
 def hogs():

@@ -1,6 +1,6 @@
 #include "runtimes/cpython/asyncio.h"
 
-#include <algorithm>
+#include <absl/container/flat_hash_set.h>
 
 namespace unspool::runtimes::cpython {
 namespace {
@@ -9,15 +9,14 @@ using State = Task::State;
 
 constexpr uint64_t kLongestStart = 2 * kSecond;
 constexpr uint64_t kSearchPeriod = 100 * kMillisecond;
-constexpr size_t kMostAwaiters = 64;
 
 bool is_parked(const Task& task) {
   return task.state != State::done && task.state != State::running;
 }
 
-void append(std::vector<CodeFrame>& frames, const Task& task) {
-  if (frames.size() > abi::MAX_USER_FRAMES) return;
-  frames.insert(frames.end(), task.frames.begin(), task.frames.end());
+TaskStack stack_from(const TaskGraph::Chain& chain) {
+  if (chain.nodes.front()->task.is_too_deep) return {.ending = unwind::Ending::too_deep};
+  return {chain.frames(0), chain.is_too_deep ? unwind::Ending::too_deep : unwind::Ending::complete};
 }
 
 }  // namespace
@@ -33,31 +32,20 @@ bool Asyncio::is_in_use() {
   return registry_.is_found() || now < first_asked_at_ + kLongestStart;
 }
 
-void Asyncio::link_awaiters(Objects& objects) {
-  absl::flat_hash_map<uint64_t, uint64_t> waiters;
-  for (const auto& [address, listed] : listed_) {
-    if (listed.task.state != State::waiting) continue;
-    // Of several that await one future, always take the same.
-    uint64_t& waiter = waiters[listed.task.awaited];
-    waiter = std::max(waiter, address);
+// The registry changes as it is read, so it may seem to lack some tasks. Those that were pending
+// the last time, and those that others await, are found without it.
+const std::vector<uint64_t>& Asyncio::update_tasks(Objects& objects, TaskGraph& graph) {
+  std::vector<uint64_t> candidates = registry_.tasks(objects);
+  candidates.insert(candidates.end(), tasks_.begin(), tasks_.end());
+  tasks_.clear();
+  absl::flat_hash_set<uint64_t> seen;
+  for (uint64_t address : candidates) {
+    while (seen.insert(address).second && graph.node(address).task.state != State::done) {
+      tasks_.push_back(address);
+      address = graph.node(address).task.awaited;
+    }
   }
-  for (auto& [address, listed] : listed_) {
-    listed.awaiter = awaiter_of(objects, address, waiters);
-    if (listed.awaiter != 0) listed_.at(listed.awaiter).awaits_task = true;
-  }
-  // Tasks that await one another in a ring would otherwise all be left out.
-  for (auto& [address, listed] : listed_) {
-    if (!listed.awaits_task || std::ranges::count(awaiters_of(address), address) == 0) continue;
-    listed_.at(std::exchange(listed.awaiter, 0)).awaits_task = false;
-  }
-}
-
-std::vector<uint64_t> Asyncio::awaiters_of(uint64_t task) const {
-  std::vector<uint64_t> awaiters;
-  while (awaiters.size() < kMostAwaiters && (task = listed_.at(task).awaiter) != 0) {
-    awaiters.push_back(task);
-  }
-  return awaiters;
+  return tasks_;
 }
 
 std::vector<ParkedTask> Asyncio::list() {
@@ -65,68 +53,56 @@ std::vector<ParkedTask> Asyncio::list() {
   if (!registry_.is_found()) registry_.search(objects);
   if (!registry_.is_found()) return {};
   ++readings_;
-  listed_.clear();
-  for (const uint64_t address : registry_.tasks(objects)) {
-    Task task = read_task(objects, address);
-    if (task.state != State::done) listed_.emplace(address, Listed{std::move(task)});
+  known_.recent_functions.clear();
+  TaskGraph graph(objects);
+  const std::vector<uint64_t>& tasks = update_tasks(objects, graph);
+  absl::flat_hash_set<const TaskGraph::Node*> awaiting;
+  for (const uint64_t task : tasks) {
+    if (awaiting.contains(&graph.node(task))) continue;
+    const TaskGraph::Chain chain = graph.chain_from(task);
+    awaiting.insert(chain.nodes.begin() + 1, chain.nodes.end());
   }
-  link_awaiters(objects);
-  has_too_many_ = objects.memory().is_used_up();
-  if (has_too_many_) listed_.clear();
-  second_look_.emplace(snapshot());
 
   std::vector<ParkedTask> parked;
-  std::vector<CodeFrame> awaiters;
-  for (const auto& [address, listed] : listed_) {
-    const Task& task = listed.task;
-    uint64_t turn = listed.hash;
-    awaiters.clear();
-    for (const uint64_t awaiter : awaiters_of(address)) {
-      append(awaiters, listed_.at(awaiter).task);
-      turn = absl::HashOf(turn, listed_.at(awaiter).hash);
-    }
+  direct_awaiters_.clear();
+  for (const uint64_t address : tasks) {
+    const TaskGraph::Chain chain = graph.chain_from(address);
+    const TaskGraph::Node& node = *chain.nodes.front();
+    const Task& task = node.task;
     // Whoever made a task has usually yet to await it when it is first ready.
     if (task.state != State::unstarted && !task.frames.empty()) {
-      loop_frames_.note_task(task.frames.back().code, awaiters, readings_);
+      loop_frames_.note_task(task.frames.back().code, chain.frames(1), readings_);
     }
-    if (is_parked(task) && !listed.awaits_task) {
-      parked.push_back({address, turn, task.state != State::waiting});
+    if (!is_parked(task) || awaiting.contains(&node)) continue;
+    parked.push_back({address, chain.hash(), task.state != State::waiting});
+    if (node.awaiter != 0 && graph.node(node.awaiter).task.awaited == address) {
+      direct_awaiters_[address] = node.awaiter;
     }
   }
+  has_too_many_ = objects.memory().is_used_up();
   return parked;
 }
 
-// A task's frames count only if two snapshots in a row agree on them.
-std::optional<Task> Asyncio::confirm(uint64_t task) {
-  constexpr int kMostTries = 3;
-  Task earlier = listed_.at(task).task;
-  for (int tries = 0; tries < kMostTries && second_look_; ++tries) {
-    Objects fresh = snapshot();
-    Task later = read_task(tries == 0 ? *second_look_ : fresh, task);
-    if (later.hash() == earlier.hash()) return later;
-    earlier = std::move(later);
+// Tasks come and go in microseconds, and their memory is reused at once. So a stack counts only if
+// two snapshots in a row agree on the whole chain. It is read from the task's awaiter, so that if
+// the task has ended, whatever has taken its place stands for the time.
+std::optional<TaskStack> Asyncio::stack_of(ParkedTask& task) {
+  constexpr int kMostTries = 4;
+  const auto awaiter = direct_awaiters_.find(task.id);
+  const uint64_t start = awaiter != direct_awaiters_.end() ? awaiter->second : task.id;
+  for (int tries = 0; tries < kMostTries; ++tries) {
+    Objects objects = snapshot();
+    TaskGraph graph(objects);
+    // A task that has not changed is taken as it is, since it may be one of a ring.
+    const TaskGraph::Chain chain = graph.chain_from(tries == 0 ? task.id : graph.innermost(start));
+    const Task& own = chain.nodes.front()->task;
+    const uint64_t earlier = std::exchange(task.turn, chain.hash());
+    if (earlier != task.turn) continue;
+    if (!is_parked(own)) break;
+    task.is_ready = own.state != State::waiting;
+    return stack_from(chain);
   }
   return std::nullopt;
-}
-
-std::optional<TaskStack> Asyncio::stack_of(ParkedTask& task) {
-  std::optional<Task> own = confirm(task.id);
-  if (!own || !is_parked(*own)) return std::nullopt;
-  task.is_ready = own->state != State::waiting;
-  TaskStack stack{std::move(own->frames)};
-  // The innermost frames are the ones that are missing, so none of the others can be placed.
-  if (own->is_too_deep) return TaskStack{.ending = unwind::Ending::too_deep};
-  const std::vector<uint64_t> awaiters = awaiters_of(task.id);
-  for (const uint64_t address : awaiters) {
-    const std::optional<Task> awaiter = confirm(address);
-    if (!awaiter || awaiter->hash() != listed_.at(address).hash) return std::nullopt;
-    append(stack.frames, *awaiter);
-  }
-  if (awaiters.size() == kMostAwaiters || stack.frames.size() > abi::MAX_USER_FRAMES) {
-    stack.frames.resize(std::min<size_t>(stack.frames.size(), abi::MAX_USER_FRAMES));
-    stack.ending = unwind::Ending::too_deep;
-  }
-  return stack;
 }
 
 }  // namespace unspool::runtimes::cpython

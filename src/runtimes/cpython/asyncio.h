@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "runtimes/cpython/loop_frames.h"
-#include "runtimes/cpython/task.h"
+#include "runtimes/cpython/task_graph.h"
 #include "runtimes/cpython/task_registry.h"
 
 namespace unspool::runtimes::cpython {
@@ -29,17 +29,8 @@ class Asyncio final : public Tasks {
   }
 
  private:
-  struct Listed {
-    Task task;
-    uint64_t hash = task.hash();
-    uint64_t awaiter = 0;
-    bool awaits_task = false;
-  };
-
   Objects snapshot() { return {version_, memory_, known_}; }
-  void link_awaiters(Objects& objects);
-  std::vector<uint64_t> awaiters_of(uint64_t task) const;
-  std::optional<Task> confirm(uint64_t task);
+  const std::vector<uint64_t>& update_tasks(Objects& objects, TaskGraph& graph);
 
   const Version& version_;
   Memory memory_;
@@ -50,8 +41,9 @@ class Asyncio final : public Tasks {
   uint64_t next_search_ = 0;
   uint64_t readings_ = 0;
   bool has_too_many_ = false;
-  absl::flat_hash_map<uint64_t, Listed> listed_;
-  std::optional<Objects> second_look_;  // It is taken after `listed_`, to check that.
+  std::vector<uint64_t> tasks_;  // Those that were pending at the latest list.
+  // For each task of the latest list that another awaits directly, that other.
+  absl::flat_hash_map<uint64_t, uint64_t> direct_awaiters_;
 };
 
 }  // namespace unspool::runtimes::cpython

@@ -27,6 +27,8 @@ Type type_named(std::string_view name) {
       {"function", Type::function},
       {"method", Type::method},
       {"functools.partial", Type::partial},
+      {"builtin_function_or_method", Type::builtin},
+      {"TaskWakeupMethWrapper", Type::waker},
       {"set", Type::set},
       {"dict", Type::dict},
   });
@@ -67,6 +69,12 @@ std::string Objects::text_of(uint64_t string) {
 }
 
 CodePtr Objects::function_of(uint64_t code) {
+  CodePtr& recent = known_.recent_functions[code];
+  if (!recent) recent = read_function(code);
+  return recent;
+}
+
+CodePtr Objects::read_function(uint64_t code) {
   const abi::cpython_layout& layout = version_.layout;
   const uint64_t name = memory_.pointer(code + layout.code_name);
   const uint64_t file = memory_.pointer(code + layout.code_file);

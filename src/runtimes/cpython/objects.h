@@ -21,6 +21,8 @@ enum class Type : uint8_t {
   function,
   method,
   partial,
+  builtin,  // A function written in C, with the object that it is bound to.
+  waker,    // Python 3.9 has this in place of such a function, for a task to be woken by.
   set,
   dict,
 };
@@ -29,6 +31,8 @@ enum class Type : uint8_t {
 struct KnownObjects {
   absl::flat_hash_map<uint64_t, Type> types;
   absl::flat_hash_map<uint64_t, CodePtr> functions;  // By a hash of what identifies their code.
+  // The same by address, which is quicker. Its owner clears it often, as addresses are reused.
+  absl::flat_hash_map<uint64_t, CodePtr> recent_functions;
 };
 
 // Reads Python's objects from one snapshot of a running process. An object is its address. Any may
@@ -61,6 +65,7 @@ class Objects {
     uint64_t count = 0;
   };
 
+  CodePtr read_function(uint64_t code);
   Entries entries_of(uint64_t keys);
   std::vector<uint64_t> words(uint64_t first, uint64_t count, uint64_t stride = 8);
   std::vector<uint64_t> dict_values(uint64_t dict);

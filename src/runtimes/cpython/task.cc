@@ -94,8 +94,19 @@ std::vector<uint64_t> callbacks_of(Objects& objects, uint64_t future) {
       objects.list_items(memory.pointer(future + at.future_callbacks));
   callbacks.resize(std::min(callbacks.size(), kMostReferents));
   for (uint64_t& pair : callbacks) pair = memory.pointer(pair + at.tuple_items);
-  callbacks.push_back(memory.pointer(future + at.future_callback));
+  callbacks.insert(callbacks.begin(), memory.pointer(future + at.future_callback));
   return callbacks;
+}
+
+// Returns zero unless the callback is the one that a task has added to the future that it awaits.
+uint64_t task_woken_by(Objects& objects, uint64_t callback, uint64_t future) {
+  const Type type = objects.type_of(callback);
+  if (type != Type::builtin && type != Type::waker) return 0;
+  Snapshot& memory = objects.memory();
+  const uint64_t task = memory.pointer(callback + kFirstField + (type == Type::builtin ? 8 : 0));
+  const bool awaits = objects.type_of(task) == Type::task &&
+                      memory.pointer(task + objects.version().tasks.task_awaited) == future;
+  return awaits ? task : 0;
 }
 
 }  // namespace
@@ -110,7 +121,9 @@ uint64_t Task::hash() const {
 Task read_task(Objects& objects, uint64_t task) {
   Snapshot& memory = objects.memory();
   const TaskLayout& at = objects.version().tasks;
-  if (objects.type_of(task) != Type::task || !is_pending(objects, task)) return {};
+  // An object that has been freed keeps its type, but its count of references is zero.
+  const bool is_alive = objects.type_of(task) == Type::task && memory.number<uint32_t>(task) != 0;
+  if (!is_alive || !is_pending(objects, task)) return {};
   Task read{State::waiting, memory.pointer(task + at.task_awaited)};
   const Type awaited = objects.type_of(read.awaited);
   const bool is_future = awaited == Type::future || awaited == Type::task;
@@ -141,13 +154,12 @@ Task read_task(Objects& objects, uint64_t task) {
   return read;
 }
 
-uint64_t awaiter_of(Objects& objects, uint64_t task,
-                    const absl::flat_hash_map<uint64_t, uint64_t>& waiters) {
+uint64_t awaiter_of(Objects& objects, uint64_t task) {
   // A gather() of gather()s leads through several futures.
   std::vector<uint64_t> futures{task};
   for (size_t i = 0; i < futures.size() && i < kMostReferents; ++i) {
-    if (const auto found = waiters.find(futures[i]); found != waiters.end()) return found->second;
     for (const uint64_t callback : callbacks_of(objects, futures[i])) {
+      if (const uint64_t woken = task_woken_by(objects, callback, futures[i])) return woken;
       for (const uint64_t referent : referents_of(objects, callback)) {
         if (objects.type_of(referent) == Type::future) futures.push_back(referent);
       }

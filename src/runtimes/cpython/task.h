@@ -1,7 +1,5 @@
 #pragma once
 
-#include <absl/container/flat_hash_map.h>
-
 #include <vector>
 
 #include "runtimes/cpython/objects.h"
@@ -22,9 +20,8 @@ struct Task {
 
 Task read_task(Objects& objects, uint64_t task);
 
-// Returns the task that waits for `task` to finish, or zero. `waiters` has the task that awaits
-// each future. The wait may be through gather(), wait(), wait_for(), shield() or a TaskGroup.
-uint64_t awaiter_of(Objects& objects, uint64_t task,
-                    const absl::flat_hash_map<uint64_t, uint64_t>& waiters);
+// Returns the task that waits for `task` to finish, or zero. The wait may be through gather(),
+// wait(), wait_for(), shield() or a TaskGroup.
+uint64_t awaiter_of(Objects& objects, uint64_t task);
 
 }  // namespace unspool::runtimes::cpython

@@ -1,6 +1,7 @@
 #include "triggers/waits/task_sampler.h"
 
 #include <algorithm>
+#include <numeric>
 
 namespace unspool::triggers {
 namespace {
@@ -50,7 +51,22 @@ void TaskSampler::sample_if_due() {
   due_ = now + std::uniform_int_distribution(period / 2, period * 3 / 2)(random_);
 }
 
+// The last reading of a process that has exited stands for the time after it too. Readings may be
+// a second apart, which would otherwise be lost to a short run. `end` is a guess at when it exited.
+void TaskSampler::end_exited(absl::FunctionRef<uint64_t(uint64_t last_read)> end) {
+  absl::erase_if(processes_, [&](auto& entry) {
+    auto& [pid, sampled] = entry;
+    if (sampled.waits.empty() || workspace_.system.is_running(pid)) return false;
+    for (auto& [id, wait] : sampled.waits) {
+      wait.seen_at = end(sampled.at);
+      add_to_sums(wait, true);
+    }
+    return true;
+  });
+}
+
 void TaskSampler::sample_all(uint64_t now) {
+  end_exited([&](uint64_t last_read) { return std::midpoint(last_read, now); });
   for (const Pid pid : workspace_.runtimes.pids()) {
     process::Process* process = workspace_.processes.find(pid);
     if (process == nullptr || process->is_outsider) continue;
@@ -142,6 +158,8 @@ void TaskSampler::report_parts() {
 
 void TaskSampler::finish(uint64_t now) {
   const auto is_earlier = [&](const auto& entry) { return entry.second.at < now; };
+  // A recording ends as soon as its command has exited.
+  end_exited([&](uint64_t last_read) { return std::max(last_read, now); });
   if (std::ranges::all_of(processes_, is_earlier)) sample_all(now);
   for (auto& [pid, sampled] : std::exchange(processes_, {})) {
     for (auto& [id, wait] : sampled.waits) add_to_sums(wait, true);

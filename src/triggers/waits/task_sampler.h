@@ -1,6 +1,7 @@
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
+#include <absl/functional/function_ref.h>
 
 #include <functional>
 #include <random>
@@ -51,6 +52,7 @@ class TaskSampler {
   };
 
   runtimes::Tasks* tasks_of(Pid pid) const;
+  void end_exited(absl::FunctionRef<uint64_t(uint64_t last_read)> end);
   void sample_all(uint64_t now);
   void sample(process::Process& process, runtimes::Tasks& tasks, Sampled& sampled, uint64_t now);
   stacks::Stack build(process::Process& process, std::string_view name, runtimes::TaskStack found,

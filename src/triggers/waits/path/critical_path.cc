@@ -7,7 +7,7 @@
 namespace unspool::triggers {
 namespace {
 
-// A wait takes 104 bytes, and a tick 24. When there are this many, the older half are forgotten.
+// A wait takes 96 bytes, and a tick 24. When there are this many, the older half are forgotten.
 constexpr size_t kMostRemembered = 4'000'000;
 
 class CriticalPath final : public ClockedWaitUse {
