@@ -18,15 +18,14 @@ class StackPool {
   struct ByContent {
     using is_transparent = void;  // NOLINT(*-identifier-naming)
 
-    static const Stack& content(const Stack& stack) { return stack; }
-    static const Stack& content(const StackPtr& stack) { return *stack; }
     static auto fields(const Stack& stack) {
       return std::tie(stack.frames, stack.ending, stack.pid, stack.process_name, stack.thread_name);
     }
+    static auto fields(const StackPtr& stack) { return fields(*stack); }
 
-    size_t operator()(const auto& stack) const { return absl::HashOf(fields(content(stack))); }
+    size_t operator()(const auto& stack) const { return absl::HashOf(fields(stack)); }
     bool operator()(const auto& one, const auto& other) const {
-      return fields(content(one)) == fields(content(other));
+      return fields(one) == fields(other);
     }
   };
 

@@ -8,7 +8,7 @@ from harness import PROGRAMS, ROOT, needs
 from harness.processes import run
 from harness.runtimes import PYTHONS, java_home, located_stacks, node, prefix, python
 
-pytestmark = needs.bpf
+pytestmark = [needs.bpf, pytest.mark.slow]
 
 WALL = ("-e", "wall")
 GO_MAIN = "runtime.goexit; runtime.main; main.main"
@@ -185,7 +185,9 @@ def test_virtual_threads_that_the_collector_moves(unspool, build):
     profile = unspool.record("-e", "off-cpu", "--", *java, "Waits", "churn").profile
     parked = profile.where(lambda stack: not stack.holds("*_[k]"))
     for side in "Left", "Right":
-        pattern = f"jdk.internal.vm.Continuation.enter*; ...; Waits.outer{side}*; Waits.inner{side}*"
+        pattern = (
+            f"jdk.internal.vm.Continuation.enter*; ...; Waits.outer{side}*; Waits.inner{side}*"
+        )
         parked.check(pattern, at_least=3_000_000)
     assert parked.truncated().weight < 0.02 * parked.weight
 

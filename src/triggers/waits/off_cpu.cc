@@ -142,13 +142,16 @@ class OffCpu final : public ClockedWaitUse {
 
   void add_running_time(const stacks::Stack& stack, const stacks::Occurrence& occurrence) {
     if (!options_.wall) return;
-    workspace_->recorder.add(tasks_ ? tasks_->as_task(stack) : stack, occurrence, *options_.wall,
+    const auto task = tasks_ ? tasks_->as_task(stack) : std::nullopt;
+    workspace_->recorder.add(task ? *task : stack, occurrence, *options_.wall,
                              static_cast<int64_t>(occurrence.value));
   }
 
   void add_threads_wait(const stacks::Stack& stack, const stacks::Occurrence& occurrence) {
     if (!tasks_) return add_wait(stack, occurrence);
-    if (!tasks_->is_idle(stack)) add_wait(tasks_->as_task(stack), occurrence);
+    if (tasks_->is_idle(stack)) return;
+    const std::optional<stacks::Stack> task = tasks_->as_task(stack);
+    add_wait(task ? *task : stack, occurrence);
   }
 
   void add_wait(const stacks::Stack& stack, stacks::Occurrence occurrence) {

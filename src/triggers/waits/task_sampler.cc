@@ -172,15 +172,15 @@ bool TaskSampler::is_idle(const stacks::Stack& stack) const {
   return tasks != nullptr && tasks->is_idle(stack.frames);
 }
 
-const stacks::Stack& TaskSampler::as_task(const stacks::Stack& stack) {
+std::optional<stacks::Stack> TaskSampler::as_task(const stacks::Stack& stack) const {
   runtimes::Tasks* tasks = tasks_of(stack.pid);
   const std::optional<runtimes::TaskRoot> root =
       tasks != nullptr ? tasks->root_of(stack.frames) : std::nullopt;
-  if (!root) return stack;
-  rooted_ = stack;
-  rooted_.frames.resize(root->own_frames);
-  append(rooted_, root->awaiters);
-  return rooted_;
+  if (!root) return std::nullopt;
+  stacks::Stack rooted = stack;
+  rooted.frames.resize(root->own_frames);
+  append(rooted, root->awaiters);
+  return rooted;
 }
 
 }  // namespace unspool::triggers

@@ -33,9 +33,8 @@ class TaskSampler {
 
   // Whether a thread that waits with this stack is only a runtime that has no task to run.
   bool is_idle(const stacks::Stack& stack) const;
-  // If the stack is of a thread that is running a task, returns it as the task's. The result is
-  // valid until the next call.
-  const stacks::Stack& as_task(const stacks::Stack& stack);
+  // If the stack is of a thread that is running a task, returns it as the task's.
+  std::optional<stacks::Stack> as_task(const stacks::Stack& stack) const;
 
  private:
   struct Wait {
@@ -69,7 +68,6 @@ class TaskSampler {
                       stacks::Occurrence>
       sums_;
   stacks::StackPool pool_;
-  stacks::Stack rooted_;
   uint64_t due_ = 0;
   bool has_put_off_ = false;
   uint64_t paid_at_ = 0;  // When the work so far will be within its share.

@@ -6,7 +6,7 @@ from pathlib import PurePath
 
 # The test files, without "test_", that exercise each part of the project most directly.
 _TESTS_OF = {
-    "bpf/": "stacks targets waits memory probes",
+    "bpf/": "stacks targets waits wakers memory probes",
     "bpf/runtimes/": "runtimes python node jit",
     "cmake/": "install",
     "docs/": "docs",
@@ -25,11 +25,11 @@ _TESTS_OF = {
     "src/process/": "mappings containers descendants",
     "src/profile/": "report diff",
     "src/push/": "agent_*",
-    "src/runtimes/": "runtimes python node jit",
+    "src/runtimes/": "runtimes python node jit tasks",
     "src/stacks/": "stacks mappings",
     "src/store/": "agent_symbols",
     "src/target/": "targets rights descendants",
-    "src/triggers/": "waits memory probes",
+    "src/triggers/": "waits wakers contention critical_path tasks memory probes",
     "src/symbols/": "names folded_code",
     "src/trace/": "trace*",
     "src/ui/": "top serve",
