@@ -13,6 +13,7 @@ from profilers import ENVIRONMENT
 from scale import ROOT, Row, build
 
 SWITCHES = 500_000
+EVENTS = ["off-cpu", "off-cpu --wakers", "contention", "critical-path"]
 PROGRAMS = ROOT / "tests/programs"
 # One long C++ compile is on the path, and the C compiles beside it are not.
 MAKEFILE = f"""
@@ -35,22 +36,33 @@ def stats(name: str) -> float:
 
 def switches(binary: Path, rounds: int) -> Iterator[Row]:
     command: Command = ["taskset", "-c", "0", build("busy"), "switch", str(SWITCHES)]
-    events = ["off-cpu", "off-cpu --wakers", "contention", "critical-path"]
     plain: list[float] = []
-    times: dict[str, list[float]] = {event: [] for event in events}
-    lost = dict.fromkeys(events, 0.0)
+    times: dict[str, list[float]] = {event: [] for event in EVENTS}
     for _ in range(rounds):
         plain.append(float(measure(command, ENVIRONMENT).stdout) / 1e3)
-        for event in events:
+        for event in EVENTS:
             traced = measure(record(binary, "-e", *event.split(), "--", *command), ENVIRONMENT)
             times[event].append(float(traced.stdout) / 1e3)
-            lost[event] += stats("lost")
-    yield ["Event", "Switches a second", "Added to each, µs", "Over what off-cpu adds", "Lost"]
-    added = {e: [b - a for a, b in zip(plain, times[e], strict=True)] for e in events}
-    for event in events:
+    yield ["Event", "Switches a second", "Added to each, µs", "Over what off-cpu adds"]
+    added = {e: [b - a for a, b in zip(plain, times[e], strict=True)] for e in EVENTS}
+    for event in EVENTS:
         ratios = [b / a for a, b in zip(added["off-cpu"], added[event], strict=True)]
         rates = [1e6 / time for time in times[event]]
-        yield [event, *map(summarize, (rates, added[event], ratios)), f"{lost[event]:.0f}"]
+        yield [event, *map(summarize, (rates, added[event], ratios))]
+
+
+def losses(binary: Path, rounds: int) -> Iterator[Row]:
+    """One pair on each of two CPUs leaves none free for Unspool."""
+    pair = f"{build('busy')} switch {SWITCHES}"
+    command: Command = ["sh", "-c", f"taskset -c 0 {pair} & taskset -c 1 {pair}; wait"]
+    yield ["Event, on two CPUs", "Switches a second", "Lost"]
+    for event in EVENTS:
+        rates, lost = [], 0.0
+        for _ in range(rounds):
+            traced = measure(record(binary, "-e", *event.split(), "--", *command), ENVIRONMENT)
+            rates.append(sum(1e9 / float(time) for time in traced.stdout.split()))
+            lost += stats("lost")
+        yield [event, summarize(rates), f"{lost:.0f}"]
 
 
 def tasks(binary: Path, rounds: int) -> Iterator[Row]:
@@ -60,7 +72,6 @@ def tasks(binary: Path, rounds: int) -> Iterator[Row]:
     yield ["Parked tasks", "Our share of a core, %"]
     crowds: dict[str, Command] = {
         "10,000 goroutines": ["./parks", "crowd", "10000", "600"],
-        "100,000 goroutines": ["./parks", "crowd", "100000", "600"],
         "1,000 asyncio tasks": ["/usr/bin/python3", PROGRAMS / "awaits.py", "crowd"],
     }
     for title, command in crowds.items():
@@ -104,7 +115,7 @@ def make(binary: Path, rounds: int) -> Iterator[Row]:
 
 
 def main() -> None:
-    parts = {"switches": switches, "tasks": tasks, "make": make}
+    parts = {"switches": switches, "losses": losses, "tasks": tasks, "make": make}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts)
     parser.add_argument("--rounds", type=int, default=3)

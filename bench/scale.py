@@ -86,10 +86,8 @@ def replay(binary: Path, rounds: int) -> Iterator[Row]:
 def events(binary: Path, rounds: int) -> Iterator[Row]:
     busy = build("busy")
     allocate: Command = [busy, "allocate", "100000"]
-    switch: Command = ["taskset", "-c", "0", busy, "switch", "500000"]
     yield ["Event", "For each", "Untraced, µs", "Added, µs", "Lost"]
     for event, unit, command in [
-        ("off-cpu", "context switch", switch),
         ("alloc", "malloc and free", allocate),
         ("leaks", "malloc and free", allocate),
     ]:
