@@ -106,8 +106,10 @@ EventPlan plan_events(const EventOptions& events, const stacks::Options& options
         .with_remedy("add -e off-cpu or -e wall");
   }
   // This comes last among the clock's uses, because the first is the one that counts its samples.
-  if (path)
-    waits.push_back(with_clock(plan, clock_period, make_critical_path(*path, options.target)));
+  if (path) {
+    waits.push_back(
+        with_clock(plan, clock_period, make_critical_path(*path, options.target, clock_period)));
+  }
   if (plan.counters.size() > abi::MAX_COUNTERS) {
     throw Error(ErrorKind::usage, "at most {} perf events can be sampled at once",
                 int{abi::MAX_COUNTERS});

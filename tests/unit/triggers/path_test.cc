@@ -144,12 +144,28 @@ TEST(PathProfile, GivesShortRunsTheirShare) {
     legs.push_back({.since = start + 500'000, .until = start + 510'000, .tid = 1});
     for (uint64_t i = 0; i < 10; ++i) ticks.push_back({start + 500'000 + (i * 1000), &lengthy, 1});
   }
-  PathProfile profile(ticks);
+  PathProfile profile(ticks, 1000);
   for (const Leg& leg : legs) profile.add(leg);
   std::map<const stacks::Stack*, uint64_t> totals;
   for (const PathSample& sample : std::move(profile).finish()) totals[sample.stack] += sample.value;
   EXPECT_EQ(totals[&brief], 1'000'000);
   EXPECT_EQ(totals[&lengthy], 1'000'000);
+}
+
+TEST(PathProfile, TimeWithoutTicksInflatesNoOtherStack) {
+  const stacks::Stack loading;
+  const stacks::Stack working;
+  const stacks::Stack exiting;
+  std::deque<Tick> ticks = {{50'000, &loading, 1}};
+  for (uint64_t time = 51'000; time <= 150'000; time += 1000) ticks.push_back({time, &working, 1});
+  PathProfile profile(ticks, 1000);
+  profile.add({.since = 200'000, .until = 230'000, .tid = 1, .next_stack = &exiting});
+  profile.add({.since = 0, .until = 150'500, .tid = 1});
+  std::map<const stacks::Stack*, uint64_t> totals;
+  for (const PathSample& sample : std::move(profile).finish()) totals[sample.stack] += sample.value;
+  EXPECT_EQ(totals[&loading], 50'000);
+  EXPECT_EQ(totals[&working], 100'500);
+  EXPECT_EQ(totals[&exiting], 30'000);
 }
 
 }  // namespace

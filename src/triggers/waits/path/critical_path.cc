@@ -12,7 +12,8 @@ constexpr size_t kMostRemembered = 4'000'000;
 
 class CriticalPath final : public ClockedWaitUse {
  public:
-  explicit CriticalPath(profile::EventId event) : event_(event) {}
+  CriticalPath(profile::EventId event, uint64_t clock_period)
+      : event_(event), clock_period_(clock_period) {}
 
   void configure(abi::wait_settings& settings, const kernel::BpfObject& bpf,
                  Workspace& workspace) override {
@@ -53,7 +54,7 @@ class CriticalPath final : public ClockedWaitUse {
 
   void finish(uint64_t now) override {
     std::ranges::sort(ticks_, {}, &Tick::time);
-    PathProfile profile(ticks_);
+    PathProfile profile(ticks_, clock_period_);
     const auto [run, until] = end_of_path(now);
     history_.follow(pid_, run, start_, until, [&](const Leg& leg) { profile.add(leg); });
     for (const PathSample& sample : std::move(profile).finish()) record(sample);
@@ -135,6 +136,7 @@ class CriticalPath final : public ClockedWaitUse {
   }
 
   profile::EventId event_;
+  uint64_t clock_period_;
   const kernel::BpfObject* bpf_ = nullptr;
   Workspace* workspace_ = nullptr;
   Pid pid_ = 0;
@@ -149,7 +151,8 @@ class CriticalPath final : public ClockedWaitUse {
 
 }  // namespace
 
-std::unique_ptr<ClockedWaitUse> make_critical_path(profile::EventId event, const Target& target) {
+std::unique_ptr<ClockedWaitUse> make_critical_path(profile::EventId event, const Target& target,
+                                                   uint64_t clock_period) {
   if (!target.is_command() && target.pids.size() != 1) {
     throw Error(ErrorKind::usage, "a critical path leads to the end of one command or thread")
         .with_remedy("give -- COMMAND, or one -p PID");
@@ -158,7 +161,7 @@ std::unique_ptr<ClockedWaitUse> make_critical_path(profile::EventId event, const
     throw Error(ErrorKind::usage, "a critical path may go through any thread and any CPU")
         .with_remedy("drop --comm and --cpu");
   }
-  return std::make_unique<CriticalPath>(event);
+  return std::make_unique<CriticalPath>(event, clock_period);
 }
 
 }  // namespace unspool::triggers

@@ -11,6 +11,17 @@ namespace {
 // Legs shorter than the first are summed over each stretch of the second.
 constexpr uint64_t kLongLeg = kMillisecond;
 constexpr uint64_t kSummingPeriod = 100 * kMillisecond;
+// A run of this many periods of the clock holds a tick wherever it starts.
+constexpr uint64_t kPeriodsOfLongRun = 2;
+
+// Without a tick, the best guess at a run's stack is the one that it ended with.
+PathSample stand_in_for(const Leg& leg) {
+  return {.stack = leg.next_stack,
+          .tid = leg.tid,
+          .since = leg.since,
+          .until = leg.until,
+          .value = leg.until - leg.since};
+}
 
 }  // namespace
 
@@ -20,7 +31,10 @@ auto PathProfile::ticks_in(const Leg& leg) const {
 }
 
 void PathProfile::add(const Leg& leg) {
-  if (leg.kind == Leg::Kind::running) return add_running(leg);
+  if (leg.kind == Leg::Kind::running) {
+    const bool is_long = leg.until - leg.since >= kPeriodsOfLongRun * clock_period_;
+    return is_long ? add_long_run(leg) : add_short_run(leg);
+  }
   if (leg.kind == Leg::Kind::waiting_for_cpu) return add_wait_for_cpu(leg);
   PathSample sample{.kind = leg.kind, .tid = leg.tid};
   if (leg.wait != nullptr) {
@@ -35,21 +49,33 @@ void PathProfile::add(const Leg& leg) {
   add_sample(sample);
 }
 
-void PathProfile::add_running(const Leg& leg) {
-  Running& running = running_[leg.tid];
-  running.time += leg.until - leg.since;
+// Each tick gets the time since the one before it. A stretch in which the clock was silent, as it
+// is during parts of exec and exit, then goes to a neighbour and inflates no other stack.
+void PathProfile::add_long_run(const Leg& leg) {
+  uint64_t given_until = leg.since;
+  for (const Tick& tick : ticks_in(leg)) {
+    if (tick.tid != leg.tid || tick.time == given_until) continue;
+    samples_.push_back({.stack = tick.stack,
+                        .tid = leg.tid,
+                        .since = tick.time,
+                        .until = tick.time,
+                        .value = tick.time - given_until});
+    given_until = tick.time;
+  }
+  if (given_until == leg.since) return add_sample(stand_in_for(leg));
+  samples_.back().value += leg.until - given_until;
+}
+
+void PathProfile::add_short_run(const Leg& leg) {
+  ShortRuns& runs = short_runs_[leg.tid];
+  runs.time += leg.until - leg.since;
   for (const Tick& tick : ticks_in(leg)) {
     if (tick.tid != leg.tid) continue;
-    running.ticks.push_back(&tick);
-    running.tick_count += tick.count;
-    running.stand_ins = {};
+    runs.ticks.push_back(&tick);
+    runs.tick_count += tick.count;
+    runs.stand_ins = {};
   }
-  if (!running.ticks.empty()) return;
-  running.stand_ins.push_back({.stack = leg.next_stack,
-                               .tid = leg.tid,
-                               .since = leg.since,
-                               .until = leg.until,
-                               .value = leg.until - leg.since});
+  if (runs.ticks.empty()) runs.stand_ins.push_back(stand_in_for(leg));
 }
 
 // Making the rival faster would have shortened the wait, so its own stacks go on from the waiter's.
@@ -83,17 +109,16 @@ void PathProfile::add_sample(const PathSample& sample) {
   sum.value += sample.value;
 }
 
-// Most short runs hold no tick. Sharing all of a thread's time equally among its ticks leaves each
-// stack its true share, whereas giving a run's time to the nearest tick would favour long runs.
+// Most short runs hold no tick. Sharing the time of a thread's short runs equally among their ticks
+// leaves each stack its true share, which giving a run's time to the nearest tick would not.
 std::vector<PathSample> PathProfile::finish() && {
-  for (auto& [tid, running] : running_) {
-    for (const PathSample& stand_in : running.stand_ins) add_sample(stand_in);
-    for (const Tick* tick : running.ticks) {
-      const uint64_t value = tick->count == running.tick_count
-                                 ? running.time
-                                 : running.time / running.tick_count * tick->count;
-      running.time -= value;
-      running.tick_count -= tick->count;
+  for (auto& [tid, runs] : short_runs_) {
+    for (const PathSample& stand_in : runs.stand_ins) add_sample(stand_in);
+    for (const Tick* tick : runs.ticks) {
+      const uint64_t value =
+          tick->count == runs.tick_count ? runs.time : runs.time / runs.tick_count * tick->count;
+      runs.time -= value;
+      runs.tick_count -= tick->count;
       samples_.push_back({.stack = tick->stack,
                           .tid = tid,
                           .since = tick->time,

@@ -34,14 +34,15 @@ struct PathSample {
 class PathProfile {
  public:
   // `ticks` are in order of time, and must outlive this.
-  explicit PathProfile(const std::deque<Tick>& ticks) : ticks_(ticks) {}
+  PathProfile(const std::deque<Tick>& ticks, uint64_t clock_period)
+      : ticks_(ticks), clock_period_(clock_period) {}
 
   void add(const Leg& leg);
   std::vector<PathSample> finish() &&;
 
  private:
-  // The part of one thread's running that is on the path.
-  struct Running {
+  // One thread's runs on the path that are too short to be sure of a tick.
+  struct ShortRuns {
     uint64_t time = 0;
     uint64_t tick_count = 0;
     std::vector<const Tick*> ticks;
@@ -49,12 +50,14 @@ class PathProfile {
   };
 
   auto ticks_in(const Leg& leg) const;
-  void add_running(const Leg& leg);
+  void add_long_run(const Leg& leg);
+  void add_short_run(const Leg& leg);
   void add_wait_for_cpu(const Leg& leg);
   void add_sample(const PathSample& sample);
 
   const std::deque<Tick>& ticks_;
-  absl::flat_hash_map<Pid, Running> running_;
+  uint64_t clock_period_;
+  absl::flat_hash_map<Pid, ShortRuns> short_runs_;
   std::vector<PathSample> samples_;
   // The samples that the latest short legs were summed into, by index.
   using Likeness = std::tuple<Leg::Kind, const stacks::Stack*, const stacks::Stack*, Pid, Pid>;
