@@ -9,6 +9,14 @@
 
 const volatile struct landmarks landmarks SEC(".rodata.landmarks") = {};
 
+// How near to a soft interrupt's entry is the function that let it run, if a thread did so. Any
+// further, and the frame could belong to code that a hard interrupt hit.
+#ifdef __TARGET_ARCH_arm64
+enum { FRAMES_TO_ENABLE = 8 };  // Changing to the interrupt stack takes three of them.
+#else
+enum { FRAMES_TO_ENABLE = 5 };
+#endif
+
 INLINE u32 landmark_at(u64 return_address) {
   const u64 bit = landmark_bit(return_address);
   if (!(landmarks.nearby[bit / 64] >> (bit % 64) & 1)) return LANDMARK_NONE;
@@ -47,7 +55,6 @@ VERIFIED_ONCE u32 isolate_interrupt(u32 slot_id) {
   enum {
     ENTRIES = 1 << LANDMARK_HANDLER | 1 << LANDMARK_SOFT,
     DEVICES = 1 << LANDMARK_TIMER | 1 << LANDMARK_DISK | 1 << LANDMARK_NETWORK,
-    FRAMES_TO_ENABLE = 5,  // There are a few, such as one that changes stacks.
   };
   struct slot* slot = slot_by_id(slot_id);
   if (!slot) return LANDMARK_NONE;
