@@ -2,15 +2,13 @@
 
 import argparse
 import json
-import os
 import subprocess
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from measure import Command, markdown_table, measure, summarize
+from measure import Command, measure, summarize
 from profilers import ENVIRONMENT
-from scale import ROOT, Row, build
+from scale import ROOT, Row, build, print_tables
 
 SWITCHES = 500_000
 EVENTS = ["off-cpu", "off-cpu --wakers", "contention", "critical-path"]
@@ -118,14 +116,7 @@ def main() -> None:
     parts = {"switches": switches, "losses": losses, "tasks": tasks, "make": make}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts)
-    parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--binary", type=Path, default=ROOT / "build/release/unspool")
-    arguments = parser.parse_args()
-    binary = arguments.binary.resolve()
-    with tempfile.TemporaryDirectory() as folder:
-        os.chdir(folder)
-        for name in [arguments.only] if arguments.only else parts:
-            print(markdown_table(list(parts[name](binary, arguments.rounds))), end="\n\n")
+    print_tables(parser, lambda given: [parts[given.only]] if given.only else parts.values())
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ import json
 import os
 import subprocess
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from measure import Command, markdown_table, measure, summarize
@@ -14,6 +14,7 @@ from profilers import ENVIRONMENT, Unspool
 ROOT = Path(__file__).resolve().parents[1]
 
 Row = list[str]
+Benchmark = Callable[[Path, int], Iterator[Row]]  # It takes the binary and a number of rounds.
 Job = tuple[int, Command]  # A rate, and what to run.
 
 
@@ -115,16 +116,24 @@ def inspect(binary: Path, rounds: int) -> Iterator[Row]:
 BENCHMARKS = {"scale": growth, "replay": replay, "events": events, "inspect": inspect}
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("name", choices=BENCHMARKS)
+def print_tables(
+    parser: argparse.ArgumentParser, chosen: Callable[[argparse.Namespace], Iterable[Benchmark]]
+) -> None:
+    """Adds the usual options to `parser`, and runs the chosen benchmarks in an empty folder."""
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--binary", type=Path, default=ROOT / "build/release/unspool")
     arguments = parser.parse_args()
     binary = arguments.binary.resolve()
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
-        print(markdown_table(list(BENCHMARKS[arguments.name](binary, arguments.rounds))))
+        for benchmark in chosen(arguments):
+            print(markdown_table(list(benchmark(binary, arguments.rounds))), end="\n\n")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("name", choices=BENCHMARKS)
+    print_tables(parser, lambda arguments: [BENCHMARKS[arguments.name]])
 
 
 if __name__ == "__main__":
