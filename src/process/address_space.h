@@ -20,6 +20,8 @@ struct Mapping {
   uint64_t doubtful_until = 0;
 
   ElfAddress address_of(RuntimeAddress runtime) const { return address + (runtime - start); }
+  // How far the process has moved the file from its own addresses.
+  uint64_t bias() const { return start.value - address.value; }
   bool has_same_code_as(const Mapping& other) const {
     return file == other.file && (!file || address_of(other.start) == other.address);
   }

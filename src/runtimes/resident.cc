@@ -8,7 +8,7 @@ void Resident::update_published() {
   if (!layout) return;
   abi::runtime& told = published.emplace(build->for_kernel(*layout));
   told.generation = functions.generation();
-  if (layout->holds_addresses) told.bias = mapping.start.value - mapping.address.value;
+  if (layout->holds_addresses) told.bias = mapping.bias();
 }
 
 void Resident::add_text(DescriptionReader& reader, const abi::text_record& record, ByteSpan piece) {

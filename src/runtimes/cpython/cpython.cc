@@ -44,11 +44,7 @@ class PythonProcess final : public Instance {
  public:
   PythonProcess(CPython& build, process::Pid pid, const process::Mapping& mapping,
                 const Services& services)
-      : build_(build),
-        pid_(pid),
-        file_(mapping.file),
-        bias_(mapping.start.value - mapping.address.value),
-        services_(services) {}
+      : build_(build), pid_(pid), file_(mapping.file), bias_(mapping.bias()), services_(services) {}
 
   Tasks* tasks() override {
     if (!asyncio_)

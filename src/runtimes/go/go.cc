@@ -65,11 +65,7 @@ class GoProcess final : public Instance, private Tasks {
  public:
   GoProcess(GoBuild& build, process::Pid pid, const process::Mapping& mapping,
             const Services& services)
-      : build_(build),
-        pid_(pid),
-        file_(mapping.file),
-        bias_(mapping.start.value - mapping.address.value),
-        services_(services) {}
+      : build_(build), pid_(pid), file_(mapping.file), bias_(mapping.bias()), services_(services) {}
 
   Tasks* tasks() override {
     if (!program_ && why_no_tasks_.empty()) {

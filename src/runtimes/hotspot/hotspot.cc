@@ -22,7 +22,7 @@ class JvmProcess final : public Instance {
       : pid_(pid),
         library_(mapping.file),
         library_start_(mapping.start.value),
-        bias_(mapping.start.value - mapping.address.value),
+        bias_(mapping.bias()),
         services_(services),
         memory_(services.system, pid) {}
 

@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/file.h"
+#include "symbols/kernel_symbols.h"
 
 namespace unspool::triggers {
 namespace {
@@ -56,8 +57,6 @@ abi::landmark_kind kind_of(std::string_view symbol) {
   return found != kLandmarks.end() ? found->kind : abi::LANDMARK_NONE;
 }
 
-}  // namespace
-
 abi::landmarks find_landmarks(const symbols::KernelSymbols& symbols) {
   std::vector<abi::landmark> found;
   for (const symbols::KernelSymbols::Entry& entry : symbols.entries()) {
@@ -75,6 +74,8 @@ abi::landmarks find_landmarks(const symbols::KernelSymbols& symbols) {
   }
   return landmarks;
 }
+
+}  // namespace
 
 abi::landmarks read_landmarks() {
   const symbols::KernelSymbols symbols(try_read_file("/proc/kallsyms").value_or(""), {});
