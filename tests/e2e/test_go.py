@@ -22,6 +22,13 @@ def test_goroutine(unspool, build, flags):
     unspool.record("--", build("chain.go", *flags)).check(f"{MAIN}; main.middle; main.leaf")
 
 
+def test_a_programs_first_instruction(unspool, build):
+    # The first instruction always faults, as does the first use of each page after it.
+    profile = unspool.record("-e", "page-faults", "-c", 1, "--", build("chain.go")).profile
+    profile.check("_rt0_*", when="_rt0_*", at_least=1, share=1)
+    assert not profile.truncated().stacks
+
+
 def test_other_programs_are_not_taken_for_go(unspool, build):
     unspool.record_asleep(build("looks_like_go.c")).check("_start; ...; main; leaf")
 
