@@ -82,7 +82,7 @@ def test_the_gil(unspool, version):
     command = (python(version), PROGRAMS / "awaits.py", "shares_the_gil")
     gil = unspool.record(*CONTENTION, "--", *command).profile.holding("[lock GIL]")
     # Two threads want it again a millisecond after each turn, and wait five.
-    gil.check("...; hogs; burn; ...; [lock GIL]", at_least=1_000_000, share=0.85)
+    gil.check("...; hogs; burn; ...; [lock GIL]", at_least=1_000_000, share=0.95)
 
 
 def check_deadlock(recording):
