@@ -111,14 +111,16 @@ def test_asyncio_tasks_are_under_those_that_await_them(unspool, version):
     if version not in ("3.9", "3.10"):
         scenes["groups"] = "TaskGroup.__aexit__; ...;"
     command = (python(version), AWAITS, *scenes, "awaits_work", "blocks")
-    profile = unspool.record(*WALL, "-o", "out.pb.gz", "--", *command).profile
+    recording = unspool.record(*WALL, "-o", "out.pb.gz", "--", *command)
+    profile = recording.profile
     asleep = profile.holding("[sleeping]")
     for scene, between in scenes.items():
         pattern = f"main; {scene}; {between} query; sleep; [sleeping]"
         asleep.check(pattern, when=scene, at_least=180_000 * (1 + (scene == "gathers")), share=0.9)
     # A task that runs, or that blocks its thread, has the same root as when it is parked.
     profile.check("main; awaits_work; computes; ...; burn", at_least=200_000, share=0.95)
-    assert asleep.matching("main; ...; blocks; ...; schedule*_[k]").weight > 240_000
+    blocked = asleep.matching("main; ...; blocks; ...; schedule*_[k]")
+    assert blocked.weight > 240_000, f"{profile.holding('blocks')}\n{recording.stats}"
     assert profile.matching("starved; [waiting for a CPU]").weight > 180_000
     assert asleep.holding("*select").holding("*_run_once").weight < 50_000
 
