@@ -62,7 +62,10 @@ const Stack& StackBuilder::build(process::Process& process, const RawStack& raw)
   identify_noted_frames(stack_, first, addresses_, findings_, process, runtimes_, raw.time);
   add_listed_frames(raw);
   identify_generated_frames(stack_, first, process, runtimes_, raw.time);
-  follow_runtimes(process);
+  // This stack may be the first sign that a runtime has started, and its copy can be walked again.
+  if (follow_runtimes(process) && stack_.ending == Ending::unknown_runtime && raw.rest != nullptr) {
+    return build(process, raw);
+  }
   if (!findings_.notes.empty()) {
     last_noted_at_ = raw.time;
     // A wait is recorded when it ends, and by then its thread may have gone.
@@ -74,8 +77,10 @@ const Stack& StackBuilder::build(process::Process& process, const RawStack& raw)
   return stack_;
 }
 
-void StackBuilder::follow_runtimes(process::Process& process) {
-  if (runtimes_.take_changes(process.pid)) processes_.on_code_reclaimed(process);
+bool StackBuilder::follow_runtimes(process::Process& process) {
+  const bool has_changed = runtimes_.take_changes(process.pid);
+  if (has_changed) processes_.on_code_reclaimed(process);
+  return has_changed;
 }
 
 void StackBuilder::add_listed_frames(const RawStack& raw) {

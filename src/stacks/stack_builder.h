@@ -44,7 +44,8 @@ class StackBuilder {
  private:
   unwind::Ending walk_user_stack(const process::Process& process, const RawStack& raw);
   void add_user_frame(const process::Mapping* mapping, RuntimeAddress address);
-  void follow_runtimes(process::Process& process);
+  // Returns whether one of the process's runtimes has changed how its code is unwound.
+  bool follow_runtimes(process::Process& process);
   void add_listed_frames(const RawStack& raw);
 
   const Options& options_;

@@ -103,13 +103,15 @@ class JvmProcess final : public Instance {
     attempts_.rest_after(start);
   }
 
-  // The JVM has generated its interpreter and loaded its own classes by the time that it makes the
-  // object for its first thread.
+  // The JVM has generated its interpreter and loaded its own classes by the time that it runs Java
+  // code. A thread that is between two calls of such code shows that only by having an object,
+  // which the first thread gets a few milliseconds later.
   bool has_started() const {
     constexpr uint32_t kFew = 16;
     const ThreadList threads(Tables(*library_->elf, bias_, memory_), memory_);
-    return std::ranges::any_of(threads.newest(kFew),
-                               [&](uint64_t thread) { return threads.object_of(thread) != 0; });
+    return std::ranges::any_of(threads.newest(kFew), [&](uint64_t thread) {
+      return threads.has_java_frames(thread) || threads.object_of(thread) != 0;
+    });
   }
 
   // The tables are read afresh, because earlier they may have been only partly filled in.

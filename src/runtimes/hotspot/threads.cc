@@ -30,6 +30,9 @@ ThreadList::ThreadList(const Tables& tables, const Memory& memory)
       object_(tables.get("JavaThread::_threadObj")),
       monitor_(tables.get("JavaThread::_current_pending_monitor|Thread::_current_pending_monitor")),
       monitors_object_(tables.get("ObjectMonitor::_object")),
+      state_(tables.get("JavaThread::_thread_state")),
+      last_java_sp_(tables.get("JavaThread::_anchor") +
+                    tables.get("JavaFrameAnchor::_last_Java_sp")),
       has_handles_(tables.version() >= 16) {}
 
 std::vector<uint64_t> ThreadList::newest(uint32_t most) const {
@@ -58,6 +61,12 @@ process::Pid ThreadList::id_of(uint64_t thread) const {
 uint64_t ThreadList::object_of(uint64_t thread) const {
   const uint64_t field = memory_.pointer(thread + object_);
   return has_handles_ ? memory_.pointer(field) : field;
+}
+
+bool ThreadList::has_java_frames(uint64_t thread) const {
+  constexpr uint32_t kInJava = 8;  // _thread_in_Java, of the JDK's JavaThreadState.
+  return memory_.number<uint32_t>(thread + state_) == kInJava ||
+         memory_.pointer(thread + last_java_sp_) != 0;
 }
 
 uint64_t ThreadList::object_of_monitor(uint64_t monitor) const {

@@ -22,6 +22,8 @@ class ThreadList {
   process::Pid id_of(uint64_t thread) const;
   // Returns a pointer to its java.lang.Thread, which generational ZGC has coloured.
   uint64_t object_of(uint64_t thread) const;
+  // Whether it is running Java code, or something that Java code called.
+  bool has_java_frames(uint64_t thread) const;
   // Returns the ObjectMonitor that it is waiting to enter, or zero.
   uint64_t awaited_monitor(uint64_t thread) const { return memory_.pointer(thread + monitor_); }
   uint64_t object_of_monitor(uint64_t monitor) const;
@@ -33,6 +35,7 @@ class ThreadList {
   uint64_t length_, array_;
   uint64_t os_thread_, id_;
   uint64_t object_, monitor_, monitors_object_;
+  uint64_t state_, last_java_sp_;
   bool has_handles_;
 };
 
