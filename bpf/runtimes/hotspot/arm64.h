@@ -71,7 +71,7 @@ VERIFIED_ONCE int hotspot_follow_epilogue(walk_id id) {
 VERIFIED_ONCE int hotspot_leave_irregular_frame(walk_id id) {
   HOTSPOT_STEP(id);
   const u64 link = hotspot_register(&unwinder, ARM64_LR);
-  read_object(unwinder.walk, at->own.pc, 4 * ARM64_AHEAD);
+  hotspot_read_code(unwinder.walk, at->own.pc, 4 * ARM64_AHEAD);
   if (at->is_interrupted && at->own.pc < at->blob.frame_complete) {
     const u64 unbuilt = hotspot_unbuilt_stack(id);
     const bool is_far = at->blob.frame_complete - at->own.pc > 4 * ARM64_AHEAD;

@@ -8,6 +8,16 @@ BEGIN_SHARED
 
 enum { HOTSPOT_FREE_SEGMENT = 0xff, HOTSPOT_MOST_HOPS = 64 };
 
+// Reads code for field(), as far as there is any. The newest blob may end just before a page that
+// nothing has touched yet, which fails the whole read and leaves zeros.
+INLINE void hotspot_read_code(struct runtime_walk* walk, u64 address, u8 size) {
+  enum { SMALLEST_PAGE = 4096 };
+  if (read_object(walk, address, size)) return;
+  u64 in_page = SMALLEST_PAGE - address % SMALLEST_PAGE;
+  OPAQUE(in_page);
+  if (in_page < size) read_target(walk, walk->object, in_page, address);
+}
+
 // Returns where the blob starts, or zero. One hop is the rule; a blob has more if it is large, or
 // has taken the place of several others.
 VERIFIED_ONCE u64 hotspot_blob_start(walk_id id, u64 address) {

@@ -29,7 +29,7 @@ VERIFIED_ONCE int hotspot_leave_irregular_frame(walk_id id) {
   HOTSPOT_STEP(id);
   struct runtime_walk* walk = unwinder.walk;
   u64 sp = at->own.sp;
-  read_object(walk, at->own.pc - X86_BEHIND, X86_BEHIND + X86_AHEAD + 8);
+  hotspot_read_code(walk, at->own.pc - X86_BEHIND, X86_BEHIND + X86_AHEAD + 8);
   const u64 top = at->is_interrupted ? hotspot_word(id, sp) : 0;
   // The intrinsic for String.indexOf pushes the stack pointer that it will go back to. Elsewhere
   // such a word may be left over from an earlier frame.

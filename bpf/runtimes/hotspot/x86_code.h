@@ -1,5 +1,5 @@
 // Recognises the x86-64 instructions by which HotSpot's code moves the stack pointer or makes
-// calls. Most of these look at the code that read_object() has last read.
+// calls. Most of these look at the code that was last read for field().
 #pragma once
 
 #include "blobs.h"

@@ -71,6 +71,59 @@ TEST(Recent, KeepsWhatIsUsedAndStaysWithinItsBudget) {
   }
 }
 
+#if UNSPOOL_X86
+// A compiled method has called the stub at its own end, which leads to the interpreter. The kernel
+// can't read the page after that stub, since no code has been put there yet.
+TEST(HotspotWalker, LeavesTheNewestMethodFromItsLastInstructions) {
+  constexpr uint64_t kMap = 0x1000;  // It says that each segment starts a blob.
+  constexpr uint64_t kCode = 0x2000;
+  constexpr uint64_t kEnd = 0x3000;
+  constexpr uint64_t kBlob = kEnd - 256;
+  constexpr uint64_t kStub = kEnd - 32;
+  constexpr uint64_t kStack = 0x80008;
+  constexpr uint64_t kCaller = kCode + 0x800;
+  constexpr uint8_t kFrameWords = 4;
+  struct Walk final : abi::host_walk {
+    bool read(void* out, uint64_t size, uint64_t address) override {
+      if (address + size > kEnd) return false;
+      std::memcpy(out, &memory.at(address), size);
+      return true;
+    }
+    void on_text(uint64_t /*piece_size*/) override {}
+    Bytes memory = Bytes(kEnd);
+  };
+  const auto walk = std::make_unique<Walk>();
+  const abi::hotspot_layout layout{.code_start = kCode,
+                                   .segment_maps = {kMap},
+                                   .code_heaps = {0, 0x2000, 0x2000},
+                                   .code_size = 0x2000,
+                                   .nmethod_size = 64,
+                                   .segment_bits = 8,
+                                   .blob_fields = 32,
+                                   .blob_size = 8,
+                                   .header_size = 12,
+                                   .frame_size = 16};
+  walk->memory[kBlob + layout.blob_size + 1] = 1;
+  walk->memory[kBlob + layout.header_size] = layout.nmethod_size;
+  walk->memory[kBlob + layout.frame_size] = kFrameWords;
+  std::ranges::copy(Bytes{0x48, 0xbb}, &walk->memory[kStub]);  // movabs $method, %rbx
+  walk->runtime.kind = 1;
+  std::memcpy(std::data(walk->runtime.layout), &layout, sizeof layout);
+
+  abi::unwind_state frame{{UINT64_MAX, 1}};
+  frame.registers.value[abi::PC_REGISTER] = kStub;
+  frame.registers.value[abi::SP_REGISTER] = kStack;
+  const auto word = [&](uint64_t address) -> uint64_t {
+    if (address == kStack) return kBlob + 128;
+    return address == kStack + (uint64_t{8} * kFrameWords) ? kCaller : 0;
+  };
+  abi::stack_reader reader{word};
+  walk->unwinding = {walk.get(), &frame, &reader};
+  ASSERT_EQ(abi::hotspot_unwind(walk.get(), &frame, &reader), abi::WALK_GOES_ON);
+  EXPECT_EQ(frame.registers.value[abi::PC_REGISTER], kCaller);
+}
+#endif
+
 // A process may give any layout and hold anything. Sanitizers check that the hook stays in bounds.
 TEST(HotspotWalker, SurvivesRandomProcesses) {
   constexpr uint64_t kCode = 0x10000;
