@@ -215,7 +215,7 @@ def test_codeguru_is_sent_only_time(unspool, build):
     with Scripted(lambda _: (204, b"")) as aws:
         env = NO_AWS | {"AWS_ENDPOINT_URL_CODEGURUPROFILER": aws.url, "AWS_REGION": "eu-west-1"}
         env |= {"AWS_ACCESS_KEY_ID": "AKIDEXAMPLE", "AWS_SECRET_ACCESS_KEY": "secret"}
-        flags = ("-e", "cpu", "-e", "page-faults", "--codeguru", "group")
+        flags = ("-e", "cpu", "-e", "page-faults", "-c", 1, "--codeguru", "group")
         recording = unspool.record(*flags, "--", build("chain.c"), 50, env=env, status=1)
     assert "page-faults is not sent" in recording.stderr
     [request] = aws.requests
