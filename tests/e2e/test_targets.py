@@ -62,9 +62,7 @@ def test_threads_and_children_started_after_attaching(unspool, build, spawn, fol
     (folder / "go").touch()
     profile = unspool.finish_recording(process).profile  # It ends because its target does.
     profile.check("*clone*; start_thread; worker; leaf", when="worker", at_least=70)
-    # The child also binds and calls _exit, which now and then gets a tick.
-    working = profile.where(lambda stack: not stack.holds("*_exit") and not stack.holds("_dl_*"))
-    working.check(f"{MAIN}; grows; child; leaf", when="child", at_least=70)
+    profile.check(f"{MAIN}; grows; child; leaf", when="child", at_least=70)
     profile.of_process("chain").check(CHAIN, at_least=70)
 
 

@@ -40,13 +40,16 @@ KEEP void* execs(void* argv) {
 
 KEEP void child(void) {
   leaf(100);
-  _exit(0);
+  NO_TAIL_CALL();
 }
 
 // Everything here starts after a profiler has attached.
 KEEP void grows(char** command) {
   pthread_join(start(worker, (void*)100), NULL);
-  if (fork() == 0) child();
+  if (fork() == 0) {
+    child();
+    _exit(0);
+  }
   if (fork() == 0) execv(*command, command);
   while (wait(NULL) > 0) continue;
 }

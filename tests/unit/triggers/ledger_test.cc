@@ -42,8 +42,33 @@ TEST(Ledger, LeavesTheTimeBeforeAnUnseenReleaseToAThreadThatDidNotWait) {
   EXPECT_EQ(ledger.release(9, 200), 50 + 50);
 }
 
-// The model adds one for each waiting thread at each moment.
+// The model adds one for each waiting thread at each moment. Here a holder first settles its
+// own waiting, so that no release seems to have gone unseen.
 TEST(Ledger, AgreesWithCountingEveryMoment) {
+  for (uint32_t seed = 0; seed < 100; ++seed) {
+    std::mt19937 random(seed);
+    Ledger ledger;
+    std::map<Pid, bool> is_waiting;
+    std::map<Pid, uint64_t> owed;
+    // The sum of the starts overflows.
+    for (uint64_t time = UINT64_MAX / 2; time < (UINT64_MAX / 2) + 300; ++time) {
+      for (const auto& [tid, waits] : is_waiting) owed[tid] += waits ? 1 : 0;
+      const Pid tid = 1 + (random() % 6);
+      const auto action = random() % 5;
+      is_waiting[tid] = action < 2;
+      if (action < 2) ledger.begin_wait(tid, time);
+      if (action == 2) ledger.end_wait(tid, time);
+      if (action >= 3) ASSERT_EQ(ledger.write_off(tid, time), std::exchange(owed[tid], 0)) << seed;
+      if (action < 4) continue;
+      uint64_t expected = 0;
+      for (auto& [other, own] : owed) expected += other != tid ? std::exchange(own, 0) : 0;
+      ASSERT_EQ(ledger.release(tid, time), expected) << seed;
+    }
+  }
+}
+
+// With unseen releases, a holder still has all the waiting that followed its own, and none is lost.
+TEST(Ledger, KeepsAllTimeThroughUnseenReleases) {
   constexpr Pid kNeverWaits = 9;
   for (uint32_t seed = 0; seed < 100; ++seed) {
     std::mt19937 random(seed);
