@@ -35,11 +35,11 @@ class Ledger {
   uint64_t advance_to(uint64_t time) { return latest_ = std::max(latest_, time); }
 
   absl::flat_hash_map<Pid, uint64_t> waiting_;  // When each wait began.
-  absl::flat_hash_map<Pid, Debt>
-      owed_;  // For waits that have ended, or that a release left unpaid.
+  // The waits that have ended, and the parts of others that a release left unpaid.
+  absl::flat_hash_map<Pid, Debt> owed_;
   uint64_t released_at_ = 0;
-  // The sum over `waiting_` of the later of the wait's beginning and `released_at_`. It lets a
-  // release take the same time however many threads wait. It may wrap around.
+  // The sum over `waiting_` of the later of the wait's beginning and `released_at_`. It lets the
+  // usual release take the same time however many threads wait. It may wrap around.
   uint64_t sum_of_starts_ = 0;
   uint64_t latest_ = 0;  // Records from different CPUs may be a little out of order.
 };
