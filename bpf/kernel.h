@@ -88,6 +88,10 @@ struct task_group {
   struct cfs_bandwidth cfs_bandwidth;
 };
 
+struct sched_entity {
+  u64 sum_exec_runtime;
+};
+
 struct thread_struct {
 #if UNSPOOL_X86
   unsigned long fsbase;
@@ -113,6 +117,7 @@ struct task_struct {
   struct task_struct* group_leader;
   struct pid* thread_pid;
   struct css_set* cgroups;
+  struct sched_entity se;
   struct task_group* sched_task_group;
   u64 start_time;
   u64 self_exec_id;

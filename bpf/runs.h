@@ -35,19 +35,3 @@ VERIFIED_ONCE int report_exit(u64 task, u32 kind) {
   emit_or_count_lost(&record, sizeof record);
   return 0;
 }
-
-// A thread that calls exit ends its process's other threads, even those that are running and so
-// need no waking. This is the only sign that their last moments were its doing.
-SEC("raw_tp/sched_process_exit")
-int on_thread_exit(void* context) {
-  struct thread_ids ids;
-  if (!is_target(&ids)) return 0;
-  const u64 task = bpf_get_current_task();
-  struct wait* wait = find_or_add_wait(task);
-  if (!wait) return 0;
-  wait->pid = ids.pid;
-  wait->tid = ids.tid;
-  const bool ends_process =
-      is_in_system_call(user_registers_of(current_task()), SYSTEM_CALL_EXIT_GROUP);
-  return wait_settings.path_pid != 0 && ends_process ? report_exit(task, RECORD_GROUP_EXIT) : 0;
-}

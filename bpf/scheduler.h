@@ -3,7 +3,7 @@
 // with interrupts off. At a switch, the current task is still the one that is leaving.
 #pragma once
 
-#include "runs.h"
+#include "wait_end.h"
 #include "wall_clock.h"
 
 enum { TASK_DEAD = 0x80 };
@@ -23,70 +23,6 @@ INLINE enum wait_kind kind_of_wait(const struct task_struct* task, u32 state) {
   return BPF_CORE_READ_BITFIELD_PROBED(task, in_iowait) ? WAIT_IO : WAIT_SLEEP;
 }
 
-// The time from `since` to `until` is one kind of wait. `cause` is zero, or a stack_record's key.
-struct span {
-  u64 since, until;
-  u64 cause;
-  u32 cause_tid;
-  u32 kind;
-};
-
-static __attribute__((noinline)) void count_wait(const struct wait* wait, const struct span* span) {
-  const u64 length = span->until - span->since;
-  if (!wait_settings.counts_waits || span->until <= span->since ||
-      length < wait_settings.shortest || length > wait_settings.longest) {
-    return;
-  }
-  const u64 cause = wait_settings.names_wakers ? span->cause : 0;
-  const u32 cause_tid = cause != 0 ? span->cause_tid : 0;
-  if ((length < wait_settings.long_wait && wait->stack != NO_STACK_YET) || wait->stack == 0) {
-    const struct tally_key key = {.stack = wait->stack,
-                                  .circumstances = {.cause = cause, .cause_tid = cause_tid},
-                                  .tid = wait->tid,
-                                  .epoch = live.tally_epoch,
-                                  .trigger = TRIGGER_SCHEDULER,
-                                  .tag = span->kind};
-    return add_to_keyed_tally(&key, wait->pid, length, span->since);
-  }
-  const struct thread_ids ids = {wait->pid, wait->tid};
-  struct long_wait_record record = {new_header(RECORD_LONG_WAIT, TRIGGER_SCHEDULER, ids),
-                                    span->since,
-                                    wait->stack,
-                                    cause,
-                                    cause_tid,
-                                    span->kind};
-  record.header.time = span->until;
-  count_taken(TRIGGER_SCHEDULER, 1);
-  if (!emit(&record, sizeof record, false)) count_lost(TRIGGER_SCHEDULER, 1);
-}
-
-VERIFIED_ONCE int end_wait(u64 task) {
-  struct wait* wait = bpf_map_lookup_elem(&waits, &task);
-  if (!wait) return 0;
-  u64 now = bpf_ktime_get_ns();
-  wait->on_cpu_since = now;
-  const u64 since = wait->since;
-  if (since == 0) return 0;
-  wait->since = 0;
-  u64 ready = wait->kind == WAIT_CPU ? since : wait->woken;
-  if (ready == 0) ready = now;
-
-  struct span span = {since, ready, .kind = wait->kind};
-  u64 rival = 0;
-  const struct wait_details* details = details_of(task);
-  if (details && wants_all_causes()) {
-    span.cause = details->waker.stack;
-    span.cause_tid = details->waker.run.tid;
-    rival = define_rival(task, ready, now);
-    // Records are handled in order of time, and those below refer to the rival's.
-    wait->on_cpu_since = now = bpf_ktime_get_ns();
-  }
-  count_wait(wait, &span);
-  span = (struct span){ready, now, rival, rival != 0 ? latest_rival_tid() : 0, WAIT_CPU};
-  count_wait(wait, &span);
-  return wait_settings.path_pid != 0 ? report_run(task, since, now, rival) : 0;
-}
-
 VERIFIED_ONCE int begin_wait(u64 task, u32 state, u64 stack, u32 pid, u32 tid) {
   struct wait* wait = find_or_add_wait(task);
   if (!wait) {
@@ -96,6 +32,7 @@ VERIFIED_ONCE int begin_wait(u64 task, u32 state, u64 stack, u32 pid, u32 tid) {
   }
   const u64 now = bpf_ktime_get_ns();  // Read after the walk, which counts as time on the CPU.
   wait->woken = 0;
+  wait->cpu_time = cpu_time_of(task);
   wait->stack = stack;
   wait->pid = pid;
   wait->tid = tid;
@@ -125,8 +62,10 @@ INLINE void leave_cpu(void* context, u64 task, bool preempted) {
   const u32 state = preempted ? 0 : state_of((const struct task_struct*)task);
   struct thread_ids ids;
   if (state == TASK_DEAD) {
+    end_unseen_wait(task);
     forget_thread(task);
   } else if (is_target(&ids) && ids.pid != 0) {
+    end_unseen_wait(task);
     const bool is_for_lock = wait_settings.follows_locks && note_awaited_lock(task, state);
     if (!is_for_lock && !wait_settings.counts_waits && wait_settings.path_pid == 0) return;
     const u64 stack = define_stack(context, ids, TRIGGER_SCHEDULER, WITH_KERNEL_STACK);
@@ -138,7 +77,7 @@ SEC("raw_tp/sched_switch")
 int on_switch(struct bpf_raw_tracepoint_args* context) {
   leave_cpu(context, context->args[1], (u8)context->args[0]);
   if (wants_all_causes()) note_run_end(context->args[1]);
-  return end_wait(context->args[2]);
+  return end_wait(context->args[2], 0);
 }
 
 // Begins a new thread's first wait for a CPU. This program runs in the thread that made the new
@@ -154,8 +93,22 @@ int on_new_thread(struct bpf_raw_tracepoint_args* context) {
   struct wait_details* details = details_of(task);
   if (!details) return 0;
   const u64 maker = bpf_get_current_task();
+  end_unseen_wait(maker);
   details->waker.time = bpf_ktime_get_ns();
   details->waker.run = run_of(maker, details_of(maker), ids.tid);
+  return 0;
+}
+
+SEC("raw_tp/sched_waking")
+int on_waking(struct bpf_raw_tracepoint_args* context) {
+  const u64 task = context->args[0];
+  const u64 waker = bpf_get_current_task();
+  struct wait_details* details = details_of(task);
+  if (!details || task == waker) return 0;
+  if (!wants_all_causes() && !is_releasing_lock(details)) return 0;
+  // The path goes on in the waker's run, which must be the one that it is in now.
+  if (wait_settings.path_pid != 0) end_unseen_wait(waker);
+  announce_waker(context, task, details);
   return 0;
 }
 
@@ -168,10 +121,27 @@ int on_wakeup(struct bpf_raw_tracepoint_args* context) {
   struct wait_details* details = details_of(task);
   if (!details) return 0;
   if (was_asleep) {
-    details->waker = details->announced;
+    confirm_waker(details);
     if (wants_all_causes()) details->throttled = time_throttled(task);
     report_lock_wait(task, RECORD_LOCK_WAKE);
   }
   details->announced = (struct waker){};
   return 0;
+}
+
+// A thread that calls exit ends its process's other threads, even those that are running and so
+// need no waking. This is the only sign that their last moments were its doing.
+SEC("raw_tp/sched_process_exit")
+int on_thread_exit(void* context) {
+  struct thread_ids ids;
+  if (!is_target(&ids)) return 0;
+  const u64 task = bpf_get_current_task();
+  end_unseen_wait(task);
+  struct wait* wait = find_or_add_wait(task);
+  if (!wait) return 0;
+  wait->pid = ids.pid;
+  wait->tid = ids.tid;
+  const bool ends_process =
+      is_in_system_call(user_registers_of(current_task()), SYSTEM_CALL_EXIT_GROUP);
+  return wait_settings.path_pid != 0 && ends_process ? report_exit(task, RECORD_GROUP_EXIT) : 0;
 }

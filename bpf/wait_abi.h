@@ -78,9 +78,10 @@ struct landmarks {
 
 // A thread's latest wait, and its account of time on the CPU.
 struct wait {
-  u64 since;  // When the wait began; zero while the thread runs.
-  u64 woken;  // When the thread woke and began to wait for a CPU; zero until then.
-  u64 stack;  // A stack_record's key.
+  u64 since;     // When the wait began; zero while the thread runs.
+  u64 woken;     // When the thread woke and began to wait for a CPU; zero until then.
+  u64 stack;     // A stack_record's key.
+  u64 cpu_time;  // How much the thread had used when the wait began.
   u32 pid;
   u32 tid;
   u32 kind;
@@ -88,7 +89,7 @@ struct wait {
   u64 on_cpu_since;  // `unsampled` is up to date as of this time; zero during a wait.
   s64 unsampled;     // Time on the CPU that no sample has stood for yet.
 };
-ABI_SIZE(wait, 56);
+ABI_SIZE(wait, 64);
 
 enum lock_kind {
   LOCK_NONE,

@@ -81,6 +81,7 @@ int find_waiting_thread(struct bpf_iter__task* context) {
   // The stack's key is made even, so that it can't clash with the odd key of a walked stack.
   out->wait = (struct wait){.since = bpf_ktime_get_ns(),
                             .stack = mix(0, ids.tid) << 1,
+                            .cpu_time = cpu_time_of(address),
                             .pid = ids.pid,
                             .tid = ids.tid,
                             .kind = kind_of_wait(untyped, state_of(untyped))};

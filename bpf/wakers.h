@@ -67,17 +67,17 @@ VERIFIED_ONCE int announce_current_thread(u64 task, u32 slot_id) {
   return ids.pid != 0;
 }
 
-SEC("raw_tp/sched_waking")
-int on_waking(struct bpf_raw_tracepoint_args* context) {
-  const u64 task = context->args[0];
-  struct wait_details* details = details_of(task);
-  if (!details || task == bpf_get_current_task()) return 0;
-  if (!wants_all_causes() && !is_releasing_lock(details)) return 0;
+// The current thread or interrupt has begun to wake the thread of `task` and `details`.
+INLINE void announce_waker(void* context, u64 task, struct wait_details* details) {
   details->announced = (struct waker){};
   const int slot_id =
       begin_stack(context, (struct thread_ids){}, TRIGGER_SCHEDULER, WITH_KERNEL_STACK);
   if (!name_interrupt(slot_id) && announce_current_thread(task, slot_id)) walk_user_stack(slot_id);
   details->announced.stack = send_if_new(slot_id);
   details->announced.time = bpf_ktime_get_ns();
-  return 0;
+}
+
+INLINE void confirm_waker(struct wait_details* details) {
+  details->waker = details->announced;
+  details->announced = (struct waker){};
 }

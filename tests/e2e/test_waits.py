@@ -46,6 +46,14 @@ def test_limits(unspool, build, limit, kept, dropped):
     assert asleep.holding(dropped).weight == 0
 
 
+@pytest.mark.parametrize("event", ["off-cpu", "critical-path"])
+def test_a_wait_whose_end_went_unseen_still_counts(unspool, build, event):
+    app = build("unseen_switch.cc", "-pthread", "-lbpf")
+    recording = unspool.record("-e", event, "--", app)
+    asleep = recording.profile.matching(f"{MAIN}; sleeps; ...; [sleeping]")
+    assert asleep.weight == pytest.approx(int(recording.stdout), abs=25_000)
+
+
 def test_limits_that_leave_nothing_are_refused(unspool):
     limits = ("--min-block", "2s", "--max-block", "1s")
     assert "--max-block" in unspool.refuses("record", "-e", "off-cpu", *limits, "--", "true")
