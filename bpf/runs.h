@@ -19,6 +19,8 @@ VERIFIED_ONCE int report_run(u64 task, u64 since, u64 now, u64 rival) {
       .rival = rival,
       .rival_tid = latest_rival_tid(),
       .kind = wait->kind,
+      .was_uninterruptible = wait->is_uninterruptible,
+      .awaited = details->awaited,
   };
   details->run_start = record.header.time = now;
   emit_or_count_lost(&record, sizeof record);

@@ -6,7 +6,7 @@
 #include "wait_end.h"
 #include "wall_clock.h"
 
-enum { TASK_DEAD = 0x80 };
+enum { TASK_UNINTERRUPTIBLE = 2, TASK_DEAD = 0x80 };
 
 // Before Linux 5.14, task_struct's `__state` was a long named `state`.
 struct task_struct___old {
@@ -37,6 +37,7 @@ VERIFIED_ONCE int begin_wait(u64 task, u32 state, u64 stack, u32 pid, u32 tid) {
   wait->pid = pid;
   wait->tid = tid;
   wait->kind = kind_of_wait((const struct task_struct*)task, state);
+  wait->is_uninterruptible = (state & TASK_UNINTERRUPTIBLE) != 0;
   *(volatile u64*)&wait->since = now;
   struct wait_details* details = find_or_add_details(task);
   if (details) {
@@ -66,8 +67,10 @@ INLINE void leave_cpu(void* context, u64 task, bool preempted) {
     forget_thread(task);
   } else if (is_target(&ids) && ids.pid != 0) {
     end_unseen_wait(task);
-    const bool is_for_lock = wait_settings.follows_locks && note_awaited_lock(task, state);
-    if (!is_for_lock && !wait_settings.counts_waits && wait_settings.path_pid == 0) return;
+    const bool is_for_path = wait_settings.path_pid != 0;
+    const bool is_for_lock =
+        (wait_settings.follows_locks || is_for_path) && note_awaited_lock(task, state);
+    if (!is_for_lock && !is_for_path && !wait_settings.counts_waits) return;
     const u64 stack = define_stack(context, ids, TRIGGER_SCHEDULER, WITH_KERNEL_STACK);
     begin_wait(task, state, stack, ids.pid, ids.tid);
   }

@@ -85,7 +85,7 @@ struct wait {
   u32 pid;
   u32 tid;
   u32 kind;
-  u32 padding;
+  u32 is_uninterruptible;
   u64 on_cpu_since;  // `unsampled` is up to date as of this time; zero during a wait.
   s64 unsampled;     // Time on the CPU that no sample has stood for yet.
 };
@@ -168,7 +168,9 @@ struct run_record {
   struct waker waker;  // For a thread's first run, the thread that made it.
   u64 rival;           // The key of the name of whatever had the CPU meanwhile, or zero.
   u32 rival_tid;
-  u32 kind;
+  u16 kind;
+  u16 was_uninterruptible;
+  struct lock awaited;
 };
 
 struct exit_record {

@@ -30,8 +30,7 @@ def check_chain(recording, printed, tolerance=0.1):
     steps = dict(zip(("computes", "naps", "prepares"), map(int, printed.split()), strict=True))
     for function, time in steps.items():
         assert own(recording.profile, function) == pytest.approx(time, rel=tolerance), function
-    # The process can't end until the bystander has, but that is all.
-    assert own(recording.profile, "bystander") < 0.01 * recording.profile.weight
+    assert own(recording.profile, "passes_by") == 0
     assert recording.profile.matching("...; backend; ...; naps; ...; [woken by the timer]").stacks
 
 
@@ -52,6 +51,13 @@ def test_on_other_kernels(guest):
     check_chain(guest.recording(), guest.read("printed"), tolerance=0.25)
 
 
+@pytest.mark.parametrize("lock", ["mutex", "rwlock"])
+def test_a_locks_holder_is_on_the_path_only_while_it_is_waited_for(unspool, build, lock):
+    recording = unspool.record(*PATH, "--", build("causes.c", "-pthread"), "meets", lock)
+    assert own(recording.profile, "prepares") == pytest.approx(int(recording.stdout), rel=0.1)
+    assert own(recording.profile, "holds") > 25_000
+
+
 def test_through_a_socket_and_a_child(unspool, build):
     profile = unspool.record(*PATH, "--", build("causes.c", "-pthread"), "loopback").profile
     server = profile.of_process("server")
@@ -69,7 +75,8 @@ def test_a_thread_that_exit_ends_is_not_waited_for(unspool, build):
 
 def test_a_rival_for_the_cpu_is_shown_with_its_stack(unspool, build):
     script = f"{build('chain.c', name='hog')} 5000 & {build('chain.c')} 200; kill $!"
-    profile = unspool.record(*PATH, "--", *ONE_CPU, "sh", "-c", script).profile
+    command = (*isolation.AHEAD_OF_OTHERS, *ONE_CPU, "sh", "-c", script)
+    profile = unspool.record(*PATH, "--", *command).profile
     delayed = "...; leaf; ...; [waiting for a CPU]; [kept waiting by hog]; _start; ...; leaf"
     assert profile.matching(delayed).weight > 120_000
     assert not profile.of_process("hog").holding("leaf").stacks

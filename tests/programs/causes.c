@@ -3,6 +3,8 @@
 #include <arpa/inet.h>
 #include <fcntl.h>
 #include <pthread.h>
+#include <stdatomic.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,6 +18,7 @@
 enum { ROUNDS = 10 };
 
 pthread_mutex_t ledger = PTHREAD_MUTEX_INITIALIZER;
+pthread_rwlock_t catalog = PTHREAD_RWLOCK_INITIALIZER;
 static int requests[2], replies[2], turns[2];
 
 static long now_us(void) {
@@ -82,12 +85,24 @@ KEEP void* backend(void* unused) {
   return unused;
 }
 
-// It wakes often, and is running when the process exits, but nothing waits for it.
+static atomic_bool is_watched = true, has_left;
+
+KEEP void fidgets(void) {
+  BURN(1);
+  usleep(10000);
+  NO_TAIL_CALL();
+}
+
+KEEP void passes_by(void) {
+  while (is_watched) fidgets();
+  NO_TAIL_CALL();
+}
+
+// It wakes often, and is still there when the process exits, but nothing waits for it.
 KEEP void* bystander(void* unused) {
-  while (unused == NULL) {
-    BURN(1);
-    usleep(10000);
-  }
+  passes_by();
+  has_left = true;
+  while (unused == NULL) fidgets();
   return unused;
 }
 
@@ -100,6 +115,8 @@ KEEP void* holder(void* unused) {
   for (int i = 0; i < ROUNDS; i++) {
     hear(turns[0]);
     pthread_mutex_lock(&ledger);
+    // glibc's word for a mutex is 2 once it has a waiter.
+    while (*(volatile int*)&ledger != 2) usleep(200);
     asks(requests[1], replies[0]);
     pthread_mutex_unlock(&ledger);
   }
@@ -121,7 +138,34 @@ KEEP void chain(void) {
     pthread_mutex_lock(&ledger);
     pthread_mutex_unlock(&ledger);
   }
+  is_watched = false;
+  while (!has_left) usleep(1000);
   printf("%ld %ld %ld\n", computed, napped, prepared);
+}
+
+KEEP void holds(void) {
+  usleep(50000);
+  NO_TAIL_CALL();
+}
+
+KEEP void* housekeeper(void* is_read_write) {
+  while (is_watched) usleep(1000);
+  is_read_write ? pthread_rwlock_wrlock(&catalog) : pthread_mutex_lock(&ledger);
+  has_left = true;
+  holds();
+  is_read_write ? pthread_rwlock_unlock(&catalog) : pthread_mutex_unlock(&ledger);
+  return NULL;
+}
+
+// At the end of its work, the main thread finds a lock held by a thread that was idle until then.
+KEEP void meets_housekeeper(bool is_read_write) {
+  pthread_t thread;
+  pthread_create(&thread, NULL, housekeeper, is_read_write ? &catalog : NULL);
+  prepares();
+  is_watched = false;
+  while (!has_left) usleep(200);
+  is_read_write ? pthread_rwlock_rdlock(&catalog) : pthread_mutex_lock(&ledger);
+  printf("%ld\n", prepared);
 }
 
 // A child process answers over TCP.
@@ -157,6 +201,8 @@ int main(int argc, char** argv) {
   if (pipe(requests) != 0 || pipe(replies) != 0 || pipe(turns) != 0) return 1;
   if (strcmp(mode, "chain") == 0) {
     chain();
+  } else if (strcmp(mode, "meets") == 0) {
+    meets_housekeeper(strcmp(argv[2], "rwlock") == 0);
   } else if (strcmp(mode, "loopback") == 0) {
     over_loopback();
   } else if (strcmp(mode, "naps-beside-spinner") == 0) {

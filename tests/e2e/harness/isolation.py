@@ -18,6 +18,14 @@ def after(script):
     return ["sh", "-ec", f'{script}\nexec "$@"', "sh"]
 
 
+# Other work on the machine, such as a guest, then gets next to none of the command's CPUs. Where
+# the kernel shares time among sessions first, the session has a niceness too.
+AHEAD_OF_OTHERS = [
+    *("nice", "-n", "-20"),
+    *after("[ ! -e /proc/self/autogroup ] || echo -20 > /proc/self/autogroup"),
+]
+
+
 def with_mounts(script):
     """Runs `script` first, in a mount namespace that ends with the command."""
     return ["unshare", "--mount", *after(script)]

@@ -97,6 +97,31 @@ TEST(CriticalPath, HoldsExactlyTheStepsThatWouldShortenTheRun) {
   }
 }
 
+TEST(CriticalPath, LeavesALocksHolderWhereTheWaitBegan) {
+  for (uint32_t seed = 0; seed < 200; ++seed) {
+    Simulation run(random_steps(seed));
+    History history;
+    for (PastWait& wait : run.waits) {
+      wait.is_for_lock = true;
+      history.add(wait);
+    }
+    const std::vector<Leg> legs = run.path(history);
+    expect_no_gap(legs, run.ends.back());
+    // When every wait is for a lock, the last thread is off the path exactly while it waits.
+    const Pid last = run.runs.back().tid;
+    uint64_t waited = 0;
+    uint64_t elsewhere = 0;
+    for (const PastWait& wait : run.waits) {
+      if (wait.run.tid == last && wait.waker.task != 0) waited += wait.woken - wait.since;
+    }
+    for (const Leg& leg : legs) {
+      ASSERT_NE(leg.kind, Leg::Kind::lost) << seed;
+      if (leg.tid != last) elsewhere += leg.until - leg.since;
+    }
+    ASSERT_EQ(elsewhere, waited) << seed;
+  }
+}
+
 TEST(CriticalPath, EndsWithAMarkWhereARecordIsMissing) {
   for (uint32_t seed = 0; seed < 200; ++seed) {
     const Simulation run(random_steps(seed));

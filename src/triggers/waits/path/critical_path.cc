@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "stacks/stack_pool.h"
+#include "triggers/waits/locks/lock_finder.h"
 #include "triggers/waits/path/path_profile.h"
 
 namespace unspool::triggers {
@@ -19,6 +20,7 @@ class CriticalPath final : public ClockedWaitUse {
                  Workspace& workspace) override {
     bpf_ = &bpf;
     workspace_ = &workspace;
+    lock_finder_.emplace(workspace);
     const target::ResolvedTarget& target = workspace.target;
     pid_ = target.child() != nullptr ? target.child()->pid() : target.options().pids.front();
     tid_ = target.threads().empty() ? pid_ : target.threads().front().tid;
@@ -72,22 +74,38 @@ class CriticalPath final : public ClockedWaitUse {
     return entry->second;
   }
 
+  // Inside the kernel, one thread keeps another from going on mostly by holding a lock or a page,
+  // and only recent kernels say which. Such waits can't be interrupted.
+  bool is_for_lock(const abi::run_record& record, const stacks::Stack* stack) {
+    if (record.was_uninterruptible != 0) return true;
+    if (record.awaited.kind == abi::LOCK_NONE || stack == nullptr) return false;
+    const auto [entry, is_new] = lock_stacks_.try_emplace({stack, record.awaited.kind});
+    if (is_new) {
+      const abi::lock_record wait{record.header, record.awaited, 0, record.since, record.stack};
+      entry->second = lock_finder_->lock_of(wait, *stack, [] { return false; }).has_value();
+    }
+    return entry->second;
+  }
+
   void add_run(const abi::run_record& record) {
     const abi::record_header& header = record.header;
+    const stacks::Stack* stack =
+        record.stack == abi::NO_STACK_YET
+            ? pool_.intern(empty_stack(*workspace_, header.pid, header.tid)).get()
+            : stack_for(record.stack);
     history_.add({
         .run = {header.time, record.previous.task, header.tid},
         .previous_start = record.previous.start,
         .since = record.since,
         .woken = record.waker.time,
         .waker = record.waker.run,
-        .stack = record.stack == abi::NO_STACK_YET
-                     ? pool_.intern(empty_stack(*workspace_, header.pid, header.tid)).get()
-                     : stack_for(record.stack),
+        .stack = stack,
         .waker_stack = stack_for(record.waker.stack),
         .rival = stack_for(record.rival),
         .rival_tid = record.rival_tid,
         .pid = header.pid,
         .kind = record.kind,
+        .is_for_lock = is_for_lock(record, stack),
     });
   }
 
@@ -103,8 +121,14 @@ class CriticalPath final : public ClockedWaitUse {
       const abi::run_id run{found->second.run_start, abi::short_id_of(task), tid_};
       if (wait.since == 0) return {run, now};
       const uint64_t end = std::max(now, run.start + 1);
-      add_run(
-          {{end, pid_, tid_}, run, wait.since, wait.stack, found->second.waker, 0, 0, wait.kind});
+      add_run({{end, pid_, tid_},
+               run,
+               wait.since,
+               wait.stack,
+               found->second.waker,
+               0,
+               0,
+               static_cast<uint16_t>(wait.kind)});
       return {{end, run.task, tid_}, now};
     }
     if (last_exit_) return {last_exit_->run, last_exit_->header.time};
@@ -144,6 +168,9 @@ class CriticalPath final : public ClockedWaitUse {
   uint64_t start_ = 0;
   stacks::StackPool pool_;  // It owns every stack of the history and the ticks.
   absl::flat_hash_map<uint64_t, const stacks::Stack*> by_key_;
+  std::optional<LockFinder> lock_finder_;
+  // Whether waits at a stack, and of an abi::lock_kind, are for a lock.
+  absl::flat_hash_map<std::pair<const stacks::Stack*, uint32_t>, bool> lock_stacks_;
   History history_;
   std::deque<Tick> ticks_;
   std::optional<abi::exit_record> last_exit_;

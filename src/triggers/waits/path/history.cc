@@ -45,20 +45,33 @@ void History::follow(Pid pid, abi::run_id run, uint64_t since, uint64_t until,
                      absl::FunctionRef<void(const Leg&)> visit) {
   sort();
   const stacks::Stack* next_stack = nullptr;
+  // The waits for locks whose holders the path is now in. Each began after the one before it.
+  std::vector<const PastWait*> lock_waits;
+  const auto go_to_run_before = [&](const PastWait& wait) {
+    run = {wait.previous_start, wait.run.task, wait.run.tid};
+    pid = wait.pid;
+    next_stack = wait.stack;
+  };
   // Records that contradict one another must not keep us here for ever.
   for (size_t steps = 0; until > since; ++steps) {
     if (until <= whole_since_) return visit({Leg::Kind::forgotten, since, until, run.tid});
+    if (!lock_waits.empty() && until <= lock_waits.back()->since) {
+      go_to_run_before(*lock_waits.back());
+      lock_waits.pop_back();
+    }
+    const uint64_t back_to_waiter = lock_waits.empty() ? 0 : lock_waits.back()->since;
     const PastWait* wait = wait_before(run);
     if (wait != nullptr) pid = wait->pid;
     const GroupExit* exit = exit_that_ended(pid, run, until);
-    const uint64_t floor = std::max({since, whole_since_, exit != nullptr ? exit->time : 0});
+    const uint64_t floor =
+        std::max({since, whole_since_, back_to_waiter, exit != nullptr ? exit->time : 0});
     const auto go_back = [&](Leg::Kind kind, uint64_t to, const PastWait* cause) {
       to = std::max(to, floor);
       if (to < until) visit({kind, to, std::exchange(until, to), run.tid, cause, next_stack});
     };
 
     go_back(Leg::Kind::running, run.start, nullptr);
-    if (until > floor && (wait == nullptr || steps > 2 * waits_.size())) {
+    if (until > floor && (wait == nullptr || steps > 3 * waits_.size())) {
       return visit({Leg::Kind::lost, since, until, run.tid});
     }
     if (until > floor) {
@@ -72,12 +85,12 @@ void History::follow(Pid pid, abi::run_id run, uint64_t since, uint64_t until,
     if (until <= floor) {
       if (exit != nullptr) run = exit->run;
     } else if (wait->waker.task != 0) {
+      if (wait->is_for_lock && wait->since > back_to_waiter) lock_waits.push_back(wait);
       run = wait->waker;
       next_stack = wait->waker_stack;
       pid = 0;
     } else {
-      run.start = wait->previous_start;
-      next_stack = wait->stack;
+      go_to_run_before(*wait);
     }
   }
 }

@@ -24,7 +24,8 @@ struct PastWait {
   const stacks::Stack* rival = nullptr;
   Pid rival_tid = 0;
   Pid pid = 0;
-  uint32_t kind = abi::WAIT_SLEEP;
+  uint16_t kind = abi::WAIT_SLEEP;
+  bool is_for_lock = false;
 };
 
 // A stretch of the critical path.
@@ -48,6 +49,10 @@ struct Leg {
 
 // Holds every wait of the target's threads, and finds the critical path through them. Which waits
 // mattered is known only at the end, so the path is followed backwards from there.
+//
+// A thread that waits for a message needs all that the sender did to make it, so the path stays
+// with the sender. A thread that waits for a lock met its holder by chance, so the path returns to
+// the waiter at the moment when its wait began.
 class History {
  public:
   void add(const PastWait& wait) { waits_.push_back(wait); }
