@@ -22,6 +22,7 @@ from harness.viewer import hurry, show  # noqa: E402, F401
 def pytest_addoption(parser):
     parser.addoption("--all-kernels", action="store_true", help="also boot arm64 guests")
     parser.addoption("--changed", default="", help="paths, one a line: what tests them runs first")
+    parser.addoption("--guests-done", type=Path, help="a file to make when every guest has ended")
 
 
 def pytest_configure():
@@ -116,6 +117,8 @@ def unspool(binary, folder, session_folder, spawn):
 def guests(request, session_folder, binary, build):
     with contextlib.closing(Guests(request.session.items, session_folder, binary, build)) as guests:
         guests.start()
+        if sign := request.config.getoption("--guests-done"):
+            guests.when_done(sign.touch)
         yield guests
 
 

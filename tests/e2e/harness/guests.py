@@ -18,7 +18,7 @@ import signal
 import tempfile
 import threading
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -74,6 +74,10 @@ class Guests:
         """The guest with the most to do goes first."""
         for (kernel, options), _ in Counter(filter(None, map(_boot_of, self._tests))).most_common():
             self._boot(kernel, options)
+
+    def when_done(self, action):
+        machines = {machine for _, machine in self._jobs.values()}
+        self._pool.submit(wait, machines).add_done_callback(lambda _: action())
 
     def close(self):
         self._closing.set()
