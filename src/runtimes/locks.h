@@ -42,6 +42,8 @@ class Locks {
 
   // Returns nothing if the runtime has no part in the wait.
   virtual std::optional<AwaitedLock> lock_of(const FutexWait& wait) = 0;
+  // Whether a thread that waits with these frames is held while the runtime stops all its threads.
+  virtual bool is_pause(std::span<const Frame> /*frames*/) const { return false; }
 };
 
 }  // namespace unspool::runtimes

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from harness import isolation, needs
+from harness.runtimes import JAVAS, java_home
 from harness.tables import json_rows
 
 pytestmark = needs.bpf
@@ -56,6 +57,19 @@ def test_a_locks_holder_is_on_the_path_only_while_it_is_waited_for(unspool, buil
     recording = unspool.record(*PATH, "--", build("causes.c", "-pthread"), "meets", lock)
     assert own(recording.profile, "prepares") == pytest.approx(int(recording.stdout), rel=0.1)
     assert own(recording.profile, "holds") > 25_000
+
+
+def test_gos_watchdog_does_not_take_the_path_from_a_busy_goroutine(unspool, build):
+    profile = unspool.record(*PATH, "--", build("makes_garbage.go")).profile
+    assert own(profile.holding("[sleeping]"), "runtime.sysmon") < 0.02 * profile.weight
+    assert own(profile, "main.work") > 0.5 * profile.weight
+
+
+@pytest.mark.parametrize("version", JAVAS)
+def test_the_thread_that_pauses_a_jvm_does_not_take_the_path(unspool, build, version):
+    command = (java_home(version) / "bin/java", "-cp", build("Waits.java"), "Waits", "interruption")
+    profile = unspool.record(*PATH, "--", *command).profile
+    assert own(profile, "Waits.works_[j]") > 600_000
 
 
 def test_through_a_socket_and_a_child(unspool, build):

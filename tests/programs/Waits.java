@@ -4,6 +4,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.locks.Condition;
+import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 
 /** Waits SCENE...: threads that wait in known ways. Each wait is for PAUSE. */
@@ -138,6 +139,25 @@ public class Waits {
       return null;
     };
     threads.invokeAll(java.util.Collections.nCopies(50, task));
+  }
+
+  static volatile boolean isDone;
+
+  static void works() {
+    while (!isDone) Thread.holdsLock(inventory);
+  }
+
+  /** An idle thread pauses the working one halfway through. */
+  public static void interruption() {
+    start(
+        () -> {
+          LockSupport.parkNanos(PAUSE * 1_000_000L);
+          System.gc();
+          // The JVM can't exit until it has tidied up, which would put the collection on the path.
+          LockSupport.parkNanos(PAUSE * 1_000_000L);
+          isDone = true;
+        });
+    works();
   }
 
   public static void main(String[] scenes) throws Throwable {

@@ -13,10 +13,11 @@
 namespace unspool::runtimes::go {
 namespace {
 
-enum class Owner : uint8_t { not_go, program, runtime, scheduler };
+enum class Owner : uint8_t { not_go, program, runtime, scheduler, watchdog };
 
 Owner owner_of(std::string_view function) {
   if (function == "runtime.schedule" || function == "runtime.stoplockedm") return Owner::scheduler;
+  if (function == "runtime.sysmon") return Owner::watchdog;
   constexpr auto kRuntimes = std::to_array<std::string_view>(
       {"runtime.", "runtime/internal/", "internal/runtime/", "os/signal.", "unique.runtime_"});
   const auto is_prefix = [&](std::string_view prefix) { return function.starts_with(prefix); };
@@ -101,14 +102,25 @@ class GoProcess final : public Instance, private Tasks {
   }
 
   bool is_idle(std::span<const Frame> frames) override {
+    const Owner owner = owner_of_stack(frames);
+    return owner != Owner::program && owner != Owner::not_go;
+  }
+
+  bool is_watchdog(std::span<const Frame> frames) override {
+    return owner_of_stack(frames) == Owner::watchdog;
+  }
+
+  // Any owner may call the runtime's functions, so the innermost of the others decides.
+  Owner owner_of_stack(std::span<const Frame> frames) {
     Owner found = Owner::not_go;
     for (const Frame& frame : frames) {
       if (frame.file == nullptr || frame.file->identity != file_->identity) continue;
       const Owner owner = program_->owner_at(ElfAddress(frame.address));
-      if (owner == Owner::program || owner == Owner::scheduler) return owner == Owner::scheduler;
-      if (owner == Owner::runtime) found = owner;
+      if (owner == Owner::not_go) continue;
+      if (owner != Owner::runtime) return owner;
+      found = owner;
     }
-    return found == Owner::runtime;
+    return found;
   }
 
   void search(const Memory& memory) {

@@ -58,29 +58,36 @@ class JavaLocks::Name final : public Code {
 
 JavaLocks::JavaLocks(Jvm& jvm, process::MappedFilePtr library, const Memory& memory)
     : jvm_(jvm), library_(std::move(library)), memory_(memory) {
-  constexpr std::string_view kMonitor = "_ZN13ObjectMonitor";
-  constexpr auto kEntries = std::to_array<std::string_view>(
-      {"5enterE", "6EnterIE", "8ReenterIE", "14enter_internalE", "16reenter_internalE"});
+  constexpr auto kMonitorEntries = std::to_array<std::string_view>(
+      {"_ZN13ObjectMonitor5enterE", "_ZN13ObjectMonitor6EnterIE", "_ZN13ObjectMonitor8ReenterIE",
+       "_ZN13ObjectMonitor14enter_internalE", "_ZN13ObjectMonitor16reenter_internalE"});
+  // The thread that asks for a pause waits in the last of these, and the others in the first two.
+  constexpr auto kPauses = std::to_array<std::string_view>({"_ZN20SafepointSynchronize5blockE",
+                                                            "_ZN18SafepointMechanism7processE",
+                                                            "_ZN8VMThread7executeE"});
   for (const elf::Symbol& symbol : elf::SymbolTable::read_full(*library_->elf)) {
-    const auto is_named = [&](std::string_view entry) {
-      return symbol.name.substr(kMonitor.size()).starts_with(entry);
-    };
-    if (symbol.name.starts_with(kMonitor) && std::ranges::any_of(kEntries, is_named)) {
+    const auto is_named = [&](std::string_view start) { return symbol.name.starts_with(start); };
+    if (std::ranges::any_of(kMonitorEntries, is_named)) {
       monitor_code_.emplace_back(symbol.address, symbol.size);
+    } else if (std::ranges::any_of(kPauses, is_named)) {
+      pause_code_.emplace_back(symbol.address, symbol.size);
     }
   }
 }
 
-bool JavaLocks::is_in_monitor(const Frame& frame) const {
-  return frame.file != nullptr && frame.file->identity == library_->identity &&
-         std::ranges::any_of(monitor_code_, [&](const auto& function) {
-           return ElfAddress(frame.address) - function.first < function.second;
-         });
+bool JavaLocks::is_in(const Functions& functions, std::span<const Frame> frames) const {
+  return std::ranges::any_of(frames, [&](const Frame& frame) {
+    return frame.file != nullptr && frame.file->identity == library_->identity &&
+           std::ranges::any_of(functions, [&](const auto& function) {
+             return ElfAddress(frame.address) - function.first < function.second;
+           });
+  });
 }
 
+bool JavaLocks::is_pause(std::span<const Frame> frames) const { return is_in(pause_code_, frames); }
+
 JavaLocks::Site* JavaLocks::site_of(std::span<const Frame> frames) {
-  const bool is_monitor =
-      std::ranges::any_of(frames, [this](const Frame& frame) { return is_in_monitor(frame); });
+  const bool is_monitor = is_in(monitor_code_, frames);
   const std::vector<std::string_view> methods = names_.methods_in(frames);
   const auto caller = std::ranges::find_if_not(methods, is_locking_machinery);
   const std::string_view type = is_monitor ? "monitor" : lock_class_in({methods.begin(), caller});

@@ -17,9 +17,11 @@ class JavaLocks final : public Locks {
   JavaLocks(Jvm& jvm, process::MappedFilePtr library, const Memory& memory);
 
   std::optional<AwaitedLock> lock_of(const FutexWait& wait) override;
+  bool is_pause(std::span<const Frame> frames) const override;
 
  private:
   class Name;
+  using Functions = std::vector<std::pair<ElfAddress, uint64_t>>;  // Each is a start and a size.
 
   // A method that takes a lock.
   struct Site {
@@ -29,13 +31,14 @@ class JavaLocks final : public Locks {
   };
 
   Site* site_of(std::span<const Frame> frames);
-  bool is_in_monitor(const Frame& frame) const;
+  bool is_in(const Functions& functions, std::span<const Frame> frames) const;
   void look(const FutexWait& wait, Site& site);
 
   Jvm& jvm_;
   process::MappedFilePtr library_;
   const Memory& memory_;
-  std::vector<std::pair<ElfAddress, uint64_t>> monitor_code_;  // Each is a start and a size.
+  Functions monitor_code_;
+  Functions pause_code_;
   FrameNames names_;
   absl::node_hash_map<std::string, Site> sites_;
   absl::flat_hash_map<uint64_t, Site*> by_stack_;  // Null for a stack that waits for no lock.

@@ -102,7 +102,7 @@ TEST(CriticalPath, LeavesALocksHolderWhereTheWaitBegan) {
     Simulation run(random_steps(seed));
     History history;
     for (PastWait& wait : run.waits) {
-      wait.is_for_lock = true;
+      wait.role = WaitRole::lock;
       history.add(wait);
     }
     const std::vector<Leg> legs = run.path(history);
@@ -119,6 +119,31 @@ TEST(CriticalPath, LeavesALocksHolderWhereTheWaitBegan) {
       if (leg.tid != last) elsewhere += leg.until - leg.since;
     }
     ASSERT_EQ(elsewhere, waited) << seed;
+  }
+}
+
+// The watchdog wakes the last thread, which then takes over the worker's job.
+TEST(CriticalPath, PassesFromAWatchdogToTheThreadThatWasWorking) {
+  constexpr Pid kWorker = 1;
+  constexpr Pid kWatchdog = 2;
+  constexpr Pid kSuccessor = 3;
+  for (const uint64_t work : {4000, 9000}) {
+    Simulation run({{.tid = kWorker, .work = work},
+                    {.tid = kWorker, .work = 1, .sleep = 50'000},
+                    {.tid = kWatchdog, .work = 10, .sleep = 5000},
+                    {.tid = kSuccessor, .work = 7000, .awaited = 2}});
+    History history;
+    for (PastWait& wait : run.waits) {
+      if (wait.run.tid == kWatchdog) wait.role = WaitRole::watch;
+      history.add(wait);
+    }
+    const std::vector<Leg> legs = run.path(history);
+    expect_no_gap(legs, run.ends.back());
+    std::map<Pid, uint64_t> times;
+    for (const Leg& leg : legs) times[leg.tid] += leg.until - leg.since;
+    const uint64_t worked = std::min<uint64_t>(work, 5000);
+    EXPECT_EQ(times, (std::map<Pid, uint64_t>{
+                         {kWorker, worked}, {kWatchdog, 5010 - worked}, {kSuccessor, 7000}}));
   }
 }
 

@@ -2,8 +2,8 @@
 
 #include "base/error.h"
 #include "stacks/stack_pool.h"
-#include "triggers/waits/locks/lock_finder.h"
 #include "triggers/waits/path/path_profile.h"
+#include "triggers/waits/path/wait_roles.h"
 
 namespace unspool::triggers {
 namespace {
@@ -20,7 +20,7 @@ class CriticalPath final : public ClockedWaitUse {
                  Workspace& workspace) override {
     bpf_ = &bpf;
     workspace_ = &workspace;
-    lock_finder_.emplace(workspace);
+    roles_.emplace(workspace);
     const target::ResolvedTarget& target = workspace.target;
     pid_ = target.child() != nullptr ? target.child()->pid() : target.options().pids.front();
     tid_ = target.threads().empty() ? pid_ : target.threads().front().tid;
@@ -74,19 +74,6 @@ class CriticalPath final : public ClockedWaitUse {
     return entry->second;
   }
 
-  // Inside the kernel, one thread keeps another from going on mostly by holding a lock or a page,
-  // and only recent kernels say which. Such waits can't be interrupted.
-  bool is_for_lock(const abi::run_record& record, const stacks::Stack* stack) {
-    if (record.was_uninterruptible != 0) return true;
-    if (record.awaited.kind == abi::LOCK_NONE || stack == nullptr) return false;
-    const auto [entry, is_new] = lock_stacks_.try_emplace({stack, record.awaited.kind});
-    if (is_new) {
-      const abi::lock_record wait{record.header, record.awaited, 0, record.since, record.stack};
-      entry->second = lock_finder_->lock_of(wait, *stack, [] { return false; }).has_value();
-    }
-    return entry->second;
-  }
-
   void add_run(const abi::run_record& record) {
     const abi::record_header& header = record.header;
     const stacks::Stack* stack =
@@ -105,7 +92,7 @@ class CriticalPath final : public ClockedWaitUse {
         .rival_tid = record.rival_tid,
         .pid = header.pid,
         .kind = record.kind,
-        .is_for_lock = is_for_lock(record, stack),
+        .role = stack != nullptr ? roles_->role_of(record, *stack) : WaitRole::dependency,
     });
   }
 
@@ -168,9 +155,7 @@ class CriticalPath final : public ClockedWaitUse {
   uint64_t start_ = 0;
   stacks::StackPool pool_;  // It owns every stack of the history and the ticks.
   absl::flat_hash_map<uint64_t, const stacks::Stack*> by_key_;
-  std::optional<LockFinder> lock_finder_;
-  // Whether waits at a stack, and of an abi::lock_kind, are for a lock.
-  absl::flat_hash_map<std::pair<const stacks::Stack*, uint32_t>, bool> lock_stacks_;
+  std::optional<WaitRoles> roles_;
   History history_;
   std::deque<Tick> ticks_;
   std::optional<abi::exit_record> last_exit_;

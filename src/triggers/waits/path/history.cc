@@ -8,6 +8,15 @@ namespace {
 
 uint64_t start_of(const PastWait& wait) { return wait.run.start; }
 
+// Returns when the thread began to wait for a CPU, or zero if its waker was not seen.
+uint64_t ready_since(const PastWait& wait) {
+  return wait.kind == abi::WAIT_CPU && wait.woken == 0 ? wait.since : wait.woken;
+}
+
+abi::run_id run_before(const PastWait& wait) {
+  return {wait.previous_start, wait.run.task, wait.run.tid};
+}
+
 }  // namespace
 
 void History::add_group_exit(Pid pid, uint64_t time, abi::run_id run) {
@@ -41,14 +50,39 @@ const History::GroupExit* History::exit_that_ended(Pid pid, abi::run_id run, uin
   return nullptr;
 }
 
+// Finds the watchdog's fellow thread that was the last to have work by `time`. Of several that had
+// it then, the one with the longest run is likeliest to be doing the program's own.
+History::Activity History::latest_beside(const PastWait& watch, uint64_t time) {
+  if (by_thread_.empty()) {
+    for (const PastWait& wait : waits_) by_thread_[wait.pid][wait.run.task].push_back(&wait);
+  }
+  Activity latest;
+  for (const auto& [task, waits] : by_thread_[watch.pid]) {
+    const auto next = std::ranges::lower_bound(
+        waits, time, {}, [](const PastWait* wait) { return start_of(*wait); });
+    if (task == watch.run.task || next == waits.end()) continue;
+    const PastWait& wait = **next;
+    const bool was_ready = ready_since(wait) != 0 && ready_since(wait) < time;
+    const bool was_made_later = !was_ready && wait.kind == abi::WAIT_CPU && wait.woken != 0;
+    if (was_made_later) continue;
+    const Activity activity = was_ready ? Activity{wait.run, time}
+                                        : Activity{run_before(wait), std::min(wait.since, time)};
+    if (std::tie(activity.until, latest.run.start) > std::tie(latest.until, activity.run.start)) {
+      latest = activity;
+    }
+  }
+  return latest;
+}
+
 void History::follow(Pid pid, abi::run_id run, uint64_t since, uint64_t until,
                      absl::FunctionRef<void(const Leg&)> visit) {
   sort();
+  by_thread_.clear();
   const stacks::Stack* next_stack = nullptr;
   // The waits for locks whose holders the path is now in. Each began after the one before it.
   std::vector<const PastWait*> lock_waits;
   const auto go_to_run_before = [&](const PastWait& wait) {
-    run = {wait.previous_start, wait.run.task, wait.run.tid};
+    run = run_before(wait);
     pid = wait.pid;
     next_stack = wait.stack;
   };
@@ -74,18 +108,22 @@ void History::follow(Pid pid, abi::run_id run, uint64_t since, uint64_t until,
     if (until > floor && (wait == nullptr || steps > 3 * waits_.size())) {
       return visit({Leg::Kind::lost, since, until, run.tid});
     }
+    Activity watched;
     if (until > floor) {
-      const bool is_preempted = wait->kind == abi::WAIT_CPU && wait->woken == 0;
       // With no waker seen, we can't tell how much of the wait was for a CPU.
-      if (is_preempted || wait->woken != 0) {
-        go_back(Leg::Kind::waiting_for_cpu, is_preempted ? wait->since : wait->woken, wait);
+      if (ready_since(*wait) != 0) go_back(Leg::Kind::waiting_for_cpu, ready_since(*wait), wait);
+      if (wait->waker.task == 0) {
+        if (wait->role == WaitRole::watch) watched = latest_beside(*wait, until);
+        go_back(Leg::Kind::blocked, std::max(wait->since, watched.until), wait);
       }
-      if (wait->waker.task == 0) go_back(Leg::Kind::blocked, wait->since, wait);
     }
     if (until <= floor) {
       if (exit != nullptr) run = exit->run;
+    } else if (watched.until > wait->since) {
+      run = watched.run;
+      next_stack = nullptr;
     } else if (wait->waker.task != 0) {
-      if (wait->is_for_lock && wait->since > back_to_waiter) lock_waits.push_back(wait);
+      if (wait->role == WaitRole::lock && wait->since > back_to_waiter) lock_waits.push_back(wait);
       run = wait->waker;
       next_stack = wait->waker_stack;
       pid = 0;

@@ -4,12 +4,24 @@
 #include <absl/functional/function_ref.h>
 
 #include <deque>
+#include <map>
 #include <vector>
 
 #include "bpf/wait_abi.h"
 #include "stacks/stack.h"
 
 namespace unspool::triggers {
+
+// Says where the path goes before a wait.
+enum class WaitRole : uint8_t {
+  // The waiter needed all that its waker did, such as to make a message. The path stays there.
+  dependency,
+  // The waiter met a lock's holder, or a runtime's pause, by chance. The path returns to the waiter
+  // where the wait began.
+  lock,
+  // A runtime's watchdog slept while the other threads worked. The path goes on in one of those.
+  watch,
+};
 
 // One wait of one thread, and the start of the run that followed it. Its stacks belong to whoever
 // fills the history, and are null if they were lost or there are none.
@@ -25,7 +37,7 @@ struct PastWait {
   Pid rival_tid = 0;
   Pid pid = 0;
   uint16_t kind = abi::WAIT_SLEEP;
-  bool is_for_lock = false;
+  WaitRole role = WaitRole::dependency;
 };
 
 // A stretch of the critical path.
@@ -49,10 +61,6 @@ struct Leg {
 
 // Holds every wait of the target's threads, and finds the critical path through them. Which waits
 // mattered is known only at the end, so the path is followed backwards from there.
-//
-// A thread that waits for a message needs all that the sender did to make it, so the path stays
-// with the sender. A thread that waits for a lock met its holder by chance, so the path returns to
-// the waiter at the moment when its wait began.
 class History {
  public:
   void add(const PastWait& wait) { waits_.push_back(wait); }
@@ -75,12 +83,21 @@ class History {
     abi::run_id run{};
   };
 
+  // A thread, and the last moment at which it had work to do.
+  struct Activity {
+    abi::run_id run{};
+    uint64_t until = 0;
+  };
+
   void sort();
+  Activity latest_beside(const PastWait& watch, uint64_t time);
   const PastWait* wait_before(abi::run_id run) const;
   const GroupExit* exit_that_ended(Pid pid, abi::run_id run, uint64_t time) const;
 
   std::deque<PastWait> waits_;  // Nearly in order of their runs' starts.
   absl::flat_hash_map<Pid, std::vector<GroupExit>> group_exits_;
+  // Each thread's waits, by process and task. follow() fills it if it meets a watchdog.
+  absl::flat_hash_map<Pid, std::map<uint32_t, std::vector<const PastWait*>>> by_thread_;
   uint64_t whole_since_ = 0;
 };
 
