@@ -100,11 +100,12 @@ def test_on_other_kernels(guest):
     check_timer(guest.recording().profile)
 
 
-# A loop device completes its requests in a soft interrupt.
+# A loop device completes its requests in a soft interrupt. Its worker must not preempt the reader,
+# which would then have nothing left to wait for.
 @pytest.mark.guest(
     """
     truncate -s 1M /run/wakers-disk; disk=$(losetup -f --show /run/wakers-disk)
-    $RECORD -e off-cpu --wakers -- ./causes disk $disk
+    $RECORD -e off-cpu --wakers -- chrt --fifo 1 ./causes disk $disk
     """,
     programs={"causes": "causes.c -pthread"},
 )
