@@ -51,11 +51,12 @@ def check_queue(profile):
 
 
 def test_goroutines_that_are_ready_wait_for_a_cpu(unspool, build):
-    check_queue(unspool.record(*WALL, "--", build("parks.go"), "queue").profile)
+    check_queue(unspool.record(*WALL, "--", build("parks.go"), "queue", 1).profile)
 
 
+# On a machine this slow, the tasks are read only about once a second.
 @pytest.mark.guest(
-    "$RECORD -e off-cpu -- sh -c './parks crowd 100 4; ./parks queue'",
+    "$RECORD -e off-cpu -- sh -c './parks crowd 100 4; ./parks queue 7'",
     programs={"parks": "parks.go"},
     kernels=["5.10", "6.12-arm64"],
 )

@@ -1,6 +1,6 @@
 // parks handler: a handler waits 80 ms for a backend and then computes for 20, ten times.
 // parks crowd N SECONDS: N goroutines stay parked.
-// parks queue: goroutines wait their turn on one thread, some before they have ever run.
+// parks queue SECONDS: goroutines wait their turn on one thread, most before they have ever run.
 // parks churn: goroutines park for moments, at equal depths under different callers.
 package main
 
@@ -20,15 +20,15 @@ func callBackend(backend chan chan bool) {
 }
 
 //go:noinline
-func score() {
-	for end := time.Now().Add(20 * time.Millisecond); time.Now().Before(end); {
+func score(milliseconds time.Duration) {
+	for end := time.Now().Add(milliseconds * time.Millisecond); time.Now().Before(end); {
 	}
 }
 
 //go:noinline
 func handle(backend chan chan bool) {
 	callBackend(backend)
-	score()
+	score(20)
 }
 
 //go:noinline
@@ -64,10 +64,16 @@ func churns(done *sync.WaitGroup) {
 }
 
 var queue sync.WaitGroup
+var turns int
 
 //go:noinline
 func queued() {
-	score()
+	// Only one in ten lasts long enough to be preempted.
+	if turns++; turns%10 == 0 {
+		score(20)
+	} else {
+		score(5)
+	}
 	queue.Done()
 }
 
@@ -90,11 +96,13 @@ func main() {
 		time.Sleep(time.Duration(seconds) * time.Second)
 	case "queue":
 		runtime.GOMAXPROCS(1)
-		for i := 0; i < 50; i++ {
-			queue.Add(1)
-			go queued()
+		length, _ := time.ParseDuration(os.Args[2] + "s")
+		for start := time.Now(); time.Since(start) < length; queue.Wait() {
+			for i := 0; i < 50; i++ {
+				queue.Add(1)
+				go queued()
+			}
 		}
-		queue.Wait()
 	case "churn":
 		var done sync.WaitGroup
 		for i := 0; i < 50; i++ {
