@@ -20,8 +20,9 @@ bool is_one_of(std::string_view name, std::initializer_list<std::string_view> ru
 bool is_root(const elf::GoFunction& function) {
   if (is_one_of(function.name, {"sigtramp", "cgoSigtramp"})) return false;
   // The kernel enters a program at these functions. Those for a library have callers.
-  if (function.name.starts_with("_rt0_"))
+  if (function.name.starts_with("_rt0_")) {
     return function.name.find("_lib") == std::string_view::npos;
+  }
   return (function.flags & elf::GoFunction::kTopFrame) != 0 ||
          is_one_of(function.name, {"goexit", "mstart", "rt0_go", "mcall", "morestack", "clone"});
 }

@@ -1,6 +1,5 @@
 """critical-path: what a command was really waiting for. Weights are microseconds."""
 
-import os
 import signal
 from pathlib import Path
 
@@ -13,7 +12,6 @@ from harness.tables import json_rows
 pytestmark = needs.bpf
 
 PATH = ("-e", "critical-path")
-ONE_CPU = ["taskset", "-c", str(min(os.sched_getaffinity(0)))]
 
 
 def own(profile, function):
@@ -32,6 +30,8 @@ def check_chain(recording, printed, tolerance=0.1):
     for function, time in steps.items():
         assert own(recording.profile, function) == pytest.approx(time, rel=tolerance), function
     assert own(recording.profile, "passes_by") == 0
+    # The process can't end until the bystander has, but it never waits out one of its sleeps.
+    assert own(recording.profile.holding("[woken by the timer]"), "bystander") == 0
     assert recording.profile.matching("...; backend; ...; naps; ...; [woken by the timer]").stacks
 
 
@@ -89,7 +89,7 @@ def test_a_thread_that_exit_ends_is_not_waited_for(unspool, build):
 
 def test_a_rival_for_the_cpu_is_shown_with_its_stack(unspool, build):
     script = f"{build('chain.c', name='hog')} 5000 & {build('chain.c')} 200; kill $!"
-    command = (*isolation.AHEAD_OF_OTHERS, *ONE_CPU, "sh", "-c", script)
+    command = (*isolation.AHEAD_OF_OTHERS, *isolation.ONE_CPU, "sh", "-c", script)
     profile = unspool.record(*PATH, "--", *command).profile
     delayed = "...; leaf; ...; [waiting for a CPU]; [kept waiting by hog]; _start; ...; leaf"
     assert profile.matching(delayed).weight > 120_000
@@ -117,7 +117,9 @@ def test_a_lost_record_ends_the_path_with_a_mark(unspool, build):
     # The ring fills while Unspool is stopped.
     script = f"kill -STOP $PPID; {build('waits.c')} ping-pong 20000; kill -CONT $PPID; sleep 0.5"
     script += "; sleep 0.3; true"
-    recording = unspool.record(*PATH, "--buffer", "256K", "--", *ONE_CPU, "sh", "-c", script)
+    recording = unspool.record(
+        *PATH, "--buffer", "256K", "--", *isolation.ONE_CPU, "sh", "-c", script
+    )
     assert recording.stats["lost"] > 0
     assert recording.profile.of_process("sleep").holding("[woken by the timer]").weight > 290_000
     assert recording.profile.holding("[truncated: wait lost]").weight > 0

@@ -14,7 +14,6 @@ pytestmark = needs.bpf
 
 MAIN = "_start; ...; main"
 BLOCKED = "*; start_thread; blocks_for_good; *pause; ...; [sleeping]"
-ONE_CPU = ["taskset", "-c", str(min(os.sched_getaffinity(0)))]
 
 
 def start_blocked(spawn, build, *wrapper):
@@ -62,7 +61,7 @@ def test_limits_that_leave_nothing_are_refused(unspool):
 def test_waiting_for_a_cpu_is_told_apart(unspool, build):
     app = build("chain.c")
     script = f"{app} 200 & {app} 200; wait"
-    profile = unspool.record("-e", "off-cpu", "--", *ONE_CPU, "sh", "-c", script).profile
+    profile = unspool.record("-e", "off-cpu", "--", *isolation.ONE_CPU, "sh", "-c", script).profile
     profile.holding("leaf").check(
         f"{MAIN}; outer; middle; leaf; ...; [waiting for a CPU]", at_least=250_000, when="leaf"
     )
@@ -72,12 +71,12 @@ def test_a_new_childs_wait_for_its_first_cpu_counts(unspool, build, folder):
     # The real-time parent keeps the one CPU from its child for 100 ms.
     source = "int fork(void); int main() { if (fork()) { BURN(100); wait(0); } }"
     (folder / "a.c").write_text(f"#include <sys/wait.h>\n#include <burn.h>\n{source}")
-    command = (*ONE_CPU, "chrt", "--fifo", 1, build(folder / "a.c"))
+    command = (*isolation.ONE_CPU, "chrt", "--fifo", 1, build(folder / "a.c"))
     profile = unspool.record("-e", "off-cpu", "--", *command).profile
     assert profile.matching("[waiting for a CPU]").weight > 99_000
 
 
-@pytest.mark.parametrize("wrapper", [[], ONE_CPU], ids=["free", "crowded"])
+@pytest.mark.parametrize("wrapper", [[], isolation.ONE_CPU], ids=["free", "crowded"])
 def test_wall_adds_up_to_each_threads_lifetime(unspool, build, wrapper):
     command = (*wrapper, build("waits.c"), "mix")
     recording = unspool.record("-e", "wall", "--group-by", "thread", "--", *command)
@@ -139,7 +138,7 @@ def test_blocked_threads_of_a_cgroup(unspool, build, spawn):
 
 
 def test_every_switch_of_a_busy_pair_is_counted(unspool, build):
-    command = (*ONE_CPU, build("waits.c"), "ping-pong", 100_000)
+    command = (*isolation.ONE_CPU, build("waits.c"), "ping-pong", 100_000)
     recording = unspool.record("-e", "off-cpu", "--", *command)
     switches = sum(map(int, recording.stdout.split()))
     assert switches > 50_000

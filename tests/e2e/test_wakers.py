@@ -15,7 +15,6 @@ pytestmark = needs.bpf
 
 MAIN = "_start; ...; main"
 WAKERS = ("-e", "off-cpu", "--wakers")
-ONE_CPU = ["taskset", "-c", str(min(os.sched_getaffinity(0)))]
 ASKS = f"{MAIN}; ...; asks; *read; ...; [sleeping]"
 ANSWERS = f"{MAIN}; ...; answers; *write"
 
@@ -44,7 +43,7 @@ def test_a_wait_goes_on_into_another_process(unspool, build):
 
 @pytest.mark.parametrize("wrapper", [(), isolation.OWN_PID_NAMESPACE], ids=["plain", "namespace"])
 def test_an_interrupt_is_not_blamed_on_the_thread_that_it_hit(unspool, build, wrapper):
-    command = (*ONE_CPU, build("causes.c", "-pthread"), "naps-beside-spinner")
+    command = (*isolation.ONE_CPU, build("causes.c", "-pthread"), "naps-beside-spinner")
     profile = unspool.record(*WAKERS, "--", *command, wrapper=wrapper).profile
     check_timer(profile)
     assert not profile.holding("naps").holding("spins_for_good").stacks
@@ -71,7 +70,7 @@ def test_a_waker_outside_the_target_is_walked_but_not_profiled(unspool, build, s
 
 def test_a_wait_for_a_cpu_names_who_ran_instead(unspool, build):
     script = f"{build('chain.c', name='one')} 200 & {build('chain.c', name='other')} 200; wait"
-    profile = unspool.record(*WAKERS, "--", *ONE_CPU, "sh", "-c", script).profile
+    profile = unspool.record(*WAKERS, "--", *isolation.ONE_CPU, "sh", "-c", script).profile
     waiting = profile.of_process("one").holding("leaf").holding("[waiting for a CPU]")
     assert waiting.holding("[kept waiting by other]").weight > 120_000
     assert not waiting.holding("[kept waiting by one]").stacks
@@ -128,7 +127,7 @@ def test_the_network_is_named(unspool, build):
 
 
 def test_no_switch_of_a_busy_pair_is_lost(unspool, build):
-    command = (*ONE_CPU, build("waits.c"), "ping-pong", 100_000)
+    command = (*isolation.ONE_CPU, build("waits.c"), "ping-pong", 100_000)
     recording = unspool.record(*WAKERS, "--", *command)
     assert recording.stats["lost"] == 0
     assert recording.stats["complete"] >= sum(map(int, recording.stdout.split())) - 100

@@ -21,12 +21,6 @@ pthread_mutex_t ledger = PTHREAD_MUTEX_INITIALIZER;
 pthread_rwlock_t catalog = PTHREAD_RWLOCK_INITIALIZER;
 static int requests[2], replies[2], turns[2];
 
-static long now_us(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return now.tv_sec * 1000000 + now.tv_nsec / 1000;
-}
-
 static void tell(int to) {
   if (write(to, "x", 1) != 1) _exit(1);
 }

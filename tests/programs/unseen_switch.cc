@@ -16,11 +16,7 @@ static int waits, bell[2];
 static uint64_t task;
 static unspool::abi::wait entry;
 
-static long off_cpu_us() {
-  timespec now{};
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return now.tv_sec * 1000000 + now.tv_nsec / 1000 - cpu_us();
-}
+static long off_cpu_us() { return now_us() - cpu_us(); }
 
 static int parents_map(const char* name) {
   const int parent = static_cast<int>(syscall(SYS_pidfd_open, getppid(), 0));

@@ -11,12 +11,6 @@
 
 #include "burn.h"
 
-static long now_us(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return now.tv_sec * 1000000 + now.tv_nsec / 1000;
-}
-
 KEEP void leaf(int ms) { BURN(ms); }
 
 KEEP void naps(void) {

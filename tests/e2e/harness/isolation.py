@@ -1,6 +1,10 @@
 """Commands to run another command under. Each is a list, to use as a `wrapper`."""
 
+import os
+
 NOBODY = 65534
+
+ONE_CPU = ["taskset", "-c", str(min(os.sched_getaffinity(0)))]
 
 # Whole-machine modes run in this, and so see only what the test starts.
 OWN_PID_NAMESPACE = ["unshare", "--pid", "--fork", "--kill-child", "--mount-proc"]
