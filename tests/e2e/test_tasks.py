@@ -56,14 +56,14 @@ def test_goroutines_that_are_ready_wait_for_a_cpu(unspool, build):
 
 # On a machine this slow, the tasks are read only about once a second.
 @pytest.mark.guest(
-    "$RECORD -e off-cpu -- sh -c './parks crowd 100 4; ./parks queue 7'",
+    "cp parks queue; $RECORD -e off-cpu -- sh -c './parks crowd 100 4; ./queue queue 7'",
     programs={"parks": "parks.go"},
     kernels=["5.10", "6.12-arm64"],
 )
 def test_goroutines_on_other_kernels(guest):
     parked = "runtime.goexit; ...; main.idles; ...; runtime.gopark; [sleeping]"
     guest.recording().profile.check(parked, when="main.idles", at_least=100 * 1_000_000)
-    check_queue(guest.recording().profile.where(lambda stack: not stack.holds("main.idles")))
+    check_queue(guest.recording().profile.of_process("queue"))
 
 
 def test_threads_can_be_shown_instead(unspool, build):
