@@ -56,7 +56,8 @@ func outerRight() { innerRight() }
 
 //go:noinline
 func churns(done *sync.WaitGroup) {
-	for i := 0; i < 120; i++ {
+	// The goroutines fall into step, so a share is only as exact as the number of readings allows.
+	for i := 0; i < 600; i++ {
 		outerLeft()
 		outerRight()
 	}
@@ -105,7 +106,8 @@ func main() {
 		}
 	case "churn":
 		var done sync.WaitGroup
-		for i := 0; i < 50; i++ {
+		// More would make each reading dearer, and so readings rarer.
+		for i := 0; i < 10; i++ {
 			done.Add(1)
 			go churns(&done)
 			time.Sleep(100 * time.Microsecond)
