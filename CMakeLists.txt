@@ -23,6 +23,7 @@ include(cmake/static_libraries.cmake)
 
 # In dependency order: a layer may include only the layers that it names, all of them before it.
 add_subdirectory(bpf)
+add_subdirectory(preload)
 foreach(layer compat base elf unwind symbols process profile runtimes probes formats stacks naming
               target perf kernel triggers capture trace net store push ui api agent cli)
   add_subdirectory(src/${layer})

@@ -1,10 +1,12 @@
-// The trigger for the malloc family. One uprobe program handles the entries and exits of all the
-// allocator's functions. It runs in the thread that called the allocator, and can be preempted.
+// The trigger for the malloc family. One uprobe program handles the probes of a process that
+// samples for itself, and the breakpoints on the entries and exits of any other's allocator. It
+// runs in the thread that called the allocator, and can be preempted.
 #pragma once
 
+#include "breakpoint_budget.h"
 #include "cookies.h"
-#include "live_blocks.h"
 #include "memory_room.h"
+#include "sampler_probes.h"
 #include "stacks.h"
 
 volatile struct memory_switches memory_switches SEC(".data.memory") = {};
@@ -16,14 +18,15 @@ struct allocator_call {
   u64 return_address;
   u64 default_heap;  // The thread's default heap, which is kept from call to call.
   u32 cookie;
-  u16 is_under_way;
-  u16 is_counted;
+  u8 is_under_way;
+  u8 has_left;  // It has gone on in code whose returns may not be probed.
+  u16 origin;  // A block_origin.
   u64 first_argument;
+  u64 old_size;  // Of a mapping that is being resized.
   u64 size;
-  struct live_block block;  // The new block; its `bytes` are zero unless it was sampled.
-  // The block that is being resized, which goes back into live_blocks if the call fails.
-  u64 old_address;
-  struct live_block old_block;
+  u64 weight;  // Zero unless the new block is sampled, and has yet to be reported.
+  u64 stack;
+  u64 heap;  // Zero unless the block's heap can be destroyed as a whole.
 };
 
 struct {
@@ -60,43 +63,52 @@ INLINE struct allocator_call* call_under_way_at(u64 sp) {
   return call && call->is_under_way && call->sp == sp ? call : 0;
 }
 
-INLINE void count_allocation(struct allocator_call* call) {
-  if (call->block.bytes == 0 || call->is_counted) return;
-  call->is_counted = true;
-  // Even when allocations are not being counted, add_to_tally is what counts a lost stack.
-  if (memory_settings.counts_allocations || call->block.stack == 0) {
-    add_to_tally(current_ids(), call->block.stack, TRIGGER_MEMORY, 0, 0, call->block.bytes, 0);
-  }
+// `address` is zero if it is not known, and the block then can't be followed.
+INLINE void report_allocation(struct allocator_call* call, u64 address) {
+  if (call->weight == 0) return;
+  const u32 change = call->cookie & IS_FOR_MAPPINGS ? RANGE_MAPPED : BLOCK_ALLOCATED;
+  send_change(CHANGE(change, call->origin), address, call->size, call->weight, call->stack);
+  if (call->heap != 0) send_change(CHANGE(BLOCK_IN_HEAP, call->origin), address, call->heap, 0, 0);
+  call->weight = 0;
 }
 
 // Ends the thread's call if it is the one whose frame is at `sp`. Only now is it known whether
 // anything was allocated.
-VERIFIED_ONCE int end_call(u64 sp, u64 result) {
+VERIFIED_ONCE int end_call(u64 sp, u64 result, u32 origin) {
   struct allocator_call* call = call_under_way_at(sp);
   if (!call) return 0;
   call->is_under_way = false;
-  if (call->block.bytes == 0 && call->old_address == 0) return 0;
+  if (origin == FROM_SHUT_BREAKPOINT) call->weight = 0;
+  const u32 cookie = call->cookie;
   u64 address = result;
-  if (call->cookie & BLOCK_IS_AT_ARG0) {
+  if (cookie & BLOCK_IS_AT_ARG0) {
     address = (u32)result == 0 ? user_word(call->first_argument) : 0;
-  } else if (call->cookie & STAYS_IN_PLACE) {
+  } else if (cookie & STAYS_IN_PLACE) {
     address = result >= call->size ? call->first_argument : 0;
+  } else if (cookie & IS_FOR_MAPPINGS) {
+    if (result == -1) return 0;
+    if (cookie & FREES_ARG0) {
+      return send_change(CHANGE(RANGE_REMAPPED, origin), result, call->size, call->first_argument,
+                         call->old_size);
+    }
   }
   if (address != 0) {
-    count_allocation(call);
-    if (call->block.stack != 0) keep_block(address, &call->block);
-  } else if (call->old_address != 0 && call->size != 0 && !(call->cookie & FREES_EVEN_ON_FAILURE)) {
-    keep_block(call->old_address, &call->old_block);
+    report_allocation(call, address);
+  } else if ((cookie & FREES_ARG0) && call->size != 0 && !(cookie & FREES_EVEN_ON_FAILURE)) {
+    const u64 old = cookie & BLOCK_IS_AT_ARG0 ? user_word(call->first_argument) : call->first_argument;
+    send_change(CHANGE(BLOCK_KEPT, origin), old, 0, 0, 0);
   }
   return 0;
 }
 
 // Counts a call that is leaving for code whose returns are not probed, on the assumption that it
-// will succeed. The call stays under way: if that code is another allocator, its return is still
-// seen.
+// will succeed. The call stays under way, since that code may be another allocator. A block that is
+// to be followed waits for that allocator's return, because its address is needed.
 VERIFIED_ONCE int count_unfinished_call(u64 sp) {
   struct allocator_call* call = call_under_way_at(sp);
-  if (call) count_allocation(call);
+  if (!call) return 0;
+  if (!memory_settings.follows_frees) report_allocation(call, 0);
+  call->has_left = true;
   return 0;
 }
 
@@ -107,11 +119,20 @@ VERIFIED_ONCE int foresee_end(u64 sp) {
   struct allocator_call* call = call_under_way_at(sp);
   if (!call) return 0;
   call->is_under_way = false;
-  if (call->block.bytes == 0) return 0;
+  if (call->weight == 0) return 0;
   enum { MARGIN = 256 << 20 };  // More than a new arena takes.
   const u64 room = room_for_memory(memory_settings.page_shift);
   if (call->size > room / 2 || room < MARGIN) memory_counters.is_memory_short = true;
-  if (call->size <= room && call->size <= memory_settings.most_bytes) count_allocation(call);
+  if (call->size <= room && call->size <= memory_settings.most_bytes) report_allocation(call, 0);
+  return 0;
+}
+
+// Go's blocks are never freed by a call, so their addresses are of no use.
+VERIFIED_ONCE int end_go_call(u64 sp) {
+  struct allocator_call* call = call_under_way_at(sp);
+  if (!call) return 0;
+  call->is_under_way = false;
+  report_allocation(call, 0);
   return 0;
 }
 
@@ -128,7 +149,7 @@ INLINE bool is_within(const struct allocator_call* outer, u64 pc, u64 sp, u64 re
 }
 
 // Returns whether this is a new call, and not a part of the thread's latest.
-VERIFIED_ONCE int begin_call(u64 pc, u64 sp, u64 return_address, u32 cookie) {
+VERIFIED_ONCE int begin_call(u64 pc, u64 sp, u64 return_address, u32 cookie, u32 origin) {
   struct allocator_call* call = latest_call();
   if (!call) {
     const u64 thread = bpf_get_current_pid_tgid();
@@ -136,14 +157,17 @@ VERIFIED_ONCE int begin_call(u64 pc, u64 sp, u64 return_address, u32 cookie) {
     call = latest_call();
   }
   if (!call || is_within(call, pc, sp, return_address)) return false;
+  // No return was seen of the previous call, so its block is counted without being followed.
+  if (call->is_under_way && call->has_left) report_allocation(call, 0);
   call->pc = pc;
   call->sp = sp;
   call->return_address = return_address;
   call->cookie = cookie;
   call->is_under_way = (cookie & ALLOCATES) != 0;
-  call->is_counted = false;
-  call->old_address = 0;
-  call->block = (struct live_block){.heap = call->default_heap};
+  call->has_left = false;
+  call->origin = origin;
+  call->weight = 0;
+  call->heap = call->default_heap;
   return true;
 }
 
@@ -186,7 +210,7 @@ INLINE u64 sampled_bytes(u64 size) {
 }
 
 // Takes in the arguments of the call that has just begun. Returns whether it is to be sampled.
-VERIFIED_ONCE int read_request(u64 heap, u64 first, u64 second, u64 third) {
+VERIFIED_ONCE int read_request(u64 heap, u64 first, u64 second, u64 third, u64 fourth) {
   struct allocator_call* call = latest_call();
   if (!call) return false;
   const u32 cookie = call->cookie;
@@ -194,43 +218,73 @@ VERIFIED_ONCE int read_request(u64 heap, u64 first, u64 second, u64 third) {
     call->default_heap = heap;
     return false;
   }
-  if (cookie & TAKES_HEAP) call->block.heap = heap;
+  if (cookie & TAKES_HEAP) call->heap = heap;
   call->first_argument = first;
   call->size = times(times(cookie & SIZE_IS_ARG0 ? first : 1, cookie & SIZE_IS_ARG1 ? second : 1),
                      cookie & SIZE_IS_ARG2 ? third : 1);
   if (cookie & COPIES_ARG0) call->size = string_size(first, cookie & SIZE_IS_ARG1 ? second : -1);
-  // The old block is removed now, since another thread may be given its address before this call
+  if ((cookie & IS_FOR_MAPPINGS) && (cookie & FREES_ARG0)) {
+    call->old_size = second;
+    return false;
+  }
+  if (cookie & IS_FOR_MAPPINGS) {
+    enum { MAP_FIXED = 0x10 };
+    if (fourth & MAP_FIXED) send_change(CHANGE(RANGE_UNMAPPED, call->origin), first, second, 0, 0);
+    if (!maps_memory(third, fourth)) return false;
+  }
+  // The old block is freed now, since another thread may be given its address before this call
   // ends.
-  const u64 old = cookie & BLOCK_IS_AT_ARG0 ? user_word(first) : first;
-  if ((cookie & FREES_ARG0) && take_block(old, &call->old_block)) call->old_address = old;
-
+  if (cookie & FREES_ARG0) {
+    const u64 old = cookie & BLOCK_IS_AT_ARG0 ? user_word(first) : first;
+    send_change(CHANGE(BLOCK_FREED, call->origin), old, 0, 0, 0);
+  }
   struct thread_ids ids;
-  if (!is_target(&ids)) return false;
-  call->block.bytes = sampled_bytes(call->size);
-  call->block.tid = ids.tid;
-  return call->block.bytes != 0;
+  if (call->origin == FROM_SHUT_BREAKPOINT) call->is_under_way = false;
+  if (call->is_under_way && is_target(&ids)) call->weight = sampled_bytes(call->size);
+  return call->weight != 0;
 }
 
 VERIFIED_ONCE int note_stack(u64 stack) {
   struct allocator_call* call = latest_call();
-  if (!call) return 0;
-  call->block.stack = stack;
-  call->block.time = bpf_ktime_get_ns();
+  if (call) call->stack = stack;
   return 0;
 }
 
-INLINE void enter_allocator(struct pt_regs* registers, u32 cookie, struct thread_ids ids) {
-  if (begin_call(PROGRAM_COUNTER(registers), registers->sp, RETURN_ADDRESS(registers), cookie)) {
-    const u64 given[] = ARGUMENTS(registers);
-    const bool is_sampled = cookie & TAKES_HEAP
-                                ? read_request(given[0], given[1], given[2], given[3])
-                                : read_request(0, given[0], given[1], given[2]);
-    if (is_sampled) note_stack(define_stack(registers, ids, TRIGGER_MEMORY, USER_STACK_ONLY));
+// Returns whether the call is to be sampled.
+INLINE bool enter_allocator(struct pt_regs* registers, u32 cookie, u32 origin) {
+  if (!begin_call(PROGRAM_COUNTER(registers), registers->sp, RETURN_ADDRESS(registers), cookie,
+                  origin)) {
+    return false;
   }
+  // Go passes its first argument where C returns its result.
+  if (cookie & IS_GO_MALLOC) return read_request(0, RESULT(registers), 0, 0, 0);
+  const u64 given[] = ARGUMENTS(registers);
+  return cookie & TAKES_HEAP ? read_request(given[0], given[1], given[2], given[3], 0)
+                             : read_request(0, given[0], given[1], given[2], given[3]);
+}
+
+// Does all of a breakpoint's work that comes before the walk. Returns whether one is needed.
+INLINE bool begin_breakpoint_hit(struct pt_regs* registers, u32 cookie, u32 origin) {
+  if (cookie & (ALLOCATES | SETS_DEFAULT_HEAP)) return enter_allocator(registers, cookie, origin);
+  if (cookie & (FREES_ARG0 | DESTROYS_HEAP)) {
+    const u64 given[] = ARGUMENTS(registers);
+    const u32 change = cookie & DESTROYS_HEAP     ? HEAP_DESTROYED
+                       : cookie & IS_FOR_MAPPINGS ? RANGE_UNMAPPED
+                                                  : BLOCK_FREED;
+    send_change(CHANGE(change, origin), given[0], given[1], 0, 0);
+  }
+  return false;
+}
+
+// Ends the call if this hit is the last that will be seen of it.
+INLINE void end_breakpoint_hit(struct pt_regs* registers, u32 cookie, u32 origin) {
   if ((cookie & FAILS_ONLY_FOR_THE_KERNEL) && !memory_switches.probes_every_return) {
     foresee_end(registers->sp);
   }
-  if (cookie & MAY_END_UNSEEN) count_unfinished_call(registers->sp);
+  if (cookie & IS_GO_MALLOC) end_go_call(registers->sp);
+  if (cookie & IS_RETURN) end_call(registers->sp, RESULT(registers), origin);
+  if (cookie & CALLEE_RETURNS_ARG0) end_call(registers->sp, FIRST_ARGUMENT(registers), origin);
+  if (cookie & (MAY_END_UNSEEN | IS_TAIL_CALL)) count_unfinished_call(registers->sp);
 }
 
 SEC("uprobe")
@@ -238,15 +292,18 @@ int on_allocator(struct pt_regs* context) {
   const int cookie = uprobe_cookie(context);
   struct thread_ids ids;
   if (cookie < 0 || !memory_switches.is_watched || !is_target_process(&ids)) return 0;
-  if (cookie & (ALLOCATES | SETS_DEFAULT_HEAP)) {
-    enter_allocator(context, cookie, ids);
-  } else if (cookie & FREES_ARG0) {
-    forget_block(FIRST_ARGUMENT(context));
-  } else if (cookie & DESTROYS_HEAP) {
-    forget_heap(FIRST_ARGUMENT(context));
+  if (cookie & IS_SAMPLER_PROBE) {
+    const struct sampler_probe* probe = begin_sampler_hit(context, cookie - IS_SAMPLER_PROBE);
+    if (!probe) return 0;
+    end_sampler_hit(context, probe, define_stack(context, ids, TRIGGER_MEMORY, USER_STACK_ONLY));
+    return 0;
   }
-  if (cookie & IS_RETURN) end_call(context->sp, RESULT(context));
-  if (cookie & CALLEE_RETURNS_ARG0) end_call(context->sp, FIRST_ARGUMENT(context));
-  if (cookie & IS_TAIL_CALL) count_unfinished_call(context->sp);
+  const u32 origin =
+      charge_hit(ids.pid, cookie & IS_FOR_MAPPINGS ? CHANNEL_MAPPINGS : CHANNEL_BLOCKS,
+                 PROGRAM_COUNTER(context), cookie & IS_RETURN ? RETURN_ADDRESS(context) : 0);
+  if (begin_breakpoint_hit(context, cookie, origin)) {
+    note_stack(define_stack(context, ids, TRIGGER_MEMORY, USER_STACK_ONLY));
+  }
+  end_breakpoint_hit(context, cookie, origin);
   return 0;
 }

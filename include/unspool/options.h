@@ -78,13 +78,16 @@ struct EventOptions {
   std::vector<std::string> names;  // As given to -e; "cpu" if there are none.
   uint64_t frequency = 999;
   uint64_t period = 0;  // If not zero, perf events but the CPU clock are sampled by this instead.
-  uint32_t alloc_interval = 4096;  // The mean number of bytes between samples.
+  // The mean number of bytes between samples. With zero, it is chosen so as to slow the target
+  // little; with any other, a running process has breakpoints all the time.
+  uint32_t alloc_interval = 0;
   uint64_t min_block_ns = 0;
   uint64_t max_block_ns = UINT64_MAX;
   bool wakers = false;  // In off-cpu and wall, each wait goes on into the stack that ended it.
   // In off-cpu and wall, goroutines, asyncio tasks and virtual threads wait, rather than the idle
   // threads that run them.
   bool tasks = true;
+  bool preloads = true;  // A launched command loads a library that samples its allocations.
 };
 
 struct SymbolOptions {

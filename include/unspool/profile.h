@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -32,7 +33,9 @@ struct Event {
   int32_t decimals = 0;
 
   // Whether the samples describe the end of their profile, and not all that happened during it.
-  bool is_snapshot() const { return name == "leaks"; }
+  bool is_snapshot() const {
+    return name == "leaks" || name == "leaks-blocks" || name == "growth" || name == "peak";
+  }
 
   bool operator==(const Event&) const = default;
 };
@@ -122,9 +125,33 @@ struct Quality {
   uint64_t finished_in_kernel = 0;
   // Of those taken, the ticks that had no walk of their own. Each was given a neighbour's stack.
   uint64_t missed = 0;
-  uint64_t lost_blocks = 0;  // Of those lost, the ones past the number that `leaks` can follow.
+  uint64_t lost_blocks = 0;  // Of those lost, the ones that an earlier release had no room for.
 
   bool operator==(const Quality&) const = default;
+};
+
+// The size of the target's memory at one moment.
+struct HeapReading {
+  int64_t time_ns = 0;  // Since Profile::start_epoch_ns.
+  int64_t live_bytes = 0;
+  // How far the target's anonymous resident memory has grown since the capture began.
+  int64_t resident_growth = 0;
+
+  bool operator==(const HeapReading&) const = default;
+};
+
+// What is known of a profile's memory events as a whole.
+struct Heap {
+  static constexpr const char* kBreakpointSource = "breakpoints";
+  static constexpr const char* kPartTimeSource = "breakpoints that were in for part of the time";
+
+  std::set<std::string, std::less<>> sources;  // In words, such as "the preloaded sampler".
+  // The variances of the totals of `alloc` and `leaks`, which are zero if those are exact.
+  double alloc_variance = 0;
+  double live_variance = 0;
+  std::vector<HeapReading> readings;  // In order of time.
+
+  bool operator==(const Heap&) const = default;
 };
 
 // How much of its target's life a profile covers.
@@ -154,6 +181,7 @@ struct Profile {
   // A context says what a thread was working on when a sample was taken, such as a request or a
   // task. Its labels are sorted by key, no key comes twice, and no value is empty.
   std::vector<Labels> contexts;
+  Heap heap;
 };
 
 }  // namespace unspool::profile

@@ -246,6 +246,7 @@ Session::Session(stacks::Options options, triggers::EventPlan plan, Log& log) {
         runtime.recogniser.prepare(options.target.launch, log);
     }
   }
+  for (const auto& trigger : plan.triggers) trigger->prepare(options.target.launch);
   collector_ = std::make_unique<Collector>(std::move(options), std::move(plan), log);
 }
 

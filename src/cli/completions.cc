@@ -18,7 +18,7 @@ Words flags_of(const Syntax::Option& option) {
 // The words that its value can be, if they can be listed.
 std::string choices_for(const Syntax::Option& option) {
   if (option.value_name == "EVENT") {
-    return "cpu off-cpu wall contention critical-path alloc leaks " +
+    return "cpu off-cpu wall contention critical-path alloc leaks growth peak " +
            absl::StrJoin(perf::counter_names(), " ");
   }
   if (option.value_name.find('|') == std::string::npos) return "";

@@ -25,15 +25,20 @@ std::string reason_for(const profile::Event& event, const EventOptions& options)
                                 : "the target never left its CPU";
   }
   if (event.unit == profile::Unit::bytes) {
-    const std::string_view what = event.name == "leaks" ? "left live" : "allocated";
-    if (options.alloc_interval == 1) return fmt::format("the malloc family {} nothing", what);
-    return fmt::format(
-        "the malloc family {} too little for a sample, of one in {}: --alloc-interval 1 counts "
-        "every block",
-        what, format_size(options.alloc_interval));
+    if (event.name == "growth") return "no stack has live blocks from all through the recording";
+    const std::string_view what = event.is_snapshot() ? "left live" : "allocated";
+    if (options.alloc_interval == 1) return fmt::format("the target {} nothing", what);
+    return fmt::format("the target {} too little for a sample: --alloc-interval 1 counts every block",
+                       what);
   }
   if (event.name.find(':') != std::string::npos) return "the target never reached this probe";
   return "it happened too seldom in the target for a sample: -c 1 counts every one";
+}
+
+// Such an event is empty for the same reason as another, which the user asked for.
+bool is_companion(const profile::Profile& profile, const profile::Event& event) {
+  return event.name.ends_with("-blocks") ||
+         (event.name == "peak" && std::ranges::count(profile.events, "leaks", &profile::Event::name) > 0);
 }
 
 std::string describe_filters(const Target& target) {
@@ -52,6 +57,7 @@ std::string explain_empty_events(const profile::Profile& profile, const Settings
     if (std::ranges::find(profile.samples, id, &profile::Sample::event) != profile.samples.end()) {
       continue;
     }
+    if (is_companion(profile, profile.events[id])) continue;
     text += fmt::format("  no {}{}: {}\n", printable(profile.events[id].name),
                         describe_filters(settings.options.target),
                         reason_for(profile.events[id], settings.events));

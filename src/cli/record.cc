@@ -15,6 +15,7 @@
 #include "cli/target_flags.h"
 #include "cli/terminal_log.h"
 #include "formats/cause_summary.h"
+#include "formats/heap_summary.h"
 #include "formats/summary.h"
 #include "unspool/pusher.h"
 
@@ -79,7 +80,7 @@ class Record final : public Command {
     }
     const std::string summary =
         formats::hottest_functions(profile, shown, summary_width()) +
-        formats::deadlocked_stacks(profile) +
+        formats::deadlocked_stacks(profile) + formats::describe_heap(profile) +
         (profile.quality.taken > 0 ? summarize_quality(profile.quality) : "0 samples\n");
     std::fputs((summary + explain_empty_events(profile, settings)).c_str(), stderr);
     if (!no_symbols_) advise_on_names(profile, shown, log);

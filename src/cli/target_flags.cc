@@ -29,6 +29,13 @@ bool choose(Text text, std::string_view first, std::string_view second) {
   throw Error(ErrorKind::usage, "'{}' is neither {} nor {}", text, first, second);
 }
 
+// These other views of memory cost nothing more to record.
+void add_companions(std::vector<std::string>& events) {
+  const auto has = [&](const char* name) { return std::ranges::count(events, name) > 0; };
+  if (has("alloc")) events.emplace_back("alloc-blocks");
+  if (has("leaks")) events.insert(events.end(), {"leaks-blocks", "growth", "peak"});
+}
+
 }  // namespace
 
 void add_pids(const std::string& list, std::vector<Pid>& pids) {
@@ -102,8 +109,9 @@ void TargetFlags::declare_events(Syntax& syntax) {
   syntax.option("-c,--period", "COUNT", "Sample perf events once in this many, instead of by -F",
                 [this](Text text) { events_.period = parse_count(text, 1, INT64_MAX); });
   syntax.option("--alloc-interval", "SIZE",
-                "Mean bytes between allocation samples (default 4K; 1 is exact)",
+                "Mean bytes between allocation samples, at any cost (1 is exact)",
                 [this](Text text) { events_.alloc_interval = parse_size_within(text, 1, kGiB); });
+  syntax.flag("--no-preload", "Sample a command's allocations by breakpoints, which is slow", no_preload_);
   syntax.option("--min-block", "TIME", "Leave out shorter waits, in off-cpu and wall",
                 [this](Text text) { events_.min_block_ns = parse_duration(text); });
   syntax.option("--max-block", "TIME", "Leave out longer waits",
@@ -129,6 +137,8 @@ Settings TargetFlags::settings(SymbolOptions symbols, Log& log) const {
   require_descriptors();
   EventOptions events = events_;
   events.tasks = !shows_only_threads_;
+  events.preloads = !no_preload_;
+  add_companions(events.names);
   if (events.frequency == 0) events.frequency = target().all ? 99 : 999;
   return {.options = std::move(options),
           .events = std::move(events),

@@ -31,6 +31,7 @@ class TargetFlags {
   EventOptions events_{.frequency = 0};
   uint64_t duration_ns_ = 0;
   bool no_jit_setup_ = false;
+  bool no_preload_ = false;
   bool shows_only_threads_ = false;
 };
 

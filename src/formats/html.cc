@@ -75,6 +75,10 @@ std::string encode_header(const Profile& profile, const ViewerUpdate& update) {
     json.open('{').member("name", event.name).member("isSnapshot", event.is_snapshot());
     json.member("unit", kUnitNames[static_cast<size_t>(event.unit)]).close();
   });
+  json.array("heap", profile.heap.readings, [&](const HeapReading& reading) {
+    json.open('[').value(reading.time_ns / int64_t{kMicrosecond}).value(reading.live_bytes);
+    json.value(reading.resident_growth).close();
+  });
   json.array("objects", profile.objects,
              [&](const Object& object) { json.value(base_name(object.path)); });
   json.array("functions", past(profile.functions, update.from.functions),

@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "formats/otlp_dictionary.h"
+#include "profile/memory_types.h"
 
 namespace unspool::formats {
 namespace {
@@ -124,7 +125,11 @@ class Encoder {
                                                              : "count";
     const bool has_period = event.unit == Unit::samples && event.period_ns != 0;
     add_type({message, kSampleType}, has_period ? "samples" : type, unit);
-    add_type({message, kPeriodType}, type, has_period ? "nanoseconds" : unit);
+    if (is_memory_type(type)) {
+      add_type({message, kPeriodType}, std::string(kMemoryPeriodType), "bytes");
+    } else {
+      add_type({message, kPeriodType}, type, has_period ? "nanoseconds" : unit);
+    }
     // Pyroscope knows off_cpu by its having no period, and refuses any other type that has none.
     if (type != "off_cpu") message.add_uint64(kPeriod, has_period ? event.period_ns : 1);
     // Every timestamp must fall before the end.

@@ -5,9 +5,11 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <cmath>
 
 #include "base/text.h"
 #include "formats/wording.h"
+#include "profile/heap.h"
 #include "profile/pattern.h"
 
 namespace unspool::formats::pprof {
@@ -61,6 +63,25 @@ void add_quality(Quality& quality, std::string_view pairs) {
   }
 }
 
+void add_heap_note(Heap& heap, std::string_view topic, std::string_view text) {
+  // The bound keeps sums and differences of a damaged file's numbers from overflowing.
+  const auto take_number = [&text] {
+    constexpr int64_t kMost = INT64_MAX / 8;
+    int64_t number = 0;
+    const std::string_view word = take_word(text);
+    std::from_chars(word.begin(), word.end(), number);
+    return std::clamp(number, -kMost, kMost);
+  };
+  if (topic == "heap_source") heap.sources.emplace(text);
+  if (topic == "heap_errors") {
+    heap.alloc_variance += std::pow(take_number(), 2);
+    heap.live_variance += std::pow(take_number(), 2);
+  }
+  while (topic == "heap_readings" && !text.empty()) {
+    add_reading(heap, {take_number(), take_number(), take_number()});
+  }
+}
+
 }  // namespace
 
 std::string Notes::key_of(const Function& function) {
@@ -88,6 +109,15 @@ std::vector<std::string> Notes::to_comments() const {
   }
   for (const auto& [reason, count] : quality.truncated) {
     comments.push_back(fmt::format("truncated {} {}", count, reason));
+  }
+  for (const std::string& source : heap.sources) comments.push_back("heap_source " + source);
+  if (heap.alloc_variance != 0 || heap.live_variance != 0) {
+    comments.push_back(fmt::format("heap_errors {:.0f} {:.0f}", std::sqrt(heap.alloc_variance),
+                                   std::sqrt(heap.live_variance)));
+  }
+  if (!heap.readings.empty()) comments.emplace_back("heap_readings");
+  for (const auto& [time, live, resident] : heap.readings) {
+    comments.back() += fmt::format(" {} {} {}", time, live, resident);
   }
   for (const auto& [mapping, kind] : kinds) {
     comments.push_back(fmt::format("kind {} {} {}", kKindNames[static_cast<size_t>(kind)],
@@ -124,6 +154,8 @@ void Notes::read_comment(std::string_view comment) {
     const uint64_t prefix_size = to_number(take_word(comment));
     if (prefix_size <= comment.size())
       context_keys[std::string(comment)] = comment.substr(prefix_size);
+  } else if (topic.starts_with("heap_")) {
+    add_heap_note(heap, topic, comment);
   } else if (topic == "quality") {
     add_quality(quality, comment);
   } else if (topic == "truncated") {

@@ -157,6 +157,8 @@ class PprofReader {
     profile.quality = notes_.quality;
     profile.extent = notes_.extent_or_implied();
     profile.capture_id = notes_.capture_id;
+    profile.heap = notes_.heap;
+    if (profile.capture_id == 0) profile.heap.readings.clear();
     header.noted_events = notes_.events;
     value_count_ = header.sample_types.size();
     columns_ = find_columns(header);

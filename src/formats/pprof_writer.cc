@@ -11,6 +11,7 @@
 #include "formats/pprof_schema.h"
 #include "formats/string_table.h"
 #include "profile/markers.h"
+#include "profile/memory_types.h"
 #include "profile/stack_order.h"
 
 namespace unspool::formats {
@@ -73,7 +74,9 @@ class PprofWriter {
       write_value_type(ProfileField::sample_type, event.name, unit);
       const bool gives_period = has_time_column(event) || period == Period::always;
       if (gives_period && !std::exchange(has_period, true)) {
-        write_value_type(ProfileField::period_type, event.name, unit);
+        const bool is_memory = is_memory_type(event.name);
+        write_value_type(ProfileField::period_type, is_memory ? kMemoryPeriodType : event.name,
+                         is_memory ? "bytes" : unit);
         add_number(out_, ProfileField::period, has_time_column(event) ? event.period_ns : 1);
       }
     }
@@ -224,7 +227,8 @@ class PprofWriter {
                .events = profile_.events,
                .quality = profile_.quality,
                .extent = profile_.extent,
-               .capture_id = profile_.capture_id};
+               .capture_id = profile_.capture_id,
+ .heap = profile_.heap};
 };
 
 }  // namespace

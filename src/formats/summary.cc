@@ -24,6 +24,10 @@ bool is_allocator(const ShownFunction& frame) {
   return kNames.matches(frame.name);
 }
 
+bool is_about_memory(const Event& event) {
+  return event.unit == Unit::bytes || event.name.ends_with("-blocks");
+}
+
 // Every allocation ends in the allocator, and every hit in the probed code: who called it is news.
 class CallerFinder {
  public:
@@ -62,7 +66,7 @@ class CallerFinder {
 };
 
 std::vector<Cost> rank_callers(const Profile& profile, const FrameTable& frames, EventId event) {
-  CallerFinder finder(profile, frames, profile.events[event].unit == Unit::bytes);
+  CallerFinder finder(profile, frames, is_about_memory(profile.events[event]));
   std::vector<int64_t> own(frames.size());
   const std::vector<WeightedStack> stacks = weigh_stacks(profile, frames, event);
   for (const WeightedStack& stack : stacks) {
@@ -75,13 +79,10 @@ std::vector<Cost> rank_callers(const Profile& profile, const FrameTable& frames,
   return costs;
 }
 
-}  // namespace
-
-std::string hottest_functions(const Profile& profile, EventId event, size_t width) {
-  if (std::string locks = heaviest_holders(profile, event, width); !locks.empty()) return locks;
+std::string heaviest_functions(const Profile& profile, EventId event, size_t width) {
   const FrameTable frames(profile, Granularity::function);
   const Event& kind = profile.events[event];
-  const bool by_caller = kind.unit == Unit::bytes || kind.name.find(':') != std::string::npos;
+  const bool by_caller = is_about_memory(kind) || kind.name.find(':') != std::string::npos;
   const std::vector<Cost> costs =
       by_caller ? rank_callers(profile, frames, event) : rank_frames(profile, frames, event);
   if (costs.empty()) return "";
@@ -97,8 +98,26 @@ std::string hottest_functions(const Profile& profile, EventId event, size_t widt
                      state_cells(cost.self_by_state, splits)),
               {frame.label(), frame.object, source_of(frame)});
   }
+  return table.text(width);
+}
+
+// What is live is mostly caches and the like, so the leak among it is shown first.
+std::string growing_callers(const Profile& profile, EventId event, size_t width) {
+  const auto growth = std::ranges::find(profile.events, "growth", &Event::name);
+  if (profile.events[event].name != "leaks" || growth == profile.events.end()) return "";
+  const std::string table =
+      heaviest_functions(profile, static_cast<EventId>(growth - profile.events.begin()), width);
+  return table.empty() ? "" : "What keeps growing:\n" + table + "\nAll that is live:\n";
+}
+
+}  // namespace
+
+std::string hottest_functions(const Profile& profile, EventId event, size_t width) {
+  if (std::string locks = heaviest_holders(profile, event, width); !locks.empty()) return locks;
+  const std::string table = heaviest_functions(profile, event, width);
+  if (table.empty()) return "";
   const std::string wakers = heaviest_wakers(profile, event, width);
-  return table.text(width) + (wakers.empty() ? "" : "\n") + wakers;
+  return growing_callers(profile, event, width) + table + (wakers.empty() ? "" : "\n") + wakers;
 }
 
 }  // namespace unspool::formats

@@ -203,7 +203,9 @@ void ProcessTable::on_exit(Pid pid, Pid tid) {
   if (found == processes_.end()) return;
   found->second.thread_names.erase(tid);
   // Other threads may run on after the main one, so only the sweep can tell.
-  if (tid == pid) exiting_.try_emplace(pid, false);
+  if (tid != pid) return;
+  exiting_.try_emplace(pid, false);
+  listener_(ProcessChange::exiting, found->second);
 }
 
 void ProcessTable::on_records_lost(uint64_t until) {

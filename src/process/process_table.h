@@ -48,6 +48,7 @@ enum class ProcessChange : uint8_t {
   executed,
   code_added,
   code_replaced,
+  exiting,  // Its main thread has exited, though others may run on.
   ended,
 };
 

@@ -12,7 +12,9 @@
 #include <csignal>
 #include <cstdlib>
 #include <filesystem>
+#include <sstream>
 
+#include "base/clock.h"
 #include "base/file.h"
 
 namespace unspool::process {
@@ -116,6 +118,20 @@ size_t read_memory(Pid tid, RuntimeAddress address, std::span<uint8_t> out) {
   const iovec remote{reinterpret_cast<void*>(address.value), out.size()};  // NOLINT(*-int-to-ptr)
   const ssize_t size = process_vm_readv(static_cast<pid_t>(tid), &local, 1, &remote, 1, 0);
   return size < 0 ? 0 : static_cast<size_t>(size);
+}
+
+uint64_t cpu_time_of(Pid pid) {
+  clockid_t clock = 0;
+  return clock_getcpuclockid(static_cast<pid_t>(pid), &clock) == 0 ? clock_ns(clock) : 0;
+}
+
+std::optional<uint64_t> anonymous_resident_bytes(Pid pid) {
+  std::istringstream text(try_read_file(proc_path(pid, "statm")).value_or(""));
+  uint64_t mapped = 0;
+  uint64_t resident = 0;
+  uint64_t shared = 0;
+  if (!(text >> mapped >> resident >> shared) || mapped == 0) return std::nullopt;
+  return (resident - std::min(resident, shared)) * static_cast<uint64_t>(getpagesize());
 }
 
 uint32_t own_pid_namespace() {

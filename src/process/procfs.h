@@ -37,6 +37,11 @@ std::vector<Pid> with_descendants(std::span<const Pid> pids);
 std::string name_of(Pid tid);
 std::string executable_of(Pid tid);
 
+// The CPU time of all its threads, which may lag by a tick of the scheduler.
+uint64_t cpu_time_of(Pid pid);
+// The memory that it has in use, leaving out files and shared memory.
+std::optional<uint64_t> anonymous_resident_bytes(Pid pid);
+
 struct Maps {
   Pid tid = 0;                     // A thread through which the process's files can be reached.
   std::vector<MapsEntry> entries;  // Paths are within the process's root.

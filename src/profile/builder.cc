@@ -5,6 +5,7 @@
 #include <map>
 
 #include "base/error.h"
+#include "profile/heap.h"
 
 namespace unspool::profile {
 namespace {
@@ -152,6 +153,10 @@ void Builder::merge(const Profile& other, const Keep& keep) {
   const int64_t shift =
       other.start_epoch_ns == 0 ? 0 : other.start_epoch_ns - profile_.start_epoch_ns;
 
+  append_heap(profile_.heap, other.heap, shift);
+  // The readings of separate captures make no one line.
+  if (profile_.capture_id != other.capture_id) profile_.heap.readings.clear();
+
   Translation translation(*this, other);
   for (Sample sample : other.samples) {
     if (keep && !keep(sample)) continue;
@@ -223,6 +228,7 @@ void Builder::merge_heading(const Profile& other) {
     for (Sample& sample : profile_.samples) {
       if (sample.time_ns != Sample::kNoTime) sample.time_ns += lead;
     }
+    for (HeapReading& reading : profile_.heap.readings) reading.time_ns += lead;
   }
   profile_.duration_ns =
       std::max(profile_.duration_ns, other.duration_ns + std::max<int64_t>(0, -lead));

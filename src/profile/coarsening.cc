@@ -55,7 +55,9 @@ Profile coarsened(Profile profile, const Quotas& quotas) {
     if (steps == 0) break;
   }
   std::ranges::sort(profile.samples, {}, &Sample::time_ns);
-  return subset_of(profile, profile.samples).profile;
+  Profile result = subset_of(profile, profile.samples).profile;
+  result.heap = std::move(profile.heap);
+  return result;
 }
 
 }  // namespace unspool::profile

@@ -79,6 +79,8 @@ Profile keep_samples(Profile profile, const Selection& selection) {
   });
   Profile result = std::move(builder.profile());
   result.quality = narrowed(profile.quality, before, StackCensus(result));
+  // The errors and the readings are those of the whole.
+  result.heap = {.sources = profile.heap.sources};
   if (by_time) {
     for (Sample& sample : result.samples) sample.time_ns -= from;
     if (result.start_epoch_ns != 0) result.start_epoch_ns += std::min(from, result.duration_ns);

@@ -23,6 +23,7 @@
 // hooks in bpf/runtimes/ where to look, and turns what they find into Code.
 namespace unspool::runtimes {
 
+class Heap;
 class Locks;
 class Tasks;
 
@@ -95,9 +96,10 @@ class Instance {
   }
 
   // Each of these returns null if the runtime has none, or has yet to start. The result lives as
-  // long as the instance. See tasks.h and locks.h.
+  // long as the instance. See tasks.h, locks.h and heap.h.
   virtual Tasks* tasks() { return nullptr; }
   virtual Locks* locks() { return nullptr; }
+  virtual Heap* heap() { return nullptr; }
   // For a runtime with tasks that can't be read: what the user should know of its waits.
   virtual std::string_view why_no_tasks() const { return {}; }
 

@@ -7,6 +7,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "profile/heap.h"
 #include "profile/markers.h"
 #include "stacks/observing.h"
 
@@ -96,9 +97,13 @@ void Recorder::add_lost(uint64_t samples) {
   tables_.recording.profile.quality.lost += samples;
 }
 
-void Recorder::add_lost_blocks(uint64_t blocks) {
-  add_lost(blocks);
-  tables_.recording.profile.quality.lost_blocks += blocks;
+void Recorder::add_heap_source(std::string_view source) {
+  if (!heap().sources.contains(source)) heap().sources.emplace(source);
+}
+
+void Recorder::add_heap_reading(uint64_t time, uint64_t live_bytes, int64_t resident_growth) {
+  profile::add_reading(heap(), {static_cast<int64_t>(std::max(time, started_) - started_),
+                                static_cast<int64_t>(live_bytes), resident_growth});
 }
 
 void Recorder::note_missed(const Stack& stack, uint64_t ticks) {

@@ -37,9 +37,12 @@ class Recorder {
   void add_uncounted(const Stack& stack, const Occurrence& occurrence, profile::EventId event,
                      int64_t value, std::string_view marker = {});
   void add_lost(uint64_t samples);
-  void add_lost_blocks(uint64_t blocks);
   // Some of the samples just added with `stack` were ticks that had no walk of their own.
   void note_missed(const Stack& stack, uint64_t ticks);
+
+  profile::Heap& heap() { return tables_.recording.profile.heap; }
+  void add_heap_source(std::string_view source);
+  void add_heap_reading(uint64_t time, uint64_t live_bytes, int64_t resident_growth);
 
   bool wants(const Stack& stack) const;
 

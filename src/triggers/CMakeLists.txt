@@ -1,1 +1,1 @@
-unspool_layer(triggers USES kernel perf probes)
+unspool_layer(triggers USES kernel perf probes LINKS unspool_preload)

@@ -48,8 +48,8 @@ std::unique_ptr<WaitUse> with_clock(EventPlan& plan, uint64_t period,
 }  // namespace
 
 EventPlan plan_events(const EventOptions& events, const stacks::Options& options, Log& log) {
-  if (events.frequency == 0 || events.alloc_interval == 0) {
-    throw Error(ErrorKind::usage, "the frequency and the allocation interval can't be zero");
+  if (events.frequency == 0) {
+    throw Error(ErrorKind::usage, "the frequency can't be zero");
   }
   if (events.min_block_ns > events.max_block_ns) {
     throw Error(ErrorKind::usage, "--min-block is more than --max-block, so no wait would count");
@@ -64,7 +64,7 @@ EventPlan plan_events(const EventOptions& events, const stacks::Options& options
                         .shows_tasks = events.tasks};
   std::optional<profile::EventId> path;
   std::vector<std::unique_ptr<WaitUse>> waits;
-  MemoryOptions memory{.interval = events.alloc_interval};
+  MemoryEvents memory;
   std::vector<std::string> probe_names;
   std::vector<profile::EventId> probe_events;
   for (const std::string& name :
@@ -85,8 +85,9 @@ EventPlan plan_events(const EventOptions& events, const stacks::Options& options
       waits.push_back(make_contention(add_event(plan, {name, Unit::nanoseconds})));
     } else if (name == "critical-path") {
       path = add_event(plan, {name, Unit::nanoseconds});
-    } else if (name == "alloc" || name == "leaks") {
-      (name == "alloc" ? memory.allocations : memory.leaks) = add_event(plan, {name, Unit::bytes});
+    } else if (const auto* kind = std::ranges::find(kMemoryEventKinds, name, &MemoryEventKind::name);
+               kind != kMemoryEventKinds.end()) {
+      memory.*kind->id = add_event(plan, {name, kind->unit});
     } else if (name.find(':') != std::string::npos) {
       probe_names.push_back(name);
       probe_events.push_back(add_event(plan, {name, Unit::events}));
@@ -114,8 +115,8 @@ EventPlan plan_events(const EventOptions& events, const stacks::Options& options
     throw Error(ErrorKind::usage, "at most {} perf events can be sampled at once",
                 int{abi::MAX_COUNTERS});
   }
-  if (memory.allocations || memory.leaks) {
-    plan.triggers.push_back(make_memory_trigger(memory, options, log));
+  if (memory.counts_allocations() || memory.follows_blocks()) {
+    plan.triggers.push_back(make_memory_trigger(memory, events, options, log));
   }
   if (!probe_names.empty()) {
     plan.triggers.push_back(make_probe_counter(probe_names, std::move(probe_events), options, log));

@@ -30,6 +30,8 @@ class Trigger {
 
   virtual abi::trigger_id id() const = 0;
 
+  // May change the environment of a command that is about to be launched.
+  virtual void prepare(Launch& /*launch*/) {}
   // Enables the trigger's programs and sizes its maps, before the BPF object is loaded. `workspace`
   // stays valid for as long as the trigger is called.
   virtual TriggerNeeds configure(kernel::BpfObject& bpf, Workspace& workspace) = 0;

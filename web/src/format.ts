@@ -10,6 +10,8 @@ function scaled(value: number, step: number, units: string[]): string {
   return `${value >= 100 ? Math.round(value) : Number(value.toPrecision(3))} ${units[unit]}`;
 }
 
+export const formatSize = (bytes: number): string => scaled(bytes, 1024, SIZES);
+
 export const formatTime = (microseconds: number): string =>
   scaled(1000 * microseconds, 1000, TIMES);
 
@@ -51,7 +53,7 @@ export class Wording {
     if (this.per === "share") return formatShare(value);
     const rate = this.per === "second" ? "/s" : "";
     if (this.unit === "nanoseconds") return scaled(value, 1000, TIMES) + rate;
-    if (this.unit === "bytes") return scaled(value, 1024, SIZES) + rate;
+    if (this.unit === "bytes") return formatSize(value) + rate;
     return this.count(value) + noun + rate;
   }
 

@@ -1,6 +1,7 @@
 import { byId, make, part, prepareCanvas } from "./dom";
 import type { Direction } from "./flame_layout";
 import { formatTime } from "./format";
+import { describeHeapAt, showsHeap } from "./heap_painter";
 import type { Scene } from "./scene";
 import { ALL_TIME, type Change } from "./state";
 import { paintTimeline } from "./timeline_painter";
@@ -72,7 +73,10 @@ export class Timeline {
 
   private showTime(): void {
     const { point } = this.tooltip;
-    if (point) this.tooltip.show(make("div", {}, formatTime(this.timeAt(point.x))));
+    if (!point) return;
+    const time = this.timeAt(point.x);
+    const heap = showsHeap(this.scene) ? `: ${describeHeapAt(this.scene, time)}` : "";
+    this.tooltip.show(make("div", {}, formatTime(time) + heap));
   }
 
   private paint(): void {

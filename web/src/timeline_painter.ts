@@ -1,5 +1,6 @@
 import { KINDS } from "./code";
 import { formatTime } from "./format";
+import { paintLive, paintResident, type Place, showsHeap, topOfHeap } from "./heap_painter";
 import type { Samples } from "./samples";
 import { STATES } from "./paths";
 import type { Scene } from "./scene";
@@ -56,8 +57,15 @@ function paintBars(
   for (const sample of atAnyTime) {
     spread(samples, sample, layers[ofPath(samples.paths[sample])], duration / count);
   }
+  // A block that is still live has been so ever since it was allocated.
+  const isHeap = showsHeap(scene);
+  for (const layer of isHeap ? layers : []) {
+    for (let bar = 1; bar < count; bar++) layer[bar] += layer[bar - 1];
+  }
   const sums = layers[0].map((_, bar) => layers.reduce((sum, layer) => sum + layer[bar], 0));
-  const scale = (height - AXIS - 2) / (Math.max(...sums) || 1);
+  const scale = (height - AXIS - 2) / (Math.max(...sums, isHeap ? topOfHeap(scene) : 0) || 1);
+  const place: Place = (time, bytes) => [(time / duration) * width, height - bytes * scale];
+  if (isHeap) paintLive(context, scene, place);
   const bottoms = new Float64Array(count).fill(height);
   layers.forEach((layer, index) => {
     context.fillStyle = colours[index];
@@ -66,6 +74,7 @@ function paintBars(
       context.fillRect(left, (bottoms[bar] -= value * scale), right - left, value * scale);
     });
   });
+  if (isHeap) paintResident(context, scene, place);
 }
 
 function paintAxis(context: CanvasRenderingContext2D, scene: Scene, width: number): void {

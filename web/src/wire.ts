@@ -39,6 +39,8 @@ export interface Header {
   quality: { isKnown: boolean; taken: number; lost: number };
   /** A snapshot shows what is so now, such as live memory, rather than what has happened. */
   events: { name: string; unit: Unit; isSnapshot: boolean }[];
+  /** The target's memory over time: its live bytes, and how far its resident memory had grown. */
+  heap: [time: number, live: number, residentGrowth: number][];
   objects: string[];
   /** `file` holds the entry's lines, and `home` is the file that defines the function. */
   functions: [name: string, file: string, home: string][];

@@ -8,6 +8,7 @@
 
 #include "profile/label_keys.h"
 #include "profile/markers.h"
+#include "profile/memory_types.h"
 
 namespace unspool::push {
 namespace {
@@ -112,6 +113,8 @@ Subset profile_of(const Part& part) {
   profile.events = {part.profile.events[part.samples.front().event]};
   for (Sample& sample : profile.samples) sample.event = 0;
   if (profile.events[0].is_snapshot()) make_instant(profile);
+  const auto* type = std::ranges::find(kMemoryTypes, profile.events[0].name, &MemoryType::event);
+  if (type != kMemoryTypes.end()) profile.events[0].name = type->usual_name;
   // Our addresses are the file's own already. Given any smaller span, Parca would rebase them.
   for (Object& object : profile.objects) {
     object.start = object.file_offset = 0;

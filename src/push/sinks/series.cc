@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "formats/pprof.h"
 #include "profile/label_keys.h"
+#include "profile/memory_types.h"
 #include "profile/subset.h"
 
 namespace unspool::push {
@@ -22,8 +23,13 @@ std::string identifier(std::string name) {
   return name;
 }
 
+std::string series_name(const Event& event) {
+  if (event.name == "cpu") return "process_cpu";
+  return is_memory_type(event.name) ? "memory" : identifier(event.name);
+}
+
 SeriesLabels labels_of(const Thread& thread, const Event& event, ThreadNames thread_names) {
-  SeriesLabels labels{{"__name__", event.name == "cpu" ? "process_cpu" : identifier(event.name)}};
+  SeriesLabels labels{{"__name__", series_name(event)}};
   const auto add = [&](std::string_view key, std::string_view value) {
     if (!value.empty()) labels[identifier(std::string(key))] = printable(value);
   };

@@ -7,9 +7,10 @@
 #include "base/text.h"
 #include "elf/go_table.h"
 #include "runtimes/go/goroutines.h"
+#include "runtimes/go/heap_records.h"
 
 // Go's frames are walked and named from its file, as any native code's are. This runtime adds only
-// the goroutines that are not on a thread.
+// the goroutines that are not on a thread, and its heap records.
 namespace unspool::runtimes::go {
 namespace {
 
@@ -35,6 +36,13 @@ struct Program {
       entry->second = owner_of(function->name);
     }
     return entry->second;
+  }
+
+  bool keeps_heap_records() const {
+    for (size_t index = 0; index < table.size(); ++index) {
+      if (reads_heap_records(table.function(index).name)) return true;
+    }
+    return false;
   }
 
   elf::GoTable table;
@@ -74,6 +82,23 @@ class GoProcess final : public Instance, private Tasks {
       if (!program_) give_up("it is older than Go 1.16, or newer than we know");
     }
     return why_no_tasks_.empty() ? this : nullptr;
+  }
+
+  Heap* heap() override {
+    if (!std::exchange(has_sought_heap_, true) && tasks() != nullptr) {
+      if (program_->keeps_heap_records()) {
+        heap_.emplace(*file_->elf, program_->table, bias_, Memory(services_.system, pid_));
+      } else {
+        services_.log.notice(
+            "{} keeps no heap records, so Go's heap is in alloc but not in leaks: import runtime/pprof",
+            printable(file_->path));
+      }
+    }
+    if (heap_ && heap_->is_turned_off()) {
+      services_.log.notice("{} has set runtime.MemProfileRate to 0, so its heap is left out",
+                           printable(file_->path));
+    }
+    return heap_ ? &*heap_ : nullptr;
   }
 
   std::string_view why_no_tasks() const override { return why_no_tasks_; }
@@ -145,6 +170,8 @@ class GoProcess final : public Instance, private Tasks {
   const Services& services_;
   std::shared_ptr<Program> program_;
   std::optional<Goroutines> goroutines_;
+  std::optional<HeapRecords> heap_;
+  bool has_sought_heap_ = false;
   uint64_t first_search_ = 0;
   std::string why_no_tasks_;
 };

@@ -68,6 +68,12 @@ constexpr auto kPrefixedFunctions = std::to_array<Function>({
     {"set_default", abi::SETS_DEFAULT_HEAP},
 });
 
+constexpr auto kMappingFunctions = std::to_array<Function>({
+    {"mmap", kSize1 | abi::IS_FOR_MAPPINGS},
+    {"munmap", kFrees | abi::IS_FOR_MAPPINGS},
+    {"mremap", kFrees | kSize2 | abi::IS_FOR_MAPPINGS},
+});
+
 uint32_t find_in(std::span<const Function> functions, std::string_view name) {
   const auto found = std::ranges::find(functions, name, &Function::first);
   return found == functions.end() ? 0 : found->second;
@@ -117,6 +123,8 @@ uint32_t allocator_cookie_for(std::string_view symbol) {
   // mi_heap_delete frees no block, but moves them all to another heap.
   return cookie == 0 || (heap != 0 && cookie == kFrees) ? 0 : cookie | heap;
 }
+
+uint32_t mapping_cookie_for(std::string_view symbol) { return find_in(kMappingFunctions, symbol); }
 
 bool is_malloc(std::string_view symbol) {
   consume_prefix(symbol, {"je_", "_rjem_", "mi_", "tc_"});

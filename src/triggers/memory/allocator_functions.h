@@ -10,6 +10,9 @@ namespace unspool::triggers {
 // function does with its arguments. Returns zero if the function is not part of an allocator.
 uint32_t allocator_cookie_for(std::string_view symbol);
 
+// Does the same for the C library's mmap, munmap and mremap.
+uint32_t mapping_cookie_for(std::string_view symbol);
+
 // Whether `symbol` is malloc, with or without an allocator's prefix. An object that defines such a
 // function holds an allocator.
 bool is_malloc(std::string_view symbol);

@@ -1,14 +1,18 @@
 #include "triggers/memory/allocator_points.h"
 
+#include <elf.h>
+
 #include <algorithm>
 #include <array>
 #include <map>
 
 #include "base/error.h"
-#include "bpf/memory_abi.h"
+#include "elf/dynamic.h"
 #include "probes/sites/returns.h"
 #include "probes/sites/user_site.h"
+#include "runtimes/go/heap_records.h"
 #include "triggers/memory/allocator_functions.h"
+#include "triggers/memory/sampler_points.h"
 
 namespace unspool::triggers {
 namespace {
@@ -41,56 +45,74 @@ bool is_glibc(Object& object) {
   });
 }
 
-// Collects the points of one object, within one call of find_allocator_points().
+// Collects the breakpoints of one object, within one call of find_allocator().
 class PointFinder {
  public:
   PointFinder(Object& object, bool follows_blocks, Log& log)
       : object_(object), follows_blocks_(follows_blocks), log_(log) {}
 
-  AllocatorPoints run() && {
-    std::map<ElfAddress, const elf::Symbol*> family;
+  void add_to(Allocator& allocator) && {
+    // In an object without malloc, an operator new only calls the allocator of another object.
+    const bool has_malloc = std::ranges::any_of(object_.functions(), is_malloc, &elf::Symbol::name);
+    const bool probes_go = needs_go_breakpoint();
+    std::map<ElfAddress, std::pair<const elf::Symbol*, uint32_t>> family;
     for (const elf::Symbol& symbol : object_.functions()) {
-      if (allocator_cookie_for(symbol.name) != 0 && !symbol.is_ifunc())
-        family.emplace(symbol.address, &symbol);
+      uint32_t cookie = has_malloc ? allocator_cookie_for(symbol.name) : 0;
+      if (allocator.is_c_library) cookie |= mapping_cookie_for(symbol.name);
+      if (probes_go && symbol.name == "runtime.mallocgc") {
+        cookie = abi::IS_GO_MALLOC | abi::SIZE_IS_ARG0;
+      }
+      if (cookie != 0 && !symbol.is_ifunc()) family.try_emplace(symbol.address, &symbol, cookie);
     }
-    for (const auto& [address, symbol] : family) {
+    for (const auto& [address, function] : family) {
+      const auto [symbol, cookie] = function;
       try {
-        add_function(*symbol);
+        add_function(*symbol, cookie);
       } catch (const Error& error) {
         log_.warn("{} in {} is not counted: {}", symbol->name, object_.file()->path(),
                   error.what());
       }
     }
-    AllocatorPoints points;
     for (const auto& [address, cookie] : cookies_) {
-      (spared_.contains(address) ? points.when_memory_is_short : points.always)
-          .push_back({object_.file(), address, cookie});
+      const PointSet set = (cookie & abi::IS_FOR_MAPPINGS) != 0 ? PointSet::mappings
+                           : spared_.contains(address)          ? PointSet::spared_returns
+                                                                : PointSet::blocks;
+      allocator[set].push_back({object_.file(), address, cookie});
     }
-    std::ranges::stable_partition(points.always, [](const UprobePoint& point) {
-      return (point.cookie & abi::ALLOCATES) == 0;
-    });
-    return points;
+    for (std::vector<UprobePoint>& points : allocator.points) {
+      std::ranges::stable_partition(
+          points, [](const UprobePoint& point) { return (point.cookie & abi::ALLOCATES) == 0; });
+    }
   }
 
  private:
-  void add_function(const elf::Symbol& symbol) {
-    uint32_t cookie = allocator_cookie_for(symbol.name);
+  // Go's linker turns the runtime's own heap records off in a program that never reads them.
+  bool needs_go_breakpoint() {
+    return elf::is_go(*object_.file()) && object_.go_uses_registers() &&
+           std::ranges::none_of(object_.functions(), runtimes::go::reads_heap_records,
+                                &elf::Symbol::name);
+  }
+
+  void add_function(const elf::Symbol& symbol, uint32_t cookie) {
     const bool allocates = (cookie & abi::ALLOCATES) != 0;
-    if (!allocates && !follows_blocks_) return;
+    const bool is_remap = (cookie & abi::IS_FOR_MAPPINGS) != 0 && (cookie & abi::FREES_ARG0) != 0;
+    if ((!allocates || is_remap) && !follows_blocks_) return;
     const std::string name(symbol.name);
     const ElfAddress entry = probes::entry_site(object_, symbol.address, name, name).address;
-    if (allocates) cookie |= add_ends(symbol);
+    if (allocates && (cookie & abi::IS_GO_MALLOC) == 0) {
+      cookie |= add_ends(symbol, cookie & abi::IS_FOR_MAPPINGS);
+    }
     cookies_[entry] |= cookie;
   }
 
   // Adds the function's returns and tail calls. Returns the flags for its entry's cookie that say
   // how a call ends if no probe sees the end.
-  uint32_t add_ends(const elf::Symbol& symbol) {
+  uint32_t add_ends(const elf::Symbol& symbol, uint32_t channel) {
     const probes::Returns returns = find_own_returns(object_, symbol.address);
-    for (const CodeAddress place : returns.instructions) cookies_[place.address] |= abi::IS_RETURN;
+    for (const CodeAddress place : returns.instructions) cookies_[place.address] |= channel | abi::IS_RETURN;
     for (const probes::Returns::TailCall& call : returns.tail_calls) {
       cookies_[call.jump.address] |=
-          returns_its_first_argument(call.callee) ? abi::CALLEE_RETURNS_ARG0 : abi::IS_TAIL_CALL;
+          channel | (returns_its_first_argument(call.callee) ? abi::CALLEE_RETURNS_ARG0 : abi::IS_TAIL_CALL);
     }
     if (!returns.gap.empty()) {
       if (follows_blocks_) {
@@ -119,15 +141,21 @@ class PointFinder {
 
 }  // namespace
 
-void AllocatorPoints::append(const AllocatorPoints& more) {
-  std::ranges::copy(more.always, std::back_inserter(always));
-  std::ranges::copy(more.when_memory_is_short, std::back_inserter(when_memory_is_short));
+bool is_program(const elf::File& file) {
+  return file.type() == ET_EXEC ||
+         (elf::DynamicSection(file).find(DT_FLAGS_1).value_or(0) & DF_1_PIE) != 0;
 }
 
-AllocatorPoints find_allocator_points(Object& object, bool follows_blocks, Log& log) {
-  // In an object without malloc, an operator new only calls the allocator of another object.
-  if (std::ranges::none_of(object.functions(), is_malloc, &elf::Symbol::name)) return {};
-  return PointFinder(object, follows_blocks, log).run();
+AllocatorPtr find_allocator(Object& object, bool follows_blocks, Log& log) {
+  Allocator allocator{.file = object.file(), .is_program = is_program(*object.file())};
+  add_sampler_points(object, follows_blocks, allocator, log);
+  if (allocator.sampler_probes.empty()) {
+    allocator.is_c_library = !allocator.is_program && object.exported_function("mmap") != nullptr &&
+                             object.exported_function("getpid") != nullptr;
+    PointFinder(object, follows_blocks, log).add_to(allocator);
+  }
+  if (std::ranges::all_of(allocator.points, &std::vector<UprobePoint>::empty)) return nullptr;
+  return std::make_shared<const Allocator>(std::move(allocator));
 }
 
 }  // namespace unspool::triggers

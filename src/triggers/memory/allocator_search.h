@@ -1,6 +1,6 @@
 #pragma once
 
-#include <absl/container/flat_hash_set.h>
+#include <absl/container/flat_hash_map.h>
 
 #include <future>
 #include <vector>
@@ -20,30 +20,36 @@ namespace unspool::triggers {
 // lock. The later searches run on a worker, one at a time.
 class AllocatorSearch {
  public:
-  // Throws if the target has no allocator, and is not expected to start a program that has one.
-  AllocatorSearch(const stacks::Options& options, bool follows_blocks, Log& log);
+  // `sampler` is the file that a launched command will preload, or null. Throws if the target has
+  // no allocator, and is not expected to start a program that has one.
+  AllocatorSearch(const stacks::Options& options, const elf::FilePtr& sampler, bool follows_blocks,
+                  Log& log);
 
-  const AllocatorPoints& expected() const { return expected_; }
+  const std::vector<AllocatorPtr>& expected() const { return expected_; }
 
-  // Queues for searching each file that the process maps and that has not been seen before.
-  void consider(const process::Process& process);
-  // Returns the points found since the last call, and starts a search of the queued files if none
-  // is running.
-  AllocatorPoints take_found();
+  // Returns null if the file holds no allocator. Returns nothing if that is not known yet, and then
+  // sees to it that the file is searched.
+  std::optional<AllocatorPtr> find(const process::MappedFile& file);
+  // Starts a search of the queued files, unless one is running.
+  void start();
+  // Returns the allocators found since the last call.
+  std::vector<AllocatorPtr> take_found();
 
  private:
-  bool is_new(const elf::File& file);
-  AllocatorPoints search(const std::vector<elf::FilePtr>& files);
+  using Queued = std::pair<process::FileIdentity, elf::FilePtr>;
+  using Result = std::pair<process::FileIdentity, AllocatorPtr>;
+
+  std::vector<Result> search(const std::vector<Queued>& files);
 
   bool follows_blocks_;
   Log& log_;
   elf::DebugFiles debug_files_;  // After the constructor, only the worker uses this.
-  AllocatorPoints expected_;
-  // Two files share an entry here if probing one also probes the other; see is_new().
-  absl::flat_hash_set<process::FileIdentity> searched_;
-  absl::flat_hash_set<process::FileIdentity> considered_;
-  std::vector<elf::FilePtr> waiting_;
-  std::future<AllocatorPoints> searching_;
+  std::vector<AllocatorPtr> expected_;
+  // Two files share an entry here if probing one also probes the other.
+  absl::flat_hash_map<process::FileIdentity, std::optional<AllocatorPtr>> results_;
+  absl::flat_hash_map<process::FileIdentity, process::FileIdentity> probed_as_;
+  std::vector<Queued> waiting_;
+  std::future<std::vector<Result>> searching_;
 };
 
 }  // namespace unspool::triggers

@@ -6,20 +6,14 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "bpf/memory_abi.h"
-#include "triggers/memory/allocator_search.h"
-#include "triggers/memory/live_blocks.h"
-#include "triggers/probes/uprobes.h"
+#include "triggers/memory/heap_book.h"
+#include "triggers/memory/preload.h"
 
 namespace unspool::triggers {
 namespace {
 
-constexpr uint64_t kMostLiveBlocks = 262144;
-constexpr uint64_t kMostLiveHeaps = 16384;
 constexpr uint64_t kMostThreads = 16384;
-// The room for points in allocators that are found after the start. An allocator takes from 30 to
-// 300 points.
-constexpr size_t kMostLaterPoints = 8192;
+constexpr uint32_t kBreakpointInterval = 4096;
 
 // The values of vm.overcommit_memory.
 enum class Overcommit : uint8_t { within_reason, always, never };
@@ -34,168 +28,177 @@ uint64_t most_bytes_in_one_request() {
   return (machine.totalram + machine.totalswap) * machine.mem_unit;
 }
 
-// Records `alloc` and `leaks`, from uprobes on the target's allocators (bpf/memory.h).
+// Records the memory events, from the records of bpf/memory.h. AllocatorProbes puts that program
+// into the target, Windows bounds its cost, and HeapBook does the sums.
 //
 // The caller's thread sets it up; the collection thread then calls it under the collector's lock.
 // The caller's thread takes that lock for on_take().
 class MemoryTrigger final : public Trigger {
  public:
-  MemoryTrigger(const MemoryOptions& memory, const stacks::Options& options, Log& log)
-      : options_(memory), search_(options, memory.leaks.has_value(), log) {}
+  MemoryTrigger(const MemoryEvents& events, const EventOptions& chosen,
+                const stacks::Options& options, Log& log)
+      : events_(events),
+        interval_(chosen.alloc_interval),
+        // A command is run to be measured, and only unbroken breakpoints see what it frees as it
+        // ends. Someone who names an interval has asked for every call to be seen.
+        is_bounded_(!options.target.is_command() && interval_ == 0),
+        sampler_(options.target.is_command() && chosen.preloads
+                     ? install_sampler(options, interval_, log)
+                     : nullptr),
+        search_(options, sampler_, events.follows_blocks(), log) {}
 
   abi::trigger_id id() const override { return abi::TRIGGER_MEMORY; }
+
+  void prepare(Launch& launch) override {
+    if (sampler_) preload(*sampler_, launch);
+  }
 
   TriggerNeeds configure(kernel::BpfObject& bpf, Workspace& workspace) override {
     bpf_ = &bpf;
     workspace_ = &workspace;
-    const auto page_shift = std::countr_zero(static_cast<unsigned>(getpagesize()));
-    bpf.set_section(".rodata.memory",
-                    abi::memory_settings{.most_bytes = most_bytes_in_one_request(),
-                                         .interval = options_.interval,
-                                         .page_shift = static_cast<uint8_t>(page_shift),
-                                         .counts_allocations = options_.allocations.has_value(),
-                                         .keeps_live_blocks = options_.leaks.has_value()});
+    bpf.set_section(".rodata.memory", settings());
     bpf.set_max_entries("allocator_calls", kMostThreads);
-    if (options_.leaks) {
-      bpf.set_max_entries("live_blocks", kMostLiveBlocks);
-      bpf.set_max_entries("live_heaps", kMostLiveHeaps);
-    }
-    uprobes_.emplace(bpf, workspace, "on_allocator",
-                     search_.expected().always.size() + kMostLaterPoints);
+    book_.emplace(workspace, events_, is_bounded_);
+    probes_.emplace(bpf, workspace, search_, is_bounded_);
+    if (is_bounded_) windows_.emplace(bpf, *probes_, *book_, workspace.log);
     return {.named_stacks = true, .preemptible = true, .tables_in_advance = true};
   }
 
   void attach() override {
-    uprobes_->attach(search_.expected().always);
-    spared_returns_ = search_.expected().when_memory_is_short;
     // Without overcommit, whether a request fails depends on every other process. A failure then
     // can't be foreseen, so every return must be probed.
     if (overcommit() == Overcommit::never) probe_every_return();
+    probes_->attach();
     switches_.is_watched = 1;
     bpf_->store(".data.memory", switches_);
-    // When the target is the whole machine, look up every process now. Otherwise we would never
-    // notice a process that calls only an allocator of its own.
-    if (!workspace_->options.target.all) return;
-    for (const Pid pid : workspace_->target.processes()) workspace_->processes.get(pid);
   }
 
   void detach() override {
     switches_.is_watched = 0;
     bpf_->store(".data.memory", switches_);
-    uprobes_->detach();
+    probes_->detach();
   }
 
-  void on_stack(const stacks::Stack& stack, const stacks::Occurrence& occurrence) override {
-    workspace_->recorder.add(stack, occurrence, options_.allocations.value(),
-                             static_cast<int64_t>(occurrence.value));
+  // The program sends its samples in records of its own, since each has an address.
+  void on_stack(const stacks::Stack& /*stack*/, const stacks::Occurrence& /*occurrence*/) override {}
+
+  void on_record(const abi::record_header& header, ByteSpan bytes) override {
+    const auto record = ByteReader(bytes).read<abi::block_record>();
+    if (header.kind == abi::RECORD_BUDGET_SPENT) {
+      return windows_->on_budget_spent({header.pid, abi::breakpoint_channel(record.address)});
+    }
+    if (!abi::is_sample(record.change)) return book_->on_change(record);
+    const SitePtr site = book_->site_of(record);
+    if (!site) return;
+    ++samples_;
+    if (record.change == abi::RANGE_MAPPED && is_allocators_own(*site->stack)) return;
+    note_source(record, *site->stack);
+    book_->on_sample(record, site);
   }
+
+  uint64_t samples_in_own_records() const override { return samples_; }
 
   void on_process(process::ProcessChange change, const process::Process& process) override {
     using process::ProcessChange;
-    uprobes_->on_process(change, process);
-    if (change == ProcessChange::code_added || change == ProcessChange::code_replaced) {
-      search_.consider(process);
+    if (windows_ && (change == ProcessChange::executed || change == ProcessChange::ended)) {
+      windows_->forget(process.pid);
     }
+    probes_->on_process(change, process);
+    book_->on_process(change, process.pid);
   }
 
   void on_batch_end(uint64_t now) override {
-    uprobes_->on_batch_end(now);
-    add_allocators(search_.take_found());
-    if (!spared_returns_.empty() && counters().is_memory_short != 0) probe_every_return();
+    probes_->on_batch_end(now);
+    book_->on_batch_end(now);
+    if (switches_.is_watched == 0) return;
+    if (windows_) windows_->on_batch_end();
+    if (switches_.probes_every_return == 0 && counters().is_memory_short != 0) probe_every_return();
   }
 
-  void use_held_stacks() override {
-    if (!options_.leaks) return;
-    for (const auto& [key, block] : bpf_->entries<abi::block_key, abi::live_block>("live_blocks")) {
-      workspace_->stacks.keep(block.stack);
-    }
+  uint64_t next_batch_due() const override {
+    return std::min({probes_->due(), book_->due(), windows_ ? windows_->due() : UINT64_MAX});
   }
+
+  void use_held_stacks() override { book_->drop_unused(); }
 
   // While the probes are attached, each recording gets a snapshot of the blocks that are live.
-  void on_take(uint64_t /*now*/) override {
-    if (!options_.leaks || switches_.is_watched == 0) return;
-    add_live_blocks(*options_.leaks, false);
-    report_unfollowed_blocks();
+  void on_take(uint64_t now) override {
+    if (switches_.is_watched != 0) take_snapshot(now, false);
   }
 
-  void finish(uint64_t /*now*/) override {
-    if (!options_.leaks) return;
-    add_live_blocks(*options_.leaks, true);
-    report_unfollowed_blocks();
+  void finish(uint64_t now) override {
+    if (windows_) windows_->finish();
+    take_snapshot(now, true);
   }
 
  private:
+  abi::memory_settings settings() const {
+    abi::memory_settings settings{
+        .most_bytes = most_bytes_in_one_request(),
+        // A budget allows so few calls to be seen that none can be spared.
+        .interval = interval_ != 0 ? interval_ : (is_bounded_ ? 1 : kBreakpointInterval),
+        .page_shift = static_cast<uint8_t>(std::countr_zero(static_cast<unsigned>(getpagesize()))),
+        .follows_frees = events_.follows_blocks()};
+    for (const abi::breakpoint_channel channel : {abi::CHANNEL_BLOCKS, abi::CHANNEL_MAPPINGS}) {
+      settings.first_charge[channel] = is_bounded_ ? Windows::first_charge(channel) : 0;
+    }
+    return settings;
+  }
+
   abi::memory_counters counters() const {
     return bpf_->fetch<abi::memory_counters>(".data.memory_counters");
   }
 
-  // One bad file must not end the recording.
-  void try_to_add(const std::vector<UprobePoint>& points) {
-    try {
-      if (!points.empty()) uprobes_->add(points);
-    } catch (const Error& error) {
-      workspace_->log.warn("an allocator goes uncounted: {}", error.what());
-    }
-  }
-
   void probe_every_return() {
-    try_to_add(std::exchange(spared_returns_, {}));
+    probes_->probe_every_return();
     switches_.probes_every_return = 1;
     bpf_->store(".data.memory", switches_);
   }
 
-  void add_allocators(const AllocatorPoints& found) {
-    if (found.always.empty()) return;
-    std::ranges::copy(found.when_memory_is_short, std::back_inserter(spared_returns_));
-    if (switches_.probes_every_return != 0) probe_every_return();
-    try_to_add(found.always);
-    if (workspace_->options.target.all) return;
-    for (const UprobePoint& point : found.always) {
-      workspace_->log.notice("the allocator in {} was probed a moment after it was first loaded",
-                             printable(point.file->path()));
-    }
+  // The blocks in an allocator's own mappings are counted already. Go maps through the C library
+  // too, if it is linked to that.
+  bool is_allocators_own(const stacks::Stack& mapper) {
+    const process::MappedFile* caller = mapper.frames.size() > 1 ? mapper.frames[1].file : nullptr;
+    if (caller == nullptr || !caller->elf) return false;
+    return search_.find(*caller).value_or(nullptr) != nullptr || elf::is_go(*caller->elf);
   }
 
-  void report_unfollowed_blocks() {
-    const uint64_t unfollowed = counters().unfollowed_blocks;
-    if (unfollowed == reported_unfollowed_) return;
-    workspace_->recorder.add_lost_blocks(unfollowed -
-                                         std::exchange(reported_unfollowed_, unfollowed));
-    workspace_->log.warn(
-        "leaks can follow only {} blocks at once, and left some out: raise --alloc-interval",
-        format_count(kMostLiveBlocks));
+  void note_source(const abi::block_record& record, const stacks::Stack& stack) {
+    const bool is_sampled = record.origin == abi::FROM_SAMPLER;
+    workspace_->recorder.add_heap_source(!is_sampled ? profile::Heap::kBreakpointSource
+                                         : sampler_  ? "the preloaded sampler"
+                                                     : "otel_memory probes");
+    if (is_sampled || !sampler_ || std::exchange(has_told_of_breakpoints_, true)) return;
+    workspace_->log.notice("the sampler can't reach the allocator of {}, so that runs slowly, with breakpoints",
+                           printable(stack.process_name));
   }
 
-  // A block may appear in many snapshots, so it counts as a sample only in the last one.
-  void add_live_blocks(profile::EventId event, bool is_last) {
-    for (const auto& [key, blocks] : sum_live_blocks(*bpf_)) {
-      const stacks::StackPtr stack = workspace_->stacks.find(key);
-      const auto bytes = static_cast<int64_t>(blocks.value);
-      if (stack && is_last) {
-        workspace_->recorder.add(*stack, blocks, event, bytes);
-      } else if (stack) {
-        workspace_->recorder.add_uncounted(*stack, blocks, event, bytes);
-      } else if (is_last) {
-        workspace_->recorder.add_lost(blocks.count);
-      }
-    }
+  void take_snapshot(uint64_t now, bool is_last) {
+    book_->take_snapshot(now, is_last);
+    if (counters().lost_changes == 0) return;
+    workspace_->log.warn("some frees were lost, so leaks may show freed blocks: raise --buffer");
   }
 
-  MemoryOptions options_;
+  MemoryEvents events_;
+  uint32_t interval_;
+  bool is_bounded_;
+  elf::FilePtr sampler_;  // Null unless it is preloaded.
   AllocatorSearch search_;
-  std::vector<UprobePoint> spared_returns_;
   abi::memory_switches switches_{};
-  uint64_t reported_unfollowed_ = 0;
+  uint64_t samples_ = 0;
+  bool has_told_of_breakpoints_ = false;
   kernel::BpfObject* bpf_ = nullptr;
   Workspace* workspace_ = nullptr;
-  std::optional<Uprobes> uprobes_;
+  std::optional<HeapBook> book_;
+  std::optional<AllocatorProbes> probes_;
+  std::optional<Windows> windows_;
 };
 
 }  // namespace
 
-std::unique_ptr<Trigger> make_memory_trigger(const MemoryOptions& memory,
+std::unique_ptr<Trigger> make_memory_trigger(const MemoryEvents& events, const EventOptions& chosen,
                                              const stacks::Options& options, Log& log) {
-  return std::make_unique<MemoryTrigger>(memory, options, log);
+  return std::make_unique<MemoryTrigger>(events, chosen, options, log);
 }
 
 }  // namespace unspool::triggers

@@ -1,21 +1,15 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 
+#include "triggers/memory/memory_events.h"
 #include "triggers/trigger.h"
 
 namespace unspool::triggers {
 
-struct MemoryOptions {
-  std::optional<profile::EventId> allocations;
-  std::optional<profile::EventId> leaks;
-  uint32_t interval = 1;  // The mean number of bytes between samples.
-};
-
-// Makes the trigger that records the bytes allocated by the malloc family, by stack. Throws if the
-// target has no allocator that we know.
-std::unique_ptr<Trigger> make_memory_trigger(const MemoryOptions& memory,
+// Makes the trigger that records allocations and live memory, by stack. Throws if the target has no
+// allocator that we know.
+std::unique_ptr<Trigger> make_memory_trigger(const MemoryEvents& events, const EventOptions& chosen,
                                              const stacks::Options& options, Log& log);
 
 }  // namespace unspool::triggers

@@ -22,7 +22,7 @@ ProbeAttachments::ProbeAttachments(kernel::BpfObject& bpf, Workspace& workspace,
   announce_slow_exit(tracepoints_.size(), workspace.log);
   if (!functions.empty()) functions_.emplace(bpf, workspace, std::move(functions), settings);
   if (!layout.uprobes.empty())
-    uprobes_.emplace(bpf, workspace, "probe_uprobe", layout.uprobes.size());
+    uprobes_.emplace(bpf, workspace, "probe_uprobe", layout.uprobes.size(), Uprobes::reach_for(workspace.options.target));
   if (layout.has_system_calls) bpf.enable("probe_system_call");
   if (layout.has_system_call_exits) bpf.enable("probe_system_call_exit");
 }
@@ -52,7 +52,7 @@ void ProbeAttachments::attach() {
   if (layout_.has_system_call_exits) {
     links_.push_back(bpf_.attach_raw_tracepoint("probe_system_call_exit", "sys_exit"));
   }
-  if (uprobes_) uprobes_->attach(layout_.uprobes);
+  if (uprobes_) uprobes_->spread(layout_.uprobes);
 }
 
 void ProbeAttachments::detach() {

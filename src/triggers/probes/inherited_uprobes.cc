@@ -73,19 +73,19 @@ class InheritedUprobes final : public UprobeMethod {
   InheritedUprobes(kernel::BpfObject& bpf, CookieProgram& program, Log& log)
       : bpf_(bpf), program_(program), log_(log) {}
 
-  void add(std::span<const UprobePoint> points, UprobeLinks& links) override {
+  UprobeGroup add(std::span<const UprobePoint> points, UprobeLinks& links) override {
+    std::vector<uint32_t> ids;
     std::map<std::pair<const elf::File*, ElfAddress>, uint32_t> event_of;
     std::vector<Refusal> refusals;
-    std::vector<UniqueFd>& holders = links[kEveryProcess];
     for (const std::vector<UprobePoint>& group : group_into_events(points)) {
       const auto open = [&](size_t first, size_t count) {
         const auto part = std::span(group).subspan(first, count);
-        UniqueFd holder = add_event(part, links);
+        UniqueFd holder = add_event(part, links, ids);
         for (const UprobePoint& each : part)
-          event_of[{each.file.get(), each.address}] = ids_.back();
+          event_of[{each.file.get(), each.address}] = ids.back();
         return holder;
       };
-      std::ranges::move(attach_all(group.size(), true, open, holders),
+      std::ranges::move(attach_all(group.size(), true, open, holders_),
                         std::back_inserter(refusals));
     }
     log_.verbose("attaching to {} instructions by inherited perf events", points.size());
@@ -94,21 +94,24 @@ class InheritedUprobes final : public UprobeMethod {
       const auto event = event_of.find({point.file.get(), point.address});
       if (event != event_of.end()) put_to_use(event->second, point);
     }
+    groups_.push_back(std::move(ids));
+    return groups_.size() - 1;
   }
 
   // A child that has inherited its parent's perf events gets its own too, because the parent's may
   // be closed while the child still runs.
-  void enter(Pid pid, std::vector<UniqueFd>& links) override {
-    open_in_threads(ids_, pid, "a new process's probes", links);
+  void enter(UprobeGroup group, Pid pid, Heirs heirs, std::vector<UniqueFd>& links) override {
+    open_in_threads(groups_[group], pid, heirs, "a new process's probes", links);
   }
 
   bool is_inherited() const override { return true; }
+  std::vector<UniqueFd> release() override { return std::move(holders_); }
 
  private:
   // Defines a trace event, opens it in each process, and returns the descriptor that holds the BPF
   // program. A trace event runs its program once for a hit in any process that has one of its perf
   // events, so the holder can be on the janitor, which never hits a probe.
-  UniqueFd add_event(std::span<const UprobePoint> points, UprobeLinks& links) {
+  UniqueFd add_event(std::span<const UprobePoint> points, UprobeLinks& links, std::vector<uint32_t>& ids) {
     const uint32_t id = definitions_.define(points);
     const std::string name =
         fmt::format("{} at {:#x}", points.front().file->path(), points.front().address.value);
@@ -119,20 +122,20 @@ class InheritedUprobes final : public UprobeMethod {
         abi::COOKIE_IS_EVENT | id);
     UprobeLinks opened;
     for (const auto& [pid, own] : links) {
-      if (pid != kEveryProcess) open_in_threads({&id, 1}, pid, name, opened[pid]);
+      open_in_threads({&id, 1}, pid, Heirs::children, name, opened[pid]);
     }
     for (auto& [pid, events] : opened) std::ranges::move(events, std::back_inserter(links[pid]));
-    ids_.push_back(id);
+    ids.push_back(id);
     return holder;
   }
 
-  void open_in_threads(std::span<const uint32_t> ids, Pid pid, const std::string& name,
+  void open_in_threads(std::span<const uint32_t> ids, Pid pid, Heirs heirs, const std::string& name,
                        std::vector<UniqueFd>& links) const {
     size_t opened = 0;
     for (const Pid tid : process::threads_of(pid)) {
       try {
-        open_in_thread(ids, static_cast<int>(tid), name, links);
-        if (++opened == kMostThreads) return;
+        open_in_thread(ids, static_cast<int>(tid), heirs, name, links);
+        if (++opened == (heirs == Heirs::children ? kMostThreads : 1)) return;
       } catch (const Error& error) {
         if (error.error_number() == EMFILE && opened > 0) return;
         if (error.error_number() != ESRCH) throw;
@@ -140,9 +143,10 @@ class InheritedUprobes final : public UprobeMethod {
     }
   }
 
-  void open_in_thread(std::span<const uint32_t> ids, int tid, const std::string& name,
+  void open_in_thread(std::span<const uint32_t> ids, int tid, Heirs heirs, const std::string& name,
                       std::vector<UniqueFd>& links) const {
-    if (!can_forbid_swaps_ && !ids.empty()) {
+    const bool is_inherited = heirs == Heirs::children;
+    if (is_inherited && !can_forbid_swaps_ && !ids.empty()) {
       // Give the thread one event that its children don't inherit. Their events are then not copies
       // of the thread's, so the scheduler can't swap them (see kNeverSwapped).
       links.push_back(perf::open_perf_event(idle_event(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY),
@@ -150,8 +154,8 @@ class InheritedUprobes final : public UprobeMethod {
     }
     for (const uint32_t id : ids) {
       perf_event_attr attr = idle_event(PERF_TYPE_TRACEPOINT, id);
-      attr.inherit = 1;
-      attr.sample_type = can_forbid_swaps_ ? kNeverSwapped : 0;
+      attr.inherit = is_inherited ? 1 : 0;
+      attr.sample_type = is_inherited && can_forbid_swaps_ ? kNeverSwapped : 0;
       links.push_back(perf::open_perf_event(attr, tid, -1, name));
     }
   }
@@ -168,7 +172,8 @@ class InheritedUprobes final : public UprobeMethod {
   Log& log_;
   bool can_forbid_swaps_ = can_forbid_swaps();
   UprobeDefinitions definitions_;
-  std::vector<uint32_t> ids_;  // The ids of the trace events.
+  std::vector<UniqueFd> holders_;
+  std::vector<std::vector<uint32_t>> groups_;  // The ids of each group's trace events.
 };
 
 }  // namespace

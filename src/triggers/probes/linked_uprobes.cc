@@ -72,18 +72,17 @@ class LinkedUprobes final : public UprobeMethod {
     }
   }
 
-  void add(std::span<const UprobePoint> points, UprobeLinks& links) override {
+  UprobeGroup add(std::span<const UprobePoint> points, UprobeLinks& links) override {
     workspace_.log.verbose("attaching to {} instructions by {}", points.size(),
                            has_multi_links_ ? "multi-links" : "perf events");
     if (!has_multi_links_) announce_slow_exit(points.size(), workspace_.log);
-    for (FilePoints& file : by_file(points)) {
-      for (auto& [pid, own] : links) attach(file, pid, own);
-      files_.push_back(std::move(file));
-    }
+    groups_.push_back(by_file(points));
+    for (auto& [pid, own] : links) enter(groups_.size() - 1, pid, Heirs::none, own);
+    return groups_.size() - 1;
   }
 
-  void enter(Pid pid, std::vector<UniqueFd>& links) override {
-    for (const FilePoints& file : files_) attach(file, pid, links);
+  void enter(UprobeGroup group, Pid pid, Heirs /*heirs*/, std::vector<UniqueFd>& links) override {
+    for (const FilePoints& file : groups_[group]) attach(file, pid, links);
   }
 
   bool is_inherited() const override { return false; }
@@ -140,7 +139,7 @@ class LinkedUprobes final : public UprobeMethod {
   Workspace& workspace_;
   bool has_multi_links_ = has_multi_links();
   uint32_t event_type_ = 0;
-  std::vector<FilePoints> files_;
+  std::vector<std::vector<FilePoints>> groups_;
 };
 
 }  // namespace

@@ -25,8 +25,14 @@ uint64_t offset_in(const elf::File& file, ElfAddress address);
 
 // The descriptors that keep the probes in each process. Closing them removes the probes.
 using UprobeLinks = std::map<Pid, std::vector<UniqueFd>>;
-// The key in UprobeLinks for descriptors that belong to no single process.
+// The key in UprobeLinks for probes in every process that maps their files.
 constexpr Pid kEveryProcess = 0;
+
+// The points of one call to add(), numbered from zero.
+using UprobeGroup = size_t;
+
+// Whether the processes that a probed process starts are to have its probes.
+enum class Heirs : uint8_t { none, children };
 
 // One of the kernel's ways to put probes into processes. A process need not have mapped a file yet
 // for the file to be probed in it.
@@ -37,13 +43,16 @@ class UprobeMethod {
  public:
   virtual ~UprobeMethod() = default;
 
-  // Puts more points into each process in `links`. The points come into use in the order given. A
-  // point that the kernel refuses is left out, with a warning; if it refuses them all, this throws.
-  virtual void add(std::span<const UprobePoint> points, UprobeLinks& links) = 0;
-  // Puts all the points added so far into one more process.
-  virtual void enter(Pid pid, std::vector<UniqueFd>& links) = 0;
+  // Puts more points into each process in `links`, which may be none. The points come into use in
+  // the order given. A point that the kernel refuses is left out, with a warning; if it refuses
+  // them all, this throws.
+  virtual UprobeGroup add(std::span<const UprobePoint> points, UprobeLinks& links) = 0;
+  // Puts a group into one more process.
+  virtual void enter(UprobeGroup group, Pid pid, Heirs heirs, std::vector<UniqueFd>& links) = 0;
   // Whether a process has its parent's probes from its first instruction.
   virtual bool is_inherited() const = 0;
+  // Gives up the descriptors that belong to no process, for the caller to close.
+  virtual std::vector<UniqueFd> release() { return {}; }
 };
 
 // Both functions must be called before the BPF object is loaded, and throw if this kernel or our

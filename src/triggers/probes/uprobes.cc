@@ -5,46 +5,70 @@
 
 namespace unspool::triggers {
 
+Uprobes::Reach Uprobes::reach_for(const Target& target) {
+  return target.file_wide || target.all ? Reach::every_process : Reach::target;
+}
+
 Uprobes::Uprobes(kernel::BpfObject& bpf, Workspace& workspace, std::string program,
-                 size_t most_points)
-    : workspace_(workspace),
-      program_(bpf, std::move(program)),
-      is_file_wide_(workspace.options.target.file_wide || workspace.options.target.all) {
+                 size_t most_points, Reach reach)
+    : workspace_(workspace), program_(bpf, std::move(program)), reach_(reach) {
   try {
-    if (!is_file_wide_) method_ = make_inherited_uprobes(bpf, program_, workspace, most_points);
+    if (reach != Reach::every_process) {
+      method_ = make_inherited_uprobes(bpf, program_, workspace, most_points);
+    }
   } catch (const Error& error) {
     why_not_inherited_ = error.what();
   }
   if (!method_) method_ = make_linked_uprobes(program_, workspace);
 }
 
-void Uprobes::attach(std::span<const UprobePoint> points) {
-  for (const Pid pid : is_file_wide_ ? std::vector{kEveryProcess} : workspace_.target.processes()) {
-    links_.try_emplace(pid);
-  }
-  is_attached_ = true;
-  add(points);
-}
-
-void Uprobes::add(std::span<const UprobePoint> points) {
+UprobeGroup Uprobes::add(std::span<const UprobePoint> points, UprobeLinks& links) {
   try {
-    if (is_attached_) method_->add(points, links_);
+    return method_->add(points, links);
   } catch (const Error& error) {
     if (error.kind() != ErrorKind::permission) throw;
     throw error.with_remedy(target::remedy_for_lacking("CAP_SYS_ADMIN"));
   }
 }
 
+UprobeGroup Uprobes::spread(std::span<const UprobePoint> points) {
+  if (spread_.empty()) {
+    const std::vector<Pid> pids =
+        reach_ == Reach::target ? workspace_.target.processes() : std::vector{kEveryProcess};
+    entered_ = {pids.begin(), pids.end()};
+  }
+  UprobeLinks links;
+  for (const Pid pid : entered_) links.try_emplace(pid);
+  const UprobeGroup group = add(points, links);
+  spread_[group] = std::move(links);
+  return group;
+}
+
+void Uprobes::withdraw(UprobeGroup group) {
+  for (auto& [pid, links] : spread_.at(group)) closer_.close(std::move(links));
+  spread_.erase(group);
+}
+
+UprobeGroup Uprobes::prepare(std::span<const UprobePoint> points) {
+  UprobeLinks none;
+  return add(points, none);
+}
+
+std::vector<UniqueFd> Uprobes::open(UprobeGroup group, Pid pid) {
+  std::vector<UniqueFd> links;
+  method_->enter(group, pid, Heirs::none, links);
+  return links;
+}
+
 void Uprobes::detach() {
-  is_attached_ = false;
-  for (auto& [pid, links] : std::exchange(links_, {})) closer_.close(std::move(links));
+  while (!spread_.empty()) withdraw(spread_.begin()->first);
+  closer_.close(method_->release());
 }
 
 void Uprobes::enter_newcomer(Pid pid) {
-  const auto [links, is_new] = links_.try_emplace(pid);
-  if (!is_new) return;
+  if (!entered_.insert(pid).second) return;
   try {
-    method_->enter(pid, links->second);
+    for (auto& [group, links] : spread_) method_->enter(group, pid, Heirs::children, links[pid]);
   } catch (const Error& error) {
     workspace_.log.warn("a new process may go unprobed: {}", error.what());
   }
@@ -54,12 +78,15 @@ void Uprobes::enter_newcomer(Pid pid) {
 }
 
 void Uprobes::leave(Pid pid) {
-  if (auto links = links_.extract(pid)) closer_.close(std::move(links.mapped()));
+  entered_.erase(pid);
+  for (auto& [group, links] : spread_) {
+    if (auto own = links.extract(pid)) closer_.close(std::move(own.mapped()));
+  }
 }
 
 void Uprobes::on_process(process::ProcessChange change, const process::Process& process) {
   using process::ProcessChange;
-  if (!is_attached_ || is_file_wide_ || process.pid == kEveryProcess) return;
+  if (spread_.empty() || reach_ != Reach::target || process.pid == kEveryProcess) return;
   const bool has_lost_probes =
       change == ProcessChange::executed && process.lost_perf_events && method_->is_inherited();
   if (change == ProcessChange::ended || has_lost_probes) leave(process.pid);
@@ -73,12 +100,12 @@ void Uprobes::on_process(process::ProcessChange change, const process::Process& 
 
 void Uprobes::on_batch_end(uint64_t now) {
   // No record says that a process has moved into a cgroup, so the cgroup is scanned every second.
-  if (!is_attached_ || is_file_wide_ || workspace_.target.options().is_process_tree() ||
+  if (spread_.empty() || reach_ != Reach::target || workspace_.target.options().is_process_tree() ||
       now < next_cgroup_scan_)
     return;
   next_cgroup_scan_ = now + kSecond;
   for (const Pid pid : workspace_.target.processes()) {
-    if (links_.contains(pid)) continue;
+    if (entered_.contains(pid)) continue;
     enter_newcomer(pid);
     workspace_.processes.get(pid);  // Only a process in the table has its end reported.
   }

@@ -1,0 +1,157 @@
+#include "triggers/memory/heap_book.h"
+
+#include <algorithm>
+
+#include "base/clock.h"
+#include "base/units.h"
+
+namespace unspool::triggers {
+namespace {
+
+constexpr size_t kMostLiveBlocks = 262144;
+constexpr uint64_t kFlushPeriod = 100 * kMillisecond;
+
+ChannelId channel_of(const abi::block_record& record) {
+  const bool is_range = record.change == abi::RANGE_MAPPED || record.change == abi::RANGE_UNMAPPED ||
+                        record.change == abi::RANGE_REMAPPED;
+  return {record.header.pid, is_range ? abi::CHANNEL_MAPPINGS : abi::CHANNEL_BLOCKS};
+}
+
+}  // namespace
+
+HeapBook::HeapBook(Workspace& workspace, const MemoryEvents& events, bool is_bounded)
+    : workspace_(workspace),
+      follows_blocks_(events.follows_blocks()),
+      is_bounded_(is_bounded),
+      ledger_(sites_, kMostLiveBlocks),
+      recorder_(events, workspace.recorder),
+      runtime_heaps_(workspace, sites_, follows_blocks_ ? &ledger_ : nullptr, recorder_),
+      history_(workspace, sites_, ledger_) {}
+
+SitePtr HeapBook::site_of(const abi::block_record& record) {
+  SitePtr& site = sites_by_key_[record.stack];
+  if (site) return site;
+  const stacks::StackPtr stack = workspace_.stacks.find(record.stack);
+  if (stack) site = sites_.find(*stack, record.header.time);
+  return site;
+}
+
+HeapBook::Bounded& HeapBook::bounded(ChannelId channel) {
+  auto found = bounded_.find(channel);
+  if (found == bounded_.end()) {
+    Bounded fresh{.survivors = {workspace_.system, channel.first, channel.second}};
+    found = bounded_.emplace(channel, std::move(fresh)).first;
+  }
+  return found->second;
+}
+
+void HeapBook::note_survivor(const abi::block_record& record) {
+  if (is_bounded_ && record.origin != abi::FROM_SAMPLER) {
+    bounded(channel_of(record)).survivors.note(record);
+  }
+}
+
+void HeapBook::on_sample(const abi::block_record& record, const SitePtr& site) {
+  const abi::record_header& header = record.header;
+  const AllocationSums::Sum sum{header.time, 1, Amount::of_sample(record.size, record.weight)};
+  recorder_.add_allocation(site, header.tid, sum);
+  if (record.origin == abi::FROM_METERED_BREAKPOINT) {
+    bounded(channel_of(record)).metered.add(site, header.tid, sum);
+  }
+  if (!follows_blocks_ || record.address == 0) return;
+  note_survivor(record);
+  Block block{
+      .site = site, .size = record.size, .weight = record.weight, .time = header.time, .tid = header.tid};
+  if (record.change == abi::RANGE_MAPPED) {
+    ledger_.of(header.pid).map(record.address, std::move(block));
+  } else {
+    ledger_.add(header.pid, record.address, std::move(block));
+  }
+}
+
+void HeapBook::on_change(const abi::block_record& record) {
+  note_survivor(record);
+  LiveBlocks& live = ledger_.of(record.header.pid);
+  switch (record.change) {
+    case abi::BLOCK_FREED: return live.free(record.address, record.header.tid);
+    case abi::BLOCK_KEPT: return live.keep(record.address, record.header.tid);
+    case abi::BLOCK_IN_HEAP: return live.set_heap(record.address, record.size);
+    case abi::HEAP_DESTROYED: return live.destroy_heap(record.address);
+    case abi::RANGE_UNMAPPED: return live.unmap(record.address, record.size);
+    default:
+      return live.remap(record.weight, record.stack, record.address, record.size,
+                        record.header.time);
+  }
+}
+
+void HeapBook::on_shut(ChannelId channel) {
+  if (follows_blocks_) bounded(channel).survivors.on_shut(ledger_.of(channel.first));
+}
+
+// How far one stay of the breakpoints may be from the truth shows in how much it differs from the
+// one before.
+void HeapBook::on_rested(ChannelId channel, double factor, double relative_variance) {
+  Bounded& own = bounded(channel);
+  const AllocationSums seen = std::exchange(own.metered, {});
+  const uint64_t now = monotonic_ns();
+  own.survivors.scale(factor, now);
+  double unseen = 0;
+  for (const auto& [key, sum] : seen) unseen += factor * static_cast<double>(sum.amount.bytes);
+  if (unseen == 0) return;
+  const double before = std::exchange(own.latest_unseen, unseen);
+  const double change = before != 0 ? unseen - before : 0;
+  const double variance = std::max(unseen * unseen * relative_variance, change * change / 2);
+  recorder_.add_unseen(seen, factor, variance, now);
+  workspace_.recorder.add_heap_source(profile::Heap::kPartTimeSource);
+}
+
+bool HeapBook::is_named(Pid pid) const {
+  const process::Child* child = workspace_.target.child();
+  return (child != nullptr && child->pid() == pid) ||
+         std::ranges::count(workspace_.target.options().pids, pid) > 0;
+}
+
+void HeapBook::on_process(process::ProcessChange change, Pid pid) {
+  using process::ProcessChange;
+  runtime_heaps_.on_process(change, pid);
+  history_.on_process(change, pid);
+  if (change == ProcessChange::exiting && !workspace_.system.is_running(pid)) ledger_.end(pid);
+  if (change != ProcessChange::executed && change != ProcessChange::ended) return;
+  ledger_.retire(pid);
+  bounded_.erase({pid, abi::CHANNEL_BLOCKS});
+  bounded_.erase({pid, abi::CHANNEL_MAPPINGS});
+}
+
+void HeapBook::on_batch_end(uint64_t now) {
+  if (start_ == 0) start_ = now;
+  runtime_heaps_.read_if_due(now);
+  if (follows_blocks_ && now >= history_.due()) history_.read(now);
+  if (now < next_flush_) return;
+  next_flush_ = now + kFlushPeriod;
+  recorder_.flush();
+  sites_by_key_.clear();
+  for (auto& [channel, own] : bounded_) own.survivors.review(ledger_.of(channel.first), now, false);
+}
+
+uint64_t HeapBook::due() const {
+  return std::min(runtime_heaps_.due(), follows_blocks_ ? history_.due() : UINT64_MAX);
+}
+
+void HeapBook::take_snapshot(uint64_t now, bool is_last) {
+  if (is_last) runtime_heaps_.read(now);
+  recorder_.flush();
+  if (!follows_blocks_) return;
+  if (is_last) {
+    for (auto& [channel, own] : bounded_) own.survivors.review(ledger_.of(channel.first), now, true);
+  } else {
+    // The recording is about to end if a named process has, and what that left is the result.
+    ledger_.forget_ended([this](Pid pid) { return is_named(pid); });
+  }
+  history_.read(now);
+  recorder_.add_snapshot(sum_live_blocks(ledger_, start_, now), sites_, is_last);
+  if (!ledger_.has_thinned()) return;
+  workspace_.log.notice("more than {} sampled blocks were live, so leaks has a sample of those",
+                        format_count(kMostLiveBlocks * 7 / 8));
+}
+
+}  // namespace unspool::triggers

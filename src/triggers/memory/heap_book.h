@@ -1,0 +1,59 @@
+#pragma once
+
+#include <map>
+
+#include "triggers/memory/heap_history.h"
+#include "triggers/memory/runtime_heaps.h"
+#include "triggers/memory/survivors.h"
+#include "triggers/memory/windows.h"
+
+namespace unspool::triggers {
+
+// Passes what the sources report of blocks to the parts that keep the sums, and has those recorded.
+// Only the thread that handles records calls it.
+class HeapBook final : public Windows::Listener {
+ public:
+  // `is_bounded` is whether breakpoints may be taken out for a while.
+  HeapBook(Workspace& workspace, const MemoryEvents& events, bool is_bounded);
+
+  // Returns null if the stack has been lost.
+  SitePtr site_of(const abi::block_record& record);
+  void on_sample(const abi::block_record& record, const SitePtr& site);
+  void on_change(const abi::block_record& record);
+  void on_shut(ChannelId channel) override;
+  void on_rested(ChannelId channel, double factor, double relative_variance) override;
+
+  void on_process(process::ProcessChange change, Pid pid);
+  void on_batch_end(uint64_t now);
+  uint64_t due() const;
+  void drop_unused() { sites_.drop_unused(); }
+  // Adds what is live now to the recording.
+  void take_snapshot(uint64_t now, bool is_last);
+
+ private:
+  // What is kept for one channel of a process whose breakpoints have a budget.
+  struct Bounded {
+    AllocationSums metered;
+    Survivors survivors;
+    double latest_unseen = 0;
+  };
+
+  Bounded& bounded(ChannelId channel);
+  void note_survivor(const abi::block_record& record);
+  bool is_named(Pid pid) const;
+
+  Workspace& workspace_;
+  bool follows_blocks_;
+  bool is_bounded_;
+  Sites sites_;
+  HeapLedger ledger_;
+  HeapRecorder recorder_;
+  RuntimeHeaps runtime_heaps_;
+  HeapHistory history_;
+  absl::flat_hash_map<uint64_t, SitePtr> sites_by_key_;  // Saves hashing a stack for each sample.
+  std::map<ChannelId, Bounded> bounded_;
+  uint64_t start_ = 0;
+  uint64_t next_flush_ = 0;
+};
+
+}  // namespace unspool::triggers

@@ -1,0 +1,32 @@
+#include "triggers/memory/heap_history.h"
+
+#include <algorithm>
+
+#include "base/clock.h"
+
+namespace unspool::triggers {
+
+void HeapHistory::on_process(process::ProcessChange change, Pid pid) {
+  if (change == process::ProcessChange::executed) first_resident_[pid] = 0;
+  if (change == process::ProcessChange::ended) first_resident_.erase(pid);
+}
+
+void HeapHistory::read(uint64_t now) {
+  constexpr uint64_t kRestPerWork = 200;
+  const uint64_t began = clock_ns(CLOCK_THREAD_CPUTIME_ID);
+  int64_t growth = 0;
+  for (const Pid pid : workspace_.processes.pids()) {
+    if (const std::optional<uint64_t> resident = process::anonymous_resident_bytes(pid)) {
+      growth += static_cast<int64_t>(*resident - first_resident_.try_emplace(pid, *resident).first->second);
+    } else if (!workspace_.system.is_running(pid)) {
+      ledger_.end(pid);
+    }
+  }
+  workspace_.recorder.add_heap_reading(now, sites_.live_bytes(), growth);
+  if (start_ == 0) start_ = now;
+  const uint64_t work = clock_ns(CLOCK_THREAD_CPUTIME_ID) - began;
+  due_ = now + std::max(std::clamp((now - start_) / 50, 10 * kMillisecond, kSecond),
+                        kRestPerWork * work);
+}
+
+}  // namespace unspool::triggers

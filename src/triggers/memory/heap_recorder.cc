@@ -1,0 +1,65 @@
+#include "triggers/memory/heap_recorder.h"
+
+#include <cmath>
+
+namespace unspool::triggers {
+
+void AllocationSums::add(const SitePtr& site, Pid tid, const Sum& more) {
+  Sum& sum = sums_.try_emplace({site, tid}, Sum{more.time}).first->second;
+  sum.samples += more.samples;
+  sum.amount += more.amount;
+}
+
+// The occurrence's samples are counted under the first event that takes it. A part of a block is
+// rounded at random, so that many small sums have the right total.
+void HeapRecorder::add(MemoryEvents::Id event, const Site& site, stacks::Occurrence& occurrence,
+                       double value) {
+  if (!event) return;
+  const double whole = std::floor(value);
+  const bool rounds_up = std::bernoulli_distribution(value - whole)(random_);
+  recorder_.add(*site.stack, occurrence, *event, static_cast<int64_t>(whole) + (rounds_up ? 1 : 0));
+  occurrence.count = 0;
+}
+
+void HeapRecorder::add_allocation(const SitePtr& site, Pid tid, const AllocationSums::Sum& sum) {
+  if (events_.counts_allocations()) waiting_.add(site, tid, sum);
+}
+
+void HeapRecorder::add_unseen(const AllocationSums& seen, double factor, double variance,
+                              uint64_t time) {
+  for (const auto& [key, sum] : seen) {
+    const double bytes = factor * static_cast<double>(sum.amount.bytes);
+    const Amount amount{static_cast<uint64_t>(bytes), factor * sum.amount.blocks,
+                        std::exchange(variance, 0)};
+    add_allocation(key.first, key.second, {time, 0, amount});
+  }
+}
+
+void HeapRecorder::flush() {
+  for (const auto& [key, sum] : std::exchange(waiting_, {})) {
+    const auto& [site, tid] = key;
+    stacks::Occurrence occurrence{.time = sum.time, .tid = tid, .count = sum.samples};
+    add(events_.alloc, *site, occurrence, static_cast<double>(sum.amount.bytes));
+    add(events_.alloc_blocks, *site, occurrence, sum.amount.blocks);
+    if (recorder_.wants(*site->stack)) recorder_.heap().alloc_variance += sum.amount.variance;
+  }
+}
+
+void HeapRecorder::add_snapshot(std::span<const LiveSum> sums, const Sites& sites, bool is_last) {
+  for (const LiveSum& sum : sums) {
+    const Site& site = *sum.site;
+    stacks::Occurrence occurrence{
+        .time = sum.time, .tid = sum.tid, .count = is_last ? sum.samples : 0};
+    const auto bytes = static_cast<double>(sum.amount.bytes);
+    add(events_.leaks, site, occurrence, bytes);
+    add(events_.leaks_blocks, site, occurrence, sum.amount.blocks);
+    if (sum.keeps_growing) add(events_.growth, site, occurrence, bytes);
+    if (recorder_.wants(*site.stack)) recorder_.heap().live_variance += sum.amount.variance;
+  }
+  for (const auto& [site, bytes] : sites.at_peak()) {
+    stacks::Occurrence occurrence{.time = sites.peak_time(), .tid = site->stack->pid, .count = 0};
+    add(events_.peak, *site, occurrence, static_cast<double>(bytes));
+  }
+}
+
+}  // namespace unspool::triggers

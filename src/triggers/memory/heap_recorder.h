@@ -1,0 +1,54 @@
+#pragma once
+
+#include <random>
+
+#include "stacks/recorder.h"
+#include "triggers/memory/memory_events.h"
+#include "triggers/memory/snapshot.h"
+
+namespace unspool::triggers {
+
+// Allocations, summed by site and thread.
+class AllocationSums {
+ public:
+  struct Sum {
+    uint64_t time = 0;  // That of the first.
+    uint64_t samples = 0;
+    Amount amount;
+  };
+
+  void add(const SitePtr& site, Pid tid, const Sum& more);
+  auto begin() const { return sums_.begin(); }
+  auto end() const { return sums_.end(); }
+
+ private:
+  absl::flat_hash_map<std::pair<SitePtr, Pid>, Sum> sums_;
+};
+
+// Gives the recorder the samples of each memory event that is wanted, and their errors. Only the
+// thread that handles records calls it.
+class HeapRecorder {
+ public:
+  HeapRecorder(const MemoryEvents& events, stacks::Recorder& recorder)
+      : events_(events), recorder_(recorder) {}
+
+  void add_allocation(const SitePtr& site, Pid tid, const AllocationSums::Sum& sum);
+  // Adds what is thought to have gone unseen, which is `factor` times what was `seen`. `variance` is
+  // that of its total.
+  void add_unseen(const AllocationSums& seen, double factor, double variance, uint64_t time);
+  // Allocations are held back until this is called, so that equal ones make one sample.
+  void flush();
+
+  // A block may appear in many snapshots, so it counts as a sample only in the last one.
+  void add_snapshot(std::span<const LiveSum> sums, const Sites& sites, bool is_last);
+
+ private:
+  void add(MemoryEvents::Id event, const Site& site, stacks::Occurrence& occurrence, double value);
+
+  MemoryEvents events_;
+  stacks::Recorder& recorder_;
+  AllocationSums waiting_;
+  std::minstd_rand random_{std::random_device()()};
+};
+
+}  // namespace unspool::triggers

@@ -1,0 +1,88 @@
+#include "triggers/memory/runtime_heaps.h"
+
+#include "base/clock.h"
+
+namespace unspool::triggers {
+namespace {
+
+constexpr uint64_t kShortestPeriod = 10 * kMillisecond;
+constexpr uint64_t kRestPerWork = 100;
+// A command's last allocations matter, so its first readings may take longer than their share.
+constexpr uint64_t kLongestDebt = kRestPerWork * 25 * kMillisecond;
+
+}  // namespace
+
+void RuntimeHeaps::on_process(process::ProcessChange change, Pid pid) {
+  if (change == process::ProcessChange::executed) processes_[pid] = {.is_new = true};
+  if (change == process::ProcessChange::ended) processes_.erase(pid);
+}
+
+void RuntimeHeaps::read_if_due(uint64_t now) {
+  if (now >= due_ || due_ == UINT64_MAX) read(now);
+}
+
+void RuntimeHeaps::read(uint64_t now) {
+  const uint64_t began = clock_ns(CLOCK_THREAD_CPUTIME_ID);
+  bool has_any = false;
+  for (const Pid pid : workspace_.runtimes.pids()) {
+    process::Process* process = workspace_.processes.find(pid);
+    if (process == nullptr || process->is_outsider) continue;
+    for (const auto& resident : workspace_.runtimes.in(pid)) {
+      runtimes::Heap* heap = resident->instance->heap();
+      if (heap == nullptr) continue;
+      read_process(*process, *heap, now);
+      has_any = true;
+      break;
+    }
+  }
+  const uint64_t work = clock_ns(CLOCK_THREAD_CPUTIME_ID) - began;
+  rests_until_ = std::max(rests_until_, now) + (kRestPerWork * work);
+  const bool is_brief = workspace_.options.target.is_process_tree();
+  due_ = !has_any ? UINT64_MAX
+                  : std::max(now + (is_brief ? kShortestPeriod : kSecond),
+                             rests_until_ - std::min(rests_until_, kLongestDebt));
+}
+
+void RuntimeHeaps::read_process(process::Process& process, runtimes::Heap& heap, uint64_t now) {
+  const std::optional<std::vector<runtimes::HeapSite>> found = heap.read();
+  if (!found) return;
+  workspace_.recorder.add_heap_source(heap.name());
+  // Making a stack can find that the process has become another program, which ends `heap`.
+  std::vector<runtimes::HeapStack> stacks(found->size());
+  Profiled profiled = std::move(processes_[process.pid]);
+  for (size_t index = 0; index < stacks.size(); ++index) {
+    const runtimes::HeapSite& site = (*found)[index];
+    if (!profiled.sites.contains(site.id)) stacks[index] = heap.stack_of(site.id);
+  }
+  for (size_t index = 0; index < stacks.size(); ++index) {
+    runtimes::HeapSite latest = (*found)[index];
+    Known& known = profiled.sites[latest.id];
+    if (!known.site) {
+      const stacks::RawStack raw{.thread_name = process.name,
+                                 .user_frames = stacks[index].frames,
+                                 .ending = stacks[index].ending,
+                                 .time = now};
+      stacks::Stack stack = workspace_.stack_builder.build(process, raw);
+      stack.finished_in_kernel = false;
+      known.site = sites_.find(stack, now);
+    }
+    latest.allocated = std::max(latest.allocated, known.latest.allocated);
+    if (const uint64_t samples = latest.allocated - known.latest.allocated;
+        samples != 0 && profiled.is_new) {
+      const auto amount = Amount::of_sample(latest.size, latest.weight * samples, latest.weight);
+      recorder_.add_allocation(known.site, 0, {now, samples, amount});
+    }
+    if (ledger_ != nullptr && latest.live != known.latest.live) {
+      ledger_->of(process.pid).set_level(latest.id, {.site = known.site,
+                                                     .size = latest.size,
+                                                     .weight = latest.weight * latest.live,
+                                                     .time = profiled.is_new ? now : 0,
+                                                     .each = latest.weight});
+    }
+    known.latest = latest;
+  }
+  profiled.is_new = true;
+  processes_[process.pid] = std::move(profiled);
+}
+
+}  // namespace unspool::triggers

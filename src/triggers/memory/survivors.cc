@@ -1,0 +1,103 @@
+#include "triggers/memory/survivors.h"
+
+#include <absl/hash/hash.h>
+
+#include <algorithm>
+#include <array>
+
+#include "base/clock.h"
+
+namespace unspool::triggers {
+namespace {
+
+constexpr uint64_t kFirstCheck = 100 * kMillisecond;
+constexpr uint64_t kLongestBetweenChecks = 60 * kSecond;
+
+}  // namespace
+
+void Survivors::note(const abi::block_record& record) {
+  const bool is_metered = record.origin == abi::FROM_METERED_BREAKPOINT;
+  if (record.change == abi::BLOCK_ALLOCATED || record.change == abi::RANGE_MAPPED) {
+    recent_[record.address] = {.time = record.header.time,
+                               .is_metered = is_metered,
+                               .replaces_older = older_freed_.contains(record.address)};
+  } else if (record.change == abi::BLOCK_FREED || record.change == abi::RANGE_UNMAPPED) {
+    if (recent_.erase(record.address) == 0 && is_metered) older_freed_.insert(record.address);
+  }
+}
+
+Block* Survivors::find(LiveBlocks& live, uint64_t address, const Survivor& survivor) const {
+  Block* block =
+      channel_ == abi::CHANNEL_BLOCKS ? live.block_at(address) : live.mapping_at(address);
+  return block != nullptr && block->time == survivor.time ? block : nullptr;
+}
+
+// A mapping that is in use changes, and one that is gone can't be read, so no bytes of it count.
+uint64_t Survivors::fingerprint_of(uint64_t address, const Block& block) const {
+  std::array<uint8_t, 64> buffer{};
+  const std::span wanted = std::span(buffer).first(std::min(block.size, buffer.size()));
+  const size_t read = system_->read_memory(pid_, RuntimeAddress(address), wanted);
+  return channel_ == abi::CHANNEL_BLOCKS ? absl::HashOf(buffer, read) : read;
+}
+
+void Survivors::drop(LiveBlocks& live, uint64_t address, const Block& block) const {
+  if (channel_ == abi::CHANNEL_BLOCKS) return live.free(address);
+  live.unmap(address, block.size);
+}
+
+void Survivors::on_shut(LiveBlocks& live) {
+  absl::flat_hash_map<std::pair<const Site*, uint64_t>, size_t> alike;
+  for (auto& [address, survivor] : recent_) {
+    const Block* block = find(live, address, survivor);
+    if (block == nullptr) continue;
+    survivor.fingerprint = fingerprint_of(address, *block);
+    ++alike[{block->site.get(), survivor.fingerprint}];
+  }
+  for (auto& [address, survivor] : std::exchange(recent_, {})) {
+    const Block* block = find(live, address, survivor);
+    if (block == nullptr) continue;
+    // Where a site's blocks all start alike, reuse would change nothing. But if such a block took
+    // the place of an older one, as a full cache's do, the heap is no larger for it.
+    if (survivor.replaces_older && alike[{block->site.get(), survivor.fingerprint}] > 1) {
+      drop(live, address, *block);
+    } else {
+      survivor.check_at = UINT64_MAX;
+      survivors_[address] = survivor;
+    }
+  }
+  older_freed_.clear();
+}
+
+void Survivors::scale(double factor, uint64_t now) {
+  for (auto& [address, survivor] : recent_) survivor.is_metered = false;
+  older_freed_.clear();
+  for (auto& [address, survivor] : survivors_) {
+    if (survivor.check_at != UINT64_MAX) continue;
+    survivor.factor = survivor.is_metered ? factor : 0;
+    survivor.check_at = now + kFirstCheck;
+  }
+  next_review_ = std::min(next_review_, now + kFirstCheck);
+}
+
+void Survivors::review(LiveBlocks& live, uint64_t now, bool checks_all) {
+  // What a process that has gone last looked like is all that can be known.
+  if ((now < next_review_ && !checks_all) || !system_->is_running(pid_)) return;
+  for (auto entry = survivors_.begin(); entry != survivors_.end();) {
+    const auto current = entry++;
+    auto& [address, survivor] = *current;
+    const bool is_due = now >= survivor.check_at;
+    if (!is_due && !checks_all) continue;
+    Block* block = find(live, address, survivor);
+    if (block == nullptr || fingerprint_of(address, *block) != survivor.fingerprint) {
+      if (block != nullptr) drop(live, address, *block);
+      survivors_.erase(current);
+    } else if (is_due) {
+      const double scale = 1 + std::exchange(survivor.factor, 0);
+      live.set_weight(*block, static_cast<uint64_t>(scale * static_cast<double>(block->weight)));
+      survivor.check_at = now + std::min((now - survivor.time) / 2, kLongestBetweenChecks);
+    }
+  }
+  next_review_ = survivors_.empty() ? UINT64_MAX : now + (2 * kFirstCheck);
+}
+
+}  // namespace unspool::triggers

@@ -1,0 +1,181 @@
+#include "triggers/memory/windows.h"
+
+#include <bpf/bpf.h>
+#include <sys/ioctl.h>
+
+#include <algorithm>
+#include <array>
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "base/file.h"
+#include "perf/perf_event.h"
+
+namespace unspool::triggers {
+namespace {
+
+constexpr std::array kMeters{"meter_for_blocks", "meter_for_mappings"};  // By channel.
+constexpr uint64_t kMostBudgets = 16384;
+constexpr uint64_t kUsualHitCost = 4 * kMicrosecond;
+// Putting breakpoints in and taking them out costs us too, however many processes are busy.
+constexpr uint64_t kBetweenOpenings = 50 * kMillisecond;
+
+// Hits may take a twentieth of a process's time for blocks, and a hundredth for mappings. The rest
+// of the tenth that we promise is for changing its code, and for the timer.
+uint32_t charge_for(abi::breakpoint_channel channel, uint64_t hit_cost) {
+  return std::clamp(hit_cost, kMicrosecond / 2, kMillisecond) *
+         (channel == abi::CHANNEL_BLOCKS ? 20 : 100);
+}
+
+// A timer that the kernel throttled would miss some of the process's work.
+uint64_t choose_tick_period() {
+  const int64_t most_hz =
+      try_read_number("/proc/sys/kernel/perf_event_max_sample_rate").value_or(1000);
+  return std::max(100 * kMicrosecond, 2 * kSecond / std::max<int64_t>(most_hz, 1));
+}
+
+}  // namespace
+
+uint32_t Windows::first_charge(abi::breakpoint_channel channel) {
+  return charge_for(channel, kUsualHitCost);
+}
+
+Windows::Windows(kernel::BpfObject& bpf, AllocatorProbes& probes, Listener& listener, Log& log)
+    : bpf_(bpf), probes_(probes), listener_(listener), log_(log), tick_period_(choose_tick_period()) {
+  for (const char* program : kMeters) bpf.enable(program);
+  bpf.set_max_entries("budgets", kMostBudgets);
+}
+
+abi::breakpoint_budget Windows::budget_of(ChannelId channel) const {
+  const uint32_t key = abi::budget_key(channel.first, channel.second);
+  abi::breakpoint_budget budget{};
+  bpf_map_lookup_elem(bpf_.map_fd("budgets"), &key, &budget);
+  return budget;
+}
+
+void Windows::set_budget(ChannelId channel, const abi::breakpoint_budget& budget) const {
+  const uint32_t key = abi::budget_key(channel.first, channel.second);
+  bpf_map_update_elem(bpf_.map_fd("budgets"), &key, &budget, BPF_ANY);
+}
+
+// Each thread has a timer of its own, so that no other process is interrupted.
+void Windows::begin_metering(ChannelId channel, Window& window) {
+  perf_event_attr attr = perf::new_perf_attr(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK);
+  attr.sample_period = tick_period_;
+  attr.disabled = 1;
+  for (const Pid tid : process::threads_of(channel.first)) {
+    try {
+      UniqueFd timer = perf::open_perf_event(attr, static_cast<int>(tid), -1, "a progress timer");
+      bpf_.attach_perf_event(kMeters[channel.second], timer.get());
+      window.timers.push_back(std::move(timer));
+    } catch (const Error& error) {
+      if (error.error_number() == ESRCH) continue;
+      log_.warn("a busy process's memory may be overestimated: {}", error.what());
+      break;
+    }
+  }
+  for (const UniqueFd& timer : window.timers) ioctl(timer.get(), PERF_EVENT_IOC_ENABLE, 0);
+  probes_.set_open(channel.first, channel.second, true);
+  window.metered_at = monotonic_ns();
+  set_budget(channel, {.charge = window.charge, .origin = abi::FROM_METERED_BREAKPOINT});
+}
+
+void Windows::end_metering(ChannelId channel, Window& window) const {
+  if (window.timers.empty()) return;
+  for (const UniqueFd& timer : window.timers) ioctl(timer.get(), PERF_EVENT_IOC_DISABLE, 0);
+  probes_.close(std::exchange(window.timers, {}));
+  const abi::breakpoint_budget budget = budget_of(channel);
+  window.metered_at = monotonic_ns();
+  window.own_ticks = budget.own_ticks;
+  // The result is a divisor. With one added to each count, its reciprocal has no bias.
+  window.own_ns =
+      std::max<uint64_t>(budget.ticks, 1) * tick_period_ * (budget.own_ticks + 1) / (budget.ticks + 1);
+  if (const uint64_t trapped = budget.ticks - budget.own_ticks; trapped >= 10 && budget.hits > 0) {
+    window.charge = charge_for(channel.second, trapped * tick_period_ / budget.hits);
+  }
+  log_.debug("process {}: {} hits, and {} of {} ticks at its own work", channel.first, budget.hits,
+             budget.own_ticks, budget.ticks);
+}
+
+void Windows::on_budget_spent(ChannelId channel) {
+  Window& window = windows_.try_emplace(channel, Window{first_charge(channel.second)}).first->second;
+  if (window.opens_at != 0) return;
+  end_metering(channel, window);
+  const uint64_t now = monotonic_ns();
+  // A process that has only now become busy is metered first, or its rest could not be scaled.
+  if (window.metered_at == 0 || now > window.metered_at + kSecond) {
+    listener_.on_rested(channel, 0, 0);
+    return begin_metering(channel, window);
+  }
+  listener_.on_shut(channel);
+  probes_.set_open(channel.first, channel.second, false);
+  window.cpu_when_shut = window.cpu_latest = process::cpu_time_of(channel.first);
+  // A fixed rest would find a loop of that period always at the same place.
+  window.opens_at = std::max(now, uint64_t{budget_of(channel).paid_until}) +
+                    std::uniform_int_distribution<uint64_t>(0, BUDGET_CREDIT / 4)(random_);
+}
+
+void Windows::end_rest(ChannelId channel, Window& window) {
+  window.cpu_latest = std::max(window.cpu_latest, process::cpu_time_of(channel.first));
+  const auto unseen = static_cast<double>(window.cpu_latest - window.cpu_when_shut);
+  listener_.on_rested(channel, unseen / static_cast<double>(window.own_ns),
+                      1 / static_cast<double>(window.own_ticks + 1));
+  window.opens_at = 0;
+}
+
+void Windows::forget(Pid pid) {
+  for (const abi::breakpoint_channel kind : {abi::CHANNEL_BLOCKS, abi::CHANNEL_MAPPINGS}) {
+    auto entry = windows_.extract({pid, kind});
+    if (!entry) continue;
+    if (entry.mapped().opens_at != 0) end_rest(entry.key(), entry.mapped());
+    probes_.close(std::move(entry.mapped().timers));
+    set_budget(entry.key(), {.charge = first_charge(kind), .origin = abi::FROM_BREAKPOINT});
+  }
+}
+
+void Windows::on_batch_end() {
+  const uint64_t now = monotonic_ns();
+  auto first_due = windows_.end();
+  for (auto entry = windows_.begin(); entry != windows_.end(); ++entry) {
+    auto& [channel, window] = *entry;
+    if (!window.timers.empty() && budget_of(channel).origin != abi::FROM_METERED_BREAKPOINT) {
+      end_metering(channel, window);
+    }
+    if (window.opens_at == 0) continue;
+    // A process that has exited has no clock to read.
+    window.cpu_latest = std::max(window.cpu_latest, process::cpu_time_of(channel.first));
+    // The hits that came while the breakpoints were being taken out must be paid for too.
+    if (now >= window.opens_at) {
+      window.opens_at = std::max(window.opens_at, uint64_t{budget_of(channel).paid_until});
+    }
+    if (first_due == windows_.end() || window.opens_at < first_due->second.opens_at) {
+      first_due = entry;
+    }
+  }
+  if (first_due == windows_.end() || now < std::max(first_due->second.opens_at, next_opening_)) {
+    return;
+  }
+  auto& [channel, window] = *first_due;
+  end_rest(channel, window);
+  begin_metering(channel, window);
+  next_opening_ = now + kBetweenOpenings;
+}
+
+uint64_t Windows::due() const {
+  constexpr uint64_t kUsualMetering = 200 * kMillisecond;
+  const uint64_t now = monotonic_ns();
+  uint64_t due = UINT64_MAX;
+  for (const auto& [channel, window] : windows_) {
+    if (window.opens_at != 0) due = std::min(due, std::max(window.opens_at, next_opening_));
+    if (!window.timers.empty() && now < window.metered_at + kUsualMetering) {
+      due = std::min(due, now + (10 * kMillisecond));
+    }
+  }
+  return due;
+}
+
+void Windows::finish() {
+  while (!windows_.empty()) forget(windows_.begin()->first.first);
+}
+
+}  // namespace unspool::triggers
