@@ -86,20 +86,18 @@ def replay(binary: Path, rounds: int) -> Iterator[Row]:
 
 def events(binary: Path, rounds: int) -> Iterator[Row]:
     busy = build("busy")
-    allocate: Command = [busy, "allocate", "100000"]
-    yield ["Event", "For each", "Untraced, µs", "Added, µs", "Lost"]
-    for event, unit, command in [
-        ("alloc", "malloc and free", allocate),
-        ("leaks", "malloc and free", allocate),
-    ]:
-        record: Command = [binary, "record", "-e", event, "-o", "o.folded", "--stats", "stats.json"]
+    yield ["Event", "A malloc and free, µs", "Added, µs", "Lost"]
+    for event in ["alloc -e leaks", "alloc --no-preload", "leaks --no-preload"]:
+        command: Command = [busy, "allocate", "100000" if "--no" in event else "100000000"]
+        record: Command = [binary, "record", "-e", *event.split(), "-o", "o.folded"]
+        record = [*record, "--stats", "stats.json"]
         plain, added, lost = [], [], 0
         for _ in range(rounds):
             plain.append(float(measure(command, ENVIRONMENT).stdout) / 1e3)
             traced = measure([*record, "--", *command], ENVIRONMENT)
             added.append(float(traced.stdout) / 1e3 - plain[-1])
             lost += json.loads(Path("stats.json").read_text())["lost"]
-        yield [event, unit, summarize(plain), summarize(added), str(lost)]
+        yield [event, summarize(plain), summarize(added), str(lost)]
 
 
 def inspect(binary: Path, rounds: int) -> Iterator[Row]:

@@ -136,7 +136,7 @@ struct sampler_probe {
 
 enum { METERED_TICKS = 400 };
 // How far ahead of the clock a budget's `paid_until` may be, in nanoseconds.
-#define BUDGET_CREDIT 400000000ULL
+#define BUDGET_CREDIT 250000000ULL
 
 // What one channel of one process may still spend on breakpoints. Its key is budget_key().
 struct breakpoint_budget {

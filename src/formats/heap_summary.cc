@@ -64,7 +64,7 @@ std::string describe_heap(const Profile& profile) {
   return describe_total(profile, "alloc", heap.alloc_variance) +
          describe_total(profile, "leaks", heap.live_variance) +
          fmt::format("From {}{}\n", printable(absl::StrJoin(sources, ", and ")),
-                     is_part_time ? "; scaling those up may put the totals off by a factor of two" : "") +
+                     is_part_time ? "; the totals of a tight loop may be 3 times too low" : "") +
          describe_growth(heap);
 }
 

@@ -88,20 +88,13 @@ void HeapBook::on_shut(ChannelId channel) {
   if (follows_blocks_) bounded(channel).survivors.on_shut(ledger_.of(channel.first));
 }
 
-// How far one stay of the breakpoints may be from the truth shows in how much it differs from the
-// one before.
 void HeapBook::on_rested(ChannelId channel, double factor, double relative_variance) {
   Bounded& own = bounded(channel);
   const AllocationSums seen = std::exchange(own.metered, {});
   const uint64_t now = monotonic_ns();
   own.survivors.scale(factor, now);
-  double unseen = 0;
-  for (const auto& [key, sum] : seen) unseen += factor * static_cast<double>(sum.amount.bytes);
-  if (unseen == 0) return;
-  const double before = std::exchange(own.latest_unseen, unseen);
-  const double change = before != 0 ? unseen - before : 0;
-  const double variance = std::max(unseen * unseen * relative_variance, change * change / 2);
-  recorder_.add_unseen(seen, factor, variance, now);
+  if (factor == 0) return;
+  recorder_.add_unseen(seen, factor, relative_variance, now);
   workspace_.recorder.add_heap_source(profile::Heap::kPartTimeSource);
 }
 

@@ -35,7 +35,6 @@ class HeapBook final : public Windows::Listener {
   struct Bounded {
     AllocationSums metered;
     Survivors survivors;
-    double latest_unseen = 0;
   };
 
   Bounded& bounded(ChannelId channel);

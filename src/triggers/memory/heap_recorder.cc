@@ -25,12 +25,15 @@ void HeapRecorder::add_allocation(const SitePtr& site, Pid tid, const Allocation
   if (events_.counts_allocations()) waiting_.add(site, tid, sum);
 }
 
-void HeapRecorder::add_unseen(const AllocationSums& seen, double factor, double variance,
+// The sites all share one factor, so their errors add up rather than average out.
+void HeapRecorder::add_unseen(const AllocationSums& seen, double factor, double relative_variance,
                               uint64_t time) {
+  double total = 0;
+  for (const auto& [key, sum] : seen) total += factor * static_cast<double>(sum.amount.bytes);
   for (const auto& [key, sum] : seen) {
     const double bytes = factor * static_cast<double>(sum.amount.bytes);
     const Amount amount{static_cast<uint64_t>(bytes), factor * sum.amount.blocks,
-                        std::exchange(variance, 0)};
+                        bytes * total * relative_variance};
     add_allocation(key.first, key.second, {time, 0, amount});
   }
 }

@@ -21,7 +21,7 @@ class Survivors {
   // Hears of each change that the channel's breakpoints report.
   void note(const abi::block_record& record);
 
-  // Call it just before the breakpoints are taken out.
+  // Call it as the breakpoints are taken out.
   void on_shut(LiveBlocks& live);
   // Each block from the latest metered time stands for `factor` more. That is believed only once the
   // block has lasted through the breakpoints' next stay, which reuses the addresses of brief ones.

@@ -20,11 +20,11 @@ constexpr uint64_t kUsualHitCost = 4 * kMicrosecond;
 // Putting breakpoints in and taking them out costs us too, however many processes are busy.
 constexpr uint64_t kBetweenOpenings = 50 * kMillisecond;
 
-// Hits may take a twentieth of a process's time for blocks, and a hundredth for mappings. The rest
+// Hits may take 4% of a process's time for blocks, and 1% for mappings. The rest
 // of the tenth that we promise is for changing its code, and for the timer.
 uint32_t charge_for(abi::breakpoint_channel channel, uint64_t hit_cost) {
   return std::clamp(hit_cost, kMicrosecond / 2, kMillisecond) *
-         (channel == abi::CHANNEL_BLOCKS ? 20 : 100);
+         (channel == abi::CHANNEL_BLOCKS ? 25 : 100);
 }
 
 // A timer that the kernel throttled would miss some of the process's work.
@@ -75,9 +75,15 @@ void Windows::begin_metering(ChannelId channel, Window& window) {
     }
   }
   for (const UniqueFd& timer : window.timers) ioctl(timer.get(), PERF_EVENT_IOC_ENABLE, 0);
+  set_budget(channel, {.charge = window.charge, .origin = abi::FROM_SHUT_BREAKPOINT});
   probes_.set_open(channel.first, channel.second, true);
   window.metered_at = monotonic_ns();
-  set_budget(channel, {.charge = window.charge, .origin = abi::FROM_METERED_BREAKPOINT});
+  // The hits that came while the breakpoints were going in must be paid for, but not with all of
+  // the credit, or none would be left to meter.
+  set_budget(channel, {.paid_until = std::min<uint64_t>(budget_of(channel).paid_until,
+                                                        window.metered_at + (BUDGET_CREDIT / 2)),
+                       .charge = window.charge,
+                       .origin = abi::FROM_METERED_BREAKPOINT});
 }
 
 void Windows::end_metering(ChannelId channel, Window& window) const {
@@ -86,15 +92,18 @@ void Windows::end_metering(ChannelId channel, Window& window) const {
   probes_.close(std::exchange(window.timers, {}));
   const abi::breakpoint_budget budget = budget_of(channel);
   window.metered_at = monotonic_ns();
-  window.own_ticks = budget.own_ticks;
   // The result is a divisor. With one added to each count, its reciprocal has no bias.
   window.own_ns =
       std::max<uint64_t>(budget.ticks, 1) * tick_period_ * (budget.own_ticks + 1) / (budget.ticks + 1);
   if (const uint64_t trapped = budget.ticks - budget.own_ticks; trapped >= 10 && budget.hits > 0) {
     window.charge = charge_for(channel.second, trapped * tick_period_ / budget.hits);
   }
-  log_.debug("process {}: {} hits, and {} of {} ticks at its own work", channel.first, budget.hits,
-             budget.own_ticks, budget.ticks);
+  // How far this time may be from typical shows in its few ticks, or in how it differs from the last.
+  const double rate = static_cast<double>(budget.hits) / static_cast<double>(window.own_ns);
+  const double before = std::exchange(window.rate, rate);
+  const double change = before != 0 ? 2 * (rate - before) / (rate + before) : 0;
+  window.relative_variance =
+      std::max(1 / static_cast<double>(budget.own_ticks + 1), change * change / 2);
 }
 
 void Windows::on_budget_spent(ChannelId channel) {
@@ -107,19 +116,19 @@ void Windows::on_budget_spent(ChannelId channel) {
     listener_.on_rested(channel, 0, 0);
     return begin_metering(channel, window);
   }
-  listener_.on_shut(channel);
   probes_.set_open(channel.first, channel.second, false);
   window.cpu_when_shut = window.cpu_latest = process::cpu_time_of(channel.first);
   // A fixed rest would find a loop of that period always at the same place.
   window.opens_at = std::max(now, uint64_t{budget_of(channel).paid_until}) +
                     std::uniform_int_distribution<uint64_t>(0, BUDGET_CREDIT / 4)(random_);
+  listener_.on_shut(channel);
 }
 
 void Windows::end_rest(ChannelId channel, Window& window) {
   window.cpu_latest = std::max(window.cpu_latest, process::cpu_time_of(channel.first));
   const auto unseen = static_cast<double>(window.cpu_latest - window.cpu_when_shut);
   listener_.on_rested(channel, unseen / static_cast<double>(window.own_ns),
-                      1 / static_cast<double>(window.own_ticks + 1));
+                      window.relative_variance);
   window.opens_at = 0;
 }
 

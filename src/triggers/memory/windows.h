@@ -45,8 +45,9 @@ class Windows {
     uint32_t charge = 0;
     std::vector<UniqueFd> timers;  // Empty unless the process is being metered.
     uint64_t metered_at = 0;       // When that began, and then when it ended.
-    uint64_t own_ticks = 0;
     uint64_t own_ns = 0;    // The CPU time that the process had for its own work meanwhile.
+    double rate = 0;        // Its hits for each nanosecond of that.
+    double relative_variance = 0;
     uint64_t opens_at = 0;  // Zero unless the breakpoints are out.
     uint64_t cpu_when_shut = 0;
     uint64_t cpu_latest = 0;
