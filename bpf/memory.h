@@ -29,15 +29,21 @@ struct allocator_call {
   u64 heap;  // Zero unless the block's heap can be destroyed as a whole.
 };
 
+// A call for a block may make one for a mapping at any depth, so each channel has its own.
+struct thread_calls {
+  struct allocator_call latest[CHANNEL_COUNT];
+  u64 channel;  // That of the hit that is being handled.
+};
+
 struct {
   __uint(type, BPF_MAP_TYPE_LRU_HASH);
   __uint(max_entries, 1);
   __type(key, u64);  // The thread.
-  __type(value, struct allocator_call);
+  __type(value, struct thread_calls);
 } allocator_calls SEC(".maps");
 
-// This empty call is a global, because the BPF stack has no room for it as well as a walk.
-const struct allocator_call kNoCall SEC(".rodata.no_call") = {};
+// This is a global, because the BPF stack has no room for it as well as a walk.
+const struct thread_calls kNoCalls SEC(".rodata.no_call") = {};
 
 #if UNSPOOL_X86
 #define ARGUMENTS(registers) {(registers)->di, (registers)->si, (registers)->dx, (registers)->cx}
@@ -52,9 +58,26 @@ const struct allocator_call kNoCall SEC(".rodata.no_call") = {};
 #define RETURN_ADDRESS(registers) without_signature((registers)->regs[ARM64_LR])
 #endif
 
-INLINE struct allocator_call* latest_call(void) {
+INLINE struct thread_calls* own_calls(void) {
   const u64 thread = bpf_get_current_pid_tgid();
   return bpf_map_lookup_elem(&allocator_calls, &thread);
+}
+
+VERIFIED_ONCE int turn_to_channel(u32 channel) {
+  struct thread_calls* calls = own_calls();
+  if (!calls) {
+    const u64 thread = bpf_get_current_pid_tgid();
+    bpf_map_update_elem(&allocator_calls, &thread, &kNoCalls, BPF_ANY);
+    calls = own_calls();
+  }
+  if (calls) calls->channel = channel;
+  return 0;
+}
+
+INLINE struct allocator_call* latest_call(void) {
+  struct thread_calls* calls = own_calls();
+  if (!calls) return 0;
+  return calls->channel == CHANNEL_BLOCKS ? &calls->latest[0] : &calls->latest[1];
 }
 
 // Returns the thread's latest call, if that call has not ended and its frame is at `sp`.
@@ -151,11 +174,6 @@ INLINE bool is_within(const struct allocator_call* outer, u64 pc, u64 sp, u64 re
 // Returns whether this is a new call, and not a part of the thread's latest.
 VERIFIED_ONCE int begin_call(u64 pc, u64 sp, u64 return_address, u32 cookie, u32 origin) {
   struct allocator_call* call = latest_call();
-  if (!call) {
-    const u64 thread = bpf_get_current_pid_tgid();
-    bpf_map_update_elem(&allocator_calls, &thread, &kNoCall, BPF_ANY);
-    call = latest_call();
-  }
   if (!call || is_within(call, pc, sp, return_address)) return false;
   // No return was seen of the previous call, so its block is counted without being followed.
   if (call->is_under_way && call->has_left) report_allocation(call, 0);
@@ -298,8 +316,9 @@ int on_allocator(struct pt_regs* context) {
     end_sampler_hit(context, probe, define_stack(context, ids, TRIGGER_MEMORY, USER_STACK_ONLY));
     return 0;
   }
-  const u32 origin =
-      charge_hit(ids.pid, cookie & IS_FOR_MAPPINGS ? CHANNEL_MAPPINGS : CHANNEL_BLOCKS,
+  const u32 channel = cookie & IS_FOR_MAPPINGS ? CHANNEL_MAPPINGS : CHANNEL_BLOCKS;
+  if (cookie != FREES_ARG0) turn_to_channel(channel);
+  const u32 origin = charge_hit(ids.pid, channel,
                  PROGRAM_COUNTER(context), cookie & IS_RETURN ? RETURN_ADDRESS(context) : 0);
   if (begin_breakpoint_hit(context, cookie, origin)) {
     note_stack(define_stack(context, ids, TRIGGER_MEMORY, USER_STACK_ONLY));

@@ -8,6 +8,7 @@ namespace {
 // A new thread starts from the interval that another last chose. Were it to start from the finest,
 // a server with a thread for each request would never slow its sampling down.
 constinit std::atomic<uint64_t> latest_interval = kFinestInterval;
+constinit std::atomic<uint64_t> samples_taken = 0;
 
 }  // namespace
 
@@ -31,7 +32,7 @@ void keep_pace(uint64_t began) {
   this_thread.picker.random ^= now;  // The children of one fork must not all pick alike.
   if (next.fixed_interval != 0) return;
   this_thread.interval =
-      paced_interval(this_thread.interval, now - began, elapsed, sampled_blocks.size());
+      paced_interval(this_thread.interval, now - began, elapsed, {++samples_taken, sampled_blocks.size()});
   latest_interval.store(this_thread.interval, std::memory_order_relaxed);
 }
 

@@ -26,7 +26,7 @@ std::string reason_for(const profile::Event& event, const EventOptions& options)
   }
   if (event.unit == profile::Unit::bytes) {
     if (event.name == "growth") return "no stack has live blocks from all through the recording";
-    const std::string_view what = event.is_snapshot() ? "left live" : "allocated";
+    const std::string_view what = event.is_snapshot() ? "kept" : "allocated";
     if (options.alloc_interval == 1) return fmt::format("the target {} nothing", what);
     return fmt::format("the target {} too little for a sample: --alloc-interval 1 counts every block",
                        what);

@@ -34,7 +34,7 @@ std::string describe_total(const Profile& profile, const std::string& event, dou
     text += fmt::format(" ±{:.{}f}%", std::max(error, 0.1), error < 10 ? 1 : 0);
   }
   if (const std::optional<int64_t> blocks = total_of(profile, event + "-blocks")) {
-    text += fmt::format(" in {} blocks", format_value(*blocks, Unit::events));
+    text += fmt::format(" in {} block{}", format_value(*blocks, Unit::events), *blocks == 1 ? "" : "s");
   }
   if (const std::optional<int64_t> peak = total_of(profile, "peak"); peak && event == "leaks") {
     text += fmt::format("; {} were live at the peak", format_value(*peak, Unit::bytes));

@@ -27,7 +27,10 @@ def test_every_event(unspool, build, spawn, folder, way, parts):
     assert server.samples(PERIOD_NS).totals() == kept.totals()
     assert server.values_of("region") == {"eu"}
     assert server.values_of("process_executable_name") == {"every_event"}
-    assert [kind.split(":")[1] for kind in server.types() if ":delta" not in kind] == ["leaks"]
+    types = {kind.partition(":")[2] for kind in server.types()}
+    assert {"inuse_space:bytes:space:bytes", "alloc_objects:count:space:bytes:delta"} < types
+    instants = {kind.split(":")[0] for kind in types if ":delta" not in kind}
+    assert instants - {"growing_space"} == {"inuse_space", "inuse_objects", "peak_space"}
 
 
 @pytest.mark.parametrize("way", ["--parca", "--otlp"])

@@ -1,4 +1,4 @@
-"""alloc and leaks. Weights are bytes."""
+"""That alloc and leaks count each call once, by the sampler and by breakpoints. Weights are bytes."""
 
 import shlex
 import shutil
@@ -9,6 +9,7 @@ import pytest
 
 from harness import needs
 from harness.isolation import after
+from harness.memory import ALLOCATORS
 from harness.stacks import Profile
 
 pytestmark = needs.uprobes
@@ -32,29 +33,28 @@ EVERY_BYTE = ("--alloc-interval", 1)
 ODDLY = "allocates_oddly.c"
 JEMALLOC = Path("/usr/lib/x86_64-linux-gnu/libjemalloc.so.2")
 
-ALLOCATORS = {
-    "glibc": ([], None),
-    "static": (["-static"], None),
-    "jemalloc": (["-Wl,--no-as-needed", "-l:libjemalloc.so.2"], None),
-    "mimalloc": (["-Wl,--no-as-needed", "-lmimalloc"], None),
-    "tcmalloc": (["-Wl,--no-as-needed", "-l:libtcmalloc_minimal.so.4"], None),
-    "musl": (["-static", "-fno-exceptions", "-fno-omit-frame-pointer"], "musl-gcc"),
-}
+# Breakpoints take a short cut when no frees are wanted, so each event has a run of its own there.
+WAYS = [("alloc", ()), ("leaks", ()), ("alloc", ("--no-preload",)), ("leaks", ("--no-preload",))]
+each_way = pytest.mark.parametrize(("event", "way"), WAYS)
 
 
 def totals(profile, expected, allocator="glibc"):
-    names = [name for name in expected if (name, allocator) != ("by_new", "musl")]
+    names = [name for name in expected if name != "by_new" or "musl" not in allocator]
     return {name: profile.holding(name).weight for name in names}, {n: expected[n] for n in names}
 
 
-@pytest.mark.parametrize("allocator", ALLOCATORS)
-@pytest.mark.parametrize(("event", "expected"), [("alloc", ALLOCATED), ("leaks", LEAKED)])
-def test_every_byte_is_counted_once(unspool, build, allocator, event, expected):
+@pytest.mark.parametrize(
+    ("allocator", "event", "way"),
+    [(name, *each) for name in ALLOCATORS for each in WAYS[: 2 if "static" in name else 4]],
+)
+def test_every_byte_is_counted_once(unspool, build, allocator, event, way):
     flags, compiler = ALLOCATORS[allocator]
     app = build("allocates.cc", *flags, compiler=compiler)
-    recording = unspool.record("-e", event, *EVERY_BYTE, "--", app)
-    seen, wanted = totals(recording.profile, expected, allocator)
+    recording = unspool.record("-e", event, *way, *EVERY_BYTE, "--", app)
+    seen, wanted = totals(recording.profile, ALLOCATED if event == "alloc" else LEAKED, allocator)
     assert seen == wanted
+    source = "breakpoints" if way or "static" in allocator else "the preloaded sampler"
+    assert f"From {source}\n" in recording.stderr
     recording.profile.check("...; main; leaks; *", when="leaks")
 
 
@@ -65,9 +65,10 @@ def test_a_preloaded_allocator(unspool, build):
     assert seen == wanted
 
 
-def test_sampling_is_unbiased(unspool, build):
+@pytest.mark.parametrize("way", ["--no-preload", "--alloc-interval=4K"])
+def test_sampling_is_unbiased(unspool, build, way):
     rounds = 40_000
-    recording = unspool.record("-e", "alloc", "--", build("allocates.cc"), rounds)
+    recording = unspool.record("-e", "alloc", way, "--", build("allocates.cc"), rounds)
     # Some 940 samples, so this is five standard deviations.
     assert recording.profile.holding("small").weight == pytest.approx(96 * rounds, rel=0.16)
     assert recording.profile.holding("large").weight == pytest.approx(4000 * rounds, rel=0.01)
@@ -84,14 +85,17 @@ def test_a_program_without_malloc_is_refused_before_it_runs(unspool, build):
     """
     $RECORD -e alloc -e leaks --alloc-interval 1 -o both.pb.gz -- ./app
     $U report both.pb.gz --show leaks -o leaks.folded
+    $U record -e leaks --alloc-interval 1 -o sampled.folded -- ./dynamic 2> sampled.txt
     """,
-    programs={"app": "allocates.cc -static"},
+    programs={"app": "allocates.cc -static", "dynamic": "allocates.cc"},
 )
 def test_both_at_once(guest):
     seen, wanted = totals(guest.recording().profile, ALLOCATED)
     assert seen == wanted
-    seen, wanted = totals(Profile.read(guest.folder / "leaks.folded"), LEAKED)
-    assert seen == wanted
+    for name in "leaks.folded", "sampled.folded":
+        seen, wanted = totals(Profile.read(guest.folder / name), LEAKED)
+        assert seen == wanted
+    assert "From the preloaded sampler" in (guest.folder / "sampled.txt").read_text()
 
 
 @pytest.mark.parametrize(
@@ -136,16 +140,16 @@ def test_an_allocator_in_a_process_that_joins_a_cgroup(cgroup, unspool, build, s
 
 
 @pytest.mark.parametrize("allocator", ["glibc", "jemalloc", "mimalloc", "tcmalloc"])
-@pytest.mark.parametrize("event", ["alloc", "leaks"])
-def test_a_call_that_fails_allocates_and_frees_nothing(unspool, build, allocator, event):
+@pytest.mark.parametrize(("event", "way"), WAYS[1:])
+def test_a_call_that_fails_allocates_and_frees_nothing(unspool, build, allocator, event, way):
     app = build(ODDLY, *ALLOCATORS[allocator][0])
-    profile = unspool.record("-e", event, *EVERY_BYTE, "--", app, "fails").profile
+    profile = unspool.record("-e", event, *way, *EVERY_BYTE, "--", app, "fails").profile
     assert profile.holding("keeps").weight == profile.holding("fails").weight == 1000
 
 
-@pytest.mark.parametrize("event", ["alloc", "leaks"])
-def test_memory_runs_out(unspool, build, event):
-    recording = unspool.record("-e", event, *EVERY_BYTE, "--", build(ODDLY), "runs-out")
+@pytest.mark.parametrize(("event", "way"), [WAYS[0], *WAYS[2:]])
+def test_memory_runs_out(unspool, build, event, way):
+    recording = unspool.record("-e", event, *way, *EVERY_BYTE, "--", build(ODDLY), "runs-out")
     assert recording.profile.holding("refused").weight == 0
     assert recording.profile.holding("fills").weight == int(recording.stdout) > 0
 
@@ -154,15 +158,25 @@ def test_memory_runs_out(unspool, build, event):
     ("allocator", "function", "allocated"),
     [("mimalloc", "in_heaps", 18_110), ("jemalloc", "jemalloc", 10_010)],
 )
-def test_an_allocators_own_functions(unspool, build, allocator, function, allocated):
-    command = (*EVERY_BYTE, "--", build(ODDLY, *ALLOCATORS[allocator][0]), allocator)
-    for event, expected in (("alloc", allocated), ("leaks", 5010)):
-        assert unspool.record("-e", event, *command).profile.holding(function).weight == expected
+@each_way
+def test_an_allocators_own_functions(unspool, build, allocator, function, allocated, event, way):
+    command = (*way, *EVERY_BYTE, "--", build(ODDLY, *ALLOCATORS[allocator][0]), allocator)
+    profile = unspool.record("-e", event, *command).profile
+    assert profile.holding(function).weight == (allocated if event == "alloc" else 5010)
+
+
+@each_way
+def test_mappings(unspool, build, event, way):
+    app = build("heap_shapes.c", "-lm")
+    profile = unspool.record("-e", event, *way, "--", app, "maps").profile
+    seen = [profile.holding(name).weight for name in ("with_holes", "grown", "reserved", "large")]
+    assert seen == [mib << 20 for mib in ([64, 20, 0, 50] if event == "alloc" else [40, 30, 0, 50])]
 
 
 @pytest.mark.parametrize("event", ["alloc", "leaks"])
 def test_memset_is_left_alone(unspool, build, event):
-    recording = unspool.record("-e", event, *EVERY_BYTE, "--", build(ODDLY), "checks-memset")
+    command = ("--no-preload", *EVERY_BYTE, "--", build(ODDLY), "checks-memset")
+    recording = unspool.record("-e", event, *command)
     assert recording.stdout == "untouched\n"
     assert recording.profile.holding("calloc").weight == (5000 if event == "alloc" else 0)
 
@@ -172,7 +186,7 @@ def test_more_blocks_than_leaks_can_follow(unspool, build, folder):
     source = "void* volatile p; int main() { for (int i = 0; i < 263144; i++) p = malloc(16); }"
     (folder / "many.c").write_text(f"#include <stdlib.h>\n{source}")
     recording = unspool.record("-e", "leaks", *EVERY_BYTE, "--", build(folder / "many.c"))
-    assert recording.profile.weight == 262_144 * 16
-    assert recording.stats["lost"] >= 1000
-    assert "can follow only 262,144 blocks" in recording.stderr
-    assert "--buffer" not in recording.stderr
+    # Half of the blocks are kept, so this is five standard deviations.
+    assert recording.profile.weight == pytest.approx(263_144 * 16, rel=0.01)
+    assert recording.stats["lost"] == 0
+    assert "has a sample of those" in recording.stderr

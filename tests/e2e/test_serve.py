@@ -188,4 +188,11 @@ def test_leaks_shows_what_is_live_now(unspool, build, page, hurry):
     viewer.wait_for("#summary", "leaks: 8 MiB live")
     Path("free").touch()
     viewer.wait_for("#summary", "leaks: 3 MiB live")
+    box = page.locator("#timeline-canvas").bounding_box()
+
+    def at_the_end():
+        page.mouse.move(box["x"] + box["width"] - 1, box["y"] + box["height"] / 2)
+        return re.search(r": 3(\.0\d)? MiB live; resident", page.locator("body").inner_text())
+
+    wait_until(at_the_end, "the timeline's latest reading")
     assert viewer.text("#latest") == ""

@@ -49,10 +49,11 @@ void HeapRecorder::flush() {
 }
 
 void HeapRecorder::add_snapshot(std::span<const LiveSum> sums, const Sites& sites, bool is_last) {
+  const bool counts_samples = is_last && !events_.counts_allocations();
   for (const LiveSum& sum : sums) {
     const Site& site = *sum.site;
     stacks::Occurrence occurrence{
-        .time = sum.time, .tid = sum.tid, .count = is_last ? sum.samples : 0};
+        .time = sum.time, .tid = sum.tid, .count = counts_samples ? sum.samples : 0};
     const auto bytes = static_cast<double>(sum.amount.bytes);
     add(events_.leaks, site, occurrence, bytes);
     add(events_.leaks_blocks, site, occurrence, sum.amount.blocks);

@@ -38,7 +38,8 @@ class HeapRecorder {
   // Allocations are held back until this is called, so that equal ones make one sample.
   void flush();
 
-  // A block may appear in many snapshots, so it counts as a sample only in the last one.
+  // A block may appear in many snapshots, so it counts as a sample only in the last one, and
+  // only if it was not counted as an allocation.
   void add_snapshot(std::span<const LiveSum> sums, const Sites& sites, bool is_last);
 
  private:

@@ -116,10 +116,10 @@ void LiveBlocks::set_level(uint64_t id, const Block& level) {
   steps.back().weight -= total;
   count(steps.back(), 1);
   if (steps.size() <= kMostSteps) return;
-  // The two steps that are closest in time become one.
-  size_t closest = 1;
+  // The two steps that are closest in time become one. The first may be older than the recording.
+  size_t closest = 2;
   const auto gap = [&](size_t index) { return steps[index].time - steps[index - 1].time; };
-  for (size_t index = 2; index < steps.size(); ++index) {
+  for (size_t index = 3; index < steps.size(); ++index) {
     if (gap(index) < gap(closest)) closest = index;
   }
   steps[closest - 1].weight += steps[closest].weight;

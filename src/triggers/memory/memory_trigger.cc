@@ -12,7 +12,7 @@
 namespace unspool::triggers {
 namespace {
 
-constexpr uint64_t kMostThreads = 16384;
+constexpr uint64_t kMostThreads = 8192;
 constexpr uint32_t kBreakpointInterval = 4096;
 
 // The values of vm.overcommit_memory.

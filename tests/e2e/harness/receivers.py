@@ -19,6 +19,15 @@ from harness.stacks import matches
 
 CHAIN = "_start; ...; main; outer; middle; leaf"
 _direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+# What servers call the memory events.
+USUAL_NAMES = {
+    "alloc": "alloc_space",
+    "alloc-blocks": "alloc_objects",
+    "leaks": "inuse_space",
+    "leaks-blocks": "inuse_objects",
+    "growth": "growing_space",
+    "peak": "peak_space",
+}
 
 
 @cache
@@ -78,7 +87,8 @@ class Samples(list):
             labels = sample["labels"] | (sample["series"] or {})
             thread = next(filter(None, map(labels.get, ("thread", "thread.name", "thread_name"))))
             stack = tuple(name for frame in sample["frames"] or [] for name in frame["names"])
-            totals[re.sub(r"\W", "_", sample["type"]), thread, stack] += sample["value"]
+            kind = USUAL_NAMES.get(sample["type"], sample["type"])
+            totals[re.sub(r"\W", "_", kind), thread, stack] += sample["value"]
         return totals
 
     def values_of(self, label):

@@ -30,6 +30,7 @@ Profile random_profile(uint32_t seed) {
   profile.duration_ns = 1000;
   profile.extent = Extent::window;
   profile.capture_id = 77;
+  profile.heap = {{"one source", "another"}, 9e12, 16, {{0, 0, -4096}, {500, 1 << 30, 1 << 20}}};
   profile.quality = {"bpf", 10, 4, {{"one reason", 3}}, 2, 1, 4};
   profile.events = {{"cpu", Unit::samples, 1'001'001},
                     {"off-cpu", Unit::nanoseconds},
@@ -99,6 +100,7 @@ TEST(Pprof, KeepsEverything) {
     ASSERT_EQ(facts(read), facts(profile)) << "seed " << seed;
     EXPECT_EQ(read.events.front(), profile.events[seed % 4]);
     EXPECT_EQ(read.quality, profile.quality);
+    EXPECT_EQ(read.heap, profile.heap);
     EXPECT_EQ(
         std::tie(read.title, read.start_epoch_ns, read.duration_ns, read.extent, read.capture_id),
         std::tie(profile.title, profile.start_epoch_ns, profile.duration_ns, profile.extent,

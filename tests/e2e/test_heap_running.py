@@ -1,0 +1,146 @@
+"""The heaps of processes that were already running, and Go's. Weights are bytes."""
+
+import signal
+import subprocess
+
+import pytest
+
+from harness import needs
+from harness.isolation import OWN_PID_NAMESPACE
+from harness.memory import shown
+from harness.processes import wait_until
+from harness.receivers import Samples
+
+pytestmark = needs.uprobes
+
+BOTH = ("-e", "alloc", "-e", "leaks", "-o", "heap.pb.gz")
+PART_TIME = "From breakpoints that were in for part of the time"
+
+
+def served(service):
+    lines = len(service.stdout.splitlines())
+    service.signal(signal.SIGUSR1)
+    wait_until(lambda: len(service.stdout.splitlines()) > lines, "its count")
+    return int(service.stdout.split()[-1])
+
+
+def test_a_leak_is_told_from_a_cache(unspool, build):
+    """The cache holds 8 MB throughout, far more than has leaked by the end."""
+    command = ("--", build("leaky_service.c"), 1.5, 3000)
+    summary = unspool.record("-e", "leaks", "-o", "heap.pb.gz", "--alloc-interval", "4K", *command)
+    live = summary.profile
+    assert live.holding("caches").weight == pytest.approx(8e6, rel=0.03)
+    growth = shown(unspool, "growth")
+    assert growth.weight == growth.holding("leaks").weight == live.holding("leaks").weight > 0
+    assert summary.stderr.index(" leaks  ") < summary.stderr.index(" caches ")
+
+
+@pytest.mark.parametrize("content", [(), ("same",)], ids=["distinct", "alike"])
+def test_a_busy_service_has_breakpoints_for_part_of_the_time(unspool, build, spawn, content):
+    service = spawn(build("leaky_service.c"), 60, 3000, *content)
+    service.wait_for_cpu_time(0.1)
+    recorder = unspool.start_recording(*BOTH, "-p", service.pid)
+    recorder.wait_until_recording()
+    before = served(service)
+    service.wait_for_cpu_time(2.5)
+    requests = served(service) - before
+    recorder.signal(signal.SIGINT)
+    recording = unspool.finish_recording(recorder)
+    assert PART_TIME in recording.stderr
+    assert recording.stats["taken"] < requests / 5
+    brief, cached = (recording.profile.holding(name).weight for name in ("brief", "caches"))
+    assert 0.5 < brief / (1000 * requests) < 2
+    assert cached == pytest.approx(brief, rel=0.05)
+    leaks = shown(unspool, "leaks")
+    assert 0.3 < leaks.holding("leaks").weight / (4 * requests) < 2
+    assert leaks.holding("leaks").weight > 0.6 * leaks.weight
+
+
+def test_a_quiet_service_is_counted_exactly(unspool, build, spawn, folder):
+    service = spawn("sh", "-c", f"until [ -e go ]; do sleep 0.1; done; exec {build('allocates.cc')}")
+    recorder = unspool.start_recording("-e", "leaks", "-p", service.pid)
+    recorder.wait_until_recording()
+    (folder / "go").touch()
+    recording = unspool.finish_recording(recorder)
+    assert recording.profile.holding("leaks").weight == 100_000
+    assert "From breakpoints\n" in recording.stderr
+
+
+def test_a_process_with_its_own_sampler_gets_no_breakpoints(unspool, build, spawn, folder):
+    service = spawn(build("samples_itself.c"))
+    service.wait_for_output("samples_itself")
+    recorder = unspool.start_recording(*BOTH, "-p", service.pid)
+    recorder.wait_until_recording()
+    (folder / "go").touch()
+    recording = unspool.finish_recording(recorder)
+    assert (recording.profile.weight, recording.stats["taken"]) == (300_000, 300)
+    recording.profile.check("_start; ...; main; allocates")
+    assert shown(unspool, "leaks").weight == 100_000
+    assert shown(unspool, "leaks-blocks").weight == 1000
+    assert "From otel_memory probes\n" in recording.stderr
+
+
+def test_the_agent_probes_busy_processes(unspool, build):
+    script = f"{build('leaky_service.c')} 60 3000 & sleep 0.2; exec \"$@\""
+    wrapper = [*OWN_PID_NAMESPACE, "sh", "-c", script, "sh"]
+    options = ("-e", "leaks", "--dir", "kept", "--interval", "500ms", "-d", "2500ms")
+    unspool.run("agent", *options, wrapper=wrapper)
+    leaks = shown(unspool, "leaks", "kept")
+    assert leaks.processes == {"leaky_service"}
+    assert leaks.holding("leaks").weight > 100_000
+
+
+@pytest.mark.guest(
+    """
+    ./service 60 3000 > /dev/null &
+    sleep 0.5
+    $RECORD -e alloc -e leaks -p $! -d 3s 2> summary.txt
+    kill $!
+    """,
+    programs={"service": "leaky_service.c"},
+)
+def test_part_time_breakpoints_on_other_kernels(guest):
+    assert PART_TIME in (guest.folder / "summary.txt").read_text()
+    profile = guest.recording().profile
+    assert profile.holding("caches").weight == pytest.approx(profile.holding("brief").weight, rel=0.3)
+    profile.check("_start; ...; main; brief; malloc", when="brief")
+
+
+def in_gos_profile(folder, column, function):
+    samples = Samples.of_pprof((folder / "own.pprof").read_bytes())
+    return samples.of_type(column).through(f"...; {function}; ...").total
+
+
+@pytest.mark.parametrize("flags", [(), ("-buildmode=pie", "-ldflags=-s -w")], ids=["", "stripped"])
+def test_gos_heap_is_what_runtime_pprof_says(unspool, build, folder, flags):
+    recording = unspool.record(*BOTH, "--", build("go_heap.go", *flags))
+    leaks = shown(unspool, "leaks")
+    for function in "main.crumbs", "main.keeps", "main.slabs":
+        for profile, column in (recording.profile, "alloc_space"), (leaks, "inuse_space"):
+            expected = in_gos_profile(folder, column, function)
+            assert profile.holding(function).weight == pytest.approx(expected, rel=0.001)
+    recording.profile.check(
+        "runtime.goexit; runtime.main; main.main; main.keeps; main.inlined_[i]; runtime.makeslice; *",
+        when="main.keeps",
+    )
+    assert "From Go's own heap records\n" in recording.stderr
+
+
+def test_a_running_go_program_shows_its_heap_from_before(unspool, build, spawn, folder):
+    service = spawn(build("go_heap.go"), stdin=subprocess.PIPE)
+    service.wait_for_output("written")
+    recording = unspool.record(*BOTH, "-p", service.pid, "-d", "200ms")
+    service.popen.stdin.close()
+    assert recording.profile.weight == 0
+    expected = in_gos_profile(folder, "inuse_space", "main.keeps")
+    assert shown(unspool, "leaks").holding("main.keeps").weight == pytest.approx(expected, rel=0.001)
+
+
+def test_a_go_program_without_heap_records(unspool, build, folder):
+    (folder / "plain.go").write_text(
+        "package main\nimport \"time\"\nvar kept []byte\n"
+        "func main() { for range 1000 { kept = make([]byte, 8192) }; time.Sleep(2e8) }"
+    )
+    recording = unspool.record(*BOTH, "--", build(folder / "plain.go"))
+    assert recording.profile.matching("...; main.main; runtime.makeslice; runtime.mallocgc").weight == 8_192_000
+    assert "import runtime/pprof" in recording.stderr
