@@ -8,6 +8,7 @@
 #include "unwind/go_rules.h"
 #include "unwind/inferred_rules.h"
 #include "unwind/v8_builtins.h"
+#include "elf/symbol_table.h"
 
 namespace unspool::unwind {
 
@@ -112,6 +113,16 @@ std::optional<AddressRange> CallFrameInfo::function_at(ElfAddress address) const
   const auto function = first_after(address);
   if (function == functions_.end() || !function->range.contains(address)) return std::nullopt;
   return function->range;
+}
+
+bool CallFrameInfo::exports_function_at(ElfAddress address) const {
+  std::call_once(exports_->is_read, [this] {
+    for (const elf::Symbol& symbol : elf::SymbolTable::read_dynamic(*file_)) {
+      if (symbol.is_function()) exports_->starts.push_back(symbol.address);
+    }
+    std::ranges::sort(exports_->starts);
+  });
+  return std::ranges::binary_search(exports_->starts, address);
 }
 
 AddressRange CallFrameInfo::gap_at(ElfAddress address) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <vector>
 
@@ -33,6 +34,9 @@ class CallFrameInfo {
   // stretch ends at the nearest described functions, or at the bounds of the section or segment.
   AddressRange gap_at(ElfAddress address) const;
 
+  // Whether a function that the file exports starts at `address`. The first call reads them all.
+  bool exports_function_at(ElfAddress address) const;
+
   // Returns the range of V8's builtins, which is empty unless the file holds V8.
   AddressRange v8_builtins() const { return v8_builtins_; }
 
@@ -48,6 +52,11 @@ class CallFrameInfo {
     uint32_t source = 0;
   };
 
+  struct Exports {
+    std::once_flag is_read;
+    std::vector<ElfAddress> starts;  // Sorted.
+  };
+
   void add(std::unique_ptr<RuleSource> source);
   std::vector<AddressRange> short_gaps() const;
   AddressRange longest_gap() const;
@@ -59,6 +68,7 @@ class CallFrameInfo {
   std::vector<std::unique_ptr<RuleSource>> sources_;
   std::vector<Function> functions_;  // Sorted and disjoint.
   AddressRange v8_builtins_;
+  std::unique_ptr<Exports> exports_ = std::make_unique<Exports>();
 };
 
 }  // namespace unspool::unwind
