@@ -15,9 +15,15 @@ struct memory_counters memory_counters SEC(".data.memory_counters") = {};
 VERIFIED_ONCE int send_change(u64 change, u64 address, u64 size, u64 weight, u64 stack) {
   if (!is_sample(change) && (!memory_settings.follows_frees || address == 0)) return 0;
   struct block_record record = {new_header(RECORD_BLOCK, TRIGGER_MEMORY, current_ids()),
-                                address, size, weight, stack, change, change >> 32};
+                                address,
+                                size,
+                                weight,
+                                stack,
+                                change,
+                                change >> 32};
   if (!is_sample(change)) {
-    if (!emit(&record, sizeof record, false)) __sync_fetch_and_add(&memory_counters.lost_changes, 1);
+    if (!emit(&record, sizeof record, false))
+      __sync_fetch_and_add(&memory_counters.lost_changes, 1);
     return 0;
   }
   count_taken(TRIGGER_MEMORY, 1);

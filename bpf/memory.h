@@ -20,7 +20,7 @@ struct allocator_call {
   u32 cookie;
   u8 is_under_way;
   u8 has_left;  // It has gone on in code whose returns may not be probed.
-  u16 origin;  // A block_origin.
+  u16 origin;   // A block_origin.
   u64 first_argument;
   u64 old_size;  // Of a mapping that is being resized.
   u64 size;
@@ -118,7 +118,8 @@ VERIFIED_ONCE int end_call(u64 sp, u64 result, u32 origin) {
   if (address != 0) {
     report_allocation(call, address);
   } else if ((cookie & FREES_ARG0) && call->size != 0 && !(cookie & FREES_EVEN_ON_FAILURE)) {
-    const u64 old = cookie & BLOCK_IS_AT_ARG0 ? user_word(call->first_argument) : call->first_argument;
+    const u64 old =
+        cookie & BLOCK_IS_AT_ARG0 ? user_word(call->first_argument) : call->first_argument;
     send_change(CHANGE(BLOCK_KEPT, origin), old, 0, 0, 0);
   }
   return 0;
@@ -318,8 +319,8 @@ int on_allocator(struct pt_regs* context) {
   }
   const u32 channel = cookie & IS_FOR_MAPPINGS ? CHANNEL_MAPPINGS : CHANNEL_BLOCKS;
   if (cookie != FREES_ARG0) turn_to_channel(channel);
-  const u32 origin = charge_hit(ids.pid, channel,
-                 PROGRAM_COUNTER(context), cookie & IS_RETURN ? RETURN_ADDRESS(context) : 0);
+  const u32 origin = charge_hit(ids.pid, channel, PROGRAM_COUNTER(context),
+                                cookie & IS_RETURN ? RETURN_ADDRESS(context) : 0);
   if (begin_breakpoint_hit(context, cookie, origin)) {
     note_stack(define_stack(context, ids, TRIGGER_MEMORY, USER_STACK_ONLY));
   }

@@ -24,7 +24,8 @@ class LoadedObject {
   // index.
   template <class Visit>
   void for_each_binding(Visit visit) const {
-    for (const auto table : {relocations(DT_RELA, DT_RELASZ), relocations(DT_JMPREL, DT_PLTRELSZ)}) {
+    for (const auto table :
+         {relocations(DT_RELA, DT_RELASZ), relocations(DT_JMPREL, DT_PLTRELSZ)}) {
       for (const Elf64_Rela& entry : table) {
         if (!binds_address(entry)) continue;
         visit(*reinterpret_cast<uintptr_t*>(bias_ + entry.r_offset), ELF64_R_SYM(entry.r_info));

@@ -49,7 +49,8 @@ NEVER_INLINE void* python_alloc(void* context, size_t size, const PythonAllocato
 template <Domain kDomain>
 void* python_malloc(void* context, size_t size) {
   const bool passes = size <= kLargestSmallObject && this_thread.picker.passes_over(size);
-  return passes ? wrapped[kDomain].malloc(context, size) : python_alloc(context, size, wrapped[kDomain]);
+  return passes ? wrapped[kDomain].malloc(context, size)
+                : python_alloc(context, size, wrapped[kDomain]);
 }
 
 template <Domain kDomain>

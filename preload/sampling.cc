@@ -31,8 +31,8 @@ void keep_pace(uint64_t began) {
   this_thread.sampled_at = now;
   this_thread.picker.random ^= now;  // The children of one fork must not all pick alike.
   if (next.fixed_interval != 0) return;
-  this_thread.interval =
-      paced_interval(this_thread.interval, now - began, elapsed, {++samples_taken, sampled_blocks.size()});
+  this_thread.interval = paced_interval(this_thread.interval, now - began, elapsed,
+                                        {++samples_taken, sampled_blocks.size()});
   latest_interval.store(this_thread.interval, std::memory_order_relaxed);
 }
 

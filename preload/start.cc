@@ -22,8 +22,8 @@ void find(Function& function, const char* name) {
   function = reinterpret_cast<Function>(dlsym(RTLD_NEXT, name));
 }
 
-// Our file's name ends in the interval, as in "sampler-BUILD-4096.so". That leaves LD_PRELOAD the
-// only variable that has to reach each process.
+// Our file's name ends in the interval, as in "libunspool_sampler-BUILD-4096.so". That leaves
+// LD_PRELOAD the only variable that has to reach each process.
 uint64_t interval_in(const char* path) {
   const char* dash = strrchr(path, '-');
   uint64_t interval = 0;

@@ -28,8 +28,8 @@ std::string reason_for(const profile::Event& event, const EventOptions& options)
     if (event.name == "growth") return "no stack has live blocks from all through the recording";
     const std::string_view what = event.is_snapshot() ? "kept" : "allocated";
     if (options.alloc_interval == 1) return fmt::format("the target {} nothing", what);
-    return fmt::format("the target {} too little for a sample: --alloc-interval 1 counts every block",
-                       what);
+    return fmt::format(
+        "the target {} too little for a sample: --alloc-interval 1 counts every block", what);
   }
   if (event.name.find(':') != std::string::npos) return "the target never reached this probe";
   return "it happened too seldom in the target for a sample: -c 1 counts every one";
@@ -38,7 +38,8 @@ std::string reason_for(const profile::Event& event, const EventOptions& options)
 // Such an event is empty for the same reason as another, which the user asked for.
 bool is_companion(const profile::Profile& profile, const profile::Event& event) {
   return event.name.ends_with("-blocks") ||
-         (event.name == "peak" && std::ranges::count(profile.events, "leaks", &profile::Event::name) > 0);
+         (event.name == "peak" &&
+          std::ranges::count(profile.events, "leaks", &profile::Event::name) > 0);
 }
 
 std::string describe_filters(const Target& target) {

@@ -111,7 +111,8 @@ void TargetFlags::declare_events(Syntax& syntax) {
   syntax.option("--alloc-interval", "SIZE",
                 "Mean bytes between allocation samples, at any cost (1 is exact)",
                 [this](Text text) { events_.alloc_interval = parse_size_within(text, 1, kGiB); });
-  syntax.flag("--no-preload", "Sample a command's allocations by breakpoints, which is slow", no_preload_);
+  syntax.flag("--no-preload", "Sample a command's allocations by breakpoints, which is slow",
+              no_preload_);
   syntax.option("--min-block", "TIME", "Leave out shorter waits, in off-cpu and wall",
                 [this](Text text) { events_.min_block_ns = parse_duration(text); });
   syntax.option("--max-block", "TIME", "Leave out longer waits",

@@ -34,7 +34,8 @@ std::string describe_total(const Profile& profile, const std::string& event, dou
     text += fmt::format(" ±{:.{}f}%", std::max(error, 0.1), error < 10 ? 1 : 0);
   }
   if (const std::optional<int64_t> blocks = total_of(profile, event + "-blocks")) {
-    text += fmt::format(" in {} block{}", format_value(*blocks, Unit::events), *blocks == 1 ? "" : "s");
+    text +=
+        fmt::format(" in {} block{}", format_value(*blocks, Unit::events), *blocks == 1 ? "" : "s");
   }
   if (const std::optional<int64_t> peak = total_of(profile, "peak"); peak && event == "leaks") {
     text += fmt::format("; {} were live at the peak", format_value(*peak, Unit::bytes));
@@ -47,9 +48,14 @@ std::string describe_growth(const Heap& heap) {
   constexpr int64_t kLeastWorthTelling = 2 * kMiB;
   const auto [resident, live] = explain_growth(heap);
   if (resident < kLeastWorthTelling) return "";
-  const double share = std::clamp(percent(live, resident), 0.0, 100.0);
-  return fmt::format("Resident memory grew by up to {}, and live blocks explain {:.0f}% of that{}\n",
-                     format_value(resident, Unit::bytes), share,
+  const std::string grew = "Resident memory grew by up to " + format_value(resident, Unit::bytes);
+  const double share = percent(live, resident);
+  if (share > 125) {
+    return fmt::format("{}, and live blocks by {}, not all of which has been touched\n", grew,
+                       format_value(live, Unit::bytes));
+  }
+  return fmt::format("{}, and live blocks explain {:.0f}% of that{}\n", grew,
+                     std::clamp(share, 0.0, 100.0),
                      share < 50 ? ": see -e page-faults for the rest" : "");
 }
 

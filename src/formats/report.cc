@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "formats/frame_columns.h"
+#include "formats/heap_summary.h"
 #include "formats/text_table.h"
 #include "formats/wording.h"
 #include "profile/call_tree.h"
@@ -108,6 +109,9 @@ std::string report_heading(const Profile& profile, EventId event) {
   std::string others;
   for (EventId other = 0; other < profile.events.size(); ++other) {
     if (other != event) others += " " + printable(profile.events[other].name);
+  }
+  if (const std::string heap = describe_heap(profile); is_about_memory(profile.events[event])) {
+    text += heap.empty() ? "" : "\n" + heap.substr(0, heap.size() - 1);
   }
   if (!others.empty()) text += "\nOther events, for --show:" + others;
   return text + "\n\n";

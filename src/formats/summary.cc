@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "formats/cause_summary.h"
 #include "formats/frame_columns.h"
+#include "formats/heap_summary.h"
 #include "formats/wording.h"
 #include "profile/pattern.h"
 #include "profile/system_code.h"
@@ -22,10 +23,6 @@ bool is_allocator(const ShownFunction& frame) {
       R"(^operator new|(?i:(m|c|re)alloc(array)?)($|[_A-Z0-9])|memalign|(strn?|mem)dup$)"
       R"(|(^|_|::|\.)(\w?\w?alloc(_zeroed)?|allocate)$)");
   return kNames.matches(frame.name);
-}
-
-bool is_about_memory(const Event& event) {
-  return event.unit == Unit::bytes || event.name.ends_with("-blocks");
 }
 
 // Every allocation ends in the allocator, and every hit in the probed code: who called it is news.

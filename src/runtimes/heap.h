@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -33,7 +34,8 @@ class Heap {
   virtual std::string_view name() const = 0;
   // Returns nothing if the process can't be read.
   virtual std::optional<std::vector<HeapSite>> read() = 0;
-  virtual HeapStack stack_of(uint64_t id) = 0;
+  // The ids are from the latest read().
+  virtual std::vector<HeapStack> stacks_of(std::span<const uint64_t> ids) = 0;
 };
 
 }  // namespace unspool::runtimes

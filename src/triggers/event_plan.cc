@@ -85,7 +85,8 @@ EventPlan plan_events(const EventOptions& events, const stacks::Options& options
       waits.push_back(make_contention(add_event(plan, {name, Unit::nanoseconds})));
     } else if (name == "critical-path") {
       path = add_event(plan, {name, Unit::nanoseconds});
-    } else if (const auto* kind = std::ranges::find(kMemoryEventKinds, name, &MemoryEventKind::name);
+    } else if (const auto* kind =
+                   std::ranges::find(kMemoryEventKinds, name, &MemoryEventKind::name);
                kind != kMemoryEventKinds.end()) {
       memory.*kind->id = add_event(plan, {name, kind->unit});
     } else if (name.find(':') != std::string::npos) {

@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
+#include "elf/symbol_table.h"
 #include "unwind/frame_section.h"
 #include "unwind/go_rules.h"
 #include "unwind/inferred_rules.h"
 #include "unwind/v8_builtins.h"
-#include "elf/symbol_table.h"
 
 namespace unspool::unwind {
 

@@ -43,7 +43,7 @@ namespace unspool::unwind {
   X(history_full, "history full",                                                                 \
     "the critical path is kept for up to 4 million waits and ticks; record a shorter run", "")    \
   X(task_not_read, "task not read", "there were too many busy tasks to read all in time", "")     \
-  X(cut_by_runtime, "cut by runtime", "Go keeps 128 frames, or GODEBUG=profstackdepth=N", "") \
+  X(cut_by_runtime, "cut by runtime", "Go keeps 128 frames, or GODEBUG=profstackdepth=N", "")     \
   X(no_frame_pointer, "no frame pointer", "drop --unwind fp, or build with frame pointers", "")   \
   X(is_32_bit, "32-bit process", "only 64-bit processes are walked", "")
 

@@ -179,7 +179,7 @@ std::optional<FrameRules> deduce_rules(const MappedCode& code, const Registers& 
       return FrameRules::outermost(kHostArchitecture);
     }
   } else if (is_outside_frame(kHostArchitecture, upcoming) ||
- code.info->exports_function_at(code.address)) {
+             code.info->exports_function_at(code.address)) {
     return FrameRules::at_entry(kHostArchitecture);
   } else if (const auto after_call = end_of_undescribed_system_call(code)) {
     // clone() leaves its system call undescribed because two threads return from it. The result is

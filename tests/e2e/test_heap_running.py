@@ -27,9 +27,9 @@ def served(service):
 def test_a_leak_is_told_from_a_cache(unspool, build):
     """The cache holds 8 MB throughout, far more than has leaked by the end."""
     command = ("--", build("leaky_service.c"), 1.5, 3000)
-    summary = unspool.record("-e", "leaks", "-o", "heap.pb.gz", "--alloc-interval", "4K", *command)
+    summary = unspool.record("-e", "leaks", "-o", "heap.pb.gz", "--alloc-interval", "1K", *command)
     live = summary.profile
-    assert live.holding("caches").weight == pytest.approx(8e6, rel=0.03)
+    assert live.holding("caches").weight == 8_000_000
     growth = shown(unspool, "growth")
     assert growth.weight == growth.holding("leaks").weight == live.holding("leaks").weight > 0
     assert summary.stderr.index(" leaks  ") < summary.stderr.index(" caches ")
@@ -57,7 +57,9 @@ def test_a_busy_service_has_breakpoints_for_part_of_the_time(unspool, build, spa
 
 
 def test_a_quiet_service_is_counted_exactly(unspool, build, spawn, folder):
-    service = spawn("sh", "-c", f"until [ -e go ]; do sleep 0.1; done; exec {build('allocates.cc')}")
+    service = spawn(
+        "sh", "-c", f"until [ -e go ]; do sleep 0.1; done; exec {build('allocates.cc')}"
+    )
     recorder = unspool.start_recording("-e", "leaks", "-p", service.pid)
     recorder.wait_until_recording()
     (folder / "go").touch()
@@ -81,7 +83,7 @@ def test_a_process_with_its_own_sampler_gets_no_breakpoints(unspool, build, spaw
 
 
 def test_the_agent_probes_busy_processes(unspool, build):
-    script = f"{build('leaky_service.c')} 60 3000 & sleep 0.2; exec \"$@\""
+    script = f'{build("leaky_service.c")} 60 3000 & sleep 0.2; exec "$@"'
     wrapper = [*OWN_PID_NAMESPACE, "sh", "-c", script, "sh"]
     options = ("-e", "leaks", "--dir", "kept", "--interval", "500ms", "-d", "2500ms")
     unspool.run("agent", *options, wrapper=wrapper)
@@ -102,7 +104,9 @@ def test_the_agent_probes_busy_processes(unspool, build):
 def test_part_time_breakpoints_on_other_kernels(guest):
     assert PART_TIME in (guest.folder / "summary.txt").read_text()
     profile = guest.recording().profile
-    assert profile.holding("caches").weight == pytest.approx(profile.holding("brief").weight, rel=0.3)
+    assert profile.holding("caches").weight == pytest.approx(
+        profile.holding("brief").weight, rel=0.3
+    )
     profile.check("_start; ...; main; brief; malloc", when="brief")
 
 
@@ -119,10 +123,8 @@ def test_gos_heap_is_what_runtime_pprof_says(unspool, build, folder, flags):
         for profile, column in (recording.profile, "alloc_space"), (leaks, "inuse_space"):
             expected = in_gos_profile(folder, column, function)
             assert profile.holding(function).weight == pytest.approx(expected, rel=0.001)
-    recording.profile.check(
-        "runtime.goexit; runtime.main; main.main; main.keeps; main.inlined_[i]; runtime.makeslice; *",
-        when="main.keeps",
-    )
+    root = "runtime.goexit; runtime.main; main.main; main.keeps"
+    recording.profile.check(f"{root}; main.inlined_[i]; runtime.makeslice; *", when="main.keeps")
     assert "From Go's own heap records\n" in recording.stderr
 
 
@@ -133,14 +135,19 @@ def test_a_running_go_program_shows_its_heap_from_before(unspool, build, spawn, 
     service.popen.stdin.close()
     assert recording.profile.weight == 0
     expected = in_gos_profile(folder, "inuse_space", "main.keeps")
-    assert shown(unspool, "leaks").holding("main.keeps").weight == pytest.approx(expected, rel=0.001)
+    assert shown(unspool, "leaks").holding("main.keeps").weight == pytest.approx(
+        expected, rel=0.001
+    )
 
 
 def test_a_go_program_without_heap_records(unspool, build, folder):
     (folder / "plain.go").write_text(
-        "package main\nimport \"time\"\nvar kept []byte\n"
+        'package main\nimport "time"\nvar kept []byte\n'
         "func main() { for range 1000 { kept = make([]byte, 8192) }; time.Sleep(2e8) }"
     )
     recording = unspool.record(*BOTH, "--", build(folder / "plain.go"))
-    assert recording.profile.matching("...; main.main; runtime.makeslice; runtime.mallocgc").weight == 8_192_000
+    assert (
+        recording.profile.matching("...; main.main; runtime.makeslice; runtime.mallocgc").weight
+        == 8_192_000
+    )
     assert "import runtime/pprof" in recording.stderr

@@ -89,7 +89,8 @@ def test_it_reaches_programs_behind_a_script(unspool, shapes, script):
 def test_a_plugin_brings_the_cxx_library(unspool, build, folder):
     """Its operator new is out of the loader's global scope, and jemalloc's comes first."""
     (folder / "plugin.cc").write_text(
-        'char* volatile p; extern "C" void plugin() { p = new char[70]; delete[] p; p = new char[9]; }'
+        'char* volatile p; extern "C" void plugin()'
+        "{ p = new char[70]; delete[] p; p = new char[9]; }"
     )
     (folder / "host.c").write_text(
         "#include <dlfcn.h>\n"
@@ -109,7 +110,9 @@ def test_the_program_behaves_as_it_does_alone(unspool, build, flags):
 
 
 def test_the_command_outlives_a_killed_profiler(unspool, shapes, folder):
-    script = f"touch ready; until [ -e go ]; do sleep 0.01; done; {shapes} rotates 2> said; touch done"
+    script = (
+        f"touch ready; until [ -e go ]; do sleep 0.01; done; {shapes} rotates 2> said; touch done"
+    )
     recorder = unspool.start_recording("-e", "leaks", "--", "sh", "-ec", script)
     wait_until((folder / "ready").exists, "the command")
     recorder.popen.send_signal(signal.SIGKILL)
@@ -136,7 +139,9 @@ def test_a_setuid_program_gets_breakpoints(unspool, build, folder):
 
 
 def test_with_nowhere_to_put_the_library(unspool, shapes):
-    wrapper = with_mounts("mount -t tmpfs -o ro none /var/cache; mount -t tmpfs -o noexec none /run")
+    wrapper = with_mounts(
+        "mount -t tmpfs -o ro none /var/cache; mount -t tmpfs -o noexec none /run"
+    )
     recording = unspool.record("-e", "alloc", "--", shapes, "maps", wrapper=wrapper)
     assert recording.profile.holding("large").weight == 50 * MIB
     assert "runs slowly, with breakpoints" in recording.stderr

@@ -1,4 +1,4 @@
-"""That alloc and leaks count each call once, by the sampler and by breakpoints. Weights are bytes."""
+"""alloc and leaks count each call once, by the sampler or by breakpoints. Weights are bytes."""
 
 import shlex
 import shutil
@@ -35,6 +35,8 @@ JEMALLOC = Path("/usr/lib/x86_64-linux-gnu/libjemalloc.so.2")
 
 # Breakpoints take a short cut when no frees are wanted, so each event has a run of its own there.
 WAYS = [("alloc", ()), ("leaks", ()), ("alloc", ("--no-preload",)), ("leaks", ("--no-preload",))]
+# A static program has only breakpoints, and those can't find the returns of a stripped musl.
+WAY_COUNTS = {"static": 2, "static musl": 2, "musl": 3}
 each_way = pytest.mark.parametrize(("event", "way"), WAYS)
 
 
@@ -45,7 +47,7 @@ def totals(profile, expected, allocator="glibc"):
 
 @pytest.mark.parametrize(
     ("allocator", "event", "way"),
-    [(name, *each) for name in ALLOCATORS for each in WAYS[: 2 if "static" in name else 4]],
+    [(name, *way) for name in ALLOCATORS for way in WAYS[: WAY_COUNTS.get(name, len(WAYS))]],
 )
 def test_every_byte_is_counted_once(unspool, build, allocator, event, way):
     flags, compiler = ALLOCATORS[allocator]

@@ -59,7 +59,8 @@ static char* map(size_t size, int rights) {
 KEEP void with_holes(void) {
   char* start = map(64 * MIB, PROT_READ | PROT_WRITE);
   munmap(start + (8 * MIB), 16 * MIB);
-  used(mmap(start + (56 * MIB), 8 * MIB, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0));
+  used(
+      mmap(start + (56 * MIB), 8 * MIB, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0));
 }
 
 // Maps 20 MiB, and leaves 30.

@@ -38,13 +38,6 @@ struct Program {
     return entry->second;
   }
 
-  bool keeps_heap_records() const {
-    for (size_t index = 0; index < table.size(); ++index) {
-      if (reads_heap_records(table.function(index).name)) return true;
-    }
-    return false;
-  }
-
   elf::GoTable table;
   absl::flat_hash_map<uint64_t, Owner> owners;
 };
@@ -63,10 +56,19 @@ class GoBuild final : public Runtime {
     return read;
   }
 
+  bool has_heap_records(const elf::File& file) {
+    if (!has_heap_records_) {
+      const std::shared_ptr<Program> read = program(file);
+      has_heap_records_ = read && keeps_heap_records(read->table);
+    }
+    return *has_heap_records_;
+  }
+
   std::optional<GoroutineLayout> layout;  // It is found in the first process that has started.
 
  private:
   std::weak_ptr<Program> program_;
+  std::optional<bool> has_heap_records_;
 };
 
 // Go in one process. The thread that handles records calls it.
@@ -85,20 +87,19 @@ class GoProcess final : public Instance, private Tasks {
   }
 
   Heap* heap() override {
-    if (!std::exchange(has_sought_heap_, true) && tasks() != nullptr) {
-      if (program_->keeps_heap_records()) {
-        heap_.emplace(*file_->elf, program_->table, bias_, Memory(services_.system, pid_));
-      } else {
-        services_.log.notice(
-            "{} keeps no heap records, so Go's heap is in alloc but not in leaks: import runtime/pprof",
-            printable(file_->path));
-      }
+    if (!build_.has_heap_records(*file_->elf)) {
+      services_.log.notice(
+          "{} keeps no heap records, so its Go heap can be in alloc, but not in leaks: import "
+          "runtime/pprof",
+          printable(file_->path));
+      return nullptr;
     }
-    if (heap_ && heap_->is_turned_off()) {
+    if (!heap_) heap_.emplace(*file_->elf, bias_, Memory(services_.system, pid_));
+    if (heap_->is_turned_off()) {
       services_.log.notice("{} has set runtime.MemProfileRate to 0, so its heap is left out",
                            printable(file_->path));
     }
-    return heap_ ? &*heap_ : nullptr;
+    return &*heap_;
   }
 
   std::string_view why_no_tasks() const override { return why_no_tasks_; }
@@ -171,7 +172,6 @@ class GoProcess final : public Instance, private Tasks {
   std::shared_ptr<Program> program_;
   std::optional<Goroutines> goroutines_;
   std::optional<HeapRecords> heap_;
-  bool has_sought_heap_ = false;
   uint64_t first_search_ = 0;
   std::string why_no_tasks_;
 };

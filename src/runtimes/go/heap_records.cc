@@ -50,16 +50,23 @@ bool reads_heap_records(std::string_view function) {
   return function == "runtime.memProfileInternal" || function == "runtime.MemProfile";
 }
 
+bool keeps_heap_records(const elf::GoTable& table) {
+  for (size_t index = 0; index < table.size(); ++index) {
+    if (reads_heap_records(table.function(index).name)) return true;
+  }
+  return false;
+}
+
 // A stripped program does not say where its variables are, but few start as the rate does.
-HeapRecords::HeapRecords(const elf::File& file, const elf::GoTable& table, uint64_t bias,
-                         Memory memory)
-    : file_(file), table_(table), bias_(bias), memory_(memory) {
+HeapRecords::HeapRecords(const elf::File& file, uint64_t bias, Memory memory)
+    : file_(file), bias_(bias), memory_(memory) {
   const elf::SymbolTable symbols = elf::SymbolTable::read_full(file);
   if (const elf::Symbol* list = symbols.find("runtime.mbuckets")) list_ = list->address;
   if (const elf::Symbol* rate = symbols.find("runtime.MemProfileRate")) {
     rates_ = {rate->address};
   } else if (const elf::Section* numbers = file.find_section(".noptrdata")) {
-    rates_ = words_in(numbers->address, file.read(numbers->address, std::min(numbers->size, kMostSearched)),
+    rates_ = words_in(numbers->address,
+                      file.read(numbers->address, std::min(numbers->size, kMostSearched)),
                       [](uint64_t word) { return word == kUsualRate; });
   }
 }
@@ -85,7 +92,8 @@ void HeapRecords::find_list() {
     if (word < kLowestPointer || word >> 48 != 0 || word % 8 != 0) return false;
     const std::optional<Bucket> bucket = bucket_at(word);
     return bucket && bucket->depth != 0 && (bucket->next == 0 || bucket_at(bucket->next)) &&
-           table_.find(ElfAddress(memory_.pointer(word + sizeof(BucketHeader)) - bias_));
+           file_.segment_at(ElfAddress(memory_.pointer(word + sizeof(BucketHeader)) - bias_)) !=
+               nullptr;
   };
   for (const elf::Section& section : file_.sections()) {
     if (list_ || (section.name != ".bss" && section.name != ".noptrbss")) continue;
@@ -134,7 +142,7 @@ std::optional<std::vector<HeapSite>> HeapRecords::read() {
 }
 
 // Go lists each inlined call as a frame of its own, but the namer finds those from the innermost.
-HeapStack HeapRecords::stack_of(uint64_t id) {
+HeapStack HeapRecords::stack_of(uint64_t id, const elf::GoTable& table) const {
   const size_t depth = buckets_.at(id).depth;
   const Bytes words = memory_.bytes(id + sizeof(BucketHeader), 8 * depth);
   HeapStack stack;
@@ -142,20 +150,30 @@ HeapStack HeapRecords::stack_of(uint64_t id) {
   size_t inlined = 0;
   for (size_t at = 0; at + 8 <= words.size(); at += 8) {
     const uint64_t address = number_at<uint64_t>(words, at) - 1;
-    const std::optional<elf::GoFunction> function = table_.find(ElfAddress(address - bias_));
+    const std::optional<elf::GoFunction> function = table.find(ElfAddress(address - bias_));
     if (inlined > 0 && function && previous && function->entry == previous->entry) {
       --inlined;
       continue;
     }
     stack.frames.push_back(address);
     previous = function;
-    inlined = std::max<size_t>(table_.frames_at(file_, ElfAddress(address - bias_)).size(), 1) - 1;
+    inlined = std::max<size_t>(table.frames_at(file_, ElfAddress(address - bias_)).size(), 1) - 1;
   }
   // Go keeps 32 frames before 1.23, and 128 since.
   const bool is_root = previous && (previous->flags & elf::GoFunction::kTopFrame) != 0;
   if (!is_root && (depth == 32 || depth >= 128)) stack.ending = unwind::Ending::cut_by_runtime;
   if (words.size() != 8 * depth) stack.ending = unwind::Ending::stack_not_copied;
   return stack;
+}
+
+// New buckets soon become rare, and a machine's Go programs have tables too large to keep them all.
+std::vector<HeapStack> HeapRecords::stacks_of(std::span<const uint64_t> ids) {
+  std::vector<HeapStack> stacks(ids.size(), {.ending = unwind::Ending::unreadable_file});
+  const std::optional<elf::GoTable> table = ids.empty() ? std::nullopt : elf::GoTable::read(file_);
+  for (size_t index = 0; table && index < ids.size(); ++index) {
+    stacks[index] = stack_of(ids[index], *table);
+  }
+  return stacks;
 }
 
 }  // namespace unspool::runtimes::go

@@ -48,8 +48,8 @@ bool is_glibc(Object& object) {
 // Collects the breakpoints of one object, within one call of find_allocator().
 class PointFinder {
  public:
-  PointFinder(Object& object, bool follows_blocks, Log& log)
-      : object_(object), follows_blocks_(follows_blocks), log_(log) {}
+  PointFinder(Object& object, const MemoryEvents& events, Log& log)
+      : object_(object), events_(events), log_(log) {}
 
   void add_to(Allocator& allocator) && {
     // In an object without malloc, an operator new only calls the allocator of another object.
@@ -88,7 +88,8 @@ class PointFinder {
  private:
   // Go's linker turns the runtime's own heap records off in a program that never reads them.
   bool needs_go_breakpoint() {
-    return elf::is_go(*object_.file()) && object_.go_uses_registers() &&
+    return events_.counts_allocations() && elf::is_go(*object_.file()) &&
+           object_.go_uses_registers() &&
            std::ranges::none_of(object_.functions(), runtimes::go::reads_heap_records,
                                 &elf::Symbol::name);
   }
@@ -96,7 +97,7 @@ class PointFinder {
   void add_function(const elf::Symbol& symbol, uint32_t cookie) {
     const bool allocates = (cookie & abi::ALLOCATES) != 0;
     const bool is_remap = (cookie & abi::IS_FOR_MAPPINGS) != 0 && (cookie & abi::FREES_ARG0) != 0;
-    if ((!allocates || is_remap) && !follows_blocks_) return;
+    if ((!allocates || is_remap) && !events_.follows_blocks()) return;
     const std::string name(symbol.name);
     const ElfAddress entry = probes::entry_site(object_, symbol.address, name, name).address;
     if (allocates && (cookie & abi::IS_GO_MALLOC) == 0) {
@@ -109,13 +110,15 @@ class PointFinder {
   // how a call ends if no probe sees the end.
   uint32_t add_ends(const elf::Symbol& symbol, uint32_t channel) {
     const probes::Returns returns = find_own_returns(object_, symbol.address);
-    for (const CodeAddress place : returns.instructions) cookies_[place.address] |= channel | abi::IS_RETURN;
+    for (const CodeAddress place : returns.instructions)
+      cookies_[place.address] |= channel | abi::IS_RETURN;
     for (const probes::Returns::TailCall& call : returns.tail_calls) {
       cookies_[call.jump.address] |=
-          channel | (returns_its_first_argument(call.callee) ? abi::CALLEE_RETURNS_ARG0 : abi::IS_TAIL_CALL);
+          channel |
+          (returns_its_first_argument(call.callee) ? abi::CALLEE_RETURNS_ARG0 : abi::IS_TAIL_CALL);
     }
     if (!returns.gap.empty()) {
-      if (follows_blocks_) {
+      if (events_.follows_blocks()) {
         log_.warn("leaks may miss blocks from {} in {}: {}", symbol.name, object_.file()->path(),
                   returns.gap);
       }
@@ -124,7 +127,7 @@ class PointFinder {
     // glibc's malloc fails only when the kernel refuses it memory, so its returns can go unprobed
     // unless blocks are followed. That hides no other function's end, because the others reach
     // those returns only by way of malloc's entry.
-    if (follows_blocks_ || symbol.name != "malloc" || returns.functions.size() != 1 ||
+    if (events_.follows_blocks() || symbol.name != "malloc" || returns.functions.size() != 1 ||
         !is_glibc(object_)) {
       return 0;
     }
@@ -133,7 +136,7 @@ class PointFinder {
   }
 
   Object& object_;
-  bool follows_blocks_;
+  MemoryEvents events_;
   Log& log_;
   std::map<ElfAddress, uint32_t> cookies_;
   std::set<ElfAddress> spared_;
@@ -146,13 +149,13 @@ bool is_program(const elf::File& file) {
          (elf::DynamicSection(file).find(DT_FLAGS_1).value_or(0) & DF_1_PIE) != 0;
 }
 
-AllocatorPtr find_allocator(Object& object, bool follows_blocks, Log& log) {
+AllocatorPtr find_allocator(Object& object, const MemoryEvents& events, Log& log) {
   Allocator allocator{.file = object.file(), .is_program = is_program(*object.file())};
-  add_sampler_points(object, follows_blocks, allocator, log);
+  add_sampler_points(object, events.follows_blocks(), allocator, log);
   if (allocator.sampler_probes.empty()) {
     allocator.is_c_library = !allocator.is_program && object.exported_function("mmap") != nullptr &&
                              object.exported_function("getpid") != nullptr;
-    PointFinder(object, follows_blocks, log).add_to(allocator);
+    PointFinder(object, events, log).add_to(allocator);
   }
   if (std::ranges::all_of(allocator.points, &std::vector<UprobePoint>::empty)) return nullptr;
   return std::make_shared<const Allocator>(std::move(allocator));

@@ -6,6 +6,7 @@
 
 #include "bpf/memory_abi.h"
 #include "probes/sites/object.h"
+#include "triggers/memory/memory_events.h"
 #include "triggers/probes/uprobe_method.h"
 
 namespace unspool::triggers {
@@ -48,8 +49,8 @@ using AllocatorPtr = std::shared_ptr<const Allocator>;
 // Whether the file is an executable, and not a library.
 bool is_program(const elf::File& file);
 
-// Returns null if the object holds neither an allocator nor a sampler. Functions that only free are
-// probed only if `follows_blocks` is set.
-AllocatorPtr find_allocator(probes::Object& object, bool follows_blocks, Log& log);
+// Returns null if the object holds neither an allocator nor a sampler. Only the functions that
+// matter to `events` are probed.
+AllocatorPtr find_allocator(probes::Object& object, const MemoryEvents& events, Log& log);
 
 }  // namespace unspool::triggers

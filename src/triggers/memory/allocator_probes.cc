@@ -177,7 +177,8 @@ bool AllocatorProbes::update(Pid pid) {
     const auto channel = channel_of(set.second);
     if (!is_wanted(set.second) || (channel && probed.is_shut[*channel])) continue;
     const Group& group = group_of(set);
-    if (!group.id || group.is_spread || probed.links.insert(unneeded.extract(set)).inserted) continue;
+    if (!group.id || group.is_spread || probed.links.insert(unneeded.extract(set)).inserted)
+      continue;
     try {
       probed.links[set] = uprobes_.open(*group.id, pid);
     } catch (const Error& error) {
@@ -206,7 +207,8 @@ void AllocatorProbes::on_batch_end(uint64_t now) {
     for (const Pid pid : busy_->take_newly_busy(workspace_.processes, now)) stale_[pid] = 0;
     absl::erase_if(stale_, [this](const auto& entry) { return !busy_->has(entry.first); });
   }
-  absl::erase_if(stale_, [&](const auto& entry) { return entry.second <= now && update(entry.first); });
+  absl::erase_if(stale_,
+                 [&](const auto& entry) { return entry.second <= now && update(entry.first); });
   search_.start();
 }
 

@@ -31,8 +31,8 @@ process::FileIdentity probed_identity(const elf::File& file) {
 }  // namespace
 
 AllocatorSearch::AllocatorSearch(const stacks::Options& options, const elf::FilePtr& sampler,
-                                 bool follows_blocks, Log& log)
-    : follows_blocks_(follows_blocks), log_(log), debug_files_(options.debug_folders, log) {
+                                 const MemoryEvents& events, Log& log)
+    : events_(events), log_(log), debug_files_(options.debug_folders, log) {
   probes::Objects objects(target::search_area_of(options.target), debug_files_);
   bool has_go = false;
   const auto expect = [&](const std::vector<probes::Object*>& list) {
@@ -40,7 +40,7 @@ AllocatorSearch::AllocatorSearch(const stacks::Options& options, const elf::File
       has_go |= elf::is_go(*object->file());
       const auto [result, is_new] = results_.try_emplace(probed_identity(*object->file()));
       if (!is_new) continue;
-      result->second = find_allocator(*object, follows_blocks, log);
+      result->second = find_allocator(*object, events, log);
       if (*result->second) expected_.push_back(*result->second);
     }
   };
@@ -73,7 +73,7 @@ std::vector<AllocatorSearch::Result> AllocatorSearch::search(const std::vector<Q
     results.emplace_back(identity, nullptr);
     try {
       probes::Object object(file, debug_files_);
-      results.back().second = find_allocator(object, follows_blocks_, log_);
+      results.back().second = find_allocator(object, events_, log_);
     } catch (const Error& error) {
       log_.warn("can't look for an allocator in {}: {}", file->path(), error.what());
     }

@@ -22,8 +22,8 @@ class AllocatorSearch {
  public:
   // `sampler` is the file that a launched command will preload, or null. Throws if the target has
   // no allocator, and is not expected to start a program that has one.
-  AllocatorSearch(const stacks::Options& options, const elf::FilePtr& sampler, bool follows_blocks,
-                  Log& log);
+  AllocatorSearch(const stacks::Options& options, const elf::FilePtr& sampler,
+                  const MemoryEvents& events, Log& log);
 
   const std::vector<AllocatorPtr>& expected() const { return expected_; }
 
@@ -41,7 +41,7 @@ class AllocatorSearch {
 
   std::vector<Result> search(const std::vector<Queued>& files);
 
-  bool follows_blocks_;
+  MemoryEvents events_;
   Log& log_;
   elf::DebugFiles debug_files_;  // After the constructor, only the worker uses this.
   std::vector<AllocatorPtr> expected_;

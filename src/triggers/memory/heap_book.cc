@@ -12,7 +12,8 @@ constexpr size_t kMostLiveBlocks = 262144;
 constexpr uint64_t kFlushPeriod = 100 * kMillisecond;
 
 ChannelId channel_of(const abi::block_record& record) {
-  const bool is_range = record.change == abi::RANGE_MAPPED || record.change == abi::RANGE_UNMAPPED ||
+  const bool is_range = record.change == abi::RANGE_MAPPED ||
+                        record.change == abi::RANGE_UNMAPPED ||
                         record.change == abi::RANGE_REMAPPED;
   return {record.header.pid, is_range ? abi::CHANNEL_MAPPINGS : abi::CHANNEL_BLOCKS};
 }
@@ -60,8 +61,11 @@ void HeapBook::on_sample(const abi::block_record& record, const SitePtr& site) {
   }
   if (!follows_blocks_ || record.address == 0) return;
   note_survivor(record);
-  Block block{
-      .site = site, .size = record.size, .weight = record.weight, .time = header.time, .tid = header.tid};
+  Block block{.site = site,
+              .size = record.size,
+              .weight = record.weight,
+              .time = header.time,
+              .tid = header.tid};
   if (record.change == abi::RANGE_MAPPED) {
     ledger_.of(header.pid).map(record.address, std::move(block));
   } else {
@@ -135,7 +139,8 @@ void HeapBook::take_snapshot(uint64_t now, bool is_last) {
   recorder_.flush();
   if (!follows_blocks_) return;
   if (is_last) {
-    for (auto& [channel, own] : bounded_) own.survivors.review(ledger_.of(channel.first), now, true);
+    for (auto& [channel, own] : bounded_)
+      own.survivors.review(ledger_.of(channel.first), now, true);
   } else {
     // The recording is about to end if a named process has, and what that left is the result.
     ledger_.forget_ended([this](Pid pid) { return is_named(pid); });

@@ -17,7 +17,8 @@ void HeapHistory::read(uint64_t now) {
   int64_t growth = 0;
   for (const Pid pid : workspace_.processes.pids()) {
     if (const std::optional<uint64_t> resident = process::anonymous_resident_bytes(pid)) {
-      growth += static_cast<int64_t>(*resident - first_resident_.try_emplace(pid, *resident).first->second);
+      growth += static_cast<int64_t>(*resident -
+                                     first_resident_.try_emplace(pid, *resident).first->second);
     } else if (!workspace_.system.is_running(pid)) {
       ledger_.end(pid);
     }
@@ -25,8 +26,8 @@ void HeapHistory::read(uint64_t now) {
   workspace_.recorder.add_heap_reading(now, sites_.live_bytes(), growth);
   if (start_ == 0) start_ = now;
   const uint64_t work = clock_ns(CLOCK_THREAD_CPUTIME_ID) - began;
-  due_ = now + std::max(std::clamp((now - start_) / 50, 10 * kMillisecond, kSecond),
-                        kRestPerWork * work);
+  due_ = now +
+         std::max(std::clamp((now - start_) / 50, 10 * kMillisecond, kSecond), kRestPerWork * work);
 }
 
 }  // namespace unspool::triggers

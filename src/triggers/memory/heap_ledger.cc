@@ -49,8 +49,9 @@ void HeapLedger::retire(Pid pid) {
 }
 
 void HeapLedger::forget_ended(absl::FunctionRef<bool(Pid)> keeps) {
-  absl::erase_if(processes_,
-                 [&](const auto& entry) { return entry.second.has_ended() && !keeps(entry.first); });
+  absl::erase_if(processes_, [&](const auto& entry) {
+    return entry.second.has_ended() && !keeps(entry.first);
+  });
   std::erase_if(retired_, [&](const auto& entry) { return !keeps(entry.first); });
 }
 

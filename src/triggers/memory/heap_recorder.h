@@ -34,7 +34,8 @@ class HeapRecorder {
 
   void add_allocation(const SitePtr& site, Pid tid, const AllocationSums::Sum& sum);
   // Adds what is thought to have gone unseen, which is `factor` times what was `seen`.
-  void add_unseen(const AllocationSums& seen, double factor, double relative_variance, uint64_t time);
+  void add_unseen(const AllocationSums& seen, double factor, double relative_variance,
+                  uint64_t time);
   // Allocations are held back until this is called, so that equal ones make one sample.
   void flush();
 

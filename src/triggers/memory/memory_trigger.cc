@@ -45,7 +45,7 @@ class MemoryTrigger final : public Trigger {
         sampler_(options.target.is_command() && chosen.preloads
                      ? install_sampler(options, interval_, log)
                      : nullptr),
-        search_(options, sampler_, events.follows_blocks(), log) {}
+        search_(options, sampler_, events, log) {}
 
   abi::trigger_id id() const override { return abi::TRIGGER_MEMORY; }
 
@@ -80,7 +80,8 @@ class MemoryTrigger final : public Trigger {
   }
 
   // The program sends its samples in records of its own, since each has an address.
-  void on_stack(const stacks::Stack& /*stack*/, const stacks::Occurrence& /*occurrence*/) override {}
+  void on_stack(const stacks::Stack& /*stack*/, const stacks::Occurrence& /*occurrence*/) override {
+  }
 
   void on_record(const abi::record_header& header, ByteSpan bytes) override {
     const auto record = ByteReader(bytes).read<abi::block_record>();
@@ -169,8 +170,9 @@ class MemoryTrigger final : public Trigger {
                                          : sampler_  ? "the preloaded sampler"
                                                      : "otel_memory probes");
     if (is_sampled || !sampler_ || std::exchange(has_told_of_breakpoints_, true)) return;
-    workspace_->log.notice("the sampler can't reach the allocator of {}, so that runs slowly, with breakpoints",
-                           printable(stack.process_name));
+    workspace_->log.notice(
+        "the sampler can't reach the allocator of {}, so that runs slowly, with breakpoints",
+        printable(stack.process_name));
   }
 
   void take_snapshot(uint64_t now, bool is_last) {

@@ -66,7 +66,8 @@ elf::FilePtr install_sampler(const Options& options, uint32_t interval, Log& log
   for (const std::string& folder : folders) {
     try {
       make_folder(folder);
-      const std::string path = fmt::format("{}/sampler-{}-{}.so", folder, build, interval);
+      const std::string path =
+          fmt::format("{}/libunspool_sampler-{}-{}.so", folder, build, interval);
       write_once(path, content);
       return elf::File::open(path);
     } catch (const Error& error) {

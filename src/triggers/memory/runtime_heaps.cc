@@ -43,29 +43,34 @@ void RuntimeHeaps::read(uint64_t now) {
                              rests_until_ - std::min(rests_until_, kLongestDebt));
 }
 
+SitePtr RuntimeHeaps::site_of(process::Process& process, const runtimes::HeapStack& found,
+                              uint64_t now) {
+  const stacks::RawStack raw{.thread_name = process.name,
+                             .user_frames = found.frames,
+                             .ending = found.ending,
+                             .time = now};
+  stacks::Stack stack = workspace_.stack_builder.build(process, raw);
+  stack.finished_in_kernel = false;
+  return sites_.find(stack, now);
+}
+
 void RuntimeHeaps::read_process(process::Process& process, runtimes::Heap& heap, uint64_t now) {
   const std::optional<std::vector<runtimes::HeapSite>> found = heap.read();
   if (!found) return;
   workspace_.recorder.add_heap_source(heap.name());
-  // Making a stack can find that the process has become another program, which ends `heap`.
-  std::vector<runtimes::HeapStack> stacks(found->size());
+  // Making a stack can find that the process has become another program. That ends `heap`, and
+  // changes `processes_`.
   Profiled profiled = std::move(processes_[process.pid]);
-  for (size_t index = 0; index < stacks.size(); ++index) {
-    const runtimes::HeapSite& site = (*found)[index];
-    if (!profiled.sites.contains(site.id)) stacks[index] = heap.stack_of(site.id);
+  std::vector<uint64_t> new_ids;
+  for (const runtimes::HeapSite& site : *found) {
+    if (!profiled.sites.contains(site.id)) new_ids.push_back(site.id);
   }
+  const std::vector<runtimes::HeapStack> stacks = heap.stacks_of(new_ids);
   for (size_t index = 0; index < stacks.size(); ++index) {
-    runtimes::HeapSite latest = (*found)[index];
+    profiled.sites[new_ids[index]].site = site_of(process, stacks[index], now);
+  }
+  for (runtimes::HeapSite latest : *found) {
     Known& known = profiled.sites[latest.id];
-    if (!known.site) {
-      const stacks::RawStack raw{.thread_name = process.name,
-                                 .user_frames = stacks[index].frames,
-                                 .ending = stacks[index].ending,
-                                 .time = now};
-      stacks::Stack stack = workspace_.stack_builder.build(process, raw);
-      stack.finished_in_kernel = false;
-      known.site = sites_.find(stack, now);
-    }
     latest.allocated = std::max(latest.allocated, known.latest.allocated);
     if (const uint64_t samples = latest.allocated - known.latest.allocated;
         samples != 0 && profiled.is_new) {
@@ -73,11 +78,12 @@ void RuntimeHeaps::read_process(process::Process& process, runtimes::Heap& heap,
       recorder_.add_allocation(known.site, 0, {now, samples, amount});
     }
     if (ledger_ != nullptr && latest.live != known.latest.live) {
-      ledger_->of(process.pid).set_level(latest.id, {.site = known.site,
-                                                     .size = latest.size,
-                                                     .weight = latest.weight * latest.live,
-                                                     .time = profiled.is_new ? now : 0,
-                                                     .each = latest.weight});
+      ledger_->of(process.pid)
+          .set_level(latest.id, {.site = known.site,
+                                 .size = latest.size,
+                                 .weight = latest.weight * latest.live,
+                                 .time = profiled.is_new ? now : 0,
+                                 .each = latest.weight});
     }
     known.latest = latest;
   }

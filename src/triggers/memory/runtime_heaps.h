@@ -33,6 +33,7 @@ class RuntimeHeaps {
     absl::flat_hash_map<uint64_t, Known> sites;
   };
 
+  SitePtr site_of(process::Process& process, const runtimes::HeapStack& found, uint64_t now);
   void read_process(process::Process& process, runtimes::Heap& heap, uint64_t now);
 
   Workspace& workspace_;

@@ -68,7 +68,8 @@ void add_sampler_points(probes::Object& object, bool follows_blocks, Allocator& 
     if (known == kKnownProbes.end() || !object.is_code(note.address)) continue;
     const bool is_sample = abi::is_sample(known->change);
     if (!is_sample && !follows_blocks) continue;
-    const auto probe = probe_of(*known, probes::usdt_signature(note.arguments, object.architecture()));
+    const auto probe =
+        probe_of(*known, probes::usdt_signature(note.arguments, object.architecture()));
     if (!probe) {
       log.warn("can't read the arguments of {} in {}, so it is not used", name,
                printable(file->path()));
@@ -82,7 +83,8 @@ void add_sampler_points(probes::Object& object, bool follows_blocks, Allocator& 
   }
   if (allocator.sampler_probes.empty()) return;
   const elf::SymbolTable symbols = elf::SymbolTable::read_full(*file);
-  if (const elf::Symbol* next = symbols.find("unspool_next")) allocator.sampled_malloc = next->address;
+  if (const elf::Symbol* next = symbols.find("unspool_next"))
+    allocator.sampled_malloc = next->address;
 }
 
 }  // namespace unspool::triggers

@@ -45,8 +45,8 @@ std::vector<LiveSum> sum_live_blocks(const HeapLedger& ledger, uint64_t start, u
   // Whatever has only just begun to allocate would pass.
   const uint64_t shortest = std::min(age_of(start) / 3, 60 * kSecond);
   for (LiveSum& sum : sums) {
-    sum.keeps_growing = sum.time != 0 && age_of(sum.site->first_at) >= shortest &&
-                        is_spread_out(thirds[sum.site]);
+    sum.keeps_growing =
+        sum.time != 0 && age_of(sum.site->first_at) >= shortest && is_spread_out(thirds[sum.site]);
   }
   return sums;
 }

@@ -10,6 +10,7 @@
 namespace unspool::triggers {
 namespace {
 
+constexpr size_t kMostInMeteredTime = 65536;
 constexpr uint64_t kFirstCheck = 100 * kMillisecond;
 constexpr uint64_t kLongestBetweenChecks = 60 * kSecond;
 
@@ -80,6 +81,11 @@ void Survivors::scale(double factor, uint64_t now) {
 }
 
 void Survivors::review(LiveBlocks& live, uint64_t now, bool checks_all) {
+  // The ledger thins its blocks out, and a process that is never busy would pile them all up here.
+  if (recent_.size() > (2 * live.block_count()) + kMostInMeteredTime) {
+    absl::erase_if(recent_,
+                   [&](const auto& entry) { return !find(live, entry.first, entry.second); });
+  }
   // What a process that has gone last looked like is all that can be known.
   if ((now < next_review_ && !checks_all) || !system_->is_running(pid_)) return;
   for (auto entry = survivors_.begin(); entry != survivors_.end();) {

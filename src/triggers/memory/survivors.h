@@ -10,9 +10,9 @@
 namespace unspool::triggers {
 
 // Looks after the blocks of one channel of one process that were live when its breakpoints were
-// taken out. Their frees will mostly go unseen, so each counts as live only for as long as its first
-// bytes stay as they were. A leaked block's do, and freeing or reusing a block nearly always changes
-// them. Only the thread that handles records calls it.
+// taken out. Their frees will mostly go unseen, so each counts as live only for as long as its
+// first bytes stay as they were. A leaked block's do, and freeing or reusing a block nearly always
+// changes them. Only the thread that handles records calls it.
 class Survivors {
  public:
   Survivors(const process::System& system, Pid pid, abi::breakpoint_channel channel)
@@ -23,8 +23,9 @@ class Survivors {
 
   // Call it as the breakpoints are taken out.
   void on_shut(LiveBlocks& live);
-  // Each block from the latest metered time stands for `factor` more. That is believed only once the
-  // block has lasted through the breakpoints' next stay, which reuses the addresses of brief ones.
+  // Each block from the latest metered time stands for `factor` more. That is believed only once
+  // the block has lasted through the breakpoints' next stay, which reuses the addresses of brief
+  // ones.
   void scale(double factor, uint64_t now);
   // Checks the blocks that are due, which for old ones is seldom.
   void review(LiveBlocks& live, uint64_t now, bool checks_all);

@@ -41,7 +41,11 @@ uint32_t Windows::first_charge(abi::breakpoint_channel channel) {
 }
 
 Windows::Windows(kernel::BpfObject& bpf, AllocatorProbes& probes, Listener& listener, Log& log)
-    : bpf_(bpf), probes_(probes), listener_(listener), log_(log), tick_period_(choose_tick_period()) {
+    : bpf_(bpf),
+      probes_(probes),
+      listener_(listener),
+      log_(log),
+      tick_period_(choose_tick_period()) {
   for (const char* program : kMeters) bpf.enable(program);
   bpf.set_max_entries("budgets", kMostBudgets);
 }
@@ -93,12 +97,13 @@ void Windows::end_metering(ChannelId channel, Window& window) const {
   const abi::breakpoint_budget budget = budget_of(channel);
   window.metered_at = monotonic_ns();
   // The result is a divisor. With one added to each count, its reciprocal has no bias.
-  window.own_ns =
-      std::max<uint64_t>(budget.ticks, 1) * tick_period_ * (budget.own_ticks + 1) / (budget.ticks + 1);
+  window.own_ns = std::max<uint64_t>(budget.ticks, 1) * tick_period_ * (budget.own_ticks + 1) /
+                  (budget.ticks + 1);
   if (const uint64_t trapped = budget.ticks - budget.own_ticks; trapped >= 10 && budget.hits > 0) {
     window.charge = charge_for(channel.second, trapped * tick_period_ / budget.hits);
   }
-  // How far this time may be from typical shows in its few ticks, or in how it differs from the last.
+  // How far this time may be from typical shows in its few ticks, or in how it differs from the
+  // last.
   const double rate = static_cast<double>(budget.hits) / static_cast<double>(window.own_ns);
   const double before = std::exchange(window.rate, rate);
   const double change = before != 0 ? 2 * (rate - before) / (rate + before) : 0;
@@ -107,7 +112,8 @@ void Windows::end_metering(ChannelId channel, Window& window) const {
 }
 
 void Windows::on_budget_spent(ChannelId channel) {
-  Window& window = windows_.try_emplace(channel, Window{first_charge(channel.second)}).first->second;
+  Window& window =
+      windows_.try_emplace(channel, Window{first_charge(channel.second)}).first->second;
   if (window.opens_at != 0) return;
   end_metering(channel, window);
   const uint64_t now = monotonic_ns();

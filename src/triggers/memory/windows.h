@@ -15,7 +15,8 @@ using ChannelId = std::pair<Pid, abi::breakpoint_channel>;
 // measure of what was missed. Instead a timer meters how much of its own work it does at the start
 // of each stay, and that is compared with the CPU time that it uses during the rest.
 //
-// The caller's thread constructs it; the collection thread then calls it under the collector's lock.
+// The caller's thread constructs it; the collection thread then calls it under the collector's
+// lock.
 class Windows {
  public:
   class Listener {
@@ -45,8 +46,8 @@ class Windows {
     uint32_t charge = 0;
     std::vector<UniqueFd> timers;  // Empty unless the process is being metered.
     uint64_t metered_at = 0;       // When that began, and then when it ended.
-    uint64_t own_ns = 0;    // The CPU time that the process had for its own work meanwhile.
-    double rate = 0;        // Its hits for each nanosecond of that.
+    uint64_t own_ns = 0;           // The CPU time that the process had for its own work meanwhile.
+    double rate = 0;               // Its hits for each nanosecond of that.
     double relative_variance = 0;
     uint64_t opens_at = 0;  // Zero unless the breakpoints are out.
     uint64_t cpu_when_shut = 0;

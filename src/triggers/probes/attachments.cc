@@ -22,7 +22,8 @@ ProbeAttachments::ProbeAttachments(kernel::BpfObject& bpf, Workspace& workspace,
   announce_slow_exit(tracepoints_.size(), workspace.log);
   if (!functions.empty()) functions_.emplace(bpf, workspace, std::move(functions), settings);
   if (!layout.uprobes.empty())
-    uprobes_.emplace(bpf, workspace, "probe_uprobe", layout.uprobes.size(), Uprobes::reach_for(workspace.options.target));
+    uprobes_.emplace(bpf, workspace, "probe_uprobe", layout.uprobes.size(),
+                     Uprobes::reach_for(workspace.options.target));
   if (layout.has_system_calls) bpf.enable("probe_system_call");
   if (layout.has_system_call_exits) bpf.enable("probe_system_call_exit");
 }

@@ -81,8 +81,7 @@ class InheritedUprobes final : public UprobeMethod {
       const auto open = [&](size_t first, size_t count) {
         const auto part = std::span(group).subspan(first, count);
         UniqueFd holder = add_event(part, links, ids);
-        for (const UprobePoint& each : part)
-          event_of[{each.file.get(), each.address}] = ids.back();
+        for (const UprobePoint& each : part) event_of[{each.file.get(), each.address}] = ids.back();
         return holder;
       };
       std::ranges::move(attach_all(group.size(), true, open, holders_),
@@ -111,7 +110,8 @@ class InheritedUprobes final : public UprobeMethod {
   // Defines a trace event, opens it in each process, and returns the descriptor that holds the BPF
   // program. A trace event runs its program once for a hit in any process that has one of its perf
   // events, so the holder can be on the janitor, which never hits a probe.
-  UniqueFd add_event(std::span<const UprobePoint> points, UprobeLinks& links, std::vector<uint32_t>& ids) {
+  UniqueFd add_event(std::span<const UprobePoint> points, UprobeLinks& links,
+                     std::vector<uint32_t>& ids) {
     const uint32_t id = definitions_.define(points);
     const std::string name =
         fmt::format("{} at {:#x}", points.front().file->path(), points.front().address.value);

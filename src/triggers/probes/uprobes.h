@@ -64,7 +64,7 @@ class Uprobes {
   std::string why_not_inherited_;
   std::unique_ptr<UprobeMethod> method_;
   uint64_t next_cgroup_scan_ = 0;
-  std::set<Pid> entered_;                     // The processes that have the groups in `spread_`.
+  std::set<Pid> entered_;  // The processes that have the groups in `spread_`.
   std::map<UprobeGroup, UprobeLinks> spread_;
   LinkCloser closer_;
 };

@@ -45,7 +45,8 @@ TEST(BytePicker, GivesEachSizeInALoopItsTrueTotal) {
 uint64_t settled_interval(double bytes_per_second, SampleCounts samples) {
   uint64_t interval = kFinestInterval;
   for (int step = 0; step < 200; ++step) {
-    const auto elapsed = static_cast<uint64_t>(1e9 * static_cast<double>(interval) / bytes_per_second);
+    const auto elapsed =
+        static_cast<uint64_t>(1e9 * static_cast<double>(interval) / bytes_per_second);
     interval = paced_interval(interval, 10'000, 10'000 + elapsed, samples);
   }
   return interval;
