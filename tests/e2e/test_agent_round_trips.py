@@ -28,7 +28,8 @@ def test_the_collector(unspool, build, spawn, folder, kind):
 
 @pytest.mark.parametrize("way", WAYS_TO_PYROSCOPE)
 def test_pyroscope_in_small_parts(unspool, build, spawn, way):
-    pyroscope = Receiver(spawn, "pyroscope", "-most-series", 7 * 3)
+    # The seven events make eleven types, with those that come with alloc and leaks.
+    pyroscope = Receiver(spawn, "pyroscope", "-most-series", 11 * 3)
     kept = push(unspool, build, *way_in(way, pyroscope.address), "--max-request", "6K")
     assert pyroscope.samples().totals() == kept.totals()
 

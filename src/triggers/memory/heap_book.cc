@@ -55,6 +55,7 @@ void HeapBook::note_survivor(const abi::block_record& record) {
 void HeapBook::on_sample(const abi::block_record& record, const SitePtr& site) {
   const abi::record_header& header = record.header;
   const AllocationSums::Sum sum{header.time, 1, Amount::of_sample(record.size, record.weight)};
+  site->tid = header.tid;
   recorder_.add_allocation(site, header.tid, sum);
   if (record.origin == abi::FROM_METERED_BREAKPOINT) {
     bounded(channel_of(record)).metered.add(site, header.tid, sum);

@@ -61,7 +61,7 @@ void HeapRecorder::add_snapshot(std::span<const LiveSum> sums, const Sites& site
     if (recorder_.wants(*site.stack)) recorder_.heap().live_variance += sum.amount.variance;
   }
   for (const auto& [site, bytes] : sites.at_peak()) {
-    stacks::Occurrence occurrence{.time = sites.peak_time(), .tid = site->stack->pid, .count = 0};
+    stacks::Occurrence occurrence{.time = sites.peak_time(), .tid = site->tid, .count = 0};
     add(events_.peak, *site, occurrence, static_cast<double>(bytes));
   }
 }

@@ -25,6 +25,7 @@ struct Amount {
 struct Site {
   stacks::StackPtr stack;
   uint64_t first_at = 0;  // When it was first seen to allocate.
+  Pid tid = 0;            // The thread that did so last.
   uint64_t live_bytes = 0;
   // What `live_bytes` was at the peak with this number. It is noted only when it next changes.
   uint64_t bytes_at_peak = 0;

@@ -31,8 +31,9 @@ std::vector<LiveSum> sum_live_blocks(const HeapLedger& ledger, uint64_t start, u
   ledger.for_each([&](const Block& block) {
     const Site* site = block.site.get();
     const uint64_t step = std::bit_floor(std::max(kMillisecond, age_of(block.time) / kStepsInAge));
-    const auto [index, is_new] =
-        indices.try_emplace({site, block.tid, block.time / step * step}, sums.size());
+    // Rounding up keeps what is older than the recording by itself.
+    const uint64_t rounded = (block.time + step - 1) / step * step;
+    const auto [index, is_new] = indices.try_emplace({site, block.tid, rounded}, sums.size());
     if (is_new) sums.push_back({site, block.tid, block.time});
     LiveSum& sum = sums[index->second];
     sum.time = std::min(sum.time, block.time);

@@ -17,8 +17,10 @@ namespace {
 constexpr std::array kMeters{"meter_for_blocks", "meter_for_mappings"};  // By channel.
 constexpr uint64_t kMostBudgets = 16384;
 constexpr uint64_t kUsualHitCost = 4 * kMicrosecond;
-// Putting breakpoints in and taking them out costs us too, however many processes are busy.
+// Putting breakpoints in and taking them out costs us too, however many processes are busy. It
+// costs more with each thread of the process, and each other process that maps the same files.
 constexpr uint64_t kBetweenOpenings = 50 * kMillisecond;
+constexpr uint64_t kRestPerOpening = 50;
 
 // Hits may take 4% of a process's time for blocks, and 1% for mappings. The rest
 // of the tenth that we promise is for changing its code, and for the timer.
@@ -173,7 +175,7 @@ void Windows::on_batch_end() {
   auto& [channel, window] = *first_due;
   end_rest(channel, window);
   begin_metering(channel, window);
-  next_opening_ = now + kBetweenOpenings;
+  next_opening_ = now + std::max(kBetweenOpenings, kRestPerOpening * (monotonic_ns() - now));
 }
 
 uint64_t Windows::due() const {
