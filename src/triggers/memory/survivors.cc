@@ -35,10 +35,17 @@ Block* Survivors::find(LiveBlocks& live, uint64_t address, const Survivor& survi
 
 // A mapping that is in use changes, and one that is gone can't be read, so no bytes of it count.
 uint64_t Survivors::fingerprint_of(uint64_t address, const Block& block) const {
-  std::array<uint8_t, 64> buffer{};
-  const std::span wanted = std::span(buffer).first(std::min(block.size, buffer.size()));
-  const size_t read = system_->read_memory(pid_, RuntimeAddress(address), wanted);
-  return channel_ == abi::CHANNEL_BLOCKS ? absl::HashOf(buffer, read) : read;
+  constexpr uint64_t kEndBytes = 64;
+  std::array<uint8_t, 2 * kEndBytes> ends{};
+  const auto read = [&](uint64_t offset, std::span<uint8_t> out) {
+    return system_->read_memory(pid_, RuntimeAddress(address + offset), out);
+  };
+  if (channel_ == abi::CHANNEL_MAPPINGS) return read(0, std::span(ends).first(1));
+  const uint64_t first = std::min(block.size, kEndBytes);
+  const uint64_t last = std::min(block.size - first, kEndBytes);
+  size_t count = read(0, std::span(ends).first(first));
+  if (last != 0) count += read(block.size - last, std::span(ends).last(last));
+  return absl::HashOf(ends, count);
 }
 
 void Survivors::drop(LiveBlocks& live, uint64_t address, const Block& block) const {
@@ -57,7 +64,7 @@ void Survivors::on_shut(LiveBlocks& live) {
   for (auto& [address, survivor] : std::exchange(recent_, {})) {
     const Block* block = find(live, address, survivor);
     if (block == nullptr) continue;
-    // Where a site's blocks all start alike, reuse would change nothing. But if such a block took
+    // Where a site's blocks all look alike, reuse would change nothing. But if such a block took
     // the place of an older one, as a full cache's do, the heap is no larger for it.
     if (survivor.replaces_older && alike[{block->site.get(), survivor.fingerprint}] > 1) {
       drop(live, address, *block);

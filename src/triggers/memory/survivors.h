@@ -11,8 +11,8 @@ namespace unspool::triggers {
 
 // Looks after the blocks of one channel of one process that were live when its breakpoints were
 // taken out. Their frees will mostly go unseen, so each counts as live only for as long as its
-// first bytes stay as they were. A leaked block's do, and freeing or reusing a block nearly always
-// changes them. Only the thread that handles records calls it.
+// first and last bytes stay as they were. A leaked block's do, and freeing or reusing a block
+// nearly always changes them. Only the thread that handles records calls it.
 class Survivors {
  public:
   Survivors(const process::System& system, Pid pid, abi::breakpoint_channel channel)

@@ -22,11 +22,11 @@ constexpr uint64_t kUsualHitCost = 4 * kMicrosecond;
 constexpr uint64_t kBetweenOpenings = 50 * kMillisecond;
 constexpr uint64_t kRestPerOpening = 50;
 
-// Hits may take 4% of a process's time for blocks, and 1% for mappings. The rest
+// Hits may take 3% of a process's time for blocks, and 1% for mappings. The rest
 // of the tenth that we promise is for changing its code, and for the timer.
 uint32_t charge_for(abi::breakpoint_channel channel, uint64_t hit_cost) {
   return std::clamp(hit_cost, kMicrosecond / 2, kMillisecond) *
-         (channel == abi::CHANNEL_BLOCKS ? 25 : 100);
+         (channel == abi::CHANNEL_BLOCKS ? 33 : 100);
 }
 
 // A timer that the kernel throttled would miss some of the process's work.
