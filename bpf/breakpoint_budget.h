@@ -45,11 +45,20 @@ VERIFIED_ONCE int charge_hit(u32 pid, u32 channel, u64 pc, u64 resumes_at) {
     *trap_place(pc) = pc;
     *trap_place(resumes_at) = resumes_at;
   }
-  if (origin == FROM_SHUT_BREAKPOINT || budget->paid_until < now + BUDGET_CREDIT) return origin;
-  // If the ring is full, a later hit tries again.
+  if (origin == FROM_SHUT_BREAKPOINT || budget->is_spent ||
+      budget->paid_until < now + BUDGET_CREDIT) {
+    return origin;
+  }
+  // A rest can be scaled only from a recent metering. Without one, nothing may go unseen yet.
+  enum { SECOND = 1000000000 };
+  const bool can_rest = origin == FROM_METERED_BREAKPOINT || now < budget->metered_at + SECOND;
   struct block_record spent = {new_header(RECORD_BUDGET_SPENT, TRIGGER_MEMORY, current_ids()),
-                               .address = channel};
-  if (emit(&spent, sizeof spent, true)) budget->origin = FROM_SHUT_BREAKPOINT;
+                               .address = channel,
+                               .origin = can_rest ? FROM_SHUT_BREAKPOINT : origin};
+  // If the ring is full, a later hit tries again.
+  if (!emit(&spent, sizeof spent, true)) return origin;
+  budget->is_spent = true;
+  budget->origin = spent.origin;
   return origin;
 }
 
@@ -80,6 +89,7 @@ INLINE int meter_progress(u32 channel) {
   __sync_fetch_and_add(&budget->own_ticks, !is_in_trap());
   if (budget->ticks >= METERED_TICKS && budget->origin == FROM_METERED_BREAKPOINT) {
     budget->origin = FROM_BREAKPOINT;
+    budget->metered_at = bpf_ktime_get_ns();
   }
   return 0;
 }

@@ -96,7 +96,8 @@ enum block_change {
 
 static inline bool is_sample(u32 change) { return change <= RANGE_MAPPED; }
 
-// Says how a change was seen. A RECORD_BUDGET_SPENT has only its channel, in `address`.
+// Says how a change was seen. A RECORD_BUDGET_SPENT has the origin of the hits that will
+// follow it, and its channel in `address`.
 enum block_origin {
   FROM_SAMPLER,
   FROM_BREAKPOINT,
@@ -136,13 +137,15 @@ struct sampler_probe {
 
 enum { METERED_TICKS = 400 };
 // How far ahead of the clock a budget's `paid_until` may be, in nanoseconds.
-#define BUDGET_CREDIT 250000000ULL
+#define BUDGET_CREDIT 500000000ULL
 
 // What one channel of one process may still spend on breakpoints. Its key is budget_key().
 struct breakpoint_budget {
   u64 paid_until;  // The time by which the hits so far are within their share of it.
   u32 charge;      // What a hit adds to that.
   u32 origin;      // A block_origin, which is that of the hits to come.
+  u64 metered_at;  // When metering last ended.
+  u64 is_spent;    // User space has been told so.
   // These count while the origin is FROM_METERED_BREAKPOINT, which ends after METERED_TICKS.
   u64 hits;
   u64 ticks;

@@ -36,6 +36,7 @@ triggers::TriggerNeeds load_programs(kernel::BpfObject& bpf, triggers::Workspace
     all.named_stacks |= needs.named_stacks;
     all.preemptible |= needs.preemptible;
     all.tables_in_advance |= needs.tables_in_advance;
+    std::ranges::copy(needs.libraries, std::back_inserter(all.libraries));
   }
   configure_shared_programs(bpf, workspace, all);
   bpf.load();
@@ -219,6 +220,7 @@ class BpfBackend final : public Backend, private stacks::RecordReader::Listener 
           entry.path.ends_with("/libc.so.6") || entry.path.find("/ld-linux") != std::string::npos;
       if (entry.executable && is_basic) preload(entry.path);
     }
+    for (const std::string& library : needs_.libraries) preload(library);
     tables_.loader().wait_until_idle();
     preload(child.executable());
   }

@@ -71,7 +71,7 @@ void mark_processes(const kernel::BpfObject& bpf, const target::ResolvedTarget& 
 
 }  // namespace
 
-uint64_t ring_bytes(const stacks::Options& options, triggers::TriggerNeeds needs,
+uint64_t ring_bytes(const stacks::Options& options, const triggers::TriggerNeeds& needs,
                     size_t cpu_count) {
   // A new process's stacks are copied until we answer. At 999 Hz 4 MiB lasts a quarter of a second,
   // but under a busy probe only three milliseconds.
@@ -82,7 +82,7 @@ uint64_t ring_bytes(const stacks::Options& options, triggers::TriggerNeeds needs
 }
 
 void configure_shared_programs(kernel::BpfObject& bpf, const triggers::Workspace& workspace,
-                               triggers::TriggerNeeds needs) {
+                               const triggers::TriggerNeeds& needs) {
   const std::vector<uint32_t> cpus = target::online_cpus();
   const Target& target = workspace.target.options();
   abi::settings settings =

@@ -39,8 +39,14 @@ void append_heap(Heap& heap, const Heap& more, int64_t shift_ns) {
 ExplainedGrowth explain_growth(const Heap& heap) {
   if (heap.readings.empty()) return {};
   const HeapReading& first = heap.readings.front();
-  const HeapReading most = std::ranges::max(heap.readings, {}, &HeapReading::resident_growth);
-  return {most.resident_growth - first.resident_growth, most.live_bytes - first.live_bytes};
+  const int64_t most =
+      std::ranges::max(heap.readings, {}, &HeapReading::resident_growth).resident_growth;
+  // A block is freed a moment before its pages go, so any one reading may be out of step.
+  int64_t live = 0;
+  for (const HeapReading& reading : heap.readings) {
+    if (reading.resident_growth >= most - (most / 20)) live = std::max(live, reading.live_bytes);
+  }
+  return {most - first.resident_growth, live - first.live_bytes};
 }
 
 }  // namespace unspool::profile

@@ -110,6 +110,11 @@ void Recorder::note_missed(const Stack& stack, uint64_t ticks) {
   if (wants(stack) && !loses_new_samples_) tables_.recording.profile.quality.missed += ticks;
 }
 
+void Recorder::note_finished_in_kernel(const Stack& stack, uint64_t samples) {
+  if (wants(stack) && !loses_new_samples_)
+    tables_.recording.profile.quality.finished_in_kernel += samples;
+}
+
 uint64_t Recorder::bytes() const {
   constexpr uint64_t kPerStack = 24;
   constexpr uint64_t kPerLocation = 256;  // With its lines and its part of a function's names.

@@ -39,6 +39,8 @@ class Recorder {
   void add_lost(uint64_t samples);
   // Some of the samples just added with `stack` were ticks that had no walk of their own.
   void note_missed(const Stack& stack, uint64_t ticks);
+  // Likewise, the kernel walked some of them to the end, though `stack` does not say so.
+  void note_finished_in_kernel(const Stack& stack, uint64_t samples);
 
   profile::Heap& heap() { return tables_.recording.profile.heap; }
   void add_heap_source(std::string_view source);

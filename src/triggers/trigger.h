@@ -16,6 +16,7 @@ struct TriggerNeeds {
   // The programs fire so often that handing off every walk while a table is compiled would cost too
   // much, so the target's tables are loaded before they are attached.
   bool tables_in_advance = false;
+  std::vector<std::string> libraries;  // Files that a launched command will load for the trigger.
 };
 
 // A reason to take stacks: some BPF programs, and the user-space code that handles their records.

@@ -7,13 +7,12 @@ import pytest
 
 from harness import needs
 from harness.isolation import OWN_PID_NAMESPACE
-from harness.memory import shown
+from harness.memory import BOTH, shown
 from harness.processes import wait_until
 from harness.receivers import Samples
 
 pytestmark = needs.uprobes
 
-BOTH = ("-e", "alloc", "-e", "leaks", "-o", "heap.pb.gz")
 PART_TIME = "From breakpoints that were in for part of the time"
 
 
@@ -42,7 +41,7 @@ def test_a_busy_service_has_breakpoints_for_part_of_the_time(unspool, build, spa
     recorder = unspool.start_recording(*BOTH, "-p", service.pid)
     recorder.wait_until_recording()
     before = served(service)
-    service.wait_for_cpu_time(2.5)
+    service.wait_for_cpu_time(3.5)
     requests = served(service) - before
     recorder.signal(signal.SIGINT)
     recording = unspool.finish_recording(recorder)
@@ -85,7 +84,7 @@ def test_a_process_with_its_own_sampler_gets_no_breakpoints(unspool, build, spaw
 def test_the_agent_probes_busy_processes(unspool, build):
     script = f'{build("leaky_service.c")} 60 3000 & sleep 0.2; exec "$@"'
     wrapper = [*OWN_PID_NAMESPACE, "sh", "-c", script, "sh"]
-    options = ("-e", "leaks", "--dir", "kept", "--interval", "500ms", "-d", "2500ms")
+    options = ("-e", "leaks", "--dir", "kept", "--interval", "500ms", "-d", "3s")
     unspool.run("agent", *options, wrapper=wrapper)
     leaks = shown(unspool, "leaks", "kept")
     assert leaks.processes == {"leaky_service"}

@@ -8,13 +8,12 @@ import pytest
 
 from harness import needs
 from harness.isolation import as_nobody, with_mounts
-from harness.memory import ALLOCATORS, MIB, shown
+from harness.memory import ALLOCATORS, BOTH, MIB, shown
 from harness.processes import run, wait_until
 from harness.runtimes import python
 
 pytestmark = needs.uprobes
 
-BOTH = ("-e", "alloc", "-e", "leaks", "-o", "heap.pb.gz")
 EVERY_BYTE = ("--alloc-interval", 1)
 
 

@@ -9,7 +9,7 @@ import pytest
 
 from harness import needs
 from harness.isolation import after
-from harness.memory import ALLOCATORS
+from harness.memory import ALLOCATORS, BOTH, MIB, shown
 from harness.stacks import Profile
 
 pytestmark = needs.uprobes
@@ -37,7 +37,7 @@ JEMALLOC = Path("/usr/lib/x86_64-linux-gnu/libjemalloc.so.2")
 WAYS = [("alloc", ()), ("leaks", ()), ("alloc", ("--no-preload",)), ("leaks", ("--no-preload",))]
 # A static program has only breakpoints, and those can't find the returns of a stripped musl.
 WAY_COUNTS = {"static": 2, "static musl": 2, "musl": 3}
-each_way = pytest.mark.parametrize(("event", "way"), WAYS)
+each_source = pytest.mark.parametrize("way", [(), ("--no-preload",)])
 
 
 def totals(profile, expected, allocator="glibc"):
@@ -70,11 +70,12 @@ def test_a_preloaded_allocator(unspool, build):
 @pytest.mark.parametrize("way", ["--no-preload", "--alloc-interval=4K"])
 def test_sampling_is_unbiased(unspool, build, way):
     rounds = 40_000
-    recording = unspool.record("-e", "alloc", way, "--", build("allocates.cc"), rounds)
+    # Stacks are copied until the first is answered, and none may be cut for lack of room.
+    recording = unspool.record("-e", "alloc", way, "--buffer", "128M", "--", build("allocates.cc"), rounds)
     # Some 940 samples, so this is five standard deviations.
     assert recording.profile.holding("small").weight == pytest.approx(96 * rounds, rel=0.16)
     assert recording.profile.holding("large").weight == pytest.approx(4000 * rounds, rel=0.01)
-    assert recording.stats["taken"] < 1.1 * rounds
+    assert rounds / 2 < recording.stats["finished_in_kernel"] < recording.stats["taken"] < 1.1 * rounds
     recording.profile.check("_start; ...; main; large; malloc", when="large")
 
 
@@ -160,19 +161,22 @@ def test_memory_runs_out(unspool, build, event, way):
     ("allocator", "function", "allocated"),
     [("mimalloc", "in_heaps", 18_110), ("jemalloc", "jemalloc", 10_010)],
 )
-@each_way
-def test_an_allocators_own_functions(unspool, build, allocator, function, allocated, event, way):
-    command = (*way, *EVERY_BYTE, "--", build(ODDLY, *ALLOCATORS[allocator][0]), allocator)
-    profile = unspool.record("-e", event, *command).profile
-    assert profile.holding(function).weight == (allocated if event == "alloc" else 5010)
+@each_source
+def test_an_allocators_own_functions(unspool, build, allocator, function, allocated, way):
+    unspool.record(
+        *BOTH, *way, *EVERY_BYTE, "--", build(ODDLY, *ALLOCATORS[allocator][0]), allocator
+    )
+    for event, expected in ("alloc", allocated), ("leaks", 5010):
+        assert shown(unspool, event).holding(function).weight == expected
 
 
-@each_way
-def test_mappings(unspool, build, event, way):
-    app = build("heap_shapes.c", "-lm")
-    profile = unspool.record("-e", event, *way, "--", app, "maps").profile
-    seen = [profile.holding(name).weight for name in ("with_holes", "grown", "reserved", "large")]
-    assert seen == [mib << 20 for mib in ([64, 20, 0, 50] if event == "alloc" else [40, 30, 0, 50])]
+@each_source
+def test_mappings(unspool, build, way):
+    unspool.record(*BOTH, *way, "--", build("heap_shapes.c", "-lm"), "maps")
+    for event, expected in ("alloc", [64, 20, 0, 50]), ("leaks", [40, 30, 0, 50]):
+        profile = shown(unspool, event)
+        sites = ("with_holes", "grown", "reserved", "large")
+        assert [profile.holding(name).weight / MIB for name in sites] == expected
 
 
 @pytest.mark.parametrize("event", ["alloc", "leaks"])

@@ -29,12 +29,12 @@ HeapBook::HeapBook(Workspace& workspace, const MemoryEvents& events, bool is_bou
       runtime_heaps_(workspace, sites_, follows_blocks_ ? &ledger_ : nullptr, recorder_),
       history_(workspace, sites_, ledger_) {}
 
-SitePtr HeapBook::site_of(const abi::block_record& record) {
-  SitePtr& site = sites_by_key_[record.stack];
-  if (site) return site;
+const HeapBook::Walk& HeapBook::walk_of(const abi::block_record& record) {
+  Walk& walk = walks_by_key_[record.stack];
+  if (walk.site) return walk;
   const stacks::StackPtr stack = workspace_.stacks.find(record.stack);
-  if (stack) site = sites_.find(*stack, record.header.time);
-  return site;
+  if (stack) walk = {sites_.find(*stack, record.header.time), stack->finished_in_kernel};
+  return walk;
 }
 
 HeapBook::Bounded& HeapBook::bounded(ChannelId channel) {
@@ -52,9 +52,12 @@ void HeapBook::note_survivor(const abi::block_record& record) {
   }
 }
 
-void HeapBook::on_sample(const abi::block_record& record, const SitePtr& site) {
+void HeapBook::on_sample(const abi::block_record& record, const Walk& walk) {
+  const SitePtr& site = walk.site;
   const abi::record_header& header = record.header;
-  const AllocationSums::Sum sum{header.time, 1, Amount::of_sample(record.size, record.weight)};
+  const AllocationSums::Sum sum{header.time,
+                                {1, walk.finished_in_kernel ? 1U : 0U},
+                                Amount::of_sample(record.size, record.weight)};
   site->tid = header.tid;
   recorder_.add_allocation(site, header.tid, sum);
   if (record.origin == abi::FROM_METERED_BREAKPOINT) {
@@ -66,7 +69,8 @@ void HeapBook::on_sample(const abi::block_record& record, const SitePtr& site) {
               .size = record.size,
               .weight = record.weight,
               .time = header.time,
-              .tid = header.tid};
+              .tid = header.tid,
+              .finished_in_kernel = walk.finished_in_kernel};
   if (record.change == abi::RANGE_MAPPED) {
     ledger_.of(header.pid).map(record.address, std::move(block));
   } else {
@@ -127,7 +131,7 @@ void HeapBook::on_batch_end(uint64_t now) {
   if (now < next_flush_) return;
   next_flush_ = now + kFlushPeriod;
   recorder_.flush();
-  sites_by_key_.clear();
+  walks_by_key_.clear();
   for (auto& [channel, own] : bounded_) own.survivors.review(ledger_.of(channel.first), now, false);
 }
 

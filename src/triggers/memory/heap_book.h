@@ -16,9 +16,13 @@ class HeapBook final : public Windows::Listener {
   // `is_bounded` is whether breakpoints may be taken out for a while.
   HeapBook(Workspace& workspace, const MemoryEvents& events, bool is_bounded);
 
-  // Returns null if the stack has been lost.
-  SitePtr site_of(const abi::block_record& record);
-  void on_sample(const abi::block_record& record, const SitePtr& site);
+  struct Walk {
+    SitePtr site;  // Null if the stack has been lost.
+    bool finished_in_kernel = false;
+  };
+
+  const Walk& walk_of(const abi::block_record& record);
+  void on_sample(const abi::block_record& record, const Walk& walk);
   void on_change(const abi::block_record& record);
   void on_shut(ChannelId channel) override;
   void on_rested(ChannelId channel, double factor, double relative_variance) override;
@@ -49,7 +53,7 @@ class HeapBook final : public Windows::Listener {
   HeapRecorder recorder_;
   RuntimeHeaps runtime_heaps_;
   HeapHistory history_;
-  absl::flat_hash_map<uint64_t, SitePtr> sites_by_key_;  // Saves hashing a stack for each sample.
+  absl::flat_hash_map<uint64_t, Walk> walks_by_key_;  // Saves hashing a stack for each sample.
   std::map<ChannelId, Bounded> bounded_;
   uint64_t start_ = 0;
   uint64_t next_flush_ = 0;

@@ -34,14 +34,15 @@ void HeapRecorder::add_unseen(const AllocationSums& seen, double factor, double 
     const double bytes = factor * static_cast<double>(sum.amount.bytes);
     const Amount amount{static_cast<uint64_t>(bytes), factor * sum.amount.blocks,
                         bytes * total * relative_variance};
-    add_allocation(key.first, key.second, {time, 0, amount});
+    add_allocation(key.first, key.second, {time, {}, amount});
   }
 }
 
 void HeapRecorder::flush() {
   for (const auto& [key, sum] : std::exchange(waiting_, {})) {
     const auto& [site, tid] = key;
-    stacks::Occurrence occurrence{.time = sum.time, .tid = tid, .count = sum.samples};
+    stacks::Occurrence occurrence{.time = sum.time, .tid = tid, .count = sum.samples.all};
+    recorder_.note_finished_in_kernel(*site->stack, sum.samples.finished_in_kernel);
     add(events_.alloc, *site, occurrence, static_cast<double>(sum.amount.bytes));
     add(events_.alloc_blocks, *site, occurrence, sum.amount.blocks);
     if (recorder_.wants(*site->stack)) recorder_.heap().alloc_variance += sum.amount.variance;
@@ -53,7 +54,9 @@ void HeapRecorder::add_snapshot(std::span<const LiveSum> sums, const Sites& site
   for (const LiveSum& sum : sums) {
     const Site& site = *sum.site;
     stacks::Occurrence occurrence{
-        .time = sum.time, .tid = sum.tid, .count = counts_samples ? sum.samples : 0};
+        .time = sum.time, .tid = sum.tid, .count = counts_samples ? sum.samples.all : 0};
+    if (counts_samples)
+      recorder_.note_finished_in_kernel(*site.stack, sum.samples.finished_in_kernel);
     const auto bytes = static_cast<double>(sum.amount.bytes);
     add(events_.leaks, site, occurrence, bytes);
     add(events_.leaks_blocks, site, occurrence, sum.amount.blocks);

@@ -13,7 +13,7 @@ class AllocationSums {
  public:
   struct Sum {
     uint64_t time = 0;  // That of the first.
-    uint64_t samples = 0;
+    SampleCount samples;
     Amount amount;
   };
 

@@ -20,6 +20,7 @@ struct Block {
   uint64_t heap = 0;    // Zero unless its heap can be destroyed as a whole.
   uint64_t each = 0;    // If it is the sum of several samples, the weight of one.
   Pid tid = 0;
+  bool finished_in_kernel = false;
 };
 
 // The live blocks of one address space. It keeps the sites' totals up to date. Only the thread that

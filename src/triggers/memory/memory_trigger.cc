@@ -61,7 +61,9 @@ class MemoryTrigger final : public Trigger {
     book_.emplace(workspace, events_, is_bounded_);
     probes_.emplace(bpf, workspace, search_, is_bounded_);
     if (is_bounded_) windows_.emplace(bpf, *probes_, *book_, workspace.log);
-    return {.named_stacks = true, .preemptible = true, .tables_in_advance = true};
+    TriggerNeeds needs{.named_stacks = true, .preemptible = true, .tables_in_advance = true};
+    if (sampler_) needs.libraries = {sampler_->path()};
+    return needs;
   }
 
   void attach() override {
@@ -86,15 +88,16 @@ class MemoryTrigger final : public Trigger {
   void on_record(const abi::record_header& header, ByteSpan bytes) override {
     const auto record = ByteReader(bytes).read<abi::block_record>();
     if (header.kind == abi::RECORD_BUDGET_SPENT) {
-      return windows_->on_budget_spent({header.pid, abi::breakpoint_channel(record.address)});
+      return windows_->on_budget_spent({header.pid, abi::breakpoint_channel(record.address)},
+                                       record.origin == abi::FROM_SHUT_BREAKPOINT);
     }
     if (!abi::is_sample(record.change)) return book_->on_change(record);
-    const SitePtr site = book_->site_of(record);
-    if (!site) return;
+    const HeapBook::Walk& walk = book_->walk_of(record);
+    if (!walk.site) return;
     ++samples_;
-    if (record.change == abi::RANGE_MAPPED && is_allocators_own(*site->stack)) return;
-    note_source(record, *site->stack);
-    book_->on_sample(record, site);
+    if (record.change == abi::RANGE_MAPPED && is_allocators_own(*walk.site->stack)) return;
+    note_source(record, *walk.site->stack);
+    book_->on_sample(record, walk);
   }
 
   uint64_t samples_in_own_records() const override { return samples_; }

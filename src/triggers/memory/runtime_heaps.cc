@@ -49,9 +49,7 @@ SitePtr RuntimeHeaps::site_of(process::Process& process, const runtimes::HeapSta
                              .user_frames = found.frames,
                              .ending = found.ending,
                              .time = now};
-  stacks::Stack stack = workspace_.stack_builder.build(process, raw);
-  stack.finished_in_kernel = false;
-  return sites_.find(stack, now);
+  return sites_.find(workspace_.stack_builder.build(process, raw), now);
 }
 
 void RuntimeHeaps::read_process(process::Process& process, runtimes::Heap& heap, uint64_t now) {
@@ -75,7 +73,7 @@ void RuntimeHeaps::read_process(process::Process& process, runtimes::Heap& heap,
     if (const uint64_t samples = latest.allocated - known.latest.allocated;
         samples != 0 && profiled.is_new) {
       const auto amount = Amount::of_sample(latest.size, latest.weight * samples, latest.weight);
-      recorder_.add_allocation(known.site, 0, {now, samples, amount});
+      recorder_.add_allocation(known.site, 0, {now, {samples}, amount});
     }
     if (ledger_ != nullptr && latest.live != known.latest.live) {
       ledger_->of(process.pid)

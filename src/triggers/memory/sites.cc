@@ -18,7 +18,8 @@ Amount& Amount::operator+=(const Amount& more) {
   return *this;
 }
 
-SitePtr Sites::find(const stacks::Stack& stack, uint64_t time) {
+SitePtr Sites::find(stacks::Stack stack, uint64_t time) {
+  stack.finished_in_kernel = false;
   stacks::StackPtr known = pool_.intern(stack);
   SitePtr& site = sites_[known];
   if (!site) site = std::make_shared<Site>(Site{.stack = std::move(known), .first_at = time});

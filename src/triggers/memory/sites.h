@@ -21,6 +21,18 @@ struct Amount {
   double variance = 0;  // Of `bytes`, were each block sampled independently. Ours vary less.
 };
 
+// Counts samples. One site has some that the kernel walked, and some that it handed off.
+struct SampleCount {
+  SampleCount& operator+=(const SampleCount& more) {
+    all += more.all;
+    finished_in_kernel += more.finished_in_kernel;
+    return *this;
+  }
+
+  uint64_t all = 0;
+  uint64_t finished_in_kernel = 0;
+};
+
 // A stack that allocates.
 struct Site {
   stacks::StackPtr stack;
@@ -38,7 +50,7 @@ using SitePtr = std::shared_ptr<Site>;
 // greatest. Only the thread that handles records calls it.
 class Sites {
  public:
-  SitePtr find(const stacks::Stack& stack, uint64_t time);
+  SitePtr find(stacks::Stack stack, uint64_t time);
   // Forgets the sites that nothing else holds and that had no part in the peak.
   void drop_unused();
 

@@ -37,7 +37,7 @@ std::vector<LiveSum> sum_live_blocks(const HeapLedger& ledger, uint64_t start, u
     if (is_new) sums.push_back({site, block.tid, block.time});
     LiveSum& sum = sums[index->second];
     sum.time = std::min(sum.time, block.time);
-    ++sum.samples;
+    sum.samples += {1, block.finished_in_kernel ? 1U : 0U};
     sum.amount += block.amount();
     if (block.time < site->first_at) return;
     const uint64_t third = 3 * (block.time - site->first_at) / (age_of(site->first_at) + 1);

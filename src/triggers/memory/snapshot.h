@@ -11,7 +11,7 @@ struct LiveSum {
   const Site* site = nullptr;
   Pid tid = 0;
   uint64_t time = 0;  // That of the oldest.
-  uint64_t samples = 0;
+  SampleCount samples;
   Amount amount;
   bool keeps_growing = false;
 };

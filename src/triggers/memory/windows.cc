@@ -65,7 +65,7 @@ void Windows::set_budget(ChannelId channel, const abi::breakpoint_budget& budget
 }
 
 // Each thread has a timer of its own, so that no other process is interrupted.
-void Windows::begin_metering(ChannelId channel, Window& window) {
+void Windows::begin_metering(ChannelId channel, Window& window, uint64_t most_debt) {
   perf_event_attr attr = perf::new_perf_attr(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK);
   attr.sample_period = tick_period_;
   attr.disabled = 1;
@@ -81,13 +81,10 @@ void Windows::begin_metering(ChannelId channel, Window& window) {
     }
   }
   for (const UniqueFd& timer : window.timers) ioctl(timer.get(), PERF_EVENT_IOC_ENABLE, 0);
-  set_budget(channel, {.charge = window.charge, .origin = abi::FROM_SHUT_BREAKPOINT});
   probes_.set_open(channel.first, channel.second, true);
   window.metered_at = monotonic_ns();
-  // The hits that came while the breakpoints were going in must be paid for, but not with all of
-  // the credit, or none would be left to meter.
   set_budget(channel, {.paid_until = std::min<uint64_t>(budget_of(channel).paid_until,
-                                                        window.metered_at + (BUDGET_CREDIT / 2)),
+                                                        window.metered_at + most_debt),
                        .charge = window.charge,
                        .origin = abi::FROM_METERED_BREAKPOINT});
 }
@@ -97,7 +94,6 @@ void Windows::end_metering(ChannelId channel, Window& window) const {
   for (const UniqueFd& timer : window.timers) ioctl(timer.get(), PERF_EVENT_IOC_DISABLE, 0);
   probes_.close(std::exchange(window.timers, {}));
   const abi::breakpoint_budget budget = budget_of(channel);
-  window.metered_at = monotonic_ns();
   // The result is a divisor. With one added to each count, its reciprocal has no bias.
   window.own_ns = std::max<uint64_t>(budget.ticks, 1) * tick_period_ * (budget.own_ticks + 1) /
                   (budget.ticks + 1);
@@ -113,16 +109,17 @@ void Windows::end_metering(ChannelId channel, Window& window) const {
       std::max(1 / static_cast<double>(budget.own_ticks + 1), change * change / 2);
 }
 
-void Windows::on_budget_spent(ChannelId channel) {
+void Windows::on_budget_spent(ChannelId channel, bool is_shut) {
   Window& window =
       windows_.try_emplace(channel, Window{first_charge(channel.second)}).first->second;
-  if (window.opens_at != 0) return;
+  // Several threads may report one spending.
+  if (window.opens_at != 0 || budget_of(channel).is_spent == 0) return;
   end_metering(channel, window);
   const uint64_t now = monotonic_ns();
   // A process that has only now become busy is metered first, or its rest could not be scaled.
-  if (window.metered_at == 0 || now > window.metered_at + kSecond) {
+  if (!is_shut || window.own_ns == 0) {
     listener_.on_rested(channel, 0, 0);
-    return begin_metering(channel, window);
+    return begin_metering(channel, window, 0);
   }
   probes_.set_open(channel.first, channel.second, false);
   window.cpu_when_shut = window.cpu_latest = process::cpu_time_of(channel.first);
@@ -174,7 +171,9 @@ void Windows::on_batch_end() {
   }
   auto& [channel, window] = *first_due;
   end_rest(channel, window);
-  begin_metering(channel, window);
+  // The hits that come while the breakpoints go in must be paid for, but not with all of the
+  // credit, or none would be left to meter.
+  begin_metering(channel, window, BUDGET_CREDIT / 4);
   next_opening_ = now + std::max(kBetweenOpenings, kRestPerOpening * (monotonic_ns() - now));
 }
 

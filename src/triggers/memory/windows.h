@@ -34,7 +34,8 @@ class Windows {
   // Enables the timer's program, so it must run before the BPF object is loaded.
   Windows(kernel::BpfObject& bpf, AllocatorProbes& probes, Listener& listener, Log& log);
 
-  void on_budget_spent(ChannelId channel);
+  // `is_shut` is whether the kernel has stopped reporting the channel's allocations.
+  void on_budget_spent(ChannelId channel, bool is_shut);
   void forget(Pid pid);
   void on_batch_end();
   uint64_t due() const;
@@ -45,7 +46,7 @@ class Windows {
   struct Window {
     uint32_t charge = 0;
     std::vector<UniqueFd> timers;  // Empty unless the process is being metered.
-    uint64_t metered_at = 0;       // When that began, and then when it ended.
+    uint64_t metered_at = 0;       // When that began.
     uint64_t own_ns = 0;           // The CPU time that the process had for its own work meanwhile.
     double rate = 0;               // Its hits for each nanosecond of that.
     double relative_variance = 0;
@@ -56,7 +57,7 @@ class Windows {
 
   abi::breakpoint_budget budget_of(ChannelId channel) const;
   void set_budget(ChannelId channel, const abi::breakpoint_budget& budget) const;
-  void begin_metering(ChannelId channel, Window& window);
+  void begin_metering(ChannelId channel, Window& window, uint64_t most_debt);
   void end_metering(ChannelId channel, Window& window) const;
   void end_rest(ChannelId channel, Window& window);
 

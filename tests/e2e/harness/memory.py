@@ -3,6 +3,7 @@
 from harness.stacks import Profile
 
 MIB = 1 << 20
+BOTH = ("-e", "alloc", "-e", "leaks", "-o", "heap.pb.gz")
 # The flags and the compiler that give a program each allocator.
 ALLOCATORS = {
     "glibc": ([], None),
