@@ -71,11 +71,15 @@ def test_a_preloaded_allocator(unspool, build):
 def test_sampling_is_unbiased(unspool, build, way):
     rounds = 40_000
     # Stacks are copied until the first is answered, and none may be cut for lack of room.
-    recording = unspool.record("-e", "alloc", way, "--buffer", "128M", "--", build("allocates.cc"), rounds)
+    recording = unspool.record(
+        "-e", "alloc", way, "--buffer", "128M", "--", build("allocates.cc"), rounds
+    )
     # Some 940 samples, so this is five standard deviations.
     assert recording.profile.holding("small").weight == pytest.approx(96 * rounds, rel=0.16)
     assert recording.profile.holding("large").weight == pytest.approx(4000 * rounds, rel=0.01)
-    assert rounds / 2 < recording.stats["finished_in_kernel"] < recording.stats["taken"] < 1.1 * rounds
+    assert (
+        rounds / 2 < recording.stats["finished_in_kernel"] < recording.stats["taken"] < 1.1 * rounds
+    )
     recording.profile.check("_start; ...; main; large; malloc", when="large")
 
 
