@@ -1,10 +1,13 @@
 """Prints what heap profiles cost, beside heaptrack and jemalloc's own profiler."""
 
 import argparse
+import contextlib
+import itertools
 import json
 import re
 import signal
 import socket
+import statistics
 import subprocess
 import time
 from collections.abc import Iterator
@@ -34,6 +37,12 @@ JOBS: dict[str, Command] = {
     "Python": ["/usr/bin/python3", "-c", PYTHON],
 }
 JEMALLOC = "LD_PRELOAD=libjemalloc.so.2"
+RECORD: Command = ["record", "-e", "alloc", "-e", "leaks", "-o", "o.pb.gz"]
+
+
+def recorded_total(binary: Path, event: str) -> int:
+    measure([binary, "report", "o.pb.gz", "--show", event, "-o", "o.folded"], ENVIRONMENT)
+    return sum(int(line.rpartition(" ")[2]) for line in Path("o.folded").read_text().splitlines())
 
 
 def timed(job: Command, *wrapper: str | Path) -> tuple[float, float]:
@@ -47,8 +56,7 @@ def timed(job: Command, *wrapper: str | Path) -> tuple[float, float]:
 
 
 def commands(binary: Path, rounds: int) -> Iterator[Row]:
-    ours: Command = [binary, "record", "-e", "alloc", "-e", "leaks", "-o", "o.pb.gz"]
-    ours = [*ours, "--stats", "stats.json", "--"]
+    ours: Command = [binary, *RECORD, "--stats", "stats.json", "--"]
     ways: dict[str, tuple[Command, Command]] = {
         "Unspool": ([], ours),
         "heaptrack": ([], ["heaptrack", "-o", "heaptrack"]),
@@ -86,15 +94,27 @@ def totals(binary: Path, rounds: int) -> Iterator[Row]:
     }
     ratios: dict[str, list[float]] = {event: [] for event in theirs}
     for _ in range(rounds):
-        record: Command = [binary, "record", "-e", "alloc", "-e", "leaks", "-o", "o.pb.gz"]
-        measure([*record, "--", *job], ENVIRONMENT)
+        measure([binary, *RECORD, "--", *job], ENVIRONMENT)
         for event, exact in theirs.items():
-            measure([binary, "report", "o.pb.gz", "--show", event, "-o", "o.folded"], ENVIRONMENT)
-            lines = Path("o.folded").read_text().splitlines()
-            ratios[event].append(sum(int(line.rpartition(" ")[2]) for line in lines) / exact)
+            ratios[event].append(recorded_total(binary, event) / exact)
     yield ["sqlite3's total", "Over heaptrack's"]
     for event, values in ratios.items():
         yield [event, summarize(values)]
+
+
+def share_lost_to_stalls(port: int) -> float:
+    """Times batches of writes for some seconds. This varies far less than throughput does."""
+    batch = b"".join(b"SET key:%d %s\r\n" % (key, b"x" * 100) for key in range(200))
+    replies = len(b"+OK\r\n") * 200
+    moments = [time.perf_counter()]
+    with socket.create_connection(("127.0.0.1", port)) as connection:
+        while moments[-1] < moments[0] + 3:
+            connection.sendall(batch)
+            connection.recv(replies, socket.MSG_WAITALL)
+            moments.append(time.perf_counter())
+    spans = [end - start for start, end in itertools.pairwise(moments)]
+    usual = statistics.median(spans)
+    return sum(span - usual for span in spans if span > 3 * usual) / sum(spans)
 
 
 def service(binary: Path, rounds: int) -> Iterator[Row]:
@@ -107,24 +127,34 @@ def service(binary: Path, rounds: int) -> Iterator[Row]:
         cells = measure(load, ENVIRONMENT).stdout.splitlines()[-1].replace('"', "").split(",")
         return [float(cells[column]) for column in (1, 6, 7)]
 
+    @contextlib.contextmanager
+    def running(*command: str | Path) -> Iterator[int]:
+        quiet = subprocess.DEVNULL
+        with subprocess.Popen(command, stdout=quiet, stderr=quiet) as process:
+            try:
+                time.sleep(1)
+                yield process.pid
+            finally:
+                process.send_signal(signal.SIGINT)
+
     server = ["redis-server", "--bind", "127.0.0.1", "--port", port, "--save", ""]
+    with running(binary, *RECORD, "--", *server):
+        figures()
+    sampled = recorded_total(binary, "alloc")
     runs = []
-    with subprocess.Popen(server, stdout=subprocess.DEVNULL) as redis:
-        try:
-            time.sleep(0.5)
-            figures()
-            record: Command = [binary, "record", "-e", "alloc", "-e", "leaks", "-o", "o.pb.gz"]
-            for _ in range(rounds):
-                plain = figures()
-                attach = [*record, "-p", str(redis.pid)]
-                with subprocess.Popen(attach, stderr=subprocess.DEVNULL) as recorder:
-                    time.sleep(1)
-                    profiled = figures()
-                    recorder.send_signal(signal.SIGINT)
-                runs.append([profiled[0] / plain[0], plain[1], profiled[1], profiled[2]])
-        finally:
-            redis.terminate()
-    yield ["Running", "Throughput over unprofiled", "p99 before, ms", "p99, ms", "Longest, ms"]
+    with running(*server) as redis:
+        figures()
+        for _ in range(rounds):
+            plain = figures()
+            with running(binary, *RECORD, "-p", str(redis)):
+                profiled = figures()
+            total = recorded_total(binary, "alloc") / sampled
+            stalled = share_lost_to_stalls(int(port))
+            with running(binary, *RECORD, "-p", str(redis)):
+                stalled = share_lost_to_stalls(int(port)) - stalled
+            runs.append([profiled[0] / plain[0], plain[1], *profiled[1:], stalled, total])
+    speed = ["Throughput over unprofiled", "p99 before, ms", "p99, ms", "Longest, ms"]
+    yield ["Running", *speed, "Share of time in added stalls", "Bytes over the sampler's"]
     yield ["Redis", *map(summarize, zip(*runs, strict=True))]
 
 

@@ -1,14 +1,14 @@
 #include "agent/memory_budget.h"
 
 #include <malloc.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <bit>
-#include <cinttypes>
-#include <cstdio>
 
 #include "base/file.h"
 #include "base/units.h"
+#include "process/procfs.h"
 
 namespace unspool::agent {
 
@@ -39,11 +39,7 @@ void MemoryBudget::note(const MemoryUse& use) {
 }
 
 uint64_t MemoryBudget::own_bytes() const {
-  uint64_t resident = 0;
-  uint64_t shared = 0;
-  const std::string pages = try_read_file("/proc/self/statm").value_or("");
-  std::sscanf(pages.c_str(), "%*s %" SCNu64 " %" SCNu64, &resident, &shared);
-  return ((resident - shared) * static_cast<uint64_t>(getpagesize())) + copy_bytes_;
+  return process::anonymous_resident_bytes(getpid()).value_or(0) + copy_bytes_;
 }
 
 bool MemoryBudget::can_grow_by(uint64_t bytes) const {

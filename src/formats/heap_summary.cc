@@ -65,12 +65,10 @@ std::string describe_heap(const Profile& profile) {
   const Heap& heap = profile.heap;
   if (heap.sources.empty()) return describe_growth(heap);
   auto sources = heap.sources;
-  const bool is_part_time = sources.contains(Heap::kPartTimeSource);
-  if (is_part_time) sources.erase(Heap::kBreakpointSource);
+  if (sources.contains(Heap::kPartTimeSource)) sources.erase(Heap::kBreakpointSource);
   return describe_total(profile, "alloc", heap.alloc_variance) +
          describe_total(profile, "leaks", heap.live_variance) +
-         fmt::format("From {}{}\n", printable(absl::StrJoin(sources, ", and ")),
-                     is_part_time ? "; the totals of a tight loop may be 3 times too low" : "") +
+         fmt::format("From {}\n", printable(absl::StrJoin(sources, ", and "))) +
          describe_growth(heap);
 }
 

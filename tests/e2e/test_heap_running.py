@@ -1,5 +1,6 @@
 """The heaps of processes that were already running, and Go's. Weights are bytes."""
 
+import re
 import signal
 import subprocess
 
@@ -50,9 +51,19 @@ def test_a_busy_service_has_breakpoints_for_part_of_the_time(unspool, build, spa
     brief, cached = (recording.profile.holding(name).weight for name in ("brief", "caches"))
     assert 0.5 < brief / (1000 * requests) < 2
     assert cached == pytest.approx(brief, rel=0.05)
+    stated_error = int(re.findall(r"alloc: .* ±(\d+)", recording.stderr)[0]) / 100
+    assert 1000 * requests == pytest.approx(brief, abs=2 * stated_error * brief)
     leaks = shown(unspool, "leaks")
     assert 0.3 < leaks.holding("leaks").weight / (4 * requests) < 2
     assert leaks.holding("leaks").weight > 0.6 * leaks.weight
+
+
+def test_a_loop_of_allocations_is_warned_of(unspool, build, spawn, folder):
+    source = "int main() { for (;;) { void* volatile p = malloc(16); free(p); } }"
+    (folder / "loop.c").write_text(f"#include <stdlib.h>\n{source}")
+    loop = spawn(build(folder / "loop.c"))
+    loop.wait_for_cpu_time(0.02)
+    assert "may be far too low" in unspool.record(*BOTH, "-p", loop.pid, "-d", "1s").stderr
 
 
 def test_a_quiet_service_is_counted_exactly(unspool, build, spawn, folder):

@@ -1,5 +1,6 @@
 #include "runtimes/hotspot/frozen_stack.h"
 
+#include "base/clock.h"
 #include "bpf/runtimes/list.h"
 
 namespace unspool::runtimes::hotspot {

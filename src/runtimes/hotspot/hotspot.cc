@@ -2,6 +2,7 @@
 #include <memory>
 #include <optional>
 
+#include "base/clock.h"
 #include "base/text.h"
 #include "elf/exports.h"
 #include "runtimes/hotspot/java_locks.h"
@@ -87,7 +88,7 @@ class JvmProcess final : public Instance {
  private:
   void try_to_read() {
     const bool has_run_code = std::exchange(has_run_code_, false);
-    if (jvm_ || is_unknown_ || !(has_run_code || attempts_.is_due())) return;
+    if (jvm_ || is_unknown_ || !(has_run_code || monotonic_ns() >= attempts_.due())) return;
     const uint64_t start = monotonic_ns();
     try {
       if (has_started()) {
@@ -100,7 +101,7 @@ class JvmProcess final : public Instance {
       // time that the JVM runs code that it has generated.
       if (has_run_code) give_up(error);
     }
-    attempts_.rest_after(start);
+    attempts_.charge(start, monotonic_ns() - start);
   }
 
   // The JVM has generated its interpreter and loaded its own classes by the time that it runs Java
@@ -152,7 +153,7 @@ class JvmProcess final : public Instance {
   bool uses_zgc_ = false;
   std::string_view why_no_tasks_;
   MethodPtr unnamed_ = std::make_shared<const Method>("[unknown]");
-  Pace attempts_;
+  TimeShare attempts_{20};
   int early_stacks_ = 0;
   bool has_run_code_ = false;  // Generated code has been on a stack since the last attempt.
   bool is_unknown_ = false;

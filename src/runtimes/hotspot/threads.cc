@@ -126,10 +126,11 @@ uint64_t ThreadNames::thread_with_id(process::Pid own_id, bool is_new) {
   constexpr uint32_t kJustStarted = 8;
   if (is_new) read_ids(kJustStarted);
   const uint64_t start = monotonic_ns();
-  if (look_up() == 0 && listing_.is_due() && (is_new || start >= listed_at_ + kListLifetime)) {
+  if (look_up() == 0 && start >= listing_.due() &&
+      (is_new || start >= listed_at_ + kListLifetime)) {
     read_ids(kMostThreads);
     listed_at_ = start;
-    listing_.rest_after(start);
+    listing_.charge(start, monotonic_ns() - start);
   }
   return look_up();
 }

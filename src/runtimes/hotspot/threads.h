@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "base/time_share.h"
 #include "bpf/runtimes/hotspot/layout.h"
 #include "runtimes/hotspot/heap.h"
-#include "runtimes/hotspot/pace.h"
 
 namespace unspool::runtimes::hotspot {
 
@@ -78,7 +78,7 @@ class ThreadNames {
 
   absl::flat_hash_map<process::Pid, uint64_t> threads_;  // By their ids in the JVM's namespace.
   uint64_t listed_at_ = 0;
-  Pace listing_;
+  TimeShare listing_{20};
   absl::flat_hash_map<process::Pid, Known> known_;
   uint64_t next_sweep_ = 0;
 };

@@ -110,7 +110,11 @@ void AllocatorProbes::attach() {
   if (workspace_.options.target.is_command()) return;
   for (const Pid pid : workspace_.target.processes()) {
     workspace_.processes.get(pid);
-    if (busy_ || !update(pid)) stale_[pid] = 0;
+    if (busy_) {
+      stale_[pid] = 0;
+    } else {
+      update_soon(pid);
+    }
   }
 }
 
@@ -193,6 +197,10 @@ bool AllocatorProbes::update(Pid pid) {
   return true;
 }
 
+void AllocatorProbes::update_soon(Pid pid) {
+  if (!update(pid)) stale_[pid] = 0;
+}
+
 void AllocatorProbes::on_batch_end(uint64_t now) {
   if (!is_attached_) return;
   uprobes_.on_batch_end(now);
@@ -226,9 +234,7 @@ void AllocatorProbes::stop_spreading(abi::breakpoint_channel channel) {
     }
   }
   if (withdrawn.empty()) return;
-  for (const Pid pid : workspace_.processes.pids()) {
-    if (!update(pid)) stale_[pid] = 0;
-  }
+  for (const Pid pid : workspace_.processes.pids()) update_soon(pid);
   for (const UprobeGroup group : withdrawn) uprobes_.withdraw(group);
 }
 
@@ -237,9 +243,9 @@ void AllocatorProbes::set_open(Pid pid, abi::breakpoint_channel channel, bool is
   stop_spreading(channel);
   Probed& probed = probed_[pid];
   probed.is_shut[channel] = !is_open;
-  if (is_open && !update(pid)) stale_[pid] = 0;
+  if (is_open) return update_soon(pid);
   // Taking breakpoints out can't wait for a search, as update() may.
-  for (auto entry = probed.links.begin(); !is_open && entry != probed.links.end();) {
+  for (auto entry = probed.links.begin(); entry != probed.links.end();) {
     const auto current = entry++;
     if (channel_of(current->first.second) != channel) continue;
     close(std::move(probed.links.extract(current).mapped()));
@@ -249,9 +255,7 @@ void AllocatorProbes::set_open(Pid pid, abi::breakpoint_channel channel, bool is
 void AllocatorProbes::probe_every_return() {
   probes_every_return_ = true;
   for (const AllocatorPtr& allocator : allocators_) spread(allocator);
-  for (const auto& [pid, probed] : probed_) {
-    if (!update(pid)) stale_[pid] = 0;
-  }
+  for (const auto& [pid, probed] : probed_) update_soon(pid);
 }
 
 }  // namespace unspool::triggers

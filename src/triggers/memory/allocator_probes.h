@@ -56,6 +56,7 @@ class AllocatorProbes {
   void stop_spreading(abi::breakpoint_channel channel);
   std::optional<std::vector<MappedAllocator>> allocators_in(const process::Process& process);
   bool update(Pid pid);
+  void update_soon(Pid pid);
   void forget(Pid pid);
 
   kernel::BpfObject& bpf_;

@@ -97,13 +97,13 @@ void HeapBook::on_shut(ChannelId channel) {
   if (follows_blocks_) bounded(channel).survivors.on_shut(ledger_.of(channel.first));
 }
 
-void HeapBook::on_rested(ChannelId channel, double factor, double relative_variance) {
+void HeapBook::on_rested(ChannelId channel, const Unseen& unseen) {
   Bounded& own = bounded(channel);
   const AllocationSums seen = std::exchange(own.metered, {});
   const uint64_t now = monotonic_ns();
-  own.survivors.scale(factor, now);
-  if (factor == 0) return;
-  recorder_.add_unseen(seen, factor, relative_variance, now);
+  own.survivors.scale(unseen, now);
+  if (unseen.factor == 0) return;
+  recorder_.add_unseen(seen, unseen, now);
   workspace_.recorder.add_heap_source(profile::Heap::kPartTimeSource);
 }
 
@@ -132,7 +132,13 @@ void HeapBook::on_batch_end(uint64_t now) {
   next_flush_ = now + kFlushPeriod;
   recorder_.flush();
   walks_by_key_.clear();
-  for (auto& [channel, own] : bounded_) own.survivors.review(ledger_.of(channel.first), now, false);
+  review_survivors(now, false);
+}
+
+void HeapBook::review_survivors(uint64_t now, bool checks_all) {
+  for (auto& [channel, own] : bounded_) {
+    own.survivors.review(ledger_.of(channel.first), now, checks_all);
+  }
 }
 
 uint64_t HeapBook::due() const {
@@ -141,11 +147,10 @@ uint64_t HeapBook::due() const {
 
 void HeapBook::take_snapshot(uint64_t now, bool is_last) {
   if (is_last) runtime_heaps_.read(now);
-  recorder_.flush();
+  recorder_.end_recording();
   if (!follows_blocks_) return;
   if (is_last) {
-    for (auto& [channel, own] : bounded_)
-      own.survivors.review(ledger_.of(channel.first), now, true);
+    review_survivors(now, true);
   } else {
     // The recording is about to end if a named process has, and what that left is the result.
     ledger_.forget_ended([this](Pid pid) { return is_named(pid); });

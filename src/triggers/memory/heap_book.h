@@ -25,7 +25,7 @@ class HeapBook final : public Windows::Listener {
   void on_sample(const abi::block_record& record, const Walk& walk);
   void on_change(const abi::block_record& record);
   void on_shut(ChannelId channel) override;
-  void on_rested(ChannelId channel, double factor, double relative_variance) override;
+  void on_rested(ChannelId channel, const Unseen& unseen) override;
 
   void on_process(process::ProcessChange change, Pid pid);
   void on_batch_end(uint64_t now);
@@ -43,6 +43,7 @@ class HeapBook final : public Windows::Listener {
 
   Bounded& bounded(ChannelId channel);
   void note_survivor(const abi::block_record& record);
+  void review_survivors(uint64_t now, bool checks_all);
   bool is_named(Pid pid) const;
 
   Workspace& workspace_;

@@ -12,7 +12,6 @@ void HeapHistory::on_process(process::ProcessChange change, Pid pid) {
 }
 
 void HeapHistory::read(uint64_t now) {
-  constexpr uint64_t kRestPerWork = 200;
   const uint64_t began = clock_ns(CLOCK_THREAD_CPUTIME_ID);
   int64_t growth = 0;
   for (const Pid pid : workspace_.processes.pids()) {
@@ -25,9 +24,8 @@ void HeapHistory::read(uint64_t now) {
   }
   workspace_.recorder.add_heap_reading(now, sites_.live_bytes(), growth);
   if (start_ == 0) start_ = now;
-  const uint64_t work = clock_ns(CLOCK_THREAD_CPUTIME_ID) - began;
-  due_ = now +
-         std::max(std::clamp((now - start_) / 50, 10 * kMillisecond, kSecond), kRestPerWork * work);
+  share_.charge(now, clock_ns(CLOCK_THREAD_CPUTIME_ID) - began);
+  due_ = std::max(now + std::clamp((now - start_) / 50, 10 * kMillisecond, kSecond), share_.due());
 }
 
 }  // namespace unspool::triggers

@@ -2,6 +2,7 @@
 
 #include <absl/container/flat_hash_map.h>
 
+#include "base/time_share.h"
 #include "triggers/memory/heap_ledger.h"
 #include "triggers/workspace.h"
 
@@ -25,6 +26,7 @@ class HeapHistory {
   absl::flat_hash_map<Pid, uint64_t> first_resident_;
   uint64_t start_ = 0;
   uint64_t due_ = 0;
+  TimeShare share_{200};
 };
 
 }  // namespace unspool::triggers

@@ -26,14 +26,14 @@ void HeapRecorder::add_allocation(const SitePtr& site, Pid tid, const Allocation
 }
 
 // The sites all share one factor, so their errors add up rather than average out.
-void HeapRecorder::add_unseen(const AllocationSums& seen, double factor, double relative_variance,
-                              uint64_t time) {
+void HeapRecorder::add_unseen(const AllocationSums& seen, const Unseen& unseen, uint64_t time) {
+  const double factor = unseen.factor;
   double total = 0;
   for (const auto& [key, sum] : seen) total += factor * static_cast<double>(sum.amount.bytes);
   for (const auto& [key, sum] : seen) {
     const double bytes = factor * static_cast<double>(sum.amount.bytes);
     const Amount amount{static_cast<uint64_t>(bytes), factor * sum.amount.blocks,
-                        bytes * total * relative_variance};
+                        bytes * total * unseen.relative_variance, bytes * unseen.relative_doubt};
     add_allocation(key.first, key.second, {time, {}, amount});
   }
 }
@@ -45,12 +45,18 @@ void HeapRecorder::flush() {
     recorder_.note_finished_in_kernel(*site->stack, sum.samples.finished_in_kernel);
     add(events_.alloc, *site, occurrence, static_cast<double>(sum.amount.bytes));
     add(events_.alloc_blocks, *site, occurrence, sum.amount.blocks);
-    if (recorder_.wants(*site->stack)) recorder_.heap().alloc_variance += sum.amount.variance;
+    if (recorder_.wants(*site->stack)) allocated_ += sum.amount;
   }
+}
+
+void HeapRecorder::end_recording() {
+  flush();
+  recorder_.heap().alloc_variance += std::exchange(allocated_, {}).whole_variance();
 }
 
 void HeapRecorder::add_snapshot(std::span<const LiveSum> sums, const Sites& sites, bool is_last) {
   const bool counts_samples = is_last && !events_.counts_allocations();
+  Amount live;
   for (const LiveSum& sum : sums) {
     const Site& site = *sum.site;
     stacks::Occurrence occurrence{
@@ -61,8 +67,9 @@ void HeapRecorder::add_snapshot(std::span<const LiveSum> sums, const Sites& site
     add(events_.leaks, site, occurrence, bytes);
     add(events_.leaks_blocks, site, occurrence, sum.amount.blocks);
     if (sum.keeps_growing) add(events_.growth, site, occurrence, bytes);
-    if (recorder_.wants(*site.stack)) recorder_.heap().live_variance += sum.amount.variance;
+    if (recorder_.wants(*site.stack)) live += sum.amount;
   }
+  recorder_.heap().live_variance += live.whole_variance();
   for (const auto& [site, bytes] : sites.at_peak()) {
     stacks::Occurrence occurrence{.time = sites.peak_time(), .tid = site->tid, .count = 0};
     add(events_.peak, *site, occurrence, static_cast<double>(bytes));

@@ -4,6 +4,7 @@
 
 #include "stacks/recorder.h"
 #include "triggers/memory/memory_events.h"
+#include "triggers/memory/progress.h"
 #include "triggers/memory/snapshot.h"
 
 namespace unspool::triggers {
@@ -33,11 +34,11 @@ class HeapRecorder {
       : events_(events), recorder_(recorder) {}
 
   void add_allocation(const SitePtr& site, Pid tid, const AllocationSums::Sum& sum);
-  // Adds what is thought to have gone unseen, which is `factor` times what was `seen`.
-  void add_unseen(const AllocationSums& seen, double factor, double relative_variance,
-                  uint64_t time);
+  void add_unseen(const AllocationSums& seen, const Unseen& unseen, uint64_t time);
   // Allocations are held back until this is called, so that equal ones make one sample.
   void flush();
+  // Flushes, and adds the error of all allocations since the last call.
+  void end_recording();
 
   // A block may appear in many snapshots, so it counts as a sample only in the last one, and
   // only if it was not counted as an allocation.
@@ -49,6 +50,7 @@ class HeapRecorder {
   MemoryEvents events_;
   stacks::Recorder& recorder_;
   AllocationSums waiting_;
+  Amount allocated_;
   std::minstd_rand random_{std::random_device()()};
 };
 

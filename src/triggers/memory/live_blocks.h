@@ -11,7 +11,11 @@ namespace unspool::triggers {
 
 // A sampled block or mapping that has not been freed.
 struct Block {
-  Amount amount() const { return Amount::of_sample(size, weight, each); }
+  Amount amount() const {
+    Amount amount = Amount::of_sample(size, weight, each);
+    amount.doubt = static_cast<double>(weight) * relative_doubt;
+    return amount;
+  }
 
   SitePtr site;
   uint64_t size = 0;
@@ -21,6 +25,7 @@ struct Block {
   uint64_t each = 0;    // If it is the sum of several samples, the weight of one.
   Pid tid = 0;
   bool finished_in_kernel = false;
+  float relative_doubt = 0;
 };
 
 // The live blocks of one address space. It keeps the sites' totals up to date. Only the thread that

@@ -6,9 +6,6 @@ namespace unspool::triggers {
 namespace {
 
 constexpr uint64_t kShortestPeriod = 10 * kMillisecond;
-constexpr uint64_t kRestPerWork = 100;
-// A command's last allocations matter, so its first readings may take longer than their share.
-constexpr uint64_t kLongestDebt = kRestPerWork * 25 * kMillisecond;
 
 }  // namespace
 
@@ -35,12 +32,9 @@ void RuntimeHeaps::read(uint64_t now) {
       break;
     }
   }
-  const uint64_t work = clock_ns(CLOCK_THREAD_CPUTIME_ID) - began;
-  rests_until_ = std::max(rests_until_, now) + (kRestPerWork * work);
-  const bool is_brief = workspace_.options.target.is_process_tree();
-  due_ = !has_any ? UINT64_MAX
-                  : std::max(now + (is_brief ? kShortestPeriod : kSecond),
-                             rests_until_ - std::min(rests_until_, kLongestDebt));
+  share_.charge(now, clock_ns(CLOCK_THREAD_CPUTIME_ID) - began);
+  const uint64_t period = workspace_.options.target.is_process_tree() ? kShortestPeriod : kSecond;
+  due_ = has_any ? std::max(now + period, share_.due()) : UINT64_MAX;
 }
 
 SitePtr RuntimeHeaps::site_of(process::Process& process, const runtimes::HeapStack& found,

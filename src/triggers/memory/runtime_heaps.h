@@ -2,6 +2,8 @@
 
 #include <absl/container/flat_hash_map.h>
 
+#include "base/clock.h"
+#include "base/time_share.h"
 #include "runtimes/heap.h"
 #include "triggers/memory/heap_recorder.h"
 #include "triggers/workspace.h"
@@ -42,7 +44,8 @@ class RuntimeHeaps {
   HeapRecorder& recorder_;
   absl::flat_hash_map<Pid, Profiled> processes_;
   uint64_t due_ = 0;
-  uint64_t rests_until_ = 0;
+  // A command's last allocations matter, so its first readings may take longer than their share.
+  TimeShare share_{100, 25 * kMillisecond};
 };
 
 }  // namespace unspool::triggers

@@ -15,6 +15,7 @@ Amount& Amount::operator+=(const Amount& more) {
   bytes += more.bytes;
   blocks += more.blocks;
   variance += more.variance;
+  doubt += more.doubt;
   return *this;
 }
 

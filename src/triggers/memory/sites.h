@@ -15,10 +15,13 @@ struct Amount {
   static Amount of_sample(uint64_t size, uint64_t weight, uint64_t each = 0);
 
   Amount& operator+=(const Amount& more);
+  // Counts the doubt as two standard deviations. It holds only for a total, since doubts add up.
+  double whole_variance() const { return variance + (doubt * doubt / 4); }
 
   uint64_t bytes = 0;
   double blocks = 0;
   double variance = 0;  // Of `bytes`, were each block sampled independently. Ours vary less.
+  double doubt = 0;     // The most that `bytes` may be off by, for a cause that all amounts share.
 };
 
 // Counts samples. One site has some that the kernel walked, and some that it handed off.

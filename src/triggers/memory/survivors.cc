@@ -76,12 +76,12 @@ void Survivors::on_shut(LiveBlocks& live) {
   older_freed_.clear();
 }
 
-void Survivors::scale(double factor, uint64_t now) {
+void Survivors::scale(const Unseen& unseen, uint64_t now) {
   for (auto& [address, survivor] : recent_) survivor.is_metered = false;
   older_freed_.clear();
   for (auto& [address, survivor] : survivors_) {
     if (survivor.check_at != UINT64_MAX) continue;
-    survivor.factor = survivor.is_metered ? factor : 0;
+    if (survivor.is_metered) survivor.unseen = unseen;
     survivor.check_at = now + kFirstCheck;
   }
   next_review_ = std::min(next_review_, now + kFirstCheck);
@@ -105,8 +105,11 @@ void Survivors::review(LiveBlocks& live, uint64_t now, bool checks_all) {
       if (block != nullptr) drop(live, address, *block);
       survivors_.erase(current);
     } else if (is_due) {
-      const double scale = 1 + std::exchange(survivor.factor, 0);
-      live.set_weight(*block, static_cast<uint64_t>(scale * static_cast<double>(block->weight)));
+      if (const Unseen unseen = std::exchange(survivor.unseen, {}); unseen.factor != 0) {
+        const double weight = (1 + unseen.factor) * static_cast<double>(block->weight);
+        live.set_weight(*block, static_cast<uint64_t>(weight));
+        block->relative_doubt = static_cast<float>(unseen.relative_doubt);
+      }
       survivor.check_at = now + std::min((now - survivor.time) / 2, kLongestBetweenChecks);
     }
   }

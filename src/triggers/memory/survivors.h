@@ -6,6 +6,7 @@
 #include "bpf/memory_abi.h"
 #include "process/system.h"
 #include "triggers/memory/live_blocks.h"
+#include "triggers/memory/progress.h"
 
 namespace unspool::triggers {
 
@@ -23,10 +24,10 @@ class Survivors {
 
   // Call it as the breakpoints are taken out.
   void on_shut(LiveBlocks& live);
-  // Each block from the latest metered time stands for `factor` more. That is believed only once
-  // the block has lasted through the breakpoints' next stay, which reuses the addresses of brief
-  // ones.
-  void scale(double factor, uint64_t now);
+  // Each block from the latest metered time stands for the unseen ones too. That is believed only
+  // once the block has lasted through the breakpoints' next stay, which reuses the addresses of
+  // brief ones.
+  void scale(const Unseen& unseen, uint64_t now);
   // Checks the blocks that are due, which for old ones is seldom.
   void review(LiveBlocks& live, uint64_t now, bool checks_all);
 
@@ -35,7 +36,7 @@ class Survivors {
     uint64_t time = 0;  // The block's, which tells it from a later one at its address.
     uint64_t fingerprint = 0;
     uint64_t check_at = 0;
-    double factor = 0;
+    Unseen unseen{};  // What the block has yet to be scaled by.
     bool is_metered = false;
     bool replaces_older = false;
   };

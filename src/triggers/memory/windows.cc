@@ -16,11 +16,8 @@ namespace {
 
 constexpr std::array kMeters{"meter_for_blocks", "meter_for_mappings"};  // By channel.
 constexpr uint64_t kMostBudgets = 16384;
-constexpr uint64_t kUsualHitCost = 4 * kMicrosecond;
-// Putting breakpoints in and taking them out costs us too, however many processes are busy. It
-// costs more with each thread of the process, and each other process that maps the same files.
-constexpr uint64_t kBetweenOpenings = 50 * kMillisecond;
-constexpr uint64_t kRestPerOpening = 50;
+// The kernel does part of the work of an opening on other threads, so none counts for less.
+constexpr uint64_t kLeastOpeningCost = kMillisecond;
 
 // Hits may take 3% of a process's time for blocks, and 1% for mappings. The rest
 // of the tenth that we promise is for changing its code, and for the timer.
@@ -39,7 +36,7 @@ uint64_t choose_tick_period() {
 }  // namespace
 
 uint32_t Windows::first_charge(abi::breakpoint_channel channel) {
-  return charge_for(channel, kUsualHitCost);
+  return charge_for(channel, Progress().hit_cost());
 }
 
 Windows::Windows(kernel::BpfObject& bpf, AllocatorProbes& probes, Listener& listener, Log& log)
@@ -85,7 +82,7 @@ void Windows::begin_metering(ChannelId channel, Window& window, uint64_t most_de
   window.metered_at = monotonic_ns();
   set_budget(channel, {.paid_until = std::min<uint64_t>(budget_of(channel).paid_until,
                                                         window.metered_at + most_debt),
-                       .charge = window.charge,
+                       .charge = charge_for(channel.second, window.progress.hit_cost()),
                        .origin = abi::FROM_METERED_BREAKPOINT});
 }
 
@@ -93,32 +90,18 @@ void Windows::end_metering(ChannelId channel, Window& window) const {
   if (window.timers.empty()) return;
   for (const UniqueFd& timer : window.timers) ioctl(timer.get(), PERF_EVENT_IOC_DISABLE, 0);
   probes_.close(std::exchange(window.timers, {}));
-  const abi::breakpoint_budget budget = budget_of(channel);
-  // The result is a divisor. With one added to each count, its reciprocal has no bias.
-  window.own_ns = std::max<uint64_t>(budget.ticks, 1) * tick_period_ * (budget.own_ticks + 1) /
-                  (budget.ticks + 1);
-  if (const uint64_t trapped = budget.ticks - budget.own_ticks; trapped >= 10 && budget.hits > 0) {
-    window.charge = charge_for(channel.second, trapped * tick_period_ / budget.hits);
-  }
-  // How far this time may be from typical shows in its few ticks, or in how it differs from the
-  // last.
-  const double rate = static_cast<double>(budget.hits) / static_cast<double>(window.own_ns);
-  const double before = std::exchange(window.rate, rate);
-  const double change = before != 0 ? 2 * (rate - before) / (rate + before) : 0;
-  window.relative_variance =
-      std::max(1 / static_cast<double>(budget.own_ticks + 1), change * change / 2);
+  window.progress.add(budget_of(channel), tick_period_);
 }
 
 void Windows::on_budget_spent(ChannelId channel, bool is_shut) {
-  Window& window =
-      windows_.try_emplace(channel, Window{first_charge(channel.second)}).first->second;
+  Window& window = windows_[channel];
   // Several threads may report one spending.
   if (window.opens_at != 0 || budget_of(channel).is_spent == 0) return;
   end_metering(channel, window);
   const uint64_t now = monotonic_ns();
   // A process that has only now become busy is metered first, or its rest could not be scaled.
-  if (!is_shut || window.own_ns == 0) {
-    listener_.on_rested(channel, 0, 0);
+  if (!is_shut || !window.progress.is_known()) {
+    listener_.on_rested(channel, {});
     return begin_metering(channel, window, 0);
   }
   probes_.set_open(channel.first, channel.second, false);
@@ -131,9 +114,7 @@ void Windows::on_budget_spent(ChannelId channel, bool is_shut) {
 
 void Windows::end_rest(ChannelId channel, Window& window) {
   window.cpu_latest = std::max(window.cpu_latest, process::cpu_time_of(channel.first));
-  const auto unseen = static_cast<double>(window.cpu_latest - window.cpu_when_shut);
-  listener_.on_rested(channel, unseen / static_cast<double>(window.own_ns),
-                      window.relative_variance);
+  listener_.on_rested(channel, window.progress.unseen_in(window.cpu_latest - window.cpu_when_shut));
   window.opens_at = 0;
 }
 
@@ -142,6 +123,11 @@ void Windows::forget(Pid pid) {
     auto entry = windows_.extract({pid, kind});
     if (!entry) continue;
     if (entry.mapped().opens_at != 0) end_rest(entry.key(), entry.mapped());
+    if (entry.mapped().progress.is_drowned_out()) {
+      log_.warn(
+          "a process allocates so often that its totals may be far too low, though its "
+          "shares are right: --alloc-interval 4K counts every call, and slows it greatly");
+    }
     probes_.close(std::move(entry.mapped().timers));
     set_budget(entry.key(), {.charge = first_charge(kind), .origin = abi::FROM_BREAKPOINT});
   }
@@ -166,7 +152,7 @@ void Windows::on_batch_end() {
       first_due = entry;
     }
   }
-  if (first_due == windows_.end() || now < std::max(first_due->second.opens_at, next_opening_)) {
+  if (first_due == windows_.end() || now < std::max(first_due->second.opens_at, openings_.due())) {
     return;
   }
   auto& [channel, window] = *first_due;
@@ -174,7 +160,7 @@ void Windows::on_batch_end() {
   // The hits that come while the breakpoints go in must be paid for, but not with all of the
   // credit, or none would be left to meter.
   begin_metering(channel, window, BUDGET_CREDIT / 4);
-  next_opening_ = now + std::max(kBetweenOpenings, kRestPerOpening * (monotonic_ns() - now));
+  openings_.charge(now, std::max(kLeastOpeningCost, monotonic_ns() - now));
 }
 
 uint64_t Windows::due() const {
@@ -182,7 +168,7 @@ uint64_t Windows::due() const {
   const uint64_t now = monotonic_ns();
   uint64_t due = UINT64_MAX;
   for (const auto& [channel, window] : windows_) {
-    if (window.opens_at != 0) due = std::min(due, std::max(window.opens_at, next_opening_));
+    if (window.opens_at != 0) due = std::min(due, std::max(window.opens_at, openings_.due()));
     if (!window.timers.empty() && now < window.metered_at + kUsualMetering) {
       due = std::min(due, now + (10 * kMillisecond));
     }

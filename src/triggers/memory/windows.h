@@ -3,7 +3,9 @@
 #include <map>
 #include <random>
 
+#include "base/time_share.h"
 #include "triggers/memory/allocator_probes.h"
+#include "triggers/memory/progress.h"
 
 namespace unspool::triggers {
 
@@ -23,9 +25,8 @@ class Windows {
    public:
     virtual ~Listener() = default;
     virtual void on_shut(ChannelId channel) = 0;
-    // What went unseen is thought to be `factor` times what was seen while the process was metered.
-    // That time is now accounted for, and the next hits that are metered belong to another.
-    virtual void on_rested(ChannelId channel, double factor, double relative_variance) = 0;
+    // The latest metered time is now accounted for, and the next metered hits belong to another.
+    virtual void on_rested(ChannelId channel, const Unseen& unseen) = 0;
   };
 
   // Returns what memory_settings needs for a channel.
@@ -44,12 +45,9 @@ class Windows {
 
  private:
   struct Window {
-    uint32_t charge = 0;
     std::vector<UniqueFd> timers;  // Empty unless the process is being metered.
     uint64_t metered_at = 0;       // When that began.
-    uint64_t own_ns = 0;           // The CPU time that the process had for its own work meanwhile.
-    double rate = 0;               // Its hits for each nanosecond of that.
-    double relative_variance = 0;
+    Progress progress;
     uint64_t opens_at = 0;  // Zero unless the breakpoints are out.
     uint64_t cpu_when_shut = 0;
     uint64_t cpu_latest = 0;
@@ -67,7 +65,9 @@ class Windows {
   Log& log_;
   uint64_t tick_period_;
   std::map<ChannelId, Window> windows_;
-  uint64_t next_opening_ = 0;
+  // Putting breakpoints in and taking them out costs us too, however many processes are busy. It
+  // costs more with each thread of the process, and each other process that maps the same files.
+  TimeShare openings_{50};
   std::minstd_rand random_{std::random_device()()};
 };
 

@@ -9,8 +9,6 @@ namespace {
 constexpr uint64_t kShortestPeriod = 10 * kMillisecond;
 // Reading tasks takes at most 1% of a CPU, after a first 25 ms. That leaves room for the first
 // reading of a process, which walks every stack.
-constexpr uint64_t kRestPerWork = 100;
-constexpr uint64_t kLongestDebt = kRestPerWork * 25 * kMillisecond;
 
 // The rings are not drained meanwhile. Stacks that are left over wait for the next reading.
 constexpr uint64_t kLongestReading = 200 * kMillisecond;
@@ -41,11 +39,11 @@ void TaskSampler::sample_if_due() {
   const uint64_t used_before = clock_ns(CLOCK_THREAD_CPUTIME_ID);
   sample_all(now);
   const uint64_t work = clock_ns(CLOCK_THREAD_CPUTIME_ID) - used_before;
+  share_.charge(now, work);
   // One costly reading must not stop all others for long.
-  paid_at_ = std::min(std::max(paid_at_, now) + (kRestPerWork * work),
-                      now + kLongestDebt + (kRestPerWork * std::min(work, last_work_)));
+  share_.forgive_beyond(now, std::min(work, last_work_));
   last_work_ = work;
-  const uint64_t rest = paid_at_ - std::min(paid_at_, now + kLongestDebt);
+  const uint64_t rest = std::max(share_.due(), now) - now;
   const uint64_t period = std::max({rest, options_.clock_period, kShortestPeriod});
   // A fixed period would find a loop of that period always at the same place.
   due_ = now + std::uniform_int_distribution(period / 2, period * 3 / 2)(random_);

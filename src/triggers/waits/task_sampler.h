@@ -6,6 +6,8 @@
 #include <functional>
 #include <random>
 
+#include "base/clock.h"
+#include "base/time_share.h"
 #include "runtimes/tasks.h"
 #include "stacks/stack_pool.h"
 #include "triggers/waits/off_cpu.h"
@@ -70,7 +72,7 @@ class TaskSampler {
   stacks::StackPool pool_;
   uint64_t due_ = 0;
   bool has_put_off_ = false;
-  uint64_t paid_at_ = 0;  // When the work so far will be within its share.
+  TimeShare share_{100, 25 * kMillisecond};
   uint64_t last_work_ = 0;
   std::minstd_rand random_{std::random_device()()};
 };
