@@ -102,6 +102,9 @@ class Instance {
   virtual Heap* heap() { return nullptr; }
   // For a runtime with tasks that can't be read: what the user should know of its waits.
   virtual std::string_view why_no_tasks() const { return {}; }
+  // If the runtime carves objects out of the mappings of this size that it makes, returns what a
+  // heap profile is to call those among its sources.
+  virtual std::string_view describe_mappings(uint64_t /*size*/) const { return {}; }
 
   // ---- For a runtime with an unwind hook ----
 

@@ -8,9 +8,10 @@ import pytest
 
 from harness import needs
 from harness.isolation import OWN_PID_NAMESPACE
-from harness.memory import BOTH, shown
+from harness.memory import BOTH, MIB, shown
 from harness.processes import wait_until
 from harness.receivers import Samples
+from harness.runtimes import python
 
 pytestmark = needs.uprobes
 
@@ -76,6 +77,26 @@ def test_a_quiet_service_is_counted_exactly(unspool, build, spawn, folder):
     recording = unspool.finish_recording(recorder)
     assert recording.profile.holding("leaks").weight == 100_000
     assert "From breakpoints\n" in recording.stderr
+
+
+@pytest.mark.parametrize("allocator", ["pymalloc", "malloc"])
+def test_a_running_pythons_arenas_are_called_that(unspool, spawn, folder, allocator):
+    script = """
+import os, threading, time
+def keeps(): return [bytes(400) for _ in range(10_000)]
+print("ready", flush=True)
+while not os.path.exists("go"): time.sleep(0.01)
+threading.Thread().start()  # This maps a little, with any allocator.
+kept = keeps(); time.sleep(0.2); os._exit(0)
+"""
+    service = spawn("env", f"PYTHONMALLOC={allocator}", python("debian"), "-c", script)
+    service.wait_for_output("ready")
+    recorder = unspool.start_recording("-e", "leaks", "--alloc-interval", 1, "-p", service.pid)
+    recorder.wait_until_recording()
+    (folder / "go").touch()
+    recording = unspool.finish_recording(recorder)
+    assert recording.profile.holding("keeps").weight == pytest.approx(4_330_000, abs=1.5 * MIB)
+    assert ("Python's arenas" in recording.stderr) == (allocator == "pymalloc")
 
 
 def test_a_process_with_its_own_sampler_gets_no_breakpoints(unspool, build, spawn, folder):
@@ -156,8 +177,8 @@ def test_a_go_program_without_heap_records(unspool, build, folder):
         "func main() { for range 1000 { kept = make([]byte, 8192) }; time.Sleep(2e8) }"
     )
     recording = unspool.record(*BOTH, "--", build(folder / "plain.go"))
-    assert (
-        recording.profile.matching("...; main.main; runtime.makeslice; runtime.mallocgc").weight
-        == 8_192_000
-    )
+    slices = recording.profile.matching("...; main.main; runtime.makeslice; runtime.mallocgc")
+    # One of these calls starts the collector, which allocates for itself.
+    own = slices.where(lambda stack: stack.frames.count("runtime.mallocgc") == 1)
+    assert own.weight == 8_192_000
     assert "import runtime/pprof" in recording.stderr

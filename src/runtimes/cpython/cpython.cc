@@ -1,6 +1,7 @@
 #include <memory>
 #include <optional>
 
+#include "base/units.h"
 #include "runtimes/cpython/asyncio.h"
 #include "runtimes/cpython/function.h"
 #include "runtimes/cpython/gil.h"
@@ -50,6 +51,13 @@ class PythonProcess final : public Instance {
     if (!asyncio_)
       asyncio_ = std::make_unique<Asyncio>(build_.version(), bias_, Memory(services_.system, pid_));
     return asyncio_->is_in_use() && !asyncio_->has_too_many() ? asyncio_.get() : nullptr;
+  }
+
+  // An arena has 256 KiB before 3.10, and 1 MiB since.
+  std::string_view describe_mappings(uint64_t size) const override {
+    if (size != 256 * kKiB && size != kMiB) return {};
+    return "Python's arenas (which show who needed more room for small objects, not who keeps "
+           "them: to see that, launch it with Unspool or with PYTHONMALLOC=malloc)";
   }
 
   std::string_view why_no_tasks() const override {

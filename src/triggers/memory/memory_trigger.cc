@@ -28,6 +28,10 @@ uint64_t most_bytes_in_one_request() {
   return (machine.totalram + machine.totalswap) * machine.mem_unit;
 }
 
+const process::MappedFile* caller_of(const stacks::Stack& stack) {
+  return stack.frames.size() > 1 ? stack.frames[1].file : nullptr;
+}
+
 // Records the memory events, from the records of bpf/memory.h. AllocatorProbes puts that program
 // into the target, Windows bounds its cost, and HeapBook does the sums.
 //
@@ -95,7 +99,11 @@ class MemoryTrigger final : public Trigger {
     const HeapBook::Walk& walk = book_->walk_of(record);
     if (!walk.site) return;
     ++samples_;
-    if (record.change == abi::RANGE_MAPPED && is_allocators_own(*walk.site->stack)) return;
+    if (record.change == abi::RANGE_MAPPED) {
+      const process::MappedFile* mapper = caller_of(*walk.site->stack);
+      if (is_allocator(mapper)) return;
+      note_runtimes_mappings(record, mapper);
+    }
     note_source(record, *walk.site->stack);
     book_->on_sample(record, walk);
   }
@@ -161,10 +169,18 @@ class MemoryTrigger final : public Trigger {
 
   // The blocks in an allocator's own mappings are counted already. Go maps through the C library
   // too, if it is linked to that.
-  bool is_allocators_own(const stacks::Stack& mapper) {
-    const process::MappedFile* caller = mapper.frames.size() > 1 ? mapper.frames[1].file : nullptr;
-    if (caller == nullptr || !caller->elf) return false;
-    return search_.find(*caller).value_or(nullptr) != nullptr || elf::is_go(*caller->elf);
+  bool is_allocator(const process::MappedFile* mapper) {
+    if (mapper == nullptr || !mapper->elf) return false;
+    return search_.find(*mapper).value_or(nullptr) != nullptr || elf::is_go(*mapper->elf);
+  }
+
+  void note_runtimes_mappings(const abi::block_record& record, const process::MappedFile* mapper) {
+    for (const auto& resident : workspace_->runtimes.in(record.header.pid)) {
+      const std::string_view source = resident->instance->describe_mappings(record.size);
+      if (!source.empty() && std::to_address(resident->mapping.file) == mapper) {
+        workspace_->recorder.add_heap_source(source);
+      }
+    }
   }
 
   void note_source(const abi::block_record& record, const stacks::Stack& stack) {
