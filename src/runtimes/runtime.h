@@ -26,6 +26,7 @@ namespace unspool::runtimes {
 class Heap;
 class Locks;
 class Tasks;
+struct Frame;
 
 // What a runtime's hooks need to know of it: a copy of the NAME_layout in its BPF header.
 struct Layout {
@@ -102,6 +103,8 @@ class Instance {
   virtual Heap* heap() { return nullptr; }
   // For a runtime with tasks that can't be read: what the user should know of its waits.
   virtual std::string_view why_no_tasks() const { return {}; }
+  // Whether a thread that waits with these frames only wakes now and then to watch over the others.
+  virtual bool is_watchdog(std::span<const Frame> /*frames*/) { return false; }
   // If the runtime carves objects out of the mappings of this size that it makes, returns what a
   // heap profile is to call those among its sources.
   virtual std::string_view describe_mappings(uint64_t /*size*/) const { return {}; }

@@ -56,8 +56,6 @@ class Tasks {
   // Whether a thread or task that waits with these frames, innermost first, is only the runtime
   // waiting for something to do.
   virtual bool is_idle(std::span<const Frame> frames) = 0;
-  // Whether a thread that waits with these frames only wakes now and then to watch over the others.
-  virtual bool is_watchdog(std::span<const Frame> /*frames*/) { return false; }
   // Returns nothing unless the frames are those of a thread that is running a task, and begin with
   // others than the task's.
   virtual std::optional<TaskRoot> root_of(std::span<const Frame> /*frames*/) {

@@ -133,7 +133,7 @@ class GoProcess final : public Instance, private Tasks {
   }
 
   bool is_watchdog(std::span<const Frame> frames) override {
-    return owner_of_stack(frames) == Owner::watchdog;
+    return tasks() != nullptr && owner_of_stack(frames) == Owner::watchdog;
   }
 
   // Any owner may call the runtime's functions, so the innermost of the others decides.

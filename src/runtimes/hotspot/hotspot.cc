@@ -85,6 +85,10 @@ class JvmProcess final : public Instance {
     return locks_ ? &*locks_ : nullptr;
   }
 
+  bool is_watchdog(std::span<const Frame> frames) override {
+    return locks() != nullptr && locks_->is_watchdog(frames);
+  }
+
  private:
   void try_to_read() {
     const bool has_run_code = std::exchange(has_run_code_, false);

@@ -61,16 +61,19 @@ JavaLocks::JavaLocks(Jvm& jvm, process::MappedFilePtr library, const Memory& mem
   constexpr auto kMonitorEntries = std::to_array<std::string_view>(
       {"_ZN13ObjectMonitor5enterE", "_ZN13ObjectMonitor6EnterIE", "_ZN13ObjectMonitor8ReenterIE",
        "_ZN13ObjectMonitor14enter_internalE", "_ZN13ObjectMonitor16reenter_internalE"});
-  // The thread that asks for a pause waits in the last of these, and the others in the first two.
-  constexpr auto kPauses = std::to_array<std::string_view>({"_ZN20SafepointSynchronize5blockE",
-                                                            "_ZN18SafepointMechanism7processE",
-                                                            "_ZN8VMThread7executeE"});
+  // The thread that asks for a pause waits in the first of these, and the others in the next two.
+  // The rest are older JVMs' own locks, in which threads also wait as a pause begins and ends.
+  constexpr auto kPauses = std::to_array<std::string_view>(
+      {"_ZN8VMThread7executeE", "_ZN20SafepointSynchronize5blockE",
+       "_ZN18SafepointMechanism7processE", "_ZN6Thread10muxAcquireE", "_ZN7Monitor5ILockE"});
   for (const elf::Symbol& symbol : elf::SymbolTable::read_full(*library_->elf)) {
     const auto is_named = [&](std::string_view start) { return symbol.name.starts_with(start); };
     if (std::ranges::any_of(kMonitorEntries, is_named)) {
       monitor_code_.emplace_back(symbol.address, symbol.size);
     } else if (std::ranges::any_of(kPauses, is_named)) {
       pause_code_.emplace_back(symbol.address, symbol.size);
+    } else if (is_named("_ZN13WatcherThread3runE")) {
+      watchdog_code_.emplace_back(symbol.address, symbol.size);
     }
   }
 }

@@ -18,6 +18,7 @@ class JavaLocks final : public Locks {
 
   std::optional<AwaitedLock> lock_of(const FutexWait& wait) override;
   bool is_pause(std::span<const Frame> frames) const override;
+  bool is_watchdog(std::span<const Frame> frames) const { return is_in(watchdog_code_, frames); }
 
  private:
   class Name;
@@ -39,6 +40,7 @@ class JavaLocks final : public Locks {
   const Memory& memory_;
   Functions monitor_code_;
   Functions pause_code_;
+  Functions watchdog_code_;
   FrameNames names_;
   absl::node_hash_map<std::string, Site> sites_;
   absl::flat_hash_map<uint64_t, Site*> by_stack_;  // Null for a stack that waits for no lock.

@@ -1,7 +1,5 @@
 #include "triggers/waits/path/wait_roles.h"
 
-#include "runtimes/tasks.h"
-
 namespace unspool::triggers {
 
 WaitRole WaitRoles::role_of(const abi::run_record& record, const stacks::Stack& stack) {
@@ -17,8 +15,7 @@ WaitRole WaitRoles::role_of(const abi::run_record& record, const stacks::Stack& 
 
 WaitRole WaitRoles::find_role(const abi::run_record& record, const stacks::Stack& stack) {
   for (const auto& resident : workspace_.runtimes.in(stack.pid)) {
-    runtimes::Tasks* tasks = resident->instance->tasks();
-    if (tasks != nullptr && tasks->is_watchdog(stack.frames)) return WaitRole::watch;
+    if (resident->instance->is_watchdog(stack.frames)) return WaitRole::watch;
     const runtimes::Locks* locks = resident->instance->locks();
     if (locks != nullptr && locks->is_pause(stack.frames)) return WaitRole::lock;
   }
