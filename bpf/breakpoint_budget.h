@@ -26,12 +26,11 @@ INLINE u64* trap_place(u64 address) {
 // Charges a hit to the current process, and returns its block_origin. `resumes_at` is where the
 // thread goes on from if the probe is on a return.
 VERIFIED_ONCE int charge_hit(u32 pid, u32 channel, u64 pc, u64 resumes_at) {
-  const u32 first_charge = memory_settings.first_charge[channel != 0];
-  if (first_charge == 0) return FROM_BREAKPOINT;
+  if (!memory_settings.has_budgets) return FROM_BREAKPOINT;
   const u32 key = budget_key(pid, channel);
   struct breakpoint_budget* budget = bpf_map_lookup_elem(&budgets, &key);
   if (!budget) {
-    const struct breakpoint_budget fresh = {.charge = first_charge, .origin = FROM_BREAKPOINT};
+    const struct breakpoint_budget fresh = {.charge = FIRST_CHARGE, .origin = FROM_BREAKPOINT};
     bpf_map_update_elem(&budgets, &key, &fresh, BPF_NOEXIST);
     budget = bpf_map_lookup_elem(&budgets, &key);
     if (!budget) return FROM_SHUT_BREAKPOINT;

@@ -56,13 +56,11 @@ enum breakpoint_channel { CHANNEL_BLOCKS, CHANNEL_MAPPINGS, CHANNEL_COUNT };
 
 struct memory_settings {
   u64 most_bytes;  // The largest single request that the kernel would grant.
-  // What a hit adds to a budget's `paid_until`, until user space has measured it. It is zero if
-  // breakpoints have no budget.
-  u32 first_charge[CHANNEL_COUNT];
-  u32 interval;  // The mean number of bytes between the samples that breakpoints take.
+  u32 interval;    // The mean number of bytes between the samples that breakpoints take.
   u8 page_shift;
   u8 follows_frees;
-  u8 padding[2];
+  u8 has_budgets;
+  u8 padding;
 };
 
 // Written by user space.
@@ -138,6 +136,9 @@ struct sampler_probe {
 enum { METERED_TICKS = 400 };
 // How far ahead of the clock a budget's `paid_until` may be, in nanoseconds.
 #define BUDGET_CREDIT 500000000ULL
+// What a hit adds to `paid_until` until its cost has been measured. A hit with a very deep stack
+// costs tens of times the usual, and even then the budget must run out, which starts the measuring.
+#define FIRST_CHARGE 1000000U
 
 // What one channel of one process may still spend on breakpoints. Its key is budget_key().
 struct breakpoint_budget {

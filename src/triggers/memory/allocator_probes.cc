@@ -240,10 +240,10 @@ void AllocatorProbes::stop_spreading(abi::breakpoint_channel channel) {
 
 void AllocatorProbes::set_open(Pid pid, abi::breakpoint_channel channel, bool is_open) {
   if (!is_attached_) return;
-  stop_spreading(channel);
   Probed& probed = probed_[pid];
   probed.is_shut[channel] = !is_open;
   if (is_open) return update_soon(pid);
+  stop_spreading(channel);
   // Taking breakpoints out can't wait for a search, as update() may.
   for (auto entry = probed.links.begin(); entry != probed.links.end();) {
     const auto current = entry++;

@@ -30,8 +30,8 @@ class AllocatorProbes {
   void on_batch_end(uint64_t now);
   uint64_t due() const;
 
-  // Takes a channel of breakpoints out of one process, or puts it back. From the first call on,
-  // that channel is no longer spread, since a process can't be rid of probes that it has inherited.
+  // Takes a channel of breakpoints out of one process, or puts it back. Once it has been taken out
+  // of any, it is no longer spread, since a process can't be rid of probes that it has inherited.
   void set_open(Pid pid, abi::breakpoint_channel channel, bool is_open);
   void probe_every_return();
   // Closes descriptors in the background.

@@ -145,16 +145,13 @@ class MemoryTrigger final : public Trigger {
 
  private:
   abi::memory_settings settings() const {
-    abi::memory_settings settings{
+    return {
         .most_bytes = most_bytes_in_one_request(),
         // A budget allows so few calls to be seen that none can be spared.
         .interval = interval_ != 0 ? interval_ : (is_bounded_ ? 1 : kBreakpointInterval),
         .page_shift = static_cast<uint8_t>(std::countr_zero(static_cast<unsigned>(getpagesize()))),
-        .follows_frees = events_.follows_blocks()};
-    for (const abi::breakpoint_channel channel : {abi::CHANNEL_BLOCKS, abi::CHANNEL_MAPPINGS}) {
-      settings.first_charge[channel] = is_bounded_ ? Windows::first_charge(channel) : 0;
-    }
-    return settings;
+        .follows_frees = events_.follows_blocks(),
+        .has_budgets = is_bounded_};
   }
 
   abi::memory_counters counters() const {

@@ -35,10 +35,6 @@ uint64_t choose_tick_period() {
 
 }  // namespace
 
-uint32_t Windows::first_charge(abi::breakpoint_channel channel) {
-  return charge_for(channel, Progress().hit_cost());
-}
-
 Windows::Windows(kernel::BpfObject& bpf, AllocatorProbes& probes, Listener& listener, Log& log)
     : bpf_(bpf),
       probes_(probes),
@@ -80,9 +76,11 @@ void Windows::begin_metering(ChannelId channel, Window& window, uint64_t most_de
   for (const UniqueFd& timer : window.timers) ioctl(timer.get(), PERF_EVENT_IOC_ENABLE, 0);
   probes_.set_open(channel.first, channel.second, true);
   window.metered_at = monotonic_ns();
+  // The first time is at half price, so that a short burst is counted exactly.
+  const uint64_t hit_cost = window.progress.hit_cost() / (window.progress.is_known() ? 1 : 2);
   set_budget(channel, {.paid_until = std::min<uint64_t>(budget_of(channel).paid_until,
                                                         window.metered_at + most_debt),
-                       .charge = charge_for(channel.second, window.progress.hit_cost()),
+                       .charge = charge_for(channel.second, hit_cost),
                        .origin = abi::FROM_METERED_BREAKPOINT});
 }
 
@@ -116,6 +114,7 @@ void Windows::end_rest(ChannelId channel, Window& window) {
   window.cpu_latest = std::max(window.cpu_latest, process::cpu_time_of(channel.first));
   listener_.on_rested(channel, window.progress.unseen_in(window.cpu_latest - window.cpu_when_shut));
   window.opens_at = 0;
+  window.has_rested = true;
 }
 
 void Windows::forget(Pid pid) {
@@ -123,13 +122,13 @@ void Windows::forget(Pid pid) {
     auto entry = windows_.extract({pid, kind});
     if (!entry) continue;
     if (entry.mapped().opens_at != 0) end_rest(entry.key(), entry.mapped());
-    if (entry.mapped().progress.is_drowned_out()) {
+    if (entry.mapped().has_rested && entry.mapped().progress.is_drowned_out()) {
       log_.warn(
           "a process allocates so often that its totals may be far too low, though its "
           "shares are right: --alloc-interval 4K counts every call, and slows it greatly");
     }
     probes_.close(std::move(entry.mapped().timers));
-    set_budget(entry.key(), {.charge = first_charge(kind), .origin = abi::FROM_BREAKPOINT});
+    set_budget(entry.key(), {.charge = FIRST_CHARGE, .origin = abi::FROM_BREAKPOINT});
   }
 }
 
@@ -140,6 +139,11 @@ void Windows::on_batch_end() {
     auto& [channel, window] = *entry;
     if (!window.timers.empty() && budget_of(channel).origin != abi::FROM_METERED_BREAKPOINT) {
       end_metering(channel, window);
+      // The breakpoints stay in, at what they have been found to cost. Should this overwrite the
+      // kernel's note that the budget is spent, the next hit makes that note again.
+      abi::breakpoint_budget budget = budget_of(channel);
+      budget.charge = charge_for(channel.second, window.progress.hit_cost());
+      set_budget(channel, budget);
     }
     if (window.opens_at == 0) continue;
     // A process that has exited has no clock to read.

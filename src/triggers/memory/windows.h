@@ -29,9 +29,6 @@ class Windows {
     virtual void on_rested(ChannelId channel, const Unseen& unseen) = 0;
   };
 
-  // Returns what memory_settings needs for a channel.
-  static uint32_t first_charge(abi::breakpoint_channel channel);
-
   // Enables the timer's program, so it must run before the BPF object is loaded.
   Windows(kernel::BpfObject& bpf, AllocatorProbes& probes, Listener& listener, Log& log);
 
@@ -51,6 +48,7 @@ class Windows {
     uint64_t opens_at = 0;  // Zero unless the breakpoints are out.
     uint64_t cpu_when_shut = 0;
     uint64_t cpu_latest = 0;
+    bool has_rested = false;
   };
 
   abi::breakpoint_budget budget_of(ChannelId channel) const;
