@@ -121,7 +121,7 @@ def service(binary: Path, rounds: int) -> Iterator[Row]:
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = str(probe.getsockname()[1])
     load: Command = ["redis-benchmark", "-p", port, "--csv", "-t", "set", "-r", "100000"]
-    load = [*load, "-d", "100", "-P", "16", "-n", "1500000"]
+    load = [*load, "-d", "100", "-P", "16", "-n", "6000000"]
 
     def figures() -> list[float]:
         cells = measure(load, ENVIRONMENT).stdout.splitlines()[-1].replace('"', "").split(",")

@@ -36,27 +36,49 @@ def test_a_leak_is_told_from_a_cache(unspool, build):
     assert summary.stderr.index(" leaks  ") < summary.stderr.index(" caches ")
 
 
-@pytest.mark.parametrize("content", [(), ("same",)], ids=["distinct", "alike"])
-def test_a_busy_service_has_breakpoints_for_part_of_the_time(unspool, build, spawn, content):
-    service = spawn(build("leaky_service.c"), 60, 3000, *content)
-    service.wait_for_cpu_time(0.1)
+def record_requests(unspool, service, cpu_seconds):
     recorder = unspool.start_recording(*BOTH, "-p", service.pid)
     recorder.wait_until_recording()
     before = served(service)
-    service.wait_for_cpu_time(3.5)
+    service.wait_for_cpu_time(cpu_seconds)
     requests = served(service) - before
     recorder.signal(signal.SIGINT)
     recording = unspool.finish_recording(recorder)
     assert PART_TIME in recording.stderr
-    assert recording.stats["taken"] < requests / 5
     brief, cached = (recording.profile.holding(name).weight for name in ("brief", "caches"))
-    assert 0.5 < brief / (1000 * requests) < 2
     assert cached == pytest.approx(brief, rel=0.05)
     stated_error = int(re.findall(r"alloc: .* ±(\d+)", recording.stderr)[0]) / 100
     assert 1000 * requests == pytest.approx(brief, abs=2 * stated_error * brief)
+    return recording, requests
+
+
+def test_the_stated_error_holds_where_traps_dwarf_the_work(unspool, build, spawn):
+    service = spawn(build("leaky_service.c"), 60, 3000)
+    service.wait_for_cpu_time(0.1)
+    record_requests(unspool, service, 2.5)
+
+
+@pytest.mark.parametrize("content", [(), ("same",)], ids=["distinct", "alike"])
+def test_a_busy_service_has_breakpoints_for_part_of_the_time(unspool, build, spawn, content):
+    service = spawn(build("leaky_service.c"), 60, 30_000, *content)
+    service.wait_for_cpu_time(0.1)
+    recording, requests = record_requests(unspool, service, 5)
+    assert recording.stats["taken"] < requests / 5
+    assert 0.5 < recording.profile.holding("brief").weight / (1000 * requests) < 2
     leaks = shown(unspool, "leaks")
     assert 0.3 < leaks.holding("leaks").weight / (4 * requests) < 2
-    assert leaks.holding("leaks").weight > 0.6 * leaks.weight
+    assert leaks.weight - leaks.holding("leaks").weight < 8_000_000  # What the cache really holds.
+    growth = shown(unspool, "growth")
+    assert growth.holding("leaks").weight > 0.9 * growth.weight
+
+
+def test_the_start_of_a_busy_spell_does_not_stand_for_the_rest(unspool, build, spawn):
+    service = spawn(build("leaky_service.c"), 60, 30_000, "late")
+    service.wait_for_output("ready")
+    recording, requests = record_requests(unspool, service, 2.5)
+    assert 0.5 < recording.profile.holding("brief").weight / (1000 * requests) < 2
+    for profile in recording.profile, shown(unspool, "leaks"):
+        assert 0 < profile.holding("connects").weight <= 20_000_000
 
 
 def test_a_loop_of_allocations_is_warned_of(unspool, build, spawn, folder):
@@ -64,7 +86,7 @@ def test_a_loop_of_allocations_is_warned_of(unspool, build, spawn, folder):
     (folder / "loop.c").write_text(f"#include <stdlib.h>\n{source}")
     loop = spawn(build(folder / "loop.c"))
     loop.wait_for_cpu_time(0.02)
-    assert "may be far too low" in unspool.record(*BOTH, "-p", loop.pid, "-d", "1s").stderr
+    assert "may be far off" in unspool.record(*BOTH, "-p", loop.pid, "-d", "1s").stderr
 
 
 def test_a_quiet_service_is_counted_exactly(unspool, build, spawn, folder):

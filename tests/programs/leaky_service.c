@@ -1,13 +1,15 @@
 // A service that is busy with brief blocks, a full cache and a slow leak.
 //
-// leaky_service SECONDS WORK [same]: WORK is the steps of arithmetic for each request. With `same`,
-// the blocks all have one content. On SIGUSR1 and at the end, it prints the requests that it has
-// served. Each request allocates 1,000 brief bytes, every fourth a cache entry of 4,000, and every
-// fiftieth leaks 200.
+// leaky_service SECONDS WORK [same|late]: WORK is the steps of arithmetic for each request. With
+// `same`, the blocks all have one content. With `late`, it sleeps until SIGUSR1, and then begins by
+// keeping 1,000 blocks of 20,000 bytes. On SIGUSR1 and at the end, it prints the requests that it
+// has served. Each request allocates 1,000 brief bytes, every fourth a cache entry of 4,000, and
+// every fiftieth leaks 200.
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "burn.h"
 
@@ -38,15 +40,23 @@ KEEP void caches(void) {
 
 KEEP void leaks(void) { filled(malloc(200), 200); }
 
+KEEP void connects(void) {
+  for (int client = 0; client < 1000; client++) filled(malloc(20000), 64);
+}
+
 static void ask(int signal) { is_asked = signal; }
 
 int main(int argc, char** argv) {
   const long end = now_us() + (long)(1e6 * atof(argv[1]));
   const long work = atol(argv[2]);
-  is_uniform = argc > 3;
+  is_uniform = argc > 3 && strcmp(argv[3], "same") == 0;
   signal(SIGUSR1, ask);
   setvbuf(stdout, NULL, _IOLBF, 0);
   puts("ready");
+  if (argc > 3 && strcmp(argv[3], "late") == 0) {
+    while (!is_asked) usleep(1000);
+    connects();
+  }
   for (; served % 256 != 0 || now_us() < end; served++) {
     brief();
     if (served % 4 == 0) caches();

@@ -97,14 +97,28 @@ void HeapBook::on_shut(ChannelId channel) {
   if (follows_blocks_) bounded(channel).survivors.on_shut(ledger_.of(channel.first));
 }
 
+void HeapBook::add_unseen(const AllocationSums& seen, const Unseen& unseen) {
+  if (unseen.factor == 0) return;
+  recorder_.add_unseen(seen, unseen, monotonic_ns());
+  workspace_.recorder.add_heap_source(profile::Heap::kPartTimeSource);
+}
+
 void HeapBook::on_rested(ChannelId channel, const Unseen& unseen) {
   Bounded& own = bounded(channel);
-  const AllocationSums seen = std::exchange(own.metered, {});
-  const uint64_t now = monotonic_ns();
-  own.survivors.scale(unseen, now);
-  if (unseen.factor == 0) return;
-  recorder_.add_unseen(seen, unseen, now);
-  workspace_.recorder.add_heap_source(profile::Heap::kPartTimeSource);
+  own.survivors.scale(unseen, monotonic_ns());
+  add_unseen(std::exchange(own.metered, {}), unseen);
+}
+
+void HeapBook::on_onset_rested(ChannelId channel) {
+  Bounded& own = bounded(channel);
+  own.survivors.scale(std::nullopt, monotonic_ns());
+  own.onset = std::exchange(own.metered, {});
+}
+
+void HeapBook::on_onset_settled(ChannelId channel, const Unseen& unseen) {
+  Bounded& own = bounded(channel);
+  own.survivors.settle(unseen);
+  add_unseen(std::exchange(own.onset, {}), unseen);
 }
 
 bool HeapBook::is_named(Pid pid) const {

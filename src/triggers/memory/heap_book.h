@@ -26,6 +26,8 @@ class HeapBook final : public Windows::Listener {
   void on_change(const abi::block_record& record);
   void on_shut(ChannelId channel) override;
   void on_rested(ChannelId channel, const Unseen& unseen) override;
+  void on_onset_rested(ChannelId channel) override;
+  void on_onset_settled(ChannelId channel, const Unseen& unseen) override;
 
   void on_process(process::ProcessChange change, Pid pid);
   void on_batch_end(uint64_t now);
@@ -38,10 +40,12 @@ class HeapBook final : public Windows::Listener {
   // What is kept for one channel of a process whose breakpoints have a budget.
   struct Bounded {
     AllocationSums metered;
+    AllocationSums onset;  // What was metered then, until its account is settled.
     Survivors survivors;
   };
 
   Bounded& bounded(ChannelId channel);
+  void add_unseen(const AllocationSums& seen, const Unseen& unseen);
   void note_survivor(const abi::block_record& record);
   void review_survivors(uint64_t now, bool checks_all);
   bool is_named(Pid pid) const;

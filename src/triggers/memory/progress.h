@@ -28,24 +28,26 @@ class Progress {
 
   bool is_known() const { return own_ns_ != 0; }
   uint64_t hit_cost() const { return hit_cost_; }
-  // Whether the process does so little between hits that its totals may be far too low, by more
-  // than the doubt says.
+  // Whether the process does so little between hits that its totals may be far off, by more than
+  // the doubt says.
   bool is_drowned_out() const;
   // For a rest after the latest metered time, in which the process used `cpu_ns` of CPU time.
   Unseen unseen_in(uint64_t cpu_ns) const;
 
  private:
+  void pool(double hits, double own_ticks);
   double coldness() const;
 
   uint64_t hit_cost_ = 4000;  // In nanoseconds. This is usual, and holds until it is measured.
   // These are of the latest metered time.
+  double hits_ = 0;
+  double own_ticks_ = 0;
   double own_ns_ = 0;
   double rate_ = 0;  // The hits for each of those nanoseconds.
   double relative_variance_ = 0;
-  // One metered time has only a few ticks of own work, so these sum the last ten or so.
-  double recent_hits_ = 0;
-  double recent_own_ns_ = 0;
-  double recent_own_ticks_ = 0;
+  // These sum the last ten metered times or so, unless the process has changed since.
+  double pooled_hits_ = 0;
+  double pooled_own_ticks_ = 0;
 };
 
 }  // namespace unspool::triggers

@@ -76,7 +76,7 @@ void Survivors::on_shut(LiveBlocks& live) {
   older_freed_.clear();
 }
 
-void Survivors::scale(const Unseen& unseen, uint64_t now) {
+void Survivors::scale(const std::optional<Unseen>& unseen, uint64_t now) {
   for (auto& [address, survivor] : recent_) survivor.is_metered = false;
   older_freed_.clear();
   for (auto& [address, survivor] : survivors_) {
@@ -85,6 +85,12 @@ void Survivors::scale(const Unseen& unseen, uint64_t now) {
     survivor.check_at = now + kFirstCheck;
   }
   next_review_ = std::min(next_review_, now + kFirstCheck);
+}
+
+void Survivors::settle(const Unseen& unseen) {
+  for (auto& [address, survivor] : survivors_) {
+    if (!survivor.unseen) survivor.unseen = unseen;
+  }
 }
 
 void Survivors::review(LiveBlocks& live, uint64_t now, bool checks_all) {
@@ -104,8 +110,8 @@ void Survivors::review(LiveBlocks& live, uint64_t now, bool checks_all) {
     if (block == nullptr || fingerprint_of(address, *block) != survivor.fingerprint) {
       if (block != nullptr) drop(live, address, *block);
       survivors_.erase(current);
-    } else if (is_due) {
-      if (const Unseen unseen = std::exchange(survivor.unseen, {}); unseen.factor != 0) {
+    } else if (is_due && survivor.unseen) {
+      if (const Unseen unseen = std::exchange(*survivor.unseen, {}); unseen.factor != 0) {
         const double weight = (1 + unseen.factor) * static_cast<double>(block->weight);
         live.set_weight(*block, static_cast<uint64_t>(weight));
         block->relative_doubt = static_cast<float>(unseen.relative_doubt);

@@ -3,6 +3,8 @@
 #include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
 
+#include <optional>
+
 #include "bpf/memory_abi.h"
 #include "process/system.h"
 #include "triggers/memory/live_blocks.h"
@@ -26,8 +28,9 @@ class Survivors {
   void on_shut(LiveBlocks& live);
   // Each block from the latest metered time stands for the unseen ones too. That is believed only
   // once the block has lasted through the breakpoints' next stay, which reuses the addresses of
-  // brief ones.
-  void scale(const Unseen& unseen, uint64_t now);
+  // brief ones. If `unseen` is not known yet, settle() gives it.
+  void scale(const std::optional<Unseen>& unseen, uint64_t now);
+  void settle(const Unseen& unseen);
   // Checks the blocks that are due, which for old ones is seldom.
   void review(LiveBlocks& live, uint64_t now, bool checks_all);
 
@@ -36,7 +39,7 @@ class Survivors {
     uint64_t time = 0;  // The block's, which tells it from a later one at its address.
     uint64_t fingerprint = 0;
     uint64_t check_at = 0;
-    Unseen unseen{};  // What the block has yet to be scaled by.
+    std::optional<Unseen> unseen = Unseen();  // What the block has yet to be scaled by, if known.
     bool is_metered = false;
     bool replaces_older = false;
   };

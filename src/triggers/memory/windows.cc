@@ -18,6 +18,8 @@ constexpr std::array kMeters{"meter_for_blocks", "meter_for_mappings"};  // By c
 constexpr uint64_t kMostBudgets = 16384;
 // The kernel does part of the work of an opening on other threads, so none counts for less.
 constexpr uint64_t kLeastOpeningCost = kMillisecond;
+// A process that is busy when its breakpoints go in is metered, and spends its budget, within this.
+constexpr uint64_t kBusyStay = 200 * kMillisecond;
 
 // Hits may take 3% of a process's time for blocks, and 1% for mappings. The rest
 // of the tenth that we promise is for changing its code, and for the timer.
@@ -97,8 +99,11 @@ void Windows::on_budget_spent(ChannelId channel, bool is_shut) {
   if (window.opens_at != 0 || budget_of(channel).is_spent == 0) return;
   end_metering(channel, window);
   const uint64_t now = monotonic_ns();
+  const bool can_rest = is_shut && window.progress.is_known();
+  if (!can_rest || now > window.metered_at + kBusyStay) window.is_onset = true;
+  settle_onset(channel, window, !window.is_onset);
   // A process that has only now become busy is metered first, or its rest could not be scaled.
-  if (!is_shut || !window.progress.is_known()) {
+  if (!can_rest) {
     listener_.on_rested(channel, {});
     return begin_metering(channel, window, 0);
   }
@@ -112,9 +117,24 @@ void Windows::on_budget_spent(ChannelId channel, bool is_shut) {
 
 void Windows::end_rest(ChannelId channel, Window& window) {
   window.cpu_latest = std::max(window.cpu_latest, process::cpu_time_of(channel.first));
-  listener_.on_rested(channel, window.progress.unseen_in(window.cpu_latest - window.cpu_when_shut));
+  const uint64_t cpu_ns =
+      window.cpu_latest - window.cpu_when_shut + std::exchange(window.cpu_inherited, 0);
+  if (std::exchange(window.is_onset, false)) {
+    window.unsettled = {cpu_ns, window.progress.unseen_in(cpu_ns)};
+    listener_.on_onset_rested(channel);
+  } else {
+    listener_.on_rested(channel, window.progress.unseen_in(cpu_ns));
+  }
   window.opens_at = 0;
   window.has_rested = true;
+}
+
+// If the busy spell has ended, its onset is all that was seen of it, and so must stand for it.
+void Windows::settle_onset(ChannelId channel, Window& window, bool is_still_busy) {
+  const std::optional<OnsetRest> rest = std::exchange(window.unsettled, std::nullopt);
+  if (!rest) return;
+  if (is_still_busy) window.cpu_inherited = rest->cpu_ns;
+  listener_.on_onset_settled(channel, is_still_busy ? Unseen() : rest->unseen);
 }
 
 void Windows::forget(Pid pid) {
@@ -122,10 +142,11 @@ void Windows::forget(Pid pid) {
     auto entry = windows_.extract({pid, kind});
     if (!entry) continue;
     if (entry.mapped().opens_at != 0) end_rest(entry.key(), entry.mapped());
+    settle_onset(entry.key(), entry.mapped(), false);
     if (entry.mapped().has_rested && entry.mapped().progress.is_drowned_out()) {
       log_.warn(
-          "a process allocates so often that its totals may be far too low, though its "
-          "shares are right: --alloc-interval 4K counts every call, and slows it greatly");
+          "a process allocates so often that its totals may be far off, all in the same "
+          "proportion: --alloc-interval 4K counts every call, and slows it greatly");
     }
     probes_.close(std::move(entry.mapped().timers));
     set_budget(entry.key(), {.charge = FIRST_CHARGE, .origin = abi::FROM_BREAKPOINT});
@@ -145,6 +166,7 @@ void Windows::on_batch_end() {
       budget.charge = charge_for(channel.second, window.progress.hit_cost());
       set_budget(channel, budget);
     }
+    if (now > window.metered_at + kBusyStay) settle_onset(channel, window, false);
     if (window.opens_at == 0) continue;
     // A process that has exited has no clock to read.
     window.cpu_latest = std::max(window.cpu_latest, process::cpu_time_of(channel.first));
@@ -168,12 +190,11 @@ void Windows::on_batch_end() {
 }
 
 uint64_t Windows::due() const {
-  constexpr uint64_t kUsualMetering = 200 * kMillisecond;
   const uint64_t now = monotonic_ns();
   uint64_t due = UINT64_MAX;
   for (const auto& [channel, window] : windows_) {
     if (window.opens_at != 0) due = std::min(due, std::max(window.opens_at, openings_.due()));
-    if (!window.timers.empty() && now < window.metered_at + kUsualMetering) {
+    if (!window.timers.empty() && now < window.metered_at + kBusyStay) {
       due = std::min(due, now + (10 * kMillisecond));
     }
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <random>
 
 #include "base/time_share.h"
@@ -17,6 +18,9 @@ using ChannelId = std::pair<Pid, abi::breakpoint_channel>;
 // measure of what was missed. Instead a timer meters how much of its own work it does at the start
 // of each stay, and that is compared with the CPU time that it uses during the rest.
 //
+// A stay at the onset of a busy spell is no fair sample of it: a server may be accepting its
+// clients then. So if the process is still busy after that rest, the next stay stands for the rest.
+//
 // The caller's thread constructs it; the collection thread then calls it under the collector's
 // lock.
 class Windows {
@@ -27,6 +31,10 @@ class Windows {
     virtual void on_shut(ChannelId channel) = 0;
     // The latest metered time is now accounted for, and the next metered hits belong to another.
     virtual void on_rested(ChannelId channel, const Unseen& unseen) = 0;
+    // As on_rested, but the metered time was an onset, whose account stays open until the next
+    // call.
+    virtual void on_onset_rested(ChannelId channel) = 0;
+    virtual void on_onset_settled(ChannelId channel, const Unseen& unseen) = 0;
   };
 
   // Enables the timer's program, so it must run before the BPF object is loaded.
@@ -41,6 +49,11 @@ class Windows {
   void finish();
 
  private:
+  struct OnsetRest {
+    uint64_t cpu_ns = 0;
+    Unseen unseen;  // As the onset itself would have it.
+  };
+
   struct Window {
     std::vector<UniqueFd> timers;  // Empty unless the process is being metered.
     uint64_t metered_at = 0;       // When that began.
@@ -49,6 +62,9 @@ class Windows {
     uint64_t cpu_when_shut = 0;
     uint64_t cpu_latest = 0;
     bool has_rested = false;
+    bool is_onset = true;  // The process's own hits, and not the clock, chose when this stay was.
+    std::optional<OnsetRest> unsettled;
+    uint64_t cpu_inherited = 0;  // Of an onset's rest, which this stay stands for too.
   };
 
   abi::breakpoint_budget budget_of(ChannelId channel) const;
@@ -56,6 +72,7 @@ class Windows {
   void begin_metering(ChannelId channel, Window& window, uint64_t most_debt);
   void end_metering(ChannelId channel, Window& window) const;
   void end_rest(ChannelId channel, Window& window);
+  void settle_onset(ChannelId channel, Window& window, bool is_still_busy);
 
   kernel::BpfObject& bpf_;
   AllocatorProbes& probes_;

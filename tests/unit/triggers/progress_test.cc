@@ -53,5 +53,22 @@ TEST(Progress, AProcessWithWorkOfItsOwnIsEstimatedClosely) {
   EXPECT_LT(found.relative_doubt, 0.1);
 }
 
+double factor_after(std::initializer_list<uint64_t> own_ticks) {
+  Progress progress;
+  for (const uint64_t own : own_ticks) {
+    progress.add({.hits = 1600, .ticks = 150 + own, .own_ticks = own}, 100'000);
+  }
+  return progress.unseen_in(500'000'000).factor;
+}
+
+TEST(Progress, OneUnluckyCountDoesNotMultiplyARest) {
+  EXPECT_NEAR(factor_after({10, 10, 10, 2}) / factor_after({10, 10, 10, 10}), 1.25, 0.25);
+}
+
+TEST(Progress, AProcessThatChangesIsFollowedAtOnce) {
+  EXPECT_DOUBLE_EQ(factor_after({200, 200, 200, 10}), factor_after({10}));
+  EXPECT_DOUBLE_EQ(factor_after({10, 10, 10, 200}), factor_after({200}));
+}
+
 }  // namespace
 }  // namespace unspool::triggers
