@@ -169,7 +169,7 @@ def test_stubs_under_each_collector(unspool, java, version, collector):
     for name in ("copies", "hashes", "dispatches", "allocates"):
         whole.check(f"{MAIN}; ...; Scenes.usesStubs*; Scenes.{name}*", at_least=1, share=1)
     whole.check(
-        f"{MAIN}; ...; Scenes.copies*; jbyte*_arraycopy_[j]", when="Scenes.copies*", share=0.5
+        f"{MAIN}; ...; Scenes.copies*; jbyte*_arraycopy*_[j]", when="Scenes.copies*", share=0.5
     )
     if version != "8":  # Java 8 has no such intrinsic on x86-64.
         whole.check(f"{MAIN}; ...; Scenes.hashes*; ...; sha256_*_[j]", share=1)
