@@ -45,6 +45,7 @@ def record_requests(unspool, service, cpu_seconds):
     recorder.signal(signal.SIGINT)
     recording = unspool.finish_recording(recorder)
     assert PART_TIME in recording.stderr
+    assert recording.stats["taken"] < requests / 5
     brief, cached = (recording.profile.holding(name).weight for name in ("brief", "caches"))
     assert cached == pytest.approx(brief, rel=0.05)
     stated_error = int(re.findall(r"alloc: .* ±(\d+)", recording.stderr)[0]) / 100
@@ -52,18 +53,23 @@ def record_requests(unspool, service, cpu_seconds):
     return recording, requests
 
 
-def test_the_stated_error_holds_where_traps_dwarf_the_work(unspool, build, spawn):
-    service = spawn(build("leaky_service.c"), 60, 3000)
+each_content = pytest.mark.parametrize("content", [(), ("same",)], ids=["distinct", "alike"])
+
+
+@each_content
+def test_the_stated_error_holds_where_traps_dwarf_the_work(unspool, build, spawn, content):
+    service = spawn(build("leaky_service.c"), 60, 3000, *content)
     service.wait_for_cpu_time(0.1)
-    record_requests(unspool, service, 2.5)
+    record_requests(unspool, service, 3.5)
+    leaks = shown(unspool, "leaks")
+    assert leaks.holding("leaks").weight > 0.6 * leaks.weight
 
 
-@pytest.mark.parametrize("content", [(), ("same",)], ids=["distinct", "alike"])
+@each_content
 def test_a_busy_service_has_breakpoints_for_part_of_the_time(unspool, build, spawn, content):
     service = spawn(build("leaky_service.c"), 60, 30_000, *content)
     service.wait_for_cpu_time(0.1)
     recording, requests = record_requests(unspool, service, 5)
-    assert recording.stats["taken"] < requests / 5
     assert 0.5 < recording.profile.holding("brief").weight / (1000 * requests) < 2
     leaks = shown(unspool, "leaks")
     assert 0.3 < leaks.holding("leaks").weight / (4 * requests) < 2

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <utility>
 
 namespace unspool::triggers {
 
@@ -19,6 +18,7 @@ void Progress::pool(double hits, double own_ticks) {
 }
 
 void Progress::add(const abi::breakpoint_budget& counts, uint64_t tick_period) {
+  const double before = rate();
   if (const uint64_t trapped = counts.ticks - counts.own_ticks; trapped >= 10 && counts.hits > 0) {
     hit_cost_ = trapped * tick_period / counts.hits;
   }
@@ -29,8 +29,7 @@ void Progress::add(const abi::breakpoint_budget& counts, uint64_t tick_period) {
   own_ns_ = own_ticks_ * static_cast<double>(tick_period);
   // How far this time may be from typical shows in its few ticks, or in how it differs from the
   // last.
-  const double before = std::exchange(rate_, hits_ / own_ns_);
-  const double change = before != 0 ? 2 * (rate_ - before) / (rate_ + before) : 0;
+  const double change = before != 0 && hits_ != 0 ? (before / rate()) - 1 : 0;
   relative_variance_ = std::max(1 / std::max(own_ticks_, 1.0), change * change / 2);
 }
 
@@ -40,6 +39,9 @@ double Progress::coldness() const {
   constexpr double kColdPartOfHit = 1.0 / 15;
   return static_cast<double>(hit_cost_) * ((kColdPartOfHit * hits_) + own_ticks_) / own_ns_;
 }
+
+// Returns the hits that the process would make in a nanosecond of CPU time, were they free.
+double Progress::rate() const { return is_known() ? (1 + coldness()) * hits_ / own_ns_ : 0; }
 
 bool Progress::is_drowned_out() const { return is_known() && coldness() > 0.5; }
 

@@ -36,6 +36,7 @@ class Progress {
 
  private:
   void pool(double hits, double own_ticks);
+  double rate() const;
   double coldness() const;
 
   uint64_t hit_cost_ = 4000;  // In nanoseconds. This is usual, and holds until it is measured.
@@ -43,7 +44,6 @@ class Progress {
   double hits_ = 0;
   double own_ticks_ = 0;
   double own_ns_ = 0;
-  double rate_ = 0;  // The hits for each of those nanoseconds.
   double relative_variance_ = 0;
   // These sum the last ten metered times or so, unless the process has changed since.
   double pooled_hits_ = 0;

@@ -19,9 +19,12 @@ constexpr uint64_t kLongestBetweenChecks = 60 * kSecond;
 void Survivors::note(const abi::block_record& record) {
   const bool is_metered = record.origin == abi::FROM_METERED_BREAKPOINT;
   if (record.change == abi::BLOCK_ALLOCATED || record.change == abi::RANGE_MAPPED) {
-    recent_[record.address] = {.time = record.header.time,
-                               .is_metered = is_metered,
-                               .replaces_older = older_freed_.contains(record.address)};
+    // The free that made room for a thread's first metered block may have come a moment too soon.
+    const bool is_first = is_metered && metered_threads_.insert(record.header.tid).second;
+    recent_[record.address] = {
+        .time = record.header.time,
+        .is_metered = is_metered,
+        .may_replace_older = is_first || older_freed_.contains(record.address)};
   } else if (record.change == abi::BLOCK_FREED || record.change == abi::RANGE_UNMAPPED) {
     if (recent_.erase(record.address) == 0 && is_metered) older_freed_.insert(record.address);
   }
@@ -66,7 +69,7 @@ void Survivors::on_shut(LiveBlocks& live) {
     if (block == nullptr) continue;
     // Where a site's blocks all look alike, reuse would change nothing. But if such a block took
     // the place of an older one, as a full cache's do, the heap is no larger for it.
-    if (survivor.replaces_older && alike[{block->site.get(), survivor.fingerprint}] > 1) {
+    if (survivor.may_replace_older && alike[{block->site.get(), survivor.fingerprint}] > 1) {
       drop(live, address, *block);
     } else {
       survivor.check_at = UINT64_MAX;
@@ -79,6 +82,7 @@ void Survivors::on_shut(LiveBlocks& live) {
 void Survivors::scale(const std::optional<Unseen>& unseen, uint64_t now) {
   for (auto& [address, survivor] : recent_) survivor.is_metered = false;
   older_freed_.clear();
+  metered_threads_.clear();
   for (auto& [address, survivor] : survivors_) {
     if (survivor.check_at != UINT64_MAX) continue;
     if (survivor.is_metered) survivor.unseen = unseen;

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <cmath>
 #include <random>
 
 namespace unspool::triggers {
@@ -68,6 +69,16 @@ TEST(Progress, OneUnluckyCountDoesNotMultiplyARest) {
 TEST(Progress, AProcessThatChangesIsFollowedAtOnce) {
   EXPECT_DOUBLE_EQ(factor_after({200, 200, 200, 10}), factor_after({10}));
   EXPECT_DOUBLE_EQ(factor_after({10, 10, 10, 200}), factor_after({200}));
+}
+
+// It is not known when the rate fell, so for most of a rest it may have been the old one.
+TEST(Progress, TheErrorAfterAFallCoversTheRateBeforeIt) {
+  Progress progress;
+  progress.add({.hits = 1600, .ticks = 170, .own_ticks = 20}, 100'000);
+  const Unseen before = progress.unseen_in(500'000'000);
+  progress.add({.hits = 1600, .ticks = 350, .own_ticks = 200}, 100'000);
+  const Unseen after = progress.unseen_in(500'000'000);
+  EXPECT_GT(after.factor * (1 + (2 * std::sqrt(after.relative_variance))), before.factor);
 }
 
 }  // namespace
