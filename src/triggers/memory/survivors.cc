@@ -14,17 +14,28 @@ constexpr size_t kMostInMeteredTime = 65536;
 constexpr uint64_t kFirstCheck = 100 * kMillisecond;
 constexpr uint64_t kLongestBetweenChecks = 60 * kSecond;
 
+// The recent blocks of one site that all have one fingerprint.
+struct AlikeBlocks {
+  // Whether the metered ones took the places of older blocks, as a full cache's do. The room for
+  // each thread's first was made before the metering began, and the allocator moves a few others.
+  bool are_a_full_cache() const {
+    return replacing > 0 && metered - replacing <= threads.size() + (metered / 20);
+  }
+
+  size_t count = 0;
+  size_t metered = 0;
+  size_t replacing = 0;              // Of those that were metered.
+  absl::flat_hash_set<Pid> threads;  // Which allocated those.
+};
+
 }  // namespace
 
 void Survivors::note(const abi::block_record& record) {
   const bool is_metered = record.origin == abi::FROM_METERED_BREAKPOINT;
   if (record.change == abi::BLOCK_ALLOCATED || record.change == abi::RANGE_MAPPED) {
-    // The free that made room for a thread's first metered block may have come a moment too soon.
-    const bool is_first = is_metered && metered_threads_.insert(record.header.tid).second;
-    recent_[record.address] = {
-        .time = record.header.time,
-        .is_metered = is_metered,
-        .may_replace_older = is_first || older_freed_.contains(record.address)};
+    recent_[record.address] = {.time = record.header.time,
+                               .is_metered = is_metered,
+                               .replaces_older = older_freed_.contains(record.address)};
   } else if (record.change == abi::BLOCK_FREED || record.change == abi::RANGE_UNMAPPED) {
     if (recent_.erase(record.address) == 0 && is_metered) older_freed_.insert(record.address);
   }
@@ -57,19 +68,26 @@ void Survivors::drop(LiveBlocks& live, uint64_t address, const Block& block) con
 }
 
 void Survivors::on_shut(LiveBlocks& live) {
-  absl::flat_hash_map<std::pair<const Site*, uint64_t>, size_t> alike;
+  absl::flat_hash_map<std::pair<const Site*, uint64_t>, AlikeBlocks> groups;
   for (auto& [address, survivor] : recent_) {
     const Block* block = find(live, address, survivor);
     if (block == nullptr) continue;
     survivor.fingerprint = fingerprint_of(address, *block);
-    ++alike[{block->site.get(), survivor.fingerprint}];
+    AlikeBlocks& alike = groups[{block->site.get(), survivor.fingerprint}];
+    ++alike.count;
+    if (!survivor.is_metered) continue;
+    ++alike.metered;
+    alike.replacing += survivor.replaces_older ? 1 : 0;
+    alike.threads.insert(block->tid);
   }
   for (auto& [address, survivor] : std::exchange(recent_, {})) {
     const Block* block = find(live, address, survivor);
     if (block == nullptr) continue;
     // Where a site's blocks all look alike, reuse would change nothing. But if such a block took
-    // the place of an older one, as a full cache's do, the heap is no larger for it.
-    if (survivor.may_replace_older && alike[{block->site.get(), survivor.fingerprint}] > 1) {
+    // the place of an older one, the heap is no larger for it.
+    const AlikeBlocks& alike = groups[{block->site.get(), survivor.fingerprint}];
+    if (alike.count > 1 &&
+        (survivor.replaces_older || (survivor.is_metered && alike.are_a_full_cache()))) {
       drop(live, address, *block);
     } else {
       survivor.check_at = UINT64_MAX;
@@ -82,7 +100,6 @@ void Survivors::on_shut(LiveBlocks& live) {
 void Survivors::scale(const std::optional<Unseen>& unseen, uint64_t now) {
   for (auto& [address, survivor] : recent_) survivor.is_metered = false;
   older_freed_.clear();
-  metered_threads_.clear();
   for (auto& [address, survivor] : survivors_) {
     if (survivor.check_at != UINT64_MAX) continue;
     if (survivor.is_metered) survivor.unseen = unseen;

@@ -41,7 +41,7 @@ class Survivors {
     uint64_t check_at = 0;
     std::optional<Unseen> unseen = Unseen();  // What the block has yet to be scaled by, if known.
     bool is_metered = false;
-    bool may_replace_older = false;
+    bool replaces_older = false;
   };
 
   Block* find(LiveBlocks& live, uint64_t address, const Survivor& survivor) const;
@@ -54,7 +54,6 @@ class Survivors {
   absl::flat_hash_map<uint64_t, Survivor> recent_;  // Allocated since the breakpoints were put in.
   absl::flat_hash_map<uint64_t, Survivor> survivors_;
   absl::flat_hash_set<uint64_t> older_freed_;  // Where blocks that are not recent have been freed.
-  absl::flat_hash_set<Pid> metered_threads_;   // Those that have allocated in this metered time.
   uint64_t next_review_ = UINT64_MAX;
 };
 

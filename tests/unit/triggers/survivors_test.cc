@@ -14,7 +14,7 @@ class RunningSystem : public replay::FolderSystem {
   bool is_running(Pid /*pid*/) const override { return true; }
 };
 
-class AlikeBlocks : public testing::Test {
+class SurvivingBlocks : public testing::Test {
  protected:
   static constexpr uint64_t kSize = 4000;
   static constexpr uint64_t kUnseen = 99;
@@ -29,7 +29,7 @@ class AlikeBlocks : public testing::Test {
 
   void allocate(uint64_t address, Pid tid) {
     note(abi::BLOCK_ALLOCATED, address, tid);
-    live.add(address, {.site = site, .size = kSize, .weight = kSize, .time = now});
+    live.add(address, {.site = site, .size = kSize, .weight = kSize, .time = now, .tid = tid});
   }
 
   uint64_t live_after_a_rest() {
@@ -49,21 +49,31 @@ class AlikeBlocks : public testing::Test {
   uint64_t now = 0;
 };
 
-TEST_F(AlikeBlocks, ACacheDoesNotGrowThoughEachMeteringMissesItsThreadsFirstFrees) {
-  constexpr Pid kThreads = 2;
+TEST_F(SurvivingBlocks, ACacheDoesNotGrowThoughEachMeteringMissesItsThreadsFirstFrees) {
+  constexpr Pid kThreads = 8;
   for (int stay = 0; stay < 3; ++stay) {
     for (Pid entry = 0; entry < 100; ++entry) {
       const uint64_t address = kSize * (1 + entry);
-      if (entry >= kThreads) note(abi::BLOCK_FREED, address, entry % kThreads);
+      note(abi::BLOCK_ALLOCATED, 1, entry % kThreads);  // A brief block comes first.
+      note(abi::BLOCK_FREED, 1, entry % kThreads);
+      if (entry >= kThreads && entry != 50) note(abi::BLOCK_FREED, address, entry % kThreads);
       allocate(address, entry % kThreads);
     }
     EXPECT_EQ(live_after_a_rest(), 0) << stay;
   }
 }
 
-TEST_F(AlikeBlocks, ALeakStandsForWhatWentUnseen) {
+TEST_F(SurvivingBlocks, ALeakStandsForWhatWentUnseen) {
   for (uint64_t block = 1; block <= 100; ++block) allocate(kSize * block, 1);
-  EXPECT_NEAR(static_cast<double>(live_after_a_rest()) / (100 * kSize * (1 + kUnseen)), 1, 0.02);
+  EXPECT_EQ(live_after_a_rest(), 100 * kSize * (1 + kUnseen));
+}
+
+TEST_F(SurvivingBlocks, ACacheThatForgetsEveryTenthEntryLeaksThose) {
+  for (uint64_t entry = 1; entry <= 100; ++entry) {
+    if (entry % 10 != 0) note(abi::BLOCK_FREED, kSize * entry, 1);
+    allocate(kSize * entry, 1);
+  }
+  EXPECT_EQ(live_after_a_rest(), 10 * kSize * (1 + kUnseen));
 }
 
 }  // namespace
