@@ -1,5 +1,6 @@
 """The heaps of processes that were already running, and Go's. Weights are bytes."""
 
+import os
 import re
 import signal
 import subprocess
@@ -36,8 +37,8 @@ def test_a_leak_is_told_from_a_cache(unspool, build):
     assert summary.stderr.index(" leaks  ") < summary.stderr.index(" caches ")
 
 
-def record_requests(unspool, service, cpu_seconds):
-    recorder = unspool.start_recording(*BOTH, "-p", service.pid)
+def record_requests(unspool, service, cpu_seconds, env=None):
+    recorder = unspool.start_recording(*BOTH, "-p", service.pid, env=env)
     recorder.wait_until_recording()
     before = served(service)
     service.wait_for_cpu_time(cpu_seconds)
@@ -85,6 +86,14 @@ def test_the_start_of_a_busy_spell_does_not_stand_for_the_rest(unspool, build, s
     assert 0.5 < recording.profile.holding("brief").weight / (1000 * requests) < 2
     for profile in recording.profile, shown(unspool, "leaks"):
         assert 0 < profile.holding("connects").weight <= 20_000_000
+
+
+def test_work_is_counted_while_the_kernel_is_slow_to_put_breakpoints_back(unspool, build, spawn):
+    service = spawn(build("leaky_service.c"), 60, 30_000)
+    service.wait_for_cpu_time(0.1)
+    stall = build("stalls_a_timer.c", "-shared", "-fPIC")
+    recording, _ = record_requests(unspool, service, 2.2, env={"LD_PRELOAD": str(stall)})
+    assert "stalled" in recording.stderr
 
 
 def test_a_loop_of_allocations_is_warned_of(unspool, build, spawn, folder):
@@ -141,14 +150,16 @@ def test_a_process_with_its_own_sampler_gets_no_breakpoints(unspool, build, spaw
     assert "From otel_memory probes\n" in recording.stderr
 
 
-def test_the_agent_probes_busy_processes(unspool, build):
+def test_the_agent_probes_busy_processes(unspool, build, folder):
     script = f'{build("leaky_service.c")} 60 3000 & sleep 0.2; exec "$@"'
     wrapper = [*OWN_PID_NAMESPACE, "sh", "-c", script, "sh"]
-    options = ("-e", "leaks", "--dir", "kept", "--interval", "500ms", "-d", "3s")
-    unspool.run("agent", *options, wrapper=wrapper)
-    leaks = shown(unspool, "leaks", "kept")
-    assert leaks.processes == {"leaky_service"}
-    assert leaks.holding("leaks").weight > 100_000
+    options = ("-e", "leaks", "--dir", "kept", "--interval", "500ms")
+    agent = unspool.start("agent", *options, wrapper=wrapper)
+    wait_until(lambda: list(folder.glob("kept/*.pb.gz")), "a profile")
+    wait_until(lambda: shown(unspool, "leaks", "kept").holding("leaks").weight > 100_000, "a leak")
+    os.killpg(agent.pid, signal.SIGINT)
+    agent.wait()
+    assert shown(unspool, "leaks", "kept").processes == {"leaky_service"}
 
 
 @pytest.mark.guest(

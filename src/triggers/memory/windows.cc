@@ -181,12 +181,22 @@ void Windows::on_batch_end() {
   if (first_due == windows_.end() || now < std::max(first_due->second.opens_at, openings_.due())) {
     return;
   }
-  auto& [channel, window] = *first_due;
-  end_rest(channel, window);
+  reopen(first_due->first, first_due->second);
+}
+
+// The kernel can keep us waiting for half a second here. The process is still resting meanwhile, so
+// its rest ends only when the breakpoints are in.
+void Windows::reopen(ChannelId channel, Window& window) {
+  const uint64_t start = monotonic_ns();
+  const uint64_t cpu_at_start = clock_ns(CLOCK_THREAD_CPUTIME_ID);
   // The hits that come while the breakpoints go in must be paid for, but not with all of the
   // credit, or none would be left to meter.
   begin_metering(channel, window, BUDGET_CREDIT / 4);
-  openings_.charge(now, std::max(kLeastOpeningCost, monotonic_ns() - now));
+  end_rest(channel, window);
+  // Waiting only holds up the records. At full price, one long wait would keep every process's
+  // breakpoints out for half a minute.
+  const uint64_t cpu = clock_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_at_start;
+  openings_.charge(start, std::max({kLeastOpeningCost, cpu, (monotonic_ns() - start) / 10}));
 }
 
 uint64_t Windows::due() const {

@@ -71,6 +71,7 @@ class Windows {
   void set_budget(ChannelId channel, const abi::breakpoint_budget& budget) const;
   void begin_metering(ChannelId channel, Window& window, uint64_t most_debt);
   void end_metering(ChannelId channel, Window& window) const;
+  void reopen(ChannelId channel, Window& window);
   void end_rest(ChannelId channel, Window& window);
   void settle_onset(ChannelId channel, Window& window, bool is_still_busy);
 
