@@ -13,6 +13,10 @@ void HeapHistory::on_process(process::ProcessChange change, Pid pid) {
 
 void HeapHistory::read(uint64_t now) {
   const uint64_t began = clock_ns(CLOCK_THREAD_CPUTIME_ID);
+  // Growth is counted from the first reading, and a command may be well under way by now.
+  if (start_ == 0 && workspace_.options.target.is_command()) {
+    workspace_.recorder.add_heap_reading(0, 0, 0);
+  }
   int64_t growth = 0;
   for (const Pid pid : workspace_.processes.pids()) {
     if (const std::optional<uint64_t> resident = process::anonymous_resident_bytes(pid)) {
