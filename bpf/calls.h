@@ -2,7 +2,8 @@
 // the programs of probes.h, in the thread or interrupt that hit the probe.
 #pragma once
 
-#include "hit.h"
+#include "plan_run.h"
+#include "summaries.h"
 
 // Holds the calls that have been entered and have not returned. The map is LRU, so that calls which
 // an exception or an exit abandoned age out.
@@ -13,27 +14,6 @@ struct {
   __uint(value_size, sizeof(struct probe_call));  // User space adds room for the plans' data.
 } open_calls SEC(".maps");
 
-struct {
-  __uint(type, BPF_MAP_TYPE_HASH);
-  __uint(max_entries, 1);
-  __type(key, struct histogram_key);
-  __type(value, struct tally);
-} histograms SEC(".maps");
-
-struct {
-  __uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);
-  __uint(max_entries, 1);
-  __type(key, u32);
-  __type(value, struct probe_counters);
-} probe_counters SEC(".maps");
-
-#define COUNT(field)                                                                \
-  do {                                                                              \
-    const u32 only_entry = 0;                                                       \
-    struct probe_counters* own = bpf_map_lookup_elem(&probe_counters, &only_entry); \
-    if (own) __sync_fetch_and_add(&own->field, 1);                                  \
-  } while (false)
-
 INLINE void count_lost_hit(void) {
   if (probe_settings.output == OUTPUT_TALLIES) {
     count_taken(TRIGGER_PROBE, 1);
@@ -43,54 +23,14 @@ INLINE void count_lost_hit(void) {
   }
 }
 
-VERIFIED_ONCE int bucket_of(u64 value) {
-  u32 shift = 0;
-#pragma unroll
-  for (u32 bits = 32; bits > 0; bits /= 2) {
-    if (value >> (shift + bits) >= 1 << HISTOGRAM_BITS) shift += bits;
-    OPAQUE(shift);
-  }
-  return (shift << HISTOGRAM_BITS) + (value >> shift);
-}
-
-INLINE bool add_to_histogram(const struct probe_record* record) {
-  const struct histogram_key key = {record->site, bucket_of(record->duration)};
-  struct tally* tally = bpf_map_lookup_elem(&histograms, &key);
-  if (!tally) {
-    const struct tally empty = {};
-    bpf_map_update_elem(&histograms, &key, &empty, BPF_NOEXIST);
-    tally = bpf_map_lookup_elem(&histograms, &key);
-    if (!tally) return false;
-  }
-  __sync_fetch_and_add(&tally->count, 1);
-  __sync_fetch_and_add(&tally->sum, record->duration);
-  return true;
-}
-
-INLINE bool send_record(struct hit* hit, const struct probe_site* site, u32 phase) {
-  struct probe_record* record = &hit->record;
-  record->header = new_header(RECORD_TRIGGER, TRIGGER_PROBE, hit->ids);
-  record->phase = phase;
-  record->branches = 0;
-  if (phase == PHASE_HIT) record->call.started = record->header.time;
-  record->header.time = record->call.started + record->duration;
-  u64 size = plan_at_most(site->size, PLAN_DATA_SIZE);
-  if (probe_settings.takes_branches && (site->flags & SITE_BRANCHES)) {
-    bpf_probe_read_kernel((char*)hit->data + size, sizeof hit->branches, hit->branches);
-    record->branches = hit->branch_count;
-    size += sizeof hit->branches;
-  }
-  return emit(record, sizeof *record + size, false);
-}
-
 VERIFIED_ONCE int report(u32 slot_id, u32 phase) {
   struct hit* hit = hit_in(slot_id);
   const struct probe_site* site = hit ? site_of(hit) : NULL;
   if (!site) return 0;
   if (probe_settings.output == OUTPUT_TALLIES) {
     add_to_tally(hit->ids, hit->record.call.stack, TRIGGER_PROBE, hit->record.site, 0, 1, 0);
-  } else if (probe_settings.output == OUTPUT_HISTOGRAMS) {
-    if (!add_to_histogram(&hit->record)) COUNT(lost);
+  } else if (probe_settings.output == OUTPUT_SUMMARIES) {
+    add_to_summary(hit, site);
   } else if (!send_record(hit, site, phase)) {
     COUNT(lost);
   }
@@ -112,6 +52,18 @@ INLINE struct call_key key_of(const struct hit* hit, const struct probe_site* si
   return key;
 }
 
+// Makes the hit's registers what they are at the instruction that this point stands in for.
+INLINE void arrive_from_stand_in(struct hit* hit) {
+  struct pt_regs* registers = registers_of(hit);
+  if (hit->point.call_size != 0) {
+    hit->return_address = PROGRAM_COUNTER(registers) + hit->point.call_size;
+    hit->frame = registers->sp -= sizeof(u64);
+  }
+  PROGRAM_COUNTER(registers) += hit->point.to_site;
+  // The point's next site finds the registers ready.
+  hit->point.call_size = hit->point.to_site = 0;
+}
+
 enum entry_verdict { ENTRY_REJECTED, ENTRY_ACCEPTED, ENTRY_NEEDS_STACK };
 
 // Runs the entry plan of the point's site at `position`.
@@ -119,9 +71,17 @@ VERIFIED_ONCE int judge_entry(u32 slot_id, u32 position) {
   struct hit* hit = hit_in(slot_id);
   const struct probe_site* site = hit ? select_site(hit, position) : NULL;
   if (!site) return ENTRY_REJECTED;
+  if (site->flags & SITE_AT_STAND_IN) arrive_from_stand_in(hit);
   hit->record.duration = 0;
   hit->record.call = (struct probe_call){};
-  if (plan_accepts(slot_id, site->on_entry)) {
+  bool is_accepted = plan_accepts(slot_id, hit, site->on_entry);
+  hit->awaits_return = probe_settings.pairs_calls && (site->flags & SITE_PAIRED);
+  if (is_accepted && site->reread_values &&
+      !(site->reread_values & ~hit->record.call.results.kept)) {
+    hit->awaits_return = false;
+    is_accepted = plan_accepts(slot_id, hit, site->on_return);
+  }
+  if (is_accepted) {
     return site->flags & SITE_STACK ? ENTRY_NEEDS_STACK : ENTRY_ACCEPTED;
   }
   // An earlier call with this key may never have returned. Forget it, or the return of this
@@ -133,20 +93,18 @@ VERIFIED_ONCE int judge_entry(u32 slot_id, u32 position) {
   return ENTRY_REJECTED;
 }
 
-// Handles an entry that judge_entry has accepted: reports it as a hit, or, if the site is paired,
-// keeps it as an open call.
+// Handles an entry that judge_entry has accepted: reports it as a hit, or keeps it as an open call.
 VERIFIED_ONCE int enter(u32 slot_id, u64 stack) {
   struct hit* hit = hit_in(slot_id);
   const struct probe_site* site = hit ? site_of(hit) : NULL;
   if (!site) return 0;
   struct probe_call* call = &hit->record.call;
   const struct call_key key = key_of(hit, site);
-  call->stack = stack;
+  call->stack = site->flags & SITE_STACK ? stack : 0;
   call->frame = key.frame;
   call->goroutine = key.goroutine;
   call->return_address = hit->return_address;
-  if (!probe_settings.pairs_calls || !(site->flags & SITE_PAIRED))
-    return report(slot_id, PHASE_HIT);
+  if (!probe_settings.pairs_calls || !hit->awaits_return) return report(slot_id, PHASE_HIT);
 
   call->started = bpf_ktime_get_ns();
   if (bpf_map_update_elem(&open_calls, &key, call, BPF_ANY) != 0) {
@@ -172,7 +130,10 @@ VERIFIED_ONCE int leave(u32 slot_id, u32 position, u32 by_tail_call) {
   if (!open) return 0;
   const u64 now = bpf_ktime_get_ns();
   struct probe_call* call = &hit->record.call;
-  bpf_probe_read_kernel(call, sizeof *call + plan_at_most(site->entry_size, PLAN_DATA_SIZE), open);
+  *call = *open;
+  if (site->entry_size != 0) {
+    bpf_probe_read_kernel(hit->data, plan_at_most(site->entry_size, PLAN_DATA_SIZE), open + 1);
+  }
   bpf_map_delete_elem(&open_calls, &key);
   if (call->return_address != hit->return_address) return 0;
 
@@ -180,12 +141,12 @@ VERIFIED_ONCE int leave(u32 slot_id, u32 position, u32 by_tail_call) {
     COUNT(left);
     hit->record.duration = 0;
     const bool needs_return =
-        (site->flags & SITE_DECIDES_ON_RETURN) || probe_settings.output == OUTPUT_HISTOGRAMS;
+        (site->flags & SITE_DECIDES_ON_RETURN) || probe_settings.output == OUTPUT_SUMMARIES;
     return report_end(slot_id, site, !needs_return, PHASE_TAIL_CALL);
   }
   COUNT(returned);
   hit->record.duration = hit->machine.registers[PLAN_DURATION] = now - call->started;
-  return report_end(slot_id, site, plan_accepts(slot_id, site->on_return), PHASE_RETURN);
+  return report_end(slot_id, site, plan_accepts(slot_id, hit, site->on_return), PHASE_RETURN);
 }
 
 // Ends the calls that have just returned to this point, which is the instruction after a call.

@@ -1,7 +1,7 @@
-// The working memory of one probe hit, and the loop that runs a fetch plan in it.
+// The working memory of one probe hit, and the tables that say what to do with it.
 #pragma once
 
-#include "plan_step.h"
+#include "plan_machine.h"
 #include "probe_abi.h"
 #include "stacks.h"
 
@@ -18,7 +18,6 @@ const volatile struct probe_settings probe_settings SEC(".rodata.probes") = {};
 PROBE_TABLE(probe_points, struct probe_point);
 PROBE_TABLE(point_sites, u32);
 PROBE_TABLE(probe_sites, struct probe_site);
-PROBE_TABLE(plan_steps, struct plan_step);
 
 struct hit {
   struct plan_machine machine;
@@ -27,6 +26,9 @@ struct hit {
   u64 frame;  // This and return_address are the same at a call's entry and at its return.
   u64 return_address;
   u64 branch_count;
+  u64 awaits_return;  // Whether the entry that was just accepted must be kept as an open call.
+  u64 dentry;         // This and `mount` say how far the naming of a file has got.
+  u64 mount;
   struct branch branches[MAX_BRANCHES];
   struct probe_record record;
   u64 data[PLAN_BUFFER_WORDS];
@@ -36,7 +38,13 @@ struct hit {
 INLINE struct hit* hit_in(u32 slot_id) {
   struct slot* slot = slot_by_id(slot_id);
   _Static_assert(sizeof(struct hit) <= sizeof slot->frames, "a hit must fit");
-  return slot ? (struct hit*)slot->frames : NULL;
+  if (!slot) return NULL;
+  OPAQUE(slot);  // Otherwise the compiler may add the offset before it tests the pointer.
+  return (struct hit*)slot->frames;
+}
+
+INLINE struct pt_regs* registers_of(struct hit* hit) {
+  return (struct pt_regs*)hit->machine.registers;
 }
 
 INLINE const struct probe_site* site_of(const struct hit* hit) {
@@ -52,33 +60,34 @@ INLINE const struct probe_site* select_site(struct hit* hit, u32 position) {
   return site_of(hit);
 }
 
-enum { STEPS_PER_CALL = 32 };
+struct {
+  __uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);
+  __uint(max_entries, 1);
+  __type(key, u32);
+  __type(value, struct probe_counters);
+} probe_counters SEC(".maps");
 
-VERIFIED_ONCE int run_step(u32 slot_id) {
-  struct hit* hit = hit_in(slot_id);
-  if (!hit) return PLAN_REJECTED;
-  const struct plan_step* step = bpf_map_lookup_elem(&plan_steps, &hit->machine.next);
-  if (!step) return PLAN_REJECTED;
-  return plan_run_step(&hit->machine, step, &hit->record.call.results, hit->data);
-}
+#define COUNT(field)                                                                \
+  do {                                                                              \
+    const u32 only_entry = 0;                                                       \
+    struct probe_counters* own = bpf_map_lookup_elem(&probe_counters, &only_entry); \
+    if (own) __sync_fetch_and_add(&own->field, 1);                                  \
+  } while (false)
 
-VERIFIED_ONCE int run_some_steps(u32 slot_id) {
-  for (int i = 0; i < STEPS_PER_CALL; i++) {
-    const int status = run_step(slot_id);
-    if (status != PLAN_RUNNING) return status;
+// Returns false if the ring has no room.
+INLINE bool send_record(struct hit* hit, const struct probe_site* site, u32 phase) {
+  struct probe_record* record = &hit->record;
+  record->header = new_header(RECORD_TRIGGER, TRIGGER_PROBE, hit->ids);
+  record->phase = phase;
+  record->branches = 0;
+  bpf_get_current_comm(record->comm, COMM_SIZE);
+  if (record->call.started == 0) record->call.started = record->header.time;
+  record->header.time = record->call.started + record->duration;
+  u64 size = plan_at_most(site->size, PLAN_DATA_SIZE);
+  if (probe_settings.takes_branches && (site->flags & SITE_BRANCHES)) {
+    bpf_probe_read_kernel((char*)hit->data + size, sizeof hit->branches, hit->branches);
+    record->branches = hit->branch_count;
+    size += sizeof hit->branches;
   }
-  return PLAN_RUNNING;
-}
-
-VERIFIED_ONCE int plan_accepts(u32 slot_id, u32 first_step) {
-  if (probe_settings.output == OUTPUT_TALLIES) return true;
-  struct hit* hit = hit_in(slot_id);
-  if (!hit) return false;
-  hit->machine.next = first_step;
-  hit->machine.failed = 0;
-  for (int i = 0; i < PLAN_MAX_STEPS / STEPS_PER_CALL; i++) {
-    const int status = run_some_steps(slot_id);
-    if (status != PLAN_RUNNING) return status == PLAN_ACCEPTED;
-  }
-  return false;
+  return emit(record, sizeof *record + size, false);
 }

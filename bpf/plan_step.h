@@ -1,36 +1,7 @@
 // Runs one step of a fetch plan, in the kernel or in a test.
 #pragma once
 
-#include "plan.h"
-#include "plan_reads.h"
-
-#define PLAN_INLINE static inline __attribute__((always_inline))
-
-// The verifier must see that the longest write fits even at the end of the data.
-enum { PLAN_BUFFER_WORDS = ((PLAN_DATA_SIZE + PLAN_MAX_READ) / sizeof(__u64)) + 1 };
-
-// Keeps the compiler from checking one copy of a number and using another, which the verifier
-// can't follow.
-PLAN_INLINE __u64 plan_at_most(__u64 number, __u64 limit) {
-  __asm__ volatile("" : "+r"(number));
-  if (number > limit) number = limit;
-  __asm__ volatile("" : "+r"(number));
-  return number;
-}
-
-PLAN_INLINE __u64 plan_register(const struct plan_machine* machine, __u64 number) {
-  return machine->registers[plan_at_most(number, PLAN_REGISTERS - 1)];
-}
-
-PLAN_INLINE int plan_in_kernel(const struct plan_step* step, __u64 address) {
-  return step->a == PLAN_ANY_MEMORY && (__s64)address < 0;
-}
-
-PLAN_INLINE __u64 plan_bits(__u64 word, __u32 first, __u32 count, int is_signed) {
-  const __u32 unused = (64 - count) & 63;
-  word = (word >> (first & 63)) << unused;
-  return is_signed ? (__u64)((__s64)word >> unused) : word >> unused;
-}
+#include "plan_loops.h"
 
 PLAN_INLINE void plan_order_float(struct plan_machine* machine, __u32 bits) {
   const __u64 infinity = bits == 32 ? 0x7f800000 : 0x7ff0000000000000;
@@ -77,6 +48,12 @@ PLAN_INLINE void plan_copy(struct plan_machine* machine, const struct plan_step*
   if (status < 0) machine->failed = 1;
 }
 
+PLAN_INLINE void plan_age(struct plan_machine* machine) {
+  const __u64 now = plan_now();
+  if (machine->value == 0 || machine->value > now) machine->failed = 1;
+  machine->value = now - machine->value;
+}
+
 // `data` has PLAN_BUFFER_WORDS words. The caller finds `step` at machine->next.
 PLAN_INLINE enum plan_status plan_run_step(struct plan_machine* machine,
                                            const struct plan_step* step,
@@ -88,33 +65,50 @@ PLAN_INLINE enum plan_status plan_run_step(struct plan_machine* machine,
   switch (step->operation) {
     case PLAN_REGISTER: machine->value = plan_register(machine, step->a); break;
     case PLAN_CONSTANT: machine->value = step->number; break;
+    case PLAN_THREAD_POINTER: machine->value = plan_thread_pointer(); break;
     case PLAN_ADD: machine->value += step->number; break;
     case PLAN_ADD_REGISTER: machine->value += plan_register(machine, step->a) * step->number; break;
+    case PLAN_MULTIPLY: machine->value *= step->number; break;
+    case PLAN_AT_MOST_HELD:
+      if (machine->value > machine->held) machine->value = machine->held;
+      break;
     case PLAN_LOAD: plan_load(machine, step); break;
     case PLAN_BITS:
       machine->value = plan_bits(machine->value, step->a, step->b, step->number != 0);
       break;
     case PLAN_FLOAT_ORDER: plan_order_float(machine, step->b); break;
+    case PLAN_AGE: plan_age(machine); break;
     case PLAN_RECALL:
       machine->value = *word;
       if (!(results->kept & bit)) machine->failed = 1;
       break;
     case PLAN_DIFFER: machine->value |= plan_bits(*word ^ step->number, 0, step->b * 8U, 0); break;
+    case PLAN_FOLLOW_STACK:
+      if (machine->value - word[0] < word[1] - word[0]) machine->value += machine->held - word[1];
+      break;
+    case PLAN_HASH: plan_hash(machine, step, (results->kept & bit) != 0, data); break;
+    case PLAN_MATCH: plan_match(machine, step, data); break;
     case PLAN_HOLD: machine->held = machine->value; break;
-    case PLAN_CHECK_INDEX:
-      if (step->number >= machine->held) machine->failed = 1;
+    case PLAN_EXPECT:
+      if (!(plan_relations(machine->value, step->number, step->b) & step->b)) machine->failed = 1;
       break;
     case PLAN_FAIL: machine->failed = 1; break;
     case PLAN_STORE: *word = machine->value; break;
     case PLAN_COPY:
     case PLAN_TEXT:
     case PLAN_COUNTED_TEXT: plan_copy(machine, step, word); break;
+    case PLAN_TEXTS: plan_copy_texts(machine, step, word, data); break;
+    case PLAN_DESCRIPTOR: machine->failed = 1; break;  // Only plan_run.h can take this step.
     case PLAN_KEEP:
       if (!machine->failed) results->kept |= bit;
       machine->failed = 0;
       break;
+    case PLAN_SKIP: machine->next += step->number; break;
     case PLAN_SKIP_IF_KEPT:
       if (results->kept & bit) machine->next += step->number;
+      break;
+    case PLAN_SKIP_IF_ZERO:
+      if (machine->value == 0) machine->next += step->number;
       break;
     case PLAN_COMPARE:
       if (!machine->failed && (plan_relations(machine->held, machine->value, step->b) & step->b)) {

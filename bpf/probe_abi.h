@@ -51,8 +51,14 @@ struct probe_point {
   u16 returns;
   // The first `landings` of the `returns` sites have calls that come back to this instruction.
   u16 landings;
+  u16 past_landing;  // Those calls come back this many bytes before it, and then run on to it.
   // If this is set, the other sites' calls do not return here, but jump to code that is not probed.
-  u16 is_tail_call;
+  u8 is_tail_call;
+  u8 reads_return_address;
+  // For sites with SITE_AT_STAND_IN: this instruction's size if it calls their function, and how
+  // far from it their own instruction is.
+  u8 call_size;
+  s32 to_site;
 };
 
 enum site_flag {
@@ -63,7 +69,15 @@ enum site_flag {
   SITE_SENDS_ENTRY = 16,
   SITE_SENDS_REJECTION = 32,
   SITE_DECIDES_ON_RETURN = 64,
+  SITE_HAS_KEY = 128,  // The plan leaves a hash in its summary_entry.
+  SITE_MEASURES_DURATION = 256,
+  SITE_MEASURE_IS_SIGNED = 512,
+  // The site is probed at other instructions, which cost less. It comes last among their entries.
+  SITE_AT_STAND_IN = 1024,
 };
+
+// Stands for a plan that would do nothing. Step 0 is never a plan's first.
+enum { NO_PLAN = 0 };
 
 // A site is one probe applied to one location that it matches, such as a function or a tracepoint.
 struct probe_site {
@@ -72,9 +86,12 @@ struct probe_site {
   u16 entry_size;  // Bytes of data.
   u16 size;
   u32 flags;
+  // If not zero, a call is complete at its entry once these values, by bit, have been kept. It
+  // waits for its return only to read them again.
+  u64 reread_values;
 };
 
-enum probe_output { OUTPUT_TALLIES, OUTPUT_RECORDS, OUTPUT_HISTOGRAMS };
+enum probe_output { OUTPUT_TALLIES, OUTPUT_RECORDS, OUTPUT_SUMMARIES };
 
 struct trampoline {
   u32 entry_point;
@@ -88,6 +105,9 @@ struct probe_settings {
   u8 takes_branches;
   u8 pairs_calls;
   u8 multi_kprobes;
+  u8 runs_plans;
+  u8 reads_comm;
+  u8 names_descriptors;
   struct trampoline trampolines[MAX_TRAMPOLINES];
 };
 
@@ -118,6 +138,8 @@ enum probe_phase {
   PHASE_RETURN,
   PHASE_REJECTED_RETURN,
   PHASE_TAIL_CALL,  // The call left by a jump, so its result and duration stay unknown.
+  // In a summary, a tally has the later hits with this key. Other hits are sent as PHASE_HIT.
+  PHASE_FIRST_OF_TALLY,
 };
 
 enum { MAX_BRANCHES = 32 };
@@ -141,12 +163,35 @@ struct probe_record {
 };
 ABI_SIZE(probe_record, 112);
 
-// Each power of two is split into 1 << HISTOGRAM_BITS buckets, whose values are tallies.
+// ---- Summaries ----
+
+// Each power of two is split into 1 << HISTOGRAM_BITS buckets.
 enum { HISTOGRAM_BITS = 4 };
 
-struct histogram_key {
+// A plan that feeds a summary gives these numbers to the value that is summed, and to the value
+// that is measured for a histogram.
+enum { SUMMED_VALUE, MEASURED_VALUE, SUMMARY_VALUES };
+
+struct summary_key {
+  u64 hash;  // Of the fields that the user groups by.
   u32 site;
-  u32 bucket;
+  s16 bucket;  // Of the measured value's magnitude, with that value's sign.
+  u8 period;
+  u8 amounts;  // Has the bits of those of the two values that could be read.
+};
+
+// The data of a plan that feeds a summary begins with this.
+struct summary_entry {
+  struct summary_key key;
+  u64 summed;
+  u64 measured;  // The kernel turns this into its magnitude.
+};
+
+struct summary_tally {
+  u64 count;
+  u64 sum;
+  u64 measured;
+  u64 is_explained;  // User space has been sent a hit with this key.
 };
 
 struct probe_counters {

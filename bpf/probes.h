@@ -26,10 +26,6 @@ struct fprobe_hlist {
 };
 #pragma clang attribute pop
 
-INLINE struct pt_regs* registers_of(struct hit* hit) {
-  return (struct pt_regs*)hit->machine.registers;
-}
-
 INLINE u64* result_register(struct hit* hit) {
 #if UNSPOOL_X86
   return &registers_of(hit)->ax;
@@ -38,64 +34,68 @@ INLINE u64* result_register(struct hit* hit) {
 #endif
 }
 
-VERIFIED_ONCE int prepare_hit(u32 slot_id, u32 point_id) {
-  struct hit* hit = hit_in(slot_id);
+// Returns the point, if it is in use and the current process is a target. Fills in the task's ids.
+INLINE const struct probe_point* point_that_concerns_us(u32 point_id, struct thread_ids* ids) {
   const struct probe_point* point = bpf_map_lookup_elem(&probe_points, &point_id);
-  if (!hit || !point) return false;
+  const bool is_in_use = probes_are_on && point && point->entries + point->returns > 0;
+  return is_in_use && is_target_process(ids) ? point : NULL;
+}
+
+INLINE void prepare_hit(struct hit* hit, const struct probe_point* point, struct thread_ids ids) {
   hit->point = *point;
+  hit->ids = ids;
   // A call that began in the target may return on a CPU, or under a thread name, that the filters
   // exclude. So in a target process, only the point's entries are skipped.
-  if (!is_target(&hit->ids)) {
-    if (!is_target_process(&hit->ids)) return false;
+  if (!passes_filters(ids)) {
     hit->point.first += hit->point.entries;
     hit->point.entries = 0;
   }
   hit->frame = hit->return_address = 0;
-  bpf_get_current_comm(hit->record.comm, COMM_SIZE);
-  hit->machine.registers[PLAN_PID] = hit->ids.pid;
-  hit->machine.registers[PLAN_TID] = hit->ids.tid;
+  if (probe_settings.reads_comm) bpf_get_current_comm(hit->record.comm, COMM_SIZE);
+  hit->machine.registers[PLAN_PID] = ids.pid;
+  hit->machine.registers[PLAN_TID] = ids.tid;
   hit->machine.registers[PLAN_COMM] = (u64)hit->record.comm;
-  return true;
 }
 
-VERIFIED_ONCE int concerns_us(u32 point_id) {
-  const struct probe_point* point = bpf_map_lookup_elem(&probe_points, &point_id);
-  struct thread_ids ids;
-  return probes_are_on && point && point->entries + point->returns > 0 && is_target_process(&ids);
+INLINE void release_hit(u32 slot_id) {
+  struct slot* slot = slot_by_id(slot_id);
+  if (slot) release_slot(slot);
 }
 
 // Returns the id of a claimed slot that holds the hit, or -1.
 VERIFIED_ONCE int open_hit(u32 point_id) {
+  struct thread_ids ids = {};
+  const struct probe_point* point = NULL;
   // Each branch that we take before the snapshot pushes one of the target's out of the CPU's branch
   // record. So when branches are wanted, this check waits until after the snapshot.
-  if (!probe_settings.takes_branches && !concerns_us(point_id)) return -1;
+  if (!probe_settings.takes_branches) {
+    point = point_that_concerns_us(point_id, &ids);
+    if (!point) return -1;
+  }
   const int slot_id = claim_slot();
   struct hit* hit = hit_in(slot_id);
-  if (!hit) {
-    if (concerns_us(point_id)) count_lost_hit();
-    return -1;
-  }
   if (probe_settings.takes_branches) {
-    const long bytes = bpf_get_branch_snapshot(hit->branches, sizeof hit->branches, 0);
-    hit->branch_count = bytes > 0 ? (u64)bytes / sizeof(struct branch) : 0;
+    const long bytes = hit ? bpf_get_branch_snapshot(hit->branches, sizeof hit->branches, 0) : 0;
+    if (hit) hit->branch_count = bytes > 0 ? (u64)bytes / sizeof(struct branch) : 0;
+    point = point_that_concerns_us(point_id, &ids);
   }
-  const bool wanted = !probe_settings.takes_branches || concerns_us(point_id);
-  if (wanted && prepare_hit(slot_id, point_id)) return slot_id;
-  struct slot* slot = slot_by_id(slot_id);
-  if (slot) release_slot(slot);
+  if (hit && point) {
+    prepare_hit(hit, point, ids);
+    return slot_id;
+  }
+  release_hit(slot_id);
+  if (point) count_lost_hit();
   return -1;
 }
 
-VERIFIED_ONCE int close_hit(u32 slot_id) {
-  leave_all(slot_id);
-  struct slot* slot = slot_by_id(slot_id);
-  if (slot) release_slot(slot);
-  return 0;
+INLINE void close_hit(u32 slot_id, const struct hit* hit) {
+  if (hit->point.returns > hit->point.landings) leave_all(slot_id);
+  release_hit(slot_id);
 }
 
 // Runs the point's entry sites, and closes the hit. This is inlined because a kernel stack needs
 // the context, which only the program itself has.
-INLINE int run_hit(void* context, u32 slot_id, struct hit* hit, enum stack_extent extent) {
+INLINE void run_hit(void* context, u32 slot_id, struct hit* hit, enum stack_extent extent) {
   u64 stack = 0;
 #pragma nounroll
   for (u32 i = 0; i < MAX_POINT_ENTRIES && i < hit->point.entries; i++) {
@@ -106,7 +106,7 @@ INLINE int run_hit(void* context, u32 slot_id, struct hit* hit, enum stack_exten
     }
     enter(slot_id, stack);
   }
-  return close_hit(slot_id);
+  close_hit(slot_id, hit);
 }
 
 // Calls that have come back to this instruction end as if the thread were still at their return.
@@ -117,10 +117,19 @@ VERIFIED_ONCE int end_landed_calls(u32 slot_id) {
   struct pt_regs* registers = registers_of(hit);
   registers->sp -= POPPED;
   hit->frame = registers->sp;
-  hit->return_address = PROGRAM_COUNTER(registers);
+  hit->return_address = PROGRAM_COUNTER(registers) - hit->point.past_landing;
   land_all(slot_id);
   registers->sp += POPPED;
   return 0;
+}
+
+// Returns the address that a function would return to from its first or last instruction.
+INLINE u64 return_address_at(const struct pt_regs* registers) {
+#if UNSPOOL_X86
+  return user_word(registers->sp);
+#else
+  return without_signature(registers->regs[ARM64_LR]);
+#endif
 }
 
 SEC("uprobe")
@@ -129,14 +138,13 @@ int probe_uprobe(struct pt_regs* context) {
   struct hit* hit = hit_in(slot_id);
   if (!hit) return 0;
   struct pt_regs* registers = registers_of(hit);
-  bpf_probe_read_kernel(registers, sizeof *registers, context);
+#pragma unroll
+  for (u32 i = 0; i < sizeof *registers / sizeof(u64); i++) {
+    hit->machine.registers[i] = ((const volatile u64*)context)[i];
+  }
   if (hit->point.landings > 0) end_landed_calls(slot_id);
   hit->frame = registers->sp;
-#if UNSPOOL_X86
-  bpf_probe_read_user(&hit->return_address, sizeof(u64), (const void*)registers->sp);
-#else
-  hit->return_address = without_signature(registers->regs[ARM64_LR]);
-#endif
+  hit->return_address = hit->point.reads_return_address ? return_address_at(registers) : 0;
   run_hit(context, slot_id, hit, USER_STACK_ONLY);
   return 0;
 }
@@ -169,7 +177,7 @@ INLINE int on_trampoline(u64* context, u32 number, bool is_exit) {
   if (is_exit) {
     const u64* words = (const u64*)*(volatile u64*)&hit->frame;
     bpf_probe_read_kernel(result_register(hit), sizeof(u64), words + trampoline->arguments);
-    close_hit(slot_id);
+    close_hit(slot_id, hit);
     return 0;
   }
   bpf_probe_read_kernel(hit->machine.registers, MAX_TRAMPOLINE_ARGUMENTS * sizeof(u64), context);
@@ -259,6 +267,6 @@ int probe_system_call_exit(struct bpf_raw_tracepoint_args* context) {
   struct hit* hit = hit_in(slot_id);
   if (!hit) return 0;
   *result_register(hit) = context->args[1];
-  close_hit(slot_id);
+  close_hit(slot_id, hit);
   return 0;
 }

@@ -23,6 +23,9 @@ struct {
 // User space writes this.
 volatile struct live_settings live SEC(".data.live") = {};
 
+// This bit marks the key of a stack that no later stack will share.
+enum { STACK_IS_ONE_OFF = 2 };
+
 enum stack_extent { USER_STACK_ONLY, WITH_KERNEL_STACK };
 
 // Returns the id of a claimed slot that holds the kernel's part of the stack, or -1.
@@ -85,7 +88,7 @@ VERIFIED_ONCE u64 stack_key(u32 slot_id) {
   // If user space is to finish the walk, we can't tell which stacks are equal, so each has a new
   // key.
   if (record->outcome == WALK_HANDED_OFF || record->outcome == WALK_NO_ROOM) {
-    return mix(mix(0, record->header.time), slot_id) | 1;
+    return mix(mix(0, record->header.time), slot_id) | STACK_IS_ONE_OFF;
   }
   u64 key = mix(mix(slot->hash, record->space), record->view_version);
   key = mix(mix(key, ((const u64*)record->comm)[0]), ((const u64*)record->comm)[1]);
@@ -94,7 +97,7 @@ VERIFIED_ONCE u64 stack_key(u32 slot_id) {
   for (u32 i = 0; i < MAX_KERNEL_FRAMES && i < record->kernel_frames; i++) {
     key = mix(key, slot->frames[i]);
   }
-  return key | 1;
+  return (key | 1) & ~(u64)STACK_IS_ONE_OFF;
 }
 
 VERIFIED_ONCE u64 send_if_new(u32 slot_id) {

@@ -70,15 +70,20 @@ INLINE bool is_target_process(struct thread_ids* ids) {
          bpf_current_task_under_cgroup(&target_cgroup, 0) == 1;
 }
 
-// Whether the current task belongs to the target and passes every filter. Fills in the task's ids.
-// Every trigger asks this before it takes a stack.
-INLINE bool is_target(struct thread_ids* ids) {
-  if (!is_target_process(ids) || !is_wanted_thread(*ids)) return false;
+// Whether the current task, whose process is a target, passes the filters by thread, CPU and name.
+INLINE bool passes_filters(struct thread_ids ids) {
+  if (!is_wanted_thread(ids)) return false;
   const u32 cpu = bpf_get_smp_processor_id() % MAX_CPUS;
   if (settings.filter_cpus && !(settings.cpus[cpu / 64] >> (cpu % 64) & 1)) return false;
   if (settings.comm_prefix[0] == 0) return true;
   const struct task_struct* task = (const void*)bpf_get_current_task();
   return name_has_prefix((u64)task) || name_has_prefix((u64)BPF_CORE_READ(task, group_leader));
+}
+
+// Whether the current task belongs to the target and passes every filter. Fills in the task's ids.
+// Every trigger asks this before it takes a stack.
+INLINE bool is_target(struct thread_ids* ids) {
+  return is_target_process(ids) && passes_filters(*ids);
 }
 
 SEC("raw_tp/sched_process_fork")

@@ -20,6 +20,7 @@ struct TraceField {
   std::string json;                // As `trace --json` prints it; "null" if it could not be read.
   std::optional<int64_t> integer;  // Set if `json` is a whole number that fits.
   bool is_whole = true;            // If not, only the start of it was read.
+  std::string decoded;             // Its JSON under "decoded", such as a flag's name; or empty.
 };
 
 struct TraceFrame {
@@ -50,8 +51,20 @@ enum class TraceView : uint8_t {
   ends,        // As --enter-exit.
   tree,        // As --tree.
   histograms,  // As --hist.
+  counts,      // As --by, --sum or --every without --hist.
 };
 enum class TraceEncoding : uint8_t { text, json, perfetto };
+
+// What the views `counts` and `histograms` add up. Fields are spelled as in a probe.
+struct SummarySettings {
+  static constexpr uint64_t kShortestPeriodNs = 100'000'000;
+
+  std::vector<std::string> by;  // Each holds one field of the key, or several with commas between.
+  std::string sum;
+  std::string histogram;   // If empty, `histograms` shows durations.
+  uint64_t period_ns = 0;  // If not zero, each period of this length gets a summary of its own.
+  uint64_t most_rows = UINT64_MAX;  // The rest are added to the "other" row.
+};
 
 struct TraceSettings {
   static constexpr uint64_t kMostStringBytes = 4000;
@@ -74,6 +87,8 @@ struct TraceSettings {
   // These two are for `write`.
   TraceEncoding encoding = TraceEncoding::text;
   bool with_heading = false;  // Text begins with the names of its columns.
+
+  SummarySettings summary;
 };
 
 // Reports each call or hit of some probes, with its arguments, result, duration or stack. Capture
@@ -85,7 +100,7 @@ class Tracer : public Capture {
   explicit Tracer(const TraceSettings& settings);
 
   // Stops the capture if it is still going, and waits until the last event has been passed on.
-  // Then it writes any histograms, and warns of events that were lost. Call it once.
+  // That includes the last summary. Then it warns of events that were lost. Call it once.
   void finish();
 
  private:

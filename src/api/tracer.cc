@@ -16,6 +16,10 @@ constexpr uint64_t kReorderTime = 5 * kMillisecond;
 
 static_assert(TraceSettings::kMostStringBytes == probes::kMaxTextLimit);
 
+bool is_summary(const TraceSettings& settings) {
+  return settings.view == TraceView::histograms || settings.view == TraceView::counts;
+}
+
 void check(const TraceSettings& settings) {
   const auto refuse_unless = [](bool is_fine, std::string_view problem) {
     if (!is_fine) throw Error(ErrorKind::usage, "{}", problem);
@@ -25,32 +29,44 @@ void check(const TraceSettings& settings) {
   refuse_unless(!settings.on_event != !settings.write, "give either on_event or write");
   const bool is_plain = settings.view == TraceView::events;
   refuse_unless(settings.write || is_plain || settings.view == TraceView::ends,
-                "a tree or a histogram has no events for on_event");
+                "a tree or a summary has no events for on_event");
   refuse_unless(settings.encoding != TraceEncoding::perfetto || is_plain,
                 "a Perfetto trace has no other view");
   refuse_unless(settings.encoding != TraceEncoding::json || settings.view != TraceView::tree,
                 "a tree can't be JSON");
   refuse_unless(settings.string_bytes >= 1 && settings.string_bytes <= probes::kMaxTextLimit,
                 fmt::format("string_bytes must be from 1 to {}", probes::kMaxTextLimit));
+  const SummarySettings& summary = settings.summary;
+  refuse_unless(
+      is_summary(settings) || (summary.by.empty() && summary.sum.empty() && summary.period_ns == 0),
+      "only the views counts and histograms make a summary");
+  refuse_unless(summary.histogram.empty() || settings.view == TraceView::histograms,
+                "only the view histograms measures a field");
+  refuse_unless(summary.period_ns == 0 || summary.period_ns >= SummarySettings::kShortestPeriodNs,
+                "a summary's period must be at least 100ms");
+  refuse_unless(!is_summary(settings) || settings.most_events == UINT64_MAX,
+                "a summary has no events for most_events to count");
 }
 
-// With --hist, no event leaves the kernel.
-void keep_to_durations(const TraceSettings& settings, std::vector<probes::Request>& requests) {
-  if (settings.most_events != UINT64_MAX) {
-    throw Error(ErrorKind::usage, "--hist has no events for -n to count").with_remedy("use -d");
-  }
+void summarise(const TraceSettings& settings, std::vector<probes::Request>& requests) {
+  // The kernel, which does the counting, matches only the start of a name.
   const std::string& comm = settings.options.target.comm;
   if (!comm.empty() && (!comm.ends_with('*') || comm.find_first_of("*?[\\") != comm.size() - 1)) {
-    throw Error(ErrorKind::usage, "with --hist, --comm can match only the start of a name")
-        .with_remedy(R"(write --comm 'NAME*', or the condition comm == "NAME")");
+    throw Error(ErrorKind::usage, "in a summary, --comm can match only the start of a name")
+        .with_remedy(R"(write --comm 'NAME*', or the condition comm ~ "GLOB")");
   }
-  for (probes::Request& request : requests) {
-    if (!request.fields) request.fields.emplace();
-    for (const probes::Field& field : *request.fields) {
-      if (field.key == "duration") continue;
-      throw probes::mistake_at(request.text, field.span, "--hist shows no field but the duration");
-    }
-  }
+  const SummarySettings& summary = settings.summary;
+  const probes::SummaryText text{summary.by, summary.sum,
+                                 summary.histogram == "duration" ? "" : summary.histogram};
+  for (probes::Request& request : requests) probes::add_summary(request, text);
+}
+
+// Whether every call is to be followed to its return, whatever its fields are.
+bool pairs_every_call(const TraceSettings& settings) {
+  if (settings.view == TraceView::histograms)
+    return settings.summary.histogram.empty() || settings.summary.histogram == "duration";
+  return settings.view == TraceView::ends || settings.view == TraceView::tree ||
+         settings.encoding == TraceEncoding::perfetto;
 }
 
 stacks::Options capture_options(const TraceSettings& settings) {
@@ -65,14 +81,13 @@ std::shared_ptr<const probes::WatchList> select_probes(const TraceSettings& sett
   std::vector<probes::Request> requests;
   requests.reserve(settings.probes.size());
   for (const std::string& text : settings.probes) requests.push_back(probes::parse_request(text));
-  if (settings.view == TraceView::histograms) keep_to_durations(settings, requests);
+  if (is_summary(settings)) summarise(settings, requests);
   const stacks::Options options = capture_options(settings);
   const probes::WatchOptions how{.search_area = target::search_area_of(options.target),
                                  .debug_folders = options.debug_folders,
                                  .text_limit = settings.string_bytes,
                                  .errors_only = settings.errors_only,
-                                 .always_pair = settings.view != TraceView::events ||
-                                                settings.encoding == TraceEncoding::perfetto};
+                                 .always_pair = pairs_every_call(settings)};
   return std::make_shared<const probes::WatchList>(std::move(requests), how, log);
 }
 
@@ -84,7 +99,7 @@ class Tracer::Tracing final : public State {
       : log_(settings.messages),
         watch_list_(select_probes(settings, log_)),
         printer_(watch_list_, settings, log_, [this] { eventfd_write(finished_.get(), 1); }),
-        session_(capture_options(settings), plan(settings.view), log_) {
+        session_(capture_options(settings), plan(settings), log_) {
     finished_.reset(fcntl(session_.finished_fd(), F_DUPFD_CLOEXEC, 0));
     if (!finished_) throw Error::from_errno("can't start tracing");
   }
@@ -94,10 +109,13 @@ class Tracer::Tracing final : public State {
   trace::Printer& printer() { return printer_; }
 
  private:
-  triggers::EventPlan plan(TraceView view) {
+  triggers::EventPlan plan(const TraceSettings& settings) {
     triggers::EventPlan planned;
     planned.triggers.push_back(
-        triggers::make_trace_trigger(watch_list_, trace::detail_for(view), printer_));
+        is_summary(settings)
+            ? triggers::make_summary_trigger(watch_list_, settings.summary.period_ns, printer_)
+            : triggers::make_trace_trigger(watch_list_, trace::detail_for(settings.view),
+                                           printer_));
     return planned;
   }
 

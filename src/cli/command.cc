@@ -6,6 +6,12 @@ void Syntax::flag(std::string names, std::string help, bool& value) {
   option(std::move(names), "", std::move(help), [&value](const std::string&) { value = true; });
 }
 
+void Syntax::flag_with_value(std::string names, std::string value_name, std::string help,
+                             Take take) {
+  option(std::move(names), "", std::move(help), std::move(take));
+  options.back().optional_value = std::move(value_name);
+}
+
 void Syntax::option(std::string names, std::string value_name, std::string help, Take take) {
   options.push_back(
       {std::move(names), std::move(value_name), std::move(help), Count::optional, std::move(take)});

@@ -29,9 +29,12 @@ struct Syntax {
     std::string help;
     Count count = Count::optional;
     Take take;
+    std::string optional_value;  // Names the value that a flag may be given after "=".
   };
 
   void flag(std::string names, std::string help, bool& value);
+  // `take` gets an empty string if no value is given.
+  void flag_with_value(std::string names, std::string value_name, std::string help, Take take);
   void option(std::string names, std::string value_name, std::string help, Take take);
   void repeated(std::string names, std::string value_name, std::string help, Take take);
   void positional(std::string value_name, std::string help, Count count, Take take);

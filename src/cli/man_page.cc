@@ -16,9 +16,11 @@ std::string describe(const Syntax& command) {
   for (const Syntax::Option& option : command.options) {
     const bool is_positional = !option.names.starts_with('-');
     if (is_positional) usage += " " + option.names;
+    const std::string value =
+        option.optional_value.empty() ? option.value_name : "[=" + option.optional_value + "]";
     options += fmt::format(".TP\n\\fB{}\\fR \\fI{}\\fR\n{}\n",
                            roff(absl::StrReplaceAll(option.names, {{",", ", "}})),
-                           roff(is_positional ? "" : option.value_name), roff(option.help));
+                           roff(is_positional ? "" : value), roff(option.help));
   }
   if (command.command != nullptr) usage += " [-- COMMAND...]";
   std::string examples;

@@ -13,6 +13,13 @@ namespace {
 
 void declare(CLI::App& app, const Syntax::Option& option) {
   using Count = Syntax::Count;
+  if (!option.optional_value.empty()) {
+    // The braces give the flag's value for when it has none.
+    app.add_flag(option.names + "{-}", option.help)
+        ->each([&option](const std::string& value) { option.take(value == "-" ? "" : value); })
+        ->option_text(fmt::format("[={}]", option.optional_value));
+    return;
+  }
   if (option.value_name.empty()) {
     app.add_flag_callback(option.names, [&option] { option.take(""); }, option.help);
     return;

@@ -34,10 +34,11 @@ class Trace final : public Command {
         .examples = {"unspool trace 'syscall:openat { filename, ret } if ret < 0' -- make",
                      "unspool trace -p 1234 'uprobe:submit { order.id, stack } if duration > 5ms'",
                      "unspool trace -a -d 10s --hist kprobe:vfs_read",
+                     "unspool trace -a --by comm,fd --sum ret --every 1s 'syscall:read if ret > 0'",
                      "unspool trace --tree 'uprobe:./app:parse_*' -- ./app"}};
     syntax.positional("PROBE", "PROBE { FIELD, ... } if CONDITION", Syntax::Count::at_least_one,
                       append(settings_.probes));
-    syntax.option("-n,--count", "COUNT", "Stop after this many events",
+    syntax.option("-n,--count", "COUNT", "Stop after this many events, or show this many rows",
                   [this](const std::string& text) {
                     settings_.most_events = parse_count(text, 1, INT64_MAX);
                   });
@@ -46,8 +47,7 @@ class Trace final : public Command {
     syntax.flag("--errors", "Keep only the calls that fail", settings_.errors_only);
     syntax.flag("--enter-exit", "Show a call's entry and return as separate events", ends_);
     syntax.flag("--tree", "Indent calls under the traced calls that they were made in", tree_);
-    syntax.flag("--hist", "Show only counts, percentiles and a histogram of durations",
-                histograms_);
+    declare_summary(syntax);
     syntax.option("--max-string", "BYTES", "How much of a string to read (default 256)",
                   [this](const std::string& text) {
                     settings_.string_bytes = parse_count(text, 1, TraceSettings::kMostStringBytes);
@@ -91,11 +91,39 @@ class Trace final : public Command {
   }
 
  private:
+  void declare_summary(Syntax& syntax) {
+    SummarySettings& summary = settings_.summary;
+    const auto field = [](const std::string& text) {
+      if (text.empty()) throw Error(ErrorKind::usage, "expected a field");
+      return text;
+    };
+    syntax.repeated("--by", "FIELD,...", "Count hits by these fields, or by comm, stack or probe",
+                    append(summary.by));
+    syntax.option("--sum", "FIELD", "Add up this field in each row",
+                  [&summary, field](const std::string& text) { summary.sum = field(text); });
+    syntax.flag_with_value("--hist", "FIELD",
+                           "Show percentiles and a histogram of FIELD, or of durations",
+                           [this](const std::string& text) {
+                             histograms_ = true;
+                             settings_.summary.histogram = text;
+                           });
+    syntax.option("--every", "TIME", "Show a summary of each period of this length",
+                  [&summary](const std::string& text) {
+                    summary.period_ns = parse_duration(text);
+                    if (summary.period_ns < SummarySettings::kShortestPeriodNs)
+                      throw Error(ErrorKind::usage, "the shortest period is 100ms");
+                  });
+  }
+
   void choose_view() {
+    SummarySettings& summary = settings_.summary;
+    const bool is_summary =
+        histograms_ || !summary.by.empty() || !summary.sum.empty() || summary.period_ns != 0;
+    if (is_summary) summary.most_rows = std::exchange(settings_.most_events, UINT64_MAX);
     const bool is_perfetto = path_.ends_with(".pftrace");
-    if (int{ends_} + int{tree_} + int{histograms_} + int{is_perfetto} > 1) {
+    if (int{ends_} + int{tree_} + int{is_summary} + int{is_perfetto} > 1) {
       throw Error(ErrorKind::usage,
-                  "give only one of --enter-exit, --tree, --hist and a .pftrace file");
+                  "give only one of --enter-exit, --tree, a summary and a .pftrace file");
     }
     const bool is_json = json_ || path_.ends_with(".jsonl");
     if (is_json && (tree_ || is_perfetto)) {
@@ -105,11 +133,12 @@ class Trace final : public Command {
     settings_.view = ends_         ? TraceView::ends
                      : tree_       ? TraceView::tree
                      : histograms_ ? TraceView::histograms
+                     : is_summary  ? TraceView::counts
                                    : TraceView::events;
     settings_.encoding = is_perfetto ? TraceEncoding::perfetto
                          : is_json   ? TraceEncoding::json
                                      : TraceEncoding::text;
-    settings_.with_heading = path_ == "-" && !is_json && !histograms_ && isatty(STDOUT_FILENO) == 1;
+    settings_.with_heading = path_ == "-" && !is_json && !is_summary && isatty(STDOUT_FILENO) == 1;
   }
 
   TraceSettings settings_;

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "probes/plans/field_lookup.h"
+#include "probes/sites/object.h"
 #include "symbols/demangle.h"
 
 namespace unspool::probes {
@@ -50,6 +51,16 @@ bool wants_return(const Request& request, const WatchOptions& options) {
                                             (options.always_pair || !request.fields));
 }
 
+// Whether the code reads the thread's own registers or memory.
+bool reads_thread(const PlanSteps& code) {
+  return std::ranges::any_of(code, [](const plan_step& step) {
+    const std::array readers{PLAN_ADD_REGISTER, PLAN_LOAD,  PLAN_COPY,      PLAN_TEXT,
+                             PLAN_COUNTED_TEXT, PLAN_TEXTS, PLAN_DESCRIPTOR};
+    return step.operation == PLAN_REGISTER ? step.a < PLAN_CPU_REGISTERS
+                                           : std::ranges::count(readers, step.operation) > 0;
+  });
+}
+
 // Throws the first mistake that all of a request's sites share. Other mistakes are tolerated, since
 // a field need only make sense at one of a glob's sites.
 void check_mistakes(std::span<const Watch> watches) {
@@ -79,6 +90,33 @@ WatchList::WatchList(std::vector<Request> requests, const WatchOptions& options,
   for (size_t index = 0; index < requests_.size(); ++index) {
     add(index, std::move(sites[index]), timed, options, log);
   }
+  take_shortcuts(log);
+}
+
+void WatchList::take_shortcuts(Log& log) {
+  // A function's callers may be many times as many as its own instructions, and each probe takes a
+  // while to attach.
+  constexpr size_t kMostWatches = 64;
+  if (watches_.size() > kMostWatches) return;
+  // A call that ends in a tail call has to end in step with the traced calls that it jumped to.
+  const auto shares_ends = [&](const Watch& watch) {
+    return watch.returns.needs_landings() || std::ranges::any_of(watches_, [&](const Watch& other) {
+             return other.site.function != watch.site.function &&
+                    std::ranges::count(watch.returns.functions,
+                                       CodeAddress{other.site.object, other.site.function}) > 0;
+           });
+  };
+  for (Watch& watch : watches_) {
+    const Plan& plan = watch.plan;
+    watch.stand_ins = finder_.stand_ins(
+        watch.site, {.is_inside = plan.shows_stack || plan.shows_branches,
+                     .has_returns = plan.is_paired && !plan.shows_branches && !shares_ends(watch),
+                     .sees_results = reads_thread(plan.on_return)});
+    const auto& [entries, returns] = watch.stand_ins;
+    if (entries.empty() && returns.empty()) continue;
+    log.verbose("probing {} at cheaper instructions: {} for its entry, {} for its return",
+                watch.site.name, entries.size(), returns.size());
+  }
 }
 
 void WatchList::add(size_t index, std::vector<Site> sites, const std::set<CodeAddress>& timed,
@@ -103,22 +141,26 @@ void WatchList::add(size_t index, std::vector<Site> sites, const std::set<CodeAd
     if (!std::ranges::all_of(site.folded, &FoldedFunction::is_wanted)) {
       folded.add(site, "the linker folded them into one, so only a caller's debug info can tell");
     }
-    if (!options.counts_only && !returns.tail_calls.empty() && returns.landings.empty()) {
+    if ((!options.counts_only || request.condition) && !returns.tail_calls.empty() &&
+        returns.landings.empty()) {
       untimed.add(site, why_untimed(returns.tail_calls.front()));
     }
     if (!returns.gap.empty()) partial.add(site, returns.gap);
 
     Watch& watch = watches_.emplace_back(Watch{index, std::move(site), {}, std::move(returns)});
-    if (options.counts_only) {
+    if (options.counts_only && !request.condition) {
       watch.plan = {.is_paired = is_return_needed, .shows_stack = true};
       continue;
     }
-    watch.plan = make_plan(request, watch.site.signature(),
-                           {.text_limit = options.text_limit,
-                            .errors_only = options.errors_only,
-                            .always_pair = options.always_pair,
-                            .can_return = can_return,
-                            .rereads_text = watch.site.kind == ProbeKind::syscall});
+    PlanOptions how{.text_limit = options.text_limit,
+                    .errors_only = options.errors_only,
+                    .always_pair = options.always_pair,
+                    .can_return = can_return,
+                    .rereads_text = watch.site.kind == ProbeKind::syscall};
+    if (watch.site.in_goroutine)
+      how.goroutine_register = goroutine_index(watch.site.object->architecture());
+    watch.plan = make_plan(request, finder_.signature(watch.site), how);
+    watch.plan.shows_stack = watch.plan.shows_stack || options.counts_only;
   }
   if (watches_.size() == first) {
     throw Error(ErrorKind::unsupported, "can't see the return of {}", left_out.first())

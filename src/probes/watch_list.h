@@ -17,6 +17,7 @@ struct Watch {
   Site site;
   Plan plan;
   Returns returns;  // Where calls end. Found only for a user function whose return is wanted.
+  StandIns stand_ins;
 };
 
 struct WatchOptions {
@@ -25,7 +26,7 @@ struct WatchOptions {
   uint64_t text_limit = kDefaultTextLimit;
   bool errors_only = false;
   bool always_pair = false;  // Pairs entry with return at every site that returns.
-  bool counts_only = false;  // Nothing is fetched, so no types are read.
+  bool counts_only = false;  // Each hit takes a stack, and only a condition needs types.
 };
 
 // Resolves requests into sites and plans that are checked and ready to attach. It is built on the
@@ -42,6 +43,7 @@ class WatchList {
  private:
   void add(size_t index, std::vector<Site> sites, const std::set<CodeAddress>& timed,
            const WatchOptions& options, Log& log);
+  void take_shortcuts(Log& log);
 
   std::vector<Request> requests_;
   elf::DebugFiles debug_files_;

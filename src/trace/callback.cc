@@ -4,12 +4,15 @@
 
 #include <utility>
 
+#include "probes/plans/decoded_text.h"
+
 namespace unspool::trace {
 namespace {
 
 TraceField field_of(const probes::Column& column, const probes::Fetched& fetched) {
   TraceField field{.name = column.key};
-  probes::append_value(field.text, column, fetched, probes::Notation::text);
+  probes::append_for_people(field.text, column, fetched);
+  probes::append_decoded(field.decoded, column, fetched, probes::Notation::json);
   field.is_whole = probes::append_value(field.json, column, fetched, probes::Notation::json);
   if (int64_t number = 0; absl::SimpleAtoi(field.json, &number)) field.integer = number;
   return field;

@@ -1,59 +1,29 @@
+#include "trace/json.h"
+
 #include <fmt/format.h>
 
 #include <iterator>
 
+#include "probes/plans/decoded_text.h"
 #include "trace/hit.h"
 #include "trace/text.h"
 
 namespace unspool::trace {
 namespace {
 
-// The arrays here are never long or deep.
-class List {
- public:
-  explicit List(std::string& out) : out_(out) {}
-
-  std::string& next() { return out_ += std::exchange(separator_, ","); }
-
- private:
-  std::string& out_;
-  std::string_view separator_;
-};
-
-void append_string(std::string& out, std::string_view text) {
-  probes::append_quoted(out, text, probes::Notation::json);
-}
-
 void append_fields(std::string& out, const Hit& event) {
-  std::string cut;
-  List cut_keys(cut);
-  out += R"(,"fields":{)";
-  List fields(out);
+  FieldNotes notes;
+  JsonList fields(out += R"(,"fields":{)");
   for (const probes::Column& column : event.plan().columns) {
-    if (column.is_result && event.is_entry()) continue;
-    append_string(fields.next(), column.key);
-    out += ':';
-    if (!probes::append_value(out, column, event.fetched(), probes::Notation::json)) {
-      append_string(cut_keys.next(), column.key);
-    }
+    if (!column.is_result || !event.is_entry())
+      append_field(fields, column, event.fetched(), notes);
   }
-  out += '}';
-  if (!cut.empty()) out += R"(,"truncated":[)" + cut + ']';
-}
-
-void append_frames(std::string& out, const std::vector<naming::NamedFrame>& stack) {
-  out += '[';
-  List frames(out);
-  for (const naming::NamedFrame& frame : stack) {
-    for (const naming::NamedFrame::Function& function : frame.functions)
-      append_string(frames.next(), function.label);
-  }
-  out += ']';
+  notes.append_to(out += '}');
 }
 
 void append_branch_list(std::string& out, const std::vector<naming::NamedFrame>& ends) {
   out += R"(,"lbr":[)";
-  List branches(out);
+  JsonList branches(out);
   for (size_t from = 0; from + 1 < ends.size(); from += 2) {
     append_string(branches.next() += R"({"from":)", symbol_and_offset(ends[from]));
     append_string(out += R"(,"to":)", symbol_and_offset(ends[from + 1]));
@@ -82,8 +52,7 @@ class JsonWriter final : public Writer {
     } else if (is_lone_return || (event.plan().shows_duration && !event.is_entry())) {
       out += R"(,"duration_ns":null)";
     }
-    if (event.plan().shows_stack) out += event.stack ? R"(,"stack":)" : R"(,"stack":null)";
-    if (event.stack) append_frames(out, *event.stack);
+    if (event.plan().shows_stack) append_frames(out += R"(,"stack":)", event.stack);
     if (event.branches) append_branch_list(out, *event.branches);
     out += "}\n";
   }
@@ -93,6 +62,44 @@ class JsonWriter final : public Writer {
 };
 
 }  // namespace
+
+void FieldNotes::append_to(std::string& out) const {
+  if (!decoded.empty()) out += R"(,"decoded":{)" + decoded + '}';
+  if (!truncated.empty()) out += R"(,"truncated":[)" + truncated + ']';
+}
+
+void append_string(std::string& out, std::string_view text) {
+  probes::append_quoted(out, text, probes::Notation::json);
+}
+
+void append_field(JsonList& members, const probes::Column& column, const probes::Fetched& fetched,
+                  FieldNotes& notes) {
+  const auto add_key = [&](std::string& list) -> std::string& {
+    append_string(list += list.empty() ? "" : ",", column.key);
+    return list;
+  };
+  std::string& out = members.next();
+  append_string(out, column.key);
+  const bool is_whole = probes::append_value(out += ':', column, fetched, probes::Notation::json);
+  const bool has_strings = column.meaning.kind == probes::Meaning::Kind::strings;
+  const auto strings = has_strings ? fetched.text(column.detail) : std::nullopt;
+  if (!is_whole || (strings && !strings->is_whole)) add_key(notes.truncated);
+  if (std::string meaning; probes::append_decoded(meaning, column, fetched, probes::Notation::json))
+    add_key(notes.decoded) += ':' + meaning;
+}
+
+void append_frames(std::string& out, const naming::NamedStack& stack) {
+  if (!stack) {
+    out += "null";
+    return;
+  }
+  JsonList frames(out += '[');
+  for (const naming::NamedFrame& frame : *stack) {
+    for (const naming::NamedFrame::Function& function : frame.functions)
+      append_string(frames.next(), function.label);
+  }
+  out += ']';
+}
 
 std::unique_ptr<Writer> make_json_writer(const WriterOptions& options) {
   return std::make_unique<JsonWriter>(options);

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "formats/perfetto_trace.h"
 #include "formats/perfetto_track_events.h"
+#include "probes/plans/decoded_text.h"
 #include "trace/hit.h"
 #include "trace/text.h"
 
@@ -22,7 +23,7 @@ void describe(pbf_writer& slice, const Hit& event) {
   slice.add_string(TrackEvent::kName, printable(event.name));
   std::string text;
   for (const probes::Column& column : event.plan().columns) {
-    probes::append_value(text, column, event.fetched(), probes::Notation::text);
+    probes::append_for_people(text, column, event.fetched());
     annotate(slice, column.key, std::exchange(text, {}));
   }
   append_stack(text, event);

@@ -1,12 +1,11 @@
 #include "trace/printer.h"
 
 #include <algorithm>
-#include <map>
 
 #include "base/clock.h"
 #include "base/units.h"
 #include "probes/syntax/probe_syntax.h"
-#include "trace/latencies.h"
+#include "trace/summary_rows.h"
 #include "trace/text.h"
 
 namespace unspool::trace {
@@ -22,8 +21,21 @@ uint64_t bytes_of(const std::vector<triggers::RawHit>& events) {
   return bytes;
 }
 
-std::unique_ptr<Writer> make_writer(const TraceSettings& settings) {
-  const WriterOptions how{monotonic_ns(), settings.view == TraceView::ends};
+uint64_t bytes_of(const triggers::Summary& summary) {
+  uint64_t bytes = sizeof summary + (summary.rows.capacity() * sizeof(triggers::Summary::Row));
+  for (const triggers::Summary::Row& row : summary.rows) bytes += row.data.size();
+  return bytes;
+}
+
+uint64_t hits_in(const triggers::Summary& summary) {
+  uint64_t hits = 0;
+  for (const triggers::Summary::Row& row : summary.rows) hits += row.totals.count;
+  for (const auto& [site, totals] : summary.others) hits += totals.count;
+  return hits;
+}
+
+std::unique_ptr<Writer> make_writer(const TraceSettings& settings, uint64_t origin_ns) {
+  const WriterOptions how{origin_ns, settings.view == TraceView::ends};
   if (settings.on_event) return make_callback_writer(how, settings.on_event);
   if (settings.view == TraceView::tree) return make_tree_writer(how);
   if (settings.encoding == TraceEncoding::perfetto) return make_perfetto_writer();
@@ -36,7 +48,6 @@ triggers::TraceDetail detail_for(TraceView view) {
   switch (view) {
     case TraceView::ends: return triggers::TraceDetail::entries_too;
     case TraceView::tree: return triggers::TraceDetail::every_end;
-    case TraceView::histograms: return triggers::TraceDetail::histograms;
     default: return triggers::TraceDetail::whole_calls;
   }
 }
@@ -57,7 +68,8 @@ Printer::Printer(std::shared_ptr<const probes::WatchList> watch_list, const Trac
 Printer::~Printer() { close_queue(); }
 
 void Printer::start() {
-  writer_ = make_writer(settings_);
+  origin_ns_ = monotonic_ns();
+  writer_ = make_writer(settings_, origin_ns_);
   const auto end = [this] {
     close_queue();
     on_end_();
@@ -78,13 +90,27 @@ void Printer::on_events(Batch events) {
     return;
   }
   queued_bytes_ += bytes;
-  queue_.push_back(std::move(events));
+  queue_.emplace_back(std::move(events));
   changed_.notify_one();
 }
 
-void Printer::on_finish(triggers::TraceTotals totals) {
+void Printer::on_summary(triggers::Summary summary) {
   const std::scoped_lock lock(mutex_);
-  totals_ = std::move(totals);
+  if (is_closed_) return;
+  // The oldest give way, because a running view is about the present.
+  for (; queued_bytes_ >= kMostQueuedBytes; queue_.pop_front()) {
+    const auto& oldest = std::get<triggers::Summary>(queue_.front());
+    queued_bytes_ -= bytes_of(oldest);
+    dropped_ += hits_in(oldest);
+  }
+  queued_bytes_ += bytes_of(summary);
+  queue_.emplace_back(std::move(summary));
+  changed_.notify_one();
+}
+
+void Printer::on_finish(uint64_t lost) {
+  const std::scoped_lock lock(mutex_);
+  lost_ = lost;
 }
 
 void Printer::close_queue() {
@@ -93,15 +119,15 @@ void Printer::close_queue() {
   changed_.notify_one();
 }
 
-// Empty after a while without events, and none at the end.
-std::optional<Printer::Batch> Printer::next_batch() {
+// An empty batch after a while without events, and none at the end.
+std::optional<Printer::Item> Printer::next_item() {
   std::unique_lock lock(mutex_);
   changed_.wait_for(lock, kLongestWait, [this] { return is_closed_ || !queue_.empty(); });
-  if (queue_.empty()) return is_closed_ ? std::nullopt : std::optional(Batch());
-  Batch batch = std::move(queue_.front());
+  if (queue_.empty()) return is_closed_ ? std::nullopt : std::optional<Item>(Batch());
+  Item item = std::move(queue_.front());
   queue_.pop_front();
-  queued_bytes_ -= bytes_of(batch);
-  return batch;
+  queued_bytes_ -= std::visit([](const auto& each) { return bytes_of(each); }, item);
+  return item;
 }
 
 void Printer::write(const Hit& event, std::string& out) {
@@ -163,50 +189,58 @@ void Printer::print(Batch batch, std::string& out) {
   writer_->pass_time(now, out);
 }
 
+void Printer::print(const triggers::Summary& summary, std::string& out) {
+  std::vector<stacks::StackPtr> stacks;
+  for (const triggers::Summary::Row& row : summary.rows) {
+    if (row.stack) stacks.push_back(row.stack);
+  }
+  names_.prepare(stacks, {});
+  const bool is_json = settings_.encoding == TraceEncoding::json;
+  const SummarySettings& wanted = settings_.summary;
+  const std::vector<SummaryRow> rows =
+      rows_of(summary, watch_list_->watches(), probe_names_, names_, {wanted.most_rows, !is_json});
+  if (is_json) {
+    out +=
+        summary_as_json(rows, wanted.period_ns != 0 ? std::optional(summary.end_ns) : std::nullopt);
+  } else {
+    if (wanted.period_ns != 0) {
+      out += fmt::format(
+          "{}--- {:.2f} s ---\n", has_written_rows_ ? "\n" : "",
+          static_cast<double>(summary.end_ns - std::min(summary.end_ns, origin_ns_)) / kSecond);
+    }
+    const bool names_probes =
+        watch_list_->watches()[0].plan.columns.empty() ||
+        std::ranges::count(probe_names_, probe_names_[0]) != std::ssize(probe_names_);
+    out += settings_.view == TraceView::histograms
+               ? summary_as_histograms(rows, wanted.sum)
+               : summary_as_text(rows, wanted.sum, names_probes);
+  }
+  has_written_rows_ = has_written_rows_ || !rows.empty();
+}
+
 void Printer::run() {
   std::string out = settings_.with_heading ? text_heading(settings_.view == TraceView::tree) : "";
   while (written_ < settings_.most_events) {
-    std::optional<Batch> batch = next_batch();
-    if (!batch) break;
-    print(*std::move(batch), out);
+    std::optional<Item> item = next_item();
+    if (!item) break;
+    std::visit([&](auto& each) { print(std::move(each), out); }, *item);
     flush(out);
   }
   writer_->pass_time(UINT64_MAX, out);
   flush(out);
 }
 
-// Overloads, clones and inlined copies count as one.
-std::string Printer::summaries() const {
-  std::map<std::string, Latencies> by_name;
-  for (const auto& [site, histogram] : totals_.histograms) {
-    Latencies& latencies = by_name[probe_names_.at(site)];
-    latencies.probe = probe_names_[site];
-    latencies.has_durations |= watch_list_->watches()[site].plan.is_paired;
-    for (const auto& [bucket, tally] : histogram) {
-      latencies.buckets[bucket].count += tally.count;
-      latencies.buckets[bucket].sum += tally.sum;
-    }
-  }
-  std::vector<Latencies> probes;
-  probes.reserve(by_name.size());
-  for (auto& [name, latencies] : by_name) probes.push_back(std::move(latencies));
-  return (settings_.encoding == TraceEncoding::json ? latencies_as_json
-                                                    : latencies_as_text)(std::move(probes));
-}
-
 void Printer::finish() {
   close_queue();
   thread_.join();
   thread_.check();
-  std::string out = summaries();
-  flush(out);
-  if (written_ == 0 && totals_.histograms.empty()) log_.notice("no events");
-  if (totals_.lost > 0) {
-    log_.warn("lost {} events, buffer full: try a larger --buffer, a condition or --hist",
-              format_count(totals_.lost));
+  if (written_ == 0 && !has_written_rows_) log_.notice("no events");
+  if (lost_ > 0) {
+    log_.warn("lost {} events, buffer full: try a larger --buffer, a condition or --by",
+              format_count(lost_));
   }
   if (dropped_ > 0 && written_ < settings_.most_events) {
-    log_.warn("lost {} events, output too slow: write to a file, or try a condition or --hist",
+    log_.warn("lost {} events, output too slow: write to a file, or try a condition or --by",
               format_count(dropped_));
   }
 }

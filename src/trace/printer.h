@@ -5,6 +5,7 @@
 #include <functional>
 #include <memory>
 #include <mutex>
+#include <variant>
 
 #include "base/worker.h"
 #include "trace/hit.h"
@@ -13,13 +14,13 @@
 
 namespace unspool::trace {
 
-// What the tracer must send for a view.
+// What the tracer must send for a view of events.
 triggers::TraceDetail detail_for(TraceView view);
 
-// Names events and passes them on, on the writing thread, which is its own. The collection thread
-// calls on_events and on_finish, and the caller's thread the rest. If the receiver falls behind,
-// events wait in a queue, and past its bound they are counted as lost: neither collection nor the
-// target waits.
+// Names events or summaries and passes them on, on the writing thread, which is its own. The
+// collection thread calls the listener's methods, and the caller's thread the rest. If the receiver
+// falls behind, events wait in a queue, and past its bound they are counted as lost: neither
+// collection nor the target waits.
 class Printer final : public triggers::TraceListener {
  public:
   // `on_end` is called, on that thread, once no more events will be written.
@@ -31,7 +32,8 @@ class Printer final : public triggers::TraceListener {
   void start();
 
   void on_events(std::vector<triggers::RawHit> events) override;
-  void on_finish(triggers::TraceTotals totals) override;
+  void on_summary(triggers::Summary summary) override;
+  void on_finish(uint64_t lost) override;
 
   // After the session has stopped: writes the rest, and warns of what was lost. Throws whatever
   // ended the writing thread.
@@ -39,15 +41,16 @@ class Printer final : public triggers::TraceListener {
 
  private:
   using Batch = std::vector<triggers::RawHit>;
+  using Item = std::variant<Batch, triggers::Summary>;
 
   void run();
-  std::optional<Batch> next_batch();
+  std::optional<Item> next_item();
   const probes::FoldedFunction* function_called(const triggers::RawHit& event);
   void print(Batch batch, std::string& out);
+  void print(const triggers::Summary& summary, std::string& out);
   void write(const Hit& event, std::string& out);
   void flush(std::string& out) const;
   void close_queue();
-  std::string summaries() const;
 
   std::shared_ptr<const probes::WatchList> watch_list_;
   TraceSettings settings_;
@@ -58,15 +61,17 @@ class Printer final : public triggers::TraceListener {
   // These belong to the writing thread.
   naming::StackNames names_;
   std::unique_ptr<Writer> writer_;
+  uint64_t origin_ns_ = 0;
   uint64_t written_ = 0;
+  bool has_written_rows_ = false;
 
   std::mutex mutex_;  // Guards what follows.
   std::condition_variable changed_;
-  std::deque<Batch> queue_;
+  std::deque<Item> queue_;
   uint64_t queued_bytes_ = 0;
   uint64_t dropped_ = 0;
   bool is_closed_ = false;
-  triggers::TraceTotals totals_;
+  uint64_t lost_ = 0;
 
   Worker thread_;
 };

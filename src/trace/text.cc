@@ -8,6 +8,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "probes/plans/decoded_text.h"
 
 namespace unspool::trace {
 namespace {
@@ -17,12 +18,7 @@ constexpr size_t kWidestSymbolColumn = 60;
 void append_field(std::string& out, const Hit& event, const probes::Column& column) {
   out += printable(column.key);
   out += '=';
-  probes::append_value(out, column, event.fetched(), probes::Notation::text);
-}
-
-void end_line(std::string& out) {
-  out.erase(out.find_last_not_of(' ') + 1);
-  out += '\n';
+  probes::append_for_people(out, column, event.fetched());
 }
 
 class TextWriter final : public Writer {
@@ -92,9 +88,17 @@ std::string symbol_and_offset(const naming::NamedFrame& place) {
   return place.offset ? fmt::format("{}+{:#x}", name, *place.offset) : name;
 }
 
+void end_line(std::string& out) {
+  out.erase(out.find_last_not_of(' ') + 1);
+  out += '\n';
+}
+
 void append_stack(std::string& out, const Hit& event) {
-  if (!event.plan().shows_stack) return;
-  if (!event.stack) {
+  if (event.plan().shows_stack) append_stack(out, event.stack);
+}
+
+void append_stack(std::string& out, const naming::NamedStack& stack) {
+  if (!stack) {
     out += "    [stack lost]\n";
     return;
   }
@@ -104,12 +108,12 @@ void append_stack(std::string& out, const Hit& event) {
                                                 : function.name + " (inlined)";
   };
   size_t width = 0;
-  for (const naming::NamedFrame& place : *event.stack) {
+  for (const naming::NamedFrame& place : *stack) {
     for (const naming::NamedFrame::Function& function : place.functions) {
       width = std::clamp(symbol(place, function).size(), width, kWidestSymbolColumn);
     }
   }
-  for (const naming::NamedFrame& place : *event.stack) {
+  for (const naming::NamedFrame& place : *stack) {
     const std::string address = place.address ? fmt::format("{:#x}", *place.address) : "";
     for (const naming::NamedFrame::Function& function : place.functions) {
       fmt::format_to(std::back_inserter(out), "    {:>18}  {:{}}  {}", address,

@@ -20,6 +20,10 @@ void append_results(std::string& out, const Hit& event);
 // Each appends whole lines, if they were asked for.
 void append_stack(std::string& out, const Hit& event);
 void append_branches(std::string& out, const Hit& event);
+// Appends a line for each frame, or one that says that the stack was lost.
+void append_stack(std::string& out, const naming::NamedStack& stack);
+// Removes the spaces at the end of `out`, and ends its line.
+void end_line(std::string& out);
 
 // "main+0x2a"
 std::string symbol_and_offset(const naming::NamedFrame& place);

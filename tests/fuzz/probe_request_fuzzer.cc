@@ -2,7 +2,7 @@
 #include "base/byte_reader.h"
 #include "probes/plans/plan.h"
 #include "probes/sites/function_names.h"
-#include "probes/sites/usdt.h"
+#include "probes/sites/usdt_arguments.h"
 #include "probes/types/conventions.h"
 
 namespace unspool::probes {

@@ -7,6 +7,8 @@
 #include <cstring>
 
 #include "probes/plans/errno_names.h"
+#include "probes/plans/globs.h"
+#include "probes/types/system_constants.h"
 
 namespace unspool::probes {
 namespace {
@@ -20,6 +22,7 @@ unsigned relations_of(Relation relation) {
     case Relation::greater: return PLAN_GREATER;
     case Relation::greater_or_equal: return PLAN_GREATER | PLAN_EQUAL;
     case Relation::shares_bits: return PLAN_SHARES_BITS;
+    case Relation::matches: break;
   }
   return 0;
 }
@@ -33,7 +36,8 @@ PlanSteps order_float(const Type& type) {
 }
 
 // Returns the number that a lone name stands for when it is compared with a value of type `other`.
-// The name may be an enumerator or, unless `enumerators_only`, an errno, true, false or null.
+// The name may be an enumerator or, unless `enumerators_only`, an errno, a system call's flag,
+// true, false or null.
 std::optional<int64_t> named_constant(const Operand& operand, const Type& other,
                                       bool enumerators_only) {
   const Field* field = std::get_if<Field>(&operand.value);
@@ -44,6 +48,7 @@ std::optional<int64_t> named_constant(const Operand& operand, const Type& other,
   }
   if (!number && !enumerators_only) {
     number = errno_number(field->root);
+    if (!number) number = system_constant(field->root);
     if (field->root == "true") number = 1;
     if (field->root == "false" || field->root == "null" || field->root == "NULL") number = 0;
   }
@@ -53,12 +58,21 @@ std::optional<int64_t> named_constant(const Operand& operand, const Type& other,
 
 }  // namespace
 
-std::optional<Value> Conditions::value_of(const Operand& operand) const {
-  const Field* field = std::get_if<Field>(&operand.value);
-  if (field == nullptr || !lookup_.knows(field->root)) return std::nullopt;
-  if (operand.negated)
-    throw mistake_at(request_.text, operand.span, "only a constant can be negated");
-  return lookup_.find(*field);
+// Returns the operand whose type decides how the other is read. Global variables are looked for
+// last, because that is slow, and a lone name is more often a constant.
+const Operand& Conditions::subject_of(const Condition& comparison) const {
+  const Operand* unknown = nullptr;
+  for (const bool among_globals : {false, true}) {
+    for (const Operand* operand : {&comparison.left, &comparison.right}) {
+      const Field* field = std::get_if<Field>(&operand->value);
+      if (field == nullptr) continue;
+      if (among_globals ? lookup_.is_global(*field) : lookup_.knows(field->root)) return *operand;
+      if (unknown == nullptr) unknown = operand;
+    }
+  }
+  if (unknown != nullptr) return *unknown;
+  throw mistake_at(request_.text, {comparison.left.span.begin, comparison.right.span.end},
+                   "a comparison needs a field");
 }
 
 Conditions::Number Conditions::fetch(const std::string& key, const Value& value, Format format) {
@@ -87,7 +101,7 @@ Conditions::Number Conditions::number(const Operand& operand, const Type& other)
     if (const auto named = named_constant(operand, other, lookup_.knows(field->root))) {
       return {constant(*named), other.is_signed || operand.negated};
     }
-    if (!lookup_.knows(field->root) && !other.enumerators.empty()) {
+    if (!lookup_.knows(field->root) && !other.enumerators.empty() && !lookup_.is_global(*field)) {
       throw mistake(fmt::format("'{}' has no value '{}'", other.name, field->root))
           .with_remedy("the values are: " + absl::StrJoin(other.enumerators, ", ",
                                                           [](std::string* out, const auto& value) {
@@ -135,8 +149,9 @@ Conditions::Outcome Conditions::record(const Number& left, unsigned relations,
 Conditions::Outcome Conditions::compare_text(const Field& field, const Value& value,
                                              const Operand& literal, Relation relation) {
   const auto& text = std::get<std::string>(literal.value);
-  if (relation != Relation::equal && relation != Relation::not_equal) {
-    throw mistake_at(request_.text, literal.span, "strings are compared with == and != only");
+  if (relation != Relation::equal && relation != Relation::not_equal &&
+      relation != Relation::matches) {
+    throw mistake_at(request_.text, literal.span, "strings are compared with ==, != and ~ only");
   }
   const bool is_address = value.type == untyped_word() || value.type->kind == Type::Kind::pointer;
   const Format format = is_address || value.type->sequence || value.type->kind == Type::Kind::array
@@ -146,6 +161,7 @@ Conditions::Outcome Conditions::compare_text(const Field& field, const Value& va
     throw mistake_at(request_.text, field.span,
                      fmt::format("'{}' can't be compared with a string", value.type->name));
   }
+  if (relation == Relation::matches) return match(value, format, literal);
   const Storage storage =
       fetches_.add(field.key, value, format, std::max(options_.text_limit, text.size()));
   Number difference{step(PLAN_FAIL), false, fetches_.is_final_on_return(value, format)};
@@ -163,23 +179,54 @@ Conditions::Outcome Conditions::compare_text(const Field& field, const Value& va
   return record(difference, relations_of(relation), {constant(0)});
 }
 
+Conditions::Outcome Conditions::match(const Value& value, Format format, const Operand& glob) {
+  PlanSteps matcher;
+  try {
+    matcher = glob_code(std::get<std::string>(glob.value));
+  } catch (const Error& error) {
+    throw mistake_at(request_.text, glob.span, error.what()).with_remedy(error.remedy());
+  }
+  const Storage storage = fetches_.add_match(value, matcher);
+  Number matches{step(PLAN_FAIL), false, fetches_.is_final_on_return(value, format)};
+  if (storage.shape != Storage::Shape::unavailable)
+    matches.code = step(PLAN_RECALL, {.a = storage.index, .at = storage.parts.at(0).at});
+  return record(matches, PLAN_GREATER, {constant(0)});
+}
+
+Conditions::Outcome Conditions::compare_variant(const std::string& key, const Value& value,
+                                                const Operand& name, Relation relation) {
+  const Field* field = std::get_if<Field>(&name.value);
+  const auto& variants = value.type->variants;
+  const auto variant =
+      std::ranges::find(variants, field != nullptr ? field->key : "", &Type::Variant::name);
+  if (variant == variants.end() ||
+      (relation != Relation::equal && relation != Relation::not_equal)) {
+    throw mistake_at(request_.text, name.span,
+                     fmt::format("'{}' is compared with == or != and a variant", value.type->name))
+        .with_remedy("the variants are: " + absl::StrJoin(member_names(*value.type), ", "));
+  }
+  const VariantTest test = test_for(value, *variant);
+  const unsigned opposite = (PLAN_LESS | PLAN_EQUAL | PLAN_GREATER) & ~test.relations;
+  return record(fetch(key + " is " + variant->name, test.number, Format::by_type),
+                relation == Relation::equal ? test.relations : opposite,
+                {step(PLAN_CONSTANT, {.number = test.bound})});
+}
+
 Conditions::Outcome Conditions::compare(const Condition& comparison) {
-  const auto left = value_of(comparison.left);
-  const auto right = left ? std::nullopt : value_of(comparison.right);
-  if (!left && !right) {
-    for (const Operand* operand : {&comparison.left, &comparison.right}) {
-      if (const Field* field = std::get_if<Field>(&operand->value))
-        lookup_.find(*field);  // Throws, since the name is unknown.
-    }
-    throw mistake_at(request_.text, {comparison.left.span.begin, comparison.right.span.end},
-                     "a comparison needs a field");
-  }
-  const Value& subject = left ? *left : *right;
-  const auto& field = std::get<Field>((left ? comparison.left : comparison.right).value);
+  const Operand& operand = subject_of(comparison);
+  const bool left = &operand == &comparison.left;
+  const auto& field = std::get<Field>(operand.value);
+  const Value subject = lookup_.find(field);
+  if (operand.negated)
+    throw mistake_at(request_.text, operand.span, "only a constant can be negated");
   const Operand& other = left ? comparison.right : comparison.left;
-  if (std::holds_alternative<std::string>(other.value)) {
-    return compare_text(field, subject, other, comparison.relation);
+  const bool is_with_text = std::holds_alternative<std::string>(other.value);
+  if (comparison.relation == Relation::matches && !(left && is_with_text)) {
+    throw mistake_at(request_.text, comparison.right.span, "expected a glob in quotes");
   }
+  if (is_with_text) return compare_text(field, subject, other, comparison.relation);
+  if (!subject.type->variants.empty())
+    return compare_variant(field.key, subject, other, comparison.relation);
   if (!subject.type->is_scalar()) {
     throw mistake_at(request_.text, field.span,
                      fmt::format("'{}' is not a number", subject.type->name));
@@ -239,7 +286,13 @@ bool Conditions::require_failure(const Value& result, bool is_go) {
                 {.a = record(value, relations, {constant(bound), value.is_signed}).index});
   };
   PlanSteps failed;
-  if (is_go) {
+  const auto failure = std::ranges::find_if(type.variants, [](const Type::Variant& variant) {
+    return variant.name == "Err" || variant.name == "None";
+  });
+  if (failure != type.variants.end()) {
+    const Operand name{Field{.key = failure->name}};
+    failed = step(PLAN_OUTCOME, {.a = compare_variant("ret", result, name, Relation::equal).index});
+  } else if (is_go) {
     // Go's last result is the error. That is an interface, whose first word is zero for nil.
     const bool several = type.name != "error" && !type.members.empty();
     Value error = several ? result.member(type.members.back()) : result;

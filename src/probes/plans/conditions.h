@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "probes/plans/fetches.h"
+#include "probes/plans/field_lookup.h"
 
 namespace unspool::probes {
 
@@ -45,10 +45,13 @@ class Conditions {
   Outcome compare(const Condition& comparison);
   Outcome compare_text(const Field& field, const Value& value, const Operand& literal,
                        Relation relation);
+  Outcome match(const Value& value, Format format, const Operand& glob);
+  Outcome compare_variant(const std::string& key, const Value& value, const Operand& name,
+                          Relation relation);
   Outcome record(const Number& left, unsigned relations, const Number& right);
   Number fetch(const std::string& key, const Value& value, Format format);
   Number number(const Operand& operand, const Type& other);
-  std::optional<Value> value_of(const Operand& operand) const;
+  const Operand& subject_of(const Condition& comparison) const;
   PlanSteps truth(const Condition& condition, std::optional<bool> unknown) const;
 
   const Request& request_;

@@ -1,12 +1,18 @@
 #include "probes/plans/fetches.h"
 
+#include <sys/socket.h>
+
 #include <algorithm>
+
+#include "bpf/probe_abi.h"
+#include "probes/plans/globs.h"
 
 namespace unspool::probes {
 namespace {
 
 constexpr size_t kMaxMemberTexts = 4;
 constexpr uint64_t kMemberTextLimit = 64;
+constexpr uint64_t kStringsInArray = 4;  // An array of strings has the room of this many.
 
 Error too_much() {
   return Error(ErrorKind::usage, "an event holds at most {} values and {} bytes",
@@ -14,11 +20,18 @@ Error too_much() {
       .with_remedy("name fewer fields, or lower --max-string");
 }
 
+// Reading one byte more than is shown tells whether a string was cut short.
+uint64_t bytes_read(const Value& value, uint64_t limit) {
+  const bool is_bounded = value.type->kind == Type::Kind::array && value.type->size != 0;
+  return is_bounded ? std::min(limit + 1, value.type->size) : limit + 1;
+}
+
 }  // namespace
 
 bool is_text(const Value& value, Format format) {
   const Type& type = *value.type;
   if (format != Format::by_type && format != Format::text) return false;
+  if (value.meaning.kind != Meaning::Kind::none) return false;
   if (type.kind == Type::Kind::array) {
     // Characters in registers are fetched as bytes, and still shown as a string.
     const bool characters = format == Format::text || type.element->kind == Type::Kind::character;
@@ -27,6 +40,16 @@ bool is_text(const Value& value, Format format) {
   if (format == Format::text || value.is_counted) return true;
   if (type.sequence) return type.sequence->is_text;
   return type.pointee && type.pointee()->kind == Type::Kind::character;
+}
+
+Fetches::Fetches(const PlanOptions& options, bool feeds_summary)
+    : options_(options),
+      size_(feeds_summary ? sizeof(abi::summary_entry) : 0),
+      values_(feeds_summary ? abi::SUMMARY_VALUES : 0) {}
+
+PlanSteps& Fetches::code_for(const Value& value) {
+  has_results_ = has_results_ || value.is_result;
+  return code(value.is_result);
 }
 
 bool Fetches::is_final_on_return(const Value& value, Format format) const {
@@ -50,7 +73,9 @@ unsigned Fetches::next_index() {
 Storage Fetches::add(const std::string& key, const Value& value, Format format,
                      uint64_t text_limit) {
   const bool text = is_text(value, format);
-  const std::string way = fmt::format("{}/{}/{}", key, value.type->name, text ? text_limit : 0);
+  const std::string way =
+      fmt::format("{}/{}/{}/{}/{}", key, value.type->name, text ? text_limit : 0, value.is_result,
+                  static_cast<int>(value.meaning.kind));
   if (const auto known = storages_.find(way); known != storages_.end()) return known->second;
   Storage storage;
   if (text) {
@@ -71,7 +96,7 @@ Storage Fetches::add_scalar(const Value& value) {
   if (!load) return {};
   const uint64_t at = reserve(8, value.is_result);
   const unsigned index = next_index();
-  code(value.is_result) += *load + step(PLAN_STORE, {.at = at}) + step(PLAN_KEEP, {.a = index});
+  code_for(value) += *load + step(PLAN_STORE, {.at = at}) + step(PLAN_KEEP, {.a = index});
   return {.shape = Storage::Shape::bytes, .index = index, .parts = {{0, 8, at}}};
 }
 
@@ -83,41 +108,136 @@ Storage Fetches::add_aggregate(const Value& value) {
   for (const Place::Piece& piece : shown.pieces) {
     const uint64_t at = reserve(piece.size, value.is_result);
     storage.parts.push_back({piece.offset, piece.size, at});
-    code(value.is_result) += piece.code + step(piece.in_memory ? PLAN_COPY : PLAN_STORE,
-                                               {.a = value.memory, .at = at, .number = piece.size});
+    code_for(value) += piece.code + step(piece.in_memory ? PLAN_COPY : PLAN_STORE,
+                                         {.a = value.memory, .at = at, .number = piece.size});
   }
-  code(value.is_result) += step(PLAN_KEEP, {.a = storage.index});
+  code_for(value) += step(PLAN_KEEP, {.a = storage.index});
   return storage;
+}
+
+// Adds code that reads a string to `at`, runs `afterwards`, and ends value `index`. Returns false
+// if the string is out of reach.
+bool Fetches::read_text(const Value& value, uint64_t at, uint64_t limit, unsigned index,
+                        const PlanSteps& afterwards) {
+  const bool in_place = value.type->kind == Type::Kind::array;
+  const auto address = in_place ? value.place.address() : value.load();
+  if (!address || (value.is_counted && !value.length)) return false;
+  const PlanSteps finish = step(value.length ? PLAN_COUNTED_TEXT : PLAN_TEXT,
+                                {.a = value.memory,
+                                 .at = at,
+                                 .number = value.length ? limit : bytes_read(value, limit) + 1}) +
+                           afterwards + step(PLAN_KEEP, {.a = index});
+  if (value.length) code_for(value) += *value.length + step(PLAN_HOLD);
+  code_for(value) += *address + finish;
+
+  if (!value.is_result && is_final_on_return(value, Format::text)) {
+    const PlanSteps again = carry(*address) + finish;
+    code(true) += step(PLAN_SKIP_IF_KEPT, {.a = index, .number = again.size()}) + again;
+    reread_values_ |= uint64_t{1} << index;
+  }
+  return true;
 }
 
 Storage Fetches::add_text(Value value, uint64_t limit) {
   if (value.type->sequence) value = value.elements();
-  const bool in_place = value.type->kind == Type::Kind::array;
-  const auto address = in_place ? value.place.address() : value.load();
-  if (!address || (value.is_counted && !value.length)) return {};
-
-  // Reading one byte more than is shown tells whether the string was cut short.
-  uint64_t read = limit + 1;
-  if (in_place && value.type->size != 0) read = std::min(read, value.type->size);
-  const uint64_t at = reserve(8 + read + 1, value.is_result);
+  const uint64_t at = reserve(8 + bytes_read(value, limit) + 1, value.is_result);
   const unsigned index = next_index();
-  const PlanSteps finish =
-      step(value.length ? PLAN_COUNTED_TEXT : PLAN_TEXT,
-           {.a = value.memory, .at = at, .number = value.length ? limit : read + 1}) +
-      step(PLAN_KEEP, {.a = index});
-  if (value.length) code(value.is_result) += *value.length + step(PLAN_HOLD);
-  code(value.is_result) += *address + finish;
-
-  if (!value.is_result && is_final_on_return(value, Format::text)) {
-    const Storage pointer = add_scalar(value);
-    const PlanSteps again =
-        step(PLAN_RECALL, {.a = pointer.index, .at = pointer.parts.at(0).at}) + finish;
-    code(true) += step(PLAN_SKIP_IF_KEPT, {.a = index, .number = again.size()}) + again;
-  }
+  if (!read_text(value, at, limit, index, {})) return {};
   return {.shape = Storage::Shape::text, .index = index, .parts = {{0, limit, at}}};
 }
 
+Storage Fetches::add_match(const Value& value, const PlanSteps& matcher) {
+  const uint64_t at = reserve(8, value.is_result);
+  const unsigned index = next_index();
+  if (!read_text(value.type->sequence ? value.elements() : value, PLAN_SCRATCH, kMostBytesMatched,
+                 index, matcher + step(PLAN_STORE, {.at = at})))
+    return {};
+  return {.shape = Storage::Shape::bytes, .index = index, .parts = {{0, 8, at}}};
+}
+
+// Adds a step that writes `header` bytes and then up to `limit` bytes of strings.
+Storage Fetches::add_texts(const Value& value, plan_operation operation, uint64_t header,
+                           uint64_t limit) {
+  const auto load = value.load();
+  if (!load) return {};
+  const uint64_t at = reserve(8 + header + limit + 2, value.is_result);
+  const unsigned index = next_index();
+  code_for(value) += *load + step(operation, {.a = value.memory, .at = at, .number = limit}) +
+                     step(PLAN_KEEP, {.a = index});
+  return {.shape = Storage::Shape::text, .index = index, .parts = {{0, header + limit, at}}};
+}
+
+Storage Fetches::add_detail(const Value& value) {
+  // A long --max-string is for the strings themselves, and must leave room for several details.
+  const uint64_t limit = std::clamp(options_.text_limit, kDefaultTextLimit, kMaxTextLimit / 4);
+  switch (value.meaning.kind) {
+    case Meaning::Kind::descriptor:
+      return add_texts(value, PLAN_DESCRIPTOR, sizeof(plan_descriptor), limit);
+    case Meaning::Kind::strings:
+      return add_texts(value, PLAN_TEXTS, 0, std::min(kStringsInArray * limit, kMaxTextLimit));
+    case Meaning::Kind::socket_address: return add_text(value, sizeof(sockaddr_storage));
+    case Meaning::Kind::contents: {
+      Value contents = value.pointee(0);
+      contents.type = value.meaning.contents;
+      Storage storage = add_aggregate(contents);
+      storage.type = contents.type;
+      return storage;
+    }
+    default: return {};
+  }
+}
+
+void Fetches::add_amount(const Value& value, unsigned index) {
+  const auto load = value.load();
+  if (!load) return;
+  const uint64_t at = index == abi::SUMMED_VALUE ? offsetof(abi::summary_entry, summed)
+                                                 : offsetof(abi::summary_entry, measured);
+  if (!value.is_result) entry_size_ = std::max<uint64_t>(entry_size_, sizeof(abi::summary_entry));
+  code_for(value) += *load + step(PLAN_STORE, {.at = at}) + step(PLAN_KEEP, {.a = index});
+}
+
+// Returns code that gives the address from `recall`, moved along with the goroutine's stack. Go's
+// `g` begins with that stack's start and end.
+PlanSteps Fetches::following_stack(unsigned goroutine_register, const PlanSteps& recall) {
+  const PlanSteps goroutine = step(PLAN_REGISTER, {.a = goroutine_register});
+  if (!stack_bounds_at_) {
+    stack_bounds_at_ = reserve(16, false);
+    code(false) += goroutine + step(PLAN_COPY, {.at = *stack_bounds_at_, .number = 16}) +
+                   step(PLAN_KEEP, {.a = next_index()});
+  }
+  return goroutine + step(PLAN_LOAD, {.b = 8, .number = 8}) + step(PLAN_HOLD) + recall +
+         step(PLAN_FOLLOW_STACK, {.at = *stack_bounds_at_});
+}
+
+PlanSteps Fetches::carry(const PlanSteps& code_on_entry) {
+  PlanSteps& recall = carried_[{reinterpret_cast<const char*>(code_on_entry.data()),
+                                code_on_entry.size() * sizeof(plan_step)}];
+  if (!recall.empty()) return recall;
+  const uint64_t at = reserve(8, false);
+  const unsigned index = next_index();
+  const PlanSteps store = step(PLAN_STORE, {.at = at}) + step(PLAN_KEEP, {.a = index});
+  code(false) += code_on_entry + store;
+  recall = step(PLAN_RECALL, {.a = index, .at = at});
+  if (options_.goroutine_register)
+    code(true) += following_stack(*options_.goroutine_register, recall) + store;
+  return recall;
+}
+
+Value Fetches::carry(Value value, bool by_address) {
+  if (value.is_result) return value;
+  if (const auto load = by_address ? std::nullopt : value.load()) {
+    value.place = Place::computed(*load);
+    value.first_bit = 0;
+  }
+  for (Place::Piece& piece : value.place.pieces) piece.code = carry(piece.code);
+  if (value.length) value.length = carry(*value.length);
+  value.is_result = true;
+  return value;
+}
+
 void Fetches::add_member_texts(const Value& value, uint64_t offset, Storage& whole) {
+  for (const Type::Variant& variant : value.type->variants)
+    add_member_texts(value.variant(variant), offset, whole);
   // Members that share their bytes belong to a union, and we can't tell which of them is in use.
   const auto& members = value.type->members;
   if (members.size() > 1 && members[0].bit_offset == members.back().bit_offset) return;

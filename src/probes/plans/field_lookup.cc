@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <span>
 
 #include "probes/syntax/suggest.h"
 
@@ -11,6 +12,7 @@ namespace unspool::probes {
 namespace {
 
 constexpr size_t kMostNamesListed = 60;
+constexpr std::string_view kComm = "$comm";
 constexpr std::string_view kNeedsDebugInfo =
     "build with -g or install the debug package; without debug info, use arg0, arg1, ... and a "
     "format, as in arg1/s";
@@ -37,7 +39,7 @@ std::optional<size_t> argument_number(std::string_view name) {
   return error == std::errc() && end == name.end() ? std::optional(number) : std::nullopt;
 }
 
-Value in_register(plan_register index) {
+Variable in_register(plan_register index) {
   return {.type = integer_type(8, false), .place = Place::in_register(index)};
 }
 
@@ -54,81 +56,101 @@ bool is_call(const Probe& probe) {
          (probe.kind == ProbeKind::uprobe && probe.line == 0 && probe.offset == 0);
 }
 
-std::optional<PlanSteps> Value::load() const {
-  const auto bits = bit_size != 0 ? bit_size : static_cast<unsigned>(type->size * 8);
-  if (!type->is_scalar() || first_bit + bits > 64) return std::nullopt;
-  auto code = place.load((first_bit + bits + 7) / 8, memory);
-  const bool extends_sign = type->is_signed && type->kind != Type::Kind::floating;
-  if (code && bits < 64) {
-    *code += step(PLAN_BITS, {.a = first_bit, .b = bits, .number = extends_sign ? 1U : 0U});
-  }
-  return code;
+bool is_about_return(const Field& field) {
+  return field.root == "ret" || field.root == "duration" || field.is_read_on_return ||
+         std::ranges::any_of(field.length, is_about_return);
 }
 
-Value Value::member(const Type::Member& member) const {
-  const bool unsized = member.type->size == 0;
-  return {
-      .type = member.type,
-      .place = place.part(member.bit_offset / 8,
-                          member.bit_size != 0 || unsized ? Place::kUnbounded : member.type->size),
-      .memory = memory,
-      .first_bit = static_cast<unsigned>(member.bit_offset % 8),
-      .bit_size = member.bit_size,
-      .is_result = is_result};
-}
-
-Value Value::pointee(uint64_t index) const {
-  Value result{.type = type->pointee ? type->pointee() : untyped_word(),
-               .memory = memory,
-               .is_result = is_result};
-  const auto address = load();
-  if (!address || (is_counted && !length)) return result;
-  const PlanSteps check =
-      length ? *length + step(PLAN_HOLD) + step(PLAN_CHECK_INDEX, {.number = index}) : PlanSteps();
-  result.place = Place::in_memory(check + *address, index * result.type->size);
-  return result;
-}
-
-Value Value::elements() const {
-  const Type::Sequence sequence = type->sequence.value_or(Type::Sequence{void_pointer_type()});
-  Value result = member({.type = sequence.pointer, .bit_offset = sequence.pointer_offset * 8});
-  result.length = place.part(sequence.length_offset, 8).load(8, memory);
-  result.is_counted = true;
-  return result;
-}
-
-Value FieldLookup::of(const Variable& variable) const {
+Value FieldLookup::value_of(const Root& root) const {
+  const Variable& variable = root.variable;
   const bool from_user = request_.probe.is_user() || request_.probe.kind == ProbeKind::syscall;
+  const bool is_comm = variable.name == kComm;
   return {.type = variable.type,
           .place = variable.place,
-          .memory = from_user ? PLAN_USER_MEMORY : PLAN_ANY_MEMORY,
+          .memory = from_user && !is_comm ? PLAN_USER_MEMORY : PLAN_ANY_MEMORY,
           .length = variable.length,
-          .is_counted = variable.length.has_value()};
+          .is_result = root.is_result,
+          .is_counted = variable.length.has_value(),
+          .meaning = variable.meaning};
 }
 
-std::optional<Value> FieldLookup::find_root(const std::string& name) const {
-  if (is_call(request_.probe) && (name == "ret" || name == "duration")) {
-    if (name == "ret" && !signature_.result) return std::nullopt;
-    Value value = name == "ret" ? of(*signature_.result) : in_register(PLAN_DURATION);
-    value.is_result = true;
-    return value;
+std::optional<FieldLookup::Root> FieldLookup::find_local(const std::string& name) const {
+  if (is_call(request_.probe) && name == "ret") {
+    return signature_.result ? std::optional(Root{*signature_.result, true}) : std::nullopt;
+  }
+  if (is_call(request_.probe) && name == "duration") {
+    Variable duration = in_register(PLAN_DURATION);
+    duration.meaning = {Meaning::Kind::nanoseconds};
+    return Root{duration, true};
   }
   // An inner scope's variable hides a parameter.
   for (const auto* variables : {&signature_.locals, &signature_.parameters}) {
     const auto found = std::ranges::find(*variables, name, &Variable::name);
-    if (found != variables->end()) return of(*found);
+    if (found != variables->end()) return Root{*found};
   }
   if (const auto number = argument_number(name); number && *number < signature_.parameters.size()) {
-    return of(signature_.parameters[*number]);
+    return Root{signature_.parameters[*number]};
   }
-  if (name == "pid" || name == "$pid") return in_register(PLAN_PID);
-  if (name == "tid" || name == "$tid") return in_register(PLAN_TID);
-  if (name == "comm" || name == "$comm") {
-    return Value{.type = text_type(),
-                 .place = Place::in_memory(step(PLAN_REGISTER, {.a = PLAN_COMM})),
-                 .memory = PLAN_ANY_MEMORY};
+  if (name == "pid" || name == "$pid") return Root{in_register(PLAN_PID)};
+  if (name == "tid" || name == "$tid") return Root{in_register(PLAN_TID)};
+  if (name == "comm" || name == kComm) {
+    return Root{
+        {std::string(kComm), text_type(), Place::in_memory(step(PLAN_REGISTER, {.a = PLAN_COMM}))}};
   }
   return std::nullopt;
+}
+
+std::optional<FieldLookup::Root> FieldLookup::find_global(const Field& field) const {
+  if (!signature_.global || field.root == "ret" || field.root == "duration") return std::nullopt;
+  try {
+    // Go's variables are named with their package and a dot.
+    if (!field.steps.empty() && !field.steps[0].member.empty()) {
+      if (auto found = signature_.global(field.root + "." + field.steps[0].member))
+        return Root{*std::move(found), false, 1};
+    }
+    auto found = signature_.global(field.root);
+    return found ? std::optional(Root{*std::move(found)}) : std::nullopt;
+  } catch (const Error& error) {
+    throw mistake(field.root_span, error.what()).with_remedy(error.remedy());
+  }
+}
+
+// Returns `pointer` as it is when the call has returned, with the length that the call wrote. What
+// it points to can't be read if the call failed.
+Value FieldLookup::as_filled(const Value& pointer, Variable::Output output) const {
+  const auto result = find({.root = "ret"}).load();
+  Value filled = fetches_.carry(pointer, false);
+  if (result && pointer.length && output == Variable::Output::to_result) {
+    *filled.length += step(PLAN_HOLD) + *result + step(PLAN_AT_MOST_HELD);
+  } else if (pointer.length && output == Variable::Output::to_length) {
+    const PlanSteps load = step(PLAN_LOAD, {.a = pointer.memory, .b = sizeof(int)});
+    filled.length = fetches_.carry(*pointer.length + load) + step(PLAN_HOLD) +
+                    filled.length.value() + load + step(PLAN_AT_MOST_HELD);
+  }
+  return filled.only_if(result ? std::optional(*result + fail_if_negative()) : std::nullopt);
+}
+
+Value FieldLookup::slice(Value value, const Value& length, const Field& field) const {
+  if (length.type->kind != Type::Kind::integer || !length.type->is_scalar()) {
+    throw mistake(field.length[0].span, fmt::format("'{}' is not a length", length.type->name));
+  }
+  if (value.type->sequence) value = value.elements();
+  if (value.type->kind != Type::Kind::pointer && value.type->kind != Type::Kind::array &&
+      value.type != untyped_word()) {
+    throw mistake(field.span, fmt::format("'{}' is not a buffer", value.type->name));
+  }
+  if (value.type->kind == Type::Kind::array) {
+    const auto address = value.place.address();
+    value.type = void_pointer_type();
+    value.place = address ? Place::computed(*address) : Place();
+  }
+  // Without a type the length may be an int, whose register has anything in its upper half.
+  const PlanSteps narrow =
+      length.type == untyped_word() ? step(PLAN_BITS, {.b = 32, .number = 1}) : PlanSteps();
+  value.length = length.then(narrow + fail_if_negative(), integer_type(8, true)).load();
+  value.is_counted = true;
+  value.meaning = {};
+  return value;
 }
 
 Error FieldLookup::mistake(Span span, const std::string& message) const {
@@ -143,8 +165,8 @@ Error FieldLookup::unknown_root(const Field& field) const {
             ? "the function returns nothing"
             : fmt::format("only a call has a '{}', and this probe is not on one", field.root));
   }
-  const Error error =
-      mistake(field.root_span, fmt::format("no parameter is called '{}'", field.root));
+  const Error error = mistake(
+      field.root_span, fmt::format("no parameter or global variable is called '{}'", field.root));
   if (!signature_.is_typed && !argument_number(field.root)) {
     return error.with_remedy(std::string(kNeedsDebugInfo));
   }
@@ -168,7 +190,16 @@ Value FieldLookup::follow_member(Value value, const Field::Step& step) const {
                   fmt::format("'{}' has no members{}", value.type->name,
                               value.type->kind == Type::Kind::opaque ? " that we know of" : ""));
   }
-  if (const auto member = find_member(*value.type, step.member)) return value.member(*member);
+  const auto variant = std::ranges::find(value.type->variants, step.member, &Type::Variant::name);
+  if (variant != value.type->variants.end()) {
+    const Value fields = value.variant(*variant);
+    const bool wraps_one = is_tuple(*fields.type) && fields.type->members.size() == 1;
+    return wraps_one ? fields.member(fields.type->members[0]) : fields;
+  }
+  for (const std::string& name : {step.member, "__" + step.member}) {
+    if (const auto member = find_member(*value.type, name)) return value.member(*member);
+    if (!is_tuple(*value.type)) break;
+  }
   throw mistake(step.span, fmt::format("'{}' has no member '{}'", value.type->name, step.member))
       .with_remedy(choices(step.member, "members", member_names(*value.type)));
 }
@@ -189,35 +220,71 @@ Value FieldLookup::follow_index(const Value& value, const Field::Step& step) con
 }
 
 Value FieldLookup::apply_format(Value value, const Field& field) const {
-  if (field.format_bits != 0) {
-    if (!value.type->is_scalar() || value.type->kind == Type::Kind::floating) {
-      throw mistake(field.span,
-                    fmt::format("a width needs an integer, not '{}'", value.type->name));
-    }
-    const auto code = value.load();
-    return {.type = integer_type(field.format_bits / 8, field.format == Format::decimal),
-            .place = code ? Place::computed(*code) : Place(),
-            .is_result = value.is_result};
-  }
   const Type& type = *value.type;
-  const bool may_be_text =
-      type.sequence || type.kind == Type::Kind::array ||
-      (type.is_scalar() && type.size == 8 && type.kind != Type::Kind::floating);
-  if (field.format == Format::text && !may_be_text) {
-    throw mistake(field.span, fmt::format("'{}' can't be read as a string", type.name));
+  const auto require = [&](bool is_fine, std::string_view what) {
+    if (!is_fine) throw mistake(field.span, fmt::format("'{}' can't be {}", type.name, what));
+  };
+  const bool is_whole_number = type.is_scalar() && type.kind != Type::Kind::floating;
+  if (field.format_bits != 0) {
+    if (!is_whole_number)
+      throw mistake(field.span, fmt::format("a width needs an integer, not '{}'", type.name));
+    return value.then({}, integer_type(field.format_bits / 8, field.format == Format::decimal));
+  }
+  switch (field.format) {
+    case Format::by_type: break;
+    case Format::descriptor:
+      require(is_whole_number, "a file descriptor");
+      value = value.then({}, integer_type(sizeof(int), true));
+      value.meaning = {Meaning::Kind::descriptor};
+      break;
+    case Format::ip_address:
+      require(type.size == 4 || type.size == 16, "an IP address, which has 4 or 16 bytes");
+      value.meaning = {Meaning::Kind::ip_address};
+      break;
+    case Format::age:
+      require(is_whole_number && type.size == 8, "a time in nanoseconds");
+      value = value.then(step(PLAN_AGE), integer_type(8, false));
+      value.meaning = {Meaning::Kind::nanoseconds};
+      break;
+    default:
+      require(field.format != Format::text || type.sequence || type.kind == Type::Kind::array ||
+                  (is_whole_number && type.size == 8),
+              "read as a string");
+      value.meaning = {};
   }
   return value;
 }
 
 Value FieldLookup::find(const Field& field) const {
-  const auto root = find_root(field.root);
+  auto root = find_local(field.root);
+  if (!root) root = find_global(field);
   if (!root) throw unknown_root(field);
-  Value value = *root;
-  for (const Field::Step& step : field.steps) {
+  std::optional<Value> length;
+  if (!field.length.empty()) length = find(field.length[0]);
+  const bool on_return = field.is_read_on_return || (length && length->is_result);
+  if (on_return && !is_call(request_.probe)) {
+    throw mistake(field.span, "only a call returns, and this probe is not on one");
+  }
+
+  Value value = value_of(*root);
+  const Variable::Output output = root->variable.output;
+  const bool shows_contents =
+      (field.format == Format::by_type || field.format == Format::text) &&
+      (is_text(value, field.format) || value.meaning.kind != Meaning::Kind::none);
+  if (output != Variable::Output::none && (shows_contents || !field.steps.empty() || length)) {
+    value = as_filled(value, output);
+  } else if (on_return && root->variable.name != kComm) {
+    value = fetches_.carry(value, root->variable.is_global);
+  }
+  for (const Field::Step& step : std::span(field.steps).subspan(root->steps)) {
     value = without_reference(value);
     value = step.member.empty() ? follow_index(value, step) : follow_member(value, step);
   }
-  return apply_format(field.format == Format::pointer ? value : without_reference(value), field);
+  if (field.format != Format::pointer) value = without_reference(value);
+  if (length) {
+    value = slice(value, value.is_result ? fetches_.carry(*length, false) : *length, field);
+  }
+  return apply_format(value, field);
 }
 
 }  // namespace unspool::probes

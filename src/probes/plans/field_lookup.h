@@ -3,50 +3,41 @@
 #include <optional>
 #include <string>
 
+#include "probes/plans/fetches.h"
 #include "probes/syntax/request.h"
-#include "probes/types/place.h"
 
 namespace unspool::probes {
-
-// The type and place of what a field denotes at one site. Values exist only while a plan is made,
-// on the caller's thread.
-struct Value {
-  const Type* type = nullptr;
-  Place place;
-  plan_memory memory = PLAN_USER_MEMORY;
-  unsigned first_bit = 0;
-  unsigned bit_size = 0;            // Nonzero for a bit-field.
-  std::optional<PlanSteps> length;  // Computes how many elements a pointer points to.
-  bool is_result = false;           // Known only once the call returns.
-  bool is_counted = false;          // The value has a `length`, or would if that could be read.
-
-  // Returns code that loads a scalar and extends it to 64 bits, or none if the value is out of
-  // reach.
-  std::optional<PlanSteps> load() const;
-  Value member(const Type::Member& member) const;
-  // Returns element `index` of the array that this pointer points to.
-  Value pointee(uint64_t index) const;
-  // Returns the data pointer of this slice or string, with `length` set.
-  Value elements() const;
-};
 
 // Resolves a request's fields against the variables that one site has. It lives for one call of
 // make_plan, on the caller's thread.
 class FieldLookup {
  public:
-  // `request` and `signature` must outlive this object.
-  FieldLookup(const Request& request, const Signature& signature)
-      : request_(request), signature_(signature) {}
+  // Every argument must outlive this object.
+  FieldLookup(const Request& request, const Signature& signature, Fetches& fetches)
+      : request_(request), signature_(signature), fetches_(fetches) {}
 
-  bool knows(const std::string& root) const { return find_root(root).has_value(); }
-  Value of(const Variable& variable) const;
+  // Whether `root` is the name of something other than a global variable.
+  bool knows(const std::string& root) const { return find_local(root).has_value(); }
+  // Whether `field` begins with a global variable. Finding out may take a while.
+  bool is_global(const Field& field) const { return find_global(field).has_value(); }
   // If a name in `field` is wrong, throws an Error that points at it and lists the names that
   // exist.
   Value find(const Field& field) const;
 
  private:
-  std::optional<Value> find_root(const std::string& name) const;
+  // What a field begins with.
+  struct Root {
+    Variable variable;
+    bool is_result = false;
+    size_t steps = 0;  // How many of the field's steps are part of the variable's name.
+  };
+
+  std::optional<Root> find_local(const std::string& name) const;
+  std::optional<Root> find_global(const Field& field) const;
   Error unknown_root(const Field& field) const;
+  Value value_of(const Root& root) const;
+  Value as_filled(const Value& pointer, Variable::Output output) const;
+  Value slice(Value value, const Value& length, const Field& field) const;
   Value follow_member(Value value, const Field::Step& step) const;
   Value follow_index(const Value& value, const Field::Step& step) const;
   Value apply_format(Value value, const Field& field) const;
@@ -54,9 +45,13 @@ class FieldLookup {
 
   const Request& request_;
   const Signature& signature_;
+  Fetches& fetches_;
 };
 
 // Whether probes of this kind watch calls, which have a result and a duration.
 bool is_call(const Probe& probe);
+
+// Whether the field's own text shows that it needs a call's return.
+bool is_about_return(const Field& field);
 
 }  // namespace unspool::probes

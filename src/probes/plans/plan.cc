@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
+#include "bpf/probe_abi.h"
 #include "probes/plans/conditions.h"
 #include "probes/plans/fetches.h"
+#include "probes/plans/summary_key.h"
 
 namespace unspool::probes {
 namespace {
@@ -12,15 +14,12 @@ namespace {
 // in registers.
 constexpr size_t kUntypedArgumentsShown = 6;
 
-bool is_about_return(const Field& field) { return field.root == "ret" || field.root == "duration"; }
-
-bool is_about_return(const Condition& condition) {
+bool needs_return(const Condition& condition) {
   for (const Operand* operand : {&condition.left, &condition.right}) {
     const Field* field = std::get_if<Field>(&operand->value);
     if (field != nullptr && is_about_return(*field)) return true;
   }
-  return std::ranges::any_of(condition.parts,
-                             [](const Condition& part) { return is_about_return(part); });
+  return std::ranges::any_of(condition.parts, needs_return);
 }
 
 std::vector<Field> every_field(const Signature& signature, bool with_result) {
@@ -48,70 +47,153 @@ bool note_extra(const Field& field, const Request& request, Plan& plan) {
   return false;
 }
 
+size_t steps_to_run(const PlanSteps& code) {
+  return code.size() -
+         static_cast<size_t>(std::ranges::count(code, PLAN_TABLE, &plan_step::operation));
+}
+
+// Compiles one request for one site. It lives for one call of make_plan, on the caller's thread.
+class Compiler {
+ public:
+  Compiler(const Request& request, const Signature& signature, const PlanOptions& options)
+      : request_(request),
+        signature_(signature),
+        options_(options),
+        fetches_(options, request.amounts.has_value()),
+        lookup_(request, signature, fetches_) {}
+
+  Plan compile() && {
+    const bool can_pair = is_call(request_.probe) && options_.can_return;
+    plan_.is_paired = can_pair && (mentions_return(request_) || !request_.fields ||
+                                   options_.always_pair || options_.errors_only);
+    // Conditions come first, so that a hit that is rejected costs little.
+    add_conditions();
+    for (const Field& field :
+         request_.fields ? *request_.fields : every_field(signature_, plan_.is_paired)) {
+      if (!note_extra(field, request_, plan_)) add_column(field);
+    }
+    if (request_.amounts) add_amounts(*request_.amounts);
+
+    // A field may turn out to need the return, as the buffer of a read does.
+    if (can_pair && !plan_.is_paired) {
+      plan_.reread_values = fetches_.has_results() ? 0 : fetches_.reread_values();
+      plan_.is_paired = fetches_.has_results() || plan_.reread_values != 0;
+    }
+    // A condition that needs the return can't hold if the return is never seen.
+    if (plan_.decides_on_return && !plan_.is_paired) reject_every_hit();
+    if (request_.amounts) fetches_.code(plan_.is_paired) += key_code(plan_.columns);
+    return finish();
+  }
+
+ private:
+  void reject_every_hit() { fetches_.code(false) += step(PLAN_TRUTH) + step(PLAN_REQUIRE); }
+
+  void add_conditions() {
+    Conditions conditions(request_, lookup_, options_, fetches_, plan_.mistakes);
+    if (request_.condition) conditions.require(*request_.condition);
+    if (options_.errors_only &&
+        !(plan_.is_paired && signature_.result &&
+          conditions.require_failure(lookup_.find({.root = "ret"}), signature_.is_go))) {
+      reject_every_hit();
+      plan_.mistakes.emplace(
+          0, mistake_at(request_.text, {0, request_.probe.text.size()},
+                        "--errors needs a call that returns an integer, a pointer, a Go error, or "
+                        "a Rust Result or Option"));
+    }
+    plan_.decides_on_return = conditions.decides_on_return();
+  }
+
+  std::optional<Value> try_to_find(const Field& field) {
+    try {
+      return lookup_.find(field);
+    } catch (const Error& error) {
+      plan_.mistakes.emplace(field.span.begin, error);
+      return std::nullopt;
+    }
+  }
+
+  void add_column(const Field& field) {
+    Column& column = plan_.columns.emplace_back(Column{.key = field.key, .format = field.format});
+    auto value = try_to_find(field);
+    if (!value) return;
+    column.meaning = value->meaning;
+    if (column.meaning.kind != Meaning::Kind::none) column.format = Format::by_type;
+    column.detail = fetches_.add_detail(*value);
+    // The pointer to a call's output is known from the entry on, and even if the call fails.
+    if (column.meaning.is_behind_pointer()) {
+      Field pointer = field;
+      pointer.format = Format::pointer;
+      value = lookup_.find(pointer);
+    }
+    column.storage = fetches_.add(field.key, *value, column.format, options_.text_limit);
+    column.is_result = value->is_result;
+    column.is_errno = field.key == "ret" && !request_.probe.is_user();
+  }
+
+  Amount add_amount(const Field& field, unsigned index) {
+    const auto value = try_to_find(field);
+    if (!value) return {};
+    const Type& type = *value->type;
+    if (!type.is_scalar() || type.kind == Type::Kind::floating || is_text(*value, field.format)) {
+      plan_.mistakes.emplace(field.span.begin,
+                             mistake_at(request_.text, field.span,
+                                        fmt::format("'{}' is not a whole number", type.name)));
+      return {};
+    }
+    const bool is_signed = field.format == Format::decimal ||
+                           (type.is_signed && field.format != Format::unsigned_decimal);
+    const auto bits = static_cast<unsigned>(type.size * 8);
+    const PlanSteps extend = is_signed == type.is_signed
+                                 ? PlanSteps()
+                                 : step(PLAN_BITS, {.b = bits, .number = is_signed ? 1U : 0U});
+    fetches_.add_amount(value->then(extend, integer_type(8, is_signed)), index);
+    return {is_signed, value->meaning.kind == Meaning::Kind::nanoseconds};
+  }
+
+  void add_amounts(const Amounts& amounts) {
+    if (amounts.summed) plan_.summed = add_amount(*amounts.summed, abi::SUMMED_VALUE);
+    if (amounts.measured) {
+      plan_.measured = add_amount(*amounts.measured, abi::MEASURED_VALUE);
+    } else if (options_.always_pair && plan_.is_paired) {
+      plan_.measured = Amount{.is_time = true};
+      plan_.measures_duration = true;
+    }
+  }
+
+  Plan finish() {
+    plan_.on_entry = fetches_.code(false) + step(PLAN_STOP);
+    plan_.on_return = fetches_.code(true) + step(PLAN_STOP);
+    plan_.entry_size = fetches_.entry_size();
+    plan_.size = fetches_.size();
+    if (std::max(steps_to_run(plan_.on_entry), steps_to_run(plan_.on_return)) > PLAN_MAX_STEPS) {
+      throw Error(ErrorKind::usage, "'{}' needs more than {} steps", request_.probe.text,
+                  static_cast<int>(PLAN_MAX_STEPS))
+          .with_remedy("name fewer fields, or compare fewer strings");
+    }
+    return std::move(plan_);
+  }
+
+  const Request& request_;
+  const Signature& signature_;
+  const PlanOptions& options_;
+  Fetches fetches_;
+  FieldLookup lookup_;
+  Plan plan_;
+};
+
 }  // namespace
 
 bool mentions_return(const Request& request) {
   if (!is_call(request.probe)) return false;
-  return request.probe.on_return || (request.condition && is_about_return(*request.condition)) ||
-         (request.fields && std::ranges::any_of(*request.fields, [](const Field& field) {
-            return is_about_return(field);
-          }));
+  std::vector<Field> fields = request.fields.value_or(std::vector<Field>());
+  if (request.amounts && request.amounts->summed) fields.push_back(*request.amounts->summed);
+  if (request.amounts && request.amounts->measured) fields.push_back(*request.amounts->measured);
+  return request.probe.on_return || (request.condition && needs_return(*request.condition)) ||
+         std::ranges::any_of(fields, is_about_return);
 }
 
 Plan make_plan(const Request& request, const Signature& signature, const PlanOptions& options) {
-  Plan plan;
-  plan.is_paired =
-      is_call(request.probe) && options.can_return &&
-      (mentions_return(request) || !request.fields || options.always_pair || options.errors_only);
-  PlanOptions effective = options;
-  effective.rereads_text = options.rereads_text && plan.is_paired;
-  const FieldLookup lookup(request, signature);
-  Fetches fetches(effective);
-
-  // Conditions come first, so that a hit that is rejected costs little.
-  Conditions conditions(request, lookup, effective, fetches, plan.mistakes);
-  if (request.condition) conditions.require(*request.condition);
-  if (options.errors_only &&
-      !(plan.is_paired && signature.result &&
-        conditions.require_failure(lookup.find({.root = "ret"}), signature.is_go))) {
-    fetches.code(false) += step(PLAN_TRUTH) + step(PLAN_REQUIRE);
-    plan.mistakes.emplace(
-        0, mistake_at(request.text, {0, request.probe.text.size()},
-                      "--errors needs a call that returns an integer, a pointer or a Go error"));
-  }
-  plan.decides_on_return = conditions.decides_on_return();
-  // A condition that needs the return can't hold if the return is never seen, so reject every hit.
-  if (plan.decides_on_return && !plan.is_paired)
-    fetches.code(false) += step(PLAN_TRUTH) + step(PLAN_REQUIRE);
-
-  for (const Field& field :
-       request.fields ? *request.fields : every_field(signature, plan.is_paired)) {
-    if (note_extra(field, request, plan)) continue;
-    Column column{.key = field.key, .format = field.format};
-    std::optional<Value> value;
-    try {
-      value = lookup.find(field);
-    } catch (const Error& error) {
-      plan.mistakes.emplace(field.span.begin, error);
-    }
-    if (value) {
-      column.storage = fetches.add(field.key, *value, field.format, options.text_limit);
-      column.is_result = value->is_result;
-      column.is_errno = field.key == "ret" && !request.probe.is_user();
-    }
-    plan.columns.push_back(std::move(column));
-  }
-
-  plan.on_entry = fetches.code(false) + step(PLAN_STOP);
-  plan.on_return = fetches.code(true) + step(PLAN_STOP);
-  plan.entry_size = fetches.entry_size();
-  plan.size = fetches.size();
-  if (std::max(plan.on_entry.size(), plan.on_return.size()) > PLAN_MAX_STEPS) {
-    throw Error(ErrorKind::usage, "'{}' needs more than {} steps", request.probe.text,
-                static_cast<int>(PLAN_MAX_STEPS))
-        .with_remedy("name fewer fields, or compare fewer strings");
-  }
-  return plan;
+  return Compiler(request, signature, options).compile();
 }
 
 }  // namespace unspool::probes

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -41,6 +42,14 @@ struct Column {
   bool is_result = false;  // Known only once the call returns.
   bool is_errno = false;   // A small negative value is shown with its errno name.
   Storage storage;
+  Meaning meaning;
+  Storage detail;  // What the value refers to, if its meaning needs that.
+};
+
+// A number that a summary adds up.
+struct Amount {
+  bool is_signed = false;
+  bool is_time = false;
 };
 
 // What to read and decide at one site.
@@ -51,8 +60,12 @@ struct Plan {
   bool decides_on_return = false;  // The return may reject what the entry accepted.
   uint64_t entry_size = 0;         // Bytes of data that the entry leaves for the return.
   uint64_t size = 0;
+  uint64_t reread_values = 0;  // As in abi::probe_site.
 
-  std::vector<Column> columns;
+  std::vector<Column> columns;  // In a summary, these are the key.
+  std::optional<Amount> summed;
+  std::optional<Amount> measured;
+  bool measures_duration = false;  // The measured amount is the duration, which needs no fetch.
   bool shows_stack = false;
   bool shows_duration = false;
   bool shows_branches = false;
@@ -65,11 +78,14 @@ struct Plan {
 struct PlanOptions {
   uint64_t text_limit = kDefaultTextLimit;
   bool errors_only = false;
-  bool always_pair = false;  // Pairs entry with return at every site that returns.
-  bool can_return = true;    // Whether this site's returns can be seen.
+  // Pairs entry with return at every site that returns. A summary that measures nothing else then
+  // measures the duration.
+  bool always_pair = false;
+  bool can_return = true;  // Whether this site's returns can be seen.
   // A string that can't be read on entry is tried again on return. This suits system calls, which
   // fault in the pages that they read.
   bool rereads_text = false;
+  std::optional<unsigned> goroutine_register;  // Set if the call's stack may move, as in Go.
 };
 
 // Whether the request names something that only a call's return gives.

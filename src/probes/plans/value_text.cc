@@ -50,7 +50,7 @@ class Printer {
 
   bool print() {
     const Storage& storage = column_.storage;
-    if (!is_kept(storage)) {
+    if (!fetched_.has(storage)) {
       missing();
     } else if (storage.shape == Storage::Shape::text) {
       text(storage);
@@ -79,30 +79,17 @@ class Printer {
     }
   }
 
-  bool is_kept(const Storage& storage) const {
-    return storage.shape != Storage::Shape::unavailable &&
-           ((fetched_.kept >> storage.index) & 1) != 0;
-  }
-
   void text(const Storage& storage) {
-    ByteReader reader(fetched_.data);
-    reader.seek(storage.parts[0].at);
-    const auto length = reader.read<uint64_t>();
-    const ByteSpan bytes = reader.take(std::min(length, storage.parts[0].size));
-    if (!reader.ok()) return missing();
-    quoted(as_text(bytes));
-    if (bytes.size() == length) return;
+    const auto text = fetched_.text(storage);
+    if (!text) return missing();
+    quoted(text->bytes);
+    if (text->is_whole) return;
     whole_ = false;
     if (!json_) out_ += "...";
   }
 
   std::optional<uint8_t> byte_at(uint64_t offset) const {
-    for (const Storage::Part& part : column_.storage.parts) {
-      if (offset < part.offset || offset - part.offset >= part.size) continue;
-      const uint64_t at = part.at + offset - part.offset;
-      if (at < fetched_.data.size()) return fetched_.data[at];
-    }
-    return std::nullopt;
+    return fetched_.byte(column_.storage, offset);
   }
 
   std::optional<Wide> bits_at(uint64_t bit_offset, uint64_t count) const {
@@ -120,10 +107,11 @@ class Printer {
   void value(const Type& type, uint64_t bit_offset, uint32_t bit_size) {
     ++shown_;
     for (const Storage& inner : column_.storage.texts) {
-      if (inner.type == &type && inner.member_offset * 8 == bit_offset && is_kept(inner))
+      if (inner.type == &type && inner.member_offset * 8 == bit_offset && fetched_.has(inner))
         return text(inner);
     }
     if (type.kind == Type::Kind::array) return array(type, bit_offset);
+    if (!type.variants.empty()) return variant(type, bit_offset);
     if (type.kind == Type::Kind::record) {
       out_ += '{';
       members(type, bit_offset);
@@ -139,7 +127,7 @@ class Printer {
   // Writes the separator before a member or element. Returns false once a limit on output is
   // reached.
   bool begin_item(uint64_t bit_offset) {
-    const bool first = out_.back() == '{' || out_.back() == '[';
+    const bool first = out_.back() == '{' || out_.back() == '[' || out_.back() == '(';
     const bool ended = bit_offset >= kMaxAggregateSize * 8 || shown_ >= kMaxValuesShown;
     if (ended && (json_ || out_.ends_with("..."))) return whole_ = false;
     if (!first) out_ += json_ ? "," : ", ";
@@ -158,6 +146,41 @@ class Printer {
         value(*member.type, bit_offset + member.bit_offset, member.bit_size);
       }
     }
+  }
+
+  const Type::Variant* variant_at(const Type& type, uint64_t bit_offset) const {
+    if (type.tag.type == nullptr) return type.variants.data();
+    const auto tag = bits_at(bit_offset + type.tag.bit_offset, type.tag.type->size * 8);
+    const Type::Variant* found = nullptr;
+    for (const Type::Variant& each : type.variants) {
+      if (tag && each.tag && *each.tag == *tag) return &each;
+      if (tag && !each.tag) found = &each;
+    }
+    return found;
+  }
+
+  // Text is as Rust's Debug writes it, and JSON as serde does.
+  void variant(const Type& type, uint64_t bit_offset) {
+    const Type::Variant* variant = variant_at(type, bit_offset);
+    if (variant == nullptr) return missing();
+    const Type& fields = *variant->fields;
+    if (fields.members.empty()) return word(variant->name);
+    if (json_) out_ += '{';
+    word(variant->name);
+    if (json_) out_ += ':';
+    if (!is_tuple(fields)) {
+      value(fields, bit_offset, 0);
+    } else if (json_ && fields.members.size() == 1) {
+      value(*fields.members[0].type, bit_offset + fields.members[0].bit_offset, 0);
+    } else {
+      out_ += json_ ? '[' : '(';
+      for (const Type::Member& member : fields.members) {
+        const uint64_t offset = bit_offset + member.bit_offset;
+        if (begin_item(offset)) value(*member.type, offset, 0);
+      }
+      out_ += json_ ? ']' : ')';
+    }
+    if (json_) out_ += '}';
   }
 
   void array(const Type& type, uint64_t bit_offset) {
@@ -248,6 +271,29 @@ class Printer {
 };
 
 }  // namespace
+
+bool Fetched::has(const Storage& storage) const {
+  return storage.shape != Storage::Shape::unavailable && ((kept >> storage.index) & 1) != 0;
+}
+
+std::optional<Fetched::Text> Fetched::text(const Storage& storage) const {
+  if (!has(storage)) return std::nullopt;
+  ByteReader reader(data);
+  reader.seek(storage.parts[0].at);
+  const auto length = reader.read<uint64_t>();
+  const ByteSpan bytes = reader.take(std::min(length, storage.parts[0].size));
+  return reader.ok() ? std::optional(Text{as_text(bytes), bytes.size() == length}) : std::nullopt;
+}
+
+std::optional<uint8_t> Fetched::byte(const Storage& storage, uint64_t offset) const {
+  if (!has(storage)) return std::nullopt;
+  for (const Storage::Part& part : storage.parts) {
+    if (offset < part.offset || offset - part.offset >= part.size) continue;
+    const uint64_t at = part.at + offset - part.offset;
+    if (at < data.size()) return data[at];
+  }
+  return std::nullopt;
+}
 
 bool append_value(std::string& out, const Column& column, const Fetched& fetched,
                   Notation notation) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -14,9 +15,21 @@ enum class Notation : uint8_t { text, json };
 struct Fetched {
   uint64_t kept = 0;
   ByteSpan data;
+
+  // The bytes of a fetched string, and whether they are all of it.
+  struct Text {
+    std::string_view bytes;
+    bool is_whole = true;
+  };
+
+  bool has(const Storage& storage) const;
+  // Each returns none if the value could not be read.
+  std::optional<Text> text(const Storage& storage) const;
+  std::optional<uint8_t> byte(const Storage& storage, uint64_t offset) const;
 };
 
-// Appends the column's value. Returns false if only the start of it was fetched.
+// Appends the column's value as its type alone would have it. Returns false if only the start of it
+// was fetched.
 bool append_value(std::string& out, const Column& column, const Fetched& fetched,
                   Notation notation);
 

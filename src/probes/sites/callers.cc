@@ -50,8 +50,10 @@ void Callers::add_landings(Object& caller, ElfAddress callee, std::set<CodeAddre
     const Instruction* next = extent && extent->contains(call.end())
                                   ? references.instruction_around(call.end())
                                   : nullptr;
-    if (next != nullptr && next->can_be_probed && references.to(next->address).empty() &&
-        !references.is_pointed_to(next->address)) {
+    const bool is_risky =
+        next != nullptr && next->flow == Instruction::Flow::call && caller.may_have_shadow_stack();
+    if (next != nullptr && next->can_be_probed && !is_risky &&
+        references.to(next->address).empty() && !references.is_pointed_to(next->address)) {
       landings.insert({&caller, next->address});
     }
   }

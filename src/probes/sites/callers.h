@@ -24,8 +24,9 @@ class Callers {
   // is left out.
   std::vector<CodeAddress> landings(const Site& site);
 
- private:
   References& references_in(Object& object);
+
+ private:
   void add_landings(Object& caller, ElfAddress callee, std::set<CodeAddress>& landings);
 
   Objects& objects_;

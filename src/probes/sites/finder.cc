@@ -1,5 +1,6 @@
 #include "probes/sites/finder.h"
 
+#include "probes/sites/globals.h"
 #include "probes/sites/kernel_sites.h"
 #include "probes/sites/returns.h"
 #include "probes/sites/user_sites.h"
@@ -26,6 +27,18 @@ std::vector<Site> Finder::find(const Probe& probe, Inlined inlined) {
               probe.text, matches.refused[0]);
   }
   return std::move(matches.sites);
+}
+
+Signature Finder::signature(const Site& site) {
+  Signature signature = site.signature();
+  if (site.object != nullptr) {
+    signature.global = [object = site.object, probed = site.address](const std::string& name) {
+      return object->globals().find(name, probed);
+    };
+  } else if (site.kind != ProbeKind::syscall) {
+    signature.global = std::bind_front(&KernelSites::global, kernel_.get());
+  }
+  return signature;
 }
 
 Returns Finder::returns(const Site& site, const std::set<CodeAddress>& timed) {

@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "probes/sites/callers.h"
 #include "probes/sites/objects.h"
+#include "probes/sites/shortcuts.h"
 #include "probes/sites/site.h"
 
 namespace unspool::probes {
@@ -26,10 +27,17 @@ class Finder {
   // matched. Warns of matches that can't be probed.
   std::vector<Site> find(const Probe& probe, Inlined inlined = Inlined::included);
 
+  // Returns what can be read at a site that find() gave, global variables included.
+  Signature signature(const Site& site);
+
   // Finds where calls end, for a user site that is a function's entry. A probe on a return slows
   // every call that ends there, so a tail call is followed only to code that has no other caller,
   // or to the functions in `timed`, whose returns are probed anyway.
   Returns returns(const Site& site, const std::set<CodeAddress>& timed);
+
+  StandIns stand_ins(const Site& site, const ShortcutNeeds& needs) {
+    return find_stand_ins(site, needs, callers_);
+  }
 
  private:
   Objects objects_;

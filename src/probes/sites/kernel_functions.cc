@@ -46,7 +46,47 @@ bool is_entry(std::string_view symbol) {
          symbol.find(".cold") == std::string_view::npos;
 }
 
+struct KernelSymbol {
+  RuntimeAddress address;
+  char type = 0;
+  std::string_view name;
+  std::string_view module;
+};
+
+template <class Take>
+void for_each_symbol(std::string_view kallsyms, Take take) {
+  while (!kallsyms.empty()) {
+    // A line looks like "ffffffffc0a01000 t name\t[module]".
+    const std::string_view line = kallsyms.substr(0, kallsyms.find('\n'));
+    kallsyms.remove_prefix(std::min(line.size() + 1, kallsyms.size()));
+    const size_t space = line.find(' ');
+    if (space == std::string_view::npos || line.size() < space + 4) continue;
+    RuntimeAddress address;
+    std::from_chars(line.begin(), line.end(), address.value, 16);
+    const size_t tab = line.find("\t[", space + 3);
+    take(KernelSymbol{
+        address, line[space + 1], line.substr(space + 3, tab - (space + 3)),
+        tab == std::string_view::npos ? "" : line.substr(tab + 2, line.size() - tab - 3)});
+  }
+}
+
 }  // namespace
+
+std::optional<RuntimeAddress> find_kernel_variable(std::string_view kallsyms,
+                                                   std::string_view name) {
+  std::vector<RuntimeAddress> found;
+  RuntimeAddress per_cpu_start;
+  RuntimeAddress per_cpu_end;
+  for_each_symbol(kallsyms, [&](const KernelSymbol& symbol) {
+    if (symbol.name == "__per_cpu_start") per_cpu_start = symbol.address;
+    if (symbol.name == "__per_cpu_end") per_cpu_end = symbol.address;
+    if (symbol.name == name &&
+        std::string_view("bBdDrR").find(symbol.type) != std::string_view::npos)
+      found.push_back(symbol.address);
+  });
+  const bool is_plain = found.size() == 1 && (found[0] < per_cpu_start || found[0] >= per_cpu_end);
+  return is_plain ? std::optional(found[0]) : std::nullopt;
+}
 
 std::string_view danger_by_name(std::string_view symbol) {
   symbol.remove_prefix(std::min(symbol.find_first_not_of('_'), symbol.size()));
@@ -63,31 +103,20 @@ std::string_view danger_by_name(std::string_view symbol) {
 std::vector<KernelFunction> parse_kernel_functions(std::string_view kallsyms) {
   std::vector<KernelFunction> functions;
   std::array<std::pair<RuntimeAddress, RuntimeAddress>, kSections.size()> bounds{};
-  while (!kallsyms.empty()) {
-    // A line looks like "ffffffffc0a01000 t name\t[module]".
-    const std::string_view line = kallsyms.substr(0, kallsyms.find('\n'));
-    kallsyms.remove_prefix(std::min(line.size() + 1, kallsyms.size()));
-    const size_t space = line.find(' ');
-    if (space == std::string_view::npos || line.size() < space + 4) continue;
-    RuntimeAddress address;
-    std::from_chars(line.begin(), line.end(), address.value, 16);
-    const size_t tab = line.find("\t[", space + 3);
-    const std::string_view symbol = line.substr(space + 3, tab - (space + 3));
-    const std::string_view module =
-        tab == std::string_view::npos ? "" : line.substr(tab + 2, line.size() - tab - 3);
-
+  for_each_symbol(kallsyms, [&](const KernelSymbol& each) {
+    const auto& [address, type, symbol, module] = each;
     bool is_marker = false;
     for (size_t i = 0; i < kSections.size() && symbol.starts_with('_'); ++i) {
       if (symbol != kSections[i].start && symbol != kSections[i].end) continue;
       (symbol == kSections[i].start ? bounds[i].first : bounds[i].second) = address;
       is_marker = true;
     }
-    const bool is_code = std::string_view("tTwW").find(line[space + 1]) != std::string_view::npos;
+    const bool is_code = std::string_view("tTwW").find(type) != std::string_view::npos;
     if (is_code && !is_marker && is_entry(symbol) && module != "bpf" &&
         !module.starts_with("__builtin__")) {
       functions.push_back({std::string(symbol), std::string(module), address});
     }
-  }
+  });
   for (KernelFunction& function : functions) {
     for (size_t i = 0; i < kSections.size(); ++i) {
       if (bounds[i].first <= function.address && function.address < bounds[i].second)

@@ -13,6 +13,7 @@
 #include "probes/syntax/pattern.h"
 #include "probes/syntax/suggest.h"
 #include "probes/types/conventions.h"
+#include "probes/types/system_call_meanings.h"
 #include "symbols/demangle.h"
 
 namespace unspool::probes {
@@ -41,6 +42,17 @@ std::optional<TracepointFormat> KernelSites::format(const std::string& group,
                                                     const std::string& name) {
   const auto text = tracefs().read(fmt::format("events/{}/{}/format", group, name));
   return text ? std::optional(TracepointFormat::parse(*text)) : std::nullopt;
+}
+
+// The kernel's BTF has no types for its variables, so each is read as one word.
+std::optional<Variable> KernelSites::global(const std::string& name) {
+  const auto [known, is_new] = globals_.try_emplace(name);
+  if (is_new) known->second = find_kernel_variable(read_file("/proc/kallsyms", kGiB), name);
+  if (!known->second) return std::nullopt;
+  return Variable{.name = name,
+                  .type = untyped_word(),
+                  .place = Place::in_memory(step(PLAN_CONSTANT, {.number = known->second->value})),
+                  .is_global = true};
 }
 
 Matches KernelSites::find(const Probe& probe) {
@@ -124,9 +136,14 @@ Matches KernelSites::tracepoints(const Probe& probe) {
     // ftrace's own records are listed among the tracepoints, but programs can't attach to them.
     const auto found = group != "ftrace" ? format(group, name) : std::nullopt;
     if (!found) return;
+    const auto signature = [this, found, whole = group + ":" + name] {
+      Signature result = found->signature(types_);
+      explain_tracepoint(whole, result);
+      return result;
+    };
     matches.sites.push_back({.kind = ProbeKind::tracepoint,
                              .name = group + ":" + name,
-                             .signature = [this, found] { return found->signature(types_); },
+                             .signature = signature,
                              .number = found->id});
   };
   if (pattern.is_exact() && (probe.group + probe.name).find('/') == std::string::npos)
@@ -201,10 +218,15 @@ Matches KernelSites::system_calls(const Probe& probe) {
     const std::string name(call.name);
     near.consider(name);
     if (!pattern.matches(name) && probe.name != system_call_handler(name)) continue;
+    const auto signature = [this, name] {
+      Signature result = system_call_signature(name);
+      explain_system_call(name, result);
+      return result;
+    };
     matches.sites.push_back({.kind = ProbeKind::syscall,
                              .name = name,
                              .is_entry = system_call_returns(name),
-                             .signature = [this, name] { return system_call_signature(name); },
+                             .signature = signature,
                              .number = call.number});
   }
   if (matches.sites.empty()) throw no_match(probe, "system call", near, "syscall:*");

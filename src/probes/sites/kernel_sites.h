@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 
 #include "probes/sites/kernel_functions.h"
@@ -16,6 +17,7 @@ class KernelSites {
  public:
   // Throws an Error that suggests similar names if nothing matches.
   Matches find(const Probe& probe);
+  std::optional<Variable> global(const std::string& name);
 
  private:
   Matches functions(const Probe& probe);
@@ -32,6 +34,7 @@ class KernelSites {
   KernelTypes types_;
   std::optional<Tracefs> tracefs_;
   std::optional<std::vector<KernelFunction>> functions_;
+  std::map<std::string, std::optional<RuntimeAddress>> globals_;
 };
 
 }  // namespace unspool::probes

@@ -1,11 +1,14 @@
 #include "probes/sites/object.h"
 
 #include <elf.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include <algorithm>
 
 #include "base/units.h"
 #include "elf/dynamic.h"
+#include "probes/sites/globals.h"
 #include "probes/types/debug_info.h"
 #include "symbols/folding.h"
 #include "symbols/symbol_index.h"
@@ -39,18 +42,44 @@ const elf::GoTable* Object::go_table() {
   return *go_table_ ? &**go_table_ : nullptr;
 }
 
+bool Object::is_executable() const {
+  // Linkers leave room for a debugger's pointer in executables alone.
+  const elf::DynamicSection dynamic(*file_);
+  return file_->find_segment(PT_DYNAMIC) == nullptr || dynamic.find(DT_DEBUG).has_value();
+}
+
+bool Object::may_have_shadow_stack() const {
+#ifdef SYS_arch_prctl
+  constexpr int kShadowStackStatus = 0x5005;
+  uint64_t status = 0;
+  const elf::Section* section = file_->find_section(".note.gnu.property");
+  if (section == nullptr || syscall(SYS_arch_prctl, kShadowStackStatus, &status) != 0) return false;
+  const Bytes notes = file_->read(*section);
+  for (size_t at = 0; at + 12 <= notes.size(); at += 8) {
+    if (number_at<uint32_t>(notes, at) == GNU_PROPERTY_X86_FEATURE_1_AND)
+      return (number_at<uint32_t>(notes, at + 8) & GNU_PROPERTY_X86_FEATURE_1_SHSTK) != 0;
+  }
+#endif
+  return false;
+}
+
+std::array<const elf::SymbolTable*, 2> Object::symbol_tables() {
+  if (!full_symbols_) {
+    elf::SymbolTable full = elf::SymbolTable::read_full(*file_);
+    if (full.empty() && debug_file()) full = elf::SymbolTable::read_full(*debug_file());
+    if (const elf::FilePtr mini = full.empty() ? elf::read_mini_debug_info(*file_) : nullptr) {
+      full = elf::SymbolTable::read_full(*mini);
+    }
+    full_symbols_ = std::move(full);
+  }
+  return {&dynamic_symbols(), &*full_symbols_};
+}
+
 const std::vector<elf::Symbol>& Object::functions() {
   if (functions_) return *functions_;
-  elf::SymbolTable full = elf::SymbolTable::read_full(*file_);
-  if (full.empty() && debug_file()) full = elf::SymbolTable::read_full(*debug_file());
-  if (const elf::FilePtr mini = full.empty() ? elf::read_mini_debug_info(*file_) : nullptr) {
-    full = elf::SymbolTable::read_full(*mini);
-  }
-  const bool is_stripped = full.empty();
-  tables_.push_back(std::move(full));
-
+  const bool is_stripped = symbol_tables().back()->empty();
   std::vector<elf::Symbol>& list = functions_.emplace();
-  for (const elf::SymbolTable* table : {&dynamic_symbols(), &std::as_const(tables_).back()}) {
+  for (const elf::SymbolTable* table : symbol_tables()) {
     std::ranges::copy_if(*table, std::back_inserter(list), [&](const elf::Symbol& symbol) {
       return symbol.is_function() && is_code(symbol.address);
     });
@@ -209,6 +238,11 @@ DebugInfo* Object::debug_info() {
     debug_info_ = has_dwarf ? std::make_unique<DebugInfo>(*debug_file(), debug_files_) : nullptr;
   }
   return debug_info_->get();
+}
+
+Globals& Object::globals() {
+  if (!globals_) globals_ = std::make_unique<Globals>(*this);
+  return *globals_;
 }
 
 }  // namespace unspool::probes

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <map>
 #include <memory>
 #include <optional>
@@ -17,6 +18,7 @@
 namespace unspool::probes {
 
 class DebugInfo;
+class Globals;
 
 // An executable or library that may be probed. Each part of the file is read when first needed,
 // without a lock, so an Object belongs to one thread. That is the caller's thread, except that the
@@ -35,6 +37,12 @@ class Object {
 
   const elf::FilePtr& file() const { return file_; }
   Architecture architecture() const;
+  bool is_executable() const;
+  // If this is true, a call is no place for a probe that we choose. Kernels have emulated a probed
+  // call without pushing onto the shadow stack, which kills the program when the call returns.
+  bool may_have_shadow_stack() const;
+
+  std::array<const elf::SymbolTable*, 2> symbol_tables();
 
   // Returns the functions of every symbol table, or of Go's own table in a stripped file. They are
   // in order of address, and include aliases and duplicates.
@@ -68,6 +76,7 @@ class Object {
   bool go_uses_registers();
   // Returns null if neither the file nor its debug file has DWARF.
   DebugInfo* debug_info();
+  Globals& globals();
 
  private:
   const elf::SymbolTable& dynamic_symbols();
@@ -80,7 +89,7 @@ class Object {
   elf::DebugFiles& debug_files_;
   std::optional<elf::FilePtr> debug_file_;
   std::optional<elf::SymbolTable> dynamic_symbols_;
-  std::vector<elf::SymbolTable> tables_;
+  std::optional<elf::SymbolTable> full_symbols_;
   std::optional<std::vector<elf::Symbol>> functions_;
   std::optional<std::vector<elf::PltStub>> stubs_;
   std::optional<std::map<ElfAddress, Import>> slots_;
@@ -89,6 +98,7 @@ class Object {
   std::optional<bool> linker_can_fold_;
   std::optional<unwind::CallFrameInfo> frames_;
   std::optional<std::unique_ptr<DebugInfo>> debug_info_;
+  std::unique_ptr<Globals> globals_;
 };
 
 }  // namespace unspool::probes

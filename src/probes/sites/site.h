@@ -91,4 +91,22 @@ struct Returns {
   }
 };
 
+// Instructions that a function's probes are put at instead of its own, because they cost less.
+// Shortcuts finds them on the caller's thread.
+struct StandIns {
+  struct Entry {
+    ElfAddress address;
+    uint8_t call_size = 0;  // Zero unless the instruction is a call of the function.
+  };
+
+  struct Return {
+    ElfAddress address;
+    uint16_t past_landing = 0;  // How many bytes before it the call comes back.
+  };
+
+  // If either list is not empty, each call passes exactly one of its instructions.
+  std::vector<Entry> entries;
+  std::vector<Return> returns;
+};
+
 }  // namespace unspool::probes

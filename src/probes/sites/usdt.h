@@ -2,12 +2,9 @@
 
 #include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "elf/file.h"
-#include "probes/types/place.h"
-#include "probes/types/registers.h"
 
 namespace unspool::probes {
 
@@ -21,8 +18,5 @@ struct UsdtNote {
 };
 
 std::vector<UsdtNote> read_usdt_notes(const elf::File& file);
-
-// Parses a note's arguments. An operand that we don't understand gives an argument without a place.
-Signature usdt_signature(std::string_view arguments, Architecture architecture);
 
 }  // namespace unspool::probes

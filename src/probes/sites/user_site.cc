@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "probes/sites/go_generics.h"
 #include "probes/types/debug_info.h"
 #include "probes/types/dwarf/signatures.h"
 #include "symbols/demangle.h"
@@ -31,6 +32,7 @@ std::optional<dwarf::Die> described_function(Object& object, ElfAddress address)
   auto function = info != nullptr ? info->functions().at(address) : std::nullopt;
   if (!function || function->unit().number(DW_AT_language) == DW_LANG_Mips_Assembler)
     return std::nullopt;
+  resolve_pointer_shapes(object, *function);
   // Entries made with -g1 are of no use either, as they list no parameters or types.
   bool has_types = dwarf::is_go(function->unit()) || function->reference(DW_AT_type) ||
                    function->flag(DW_AT_prototyped) ||

@@ -6,7 +6,9 @@
 
 #include "base/text.h"
 #include "probes/sites/function_names.h"
+#include "probes/sites/globals.h"
 #include "probes/sites/usdt.h"
+#include "probes/sites/usdt_arguments.h"
 #include "probes/sites/user_site.h"
 #include "probes/syntax/suggest.h"
 #include "probes/types/debug_info.h"
@@ -208,8 +210,11 @@ class Search {
           {.kind = ProbeKind::usdt,
            .name = note.provider + ":" + note.name,
            .signature =
-               [arguments = note.arguments, architecture = object.architecture()] {
-                 return usdt_signature(arguments, architecture);
+               [&object, note] {
+                 return usdt_signature(
+                     note.arguments, object.architecture(), [&](std::string_view symbol) {
+                       return object.globals().address_of_symbol(symbol, note.address);
+                     });
                },
            .object = &object,
            .address = note.address,

@@ -187,7 +187,8 @@ std::string probe_named(const Probe& probe, std::string_view site) {
 Probe parse_probe(std::string_view text) {
   auto [probe, end] = parse_leading_probe(text);
   if (const size_t rest = skip_spaces(text, end); rest != text.size()) {
-    throw mistake_at(text, {rest, text.size()}, "only 'unspool trace' takes fields and conditions");
+    throw mistake_at(text, {rest, text.size()},
+                     "expected only a probe, without fields or a condition");
   }
   return std::move(probe);
 }

@@ -15,7 +15,7 @@ namespace unspool::probes {
 namespace {
 
 // The first match wins, so an operator comes before any that is a prefix of it.
-constexpr std::array<std::pair<std::string_view, Relation>, 7> kRelations{{
+constexpr std::array<std::pair<std::string_view, Relation>, 8> kRelations{{
     {"==", Relation::equal},
     {"!=", Relation::not_equal},
     {"<=", Relation::less_or_equal},
@@ -23,6 +23,19 @@ constexpr std::array<std::pair<std::string_view, Relation>, 7> kRelations{{
     {"<", Relation::less},
     {">", Relation::greater},
     {"&", Relation::shares_bits},
+    {"~", Relation::matches},
+}};
+
+// The first three take a width.
+constexpr std::array<std::pair<std::string_view, Format>, 8> kFormats{{
+    {"x", Format::hex},
+    {"d", Format::decimal},
+    {"u", Format::unsigned_decimal},
+    {"s", Format::text},
+    {"p", Format::pointer},
+    {"fd", Format::descriptor},
+    {"ip", Format::ip_address},
+    {"age", Format::age},
 }};
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
@@ -48,6 +61,21 @@ class Parser {
     skip_spaces();
     if (at_ == text_.size()) return;
     throw here(peek() == '=' ? "write '==' to compare" : "expected '&&', '||' or the end");
+  }
+
+  // These two read to the end of the text.
+  void read_list(std::vector<Field>& list) {
+    do {
+      add_field(list);
+    } while (accept(","));
+    if (at_ != text_.size()) throw here("expected ',' or the end");
+  }
+
+  Field read_field() {
+    Field result = field();
+    skip_spaces();
+    if (at_ != text_.size()) throw here("expected just one field");
+    return result;
   }
 
  private:
@@ -79,24 +107,29 @@ class Parser {
     return since(begin);
   }
 
+  void add_field(std::vector<Field>& list) {
+    const Field next = field();
+    if (std::ranges::find(list, next.key, &Field::key) != list.end()) {
+      throw mistake_at(text_, next.span, "this field is already listed");
+    }
+    if (list.size() == kMaxFields) {
+      throw mistake_at(text_, next.span, fmt::format("a probe has at most {} fields", kMaxFields));
+    }
+    list.push_back(next);
+  }
+
   std::vector<Field> fields() {
     std::vector<Field> list;
     while (!accept("}")) {
-      const Field next = field();
-      if (std::ranges::find(list, next.key, &Field::key) != list.end()) {
-        throw mistake_at(text_, next.span, "this field is already listed");
-      }
-      if (list.size() == kMaxFields) {
-        throw mistake_at(text_, next.span,
-                         fmt::format("a probe has at most {} fields", kMaxFields));
-      }
-      list.push_back(next);
+      add_field(list);
       if (!accept(",") && !next_is("}")) throw here("expected ',' or '}'");
     }
     return list;
   }
 
-  Field field() {
+  bool is_at(std::string_view sign) const { return text_.substr(at_).starts_with(sign); }
+
+  Field field(bool is_length = false) {
     skip_spaces();
     const size_t begin = at_;
     const bool dereferenced = peek() == '*';
@@ -104,14 +137,25 @@ class Parser {
     if (!is_word_byte(peek()) || is_digit(peek())) throw here("expected a field");
     Field result;
     result.root_span.begin = at_;
-    result.root = word();
+    word();
+    while (is_at("::") && accept("::")) word();
     result.root_span.end = at_;
-    while (peek() == '.' || peek() == '[' || text_.substr(at_).starts_with("->")) {
+    result.root = since(result.root_span.begin);
+    while (peek() == '.' || (peek() == '[' && !is_at("[:")) || is_at("->")) {
       result.steps.push_back(step());
     }
     if (dereferenced) result.steps.push_back({.span = {begin, begin + 1}});
     if (result.steps.size() > kMaxSteps) {
       throw from(begin, fmt::format("a field has at most {} members and indexes", kMaxSteps));
+    }
+    if (!is_length && is_at("[:") && accept("[:")) {
+      result.length.push_back(field(true));
+      if (!accept("]")) throw here("expected ']'");
+    }
+    if (peek() == '@') {
+      const size_t sign = at_++;
+      if (word() != "ret") throw from(sign, "write @ret to read a field as the call returns");
+      result.is_read_on_return = true;
     }
     result.key = since(begin);
     if (peek() == '/') format(result);
@@ -135,18 +179,21 @@ class Parser {
   }
 
   void format(Field& result) {
-    constexpr std::array kFormats{Format::hex, Format::decimal, Format::unsigned_decimal,
-                                  Format::text, Format::pointer};
     const size_t begin = at_++;
-    const std::string_view name = word();
-    const size_t letter = name.empty() ? kFormats.size() : std::string_view("xdusp").find(name[0]);
-    const std::string_view bits = name.substr(name.empty() ? 0 : 1);
-    const bool sized = letter < 3 && (bits == "8" || bits == "16" || bits == "32" || bits == "64");
-    if (letter >= kFormats.size() || (!bits.empty() && !sized)) {
+    const std::string_view whole = word();
+    const std::string_view name = whole.substr(0, whole.find_first_of("0123456789"));
+    const std::string_view bits = whole.substr(name.size());
+    const auto* known =
+        std::ranges::find(kFormats, name, [](const auto& row) { return row.first; });
+    const bool sized = known < kFormats.begin() + 3 &&
+                       (bits == "8" || bits == "16" || bits == "32" || bits == "64");
+    if (known == kFormats.end() || (!bits.empty() && !sized)) {
       throw from(begin, "no such format")
-          .with_remedy("the formats are /x, /d, /u, /s and /p; the first three take a width: /d32");
+          .with_remedy(
+              "the formats are /x, /d, /u, /s, /p, /fd, /ip and /age; the first three take a "
+              "width: /d32");
     }
-    result.format = kFormats[letter];
+    result.format = known->second;
     result.format_bits = static_cast<uint8_t>(whole_number(bits).value_or(0));
   }
 
@@ -270,6 +317,35 @@ Request parse_request(std::string_view text) {
   Request request{.text = std::string(text), .probe = std::move(probe)};
   Parser(text, end).read_into(request);
   return request;
+}
+
+void add_summary(Request& request, const SummaryText& summary) {
+  for (const Field& field : request.fields.value_or(std::vector<Field>())) {
+    if (field.key == "duration") continue;
+    throw mistake_at(request.text, field.span, "a summary shows no fields but its key")
+        .with_remedy("to count by this field, write --by " + field.key);
+  }
+  const auto parser_for = [&](std::string_view option, const std::string& value) {
+    if (value.size() > kMaxRequestLength) {
+      throw Error(ErrorKind::usage, "{} may be at most {} bytes long", option, kMaxRequestLength);
+    }
+    request.text += fmt::format("  {} {}", option, value);
+    return Parser(request.text, request.text.size() - value.size());
+  };
+  std::vector<Field>& keys = request.fields.emplace();
+  for (const std::string& list : summary.by) parser_for("--by", list).read_list(keys);
+  // Every row belongs to one probe anyway.
+  std::erase_if(keys, [](const Field& field) { return field.key == "probe"; });
+  for (const Field& field : keys) {
+    if (field.key != "duration" && field.key != "lbr") continue;
+    throw mistake_at(request.text, field.span, "this differs at every hit, so it can't be a key")
+        .with_remedy("--hist shows how long calls took");
+  }
+  Amounts& amounts = request.amounts.emplace();
+  if (!summary.sum.empty()) amounts.summed = parser_for("--sum", summary.sum).read_field();
+  if (!summary.histogram.empty()) {
+    amounts.measured = parser_for("--hist", summary.histogram).read_field();
+  }
 }
 
 }  // namespace unspool::probes

@@ -43,7 +43,17 @@ struct Probe {
   bool is_user() const { return kind == ProbeKind::uprobe || kind == ProbeKind::usdt; }
 };
 
-enum class Format : uint8_t { by_type, hex, decimal, unsigned_decimal, text, pointer };
+enum class Format : uint8_t {
+  by_type,
+  hex,
+  decimal,
+  unsigned_decimal,
+  text,
+  pointer,
+  descriptor,
+  ip_address,
+  age,
+};
 
 struct Field {
   struct Step {
@@ -56,6 +66,8 @@ struct Field {
   std::string root;
   Span root_span;
   std::vector<Step> steps;
+  std::vector<Field> length;  // Empty, or the one field that gives the size of "buffer[:size]".
+  bool is_read_on_return = false;
   Format format = Format::by_type;
   uint8_t format_bits = 0;  // The 32 of "/d32"; 0 keeps the value's own width.
   Span span;
@@ -82,6 +94,7 @@ enum class Relation : uint8_t {
   greater,
   greater_or_equal,
   shares_bits,
+  matches,
 };
 
 struct Condition {
@@ -94,17 +107,33 @@ struct Condition {
   std::vector<Condition> parts;
 };
 
+// What a summary adds up for each key. The request's fields are the key.
+struct Amounts {
+  std::optional<Field> summed;
+  std::optional<Field> measured;  // For a histogram.
+};
+
 // One argument of `unspool trace`: PROBE { FIELD, ... } if CONDITION
 struct Request {
   std::string text;
   Probe probe;
   std::optional<std::vector<Field>> fields;  // None if there were no braces.
   std::optional<Condition> condition;
+  std::optional<Amounts> amounts;  // Set if hits are to be summarised.
 };
 
-// Both parsers throw an Error that points at the mistake.
+// The values of --by, --sum and --hist. Each may be empty.
+struct SummaryText {
+  std::vector<std::string> by;
+  std::string sum;
+  std::string histogram;
+};
+
+// These three throw an Error that points at the mistake.
 Probe parse_probe(std::string_view text);
 Request parse_request(std::string_view text);
+// Makes `request` feed a summary. The options are added to its text, for errors to point at.
+void add_summary(Request& request, const SummaryText& summary);
 
 // Makes a usage error that shows `message`, and then `text` with carets under `span`.
 Error mistake_at(std::string_view text, Span span, std::string_view message);

@@ -6,6 +6,8 @@
 #include <array>
 #include <span>
 
+#include "probes/types/rust_enums.h"
+
 namespace unspool::probes {
 namespace {
 
@@ -92,8 +94,8 @@ class Assigner {
 
   uint64_t stack() const { return stack_; }
 
-  // c(), rust() and go() each return the place of the next parameter. They return none if that
-  // place is unknown, in which case the places of all later parameters are unknown too.
+  // c(), the two for Rust and go() each return the place of the next parameter. They return none if
+  // that place is unknown, in which case the places of all later parameters are unknown too.
   std::optional<Place> c(const Type& type) {
     if (type.kind == Type::Kind::opaque || !type.is_passed_by_address) return std::nullopt;
     if (*type.is_passed_by_address) return by_address();
@@ -109,6 +111,22 @@ class Assigner {
     pair.pieces.push_back(word().part(0, 8).pieces[0]);
     pair.pieces[1].offset = 8;
     return pair;
+  }
+
+  std::optional<Place> rust_with_enums(const Type& type) {
+    if (type.variants.empty() || type.size == 0) return rust(type);
+    const auto passing = passing_of_enum(type);
+    if (!passing) return std::nullopt;
+    if (passing->scalars.empty()) return type.size <= 8 ? word() : by_address();
+    Place place;
+    for (const RustPassing::Scalar& scalar : passing->scalars) {
+      const auto own = c(*(scalar.is_floating ? float_type(8) : integer_type(8, false)));
+      for (Place::Piece& piece : own.value_or(Place()).part(0, scalar.size).pieces) {
+        piece.offset = scalar.offset;
+        place.pieces.push_back(std::move(piece));
+      }
+    }
+    return place;
   }
 
   std::optional<Place> go(const Type& type) {
@@ -225,8 +243,15 @@ class Assigner {
   uint64_t stack_;
 };
 
-void assign_each(std::vector<Variable>& variables, Assigner& assigner,
-                 std::optional<Place> (Assigner::*assign)(const Type&), bool& known) {
+using Assignment = std::optional<Place> (Assigner::*)(const Type&);
+
+Assignment assignment_for(Convention convention) {
+  if (convention == Convention::rust_with_enums) return &Assigner::rust_with_enums;
+  return convention == Convention::rust ? &Assigner::rust : &Assigner::c;
+}
+
+void assign_each(std::vector<Variable>& variables, Assigner& assigner, Assignment assign,
+                 bool& known) {
   for (Variable& variable : variables) {
     const auto place = known ? (assigner.*assign)(*variable.type) : std::nullopt;
     known = place.has_value();
@@ -259,10 +284,10 @@ std::optional<bool> assign_result(Variable& result, Convention convention,
                                   Architecture architecture) {
   const Type& type = *result.type;
   const bool x86 = architecture == Architecture::x86_64;
-  const bool rust = convention == Convention::rust;
+  const bool rust = convention != Convention::c;
   Assigner assigner(architecture,
                     x86 ? Resources{kX86Results, 2} : Resources{std::span(kArm64).first(2), 4});
-  const auto place = rust ? assigner.rust(type) : assigner.c(type);
+  const auto place = (assigner.*assignment_for(convention))(type);
   const bool in_memory = place ? place->address().has_value() : rust && type.size > 32;
   if (place && !in_memory) result.place = *place;
   // arm64 passes the result's address in x8, which is no argument register, and does not return it.
@@ -291,8 +316,7 @@ void assign_places(Signature& signature, Convention convention, Architecture arc
       signature.result ? assign_result(*signature.result, convention, architecture) : false;
   if (hidden == true) assigner.word();
   bool known = hidden.has_value();
-  assign_each(signature.parameters, assigner,
-              convention == Convention::rust ? &Assigner::rust : &Assigner::c, known);
+  assign_each(signature.parameters, assigner, assignment_for(convention), known);
 }
 
 Signature untyped_signature(Convention convention, Architecture architecture) {

@@ -10,8 +10,9 @@ enum class Convention : uint8_t {
   // Rust's ABI is unspecified, so this covers only what every compiler so far has done for simple
   // values.
   rust,
-  go,        // Go's ABIInternal, which uses registers.
-  go_stack,  // Go's ABI0, for assembly and before Go 1.17.
+  rust_with_enums,  // The same, for compilers whose way with enums we know too.
+  go,               // Go's ABIInternal, which uses registers.
+  go_stack,         // Go's ABI0, for assembly and before Go 1.17.
 };
 
 // Gives each parameter its place at the function's first instruction, and the result its place at a

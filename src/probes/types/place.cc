@@ -29,6 +29,11 @@ PlanSteps step(plan_operation operation, StepOperands operands) {
            .number = operands.number}};
 }
 
+PlanSteps address_near(Architecture architecture, ElfAddress probed, ElfAddress address) {
+  return step(PLAN_REGISTER, {.a = program_counter_index(architecture)}) +
+         step(PLAN_ADD, {.number = address.value - probed.value});
+}
+
 Place Place::in_register(unsigned index) { return computed(step(PLAN_REGISTER, {.a = index})); }
 
 Place Place::computed(PlanSteps value) { return {{{.size = 8, .code = std::move(value)}}}; }

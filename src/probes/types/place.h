@@ -1,11 +1,14 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "bpf/plan.h"
+#include "probes/types/meaning.h"
+#include "probes/types/registers.h"
 #include "probes/types/type.h"
 
 namespace unspool::probes {
@@ -23,6 +26,10 @@ struct StepOperands {
   uint64_t number = 0;
 };
 PlanSteps step(plan_operation operation, StepOperands operands = {});
+
+// Returns code that computes where `address` has been loaded, for a probe at `probed` in the same
+// object. The distance between the two is the same wherever that is.
+PlanSteps address_near(Architecture architecture, ElfAddress probed, ElfAddress address);
 
 // Says where a value lives at the moment a probe fires, as plan code that reaches each piece of it.
 // Bytes that no piece covers are out of reach: optimised away, or in a floating-point register,
@@ -53,11 +60,23 @@ struct Place {
 };
 
 struct Variable {
+  // Whether a call that succeeds writes to what the variable points to, and how much.
+  enum class Output : uint8_t {
+    none,
+    whole,
+    to_result,  // As many bytes as the result says, and at most `length`.
+    // As many as it leaves in the int at the address `length`, and at most what that held before.
+    to_length,
+  };
+
   std::string name;
   const Type* type = nullptr;
   Place place;
   // If the variable points to bytes that another variable counts, this code loads that count.
   std::optional<PlanSteps> length;
+  Meaning meaning;
+  Output output = Output::none;
+  bool is_global = false;
 };
 
 // Lists the variables that can be read at one site. It is made and used on the caller's thread.
@@ -67,6 +86,8 @@ struct Signature {
   std::optional<Variable> result;  // Its place is valid as the function returns.
   bool is_typed = true;            // If false, the parameters are merely the argument registers.
   bool is_go = false;
+  // Finds a global variable by name, if there is a way to. Throws if several have that name.
+  std::function<std::optional<Variable>(const std::string&)> global;
 
   // Formats a declaration, such as "long submit(struct order *order, long quantity)".
   std::string text(const std::string& name) const;

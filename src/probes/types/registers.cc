@@ -52,4 +52,9 @@ unsigned program_counter_index(Architecture architecture) {
   return architecture == Architecture::x86_64 ? unsigned{kIp} : unsigned{abi::ARM64_PC};
 }
 
+unsigned goroutine_index(Architecture architecture) {
+  constexpr unsigned kArm64Goroutine = 28;
+  return architecture == Architecture::x86_64 ? unsigned{kR14} : kArm64Goroutine;
+}
+
 }  // namespace unspool::probes

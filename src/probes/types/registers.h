@@ -40,5 +40,7 @@ std::optional<unsigned> register_index(Architecture architecture, uint64_t dwarf
 std::optional<unsigned> register_index(Architecture architecture, std::string_view name);
 unsigned stack_pointer_index(Architecture architecture);
 unsigned program_counter_index(Architecture architecture);
+// Go code keeps the address of its goroutine's record in this register.
+unsigned goroutine_index(Architecture architecture);
 
 }  // namespace unspool::probes

@@ -80,8 +80,14 @@ std::optional<Type::Member> find_member(const Type& record, std::string_view nam
   return std::nullopt;
 }
 
+bool is_tuple(const Type& record) {
+  return !record.members.empty() && record.members.front().name == "__0";
+}
+
 std::vector<std::string> member_names(const Type& record) {
   std::vector<std::string> names;
+  names.reserve(record.variants.size());
+  for (const Type::Variant& variant : record.variants) names.push_back(variant.name);
   for (const Type::Member& member : record.members) {
     if (member.name.empty()) {
       std::ranges::move(member_names(*member.type), std::back_inserter(names));

@@ -36,10 +36,30 @@ struct Type {
 
   // A record that holds a pointer and a length: a slice, or a string of Go, Rust or C++.
   struct Sequence {
+    enum class Layout : uint8_t {
+      plain,
+      // The string of libstdc++'s old ABI, whose length lies three words before its characters.
+      length_before,
+      // libc++'s string. If its lowest bit is clear, the rest of that byte is the length, and the
+      // characters follow. Otherwise the offsets apply.
+      short_or_long,
+      // The same in libc++'s second ABI. The flag is the highest bit, and the characters come
+      // first.
+      long_or_short,
+    };
+
     const Type* pointer = nullptr;
     uint64_t pointer_offset = 0;
     uint64_t length_offset = 0;
     bool is_text = false;
+    Layout layout = Layout::plain;
+  };
+
+  // One of the forms that a Rust enum may take. The enum is a record without members.
+  struct Variant {
+    std::string name;
+    std::optional<uint64_t> tag;   // None for the variant that every other tag stands for.
+    const Type* fields = nullptr;  // A record that spans the whole enum.
   };
 
   Kind kind = Kind::opaque;
@@ -61,6 +81,8 @@ struct Type {
   std::vector<Member> members;
   std::vector<std::pair<std::string, int64_t>> enumerators;
   std::optional<Sequence> sequence;
+  std::vector<Variant> variants;
+  Member tag;  // Tells which of `variants` a value is. It has no type if there is only one.
 
   // Whether a value is one number that fits a register.
   bool is_scalar() const {
@@ -83,6 +105,10 @@ const Type* untyped_word();
 // Finds a member by name, in anonymous members and base classes too. The offset in the result
 // counts from the start of `record`.
 std::optional<Type::Member> find_member(const Type& record, std::string_view name);
+// Whether the record's members are those of a Rust tuple, which the compiler calls __0, __1 and so
+// on.
+bool is_tuple(const Type& record);
+// Returns the names of a record's members, or of its variants.
 std::vector<std::string> member_names(const Type& record);
 
 // Joins a type and a name: "const char *" and "name" give "const char *name".

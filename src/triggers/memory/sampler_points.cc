@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "probes/sites/usdt.h"
+#include "probes/sites/usdt_arguments.h"
 
 namespace unspool::triggers {
 namespace {
@@ -25,7 +26,7 @@ constexpr auto kKnownProbes = std::to_array<KnownProbe>({
     {"unspool:remapped", abi::RANGE_REMAPPED, 4},
 });
 
-// The place of a probe's argument is only ever a sum of registers and a constant.
+// Returns none unless the argument's place is a sum of registers and a constant.
 std::optional<abi::probe_operand> operand_of(const probes::Variable& argument) {
   if (argument.place.pieces.size() != 1 || argument.type->size == 0) return std::nullopt;
   const probes::Place::Piece& piece = argument.place.pieces.front();
@@ -34,6 +35,8 @@ std::optional<abi::probe_operand> operand_of(const probes::Variable& argument) {
   for (const plan_step& step : piece.code) {
     if (step.operation == PLAN_CONSTANT || step.operation == PLAN_ADD) {
       operand.offset += step.number;
+    } else if (step.operation != PLAN_REGISTER && step.operation != PLAN_ADD_REGISTER) {
+      return std::nullopt;
     } else if (step.operation == PLAN_REGISTER || (step.number == 1 && operand.has_base == 0)) {
       operand.base = step.a;
       operand.has_base = 1;

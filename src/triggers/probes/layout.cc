@@ -19,7 +19,7 @@ struct Sites {
   std::vector<uint32_t> entries;
   std::vector<uint32_t> landings;
   std::vector<uint32_t> returns;
-  bool is_tail_call = false;
+  abi::probe_point point{};  // All but its `first` and its counts.
 };
 
 // Builds the layout, within one call of lay_out().
@@ -56,9 +56,13 @@ class Builder {
 
  private:
   uint32_t add_steps(const probes::PlanSteps& code) {
-    const auto first = static_cast<uint32_t>(layout_.steps.size());
-    layout_.steps.insert(layout_.steps.end(), code.begin(), code.end());
-    return first;
+    if (code.size() <= 1) return abi::NO_PLAN;
+    // The sites of a glob often have the same plan.
+    const auto [known, is_new] = plans_.try_emplace(
+        {reinterpret_cast<const char*>(code.data()), code.size() * sizeof(plan_step)},
+        layout_.steps.size());
+    if (is_new) layout_.steps.insert(layout_.steps.end(), code.begin(), code.end());
+    return known->second;
   }
 
   void add_plan(const Watch& watch, uint32_t flags) {
@@ -68,6 +72,10 @@ class Builder {
     if (plan.shows_branches) flags |= abi::SITE_BRANCHES;
     if (watch.site.in_goroutine) flags |= abi::SITE_IN_GOROUTINE;
     if (plan.decides_on_return) flags |= abi::SITE_DECIDES_ON_RETURN;
+    if (!watch.stand_ins.entries.empty()) flags |= abi::SITE_AT_STAND_IN;
+    if (!plan.columns.empty()) flags |= abi::SITE_HAS_KEY;
+    if (plan.measures_duration) flags |= abi::SITE_MEASURES_DURATION;
+    if (plan.measured && plan.measured->is_signed) flags |= abi::SITE_MEASURE_IS_SIGNED;
     // A call that is filtered on its return may turn out not to be shown, so its entry is sent only
     // if a rejection would be sent too.
     if (plan.decides_on_return && (flags & abi::SITE_SENDS_REJECTION) == 0)
@@ -76,7 +84,8 @@ class Builder {
                              .on_return = add_steps(plan.on_return),
                              .entry_size = static_cast<uint16_t>(plan.entry_size),
                              .size = static_cast<uint16_t>(plan.size),
-                             .flags = flags});
+                             .flags = flags,
+                             .reread_values = plan.reread_values});
   }
 
   uint32_t new_point() {
@@ -95,13 +104,35 @@ class Builder {
     return points_[uprobe.cookie];
   }
 
+  void add_user_entry(const Watch& watch, uint32_t number) {
+    const probes::Site& site = watch.site;
+    const bool uses_caller = watch.plan.is_paired || !site.folded.empty();
+    if (watch.stand_ins.entries.empty()) {
+      Sites& own = at({site.object, site.address}, site.semaphore);
+      own.entries.push_back(number);
+      if (uses_caller) own.point.reads_return_address = 1;
+    }
+    for (const probes::StandIns::Entry& entry : watch.stand_ins.entries) {
+      Sites& other = at({site.object, entry.address});
+      other.entries.push_back(number);
+      other.point.call_size = entry.call_size;
+      other.point.to_site = static_cast<int32_t>(site.address.value - entry.address.value);
+      if (uses_caller && entry.call_size == 0) other.point.reads_return_address = 1;
+    }
+  }
+
   void add_user_site(const Watch& watch, uint32_t number) {
-    at({watch.site.object, watch.site.address}, watch.site.semaphore).entries.push_back(number);
-    if (!watch.plan.is_paired) return;
+    add_user_entry(watch, number);
+    for (const probes::StandIns::Return& end : watch.stand_ins.returns) {
+      Sites& other = at({watch.site.object, end.address});
+      if (std::ranges::count(other.landings, number) == 0) other.landings.push_back(number);
+      other.point.past_landing = end.past_landing;
+    }
+    if (!watch.plan.is_paired || !watch.stand_ins.returns.empty()) return;
     for (const CodeAddress place : watch.returns.instructions) at(place).returns.push_back(number);
     for (const probes::Returns::TailCall& call : watch.returns.tail_calls) {
       at(call.jump).returns.push_back(number);
-      at(call.jump).is_tail_call = true;
+      at(call.jump).point.is_tail_call = 1;
     }
     // A traced function that this one jumps to returns to this one's callers, so its calls can end
     // at the same landings.
@@ -154,12 +185,14 @@ class Builder {
       std::ranges::stable_sort(
           *ending, {}, [&](uint32_t number) { return watches_[number].returns.functions.size(); });
     }
-    layout_.points.push_back(
-        {.first = static_cast<uint32_t>(layout_.point_sites.size()),
-         .entries = static_cast<uint16_t>(sites.entries.size()),
-         .returns = static_cast<uint16_t>(sites.landings.size() + sites.returns.size()),
-         .landings = static_cast<uint16_t>(sites.landings.size()),
-         .is_tail_call = sites.is_tail_call});
+    std::ranges::stable_partition(
+        sites.entries, [&](uint32_t number) { return watches_[number].stand_ins.entries.empty(); });
+    abi::probe_point& point = layout_.points.emplace_back(sites.point);
+    point.first = static_cast<uint32_t>(layout_.point_sites.size());
+    point.entries = static_cast<uint16_t>(sites.entries.size());
+    point.returns = static_cast<uint16_t>(sites.landings.size() + sites.returns.size());
+    point.landings = static_cast<uint16_t>(sites.landings.size());
+    if (!sites.returns.empty()) point.reads_return_address = 1;
     for (const auto* list : {&sites.entries, &sites.landings, &sites.returns}) {
       layout_.point_sites.insert(layout_.point_sites.end(), list->begin(), list->end());
     }
@@ -168,6 +201,7 @@ class Builder {
   const std::vector<Watch>& watches_;
   std::map<CodeAddress, std::vector<uint32_t>> needing_landings_;  // Site numbers, by function.
   ProbeLayout layout_;
+  std::map<std::string_view, uint32_t> plans_;  // Where each starts, by its bytes.
   std::vector<Sites> points_{size_t{2} * abi::MAX_SYSTEM_CALLS};
   // Each of these maps gives an index into the layout's list of the same name.
   std::map<CodeAddress, size_t> uprobes_;

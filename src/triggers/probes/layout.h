@@ -24,7 +24,7 @@ struct ProbeLayout {
   std::vector<abi::probe_point> points;
   std::vector<uint32_t> point_sites;
   std::vector<abi::probe_site> sites;
-  std::vector<plan_step> steps;
+  std::vector<plan_step> steps = std::vector<plan_step>(1);  // The first is abi::NO_PLAN.
 
   std::vector<UprobePoint> uprobes;
   std::vector<KernelPoint> kernel_points;

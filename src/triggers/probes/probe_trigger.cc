@@ -92,7 +92,7 @@ void ProbeTrigger::size_maps() {
   bpf_->set_max_entries("probe_points", layout_.points.size());
   bpf_->set_max_entries("point_sites", layout_.point_sites.size());
   bpf_->set_max_entries("probe_sites", layout_.sites.size());
-  bpf_->set_max_entries("plan_steps", std::max<size_t>(layout_.steps.size(), 1));
+  bpf_->set_max_entries("plan_steps", layout_.steps.size());
 
   uint32_t call_size = 0;
   for (const abi::probe_site& site : layout_.sites) {
@@ -114,7 +114,12 @@ TriggerNeeds ProbeTrigger::configure(kernel::BpfObject& bpf, Workspace& workspac
   abi::probe_settings settings{.output = output_,
                                .takes_stacks = takes_stacks,
                                .takes_branches = (flags & abi::SITE_BRANCHES) != 0,
-                               .pairs_calls = (flags & abi::SITE_PAIRED) != 0};
+                               .pairs_calls = (flags & abi::SITE_PAIRED) != 0,
+                               .runs_plans = layout_.steps.size() > 1};
+  for (const plan_step& step : layout_.steps) {
+    if (step.operation == PLAN_REGISTER && step.a == PLAN_COMM) settings.reads_comm = 1;
+    if (step.operation == PLAN_DESCRIPTOR) settings.names_descriptors = 1;
+  }
   attachments_.emplace(bpf, workspace, layout_, settings);
   bpf.set_section(".rodata.probes", settings);
   size_maps();
@@ -169,7 +174,11 @@ abi::probe_counters ProbeTrigger::read_counters() const {
 void ProbeTrigger::warn_of_misses() const {
   const abi::probe_counters counters = read_counters();
   const uint64_t ended = counters.returned + counters.left;
-  if (counters.left > 0 && output_ != abi::OUTPUT_TALLIES) {
+  const bool uses_returns = output_ != abi::OUTPUT_TALLIES ||
+                            std::ranges::any_of(watches(), [](const probes::Watch& watch) {
+                              return watch.plan.decides_on_return;
+                            });
+  if (counters.left > 0 && uses_returns) {
     workspace_->log.notice(
         "{} of {} calls have no result or duration, as they ended in a tail call and their caller "
         "could not be probed; to get those, also trace {}",
@@ -192,7 +201,15 @@ std::unique_ptr<Trigger> make_probe_counter(std::span<const std::string> probes,
                                             std::vector<profile::EventId> events,
                                             const stacks::Options& options, Log& log) {
   std::vector<probes::Request> requests;
-  for (const std::string& text : probes) requests.push_back({text, probes::parse_probe(text)});
+  for (const std::string& text : probes) {
+    probes::Request& request = requests.emplace_back(probes::parse_request(text));
+    if (request.fields) {
+      throw probes::mistake_at(text,
+                               {text.find('{', request.probe.text.size()), text.rfind('}') + 1},
+                               "only 'unspool trace' shows fields");
+    }
+    request.fields.emplace();
+  }
   const probes::WatchOptions how{.search_area = target::search_area_of(options.target),
                                  .debug_folders = options.debug_folders,
                                  .counts_only = true};

@@ -11,7 +11,7 @@
 
 namespace unspool::triggers {
 
-// The base of the triggers that count probes' hits and that trace them. It loads the layout into
+// The base of the triggers that count, summarise and trace probes' hits. It loads the layout into
 // the maps, attaches the programs, and follows the target's processes as they come and go.
 //
 // The caller's thread sets it up; the collection thread then calls it under the collector's lock.
@@ -19,7 +19,7 @@ class ProbeTrigger : public Trigger {
  public:
   abi::trigger_id id() const final { return abi::TRIGGER_PROBE; }
   TriggerNeeds configure(kernel::BpfObject& bpf, Workspace& workspace) override;
-  void attach() final;
+  void attach() override;
   void detach() final;
   void on_process(process::ProcessChange change, const process::Process& process) final;
   void on_batch_end(uint64_t now) override;

@@ -10,9 +10,6 @@
 namespace unspool::triggers {
 namespace {
 
-constexpr uint64_t kBucketsPerSite = 640;  // These span from a nanosecond to an hour.
-constexpr uint64_t kMostBuckets = 1 << 17;
-
 uint32_t site_flags_for(TraceDetail detail) {
   if (detail == TraceDetail::every_end) return abi::SITE_SENDS_ENTRY | abi::SITE_SENDS_REJECTION;
   return detail == TraceDetail::entries_too ? uint32_t{abi::SITE_SENDS_ENTRY} : 0;
@@ -22,17 +19,13 @@ std::string_view comm_of(const abi::probe_record& record) {
   return {record.comm, strnlen(record.comm, sizeof record.comm)};
 }
 
-// Passes on each hit of the probes as an event, or has the kernel sum their durations. The
-// collection thread calls it under the collector's lock.
+// Passes on each hit of the probes as an event. The collection thread calls it under the
+// collector's lock.
 class TraceTrigger final : public ProbeTrigger {
  public:
   TraceTrigger(std::shared_ptr<const probes::WatchList> watch_list, TraceDetail detail,
                TraceListener& listener)
-      : ProbeTrigger(
-            std::move(watch_list),
-            detail == TraceDetail::histograms ? abi::OUTPUT_HISTOGRAMS : abi::OUTPUT_RECORDS,
-            site_flags_for(detail)),
-        sums_durations_(detail == TraceDetail::histograms),
+      : ProbeTrigger(std::move(watch_list), abi::OUTPUT_RECORDS, site_flags_for(detail)),
         listener_(listener) {}
 
   TriggerNeeds configure(kernel::BpfObject& bpf, Workspace& workspace) override {
@@ -43,9 +36,6 @@ class TraceTrigger final : public ProbeTrigger {
     };
     if (wants_branches(true) || wants_branches(false)) {
       branches_.emplace(workspace.target.cpus(), wants_branches(true), wants_branches(false));
-    }
-    if (sums_durations_) {
-      bpf.set_max_entries("histograms", std::min(watches().size() * kBucketsPerSite, kMostBuckets));
     }
     return ProbeTrigger::configure(bpf, workspace);
   }
@@ -85,11 +75,7 @@ class TraceTrigger final : public ProbeTrigger {
   }
 
   void finish(uint64_t /*now*/) override {
-    TraceTotals totals{.lost = read_counters().lost};
-    for (const auto& [key, tally] : bpf().entries<abi::histogram_key, abi::tally>("histograms")) {
-      totals.histograms[key.site][key.bucket] = tally;
-    }
-    listener_.on_finish(std::move(totals));
+    listener_.on_finish(read_counters().lost);
     warn_of_misses();
   }
 
@@ -119,7 +105,6 @@ class TraceTrigger final : public ProbeTrigger {
            matches_glob(glob, workspace().processes.get(record.header.pid).name);
   }
 
-  bool sums_durations_;
   TraceListener& listener_;
   std::optional<BranchRecording> branches_;
   std::vector<RawHit> batch_;

@@ -1,11 +1,10 @@
 #pragma once
 
-#include <map>
 #include <memory>
 #include <vector>
 
-#include "bpf/probe_abi.h"
 #include "probes/watch_list.h"
+#include "triggers/probes/summary.h"
 #include "triggers/trigger.h"
 
 namespace unspool::triggers {
@@ -22,15 +21,6 @@ struct RawHit {
   ElfAddress call;
 };
 
-// The durations at one site, in buckets that are at most a sixteenth wide and never span a power of
-// two. Buckets with greater keys hold longer durations.
-using Histogram = std::map<uint32_t, abi::tally>;
-
-struct TraceTotals {
-  uint64_t lost = 0;
-  std::map<uint32_t, Histogram> histograms;  // By site.
-};
-
 // Receives what the trigger traces. It is called on the collection thread, and so must not wait.
 class TraceListener {
  public:
@@ -38,18 +28,25 @@ class TraceListener {
 
   // The events are in the order in which they were completed.
   virtual void on_events(std::vector<RawHit> events) = 0;
-  virtual void on_finish(TraceTotals totals) = 0;
+  // Gives what was counted in one period of a summary.
+  virtual void on_summary(Summary summary) = 0;
+  // `lost` is the number of hits that found no room in the ring.
+  virtual void on_finish(uint64_t lost) = 0;
 };
 
 enum class TraceDetail : uint8_t {
-  histograms,  // No events are sent.
   whole_calls,
   entries_too,  // Entries are sent too, unless only the return tells if the call is wanted.
   every_end,    // Every entry that may be wanted, and its return even if it is then rejected.
 };
 
-// `listener` must outlive the trigger.
+// For both triggers, `listener` must outlive the trigger.
 std::unique_ptr<Trigger> make_trace_trigger(std::shared_ptr<const probes::WatchList> watch_list,
                                             TraceDetail detail, TraceListener& listener);
+
+// Makes the trigger that counts hits by key. It gives a summary every `period_ns`, unless that is
+// zero, and one at the end.
+std::unique_ptr<Trigger> make_summary_trigger(std::shared_ptr<const probes::WatchList> watch_list,
+                                              uint64_t period_ns, TraceListener& listener);
 
 }  // namespace unspool::triggers

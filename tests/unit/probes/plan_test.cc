@@ -9,7 +9,7 @@
 
 #include "probes/plan_runner.h"
 #include "probes/plans/value_text.h"
-#include "probes/sites/usdt.h"
+#include "probes/sites/usdt_arguments.h"
 #include "probes/types/conventions.h"
 #include "probes/types/tracepoint_format.h"
 

@@ -126,10 +126,8 @@ class Translator {
       case DW_OP_entry_value:
       case DW_OP_GNU_entry_value: return entry_value(operation);
       case DW_OP_addr:
-        // The address is the same distance from the probed instruction wherever the object is
-        // loaded.
-        return step(PLAN_REGISTER, {.a = program_counter_index(position_.architecture)}) +
-               step(PLAN_ADD, {.number = operation.number - position_.address.value});
+        return address_near(position_.architecture, position_.address,
+                            ElfAddress(operation.number));
       case DW_OP_fbreg:
         if (const auto base = frame_base())
           return *base + step(PLAN_ADD, {.number = operation.number});

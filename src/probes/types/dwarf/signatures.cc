@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <charconv>
 
 #include "probes/types/dwarf/functions.h"
 
@@ -104,6 +105,16 @@ Signature go_signature(const Position& position, Convention convention, Types& t
   return signature;
 }
 
+Convention rust_convention(const Die& unit) {
+  constexpr std::string_view kLabel = "rustc version 1.";
+  constexpr unsigned kFirstKnown = 85;
+  const std::string_view producer = unit.text(DW_AT_producer);
+  unsigned version = 0;
+  if (const size_t at = producer.find(kLabel); at != std::string_view::npos)
+    std::from_chars(producer.begin() + at + kLabel.size(), producer.end(), version);
+  return version >= kFirstKnown ? Convention::rust_with_enums : Convention::rust;
+}
+
 bool covers_whole(const Place& place, const Type& type) {
   uint64_t covered = 0;
   for (const Place::Piece& piece : place.part(0, type.size).pieces) covered += piece.size;
@@ -128,7 +139,7 @@ Signature entry_signature(const Position& position, std::optional<Convention> co
   // DW_AT_calling_convention.
   if (convention &&
       function.number(DW_AT_calling_convention).value_or(DW_CC_normal) == DW_CC_normal) {
-    assign_places(signature, is_rust(unit) ? Convention::rust : Convention::c,
+    assign_places(signature, is_rust(unit) ? rust_convention(unit) : Convention::c,
                   position.architecture);
   }
 

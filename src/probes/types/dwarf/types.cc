@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 
 #include "probes/types/dwarf/classes.h"
+#include "probes/types/dwarf/sequences.h"
 
 namespace unspool::probes::dwarf {
 namespace {
@@ -84,17 +86,11 @@ std::optional<uint64_t> member_bit_offset(const Die& member, const Type& type) {
   return offset;
 }
 
-// The first pointer in `type`, however deeply it is wrapped.
-std::optional<Type::Member> first_pointer(const Type& type, size_t& visits) {
-  for (const Type::Member& member : type.members) {
-    if (member.type->kind == Type::Kind::pointer) return member;
-    if (++visits > kMaxDepth) break;
-    if (auto inner = first_pointer(*member.type, visits)) {
-      inner->bit_offset += member.bit_offset;
-      return inner;
-    }
-  }
-  return std::nullopt;
+// Rust has enums without variants, such as Infallible, and nothing can hold one of those.
+bool can_exist(const Type& fields) {
+  return std::ranges::none_of(fields.members, [](const Type::Member& member) {
+    return member.type->kind == Type::Kind::opaque && member.type->size == 0;
+  });
 }
 
 }  // namespace
@@ -105,6 +101,24 @@ bool is_rust(const Die& unit) { return unit.number(DW_AT_language) == DW_LANG_Ru
 const Type* Types::type_of(const Die& owner) {
   const auto die = owner.reference(DW_AT_type);
   return die ? get(*die) : void_type();
+}
+
+void Types::substitute(const Die& name, const Die& real) { converted_[name.key()] = get(real); }
+
+std::optional<Die> Types::with_go_descriptor(uint64_t descriptor) {
+  constexpr unsigned kGoRuntimeType = 0x2904;
+  if (go_types_.empty()) {
+    for (const Die& unit : reader_.units()) {
+      for (const Die& die : is_go(unit) ? unit.children() : std::vector<Die>()) {
+        auto attribute = die.own_attribute(kGoRuntimeType);
+        Dwarf_Addr address = 0;
+        if (attribute && dwarf_formaddr(&*attribute, &address) == 0)
+          go_types_.emplace(address, die);
+      }
+    }
+  }
+  const auto found = go_types_.find(descriptor);
+  return found != go_types_.end() && descriptor != 0 ? std::optional(found->second) : std::nullopt;
 }
 
 const Type* Types::get(const Die& die) {
@@ -220,8 +234,10 @@ Type Types::record(const Die& die) {
   bool is_packed = false;
   for (const Die& child : die.children()) {
     const int tag = child.tag();
-    // This is a Rust enum. Its members depend on its value, so it is left opaque.
-    if (tag == DW_TAG_variant_part) return {.size = type.size};
+    if (tag == DW_TAG_variant_part) {
+      add_variants(child, type);
+      return type.variants.empty() ? Type{.size = type.size} : type;
+    }
     if ((tag != DW_TAG_member && tag != DW_TAG_inheritance) || child.has_own(DW_AT_declaration))
       continue;
     const Type* member = type_of(child);
@@ -236,57 +252,37 @@ Type Types::record(const Die& die) {
   }
   if (is_packed || type.size % type.alignment != 0) type.alignment = 1;
   type.is_passed_by_address = is_passed_by_address(die, type);
-  recognise_sequence(die, type);
+  type.sequence = sequence_of(die, type, *this);
   return type;
 }
 
-void Types::recognise_sequence(const Die& die, Type& type) {
-  const std::string_view name = die.name();
-  const bool rust = is_rust(die.unit());
-  const bool go = is_go(die.unit());
-  if (rust && name == "String" && type.members.size() == 1 && type.members[0].name == "vec") {
-    type.sequence = type.members[0].type->sequence;
-    if (type.sequence) type.sequence->is_text = true;
-    return;
+void Types::add_variants(const Die& part, Type& type) {
+  if (const auto tag = part.reference(DW_AT_discr)) {
+    const Type* number = type_of(*tag);
+    const auto offset = member_bit_offset(*tag, *number);
+    if (!offset || !number->is_scalar() || !std::has_single_bit(number->size)) return;
+    type.tag = {.type = integer_type(number->size, false), .bit_offset = *offset};
   }
-  const bool is_vector = rust && name.starts_with("Vec<");
-  const bool is_text =
-      (go && name == "string") || (rust && (name == "&str" || name == "&mut str")) ||
-      name.starts_with("basic_string<char,") || name.starts_with("basic_string_view<char,");
-  if (!is_text && !is_vector && !(go && name.starts_with("[]")) &&
-      !(rust && (name.starts_with("&[") || name.starts_with("&mut ["))))
-    return;
-
-  size_t visits = 0;
-  auto pointer = first_pointer(type, visits);
-  for (const Die& child : die.children()) {
-    // The pointer in a Rust Vec is untyped, so the element type comes from the parameter T.
-    if (!is_vector || !pointer || child.tag() != DW_TAG_template_type_parameter ||
-        child.name() != "T")
-      continue;
-    Type typed = *void_pointer_type();
-    typed.pointee = [this, child] { return type_of(child); };
-    pointer->type = keep(std::move(typed));
+  for (const Die& variant : part.children()) {
+    const std::vector<Die> members = variant.children();
+    if (variant.tag() != DW_TAG_variant || members.size() != 1) continue;
+    auto tag = variant.number(DW_AT_discr_value);
+    if (tag && type.tag.type != nullptr) *tag &= UINT64_MAX >> (64 - (type.tag.type->size * 8));
+    const Type* fields = type_of(members[0]);
+    type.variants.push_back({std::string(members[0].name()), tag, fields});
+    type.alignment = std::max(type.alignment, fields->alignment);
   }
-  for (const char* length_name : {"len", "length", "_M_string_length", "_M_len"}) {
-    const auto length = find_member(type, length_name);
-    if (pointer && length)
-      type.sequence = {pointer->type, pointer->bit_offset / 8, length->bit_offset / 8, is_text};
+  // Without a tag, all but one of the variants can't exist.
+  if (type.tag.type == nullptr && type.variants.size() > 1) {
+    std::erase_if(type.variants,
+                  [](const Type::Variant& variant) { return !can_exist(*variant.fields); });
+    if (type.variants.size() > 1) type.variants.clear();
   }
 }
 
 Type Types::declared_record(const Die& die) {
   const std::string name = die.qualified_name();
-  // Clang leaves the definition of std::string to libstdc++'s debug info, which is seldom
-  // installed, so its layout is given here.
-  if (name.starts_with(
-          "std::__cxx11::basic_string<char, std::char_traits<char>, std::allocator<char>")) {
-    return {.kind = Type::Kind::record,
-            .size = 32,
-            .alignment = 8,
-            .is_passed_by_address = true,
-            .sequence = Type::Sequence{void_pointer_type(), 0, 8, true}};
-  }
+  if (auto string = declared_string(name)) return *std::move(string);
   if (!std::exchange(indexed_, true)) {
     for (const auto* units : {&reader_.units(), &reader_.shared_units()}) {
       for (const Die& unit : *units) index_definitions(unit, "", 0);

@@ -22,6 +22,10 @@ class Types {
   // Returns the type of `owner`, such as a variable or member, or void if it has none.
   const Type* type_of(const Die& owner);
   const Type* keep(Type type) { return &types_.emplace_back(std::move(type)); }
+  // Makes the typedef `name` stand for the type `real`.
+  void substitute(const Die& name, const Die& real);
+  // Finds the Go type whose run-time descriptor DWARF places at `descriptor`.
+  std::optional<Die> with_go_descriptor(uint64_t descriptor);
 
  private:
   const Type* get(const Die& die);
@@ -30,7 +34,7 @@ class Types {
   Type enumeration(const Die& die);
   Type record(const Die& die);
   Type declared_record(const Die& die);
-  void recognise_sequence(const Die& die, Type& type);
+  void add_variants(const Die& part, Type& type);
   void index_definitions(const Die& scope, const std::string& prefix, int depth);
 
   const Reader& reader_;
@@ -40,6 +44,7 @@ class Types {
   // Definitions of records, by qualified name. An entry is none if units disagree about the size.
   absl::flat_hash_map<std::string, std::optional<Die>> definitions_;
   bool indexed_ = false;
+  absl::flat_hash_map<uint64_t, Die> go_types_;
 };
 
 bool is_go(const Die& unit);
