@@ -22,18 +22,34 @@ class Job:
 
     ours: list[str]
     theirs: str
+    function: str = "submit"
 
 
 VALUES = Job(
     [f"{PROBE} {{ id, venue, quantity }}"],
     f'{PROBE} {{ printf("submit(%d, %s, %d)\\n", arg0, str(arg1), arg2); }}',
 )
-COUNT = Job([f"{PROBE} {{ }} if id < 0"], f"{PROBE} {{ @ = count(); }}")
-HISTOGRAM = Job(
-    ["--hist", PROBE],
-    f"{PROBE} {{ @start[tid] = nsecs; }} uretprobe:./traced:submit"
-    " { @ = hist(nsecs - @start[tid]); delete(@start[tid]); }",
-)
+# The kernel's cost depends on the probed instruction, so these functions differ in how they begin
+# and in whether their callers are known.
+SHAPES = {
+    "submit": "a leaf that is called directly",
+    "book": "a function that begins with a push, and is called directly",
+    "cancel": "the same, called through a pointer",
+}
+
+
+def count_by_key(function: str) -> Job:
+    probe = f"uprobe:./traced:{function}"
+    return Job(["--by", "quantity", probe], f"{probe} {{ @[arg2] = count(); }}", function)
+
+
+def histogram(function: str) -> Job:
+    return Job(
+        ["--hist", f"uprobe:./traced:{function}"],
+        f"uprobe:./traced:{function} {{ @start[tid] = nsecs; }} uretprobe:./traced:{function}"
+        " { @ = hist(nsecs - @start[tid]); delete(@start[tid]); }",
+        function,
+    )
 
 
 def call_microseconds(usage: Usage) -> float:
@@ -58,9 +74,10 @@ class Bench:
         *,
         watch_memory: bool = False,
     ) -> None:
+        target = ["./traced", str(calls), job.function]
         commands: list[Command] = [
-            [self.binary, "trace", "-o", "out", *job.ours, "--", "./traced", str(calls)],
-            ["bpftrace", "-o", "out", "-e", job.theirs, "-c", f"./traced {calls}"],
+            [self.binary, "trace", "-o", "out", *job.ours, "--", *target],
+            ["bpftrace", "-o", "out", "-e", job.theirs, "-c", " ".join(target)],
         ]
         values: dict[str, tuple[list[float], list[float]]] = {title: ([], []) for title in figures}
         for number in range(self.rounds):
@@ -87,14 +104,15 @@ def main() -> None:
         bench.compare(VALUES, 1, {"Start to exit, ms": lambda usage: usage.wall * 1e3})
         memory = {"Peak memory, MB": lambda usage: usage.memory / 1e6}
         bench.compare(VALUES, CALLS, memory, watch_memory=True)
-        bench.compare(COUNT, CALLS, {"A hit that prints nothing, µs": call_microseconds})
         printing = {
             "A hit that prints three values, µs": call_microseconds,
             "... the tracer's own CPU, µs": lambda usage: usage.cpu * 1e6 / CALLS,
             "... lines printed, %": printed_percent,
         }
         bench.compare(VALUES, CALLS, printing)
-        bench.compare(HISTOGRAM, CALLS, {"A call timed for a histogram, µs": call_microseconds})
+        for question, job in (("Counted by a key", count_by_key), ("Timed", histogram)):
+            for function, shape in SHAPES.items():
+                bench.compare(job(function), CALLS, {f"{question}: {shape}, µs": call_microseconds})
     print(f"{peer}. Median (least-greatest) of {bench.rounds} rounds.\n")
     print(markdown_table(bench.rows))
 

@@ -82,7 +82,9 @@ PLAN_INLINE enum plan_status plan_run_step(struct plan_machine* machine,
       machine->value = *word;
       if (!(results->kept & bit)) machine->failed = 1;
       break;
-    case PLAN_DIFFER: machine->value |= plan_bits(*word ^ step->number, 0, step->b * 8U, 0); break;
+    case PLAN_DIFFER:
+      machine->value |= plan_bits(plan_word(data, step->at) ^ step->number, 0, step->b * 8U, 0);
+      break;
     case PLAN_FOLLOW_STACK:
       if (machine->value - word[0] < word[1] - word[0]) machine->value += machine->held - word[1];
       break;

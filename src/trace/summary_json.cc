@@ -46,10 +46,10 @@ std::string summary_as_json(std::span<const SummaryRow> rows, std::optional<uint
       append_string(out, row.probe);
     }
     if (time_ns) out += fmt::format(R"(,"time_ns":{})", *time_ns);
-    if (row.key) {
-      append_key(out, row, *row.key);
-    } else {
+    if (!row.key) {
       out += R"(,"key":null,"other":true)";
+    } else if (!row.plan->columns.empty() || row.plan->shows_stack) {
+      append_key(out, row, *row.key);
     }
     out += fmt::format(R"(,"count":{})", row.totals.count);
     if (row.plan->summed) out += fmt::format(R"(,"sum":{})", row.sum());

@@ -42,9 +42,10 @@ def pytest_generate_tests(metafunc):
 
 def pytest_collection_modifyitems(config, items):
     def is_wanted(item):
-        if not item.get_closest_marker("guest") or config.getoption("--all-kernels"):
+        marker = item.get_closest_marker("guest")
+        if not marker or config.getoption("--all-kernels"):
             return True
-        return item.callspec.params["kernel"] in USUAL_KERNELS
+        return marker.kwargs.get("usual", True) and item.callspec.params["kernel"] in USUAL_KERNELS
 
     config.hook.pytest_deselected(items=[item for item in items if not is_wanted(item)])
     items[:] = filter(is_wanted, items)

@@ -86,7 +86,7 @@ def test_text_escapes_control_characters(unspool, values):
 def test_system_calls_have_names_and_errnos(unspool, values):
     probe = 'syscall:openat { dfd, filename, ret } if filename == "/no/such/page"'
     (line,) = unspool.run("trace", probe, "--", values).stdout.splitlines()
-    assert line.endswith('openat(dfd=-100, filename="/no/such/page") ret=-2 ENOENT')
+    assert line.endswith('openat(dfd=AT_FDCWD, filename="/no/such/page") ret=-2 ENOENT')
 
 
 def test_all_system_calls(unspool, values):
@@ -376,8 +376,13 @@ def test_a_mistake_has_a_caret_and_choices(unspool, values):
     [
         (["--tree", "--hist", "uprobe:tick"], "only one of"),
         (["--tree", "--json", "uprobe:tick"], "can't be JSON"),
-        (["--hist", "uprobe:tick { n }"], "no field but the duration"),
-        (["--hist", "-n", 1, "uprobe:tick"], "use -d"),
+        (["--hist", "uprobe:tick { n }"], "write --by n"),
+        (["--by", "duration", "uprobe:tick"], "can't be a key"),
+        (["--by", "n,", "uprobe:tick"], "expected a field"),
+        (["--sum", "comm", "uprobe:tick"], "not a whole number"),
+        (["--hist=m", "uprobe:tick"], "the parameters are: n"),
+        (["--every", "1ms", "uprobe:tick"], "100ms"),
+        (["--by", "n", "--tree", "uprobe:tick"], "only one of"),
         (["--errors", "uprobe:empty"], "--errors needs a call that returns"),
         (["-o", "missing/out.jsonl", "uprobe:tick"], "can't write missing/out.jsonl"),
         (["tick { n }"], "write uprobe:tick for a program's function"),

@@ -25,7 +25,10 @@ void compile(std::string_view text) {
       .result = Variable{"ret", &pointer}};
   assign_places(signature, Convention::c, Architecture::x86_64);
 
-  const Request request = parse_request(text);
+  // What follows a tab is a summary's key.
+  Request request = parse_request(text.substr(0, text.find('\t')));
+  if (const size_t tab = text.find('\t'); tab != std::string_view::npos)
+    add_summary(request, {.by = {std::string(text.substr(tab + 1))}, .sum = "w"});
   FunctionMatcher(request.probe).fit("_ZNK4shop4Cart5totalIdEET_l");
   make_plan(request, signature, {.errors_only = text.size() % 2 == 0, .rereads_text = true});
 }

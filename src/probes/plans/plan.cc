@@ -120,12 +120,10 @@ class Compiler {
     if (column.meaning.kind != Meaning::Kind::none) column.format = Format::by_type;
     column.detail = fetches_.add_detail(*value);
     // The pointer to a call's output is known from the entry on, and even if the call fails.
-    if (column.meaning.is_behind_pointer()) {
-      Field pointer = field;
-      pointer.format = Format::pointer;
-      value = lookup_.find(pointer);
-    }
-    column.storage = fetches_.add(field.key, *value, column.format, options_.text_limit);
+    Field raw = field;
+    raw.format = column.meaning.is_behind_pointer() ? Format::pointer : column.format;
+    if (column.meaning.is_behind_pointer()) value = lookup_.find(raw);
+    column.storage = fetches_.add(field.key, *value, raw.format, options_.text_limit);
     column.is_result = value->is_result;
     column.is_errno = field.key == "ret" && !request_.probe.is_user();
   }

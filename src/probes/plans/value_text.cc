@@ -112,6 +112,7 @@ class Printer {
     }
     if (type.kind == Type::Kind::array) return array(type, bit_offset);
     if (!type.variants.empty()) return variant(type, bit_offset);
+    if (type.name == "()" && !json_) return word(type.name);
     if (type.kind == Type::Kind::record) {
       out_ += '{';
       members(type, bit_offset);

@@ -6,7 +6,8 @@
 
 The script runs under `bash -e` in a folder of its own, which holds the programs. $U is Unspool,
 and $RECORD is `$U record` writing the files that recording() reads. `kernels=[...]` chooses among
-ALL_KERNELS. `boot="OPTIONS"` boots apart, with those kernel options.
+ALL_KERNELS. `boot="OPTIONS"` boots apart, with those kernel options. `usual=False` leaves the
+test to --all-kernels.
 
 The guests start with the session, and work while the other tests run.
 """

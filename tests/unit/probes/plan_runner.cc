@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "bpf/plan_step.h"
-#include "probes/plans/value_text.h"
+#include "probes/plans/decoded_text.h"
 
 // Fails, as the kernel's helper does, instead of crashing.
 long plan_read(void* to, uint32_t size, uint64_t address, int /*in_kernel*/) {
@@ -25,19 +25,34 @@ long plan_read_text(void* to, uint32_t size, uint64_t address, int in_kernel) {
   return size;
 }
 
+namespace {
+
+// The plan that is being run, which the machine's own interface has no way to pass.
+const unspool::probes::PlanSteps*& running_code() {
+  static const unspool::probes::PlanSteps* code = nullptr;  // NOLINT(*-non-const-global-variables)
+  return code;
+}
+
+}  // namespace
+
+uint64_t plan_table_row(uint32_t step) { return running_code()->at(step).number; }
+uint64_t plan_thread_pointer() { return reinterpret_cast<uint64_t>(__builtin_thread_pointer()); }
+uint64_t plan_now() { return unspool::probes::kPlanTime; }
+
 namespace unspool::probes {
 
-std::optional<std::string> run_plan(const Plan& plan, const RegisterFile& on_entry,
-                                    const RegisterFile& on_return,
-                                    const std::function<void()>& between) {
+std::optional<PlanOutput> fetch_with(const Plan& plan, const RegisterFile& on_entry,
+                                     const RegisterFile& on_return,
+                                     const std::function<void()>& between) {
   constexpr __u64 kLeftOver = 0x5a5a5a5a5a5a5a5a;
   std::vector<__u64> data(PLAN_BUFFER_WORDS, kLeftOver);
   plan_results results{};
   const auto accepts = [&](const PlanSteps& code, const RegisterFile& registers) {
     plan_machine machine{};
     std::ranges::copy(registers, machine.registers);
+    running_code() = &code;
     plan_status status = PLAN_RUNNING;
-    while (status == PLAN_RUNNING)
+    for (int runs = 0; status == PLAN_RUNNING && runs < PLAN_MAX_RUNS; ++runs)
       status = plan_run_step(&machine, &code.at(machine.next), &results, data.data());
     return status == PLAN_ACCEPTED;
   };
@@ -47,13 +62,22 @@ std::optional<std::string> run_plan(const Plan& plan, const RegisterFile& on_ent
     std::fill(data.begin() + static_cast<ptrdiff_t>(plan.entry_size / 8), data.end(), kLeftOver);
     if (!accepts(plan.on_return, on_return)) return std::nullopt;
   }
+  const auto* bytes = reinterpret_cast<const uint8_t*>(data.data());
+  return PlanOutput{results.kept, {bytes, bytes + plan.size}};
+}
+
+std::optional<std::string> run_plan(const Plan& plan, const RegisterFile& on_entry,
+                                    const RegisterFile& on_return,
+                                    const std::function<void()>& between) {
+  const auto output = fetch_with(plan, on_entry, on_return, between);
+  if (!output) return std::nullopt;
   std::string json;
   for (const Column& column : plan.columns) {
     if (!json.empty()) json += ' ';
-    const bool whole = append_value(
-        json, column, {results.kept, {reinterpret_cast<const uint8_t*>(data.data()), plan.size}},
-        Notation::json);
-    if (!whole) json += "(cut)";
+    const Fetched fetched{output->kept, output->data};
+    if (!append_value(json, column, fetched, Notation::json)) json += "(cut)";
+    if (std::string meaning; append_decoded(meaning, column, fetched, Notation::text))
+      json += "<" + meaning + ">";
   }
   return json;
 }

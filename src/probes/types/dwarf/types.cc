@@ -63,6 +63,7 @@ Type base_type(const Die& die) {
     case DW_ATE_UTF: break;
     default: type.kind = Type::Kind::opaque;
   }
+  if (type.name == "()") type.kind = Type::Kind::record;  // Rust's unit is a tuple of nothing.
   return type;
 }
 
