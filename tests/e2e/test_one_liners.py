@@ -3,6 +3,7 @@
 import json
 import re
 import shlex
+import socket
 from collections import Counter
 
 import pytest
@@ -30,9 +31,13 @@ BPFTRACE = f"""BEGIN {{ printf("ready"); }}
     tracepoint:block:block_rq_issue {ONLY} {{ @l11 = hist(args->bytes); }}
     kprobe:vfs_open {ONLY} {{ @l12[str(((struct path *)arg0)->dentry->d_name.name)] = count(); }}"""
 BCC = (
-    *("opensnoop", "execsnoop", "statsnoop", "killsnoop", "tcpconnect", "bindsnoop"),
+    *("opensnoop", "execsnoop", "tcpstates", "killsnoop", "tcpconnect", "bindsnoop"),
     *("syscount -T 500 -p $chores", "funclatency -p $chores do_unlinkat", "biolatency -Q"),
     "filetop -C -r 500 -p $chores 1000",
+)
+TCP_STATES = (
+    *("ESTABLISHED", "SYN_SENT", "SYN_RECV", "FIN_WAIT1", "FIN_WAIT2", "TIME_WAIT", "CLOSE"),
+    *("CLOSE_WAIT", "LAST_ACK", "LISTEN", "CLOSING"),
 )
 
 
@@ -129,18 +134,22 @@ def check_bcc(guest, ours):
         found = re.findall(r"(\d+) -> \d+ +: ([1-9]\d*)", guest.read(f"{tool}.out"))
         return {int(least) * unit: int(count) for least, count in found}
 
-    def outcomes(tool):
-        return [(path, -int(error) or int(result)) for result, error, path in rows(tool)]
-
     def endpoint(host, port):
         return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
 
     def on_network(tool):
         return [e["decoded"] for e in ours[tool].events if e["decoded"]["fd"].startswith("TCP")]
 
-    assert [(name, ret) for name, _, ret in ours["opensnoop"].rows] == outcomes("opensnoop")
-    # This version of statsnoop knows only the oldest of the calls.
-    assert ours["statsnoop"].of("stat").rows == outcomes("statsnoop")
+    # These tools print each CPU's events by themselves, so the order may differ.
+    assert sorted((name, ret) for name, _, ret in ours["opensnoop"].rows) == sorted(
+        (path, -int(error) or int(result)) for result, error, path in rows("opensnoop")
+    )
+    changes = Counter()
+    for event in ours["tcpstates"].events:
+        fields, decoded = event["fields"], event["decoded"]
+        host = decoded["daddr" if fields["family"] == socket.AF_INET else "daddr_v6"]
+        changes[fields["sport"], host, fields["dport"], TCP_STATES[fields["newstate"] - 1]] += 1
+    assert changes == Counter((int(w[1]), w[2], int(w[3]), w[6]) for w in rows("tcpstates"))
     started = [e for e in ours["execsnoop"].events if e["comm"] == "true"]
     assert [" ".join(e["decoded"]["argv"]) for e in started] == [
         " ".join(words[3:]) for words in rows("execsnoop", "true")
@@ -151,12 +160,12 @@ def check_bcc(guest, ours):
     assert our_calls == {name: int(count) for name, count in their_calls}
     check_times(ours["funclatency"].events[0], histogram("funclatency", 1))
     check_times(ours["biolatency"].events[0], histogram("biolatency", 1000))
-    assert [each["uservaddr"] for each in on_network("tcpconnect")] == [
+    assert sorted(each["uservaddr"] for each in on_network("tcpconnect")) == sorted(
         endpoint(host, port) for _, _, host, port in rows("tcpconnect")
-    ]
-    assert [each["umyaddr"] for each in on_network("bindsnoop")] == [
+    )
+    assert sorted(each["umyaddr"] for each in on_network("bindsnoop")) == sorted(
         endpoint(words[-1], 0) for words in rows("bindsnoop")
-    ]
+    )
     ((reads, _, kilobytes, *_),) = (words for words in rows("filetop") if words[-1] == "today")
     today = [row for row in ours["filetop"].events if row["decoded"]["fd"].endswith("/today")]
     assert sum(row["count"] for row in today) == int(reads)

@@ -38,6 +38,12 @@ def test_globals_on_arm64(guest):
     check_globals(Trace.parse(guest.read("out.jsonl")))
 
 
+@pytest.mark.parametrize("compiler", ["gcc", "clang-19"])
+def test_another_functions_static_is_out_of_scope(unspool, build, compiler):
+    app = build("probed/globals.c", "-g", compiler=compiler)
+    assert "is called 'calls'" in unspool.refuses("trace", "uprobe:main { calls }", "--", app)
+
+
 def test_a_library_sees_the_programs_copy_of_its_variable(unspool, build):
     """Without debug info, a variable's size says what it is."""
     probes = ("uprobe:libc:getopt { optind, optind@ret }", "uprobe:sell { sold, optind }")
@@ -99,7 +105,7 @@ def test_rust_variants_in_fields_conditions_and_json(unspool, build):
 
 def test_go_generics_globals_and_outputs(unspool, build):
     probes = (
-        "uprobe:main.Larger { a, b, ret, main.sold }",
+        "uprobe:main.Larger { a, b, ret, main.sold } if sold >= 40",
         "uprobe:main.First { items[1], items[1].Town, ret.ID, count }",
         "uprobe:main.*Put { box.Content@ret, content, count }",
         "uprobe:main.fill { *out, *out@ret } if depth == 100",

@@ -80,7 +80,9 @@ std::string descriptor_text(ByteSpan described) {
   switch (descriptor.kind) {
     case PLAN_PIPE: return fmt::format("pipe:[{}]", descriptor.inode);
     case PLAN_SOCKET: return socket_text(descriptor, name);
-    case PLAN_ANONYMOUS: return name.starts_with("memfd:") ? name : "anon_inode:" + name;
+    case PLAN_ANONYMOUS:
+      if (name == "/") return "anon_inode";  // Such as a pidfd, whose name is made on demand.
+      return name.starts_with("memfd:") ? name : "anon_inode:" + name;
     default: return path_text(descriptor, names);
   }
 }

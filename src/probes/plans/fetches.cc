@@ -23,7 +23,8 @@ Error too_much() {
 // Reading one byte more than is shown tells whether a string was cut short.
 uint64_t bytes_read(const Value& value, uint64_t limit) {
   const bool is_bounded = value.type->kind == Type::Kind::array && value.type->size != 0;
-  return is_bounded ? std::min(limit + 1, value.type->size) : limit + 1;
+  return std::min({limit + 1, is_bounded ? value.type->size : UINT64_MAX,
+                   value.prefix != 0 ? value.prefix : UINT64_MAX});
 }
 
 }  // namespace

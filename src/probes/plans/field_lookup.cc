@@ -135,6 +135,10 @@ Value FieldLookup::slice(Value value, const Value& length, const Field& field) c
     throw mistake(field.length[0].span, fmt::format("'{}' is not a length", length.type->name));
   }
   if (value.type->sequence) value = value.elements();
+  if (field.prefix != 0 && !value.is_counted && is_text(value, field.format)) {
+    value.prefix = field.prefix;
+    return value;
+  }
   if (value.type->kind != Type::Kind::pointer && value.type->kind != Type::Kind::array &&
       value.type != untyped_word()) {
     throw mistake(field.span, fmt::format("'{}' is not a buffer", value.type->name));
@@ -147,7 +151,11 @@ Value FieldLookup::slice(Value value, const Value& length, const Field& field) c
   // Without a type the length may be an int, whose register has anything in its upper half.
   const PlanSteps narrow =
       length.type == untyped_word() ? step(PLAN_BITS, {.b = 32, .number = 1}) : PlanSteps();
-  value.length = length.then(narrow + fail_if_negative(), integer_type(8, true)).load();
+  auto wanted = length.then(narrow + fail_if_negative(), integer_type(8, true)).load();
+  // A buffer that knows its own length is never read past that.
+  if (wanted && value.length)
+    wanted = *value.length + step(PLAN_HOLD) + *wanted + step(PLAN_AT_MOST_HELD);
+  if (!value.is_counted || value.length) value.length = wanted;
   value.is_counted = true;
   value.meaning = {};
   return value;
@@ -261,6 +269,10 @@ Value FieldLookup::find(const Field& field) const {
   if (!root) throw unknown_root(field);
   std::optional<Value> length;
   if (!field.length.empty()) length = find(field.length[0]);
+  if (field.prefix != 0) {
+    length = Value{integer_type(8, false),
+                   Place::computed(step(PLAN_CONSTANT, {.number = field.prefix}))};
+  }
   const bool on_return = field.is_read_on_return || (length && length->is_result);
   if (on_return && !is_call(request_.probe)) {
     throw mistake(field.span, "only a call returns, and this probe is not on one");

@@ -18,6 +18,7 @@ struct Value {
   bool is_result = false;           // Known only once the call returns.
   bool is_counted = false;          // The value has a `length`, or would if that could be read.
   Meaning meaning;
+  uint64_t prefix = 0;  // If not zero, a string that a NUL ends is cut to this many bytes.
 
   // Returns code that loads a scalar and extends it to 64 bits, or none if the value is out of
   // reach.

@@ -1,5 +1,6 @@
 #include "probes/sites/globals.h"
 
+#include <absl/strings/str_replace.h>
 #include <elf.h>
 
 #include <algorithm>
@@ -13,19 +14,27 @@
 namespace unspool::probes {
 namespace {
 
-// Returns the names that a user may write for a symbol: "shop::total" and "total", "http.x" for
-// Go's "net/http.x", and "calls" for the statics that compilers call "calls.0" and "main.calls".
-std::vector<std::string> names_for(std::string_view symbol) {
-  std::string name = symbols::display_name(symbol);
-  const size_t last_part = name.rfind('.');
-  if (last_part != std::string::npos &&
-      name.find_first_not_of("0123456789", last_part + 1) == std::string::npos)
-    name.erase(last_part);
-  std::vector<std::string> names{std::string(symbol), name, name.substr(name.rfind('/') + 1),
-                                 name.substr(name.find_last_of(":.") + 1)};
-  std::ranges::sort(names);
-  names.erase(std::unique(names.begin(), names.end()), names.end());
-  return names;
+// Returns a symbol's name as its source would qualify it.
+std::string source_name(std::string_view symbol) {
+  return absl::StrReplaceAll(symbols::display_name(symbol), {{"(anonymous namespace)::", ""}});
+}
+
+// GCC numbers the static variables of C functions, as in "calls.0".
+bool is_numbered(std::string_view name) {
+  const size_t last = name.find_last_not_of("0123456789");
+  return last != std::string_view::npos && last + 1 < name.size() && name[last] == '.';
+}
+
+// Returns the name without its namespaces, package, function or number.
+std::string plain_name(std::string name) {
+  if (is_numbered(name)) name.erase(name.rfind('.'));
+  return name.substr(name.find_last_of(":.") + 1);
+}
+
+// Returns the names that mean this symbol anywhere. Go's "net/http.x" is also "http.x".
+std::vector<std::string> whole_names(std::string_view symbol) {
+  const std::string name = source_name(symbol);
+  return {std::string(symbol), name, name.substr(name.rfind('/') + 1)};
 }
 
 dwarf::Variables::Key key_of(const elf::Symbol& symbol) {
@@ -42,7 +51,9 @@ Globals::Globals(Object& object) : object_(object) {
   for (const elf::SymbolTable* table : object.symbol_tables()) {
     for (const elf::Symbol& symbol : *table) {
       if (symbol.type != STT_OBJECT && symbol.type != STT_TLS) continue;
-      for (std::string& name : names_for(symbol.name)) {
+      std::vector<std::string> names = whole_names(symbol.name);
+      names.push_back(plain_name(source_name(symbol.name)));
+      for (std::string& name : names) {
         std::vector<const elf::Symbol*>& symbols = by_name_[std::move(name)];
         constexpr size_t kMostNamesakes = 256;
         if (symbols.size() < kMostNamesakes &&
@@ -93,6 +104,27 @@ std::vector<const elf::Symbol*> Globals::in_unit_of(std::vector<const elf::Symbo
   return near.empty() ? symbols : near;
 }
 
+// Whether the code at `probed` can refer to the symbol by its plain name.
+bool Globals::is_in_scope(const elf::Symbol& symbol, ElfAddress probed) {
+  const std::string name = source_name(symbol.name);
+  if (!is_numbered(name)) {
+    const std::string scope = name.substr(0, name.find_last_of(":.") + 1);
+    const std::string function = source_name(object_.name_at(probed));
+    return (function + (scope.ends_with('.') ? "." : "::")).starts_with(scope);
+  }
+  DebugInfo* info = object_.debug_info();
+  const auto function = info != nullptr ? info->functions().at(probed) : std::nullopt;
+  const auto variable =
+      function ? info->variables().in_unit(function->unit(), key_of(symbol)) : std::nullopt;
+  bool is_inside = false;
+  if (!variable) return is_inside;
+  function->origin().walk([&](const dwarf::Die& die) {
+    is_inside = is_inside || die.key() == variable->origin().key();
+    return die.tag() == DW_TAG_lexical_block;
+  });
+  return is_inside;
+}
+
 std::optional<PlanSteps> Globals::address_of_symbol(std::string_view symbol, ElfAddress probed) {
   const auto found = by_name_.find(std::string(symbol));
   if (found == by_name_.end()) return std::nullopt;
@@ -105,11 +137,18 @@ std::optional<PlanSteps> Globals::address_of_symbol(std::string_view symbol, Elf
 std::optional<Variable> Globals::find(const std::string& name, ElfAddress probed) {
   const auto found = by_name_.find(name);
   if (found == by_name_.end()) return std::nullopt;
-  std::vector<const elf::Symbol*> symbols = in_unit_of(found->second, probed);
-  const auto is_other = [&](const elf::Symbol* each) {
-    return each->name != name && symbols::display_name(each->name) != name;
-  };
-  if (!std::ranges::all_of(symbols, is_other)) std::erase_if(symbols, is_other);
+  // As in the source, a variable in the probed function's own scopes hides the others.
+  std::vector<const elf::Symbol*> in_scope;
+  std::vector<const elf::Symbol*> elsewhere;
+  for (const elf::Symbol* symbol : found->second) {
+    if (std::ranges::count(whole_names(symbol->name), name) > 0) {
+      elsewhere.push_back(symbol);
+    } else if (is_in_scope(*symbol, probed)) {
+      in_scope.push_back(symbol);
+    }
+  }
+  const auto symbols = in_unit_of(in_scope.empty() ? elsewhere : in_scope, probed);
+  if (symbols.empty()) return std::nullopt;
   if (symbols.size() > 1) {
     throw Error(ErrorKind::usage, "{} global variables are called '{}'", symbols.size(), name)
         .with_remedy("give its namespace or package, or probe code in its source file");

@@ -29,6 +29,7 @@ class Globals {
  private:
   std::vector<const elf::Symbol*> in_unit_of(std::vector<const elf::Symbol*> symbols,
                                              ElfAddress probed);
+  bool is_in_scope(const elf::Symbol& symbol, ElfAddress probed);
   std::optional<PlanSteps> address_of(const elf::Symbol& symbol, ElfAddress probed);
   std::optional<PlanSteps> thread_local_address(const elf::Symbol& symbol) const;
 

@@ -149,7 +149,13 @@ class Parser {
       throw from(begin, fmt::format("a field has at most {} members and indexes", kMaxSteps));
     }
     if (!is_length && is_at("[:") && accept("[:")) {
-      result.length.push_back(field(true));
+      if (const size_t digits = at_; is_digit(peek())) {
+        result.prefix = whole_number(word()).value_or(0);
+        if (result.prefix == 0 || result.prefix > UINT32_MAX)
+          throw from(digits, "expected a length");
+      } else {
+        result.length.push_back(field(true));
+      }
       if (!accept("]")) throw here("expected ']'");
     }
     if (peek() == '@') {

@@ -67,6 +67,7 @@ struct Field {
   Span root_span;
   std::vector<Step> steps;
   std::vector<Field> length;  // Empty, or the one field that gives the size of "buffer[:size]".
+  uint64_t prefix = 0;        // The 4 of "buffer[:4]".
   bool is_read_on_return = false;
   Format format = Format::by_type;
   uint8_t format_bits = 0;  // The 32 of "/d32"; 0 keeps the value's own width.

@@ -7,7 +7,6 @@
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 #include <sys/un.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -26,10 +25,6 @@ static void use_files(void) {
   struct stat status;
   stat("notes/today", &status);
   stat("notes/never", &status);
-#ifdef SYS_stat
-  syscall(SYS_stat, "notes", &status);
-  syscall(SYS_stat, "notes/never", &status);
-#endif
   open("notes/never", O_RDONLY | O_NONBLOCK);
   munmap(mmap(NULL, BLOCK, PROT_READ | PROT_WRITE, MAP_PRIVATE, file, 0), BLOCK);
   unlink("notes/today");

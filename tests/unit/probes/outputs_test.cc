@@ -23,6 +23,7 @@ TEST_F(Plans, CutABufferToAnotherField) {
   exit_[kAx] = 3;
   EXPECT_EQ(run("{ text[:ret], text[:node.id], node.code[:ret], text[:number] }"),
             R"("nor" "n" "x\u0000y" null)");
+  EXPECT_EQ(run("{ text[:2], text[:9], node.sizes[:2] }"), R"("no" "north" "\u0001\u0000")");
   EXPECT_TRUE(holds("text[:ret] == 'nor' && text[:ret] ~ '*r'"));
   EXPECT_THAT(mistake("{ text[:text] }"), HasSubstr("not a length"));
 }
@@ -87,6 +88,8 @@ TEST(SystemCalls, ShowWhatWasWrittenAndNoMore) {
                        [&] { buffer.replace(0, 5, "fresh"); });
   };
   EXPECT_EQ(read(10, 5), R"("fresh")");
+  EXPECT_EQ(system_call("read", "{ arg1[:2], arg1[:8] }", {0, address_of("fresh data"), 10}, 5),
+            R"("fr" "fresh")");
   EXPECT_EQ(read(10, 0), R"("")");
   EXPECT_EQ(read(10, -EAGAIN), "null");
   EXPECT_EQ(read(3, 900), R"("fre")");  // MSG_TRUNC gives the length of the whole packet.
