@@ -78,6 +78,9 @@ enum plan_operation {
   // As PLAN_TEXT, but all the strings of an array that ends in a null pointer, each with its NUL.
   // A length above N says that there was more.
   PLAN_TEXTS,
+  // As PLAN_COUNTED_TEXT, but from the buffers of an array of iovec in user memory. The word
+  // before AT says how many those are.
+  PLAN_GATHER,
   // Text that holds a plan_descriptor for the file descriptor in `value`, and then at most N bytes
   // of names.
   PLAN_DESCRIPTOR,

@@ -1,5 +1,5 @@
-// The steps of a fetch plan that loop. Each run of one handles a word or a string, and then has the
-// machine run the same step again, so the verifier has no loop to follow.
+// The steps of a fetch plan that loop. Each run of one handles a word, a string or a buffer, and
+// then has the machine run the same step again, so the verifier has no loop to follow.
 #pragma once
 
 #include "hash.h"
@@ -80,4 +80,29 @@ PLAN_INLINE void plan_copy_texts(struct plan_machine* machine, const struct plan
     *length += size;
   }
   plan_repeat_if(machine, text != 0 && *length <= step->number, 1);
+}
+
+// `length` is the word at the step's offset. Each run takes one buffer.
+PLAN_INLINE void plan_gather(struct plan_machine* machine, const struct plan_step* step,
+                             __u64* length, __u64* data) {
+  struct {
+    __u64 start;
+    __u64 size;
+  } buffer = {0, 0};
+  if (machine->cursor == 0) *length = 0;
+  const __u64 done = *length;
+  const int has_buffer = !machine->failed && done < machine->held && done <= step->number &&
+                         machine->cursor < plan_word(data, step->at - sizeof(__u64));
+  if (has_buffer) {
+    long status =
+        plan_read(&buffer, sizeof buffer, machine->value + (machine->cursor * sizeof buffer), 0);
+    if (buffer.size > machine->held - done) buffer.size = machine->held - done;
+    *length += buffer.size;
+    if (buffer.size > step->number - done) buffer.size = step->number - done;
+    __u8* to = (__u8*)data + plan_at_most(step->at + sizeof(__u64) + done, PLAN_DATA_SIZE);
+    if (buffer.size)
+      status |= plan_read(to, plan_at_most(buffer.size, PLAN_MAX_READ), buffer.start, 0);
+    if (status < 0) machine->failed = 1;
+  }
+  plan_repeat_if(machine, has_buffer, 1);
 }

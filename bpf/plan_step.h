@@ -100,6 +100,7 @@ PLAN_INLINE enum plan_status plan_run_step(struct plan_machine* machine,
     case PLAN_TEXT:
     case PLAN_COUNTED_TEXT: plan_copy(machine, step, word); break;
     case PLAN_TEXTS: plan_copy_texts(machine, step, word, data); break;
+    case PLAN_GATHER: plan_gather(machine, step, word, data); break;
     case PLAN_DESCRIPTOR: machine->failed = 1; break;  // Only plan_run.h can take this step.
     case PLAN_KEEP:
       if (!machine->failed) results->kept |= bit;

@@ -54,8 +54,8 @@ bool wants_return(const Request& request, const WatchOptions& options) {
 // Whether the code reads the thread's own registers or memory.
 bool reads_thread(const PlanSteps& code) {
   return std::ranges::any_of(code, [](const plan_step& step) {
-    const std::array readers{PLAN_ADD_REGISTER, PLAN_LOAD,  PLAN_COPY,      PLAN_TEXT,
-                             PLAN_COUNTED_TEXT, PLAN_TEXTS, PLAN_DESCRIPTOR};
+    const std::array readers{PLAN_ADD_REGISTER, PLAN_LOAD,  PLAN_COPY,   PLAN_TEXT,
+                             PLAN_COUNTED_TEXT, PLAN_TEXTS, PLAN_GATHER, PLAN_DESCRIPTOR};
     return step.operation == PLAN_REGISTER ? step.a < PLAN_CPU_REGISTERS
                                            : std::ranges::count(readers, step.operation) > 0;
   });

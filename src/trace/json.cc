@@ -81,9 +81,10 @@ void append_field(JsonList& members, const probes::Column& column, const probes:
   std::string& out = members.next();
   append_string(out, column.key);
   const bool is_whole = probes::append_value(out += ':', column, fetched, probes::Notation::json);
-  const bool has_strings = column.meaning.kind == probes::Meaning::Kind::strings;
-  const auto strings = has_strings ? fetched.text(column.detail) : std::nullopt;
-  if (!is_whole || (strings && !strings->is_whole)) add_key(notes.truncated);
+  const auto detail = column.detail.shape == probes::Storage::Shape::text
+                          ? fetched.text(column.detail)
+                          : std::nullopt;
+  if (!is_whole || (detail && !detail->is_whole)) add_key(notes.truncated);
   if (std::string meaning; probes::append_decoded(meaning, column, fetched, probes::Notation::json))
     add_key(notes.decoded) += ':' + meaning;
 }

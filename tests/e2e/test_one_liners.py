@@ -44,13 +44,16 @@ TCP_STATES = (
 def start_ours(name):
     """Narrows the line to the program, as the peer is narrowed."""
     narrowed = {"execsnoop": "", "biolatency": "", "syscount": '" if pid == $chores"'}
-    return f"start {name}.err $U {TRACES[name]}{narrowed.get(name, ' --comm chores*')} -o {name}.jsonl"
+    return (
+        f"start {name}.err $U {TRACES[name]}{narrowed.get(name, ' --comm chores*')} -o {name}.jsonl"
+    )
 
 
 # All the tools watch one run of the program, which stops itself until they are ready.
 WATCH = "\n".join(
     [
-        """set -mf; mount -t debugfs none /sys/kernel/debug; mount -t tracefs none /sys/kernel/tracing
+        """set -mf
+        mount -t debugfs none /sys/kernel/debug; mount -t tracefs none /sys/kernel/tracing
         start() { "${@:2}" > $1 2>&1 & tools+=($!); until [ -s $1 ]; do sleep 0.2; done; }
         head -c 1M /dev/zero > /run/disk; disk=$(losetup --find --show /run/disk)
         mkdir /run/work; cp chores /run/work

@@ -34,9 +34,9 @@ def check_sums(rows, count):
     for town, till, amount in calls_of_sell(count):
         expected[town, till].append(2 * amount)
     assert len(rows) == len(expected)
-    assert {(r["key"]["shop.town"], r["key"]["shop.till"]): (r["count"], r["sum"]) for r in rows} == {
-        key: (len(results), sum(results)) for key, results in expected.items()
-    }
+    assert {
+        (r["key"]["shop.town"], r["key"]["shop.till"]): (r["count"], r["sum"]) for r in rows
+    } == {key: (len(results), sum(results)) for key, results in expected.items()}
 
 
 def test_counts_and_sums_are_exact_across_threads(unspool, sales):
@@ -49,7 +49,8 @@ def test_counts_and_sums_are_exact_across_threads(unspool, sales):
 @pytest.mark.guest(
     """$U trace -o out.jsonl --by shop.town,shop.till --sum ret --hist=amount \\
       'uprobe:./app:sell if comm ~ "a?p*"' -- ./app threads 60
-    $U trace -o files.jsonl --by fd,stack --sum ret 'syscall:read if buf ~ "*ELF*"' -- cat app > copy""",
+    $U trace -o files.jsonl --by fd,stack --sum ret \\
+      'syscall:read if buf ~ "*ELF*"' -- dd if=app of=/dev/null bs=1M""",
     programs={"app": "probed/sales.c -g -pthread"},
 )
 def test_on_other_kernels(guest):
@@ -101,7 +102,9 @@ def test_keys_past_the_limit_are_in_the_other_row(unspool, sales, buffer):
     assert sum(row["sum"] for row in trace.events) == sum(amount for _, _, amount in calls)
     assert "lost" not in trace.stderr
     assert 0 < len(rows) <= MOST_ROWS
-    assert all((row["count"], row["sum"]) == (2, 2 * calls[row["key"]["number"]][2]) for row in rows)
+    assert all(
+        (row["count"], row["sum"]) == (2, 2 * calls[row["key"]["number"]][2]) for row in rows
+    )
 
 
 def test_each_period_has_its_own_rows(unspool, sales):

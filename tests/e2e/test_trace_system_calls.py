@@ -50,7 +50,13 @@ def test_meanings_agree_with_strace(unspool, chores, folder):
 def test_json_keeps_raw_values_and_text_shows_meanings(unspool, chores, folder):
     probe = 'syscall:openat { dfd, flags, mode, arg2/x, ret } if filename ~ "*/today"'
     (event,) = Trace.run(unspool, probe, "--", chores).events
-    assert event["fields"] == {"dfd": -100, "flags": 0o2001102, "mode": 0o640, "arg2": "0x80242", "ret": 3}
+    assert event["fields"] == {
+        "dfd": -100,
+        "flags": 0o2001102,
+        "mode": 0o640,
+        "arg2": "0x80242",
+        "ret": 3,
+    }
     (line,) = unspool.run("trace", probe, "--", chores).stdout.splitlines()
     assert line.endswith(
         "openat(dfd=AT_FDCWD, flags=O_RDWR|O_CREAT|O_TRUNC|O_CLOEXEC, mode=0640, arg2=0x80242)"
@@ -73,6 +79,20 @@ def test_outputs_are_read_as_the_call_returns(unspool, chores):
     assert missing["fields"] == {"statbuf.st_size": None, "statbuf": found["fields"]["statbuf"]}
     assert "decoded" not in missing
     assert trace.of("execve").events[0]["decoded"] == {"argv": ["/bin/true", "two words"]}
+
+
+def test_lists_of_buffers_show_the_bytes_that_moved(unspool, chores):
+    probes = ("--max-string", 12, "syscall:recvmsg { msg }", "syscall:writev { vec }")
+    received, sent = Trace.run(unspool, *probes, "--", chores).events[:2]
+    assert (received["decoded"], received.get("truncated")) == ({"msg": "PING"}, None)
+    assert (sent["decoded"], sent["truncated"]) == ({"vec": "PINGre befor"}, ["vec"])
+
+
+def test_meanings_give_way_to_long_strings(unspool, folder):
+    (folder / "old").touch()
+    probe = "syscall:/^renameat2?$/"
+    (event,) = Trace.run(unspool, "--max-string", 4000, probe, "--", "mv", "old", "new").events
+    assert (event["fields"]["oldname"], event["fields"]["newname"]) == ("old", "new")
 
 
 def test_a_string_in_an_untouched_page_is_read_without_asking_for_the_result(unspool, build):

@@ -18,7 +18,10 @@ GLOBALS = (
 
 
 def check_globals(trace):
-    assert trace.of("sell").rows == [(-1, 4, 100, 95, 1, "north", 9), (4, 10, 95, 89, 2, "north", 9)]
+    assert trace.of("sell").rows == [
+        (-1, 4, 100, 95, 1, "north", 9),
+        (4, 10, 95, 89, 2, "north", 9),
+    ]
     assert trace.of("closed").rows == [(10, -2, 30, 9)]
 
 

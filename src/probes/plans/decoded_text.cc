@@ -95,7 +95,8 @@ void append_strings(std::string& out, Fetched::Text texts, Notation notation) {
 bool append_decoded(std::string& out, const Column& column, const Fetched& fetched,
                     Notation notation) {
   if (column.meaning.kind == Kind::none || !fetched.has(column.storage)) return false;
-  if (column.meaning.kind == Kind::contents) {
+  if (column.meaning.kind == Kind::contents || column.meaning.kind == Kind::buffers ||
+      column.meaning.kind == Kind::message) {
     if (fetched.has(column.detail))
       append_value(out, {.storage = column.detail}, fetched, notation);
     return fetched.has(column.detail);

@@ -6,6 +6,7 @@
 
 #include "bpf/probe_abi.h"
 #include "probes/plans/globs.h"
+#include "probes/types/conventions.h"
 
 namespace unspool::probes {
 namespace {
@@ -168,15 +169,41 @@ Storage Fetches::add_texts(const Value& value, plan_operation operation, uint64_
   return {.shape = Storage::Shape::text, .index = index, .parts = {{0, header + limit, at}}};
 }
 
+// Only the system call's result says how many of the buffers' bytes it moved.
+Storage Fetches::add_buffers(const Value& value, uint64_t limit) {
+  auto list = value.load();
+  auto count = value.length;
+  if (list && value.meaning.kind == Meaning::Kind::message) {
+    count = *list + step(PLAN_LOAD, {.b = 8, .number = offsetof(msghdr, msg_iovlen)});
+    *list += step(PLAN_LOAD, {.b = 8, .number = offsetof(msghdr, msg_iov)});
+  }
+  const auto result = integer_result(kHostArchitecture).load(8, PLAN_USER_MEMORY);
+  if (!list || !count || !result) return {};
+  const uint64_t count_at = reserve(16 + limit, true);
+  const uint64_t at = count_at + 8;
+  const unsigned index = next_index();
+  code_for(value) += *count + step(PLAN_STORE, {.at = count_at}) + *result + fail_if_negative() +
+                     step(PLAN_HOLD) + *list + step(PLAN_GATHER, {.at = at, .number = limit}) +
+                     step(PLAN_KEEP, {.a = index});
+  return {.shape = Storage::Shape::text, .index = index, .parts = {{0, limit, at}}};
+}
+
 Storage Fetches::add_detail(const Value& value) {
-  // A long --max-string is for the strings themselves, and must leave room for several details.
+  // These are enough for the header and the other words that go with any detail.
+  constexpr uint64_t kOverhead = 128;
+  constexpr unsigned kValuesNeeded = 4;
+  const uint64_t room = PLAN_DATA_SIZE - std::min<uint64_t>(size_ + kOverhead, PLAN_DATA_SIZE);
+  if (room < kMaxAggregateSize || values_ + kValuesNeeded > PLAN_MAX_VALUES) return {};
   const uint64_t limit = std::clamp(options_.text_limit, kDefaultTextLimit, kMaxTextLimit / 4);
   switch (value.meaning.kind) {
     case Meaning::Kind::descriptor:
       return add_texts(value, PLAN_DESCRIPTOR, sizeof(plan_descriptor), limit);
     case Meaning::Kind::strings:
-      return add_texts(value, PLAN_TEXTS, 0, std::min(kStringsInArray * limit, kMaxTextLimit));
+      return add_texts(value, PLAN_TEXTS, 0, std::min(kStringsInArray * limit, room));
     case Meaning::Kind::socket_address: return add_text(value, sizeof(sockaddr_storage));
+    case Meaning::Kind::buffers:
+    case Meaning::Kind::message:
+      return add_buffers(carry(value, false), std::min(options_.text_limit, room));
     case Meaning::Kind::contents: {
       Value contents = value.pointee(0);
       contents.type = value.meaning.contents;

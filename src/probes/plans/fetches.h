@@ -23,7 +23,7 @@ class Fetches {
   // Adds code that fetches `value`, and returns where the data will lie. A `key` that was already
   // fetched in the same way is not fetched again, and gives the same Storage.
   Storage add(const std::string& key, const Value& value, Format format, uint64_t text_limit);
-  // Fetches what else is needed to show the meaning of `value`, if anything.
+  // Fetches what else is needed to show the meaning of `value`, if there is room for it.
   Storage add_detail(const Value& value);
   // Fetches whether the string `value` matches a glob. `matcher` is from glob_code().
   Storage add_match(const Value& value, const PlanSteps& matcher);
@@ -53,6 +53,7 @@ class Fetches {
   Storage add_aggregate(const Value& value);
   Storage add_text(Value value, uint64_t limit);
   Storage add_texts(const Value& value, plan_operation operation, uint64_t header, uint64_t limit);
+  Storage add_buffers(const Value& value, uint64_t limit);
   bool read_text(const Value& value, uint64_t at, uint64_t limit, unsigned index,
                  const PlanSteps& afterwards);
   void add_member_texts(const Value& value, uint64_t offset, Storage& whole);

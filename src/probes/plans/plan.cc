@@ -72,6 +72,9 @@ class Compiler {
          request_.fields ? *request_.fields : every_field(signature_, plan_.is_paired)) {
       if (!note_extra(field, request_, plan_)) add_column(field);
     }
+    // Details come last, because they may be left out for want of room.
+    for (const auto& [index, value] : meant_)
+      plan_.columns[index].detail = fetches_.add_detail(value);
     if (request_.amounts) add_amounts(*request_.amounts);
 
     // A field may turn out to need the return, as the buffer of a read does.
@@ -118,7 +121,7 @@ class Compiler {
     if (!value) return;
     column.meaning = value->meaning;
     if (column.meaning.kind != Meaning::Kind::none) column.format = Format::by_type;
-    column.detail = fetches_.add_detail(*value);
+    meant_.emplace_back(plan_.columns.size() - 1, *value);
     // The pointer to a call's output is known from the entry on, and even if the call fails.
     Field raw = field;
     raw.format = column.meaning.is_behind_pointer() ? Format::pointer : column.format;
@@ -177,6 +180,7 @@ class Compiler {
   Fetches fetches_;
   FieldLookup lookup_;
   Plan plan_;
+  std::vector<std::pair<size_t, Value>> meant_;  // Each column's index, and its value.
 };
 
 }  // namespace

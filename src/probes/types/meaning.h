@@ -26,9 +26,12 @@ struct Meaning {
     nanoseconds,
     descriptor,
     ip_address,
-    socket_address,  // The value points to one.
-    contents,        // The value points to a structure that is worth showing whole.
-    strings,         // The value points to an array like argv.
+    // The value of each kind from here on is a pointer.
+    socket_address,
+    buffers,   // To the iovecs whose bytes a system call moves.
+    message,   // The same, by way of a msghdr.
+    contents,  // To a structure that is worth showing whole.
+    strings,   // To an array like argv.
   };
 
   Kind kind = Kind::none;
@@ -36,9 +39,7 @@ struct Meaning {
   const Type* contents = nullptr;
 
   // Whether what matters is what the value points to, and not where that lies.
-  bool is_behind_pointer() const {
-    return kind == Kind::socket_address || kind == Kind::contents || kind == Kind::strings;
-  }
+  bool is_behind_pointer() const { return kind >= Kind::socket_address; }
 };
 
 }  // namespace unspool::probes

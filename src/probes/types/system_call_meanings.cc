@@ -18,6 +18,9 @@ constexpr std::string_view kSentBuffers = "sendto:1 setxattr:2 lsetxattr:2 fsetx
 constexpr std::string_view kFilledBuffers =
     "read:1 pread64:1 recvfrom:1 readlink:1 readlinkat:2 getrandom:0 mq_timedreceive:1 getxattr:2 "
     "lgetxattr:2 fgetxattr:2 listxattr:1 llistxattr:1 flistxattr:1";
+constexpr std::string_view kBufferLists =
+    "readv:1 preadv:1 preadv2:1 writev:1 pwritev:1 pwritev2:1";
+constexpr std::string_view kMessages = "recvmsg:1 sendmsg:1";
 constexpr std::string_view kFilledStrings = "getcwd:0";
 constexpr std::string_view kSentAddresses = "connect:1 bind:1 sendto:4";
 constexpr std::string_view kFilledAddresses =
@@ -93,17 +96,20 @@ void explain_sized(Variable& parameter, const Variable& next, std::string_view w
   const bool is_filled = has_outputs && is_listed(kFilledAddresses, which);
   const bool is_address = is_filled || is_listed(kSentAddresses, which);
   const bool is_read = has_outputs && is_listed(kFilledBuffers, which);
-  if (!is_address && !is_read && !is_listed(kSentBuffers, which)) return;
+  const bool is_list = has_outputs && is_listed(kBufferLists, which);
+  if (!is_address && !is_read && !is_list && !is_listed(kSentBuffers, which)) return;
   parameter.length = next.place.load(8, PLAN_ANY_MEMORY);
   if (parameter.length && next.type->size == sizeof(int))
     *parameter.length += step(PLAN_BITS, {.b = 32});
   if (is_address) parameter.meaning = {Kind::socket_address};
+  if (is_list) parameter.meaning = {Kind::buffers};
   if (is_filled) parameter.output = Output::to_length;
   if (is_read) parameter.output = Output::to_result;
 }
 
 void explain_output(Variable& parameter, std::string_view which) {
   const Type* pointee = parameter.type->pointee ? parameter.type->pointee() : void_type();
+  if (is_listed(kMessages, which)) parameter.meaning = {Kind::message};
   if (is_listed(kFilledStrings, which)) {
     parameter.type = string_type();
   } else if (is_listed(kFilledPairs, which)) {

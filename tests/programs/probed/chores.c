@@ -7,6 +7,7 @@
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/uio.h>
 #include <sys/un.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -46,6 +47,10 @@ static void talk(int family, const void* address, socklen_t size) {
   char reply[64] = "what was here before";
   send(client, "PING", 4, MSG_NOSIGNAL);
   recv(server, reply, sizeof reply, MSG_PEEK);
+  struct iovec parts[] = {{reply, 1}, {NULL, 0}, {reply + 8, 16}};
+  struct msghdr message = {.msg_iov = parts, .msg_iovlen = 3};
+  recvmsg(server, &message, 0);
+  (void)!writev(server, parts, 3);
 }
 
 static void use_sockets(void) {
