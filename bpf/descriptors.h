@@ -99,7 +99,7 @@ INLINE const struct file___open* file_of(u32 number) {
   const struct fdtable* table = BPF_CORE_READ(opener(), files, fdt);
   const struct file___open* file = NULL;
   if (number < BPF_CORE_READ(table, max_fds)) {
-    bpf_probe_read_kernel(&file, sizeof file, BPF_CORE_READ(table, fd) + number);
+    bpf_probe_read_kernel(&file, sizeof(void*), BPF_CORE_READ(table, fd) + number);
   }
   return file;
 }

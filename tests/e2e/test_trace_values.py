@@ -34,7 +34,8 @@ def test_globals(unspool, build, folder, build_with):
 
 @pytest.mark.guest(
     f"$U trace -o out.jsonl '{GLOBALS[0]}' '{GLOBALS[1]}' -- ./app -a",
-    programs={"app": "probed/globals.c -g"},
+    # The host's sys/sdt.h serves every architecture.
+    programs={"app": "probed/globals.c -g -idirafter /usr/include/x86_64-linux-gnu"},
     kernels=ARM64_KERNELS[-1:],
 )
 def test_globals_on_arm64(guest):

@@ -12,6 +12,7 @@ namespace unspool::probes {
 namespace {
 
 constexpr size_t kMaxMemberTexts = 4;
+constexpr size_t kMaxMembersVisited = 8192;  // Types that overlap can nest very many.
 constexpr uint64_t kMemberTextLimit = 64;
 constexpr uint64_t kStringsInArray = 4;  // An array of strings has the room of this many.
 
@@ -264,6 +265,7 @@ Value Fetches::carry(Value value, bool by_address) {
 }
 
 void Fetches::add_member_texts(const Value& value, uint64_t offset, Storage& whole) {
+  if (++members_visited_ > kMaxMembersVisited) return;
   for (const Type::Variant& variant : value.type->variants)
     add_member_texts(value.variant(variant), offset, whole);
   // Members that share their bytes belong to a union, and we can't tell which of them is in use.

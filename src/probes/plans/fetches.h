@@ -69,6 +69,7 @@ class Fetches {
   uint64_t size_ = 0;
   uint64_t entry_size_ = 0;
   uint64_t reread_values_ = 0;
+  size_t members_visited_ = 0;
   unsigned values_ = 0;
   bool has_results_ = false;
 };

@@ -81,7 +81,9 @@ PlanSteps glob_code(std::string_view glob) {
     std::memcpy(&word, glob.data() + (i * 8), 8);
     code += step(PLAN_DIFFER, {.b = 8, .at = PLAN_SCRATCH + 8 + (i * 8), .number = word});
   }
-  code += step(PLAN_EXPECT, {.b = PLAN_EQUAL});
+  // If they differ, the answer is 0, and the match and its table are passed over.
+  code += step(PLAN_SKIP_IF_ZERO, {.number = 2}) + step(PLAN_CONSTANT) +
+          step(PLAN_SKIP, {.number = 1 + PLAN_GLOB_ROWS});
 
   const std::vector<Element> elements = parse(glob.substr(words * 8));
   if (elements.size() - 1 > kMostElements) {

@@ -27,6 +27,7 @@ int main(int argc, char** argv) {
   getopt(argc, argv, "a");
   USE(settings.town);
   own_till += argc;
+  usleep(1000);  // An arm64 kernel learns the thread pointer only when the thread leaves its CPU.
   sell(5, &left);
   sell(6, &left);
   __asm__ volatile("" ::: "memory");
