@@ -14,6 +14,20 @@ struct {
   __uint(value_size, sizeof(struct probe_call));  // User space adds room for the plans' data.
 } open_calls SEC(".maps");
 
+struct {
+  __uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);
+  __uint(max_entries, 1);
+  __type(key, u32);
+  __type(value, struct probe_counters);
+} probe_counters SEC(".maps");
+
+#define COUNT(field)                                                                \
+  do {                                                                              \
+    const u32 only_entry = 0;                                                       \
+    struct probe_counters* own = bpf_map_lookup_elem(&probe_counters, &only_entry); \
+    if (own) __sync_fetch_and_add(&own->field, 1);                                  \
+  } while (false)
+
 INLINE void count_lost_hit(void) {
   if (probe_settings.output == OUTPUT_TALLIES) {
     count_taken(TRIGGER_PROBE, 1);

@@ -60,20 +60,6 @@ INLINE const struct probe_site* select_site(struct hit* hit, u32 position) {
   return site_of(hit);
 }
 
-struct {
-  __uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);
-  __uint(max_entries, 1);
-  __type(key, u32);
-  __type(value, struct probe_counters);
-} probe_counters SEC(".maps");
-
-#define COUNT(field)                                                                \
-  do {                                                                              \
-    const u32 only_entry = 0;                                                       \
-    struct probe_counters* own = bpf_map_lookup_elem(&probe_counters, &only_entry); \
-    if (own) __sync_fetch_and_add(&own->field, 1);                                  \
-  } while (false)
-
 // Returns false if the ring has no room.
 INLINE bool send_record(struct hit* hit, const struct probe_site* site, u32 phase) {
   struct probe_record* record = &hit->record;

@@ -20,6 +20,11 @@ bool is_summary(const TraceSettings& settings) {
   return settings.view == TraceView::histograms || settings.view == TraceView::counts;
 }
 
+// Returns the field that a histogram measures. It is empty if the histogram is of durations.
+std::string measured_field(const SummarySettings& summary) {
+  return summary.histogram == "duration" ? "" : summary.histogram;
+}
+
 void check(const TraceSettings& settings) {
   const auto refuse_unless = [](bool is_fine, std::string_view problem) {
     if (!is_fine) throw Error(ErrorKind::usage, "{}", problem);
@@ -56,15 +61,13 @@ void summarise(const TraceSettings& settings, std::vector<probes::Request>& requ
         .with_remedy(R"(write --comm 'NAME*', or the condition comm ~ "GLOB")");
   }
   const SummarySettings& summary = settings.summary;
-  const probes::SummaryText text{summary.by, summary.sum,
-                                 summary.histogram == "duration" ? "" : summary.histogram};
+  const probes::SummaryText text{summary.by, summary.sum, measured_field(summary)};
   for (probes::Request& request : requests) probes::add_summary(request, text);
 }
 
 // Whether every call is to be followed to its return, whatever its fields are.
 bool pairs_every_call(const TraceSettings& settings) {
-  if (settings.view == TraceView::histograms)
-    return settings.summary.histogram.empty() || settings.summary.histogram == "duration";
+  if (settings.view == TraceView::histograms) return measured_field(settings.summary).empty();
   return settings.view == TraceView::ends || settings.view == TraceView::tree ||
          settings.encoding == TraceEncoding::perfetto;
 }

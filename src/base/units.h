@@ -10,6 +10,12 @@ constexpr uint64_t kKiB = 1024;
 constexpr uint64_t kMiB = 1024 * kKiB;
 constexpr uint64_t kGiB = 1024 * kMiB;
 
+// Returns the least multiple of `unit` that is not below `value`. A unit of 0 counts as 1, as an
+// alignment of 0 does in ELF.
+constexpr uint64_t round_up(uint64_t value, uint64_t unit) {
+  return unit == 0 ? value : (value + unit - 1) / unit * unit;
+}
+
 // Nanoseconds from "250ms", "1.5s" or "1h30m". A bare number counts seconds.
 uint64_t parse_duration(std::string_view text);
 

@@ -93,14 +93,13 @@ class Trace final : public Command {
  private:
   void declare_summary(Syntax& syntax) {
     SummarySettings& summary = settings_.summary;
-    const auto field = [](const std::string& text) {
-      if (text.empty()) throw Error(ErrorKind::usage, "expected a field");
-      return text;
-    };
     syntax.repeated("--by", "FIELD,...", "Count hits by these fields, or by comm, stack or probe",
                     append(summary.by));
     syntax.option("--sum", "FIELD", "Add up this field in each row",
-                  [&summary, field](const std::string& text) { summary.sum = field(text); });
+                  [&summary](const std::string& text) {
+                    if (text.empty()) throw Error(ErrorKind::usage, "expected a field");
+                    summary.sum = text;
+                  });
     syntax.flag_with_value("--hist", "FIELD",
                            "Show percentiles and a histogram of FIELD, or of durations",
                            [this](const std::string& text) {

@@ -20,8 +20,6 @@ constexpr uint64_t kFirstSegment = kMiB;
 // uprobe can be preempted part way.
 constexpr uint64_t kQuarantine = kSecond;
 
-uint64_t round_up(uint64_t value, uint64_t unit) { return (value + unit - 1) / unit * unit; }
-
 }  // namespace
 
 std::optional<Allocation> Arena::store(ByteSpan bytes) {

@@ -90,10 +90,10 @@ WatchList::WatchList(std::vector<Request> requests, const WatchOptions& options,
   for (size_t index = 0; index < requests_.size(); ++index) {
     add(index, std::move(sites[index]), timed, options, log);
   }
-  take_shortcuts(log);
+  choose_stand_ins(log);
 }
 
-void WatchList::take_shortcuts(Log& log) {
+void WatchList::choose_stand_ins(Log& log) {
   // A function's callers may be many times as many as its own instructions, and each probe takes a
   // while to attach.
   constexpr size_t kMostWatches = 64;

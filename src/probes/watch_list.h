@@ -43,7 +43,7 @@ class WatchList {
  private:
   void add(size_t index, std::vector<Site> sites, const std::set<CodeAddress>& timed,
            const WatchOptions& options, Log& log);
-  void take_shortcuts(Log& log);
+  void choose_stand_ins(Log& log);
 
   std::vector<Request> requests_;
   elf::DebugFiles debug_files_;

@@ -13,6 +13,7 @@
 #include "base/file.h"
 #include "base/units.h"
 #include "elf/notes.h"
+#include "symbols/kallsyms.h"
 
 namespace unspool::symbols {
 namespace {
@@ -111,24 +112,19 @@ std::vector<KernelExtent> read_kernel_extents() {
   return extents;
 }
 
-// "address type name", and for all but the image "\t[module]"
 void KernelSymbols::parse(std::string_view kallsyms) {
-  while (!kallsyms.empty()) {
-    std::string_view line = take_until(kallsyms, '\n');
-    const RuntimeAddress address(number(take_until(line, ' '), 16));
-    const std::string_view type = take_until(line, ' ');
-    const std::string_view symbol = take_until(line, '\t');
-    if (address.value == 0 || symbol.empty()) continue;
-    if (symbol == "_stext") text_start_ = address;
-    if (symbol == "_etext") text_end_ = address;
-    const bool is_code = type == "t" || type == "T" || type == "w" || type == "W";
+  for_each_listed_symbol(kallsyms, [&](const ListedSymbol& symbol) {
+    const std::string_view name = symbol.name;
+    if (symbol.address.value == 0 || name.empty()) return;
+    if (name == "_stext") text_start_ = symbol.address;
+    if (name == "_etext") text_end_ = symbol.address;
     // The padding before each function has a symbol too, but never runs.
-    if (!is_code || symbol.starts_with("__pfx_") || symbol.starts_with('$')) continue;
-    if (symbol == "_etext" || symbol == "_einittext") continue;
-    entries_.push_back({address, address, static_cast<uint32_t>(names_.size()),
-                        static_cast<uint32_t>(symbol.size())});
-    names_ += symbol;
-  }
+    if (!symbol.is_code() || name.starts_with("__pfx_") || name.starts_with('$')) return;
+    if (name == "_etext" || name == "_einittext") return;
+    entries_.push_back({symbol.address, symbol.address, static_cast<uint32_t>(names_.size()),
+                        static_cast<uint32_t>(name.size())});
+    names_ += name;
+  });
   text_end_ = std::max(text_start_, text_end_);
 }
 

@@ -81,9 +81,7 @@ void append_field(JsonList& members, const probes::Column& column, const probes:
   std::string& out = members.next();
   append_string(out, column.key);
   const bool is_whole = probes::append_value(out += ':', column, fetched, probes::Notation::json);
-  const auto detail = column.detail.shape == probes::Storage::Shape::text
-                          ? fetched.text(column.detail)
-                          : std::nullopt;
+  const auto detail = fetched.text(column.detail);
   if (!is_whole || (detail && !detail->is_whole)) add_key(notes.truncated);
   if (std::string meaning; probes::append_decoded(meaning, column, fetched, probes::Notation::json))
     add_key(notes.decoded) += ':' + meaning;

@@ -31,6 +31,12 @@ PlanSteps constant(int64_t number) {
   return step(PLAN_CONSTANT, {.number = static_cast<uint64_t>(number)});
 }
 
+// Returns code that gives the first word of what was fetched, and fails if that could not be read.
+PlanSteps recall(const Storage& storage) {
+  if (storage.shape == Storage::Shape::unavailable) return step(PLAN_FAIL);
+  return step(PLAN_RECALL, {.a = storage.index, .at = storage.parts.at(0).at});
+}
+
 PlanSteps order_float(const Type& type) {
   return step(PLAN_FLOAT_ORDER, {.b = static_cast<unsigned>(type.size * 8)});
 }
@@ -78,9 +84,8 @@ const Operand& Conditions::subject_of(const Condition& comparison) const {
 Conditions::Number Conditions::fetch(const std::string& key, const Value& value, Format format) {
   const Storage storage = fetches_.add(key, value, Format::hex, 0);
   const Type& type = *value.type;
-  Number result{step(PLAN_FAIL), type.is_signed, value.is_result};
+  Number result{recall(storage), type.is_signed, value.is_result};
   if (storage.shape == Storage::Shape::unavailable) return result;
-  result.code = step(PLAN_RECALL, {.a = storage.index, .at = storage.parts.at(0).at});
   if (type.kind == Type::Kind::floating) {
     result.code += order_float(type);
     result.is_signed = true;
@@ -167,8 +172,7 @@ Conditions::Outcome Conditions::compare_text(const Field& field, const Value& va
   Number difference{step(PLAN_FAIL), false, fetches_.is_final_on_return(value, format)};
   if (storage.shape == Storage::Shape::text) {
     const uint64_t at = storage.parts.at(0).at;
-    difference.code = step(PLAN_RECALL, {.a = storage.index, .at = at}) +
-                      step(PLAN_ADD, {.number = -text.size()});
+    difference.code = recall(storage) + step(PLAN_ADD, {.number = -text.size()});
     for (size_t done = 0; done < text.size(); done += 8) {
       const auto size = static_cast<unsigned>(std::min<size_t>(text.size() - done, 8));
       uint64_t word = 0;
@@ -186,10 +190,8 @@ Conditions::Outcome Conditions::match(const Value& value, Format format, const O
   } catch (const Error& error) {
     throw mistake_at(request_.text, glob.span, error.what()).with_remedy(error.remedy());
   }
-  const Storage storage = fetches_.add_match(value, matcher);
-  Number matches{step(PLAN_FAIL), false, fetches_.is_final_on_return(value, format)};
-  if (storage.shape != Storage::Shape::unavailable)
-    matches.code = step(PLAN_RECALL, {.a = storage.index, .at = storage.parts.at(0).at});
+  const Number matches{recall(fetches_.add_match(value, matcher)), false,
+                       fetches_.is_final_on_return(value, format)};
   return record(matches, PLAN_GREATER, {constant(0)});
 }
 

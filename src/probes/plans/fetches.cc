@@ -239,8 +239,7 @@ PlanSteps Fetches::following_stack(unsigned goroutine_register, const PlanSteps&
 }
 
 PlanSteps Fetches::carry(const PlanSteps& code_on_entry) {
-  PlanSteps& recall = carried_[{reinterpret_cast<const char*>(code_on_entry.data()),
-                                code_on_entry.size() * sizeof(plan_step)}];
+  PlanSteps& recall = carried_[std::string(bytes_of(code_on_entry))];
   if (!recall.empty()) return recall;
   const uint64_t at = reserve(8, false);
   const unsigned index = next_index();

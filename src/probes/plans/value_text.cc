@@ -278,7 +278,7 @@ bool Fetched::has(const Storage& storage) const {
 }
 
 std::optional<Fetched::Text> Fetched::text(const Storage& storage) const {
-  if (!has(storage)) return std::nullopt;
+  if (storage.shape != Storage::Shape::text || !has(storage)) return std::nullopt;
   ByteReader reader(data);
   reader.seek(storage.parts[0].at);
   const auto length = reader.read<uint64_t>();

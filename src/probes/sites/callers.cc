@@ -46,16 +46,8 @@ void Callers::add_landings(Object& caller, ElfAddress callee, std::set<CodeAddre
   for (const Instruction& call : references.to(callee)) {
     if (landings.size() == kMostLandings) return;
     if (call.flow != Instruction::Flow::call) continue;
-    const auto extent = caller.extent_at(call.address);
-    const Instruction* next = extent && extent->contains(call.end())
-                                  ? references.instruction_around(call.end())
-                                  : nullptr;
-    const bool is_risky =
-        next != nullptr && next->flow == Instruction::Flow::call && caller.may_have_shadow_stack();
-    if (next != nullptr && next->can_be_probed && !is_risky &&
-        references.to(next->address).empty() && !references.is_pointed_to(next->address)) {
-      landings.insert({&caller, next->address});
-    }
+    if (const Instruction* landing = references.landing_of(call))
+      landings.insert({&caller, landing->address});
   }
 }
 

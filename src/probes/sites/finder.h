@@ -6,8 +6,8 @@
 #include "base/log.h"
 #include "probes/sites/callers.h"
 #include "probes/sites/objects.h"
-#include "probes/sites/shortcuts.h"
 #include "probes/sites/site.h"
+#include "probes/sites/stand_ins.h"
 
 namespace unspool::probes {
 
@@ -35,7 +35,7 @@ class Finder {
   // or to the functions in `timed`, whose returns are probed anyway.
   Returns returns(const Site& site, const std::set<CodeAddress>& timed);
 
-  StandIns stand_ins(const Site& site, const ShortcutNeeds& needs) {
+  StandIns stand_ins(const Site& site, const StandInNeeds& needs) {
     return find_stand_ins(site, needs, callers_);
   }
 

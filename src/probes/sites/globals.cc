@@ -7,6 +7,7 @@
 #include <bit>
 
 #include "base/error.h"
+#include "base/units.h"
 #include "probes/sites/object.h"
 #include "probes/types/debug_info.h"
 #include "symbols/demangle.h"
@@ -32,17 +33,12 @@ std::string plain_name(std::string name) {
 }
 
 // Returns the names that mean this symbol anywhere. Go's "net/http.x" is also "http.x".
-std::vector<std::string> whole_names(std::string_view symbol) {
-  const std::string name = source_name(symbol);
-  return {std::string(symbol), name, name.substr(name.rfind('/') + 1)};
+std::vector<std::string> whole_names(std::string_view symbol, const std::string& in_source) {
+  return {std::string(symbol), in_source, in_source.substr(in_source.rfind('/') + 1)};
 }
 
 dwarf::Variables::Key key_of(const elf::Symbol& symbol) {
   return {symbol.address.value, symbol.type == STT_TLS};
-}
-
-uint64_t rounded_up(uint64_t size, uint64_t alignment) {
-  return (size + alignment - 1) / alignment * alignment;
 }
 
 }  // namespace
@@ -51,8 +47,9 @@ Globals::Globals(Object& object) : object_(object) {
   for (const elf::SymbolTable* table : object.symbol_tables()) {
     for (const elf::Symbol& symbol : *table) {
       if (symbol.type != STT_OBJECT && symbol.type != STT_TLS) continue;
-      std::vector<std::string> names = whole_names(symbol.name);
-      names.push_back(plain_name(source_name(symbol.name)));
+      const std::string in_source = source_name(symbol.name);
+      std::vector<std::string> names = whole_names(symbol.name, in_source);
+      names.push_back(plain_name(in_source));
       for (std::string& name : names) {
         std::vector<const elf::Symbol*>& symbols = by_name_[std::move(name)];
         constexpr size_t kMostNamesakes = 256;
@@ -69,11 +66,10 @@ std::optional<PlanSteps> Globals::thread_local_address(const elf::Symbol& symbol
   const elf::File& file = *object_.file();
   const elf::Segment* block = file.find_segment(PT_TLS);
   if (block == nullptr || !symbol.is_defined() || !object_.is_executable()) return std::nullopt;
-  const uint64_t alignment = std::max<uint64_t>(block->alignment, 1);
   constexpr uint64_t kArm64ControlBlock = 16;
   const uint64_t start = object_.architecture() == Architecture::x86_64
-                             ? -rounded_up(block->memory_size, alignment)
-                             : rounded_up(kArm64ControlBlock, alignment);
+                             ? -round_up(block->memory_size, block->alignment)
+                             : round_up(kArm64ControlBlock, block->alignment);
   return step(PLAN_THREAD_POINTER) + step(PLAN_ADD, {.number = start + symbol.address.value});
 }
 
@@ -141,7 +137,7 @@ std::optional<Variable> Globals::find(const std::string& name, ElfAddress probed
   std::vector<const elf::Symbol*> in_scope;
   std::vector<const elf::Symbol*> elsewhere;
   for (const elf::Symbol* symbol : found->second) {
-    if (std::ranges::count(whole_names(symbol->name), name) > 0) {
+    if (std::ranges::count(whole_names(symbol->name, source_name(symbol->name)), name) > 0) {
       elsewhere.push_back(symbol);
     } else if (is_in_scope(*symbol, probed)) {
       in_scope.push_back(symbol);

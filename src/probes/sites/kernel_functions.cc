@@ -2,7 +2,8 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
+
+#include "symbols/kallsyms.h"
 
 namespace unspool::probes {
 namespace {
@@ -46,30 +47,6 @@ bool is_entry(std::string_view symbol) {
          symbol.find(".cold") == std::string_view::npos;
 }
 
-struct KernelSymbol {
-  RuntimeAddress address;
-  char type = 0;
-  std::string_view name;
-  std::string_view module;
-};
-
-template <class Take>
-void for_each_symbol(std::string_view kallsyms, Take take) {
-  while (!kallsyms.empty()) {
-    // A line looks like "ffffffffc0a01000 t name\t[module]".
-    const std::string_view line = kallsyms.substr(0, kallsyms.find('\n'));
-    kallsyms.remove_prefix(std::min(line.size() + 1, kallsyms.size()));
-    const size_t space = line.find(' ');
-    if (space == std::string_view::npos || line.size() < space + 4) continue;
-    RuntimeAddress address;
-    std::from_chars(line.begin(), line.end(), address.value, 16);
-    const size_t tab = line.find("\t[", space + 3);
-    take(KernelSymbol{
-        address, line[space + 1], line.substr(space + 3, tab - (space + 3)),
-        tab == std::string_view::npos ? "" : line.substr(tab + 2, line.size() - tab - 3)});
-  }
-}
-
 }  // namespace
 
 std::optional<RuntimeAddress> find_kernel_variable(std::string_view kallsyms,
@@ -77,12 +54,10 @@ std::optional<RuntimeAddress> find_kernel_variable(std::string_view kallsyms,
   std::vector<RuntimeAddress> found;
   RuntimeAddress per_cpu_start;
   RuntimeAddress per_cpu_end;
-  for_each_symbol(kallsyms, [&](const KernelSymbol& symbol) {
+  symbols::for_each_listed_symbol(kallsyms, [&](const symbols::ListedSymbol& symbol) {
     if (symbol.name == "__per_cpu_start") per_cpu_start = symbol.address;
     if (symbol.name == "__per_cpu_end") per_cpu_end = symbol.address;
-    if (symbol.name == name &&
-        std::string_view("bBdDrR").find(symbol.type) != std::string_view::npos)
-      found.push_back(symbol.address);
+    if (symbol.name == name && symbol.has_type_in("bBdDrR")) found.push_back(symbol.address);
   });
   const bool is_plain = found.size() == 1 && (found[0] < per_cpu_start || found[0] >= per_cpu_end);
   return is_plain ? std::optional(found[0]) : std::nullopt;
@@ -103,7 +78,7 @@ std::string_view danger_by_name(std::string_view symbol) {
 std::vector<KernelFunction> parse_kernel_functions(std::string_view kallsyms) {
   std::vector<KernelFunction> functions;
   std::array<std::pair<RuntimeAddress, RuntimeAddress>, kSections.size()> bounds{};
-  for_each_symbol(kallsyms, [&](const KernelSymbol& each) {
+  symbols::for_each_listed_symbol(kallsyms, [&](const symbols::ListedSymbol& each) {
     const auto& [address, type, symbol, module] = each;
     bool is_marker = false;
     for (size_t i = 0; i < kSections.size() && symbol.starts_with('_'); ++i) {
@@ -111,8 +86,7 @@ std::vector<KernelFunction> parse_kernel_functions(std::string_view kallsyms) {
       (symbol == kSections[i].start ? bounds[i].first : bounds[i].second) = address;
       is_marker = true;
     }
-    const bool is_code = std::string_view("tTwW").find(type) != std::string_view::npos;
-    if (is_code && !is_marker && is_entry(symbol) && module != "bpf" &&
+    if (each.is_code() && !is_marker && is_entry(symbol) && module != "bpf" &&
         !module.starts_with("__builtin__")) {
       functions.push_back({std::string(symbol), std::string(module), address});
     }

@@ -151,4 +151,19 @@ bool References::is_pointed_to(ElfAddress address) {
   return std::ranges::binary_search(pointers_, address) || is_switch_case(address);
 }
 
+const Instruction* References::only_after(const Instruction& instruction) {
+  const ElfAddress next = instruction.end();
+  const auto extent = object_.extent_at(instruction.address);
+  const bool is_only_way =
+      extent && extent->contains(next) && to(next).empty() && !is_pointed_to(next);
+  return is_only_way ? instruction_around(next) : nullptr;
+}
+
+const Instruction* References::landing_of(const Instruction& call) {
+  const Instruction* next = only_after(call);
+  if (next == nullptr || !next->can_be_probed) return nullptr;
+  const bool is_risky = next->flow == Instruction::Flow::call && object_.may_have_shadow_stack();
+  return is_risky ? nullptr : next;
+}
+
 }  // namespace unspool::probes

@@ -22,6 +22,11 @@ class References {
   // Returns the instruction that holds the byte at `address`, or null if that is in no known
   // function.
   const Instruction* instruction_around(ElfAddress address);
+  // Returns the next instruction in the same function, or null if there is another way to reach it.
+  const Instruction* only_after(const Instruction& instruction);
+  // Returns the instruction that `call` comes back to, or null unless a probe there is safe and
+  // sees nothing but that call's returns.
+  const Instruction* landing_of(const Instruction& call);
 
  private:
   struct Candidate {

@@ -92,7 +92,7 @@ struct Returns {
 };
 
 // Instructions that a function's probes are put at instead of its own, because they cost less.
-// Shortcuts finds them on the caller's thread.
+// find_stand_ins() chooses them, on the caller's thread.
 struct StandIns {
   struct Entry {
     ElfAddress address;

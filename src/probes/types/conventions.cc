@@ -6,6 +6,7 @@
 #include <array>
 #include <span>
 
+#include "base/units.h"
 #include "probes/types/rust_enums.h"
 
 namespace unspool::probes {
@@ -18,11 +19,6 @@ constexpr std::array<uint8_t, 9> kX86Go{kAx, kBx, kCx, kDi, kSi, kR8, kR9, kR10,
 constexpr std::array<uint8_t, 16> kArm64{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
 
 constexpr size_t kMaxLeaves = 256;
-
-uint64_t aligned(uint64_t offset, uint64_t alignment) {
-  alignment = std::max<uint64_t>(alignment, 1);
-  return (offset + alignment - 1) / alignment * alignment;
-}
 
 // One indivisible part of a value, found by flattening its records and arrays. Leaves live only
 // within assign_places.
@@ -157,7 +153,7 @@ class Assigner {
   }
 
   Place on_stack(uint64_t size, uint64_t alignment) {
-    const uint64_t offset = aligned(stack_, alignment);
+    const uint64_t offset = round_up(stack_, alignment);
     stack_ = offset + size;
     return Place::in_memory(step(PLAN_REGISTER, {.a = stack_pointer_index(architecture_)}),
                             offset + first_slot_);
@@ -183,7 +179,7 @@ class Assigner {
     std::array<bool, 2> floating{};
     for (const Leaf& leaf : *leaves) {
       const bool misaligned =
-          !leaf.is_bit_field && leaf.offset != aligned(leaf.offset, leaf.type->alignment);
+          !leaf.is_bit_field && leaf.offset != round_up(leaf.offset, leaf.type->alignment);
       if (misaligned || leaf.type->name.ends_with("long double")) return in_slots(type);
       if (leaf.size == 0 || leaf.offset + leaf.size > 16) return std::nullopt;
       (leaf.is_floating() ? floating : integer)[leaf.offset / 8] = true;
@@ -226,7 +222,7 @@ class Assigner {
     if (type.size != 0 && leaves_of(type).value_or(std::vector<Leaf>()).empty())
       return std::nullopt;
     if (type.alignment == 16 && registers_.size() % 2 == 1) take(0, 0);
-    if (aligned(type.size, 8) / 8 > registers_.size()) {
+    if (round_up(type.size, 8) / 8 > registers_.size()) {
       registers_ = {};
       return in_slots(type);
     }
@@ -266,7 +262,7 @@ void assign_go(Signature& signature, const Resources& resources, Architecture ar
   assign_each(signature.parameters, arguments, &Assigner::go, known);
   if (!signature.result) return;
   const Type* whole = signature.result->type;
-  Assigner results(architecture, resources, aligned(arguments.stack(), 8));
+  Assigner results(architecture, resources, round_up(arguments.stack(), 8));
   for (const Type::Member& result :
        has_several_results ? whole->members : std::vector<Type::Member>{{.type = whole}}) {
     const auto place = known ? results.go(*result.type) : std::nullopt;

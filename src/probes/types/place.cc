@@ -21,6 +21,10 @@ PlanSteps& operator+=(PlanSteps& first, const PlanSteps& second) {
 
 PlanSteps operator+(PlanSteps first, const PlanSteps& second) { return std::move(first += second); }
 
+std::string_view bytes_of(const PlanSteps& code) {
+  return {reinterpret_cast<const char*>(code.data()), code.size() * sizeof(plan_step)};
+}
+
 PlanSteps step(plan_operation operation, StepOperands operands) {
   return {{.operation = static_cast<uint8_t>(operation),
            .a = static_cast<uint8_t>(operands.a),

@@ -27,6 +27,9 @@ struct StepOperands {
 };
 PlanSteps step(plan_operation operation, StepOperands operands = {});
 
+// Returns a view of the bytes of `code`, by which equal code is recognised.
+std::string_view bytes_of(const PlanSteps& code);
+
 // Returns code that computes where `address` has been loaded, for a probe at `probed` in the same
 // object. The distance between the two is the same wherever that is.
 PlanSteps address_near(Architecture architecture, ElfAddress probed, ElfAddress address);

@@ -56,7 +56,11 @@ constexpr std::string_view kOpeners =
     "memfd_create pidfd_open pidfd_getfd io_uring_setup perf_event_open userfaultfd";
 
 bool is_listed(std::string_view list, std::string_view word) {
-  return fmt::format(" {} ", list).find(fmt::format(" {} ", word)) != std::string::npos;
+  for (size_t at = list.find(word); at != std::string_view::npos; at = list.find(word, at + 1)) {
+    const size_t end = at + word.size();
+    if ((at == 0 || list[at - 1] == ' ') && (end == list.size() || list[end] == ' ')) return true;
+  }
+  return false;
 }
 
 const Type* string_type() {

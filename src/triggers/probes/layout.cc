@@ -58,9 +58,7 @@ class Builder {
   uint32_t add_steps(const probes::PlanSteps& code) {
     if (code.size() <= 1) return abi::NO_PLAN;
     // The sites of a glob often have the same plan.
-    const auto [known, is_new] = plans_.try_emplace(
-        {reinterpret_cast<const char*>(code.data()), code.size() * sizeof(plan_step)},
-        layout_.steps.size());
+    const auto [known, is_new] = plans_.try_emplace(probes::bytes_of(code), layout_.steps.size());
     if (is_new) layout_.steps.insert(layout_.steps.end(), code.begin(), code.end());
     return known->second;
   }

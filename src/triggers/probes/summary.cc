@@ -5,6 +5,8 @@
 namespace unspool::triggers {
 namespace {
 
+constexpr size_t kMostRows = 65'536;
+
 void add(Totals& totals, const probes::Plan& plan, const abi::summary_key& key,
          const abi::summary_tally& tally) {
   const bool has_sum = ((key.amounts >> abi::SUMMED_VALUE) & 1) != 0;

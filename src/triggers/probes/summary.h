@@ -50,8 +50,6 @@ struct Summary {
 // rest. The collection thread uses it.
 class SummaryBuilder {
  public:
-  static constexpr size_t kMostRows = 65'536;
-
   void add_hit(const probes::Plan& plan, const abi::probe_record& record, ByteSpan data,
                stacks::StackPtr stack);
   // The hit that explains the tally's key must have been added already, if there is one.

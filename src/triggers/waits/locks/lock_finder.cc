@@ -1,12 +1,10 @@
 #include "triggers/waits/locks/lock_finder.h"
 
-#include <absl/strings/numbers.h>
-#include <absl/strings/str_split.h>
-
 #include <ranges>
 
 #include "base/file.h"
 #include "runtimes/fixed_name.h"
+#include "symbols/kallsyms.h"
 
 namespace unspool::triggers {
 namespace {
@@ -31,14 +29,9 @@ uint64_t lock_address(uint64_t futex, LockStyle style) {
 absl::flat_hash_map<uint64_t, std::string> read_kernel_variables() {
   absl::flat_hash_map<uint64_t, std::string> variables;
   const std::string kallsyms = try_read_file("/proc/kallsyms").value_or("");
-  for (const auto line : absl::StrSplit(kallsyms, '\n')) {
-    const std::vector<absl::string_view> fields = absl::StrSplit(line, absl::ByAnyChar(" \t"));
-    uint64_t address = 0;
-    if (fields.size() >= 3 && fields[1].find_first_of("dDbB") == 0 &&
-        absl::SimpleHexAtoi(fields[0], &address)) {
-      variables.try_emplace(address, fields[2]);
-    }
-  }
+  symbols::for_each_listed_symbol(kallsyms, [&](const symbols::ListedSymbol& symbol) {
+    if (symbol.has_type_in("dDbB")) variables.try_emplace(symbol.address.value, symbol.name);
+  });
   return variables;
 }
 

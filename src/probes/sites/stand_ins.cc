@@ -1,4 +1,4 @@
-#include "probes/sites/shortcuts.h"
+#include "probes/sites/stand_ins.h"
 
 #include <absl/functional/function_ref.h>
 #include <elf.h>
@@ -69,10 +69,8 @@ class Search {
     std::vector<StandIns::Return> returns;
     bool has_gain = false;
     for (const Instruction& call : all_calls()) {
-      const Instruction* landing = after(call);
-      if (landing == nullptr || !landing->can_be_probed ||
-          (landing->flow == Flow::call && !may_probe_calls_))
-        return {};
+      const Instruction* landing = references().landing_of(call);
+      if (landing == nullptr) return {};
       // A landing that can't slide is single-stepped, as the function's own return would be.
       const std::optional<ElfAddress> cheap = slide(landing->address, keeps_enough);
       const ElfAddress address = cheap.value_or(landing->address);
@@ -85,6 +83,9 @@ class Search {
  private:
   static constexpr uint64_t kLongest = 15;
 
+  // The first use scans the whole object, which a function that is cheap already never needs.
+  References& references() { return callers_.references_in(object_); }
+
   Bytes bytes_of(const Instruction& instruction) const {
     return object_.file()->read(instruction.address, instruction.size);
   }
@@ -92,16 +93,6 @@ class Search {
   bool is_cheap(const Instruction& instruction) const {
     return is_emulated_by_kernel(bytes_of(instruction)) &&
            (instruction.flow != Flow::call || may_probe_calls_);
-  }
-
-  // Returns the next instruction in the same function, unless there is another way to reach it.
-  const Instruction* after(const Instruction& instruction) {
-    const auto extent = object_.extent_at(instruction.address);
-    if (!extent || !extent->contains(instruction.end())) return nullptr;
-    References& references = callers_.references_in(object_);
-    const bool is_private =
-        references.to(instruction.end()).empty() && !references.is_pointed_to(instruction.end());
-    return is_private ? references.instruction_around(instruction.end()) : nullptr;
   }
 
   // Returns the first cheap instruction from `start` on, if all before it are harmless.
@@ -113,7 +104,7 @@ class Search {
       if (is_cheap(*instruction)) return instruction->address;
       const auto effects = effects_of(bytes_of(*instruction));
       if (!effects || !is_harmless(*effects)) break;
-      instruction = after(*instruction);
+      instruction = references().only_after(*instruction);
     }
     return std::nullopt;
   }
@@ -124,12 +115,11 @@ class Search {
         object_.exported_function(object_.name_at(site_.function)) != nullptr ||
         !has_plain_pointers(object_, site_.function))
       return {};
-    References& references = callers_.references_in(object_);
-    std::vector<Instruction> calls = references.to(site_.function);
+    std::vector<Instruction> calls = references().to(site_.function);
     const bool are_all_calls = std::ranges::all_of(calls, [&](const Instruction& each) {
       return each.flow == Flow::call && each.target == site_.function;
     });
-    const bool is_whole = are_all_calls && !references.is_pointed_to(site_.function);
+    const bool is_whole = are_all_calls && !references().is_pointed_to(site_.function);
     return is_whole && calls.size() <= kMostCallers ? calls : std::vector<Instruction>();
   }
 
@@ -141,7 +131,7 @@ class Search {
 
 }  // namespace
 
-StandIns find_stand_ins(const Site& site, const ShortcutNeeds& needs, Callers& callers) {
+StandIns find_stand_ins(const Site& site, const StandInNeeds& needs, Callers& callers) {
   if (site.object == nullptr || !site.is_entry || site.in_goroutine ||
       site.object->architecture() != Architecture::x86_64 ||
       loaded_size(*site.object->file()) > kLargestSearched)
