@@ -72,7 +72,7 @@ net::HttpResponse WebSite::answer(const net::IncomingRequest& request) const {
   response.headers.insert(response.headers.end(), {{"Cache-Control", "no-store"},
                                                    {"Referrer-Policy", "no-referrer"},
                                                    {"X-Content-Type-Options", "nosniff"},
-                                                   {"X-ShownFunction-Options", "DENY"}});
+                                                   {"X-Frame-Options", "DENY"}});
   return response;
 }
 

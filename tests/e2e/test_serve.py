@@ -55,6 +55,7 @@ def test_a_file_and_its_links(served, page):
     )
     firefox = served.ask("profile.firefox.json")
     assert firefox.headers["Access-Control-Allow-Origin"] == "https://profiler.firefox.com"
+    assert firefox.headers["X-Frame-Options"] == "DENY"
     assert len(json.loads(firefox.body)["threads"]) == 3
     assert "Access-Control-Allow-Origin" not in served.ask("data").headers
 
