@@ -15,7 +15,7 @@ int main(int argc, char** argv) try {
   Log log;
   stacks::Options options;
   options.target.pids = {static_cast<Pid>(parse_count(argc > 1 ? argv[1] : "", 1, INT32_MAX))};
-  EventPlan plan = plan_events({.frequency = 9999}, options, log);
+  EventPlan plan = plan_events({.frequency = 9999}, {}, options, log);
   Workspace workspace(process::live_system(), options, plan.events, [](auto, const auto&) {}, log);
   plan.triggers.push_back(std::make_unique<CounterTrigger>(plan.counters));
   const auto backend = capture::make_bpf_backend(workspace, std::move(plan.triggers));

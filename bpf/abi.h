@@ -144,6 +144,7 @@ enum trigger_id {
   TRIGGER_SCHEDULER,
   TRIGGER_MEMORY,
   TRIGGER_PROBE,
+  TRIGGER_ALARM,
   TRIGGER_COUNT,
   // This takes the trigger's place in the records of a stack that is wanted only as the cause of a
   // wait, and whose process is not in the target.
@@ -189,22 +190,28 @@ enum walk_outcome {
   WALK_ASKS_RUNTIME,    // Never sent: the next step is a runtime's to take.
 };
 
-// What a sample was taken on behalf of, and what ended it if it is a wait. Zero means none. The
-// records that define the two keys must be sent before the sample's own time is taken.
-struct circumstances {
-  u64 context;  // A context_record's key.
-  u64 cause;    // A stack_record's key: the stack that ended the wait.
-  u32 cause_tid;
-  u32 padding;
-};
-ABI_SIZE(circumstances, 24);
-
-// Defines a set of labels. It is followed by each label in turn: the size of its name and the size
-// of its value as two u16s, and then those two texts.
+// Says what the thread of a stack was working on. If `key` is zero, the record belongs to the
+// RECORD_STACK with the same time and slot, and precedes it. Otherwise it defines a key that stands
+// for an earlier stack in this context, and that can be used wherever a stack's key can.
 struct context_record {
   struct record_header header;
-  u64 key;  // Contexts and stacks draw their keys from one set.
+  u64 key;
+  u64 stack;  // A stack_record's key.
+  u64 call;   // The id of the call that --during follows, or zero if the thread is in none.
 };
+ABI_SIZE(context_record, 48);
+
+// A context_record is followed by pieces of the process's memory, which its runtimes turn into
+// labels. Each piece has this header, and then its bytes, padded to a whole word.
+struct context_piece {
+  u32 size;
+  u16 runtime;    // The runtime_kind that chose it.
+  u16 is_absent;  // Its page was not in memory, so one word with its address follows instead.
+};
+ABI_SIZE(context_piece, 8);
+
+// No piece is added to a context that has MAX_CONTEXT_SIZE bytes already.
+enum { MAX_PIECE_SIZE = 1024, MAX_CONTEXT_SIZE = 3072 };
 
 // One stack. The record is followed by the kernel's frames and then the user's, innermost first.
 // The user's are already addresses to look up: a return address has had one subtracted.
@@ -214,7 +221,6 @@ struct stack_record {
   u64 value;         // In the event's unit.
   u64 space;         // Identifies the address space: another process or an exec has another.
   u64 view_version;  // Zero if there was no view.
-  struct circumstances circumstances;
   char comm[COMM_SIZE];
   u16 event;  // The trigger's own numbering.
   u16 count;  // How many samples the record stands for, including ticks that were missed.
@@ -222,7 +228,7 @@ struct stack_record {
   u8 kernel_frames;
   u8 outcome;
 };
-ABI_SIZE(stack_record, 104);
+ABI_SIZE(stack_record, 80);
 
 // Return addresses that the kernel has replaced with its return probes' trampoline.
 struct hijacked_returns {
@@ -275,15 +281,17 @@ struct unmapped_record {
 // ---- Events summed in the kernel ----
 
 struct tally_key {
-  u64 stack;  // A stack_record's key.
-  struct circumstances circumstances;
+  u64 stack;  // A stack_record's key, or a context_record's.
+  u64 cause;  // The key of the stack that ended the waits, or zero.
+  u32 cause_tid;
   u32 tid;
   u32 event;
   u32 epoch;  // User space collects an epoch's entries once the programs have moved on.
   u16 trigger;
   u16 tag;  // Its meaning is up to the trigger.
+  u32 padding;
 };
-ABI_SIZE(tally_key, 48);
+ABI_SIZE(tally_key, 40);
 
 struct tally {
   u64 count;
@@ -321,8 +329,12 @@ struct settings {
   u8 frame_pointers;
   u8 include_idle;
   u8 filter_cpus;
-  u32 filter_threads;  // Some processes have only certain threads as targets.
-  u64 runtimes;        // A bit for each runtime_kind that is to be verified and run.
+  u8 filter_threads;  // Some processes have only certain threads as targets.
+  u8 reads_labels;
+  u8 follows_calls;  // Each stack is to say whether it was taken in a call that --during names.
+  u8 padding;
+  u64 cgroup_id;  // The target's cgroup, if the target is one.
+  u64 runtimes;   // A bit for each runtime_kind that is to be verified and run.
   char comm_prefix[COMM_SIZE];
   u64 cpus[MAX_CPUS / 64];
 };

@@ -41,7 +41,8 @@ VERIFIED_ONCE int report(u32 slot_id, u32 phase) {
   struct hit* hit = hit_in(slot_id);
   const struct probe_site* site = hit ? site_of(hit) : NULL;
   if (!site) return 0;
-  if (probe_settings.output == OUTPUT_TALLIES) {
+  const bool sends_record = probe_settings.has_sending_sites && (site->flags & SITE_SENDS_RECORDS);
+  if (probe_settings.output == OUTPUT_TALLIES && !sends_record) {
     add_to_tally(hit->ids, hit->record.call.stack, TRIGGER_PROBE, hit->record.site, 0, 1, 0);
   } else if (probe_settings.output == OUTPUT_SUMMARIES) {
     add_to_summary(hit, site);
@@ -56,11 +57,11 @@ INLINE struct call_key key_of(const struct hit* hit, const struct probe_site* si
                          hit->record.site};
   if (site->flags & SITE_IN_GOROUTINE) {
     // Go moves stacks, so the key holds the frame's distance from the top of the stack, which does
-    // not change. The top is the second word of Go's `g`.
+    // not change.
     enum { G_REGISTER = UNSPOOL_X86 ? 1 : 28 };  // r14 or x28, by its index in pt_regs.
     u64 top = 0;
     key.goroutine = hit->machine.registers[G_REGISTER];
-    bpf_probe_read_user(&top, sizeof top, (const u64*)key.goroutine + 1);
+    bpf_probe_read_user(&top, sizeof top, (const char*)key.goroutine + GO_STACK_TOP);
     key.frame -= top;
   }
   return key;
@@ -107,6 +108,31 @@ VERIFIED_ONCE int judge_entry(u32 slot_id, u32 position) {
   return ENTRY_REJECTED;
 }
 
+// These two tell followed_calls.h of the hit's call. The second returns whether it was followed.
+VERIFIED_ONCE int begin_followed_call(u32 slot_id, u32 site_flags) {
+  const struct hit* hit = hit_in(slot_id);
+  if (!hit) return 0;
+  const struct probe_call* call = &hit->record.call;
+  const struct caller caller = caller_of(hit->ids.pid, hit->ids.tid, call->goroutine);
+  const u64 id =
+      site_flags & SITE_DECIDES_ON_RETURN ? id_of_call(caller, call->started) : ANY_CHOSEN_CALL;
+  const struct followed_call followed = {id, call->started, call->frame, call->return_address,
+                                         hit->record.site};
+  follow_call(&caller, &followed);
+  return 0;
+}
+
+VERIFIED_ONCE int end_followed_call(u32 slot_id) {
+  const struct hit* hit = hit_in(slot_id);
+  if (!hit) return false;
+  const struct caller caller = caller_of(hit->ids.pid, hit->ids.tid, hit->record.call.goroutine);
+  return stop_following_call(&caller, hit->record.call.started);
+}
+
+INLINE bool is_followed(const struct probe_site* site) {
+  return settings.follows_calls && (site->flags & SITE_IS_FOLLOWED);
+}
+
 // Handles an entry that judge_entry has accepted: reports it as a hit, or keeps it as an open call.
 VERIFIED_ONCE int enter(u32 slot_id, u64 stack) {
   struct hit* hit = hit_in(slot_id);
@@ -126,10 +152,12 @@ VERIFIED_ONCE int enter(u32 slot_id, u64 stack) {
     return 0;
   }
   COUNT(entered);
+  if (is_followed(site)) begin_followed_call(slot_id, site->flags);
   return site->flags & SITE_SENDS_ENTRY ? report(slot_id, PHASE_ENTRY) : 0;
 }
 
 INLINE int report_end(u32 slot_id, const struct probe_site* site, bool is_wanted, u32 phase) {
+  if (is_followed(site) && !end_followed_call(slot_id)) return 0;
   if (is_wanted) return report(slot_id, phase);
   return site->flags & SITE_SENDS_REJECTION ? report(slot_id, PHASE_REJECTED_RETURN) : 0;
 }

@@ -51,6 +51,13 @@ struct rlimit {
 };
 struct signal_struct {
   struct rlimit rlim[16];
+  struct mm_struct* oom_mm;
+};
+struct sigaction {
+  void* sa_handler;
+};
+struct k_sigaction {
+  struct sigaction sa;
 };
 
 struct return_instance {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "abi.h"
+#include "hash.h"
 #include "plan.h"
 
 #ifdef __cplusplus
@@ -74,6 +75,8 @@ enum site_flag {
   SITE_MEASURE_IS_SIGNED = 512,
   // The site is probed at other instructions, which cost less. It comes last among their entries.
   SITE_AT_STAND_IN = 1024,
+  SITE_IS_FOLLOWED = 2048,    // Its calls are those of --during: see followed_calls.h.
+  SITE_SENDS_RECORDS = 4096,  // It does so even if the output is OUTPUT_TALLIES.
 };
 
 // Stands for a plan that would do nothing. Step 0 is never a plan's first.
@@ -108,6 +111,7 @@ struct probe_settings {
   u8 runs_plans;
   u8 reads_comm;
   u8 names_descriptors;
+  u8 has_sending_sites;  // Some site has SITE_SENDS_RECORDS.
   struct trampoline trampolines[MAX_TRAMPOLINES];
 };
 
@@ -131,6 +135,41 @@ struct probe_call {
   u64 return_address;  // Zero in the kernel.
   struct plan_results results;
 };
+
+// Where runtime.g has the top of a goroutine's stack. A frame in Go is a distance from there.
+enum { GO_STACK_TOP = 8 };
+
+// A thread, or a goroutine if `tid` is zero.
+struct caller {
+  u64 goroutine;
+  u32 pid;
+  u32 tid;
+};
+
+// A goroutine is the same caller on whichever thread it runs.
+static inline struct caller caller_of(u32 pid, u32 tid, u64 goroutine) {
+  const struct caller caller = {goroutine, pid, goroutine != 0 ? 0 : tid};
+  return caller;
+}
+
+// The call that a caller is in, of those that --during names.
+struct followed_call {
+  u64 id;
+  u64 started;
+  u64 frame;  // This and return_address are as in probe_call.
+  u64 return_address;
+  u32 site;
+  u32 padding;
+};
+
+// The id of all calls whose condition is decided at their entry, since nothing need tell them
+// apart.
+enum { ANY_CHOSEN_CALL = 2 };
+
+// Returns the id of any other call.
+static inline u64 id_of_call(struct caller caller, u64 started) {
+  return mix(mix(mix(0, started), caller.goroutine), (u64)caller.pid << 32 | caller.tid) | 1;
+}
 
 enum probe_phase {
   PHASE_HIT,

@@ -10,11 +10,12 @@ struct slot {
   u64 claims;
   u64 hash;  // A hash of the user frames so far.
   u64 first_sp;
-  u32 lacks_table;         // The walk stopped for want of a table, which user space can supply.
-  u32 pages_left;          // How many more pages a hand-off may copy.
-  u32 asked_runtime;       // With WALK_ASKS_RUNTIME, the runtime_kind that is to take the step.
-  u16 runtime_count;       // How many of runtime.runtimes the process has.
-  u16 has_runtime_frames;  // After the walk, whether runtime.frames holds any.
+  u32 lacks_table;        // The walk stopped for want of a table, which user space can supply.
+  u32 pages_left;         // How many more pages a hand-off may copy.
+  u32 asked_runtime;      // With WALK_ASKS_RUNTIME, the runtime_kind that is to take the step.
+  u16 runtime_count;      // How many of runtime.runtimes the process has.
+  u8 has_runtime_frames;  // After the walk, whether runtime.frames holds any.
+  u8 has_context;         // Likewise, whether runtime.context says anything.
   struct view view;
   struct unwind_state frame;
   struct pt_regs saved;

@@ -75,7 +75,7 @@ INLINE void sample_stack(void* context, struct thread_ids ids, u8 trigger, u16 e
     slot->record.event = event;
     slot->record.count = count;
     slot->record.value = value;
-    sent = emit_stack(slot);
+    sent = (!slot->has_context || emit_context(slot->record.header.slot, 0)) && emit_stack(slot);
     release_slot(slot);
   }
   if (!sent) count_lost(trigger, count);
@@ -100,24 +100,42 @@ VERIFIED_ONCE u64 stack_key(u32 slot_id) {
   return (key | 1) & ~(u64)STACK_IS_ONE_OFF;
 }
 
+// Returns the word that holds `key` if user space has been sent that key, or null.
+INLINE u64* sent_word_for(u64 key) {
+  const u32 index = key >> (64 - SENT_STACK_BITS);
+  return bpf_map_lookup_elem(&sent_stacks, &index);
+}
+
+// Returns a key for the slot's stack in its context, or zero if it was lost. Where every request
+// has a context of its own, the stack is still sent only once.
+VERIFIED_ONCE u64 send_context_if_new(u32 slot_id, u64 stack) {
+  const u64 key = (hash_context(slot_id, stack) & ~(u64)STACK_IS_ONE_OFF) | 1;
+  u64* sent = sent_word_for(key);
+  if (!sent || (*sent != key && !emit_context(slot_id, key))) return 0;
+  if (*sent != key) *sent = key;
+  return key;
+}
+
 VERIFIED_ONCE u64 send_if_new(u32 slot_id) {
   struct slot* slot = slot_by_id(slot_id);
   if (!slot) return 0;
   u64 key = stack_key(slot_id);
-  const u32 index = key >> (64 - SENT_STACK_BITS);
-  u64* sent = bpf_map_lookup_elem(&sent_stacks, &index);
+  u64* sent = sent_word_for(key);
   slot->record.key = key;
   if (!sent || (*sent != key && !emit_stack(slot))) {
     key = 0;
   } else if (*sent != key) {
     *sent = key;
   }
+  if (settings.reads_labels && key != 0 && slot->has_context) {
+    key = send_context_if_new(slot_id, key);
+  }
   release_slot(slot);
   return key;
 }
 
-// Returns a key by which later records can name the current stack, or zero if it was lost. Only
-// the first of many equal stacks crosses the ring.
+// Returns a key by which later records can name the current stack and context, or zero if it was
+// lost. Only the first of many equal stacks crosses the ring.
 INLINE u64 define_stack(void* context, struct thread_ids ids, u8 trigger,
                         enum stack_extent extent) {
   return send_if_new(capture_stack(context, ids, trigger, extent));
@@ -147,9 +165,9 @@ static __attribute__((noinline)) void add_to_keyed_tally(const struct tally_key*
   count_lost(key->trigger, 1);
 }
 
-// Does the same for a sample that has no context and no cause.
+// Does the same for a sample that has no cause.
 INLINE void add_to_tally(struct thread_ids ids, u64 stack, u8 trigger, u32 event, u16 tag,
                          u64 value, u64 since) {
-  const struct tally_key key = {stack, {}, ids.tid, event, live.tally_epoch, trigger, tag};
+  const struct tally_key key = {stack, 0, 0, ids.tid, event, live.tally_epoch, trigger, tag};
   add_to_keyed_tally(&key, ids.pid, value, since);
 }

@@ -86,6 +86,28 @@ INLINE bool is_target(struct thread_ids* ids) {
   return is_target_process(ids) && passes_filters(*ids);
 }
 
+VERIFIED_ONCE int is_under_target_cgroup(u64 task) {
+  enum { MAX_CGROUP_DEPTH = 64 };
+  const struct cgroup* cgroup = BPF_CORE_READ((struct task_struct*)task, cgroups, dfl_cgrp);
+  for (int depth = 0; cgroup && depth < MAX_CGROUP_DEPTH; depth++) {
+    if (BPF_CORE_READ(cgroup, kn, id) == settings.cgroup_id) return true;
+    cgroup = BPF_CORE_READ(cgroup, self.parent, cgroup);
+  }
+  return false;
+}
+
+// Whether a task that need not be the current one belongs to the target. The filters by CPU and
+// name are ignored.
+INLINE bool is_wanted_task(const struct task_struct* task, struct thread_ids ids) {
+  if (ids.pid == 0 || ids.pid == settings.excluded_pid || BPF_CORE_READ(task, exit_state) != 0) {
+    return false;
+  }
+  if (settings.target_kind == TARGET_PROCESSES) {
+    return has_target_bit(ids.pid) && is_wanted_thread(ids);
+  }
+  return settings.target_kind == TARGET_ALL || is_under_target_cgroup((u64)task);
+}
+
 SEC("raw_tp/sched_process_fork")
 int follow_fork(struct bpf_raw_tracepoint_args* context) {
   const struct thread_ids child = ids_of((struct task_struct*)context->args[1]);

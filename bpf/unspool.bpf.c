@@ -1,5 +1,6 @@
 // All the kernel programs, as one object: they share maps, and the kernel's types are read once.
 // A program is loaded only if a trigger asks for it by name.
+#include "alarms.h"
 #include "counters.h"
 #include "memory.h"
 #include "probes.h"

@@ -33,9 +33,10 @@ struct wait_settings {
   // A wait shorter than this is added to a tally. A longer wait is sent as a record of its own, so
   // that it keeps its position in time and user space may report part of it before it ends.
   u64 long_wait;
-  u64 cgroup_id;    // The target's cgroup, if the target is one.
   u64 wall_period;  // The clock's period; zero unless `wall` is being recorded.
-  u32 path_pid;     // The process whose critical path is wanted; zero if none is.
+  // The process whose critical path is wanted; zero if none is, and PID_LIMIT if those of calls
+  // are.
+  u32 path_pid;
   u8 counts_waits;  // `off-cpu` or `wall` is being recorded.
   u8 names_wakers;  // Their waits are to have causes.
   u8 follows_locks;

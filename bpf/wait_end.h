@@ -22,7 +22,8 @@ static __attribute__((noinline)) void count_wait(const struct wait* wait, const 
   const u32 cause_tid = cause != 0 ? span->cause_tid : 0;
   if ((length < wait_settings.long_wait && wait->stack != NO_STACK_YET) || wait->stack == 0) {
     const struct tally_key key = {.stack = wait->stack,
-                                  .circumstances = {.cause = cause, .cause_tid = cause_tid},
+                                  .cause = cause,
+                                  .cause_tid = cause_tid,
                                   .tid = wait->tid,
                                   .epoch = live.tally_epoch,
                                   .trigger = TRIGGER_SCHEDULER,

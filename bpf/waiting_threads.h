@@ -27,29 +27,9 @@ struct {
   __uint(value_size, sizeof(struct waiting_thread) + sizeof(struct pt_regs));
 } iterator_scratch SEC(".maps");
 
-VERIFIED_ONCE int is_under_target_cgroup(u64 task) {
-  enum { MAX_CGROUP_DEPTH = 64 };
-  const struct cgroup* cgroup = BPF_CORE_READ((struct task_struct*)task, cgroups, dfl_cgrp);
-  for (int depth = 0; cgroup && depth < MAX_CGROUP_DEPTH; depth++) {
-    if (BPF_CORE_READ(cgroup, kn, id) == wait_settings.cgroup_id) return true;
-    cgroup = BPF_CORE_READ(cgroup, self.parent, cgroup);
-  }
-  return false;
-}
-
 // The width of `on_cpu` differs between kernels, so it is read as a bit field.
 INLINE bool is_on_cpu(const struct task_struct* task) {
   return BPF_CORE_READ_BITFIELD_PROBED(task, on_cpu) != 0;
-}
-
-INLINE bool is_wanted_task(const struct task_struct* task, struct thread_ids ids) {
-  if (ids.pid == 0 || ids.pid == settings.excluded_pid || BPF_CORE_READ(task, exit_state) != 0) {
-    return false;
-  }
-  if (settings.target_kind == TARGET_PROCESSES) {
-    return has_target_bit(ids.pid) && is_wanted_thread(ids);
-  }
-  return settings.target_kind == TARGET_ALL || is_under_target_cgroup((u64)task);
 }
 
 INLINE enum walk_outcome read_user_registers(struct task_struct* task, struct waiting_thread* out) {

@@ -1,6 +1,7 @@
 // Walks the current task's user stack into a slot.
 #pragma once
 
+#include "contexts.h"
 #include "goroutine.h"
 #include "hand_off.h"
 #include "runtimes/hooks.h"
@@ -141,17 +142,23 @@ INLINE void clear_user_stack(struct slot* slot) {
   slot->record.outcome = WALK_NO_USER_STACK;
   slot->hash = 0;
   slot->lacks_table = false;
+  slot->runtime_count = 0;
   slot->has_runtime_frames = false;
+  slot->has_context = false;
 }
 
-// Fills in the user frames, the outcome, and which address space and view they belong to.
+// Fills in the user frames, the outcome, the context, and which address space and view they belong
+// to.
 VERIFIED_ONCE int walk_user_stack(u32 slot_id) {
   struct slot* slot = slot_by_id(slot_id);
   if (!slot) return 0;
   struct stack_record* record = &slot->record;
   struct task_struct* task = current_task();
   clear_user_stack(slot);
-  if (!has_user_stack(task, slot)) return 0;
+  if (!has_user_stack(task, slot)) {
+    find_context(slot_id, slot);
+    return 0;
+  }
   record->space = address_space_id(task);
   bpf_probe_read_kernel(&slot->saved, sizeof slot->saved, user_registers_of(task));
   record->outcome = start_walk(slot_id);
@@ -161,6 +168,7 @@ VERIFIED_ONCE int walk_user_stack(u32 slot_id) {
   if (view) slot->view = *view;
   if (view && slot->view.space == record->space) record->view_version = slot->view.version;
   find_runtimes(slot_id, slot);
+  find_context(slot_id, slot);
   slot->lacks_table = record->view_version == 0 && !settings.frame_pointers;
   record->outcome = slot->lacks_table ? WALK_HANDED_OFF : walk_all_frames(slot_id);
   add_runtime_frames(slot_id, slot);

@@ -29,6 +29,7 @@ struct runtime_hooks {
   walk_outcome (*unwind)(runtime_walk*, unwind_state*, stack_reader*);
   runtime_outcome (*next_frame)(runtime_walk*);
   void (*next_text)(runtime_walk*);
+  runtime_outcome (*next_label)(runtime_walk*, const unwind_state*);
 };
 
 struct host_walk : runtime_walk {

@@ -9,6 +9,9 @@
 namespace unspool::abi {
 inline runtime_outcome call_next_frame(walk_id id, u8) { return id->hooks.next_frame(id); }
 inline void call_next_text(walk_id id, u8) { id->hooks.next_text(id); }
+inline runtime_outcome call_next_label(walk_id id, u8) {
+  return id->hooks.next_label(id, id->unwinding.frame);
+}
 }  // namespace unspool::abi
 
 #else
@@ -17,7 +20,7 @@ inline void call_next_text(walk_id id, u8) { id->hooks.next_text(id); }
 
 // Each hook is a global function of its own, so that the verifier checks it once and hooks do not
 // add up on the BPF stack.
-#define DEFINE_HOOKS(name, unwind, next_frame, next_text)                                \
+#define DEFINE_HOOKS(name, unwind, next_frame, next_text, next_label)                    \
   VERIFIED_ONCE int unwind_in_##name(walk_id id) {                                       \
     struct slot* slot = slot_if_enabled(id, RUNTIME_##name);                             \
     return slot ? unwind(&slot->runtime, &slot->frame, &slot->reader) : WALK_HANDED_OFF; \
@@ -30,6 +33,10 @@ inline void call_next_text(walk_id id, u8) { id->hooks.next_text(id); }
     struct slot* slot = slot_if_enabled(id, RUNTIME_##name);                             \
     if (slot) next_text(&slot->runtime);                                                 \
     return 0;                                                                            \
+  }                                                                                      \
+  VERIFIED_ONCE int next_label_in_##name(walk_id id) {                                   \
+    struct slot* slot = slot_if_enabled(id, RUNTIME_##name);                             \
+    return slot ? next_label(&slot->runtime, &slot->frame) : RUNTIME_COMPLETE;           \
   }
 FOR_EACH_RUNTIME(DEFINE_HOOKS)
 
@@ -49,11 +56,18 @@ INLINE int call_next_frame(walk_id id, u8 kind) {
   return RUNTIME_COMPLETE;
 }
 
-#define CALL_NEXT_TEXT(name, unwind, next_frame, next_text) \
+#define CALL_NEXT_TEXT(name, unwind, next_frame, next_text, ...) \
   if (&next_text != &no_text && kind == RUNTIME_##name) return next_text_in_##name(id);
 INLINE int call_next_text(walk_id id, u8 kind) {
   FOR_EACH_RUNTIME(CALL_NEXT_TEXT)
   return 0;
+}
+
+#define CALL_NEXT_LABEL(name, unwind, next_frame, next_text, next_label) \
+  if (&next_label != &no_labels && kind == RUNTIME_##name) return next_label_in_##name(id);
+INLINE int call_next_label(walk_id id, u8 kind) {
+  FOR_EACH_RUNTIME(CALL_NEXT_LABEL)
+  return RUNTIME_COMPLETE;
 }
 
 #endif

@@ -26,7 +26,6 @@ VERIFIED_ONCE int load_runtime(u32 slot_id, u32 index) {
 // Is called before the native walk, once the view has been looked up. A process that has a view is
 // one that user space has caught up with, so if it has no runtime it pays nothing more.
 INLINE void find_runtimes(u32 slot_id, struct slot* slot) {
-  slot->runtime_count = 0;
   if (slot->record.view_version != 0 && !slot->view.has_runtimes) return;
   for (u32 index = 0; index < MAX_RUNTIMES_IN_PROCESS && load_runtime(slot_id, index); index++) {
   }

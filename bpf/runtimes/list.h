@@ -1,7 +1,7 @@
 // The list of runtimes. It yields their enum, the dispatch in dispatch.h, and user space's
 // recognisers in src/runtimes/list.cc.
 //
-// A row has the runtime's name, which is also its folder and namespace in src/runtimes, and three
+// A row has the runtime's name, which is also its folder and namespace in src/runtimes, and four
 // hooks. Each hook runs in the kernel and in user space, so it may use only walker.h and step.h.
 //
 //   unwind      is for a runtime with frames of its own on the machine's stack. The native walk
@@ -13,6 +13,9 @@
 //               stops returning RUNTIME_GOES_ON, and each call adds at most one frame.
 //   next_text   describes the function that next_frame has just added. Each call either uses
 //               add_text(), or moves on to the next text.part.
+//   next_label  is for a runtime that knows what the thread is working on. It is called before the
+//               native walk, until it stops returning RUNTIME_GOES_ON. It passes memory to
+//               Instance::add_labels with add_piece(), and may say which task is running.
 //
 // Where two runtimes claim the same code, the earlier row has it.
 #pragma once
@@ -22,12 +25,13 @@
 // NOLINTBEGIN: this is C as well, which the C++ checks do not allow for.
 BEGIN_SHARED
 
-#define FOR_EACH_RUNTIME(ROW)                                    \
-  ROW(cpython, no_unwind, cpython_next_frame, cpython_next_text) \
-  ROW(v8, no_unwind, v8_next_frame, v8_next_text)                \
-  ROW(hotspot, hotspot_unwind, no_frames, no_text)               \
-  ROW(go, no_unwind, no_frames, no_text)                         \
-  ROW(jit, jit_unwind, no_frames, no_text)
+#define FOR_EACH_RUNTIME(ROW)                                               \
+  ROW(cpython, no_unwind, cpython_next_frame, cpython_next_text, no_labels) \
+  ROW(v8, no_unwind, v8_next_frame, v8_next_text, no_labels)                \
+  ROW(hotspot, hotspot_unwind, no_frames, no_text, no_labels)               \
+  ROW(go, no_unwind, no_frames, no_text, go_next_label)                     \
+  ROW(jit, jit_unwind, no_frames, no_text, no_labels)                       \
+  ROW(otel, no_unwind, no_frames, no_text, otel_next_label)
 
 #define RUNTIME_KIND(name, ...) RUNTIME_##name,
 enum runtime_kind { RUNTIME_NONE, FOR_EACH_RUNTIME(RUNTIME_KIND) };
@@ -37,6 +41,8 @@ END_SHARED
 
 // These come last, because a runtime's header may use its own kind.
 #include "cpython.h"
+#include "go.h"
 #include "hotspot.h"
 #include "jit.h"
+#include "otel.h"
 #include "v8.h"

@@ -24,6 +24,12 @@ struct runtime_walk {
   u64 cursor[RUNTIME_CURSOR_WORDS];           // The runtime's own state between two calls.
   u64 object[OBJECT_SIZE / sizeof(u64) + 1];  // What read_object() last read.
 
+  u64 task;          // The id of the task that the thread is running, such as a goroutine; or zero.
+  u32 context_size;  // How many bytes of `pieces` are in use.
+  u32 has_absent_piece;
+  struct context_record context;  // It is sent along with `pieces`.
+  u64 pieces[(MAX_CONTEXT_SIZE + MAX_PIECE_SIZE) / sizeof(u64) + 2];
+
   // The function being described is text.function, unless that is zero.
   u64 first_line;
   u64 unsent_address, unsent_size;

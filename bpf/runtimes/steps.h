@@ -72,5 +72,23 @@ INLINE void list_frames(walk_id id, struct runtime_walk* walk, struct frame_list
   if (walk->outcome == RUNTIME_GOES_ON) list->outcome = RUNTIME_TOO_DEEP;
 }
 
+// A step may be an empty cell of a hash table, so there are several for each label that fits.
+enum { MAX_LABEL_STEPS = 256 };
+
+VERIFIED_ONCE int take_label_step(walk_id id) {
+  struct runtime_walk* walk = walk_of(id);
+  if (!walk) return false;
+  const int outcome = call_next_label(id, walk->runtime.kind);
+  walk->steps++;
+  return outcome == RUNTIME_GOES_ON;
+}
+
+// Adds the pieces of walk->runtime to the context.
+INLINE void list_labels(walk_id id, struct runtime_walk* walk) {
+  walk->steps = 0;
+  for (int i = 0; i < MAX_LABEL_STEPS && take_label_step(id); i++) {
+  }
+}
+
 END_SHARED
 // NOLINTEND

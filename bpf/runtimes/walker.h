@@ -1,5 +1,5 @@
-// What a runtime's hooks are written with: reading the process, adding frames, and describing
-// functions. list.h says what the hooks are.
+// What a runtime's hooks are written with: reading the process, adding frames, describing
+// functions, and passing on labels. list.h says what the hooks are.
 #pragma once
 
 #include "../hash.h"
@@ -112,6 +112,31 @@ INLINE void fail_description(struct runtime_walk* walk, u64 unreadable_address) 
   walk->unsent_size = 0;
 }
 
+// For the next_label hook: adds the first MAX_PIECE_SIZE of some bytes to the thread's context.
+// Returns false if there is no room.
+VERIFIED_ONCE int add_piece(walk_id id, u64 address, u64 size) {
+  struct runtime_walk* walk = walk_of(id);
+  if (!walk) return false;
+  u64 first = walk->context_size / sizeof(u64);
+  OPAQUE(first);
+  OPAQUE(size);
+  if (first >= MAX_CONTEXT_SIZE / sizeof(u64)) return false;
+  if (size > MAX_PIECE_SIZE) size = MAX_PIECE_SIZE;
+  u64* bytes = &walk->pieces[first + 1];
+  bytes[size / sizeof(u64)] = 0;  // The padding goes into the context's key.
+  const struct context_piece piece = {(u32)size, walk->runtime.kind,
+                                      size != 0 && !read_target(walk, bytes, size, address)};
+  __builtin_memcpy(&walk->pieces[first], &piece, sizeof piece);
+  if (piece.is_absent) {
+    // A label's text is often a constant that the program itself has never read.
+    walk->has_absent_piece = true;
+    bytes[0] = address;
+    size = sizeof address;
+  }
+  walk->context_size += sizeof piece + (size + 7) / 8 * 8;
+  return true;
+}
+
 // These stand in for the hooks that a runtime does not need.
 INLINE enum walk_outcome no_unwind(__attribute__((unused)) struct runtime_walk* walk,
                                    __attribute__((unused)) struct unwind_state* frame,
@@ -122,6 +147,10 @@ INLINE enum runtime_outcome no_frames(__attribute__((unused)) struct runtime_wal
   return RUNTIME_COMPLETE;
 }
 INLINE void no_text(struct runtime_walk* walk) { walk->text.part = TEXT_END; }
+INLINE enum runtime_outcome no_labels(__attribute__((unused)) struct runtime_walk* walk,
+                                      __attribute__((unused)) const struct unwind_state* frame) {
+  return RUNTIME_COMPLETE;
+}
 
 END_SHARED
 // NOLINTEND

@@ -3,6 +3,7 @@
 #include <sys/resource.h>
 #include <sys/types.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -88,6 +89,20 @@ struct EventOptions {
   // threads that run them.
   bool tasks = true;
   bool preloads = true;  // A launched command loads a library that samples its allocations.
+  // As given to --during: only what happens inside the calls of this probe is kept.
+  std::string during;
+};
+
+// The flight recorder: see Profiler::watch_history.
+struct HistoryOptions {
+  uint64_t keep_ns = 0;           // How far back a dump reaches; zero for no flight recorder.
+  std::vector<std::string> when;  // As given to --when.
+  uint64_t most_bytes = 64U << 20;
+  // The least time between two dumps for one condition; `keep_ns` if this is not set.
+  std::optional<uint64_t> gap_ns;
+
+  // How often the history is to be watched.
+  uint64_t step_ns() const { return std::clamp<uint64_t>(keep_ns / 4, 100'000'000, 1'000'000'000); }
 };
 
 struct SymbolOptions {

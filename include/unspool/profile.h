@@ -154,6 +154,14 @@ struct Heap {
   bool operator==(const Heap&) const = default;
 };
 
+// How many of the calls that --during names have ended, by whether they met its condition.
+struct Calls {
+  uint64_t chosen = 0;
+  uint64_t others = 0;
+
+  bool operator==(const Calls&) const = default;
+};
+
 // How much of its target's life a profile covers.
 enum class Extent : uint8_t {
   unknown,
@@ -182,6 +190,7 @@ struct Profile {
   // task. Its labels are sorted by key, no key comes twice, and no value is empty.
   std::vector<Labels> contexts;
   Heap heap;
+  Calls calls;
 };
 
 }  // namespace unspool::profile

@@ -3,7 +3,9 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
+#include <string>
 
 #include "unspool/capture.h"
 #include "unspool/memory.h"
@@ -21,6 +23,7 @@ struct Settings {
   Messages messages;
   // Without `names_frames`, still name what no server could: the kernel, and code with no build ID.
   bool names_local_frames = false;
+  HistoryOptions history;
 };
 
 // The open files that a profile's objects came from. A Pusher needs them to send symbols. While
@@ -45,6 +48,15 @@ class Profiler : public Capture {
   // The same, but `edit` has the profile before it is named, and may label threads and erase
   // samples. Files that only erased samples refer to are left out, and never read.
   profile::Profile take_edited(const std::function<void(profile::Profile&)>& edit);
+
+  // For a flight recorder, call this once in each HistoryOptions::step_ns(), and after stop(). It
+  // adds what has been collected to the history, and forgets what is too old. If a dump is due it
+  // returns the reason, in words. take() then gives the history, which begins anew.
+  std::optional<std::string> watch_history();
+  // Makes a dump due shortly, however recent the last one was.
+  void request_dump(std::string reason);
+  // How often a condition has held too soon after the last time to have a dump of its own.
+  uint64_t skipped_dumps() const;
 
   std::span<const profile::Event> events() const;
   // Hands over the files of the profile that was last taken.

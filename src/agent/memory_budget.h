@@ -17,6 +17,7 @@ class MemoryBudget {
 
   uint64_t bytes() const { return bytes_; }
   uint64_t for_queues() const { return bytes_ / 8; }
+  uint64_t for_history() const { return bytes_ / 8; }
   uint64_t for_each_ring(const EventOptions& events, size_t cpu_count) const;
   // Shares of what is left beside the queues and the session's rings and maps. note() those first.
   MemoryLimits for_profiler() const;

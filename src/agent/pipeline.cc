@@ -26,10 +26,11 @@ void Pipeline::keep_budget(Profiler& profiler) {
   take_from(profiler);
 }
 
-void Pipeline::take_from(Profiler& profiler) {
+void Pipeline::take_from(Profiler& profiler, const std::string& reason) {
   budget_.note(profiler.memory_use());
   try {
-    const profile::Profile taken = profiler.take_edited([this](profile::Profile& unnamed) {
+    const profile::Profile taken = profiler.take_edited([&](profile::Profile& unnamed) {
+      if (!reason.empty()) unnamed.title += ": " + reason;
       labeling_.complete(unnamed);
       count(unnamed.quality, labeling_.select(unnamed));
     });

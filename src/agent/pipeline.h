@@ -26,7 +26,8 @@ class Pipeline {
   // early if the recording has filled its share.
   void keep_budget(Profiler& profiler);
 
-  void take_from(Profiler& profiler);
+  // A dump's `reason` goes into the profile's title.
+  void take_from(Profiler& profiler, const std::string& reason = {});
   // For when there will be no profiler for a while.
   void rest();
   bool flush() { return pusher_.flush(); }

@@ -52,7 +52,10 @@ void add_sampling(Metrics& metrics, const Status& status) {
       .add(samples.missed);
   metrics.family("unspool_excluded_samples_total", "Samples left out by --include and --exclude.")
       .add(status.excluded);
-  metrics.family("unspool_profiles_total", "Intervals that have ended.").add(status.profiles);
+  metrics.family("unspool_profiles_total", "Intervals that have ended, or dumps.")
+      .add(status.profiles);
+  metrics.family("unspool_skipped_dumps_total", "Times that --when held too soon after a dump.")
+      .add(status.skipped_dumps);
   metrics.family("unspool_restarts_total", "Times that sampling began on newly online CPUs.")
       .add(status.restarts);
   metrics.family("unspool_paused", "Whether the kill switch is on.").add(int{status.is_paused});

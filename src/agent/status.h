@@ -15,6 +15,7 @@ struct Status {
   profile::Quality samples;  // Since it started.
   uint64_t excluded = 0;
   uint64_t profiles = 0;
+  uint64_t skipped_dumps = 0;
   uint64_t restarts = 0;
   uint64_t files_held = 0;
   bool is_paused = false;

@@ -4,7 +4,11 @@
 
 #include "api/capture_state.h"
 #include "api/object_files.h"
+#include "base/clock.h"
+#include "base/error.h"
+#include "naming/joining.h"
 #include "naming/namer.h"
+#include "stacks/flight_recorder.h"
 
 namespace unspool {
 namespace {
@@ -26,20 +30,36 @@ class Profiler::Profiling final : public State {
   explicit Profiling(const Settings& settings)
       : log(settings.messages),
         namer(settings.symbols, naming_for(settings), log),
-        session_(capture_options(settings), plan(settings), log) {}
+        session_(capture_options(settings), plan(settings), log) {
+    if (settings.history.keep_ns != 0) history.emplace(settings.history, log);
+  }
 
   capture::Session& session() override { return session_; }
+
+  stacks::Recording take() {
+    if (!history) return session_.take();
+    std::vector<stacks::Recording> parts = history->take();
+    // What has been collected since the history was watched is the start of the next one.
+    if (parts.empty()) parts.push_back(session_.take());
+    return naming::join_recordings(std::move(parts));
+  }
+
+  stacks::FlightRecorder& flight_recorder() {
+    if (!history) throw Error(ErrorKind::usage, "there is no history: set HistoryOptions::keep_ns");
+    return *history;
+  }
 
   Log log;
   naming::Namer namer;
   std::vector<profile::Event> events;
   ObjectFiles files;  // Those of the latest profile.
+  std::optional<stacks::FlightRecorder> history;
 
  private:
   triggers::EventPlan plan(const Settings& settings) {
     target::check_target(settings.options.target);
     triggers::EventPlan planned =
-        triggers::plan_events(settings.events, capture_options(settings), log);
+        triggers::plan_events(settings.events, settings.history, capture_options(settings), log);
     events = planned.events;
     return planned;
   }
@@ -58,7 +78,24 @@ profile::Profile Profiler::take_edited(const std::function<void(profile::Profile
     profiling().files.state_ = std::make_shared<const ObjectFiles::State>(
         ObjectFiles::State{{files.begin(), files.end()}});
   };
-  return profiling().namer.name(state().session().take(), {edit, keep_files});
+  return profiling().namer.name(profiling().take(), {edit, keep_files});
+}
+
+std::optional<std::string> Profiler::watch_history() {
+  stacks::FlightRecorder& history = profiling().flight_recorder();
+  capture::Session& session = state().session();
+  const uint64_t now = monotonic_ns();
+  for (stacks::Alarm& alarm : session.take_alarms()) history.raise(std::move(alarm));
+  history.add(session.take(), now);
+  return history.due(now, session.has_stopped());
+}
+
+void Profiler::request_dump(std::string reason) {
+  profiling().flight_recorder().raise({.time = monotonic_ns(), .reason = std::move(reason)});
+}
+
+uint64_t Profiler::skipped_dumps() const {
+  return profiling().history ? profiling().flight_recorder().skipped() : 0;
 }
 
 std::span<const profile::Event> Profiler::events() const { return profiling().events; }

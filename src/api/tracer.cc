@@ -75,6 +75,7 @@ bool pairs_every_call(const TraceSettings& settings) {
 stacks::Options capture_options(const TraceSettings& settings) {
   stacks::Options options{settings.options, settings.symbols.debug_dirs, kReorderTime};
   options.forgets_stacks = true;
+  options.reads_labels = false;
   options.target.exclude_self = true;
   return options;
 }

@@ -128,8 +128,8 @@ class BpfBackend final : public Backend, private stacks::RecordReader::Listener 
     if (tallies_)
       tallies_->poll(now, std::bind_front(&stacks::RecordReader::handle_tally, &reader_));
     for (const auto& trigger : triggers_) trigger->on_batch_end(now);
-    if (tallies_ && workspace_.options.forgets_stacks && workspace_.stacks.is_due_to_age(now))
-      age_stacks(now);
+    const bool forgets = workspace_.options.forgets_stacks || workspace_.stacks.has_many_contexts();
+    if (tallies_ && forgets && workspace_.stacks.is_due_to_age(now)) age_stacks(now);
   }
 
   uint64_t next_batch_due() const override {

@@ -1,6 +1,7 @@
 #include "capture/bpf_setup.h"
 
 #include <bpf/libbpf.h>
+#include <sys/stat.h>
 
 #include <algorithm>
 #include <atomic>
@@ -22,7 +23,7 @@ bool has_typed_pointers(const stacks::Options& options) {
                                  nullptr) == 1;
 }
 
-abi::settings settings_for(const triggers::Workspace& workspace, uint64_t ring_size) {
+abi::settings settings_for(triggers::Workspace& workspace, uint64_t ring_size) {
   const Target& target = workspace.target.options();
   const process::Child* child = workspace.target.child();
   abi::settings settings{};
@@ -38,6 +39,11 @@ abi::settings settings_for(const triggers::Workspace& workspace, uint64_t ring_s
   settings.frame_pointers = workspace.options.unwind == unwind::Method::frame_pointers;
   settings.include_idle = target.include_idle;
   settings.filter_threads = !workspace.target.threads().empty();
+  settings.reads_labels = workspace.options.reads_labels;
+  settings.follows_calls = workspace.recorder.calls().is_on();
+  struct stat cgroup{};
+  fstat(workspace.target.cgroup_fd(), &cgroup);
+  settings.cgroup_id = cgroup.st_ino;
   for (const runtimes::ListedRuntime& runtime : workspace.runtimes.runtimes()) {
     settings.runtimes |= uint64_t{1} << runtime.kind;
   }
@@ -81,7 +87,7 @@ uint64_t ring_bytes(const stacks::Options& options, const triggers::TriggerNeeds
   return std::bit_ceil(std::max(wanted, static_cast<uint64_t>(getpagesize())));
 }
 
-void configure_shared_programs(kernel::BpfObject& bpf, const triggers::Workspace& workspace,
+void configure_shared_programs(kernel::BpfObject& bpf, triggers::Workspace& workspace,
                                const triggers::TriggerNeeds& needs) {
   const std::vector<uint32_t> cpus = target::online_cpus();
   const Target& target = workspace.target.options();

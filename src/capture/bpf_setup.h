@@ -12,7 +12,7 @@ uint64_t ring_bytes(const stacks::Options& options, const triggers::TriggerNeeds
                     size_t cpu_count);
 
 // Sizes the shared maps to the job, and fills in the programs' settings.
-void configure_shared_programs(kernel::BpfObject& bpf, const triggers::Workspace& workspace,
+void configure_shared_programs(kernel::BpfObject& bpf, triggers::Workspace& workspace,
                                const triggers::TriggerNeeds& needs);
 
 // Attaches the programs that follow processes and their mappings, and marks the target.

@@ -288,6 +288,16 @@ stacks::Recording Session::take() {
   return recording;
 }
 
+std::vector<stacks::Alarm> Session::take_alarms() {
+  const std::scoped_lock lock(collector_->mutex);
+  return std::exchange(collector_->workspace.alarms, {});
+}
+
+bool Session::has_stopped() const {
+  const std::scoped_lock lock(collector_->mutex);
+  return collector_->stopped_at != 0;
+}
+
 uint64_t Session::kernel_bytes() const { return collector_->kernel_bytes(); }
 
 uint64_t Session::take_restarts() {

@@ -40,6 +40,10 @@ class Session {
   // memory.
   stacks::Recording take();
 
+  // Returns the alarms since the last call.
+  std::vector<stacks::Alarm> take_alarms();
+  bool has_stopped() const;
+
   uint64_t kernel_bytes() const;
   // Returns how often since the last call sampling has begun anew on CPUs that came online.
   uint64_t take_restarts();

@@ -3,6 +3,7 @@
 #include "base/units.h"
 #include "cli/agent_loop.h"
 #include "cli/config_file.h"
+#include "cli/history_flags.h"
 #include "cli/sink_flags.h"
 #include "cli/symbol_flags.h"
 #include "cli/target_flags.h"
@@ -35,6 +36,7 @@ class Agent final : public Command {
     declare_labels(syntax);
     target_.declare_events(syntax);
     target_.declare(syntax);
+    add_history_flags(syntax, history_);
     change_defaults(syntax);
     syntax.flag("--no-symbols", "Send addresses and build IDs, for the server to name",
                 no_symbols_);
@@ -48,6 +50,7 @@ class Agent final : public Command {
     agent::MemoryBudget budget(memory_bytes_ != 0 ? memory_bytes_ : default_memory());
     Settings settings = profiler_settings(budget, log);
     schedule_.duration_ns = target_.duration_ns();
+    if (history_.keep_ns != 0) schedule_.interval_ns = history_.step_ns();
     if (target_.target().is_command() && !schedule_.kill_switch.empty()) {
       throw Error(ErrorKind::usage, "--kill-switch can't be used with a command")
           .with_remedy("start the command yourself, and give -p or --cgroup");
@@ -56,7 +59,7 @@ class Agent final : public Command {
     pipeline_.labels.fixed = sinks_.labels(log);
     pipeline_.push = push_settings(budget, log);
 
-    RunControl control;
+    RunControl control(history_.keep_ns != 0);
     agent::Pipeline pipeline(pipeline_, budget, log);
     AgentLoop loop(std::move(settings), schedule_, control, pipeline, log);
     std::optional<net::HttpServer> server;
@@ -116,6 +119,8 @@ class Agent final : public Command {
     all.help += " (the default)";
     choose_all_ = all.take;
     find_option(syntax, "buffer")->help = "Each CPU's ring (default 1M to 4M)";
+    find_option(syntax, "keep-memory")->help =
+        "The most that the history may take (default: 1/8 of --memory)";
     Syntax::Option& memory = *find_option(syntax, "memory");
     memory.help = "The budget for all our memory (default 128M, and 2M a CPU)";
     memory.take = [this](Text text) {
@@ -131,6 +136,8 @@ class Agent final : public Command {
     Settings settings = target_.settings(symbol_options_, log);
     settings.names_frames = !no_symbols_;
     settings.names_local_frames = true;
+    settings.history = history_;
+    if (history_.most_bytes == 0) settings.history.most_bytes = budget.for_history();
     Options& options = settings.options;
     options.observers.labels = agent::process_labeler(variables_);
     options.forgets_stacks = true;
@@ -156,6 +163,7 @@ class Agent final : public Command {
   SinkFlags sinks_;
   SymbolOptions symbol_options_;
   AgentSchedule schedule_;
+  HistoryOptions history_{.most_bytes = 0};
   agent::PipelineOptions pipeline_;
   std::vector<std::string> variables_;
   std::optional<net::ListenAddress> listen_;

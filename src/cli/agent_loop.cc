@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "base/units.h"
+#include "cli/history_flags.h"
+#include "cli/period.h"
 #include "process/procfs.h"
 #include "target/cpus.h"
 
@@ -17,15 +19,6 @@ uint64_t watch_interval(const EventOptions& events) {
 
 // Longer than a debuginfod download may take.
 constexpr uint64_t kStuckAfter = 600 * kSecond;
-
-// The log drops a message that is the same as an earlier one.
-std::string time_now() {
-  const time_t now = time(nullptr);
-  tm parts{};
-  std::array<char, 32> text{};
-  strftime(text.data(), text.size(), "%FT%TZ", gmtime_r(&now, &parts));
-  return text.data();
-}
 
 // What is left of a target since it was first checked: some CPUs and processes may have gone.
 Target what_remains(Target target) {
@@ -58,6 +51,7 @@ int AgentLoop::run() {
     failure = std::current_exception();
   }
   if (profiler_) control_.stop();
+  tell_of_skipped_dumps(skipped_dumps_, log_);
   pipeline_.flush();
   if (failure) std::rethrow_exception(failure);
   return control_.exit_status(log_);
@@ -74,13 +68,23 @@ void AgentLoop::sample_until_end() {
     if (monotonic_ns() >= next_take) {
       next_take =
           std::max(next_take, monotonic_ns() - (schedule_.interval_ns / 2)) + schedule_.interval_ns;
-      if (profiler_) pipeline_.take_from(*profiler_);
+      if (profiler_) take();
+    } else if (profiler_ && keeps_history()) {
+      profiler_->make_room();
     } else if (profiler_) {
       pipeline_.keep_budget(*profiler_);
     }
     // A command belongs to the profiler that launched it.
     if (!settings_.options.target.is_command()) follow_kill_switch();
   }
+}
+
+void AgentLoop::take() {
+  if (!keeps_history()) return pipeline_.take_from(*profiler_);
+  const uint64_t skipped = profiler_->skipped_dumps();
+  if (const auto reason = watch_history(*profiler_, control_, log_))
+    pipeline_.take_from(*profiler_, *reason);
+  skipped_dumps_ += profiler_->skipped_dumps() - skipped;
 }
 
 void AgentLoop::follow_kill_switch() {
@@ -105,18 +109,23 @@ void AgentLoop::start_profiler() {
   has_started_ = true;
   pipeline_.share_memory_with(profiler_.emplace(settings));
   control_.start(*profiler_, 0);
+  if (keeps_history()) {
+    return log_.notice("{}: Recording, and keeping the last {}", time_now(),
+                       format_duration(settings_.history.keep_ns));
+  }
   log_.notice("{}: Recording, with a profile every {}", time_now(),
               format_duration(schedule_.interval_ns));
 }
 
 void AgentLoop::stop_profiler() {
   control_.stop();
-  pipeline_.take_from(*profiler_);
+  take();
   control_.check();
 }
 
 agent::Status AgentLoop::status() const {
   agent::Status status = pipeline_.status();
+  status.skipped_dumps = skipped_dumps_;
   status.is_paused = is_paused_;
   status.is_stuck = monotonic_ns() > last_turn_ + kStuckAfter;
   return status;

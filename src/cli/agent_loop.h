@@ -31,7 +31,10 @@ class AgentLoop {
   agent::Status status() const;
 
  private:
+  bool keeps_history() const { return settings_.history.keep_ns != 0; }
   void sample_until_end();
+  // A flight recorder gives a profile only if a dump is due.
+  void take();
   void follow_kill_switch();
   void start_profiler();
   void stop_profiler();
@@ -43,6 +46,7 @@ class AgentLoop {
   Log& log_;
   std::optional<Profiler> profiler_;
   bool has_started_ = false;
+  std::atomic<uint64_t> skipped_dumps_ = 0;
   std::atomic<bool> is_paused_ = false;
   std::atomic<uint64_t> last_turn_ = monotonic_ns();
 };

@@ -30,11 +30,14 @@ std::string describe_paths(std::span<const std::string> paths) {
 class Diff : public Command {
  public:
   Syntax syntax() override {
-    Syntax syntax{.name = "diff",
-                  .summary = "Show how the cost changed between profiles, and fail if it grew",
-                  .examples = {"unspool diff before.pb.gz after.pb.gz -o change.html",
-                               "unspool diff main*.pb.gz --against branch*.pb.gz --fail-above 5"},
-                  .error_status = kErrorStatus};
+    Syntax syntax{
+        .name = "diff",
+        .summary = "Show how the cost changed between profiles, and fail if it grew",
+        .examples =
+            {"unspool diff before.pb.gz after.pb.gz -o change.html",
+             "unspool diff main*.pb.gz --against branch*.pb.gz --fail-above 5",
+             "unspool diff profile.pb.gz    # the calls that --during chose, against the others"},
+        .error_status = kErrorStatus};
     syntax.positional("FILE", "BEFORE and AFTER, or all the runs before: pprof or folded text",
                       Syntax::Count::at_least_one, append(before_));
     syntax.options.push_back(
@@ -103,11 +106,11 @@ class Diff : public Command {
 
  private:
   void settle_flags() {
-    if (after_.empty() && before_.size() != 2) {
+    if (after_.empty() && before_.size() > 2) {
       throw Error(ErrorKind::usage, "can't tell which files are before and which after")
           .with_remedy("give BEFORE AFTER, or BEFORE... --against AFTER...");
     }
-    if (after_.empty()) {
+    if (after_.empty() && before_.size() == 2) {
       after_ = {before_.back()};
       before_.pop_back();
     }
@@ -120,13 +123,16 @@ class Diff : public Command {
   Comparison compare(Log& log) {
     RunCollector runs;
     for (const EventId side : {Comparison::kBefore, Comparison::kAfter}) {
-      inputs_.read_each(side == Comparison::kBefore ? before_ : after_, log, [&](Profile profile) {
+      const std::vector<std::string>& paths = side == Comparison::kBefore ? before_ : after_;
+      if (paths.empty()) continue;
+      inputs_.read_each(paths, log, [&](Profile profile) {
         // An empty file from a failed job would pass for a run that cost nothing.
         if (profile.samples.empty() && profile.extent != Extent::window &&
             inputs_.selection().keeps_all()) {
           throw Error(ErrorKind::bad_input, "there are no samples to compare");
         }
         const EventId event = choose_event(profile.events, log);
+        if (after_.empty()) return runs.add_calls(std::move(profile), event);
         runs.add(side, std::move(profile), event);
       });
     }
@@ -136,7 +142,8 @@ class Diff : public Command {
     }
     Comparison comparison = std::move(runs).finish(basis);
     comparison.profile.title =
-        fmt::format("{} → {}", describe_paths(before_), describe_paths(after_));
+        after_.empty() ? fmt::format("{}: other calls → chosen calls", before_[0])
+                       : fmt::format("{} → {}", describe_paths(before_), describe_paths(after_));
     return comparison;
   }
 

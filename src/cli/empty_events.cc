@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "profile/calls.h"
 
 namespace unspool::cli {
 namespace {
@@ -35,9 +36,17 @@ std::string reason_for(const profile::Event& event, const EventOptions& options)
   return "it happened too seldom in the target for a sample: -c 1 counts every one";
 }
 
+std::string_view reason_during(const profile::Calls& calls) {
+  if (calls.chosen != 0)
+    return "the calls of --during had none: a brief call needs a higher -F, and one that waits -e "
+           "wall";
+  return calls.others != 0 ? "no call met the condition of --during"
+                           : "the target finished no call that --during matches";
+}
+
 // Such an event is empty for the same reason as another, which the user asked for.
 bool is_companion(const profile::Profile& profile, const profile::Event& event) {
-  return event.name.ends_with("-blocks") ||
+  return event.name.ends_with("-blocks") || profile::is_of_other_calls(event) ||
          (event.name == "peak" &&
           std::ranges::count(profile.events, "leaks", &profile::Event::name) > 0);
 }
@@ -58,7 +67,13 @@ std::string explain_empty_events(const profile::Profile& profile, const Settings
     if (std::ranges::find(profile.samples, id, &profile::Sample::event) != profile.samples.end()) {
       continue;
     }
-    if (is_companion(profile, profile.events[id])) continue;
+    // A dump has this event whatever set it off.
+    if (is_companion(profile, profile.events[id]) || profile.events[id].name == "crash") continue;
+    if (!settings.events.during.empty()) {
+      text += fmt::format("  no {}: {}\n", printable(profile.events[id].name),
+                          reason_during(profile.calls));
+      continue;
+    }
     text += fmt::format("  no {}{}: {}\n", printable(profile.events[id].name),
                         describe_filters(settings.options.target),
                         reason_for(profile.events[id], settings.events));

@@ -21,7 +21,7 @@ void OutputFlags::declare(Syntax& syntax) {
                   });
   syntax.option("--show", "EVENT", "The event to show where only one fits (default: the first)",
                 store(shown_));
-  syntax.option("--group-by", "LIST", "Add root frames for any of cpu,pid,thread",
+  syntax.option("--group-by", "LIST", "Add root frames for any of cpu,pid,thread,label:KEY",
                 [this](const std::string& list) { groups_ = profile::parse_groups(list); });
 }
 
@@ -30,6 +30,17 @@ void OutputFlags::open(const std::vector<std::string>& defaults) {
   for (const std::string& path : paths_) formats::format_for(path);
   const std::optional<User> owner = invoking_user();
   for (const std::string& path : paths_) files_.emplace_back(path, owner);
+}
+
+void OutputFlags::open_numbered(uint64_t number) {
+  files_.clear();
+  for (std::string path : paths_) {
+    if (!is_standard_output(path)) {
+      path.insert(path.size() - formats::format_for(path).suffix.size(),
+                  fmt::format("-{}", number));
+    }
+    files_.emplace_back(path, invoking_user());
+  }
 }
 
 bool OutputFlags::writes_standard_output() const {

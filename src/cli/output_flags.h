@@ -21,6 +21,9 @@ class OutputFlags {
   // Before work starts: checks the names and opens every file, or `defaults` if there was no -o.
   void open(const std::vector<std::string>& defaults = {});
 
+  // For a flight recorder's second dump and later ones: opens the files again, as "NAME-2.html".
+  void open_numbered(uint64_t number);
+
   // The event that --show names, or the first. Throws if there is none, so call it early too.
   profile::EventId shown(std::span<const profile::Event> events) const;
 

@@ -66,4 +66,12 @@ profile::Profile Period::cut(profile::Profile profile) const {
   return select(std::move(profile), selection);
 }
 
+std::string time_now() {
+  const time_t now = time(nullptr);
+  tm parts{};
+  std::array<char, 32> text{};
+  strftime(text.data(), text.size(), "%FT%TZ", gmtime_r(&now, &parts));
+  return text.data();
+}
+
 }  // namespace unspool::cli

@@ -27,4 +27,8 @@ struct Period {
 // "2026-03-01T14:30:05Z". Without Z or an offset, a date is in the local time zone.
 int64_t parse_moment(const std::string& text);
 
+// "2026-03-01T14:30:05Z". A message that is to be repeated needs it, as the log drops a message
+// that is the same as an earlier one.
+std::string time_now();
+
 }  // namespace unspool::cli

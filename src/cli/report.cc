@@ -93,7 +93,7 @@ class Report : public Command {
                                                : Granularity::function;
     if (by_ == By::thread && !tree) return formats::thread_table(profile, options_);
     std::vector groups(outputs_.groups().begin(), outputs_.groups().end());
-    if (by_ == By::thread && groups.empty()) groups.push_back(profile::Group::thread);
+    if (by_ == By::thread && groups.empty()) groups.push_back({profile::Group::Kind::thread});
     if (!groups.empty()) profile = profile::grouped(profile, groups);
     return tree ? formats::call_tree_text(profile, options_)
                 : formats::frame_table(profile, options_);

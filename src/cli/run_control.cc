@@ -32,7 +32,7 @@ void tell_of_survivors(const std::vector<Pid>& pids, bool ended_with_command, Lo
 
 }  // namespace
 
-RunControl::RunControl() : request_fd_(eventfd(0, EFD_CLOEXEC)) {
+RunControl::RunControl(bool takes_dump_requests) : request_fd_(eventfd(0, EFD_CLOEXEC)) {
   sigemptyset(&signals_);
   for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
     // Under nohup, a hang-up is to be ignored.
@@ -40,6 +40,7 @@ RunControl::RunControl() : request_fd_(eventfd(0, EFD_CLOEXEC)) {
     sigaction(signal, nullptr, &action);
     if (signal != SIGHUP || action.sa_handler != SIG_IGN) sigaddset(&signals_, signal);
   }
+  if (takes_dump_requests) sigaddset(&signals_, SIGUSR1);
   // A closed pipe must be an error to report, not the end of an unwritten profile.
   sigset_t blocked = signals_;
   sigaddset(&blocked, SIGPIPE);
@@ -64,13 +65,15 @@ bool RunControl::wait(uint64_t timeout_ns) {
                                {request_fd_.get(), POLLIN, 0}}};
     const uint64_t left = std::min(until - std::min(until, now), 60 * kSecond);
     const timespec timeout{static_cast<time_t>(left / kSecond), static_cast<long>(left % kSecond)};
-    const int ready = ppoll(fds.data(), fds.size(), &timeout, nullptr);
-    if (signalfd_siginfo info{}; read(signal_fd_.get(), &info, sizeof info) == sizeof info) {
+    ppoll(fds.data(), fds.size(), &timeout, nullptr);
+    signalfd_siginfo info{};
+    if (read(signal_fd_.get(), &info, sizeof info) == sizeof info && info.ssi_signo != SIGUSR1) {
       signal_ = static_cast<int>(info.ssi_signo);
       from_terminal_ = info.ssi_code == SI_KERNEL;
     }
+    has_dump_request_ |= info.ssi_signo == SIGUSR1;
     now = monotonic_ns();
-    has_ended_ = ready > 0 || signal_ != 0 || now >= deadline_;
+    has_ended_ = fds[1].revents != 0 || fds[2].revents != 0 || signal_ != 0 || now >= deadline_;
     if (now >= until) break;
   }
   return has_ended_;

@@ -3,6 +3,7 @@
 #include <csignal>
 #include <cstdint>
 #include <optional>
+#include <utility>
 
 #include "base/error.h"
 #include "base/log.h"
@@ -15,7 +16,8 @@ namespace unspool::cli {
 // Construct it before any thread, so that they all leave those signals to it.
 class RunControl {
  public:
-  RunControl();
+  // If it `takes_dump_requests`, SIGUSR1 is one.
+  explicit RunControl(bool takes_dump_requests = false);
 
   // Starts the capture, and the clock if `duration_ns` is not zero.
   void start(Capture& capture, uint64_t duration_ns);
@@ -29,6 +31,9 @@ class RunControl {
   // For a view, which outlives its capture or has none: waits for a signal or request_end(), unless
   // one has come already. Returns false if it has not after `timeout_ms`.
   bool wait_for_user(int timeout_ms = -1);
+
+  // Whether wait() has had a SIGUSR1 since the last call.
+  bool take_dump_request() { return std::exchange(has_dump_request_, false); }
 
   // Ends either wait, from any thread.
   void request_end();
@@ -51,6 +56,7 @@ class RunControl {
   UniqueFd request_fd_;
   uint64_t deadline_ = UINT64_MAX;
   std::optional<Error> failure_;
+  bool has_dump_request_ = false;
   bool has_ended_ = false;
   bool has_stopped_ = false;
   int signal_ = 0;

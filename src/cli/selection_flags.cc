@@ -19,6 +19,14 @@ void add_selection_flags(Syntax& syntax, profile::Selection& selection) {
               selection.hides_system_code);
   syntax.option("--thread", "REGEX", "Keep only threads whose 'process/thread TID' matches",
                 [&](const std::string& text) { selection.thread.emplace(text); });
+  syntax.repeated("--where", "KEY=VALUE", "Keep only samples with this label",
+                  [&](const std::string& text) {
+                    const size_t equals = text.find('=');
+                    if (equals == 0 || equals == std::string::npos) {
+                      throw Error(ErrorKind::usage, "'{}' is not KEY=VALUE", text);
+                    }
+                    selection.labels[text.substr(0, equals)].insert(text.substr(equals + 1));
+                  });
 }
 
 void add_time_range_flags(Syntax& syntax, profile::Selection& selection) {

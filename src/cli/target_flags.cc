@@ -120,6 +120,10 @@ void TargetFlags::declare_events(Syntax& syntax) {
   syntax.flag("--wakers", "Follow each wait into the stack that ended it", events_.wakers);
   syntax.flag("--no-tasks", "Show the waits of threads, not of goroutines and other tasks",
               shows_only_threads_);
+  syntax.option(
+      "--during", "PROBE",
+      "Keep only what happens inside these calls, like 'uprobe:handle if duration > 50ms'",
+      store(events_.during));
 }
 
 bool TargetFlags::has_target() const {

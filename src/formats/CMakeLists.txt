@@ -1,7 +1,5 @@
-find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_writer.hpp REQUIRED)
 static_libraries(libraries NAMES deflate z)
 unspool_layer(formats USES profile LINKS ${libraries})
-target_include_directories(unspool_formats SYSTEM PUBLIC "${PROTOZERO_INCLUDE_DIR}")
 
 # Bundles web/src/FILE into the function NAME of formats/web_assets.h.
 find_program(ESBUILD esbuild REQUIRED)

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/units.h"
 #include "formats/frame_columns.h"
 #include "formats/wording.h"
 #include "profile/builder.h"
@@ -28,6 +29,11 @@ std::string format_mean(double mean, Unit unit) {
 
 std::string describe_runs(const Comparison& comparison) {
   const auto [before, after] = comparison.design.sides;
+  if (comparison.basis == Basis::call) {
+    return fmt::format("{} other calls against the {} chosen",
+                       format_count(std::llround(before.sum)),
+                       format_count(std::llround(after.sum)));
+  }
   return fmt::format("{} run{} against {}{}", before.runs, before.runs == 1 ? "" : "s", after.runs,
                      comparison.design.is_paired ? ", in turns" : "");
 }

@@ -12,7 +12,7 @@
 namespace unspool::formats {
 
 // In the order of Basis.
-constexpr std::array<std::string_view, 3> kBasisNames{"run", "second", "share"};
+constexpr std::array<std::string_view, 4> kBasisNames{"run", "second", "share", "call"};
 
 // "1,250", "3.5 ms/s" or "12.50%", as the comparison's unit and basis ask.
 std::string format_compared(const profile::Comparison& comparison, double amount);

@@ -56,6 +56,12 @@ size_t first_sample(const Profile& profile, const ViewerUpdate& update) {
   return std::min({update.from.samples, update.lasting_samples, profile.samples.size()});
 }
 
+void write_labels(JsonWriter& json, const Labels& labels) {
+  json.open('[');
+  for (const auto& [key, value] : labels) json.open('[').value(key).value(value).close();
+  json.close();
+}
+
 std::string encode_header(const Profile& profile, const ViewerUpdate& update) {
   std::string text;
   const ByteSink sink = append_to(text);
@@ -92,8 +98,11 @@ std::string encode_header(const Profile& profile, const ViewerUpdate& update) {
              });
   json.array("threads", past(profile.threads, update.from.threads), [&](const Thread& thread) {
     json.open('{').member("process", process_name(thread)).member("label", thread_name(thread));
-    json.member("pid", thread.pid).close();
+    write_labels(json.member("pid", thread.pid).key("labels"), thread.labels);
+    json.close();
   });
+  json.array("contexts", past(profile.contexts, update.from.contexts),
+             [&](const Labels& context) { write_labels(json, context); });
   json.close();
   return text;
 }
@@ -160,6 +169,7 @@ std::string encode_for_viewer(const Profile& profile, const ViewerUpdate& update
   }
   for (const Sample& sample : samples) add(sample.duration_ns / kMicrosecond);
   for (const Sample& sample : samples) add(sample.cause == kNoCause ? 0 : sample.cause + 1);
+  for (const Sample& sample : samples) add(sample.context == kNoContext ? 0 : sample.context + 1);
   return gzip(bytes);
 }
 

@@ -22,6 +22,7 @@ struct ViewerCursor {
   size_t locations = 0;
   size_t stacks = 0;
   size_t threads = 0;
+  size_t contexts = 0;
   size_t samples = 0;
 };
 

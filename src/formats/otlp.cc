@@ -1,11 +1,14 @@
 #include "formats/otlp.h"
 
+#include <absl/strings/escaping.h>
+
 #include <algorithm>
 #include <map>
 
 #include "base/text.h"
 #include "formats/otlp_dictionary.h"
 #include "profile/memory_types.h"
+#include "profile/spans.h"
 
 namespace unspool::formats {
 namespace {
@@ -69,8 +72,8 @@ class Encoder {
   }
 
  private:
-  static std::tuple<ThreadId, StackId, int16_t> identity(const Sample& sample) {
-    return {sample.thread, sample.stack, sample.cpu};
+  static std::tuple<ThreadId, StackId, int16_t, ContextId> identity(const Sample& sample) {
+    return {sample.thread, sample.stack, sample.cpu, sample.context};
   }
 
   const Labels& resource_labels(const Thread& thread) const {
@@ -143,10 +146,29 @@ class Encoder {
     for (const Sample& sample : samples) add({&sample, 1});
   }
 
-  std::vector<int32_t> attributes_of(const Sample& sample) {
+  const Labels& context_of(const Sample& sample) const {
+    return sample.context == kNoContext ? no_labels_ : profile_.contexts[sample.context];
+  }
+
+  // Some Go programs label only the span. Returns zero, which is no link, if there is no span.
+  int32_t link_of(const Sample& sample) {
+    const auto bytes_of = [&](std::string_view name, size_t digits) {
+      const std::string_view id = span_label_in(context_of(sample), name);
+      return id.empty() ? std::string(digits / 2, '\0')
+                        : absl::HexStringToBytes({id.data(), id.size()});
+    };
+    if (span_label_in(context_of(sample), key::kSpan).empty()) return 0;
+    return dictionary_.link(bytes_of(key::kTrace, kTraceIdDigits),
+                            bytes_of(key::kSpan, kSpanIdDigits));
+  }
+
+  std::vector<int32_t> attributes_of(const Sample& sample, bool has_link) {
     const Thread& thread = profile_.threads[sample.thread];
     std::map<std::string_view, Value> attributes;
     for (const auto& [key, text] : sample_labels(thread)) attributes[key] = text;
+    for (const auto& [key, text] : context_of(sample)) {
+      if (!has_link || !is_span_label(key, text)) attributes[key] = text;
+    }
     if (!thread.name.empty()) attributes["thread.name"] = thread.name;
     if (thread.tid != 0) attributes["thread.id"] = int64_t{thread.tid};
     if (sample.cpu != Sample::kNoCpu) attributes["cpu.logical_number"] = int64_t{sample.cpu};
@@ -158,9 +180,11 @@ class Encoder {
   }
 
   void add_sample(pbf_writer message, Samples run, Shape shape) {
-    enum : uint8_t { kStack = 1, kAttributes = 2, kValues = 4, kTimes = 5 };
+    enum : uint8_t { kStack = 1, kAttributes = 2, kLink = 3, kValues = 4, kTimes = 5 };
     message.add_int32(kStack, dictionary_.stack(run.front().stack));
-    const std::vector<int32_t> attributes = attributes_of(run.front());
+    const int32_t link = link_of(run.front());
+    if (link != 0) message.add_int32(kLink, link);
+    const std::vector<int32_t> attributes = attributes_of(run.front(), link != 0);
     message.add_packed_int32(kAttributes, attributes.begin(), attributes.end());
     std::vector<int64_t> values(shape == Shape::sum ? 1 : 0);
     std::vector<uint64_t> times;

@@ -64,6 +64,15 @@ int32_t Dictionary::attribute(std::string_view key, const Value& value) {
   return intern(kAttributes, entry);
 }
 
+int32_t Dictionary::link(std::string_view trace, std::string_view span) {
+  enum : uint8_t { kTrace = 1, kSpan };
+  std::string entry;
+  pbf_writer message(entry);
+  message.add_bytes(kTrace, trace.data(), trace.size());
+  message.add_bytes(kSpan, span.data(), span.size());
+  return intern(kLinks, entry);
+}
+
 int32_t Dictionary::mapping(ObjectId id) {
   enum : uint8_t { kStart = 1, kLimit, kOffset, kPath, kAttributeIndices };
   const auto [known, added] = mappings_.try_emplace(id);

@@ -27,6 +27,8 @@ class Dictionary {
   int32_t string(std::string_view text);
   int32_t attribute(std::string_view key, const Value& value);
   int32_t stack(profile::StackId id);
+  // The ids are bytes.
+  int32_t link(std::string_view trace, std::string_view span);
 
   const std::string& encoded() const { return encoded_; }
 

@@ -13,10 +13,19 @@ std::string_view without_cause_prefix(std::string_view key) {
 
 }  // namespace
 
-bool LabelReader::add(uint64_t key, uint64_t text, uint64_t number) {
+bool LabelReader::is_foreign_context(std::string_view key) const {
+  return notes_.events.empty() && key != kProcessLabel && key != kThreadLabel && key != kPidLabel &&
+         key != kTidLabel;
+}
+
+bool LabelReader::add(uint64_t key, uint64_t text, uint64_t number, bool has_unit) {
   if (text == 0) {
     const std::string_view name = without_cause_prefix(view_(key));
-    if (name != kPidLabel && name != kTidLabel) return false;
+    // pprof takes the numbers of these two keys for sizes, though they have no unit.
+    const bool is_measurement =
+        has_unit || name == "bytes" || name == "alignment" || name == kCpuLabel;
+    const bool is_id = number != 0 && !is_measurement && is_foreign_context(name);
+    if (name != kPidLabel && name != kTidLabel && !is_id) return false;
   }
   labels_.push_back({key, text, number});
   return true;
@@ -38,6 +47,9 @@ LabelReader::Owners LabelReader::finish_sample() {
       context.emplace_back(copy_(found->second), copy_(text));
     } else if (key.starts_with(kCauseLabelPrefix)) {
       add_to(cause ? *cause : cause.emplace(), without_cause_prefix(key), text, number);
+    } else if (is_foreign_context(key)) {
+      context.emplace_back(
+          copy_(key), text.empty() ? std::to_string(static_cast<int64_t>(number)) : copy_(text));
     } else {
       add_to(thread, key, text, number);
     }

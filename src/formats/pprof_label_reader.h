@@ -31,14 +31,16 @@ class LabelReader {
       : builder_(builder), notes_(notes), view_(std::move(view)), copy_(std::move(copy)) {}
 
   // `key` and `text` are indices of strings. Returns false for a label that differs between the
-  // samples of one thread, such as the time, or that means nothing to us.
-  bool add(uint64_t key, uint64_t text, uint64_t number);
+  // samples of one thread, such as the time, or that is a measurement.
+  bool add(uint64_t key, uint64_t text, uint64_t number, bool has_unit);
   // Interns what the labels added since the last call describe.
   Owners finish_sample();
 
  private:
   using Labels = std::vector<std::array<uint64_t, 3>>;  // Each is a key, a text and a number.
 
+  // Another tool's labels say what a thread was working on, unless they name the thread.
+  bool is_foreign_context(std::string_view key) const;
   void add_to(profile::Thread& thread, std::string_view key, std::string_view text,
               uint64_t number);
 

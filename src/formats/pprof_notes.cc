@@ -110,6 +110,7 @@ std::vector<std::string> Notes::to_comments() const {
   for (const auto& [reason, count] : quality.truncated) {
     comments.push_back(fmt::format("truncated {} {}", count, reason));
   }
+  if (calls != Calls{}) comments.push_back(fmt::format("calls {} {}", calls.chosen, calls.others));
   for (const std::string& source : heap.sources) comments.push_back("heap_source " + source);
   if (heap.alloc_variance != 0 || heap.live_variance != 0) {
     comments.push_back(fmt::format("heap_errors {:.0f} {:.0f}", std::sqrt(heap.alloc_variance),
@@ -156,6 +157,9 @@ void Notes::read_comment(std::string_view comment) {
       context_keys[std::string(comment)] = comment.substr(prefix_size);
   } else if (topic.starts_with("heap_")) {
     add_heap_note(heap, topic, comment);
+  } else if (topic == "calls") {
+    calls.chosen += to_number(take_word(comment));
+    calls.others += to_number(comment);
   } else if (topic == "quality") {
     add_quality(quality, comment);
   } else if (topic == "truncated") {

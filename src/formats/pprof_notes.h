@@ -19,6 +19,7 @@ struct Notes {
   std::optional<profile::Extent> extent;
   uint64_t capture_id = 0;
   profile::Heap heap;
+  profile::Calls calls;
   // Function::home_file, where there is one, by key_of(). Other tools renumber functions.
   std::map<std::string, std::string> homes;
   // The labels that belong to contexts rather than to threads. Each key as it is in the file leads

@@ -158,6 +158,7 @@ class PprofReader {
     profile.extent = notes_.extent_or_implied();
     profile.capture_id = notes_.capture_id;
     profile.heap = notes_.heap;
+    profile.calls = notes_.calls;
     if (profile.capture_id == 0) profile.heap.readings.clear();
     header.noted_events = notes_.events;
     value_count_ = header.sample_types.size();
@@ -230,7 +231,9 @@ class PprofReader {
   void read_label(std::string_view message, Sample& sample) {
     const Numbers<LabelField> fields(message);
     const uint64_t number = fields[LabelField::num];
-    if (labels_.add(fields[LabelField::key], fields[LabelField::str], number)) return;
+    if (labels_.add(fields[LabelField::key], fields[LabelField::str], number,
+                    fields[LabelField::num_unit] != 0))
+      return;
     const std::string_view key = view(fields[LabelField::key]);
     if (key == kCpuLabel && number <= INT16_MAX) {
       sample.cpu = static_cast<int16_t>(number);

@@ -228,7 +228,8 @@ class PprofWriter {
                .quality = profile_.quality,
                .extent = profile_.extent,
                .capture_id = profile_.capture_id,
-               .heap = profile_.heap};
+               .heap = profile_.heap,
+               .calls = profile_.calls};
 };
 
 }  // namespace

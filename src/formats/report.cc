@@ -6,11 +6,13 @@
 #include <map>
 
 #include "base/text.h"
+#include "formats/context_summary.h"
 #include "formats/frame_columns.h"
 #include "formats/heap_summary.h"
 #include "formats/text_table.h"
 #include "formats/wording.h"
 #include "profile/call_tree.h"
+#include "profile/calls.h"
 
 namespace unspool::formats {
 namespace {
@@ -108,13 +110,15 @@ std::string report_heading(const Profile& profile, EventId event) {
   text += describe_event(profile, event) + describe_quality(profile, event, "; ");
   std::string others;
   for (EventId other = 0; other < profile.events.size(); ++other) {
-    if (other != event) others += " " + printable(profile.events[other].name);
+    const std::string name = printable(profile.events[other].name);
+    if (other != event)
+      others += is_of_other_calls(profile.events[other]) ? " '" + name + "'" : " " + name;
   }
   if (const std::string heap = describe_heap(profile); is_about_memory(profile.events[event])) {
     text += heap.empty() ? "" : "\n" + heap.substr(0, heap.size() - 1);
   }
   if (!others.empty()) text += "\nOther events, for --show:" + others;
-  return text + "\n\n";
+  return text + '\n' + describe_contexts(profile) + '\n';
 }
 
 std::string frame_table(const Profile& profile, const ReportOptions& options) {

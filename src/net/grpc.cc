@@ -7,9 +7,9 @@
 #include <algorithm>
 #include <array>
 
+#include "base/proto_message.h"
 #include "base/text.h"
 #include "formats/gzip.h"
-#include "net/message.h"
 #include "net/percent.h"
 
 namespace unspool::net {
@@ -35,9 +35,9 @@ std::optional<uint64_t> retry_delay(const HttpReply& reply) {
   enum : uint8_t { kDetails = 3, kTypeUrl = 1, kValue = 2, kDelay = 1, kSeconds = 1, kNanos = 2 };
   std::string status;
   absl::Base64Unescape(std::string(reply.header("grpc-status-details-bin")), &status);
-  for (const Message& detail : Message(status).messages(kDetails)) {
+  for (const ProtoMessage& detail : ProtoMessage(status).messages(kDetails)) {
     if (!detail.text(kTypeUrl).ends_with("/google.rpc.RetryInfo")) continue;
-    const Message delay = detail.message(kValue).message(kDelay);
+    const ProtoMessage delay = detail.message(kValue).message(kDelay);
     return (std::min<uint64_t>(delay.number(kSeconds), INT32_MAX) * kSecond) +
            (delay.number(kNanos) % kSecond);
   }

@@ -97,7 +97,8 @@ std::vector<std::string> counter_names() {
 }
 
 void record_counter_sample(const Counter& counter, const stacks::Stack& stack,
-                           const stacks::Occurrence& occurrence, stacks::Recorder& recorder) {
+                           stacks::Occurrence occurrence, stacks::Recorder& recorder) {
+  if (occurrence.count > 1) occurrence.missed = occurrence.count - 1;
   for (const Counter::Use& use : counter.uses) {
     const auto value =
         static_cast<int64_t>(use.counts_samples ? occurrence.count : occurrence.value);
@@ -109,7 +110,6 @@ void record_counter_sample(const Counter& counter, const stacks::Stack& stack,
       recorder.add_uncounted(stack, occurrence, use.event, value);
     }
   }
-  if (occurrence.count > 1) recorder.note_missed(stack, occurrence.count - 1);
 }
 
 }  // namespace unspool::perf

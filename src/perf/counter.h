@@ -46,6 +46,6 @@ std::vector<std::string> counter_names();
 // Records a sample under each of the counter's uses. The sample stands for `occurrence.count`
 // ticks, which are `occurrence.value` events in all.
 void record_counter_sample(const Counter& counter, const stacks::Stack& stack,
-                           const stacks::Occurrence& occurrence, stacks::Recorder& recorder);
+                           stacks::Occurrence occurrence, stacks::Recorder& recorder);
 
 }  // namespace unspool::perf

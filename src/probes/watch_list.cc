@@ -43,12 +43,13 @@ std::string why_untimed(const Returns::TailCall& call) {
 }
 
 bool needs_return(const Request& request, const WatchOptions& options) {
-  return is_call(request.probe) && (mentions_return(request) || options.errors_only);
+  return is_call(request.probe) &&
+         (mentions_return(request) || options.errors_only || request.purpose == Purpose::during);
 }
 
 bool wants_return(const Request& request, const WatchOptions& options) {
-  return needs_return(request, options) || (is_call(request.probe) && !options.counts_only &&
-                                            (options.always_pair || !request.fields));
+  return needs_return(request, options) ||
+         (is_call(request.probe) && (options.always_pair || !request.fields));
 }
 
 // Whether the code reads the thread's own registers or memory.
@@ -124,6 +125,7 @@ void WatchList::add(size_t index, std::vector<Site> sites, const std::set<CodeAd
   const Request& request = requests_[index];
   const bool is_return_needed = needs_return(request, options);
   const bool is_return_wanted = wants_return(request, options);
+  const bool is_counted = request.purpose == Purpose::count;
   const size_t first = watches_.size();
   Remarks left_out;
   Remarks partial;
@@ -141,30 +143,34 @@ void WatchList::add(size_t index, std::vector<Site> sites, const std::set<CodeAd
     if (!std::ranges::all_of(site.folded, &FoldedFunction::is_wanted)) {
       folded.add(site, "the linker folded them into one, so only a caller's debug info can tell");
     }
-    if ((!options.counts_only || request.condition) && !returns.tail_calls.empty() &&
+    if ((!is_counted || request.condition) && !returns.tail_calls.empty() &&
         returns.landings.empty()) {
       untimed.add(site, why_untimed(returns.tail_calls.front()));
     }
     if (!returns.gap.empty()) partial.add(site, returns.gap);
 
     Watch& watch = watches_.emplace_back(Watch{index, std::move(site), {}, std::move(returns)});
-    if (options.counts_only && !request.condition) {
-      watch.plan = {.is_paired = is_return_needed, .shows_stack = true};
+    watch.purpose = request.purpose;
+    // With no fields, only a condition needs types.
+    if (request.purpose != Purpose::trace && !request.condition) {
+      watch.plan = {.is_paired = is_return_needed, .shows_stack = is_counted};
       continue;
     }
     PlanOptions how{.text_limit = options.text_limit,
                     .errors_only = options.errors_only,
-                    .always_pair = options.always_pair,
+                    .always_pair = options.always_pair || request.purpose == Purpose::during,
                     .can_return = can_return,
                     .rereads_text = watch.site.kind == ProbeKind::syscall};
     if (watch.site.in_goroutine)
       how.goroutine_register = goroutine_index(watch.site.object->architecture());
     watch.plan = make_plan(request, finder_.signature(watch.site), how);
-    watch.plan.shows_stack = watch.plan.shows_stack || options.counts_only;
+    watch.plan.shows_stack = watch.plan.shows_stack || is_counted;
   }
   if (watches_.size() == first) {
     throw Error(ErrorKind::unsupported, "can't see the return of {}", left_out.first())
-        .with_remedy("probe its entry alone, naming neither ret nor duration");
+        .with_remedy(request.purpose == Purpose::during
+                         ? "name a function that calls it, or one that it calls"
+                         : "probe its entry alone, naming neither ret nor duration");
   }
   check_mistakes(std::span(watches_).subspan(first));
   left_out.say("left out", log);

@@ -18,6 +18,7 @@ struct Watch {
   Plan plan;
   Returns returns;  // Where calls end. Found only for a user function whose return is wanted.
   StandIns stand_ins;
+  Purpose purpose = Purpose::trace;  // The request's.
 };
 
 struct WatchOptions {
@@ -26,7 +27,6 @@ struct WatchOptions {
   uint64_t text_limit = kDefaultTextLimit;
   bool errors_only = false;
   bool always_pair = false;  // Pairs entry with return at every site that returns.
-  bool counts_only = false;  // Each hit takes a stack, and only a condition needs types.
 };
 
 // Resolves requests into sites and plans that are checked and ready to attach. It is built on the

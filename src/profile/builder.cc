@@ -236,6 +236,8 @@ void Builder::merge_heading(const Profile& other) {
   Quality& quality = profile_.quality;
   if (quality.backend.empty()) quality.backend = other.quality.backend;
   add_counts(quality, other.quality);
+  profile_.calls.chosen += other.calls.chosen;
+  profile_.calls.others += other.calls.others;
 }
 
 Labels as_context(const Labels& labels) {

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "base/clock.h"
+#include "profile/contexts.h"
 #include "profile/subset.h"
 #include "profile/thinning.h"
 
@@ -48,6 +49,12 @@ Profile coarsened(Profile profile, const Quotas& quotas) {
   // A cause's name and frames are in the stack, so only the link to its thread is lost.
   if (profile.threads.size() > quotas.threads) {
     for (Sample& sample : profile.samples) sample.cause = kNoCause;
+  }
+  if (profile.contexts.size() > quotas.contexts) {
+    // Keys such as a tenant's are kept, and a margin is left for the ids that are yet to come.
+    const LabelKeys kept =
+        keys_within(profile.contexts, std::min(quotas.contexts, quotas.samples) / 4);
+    rewrite_contexts(profile, [&](const Labels& context) { return only_keys(context, kept); });
   }
   thin_out_stacks(profile, quotas);
   for (uint64_t steps = kFinestSteps; profile.samples.size() > quotas.samples; steps /= 2) {

@@ -8,8 +8,9 @@
 
 namespace unspool::profile {
 
-// What an amount is: the cost of one run, of one second, or a percentage of its side's whole.
-enum class Basis : uint8_t { run, second, share };
+// What an amount is: the cost of one run, of one second, a percentage of its side's whole, or the
+// cost of one of the calls that --during followed.
+enum class Basis : uint8_t { run, second, share, call };
 
 // The cost of some runs before a change and some after it, in one unit. RunCollector makes it.
 struct Comparison {

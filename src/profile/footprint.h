@@ -17,6 +17,7 @@ struct Quotas {
   size_t frames = 0;      // In all those stacks.
   size_t locations = 0;   // That they refer to.
   size_t tree_nodes = 0;  // Of the call tree that they make.
+  size_t contexts = SIZE_MAX;
 };
 
 // Adds up what some stacks of one profile take of the quotas.

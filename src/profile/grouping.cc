@@ -7,20 +7,37 @@
 #include <array>
 
 #include "base/error.h"
+#include "profile/label_keys.h"
 
 namespace unspool::profile {
 namespace {
 
 constexpr std::array<std::string_view, 3> kGroupNames{"cpu", "pid", "thread"};
+constexpr std::string_view kLabelPrefix = "label:";
 
-std::string frame_name(Group group, const Sample& sample, const Thread& thread) {
-  switch (group) {
-    case Group::cpu:
+std::string frame_name(const Group& group, const Profile& profile, const Sample& sample) {
+  const Thread& thread = profile.threads[sample.thread];
+  switch (group.kind) {
+    case Group::Kind::cpu:
       return sample.cpu == Sample::kNoCpu ? "[no cpu]" : fmt::format("[cpu {}]", sample.cpu);
-    case Group::pid: return fmt::format("[pid {}]", thread.pid);
-    case Group::thread: break;
+    case Group::Kind::pid: return fmt::format("[pid {}]", thread.pid);
+    case Group::Kind::thread:
+      return fmt::format("[thread {}{}{}]", thread.tid, thread.name.empty() ? "" : " ",
+                         thread.name);
+    case Group::Kind::label: break;
   }
-  return fmt::format("[thread {}{}{}]", thread.tid, thread.name.empty() ? "" : " ", thread.name);
+  const std::string_view value = label_of(profile, sample, group.key);
+  return value.empty() ? fmt::format("[no {}]", group.key) : fmt::format("{}={}", group.key, value);
+}
+
+Group parse_group(const std::string& name) {
+  if (name.starts_with(kLabelPrefix) && name != kLabelPrefix) {
+    return {Group::Kind::label, name.substr(kLabelPrefix.size())};
+  }
+  const auto* const found = std::ranges::find(kGroupNames, name);
+  if (found != kGroupNames.end()) return {static_cast<Group::Kind>(found - kGroupNames.begin())};
+  throw Error(ErrorKind::usage, "can't group by '{}'", name)
+      .with_remedy("choose from cpu, pid, thread and label:KEY, joined by commas");
 }
 
 }  // namespace
@@ -29,13 +46,8 @@ std::vector<Group> parse_groups(std::string_view list) {
   std::vector<Group> groups;
   const std::vector<std::string> names = absl::StrSplit(std::string(list), ',');
   for (const std::string& name : names) {
-    const auto* const found = std::ranges::find(kGroupNames, name);
-    if (found == kGroupNames.end()) {
-      throw Error(ErrorKind::usage, "can't group by '{}'", name)
-          .with_remedy("choose from cpu, pid and thread, joined by commas");
-    }
-    const auto group = static_cast<Group>(found - kGroupNames.begin());
-    if (std::ranges::count(groups, group) == 0) groups.push_back(group);
+    Group group = parse_group(name);
+    if (std::ranges::count(groups, group) == 0) groups.push_back(std::move(group));
   }
   return groups;
 }
@@ -44,15 +56,16 @@ Profile grouped(const Profile& profile, std::span<const Group> groups) {
   Profile result = profile;
   result.stacks = {};
   absl::flat_hash_map<std::string, LocationId> markers;
-  absl::flat_hash_map<std::tuple<StackId, ThreadId, int16_t>, StackId> stacks;
+  absl::flat_hash_map<std::tuple<StackId, ThreadId, int16_t, ContextId>, StackId> stacks;
   std::vector<LocationId> frames;
   for (Sample& sample : result.samples) {
-    const auto [stack, is_new] = stacks.try_emplace({sample.stack, sample.thread, sample.cpu});
+    const auto [stack, is_new] =
+        stacks.try_emplace({sample.stack, sample.thread, sample.cpu, sample.context});
     if (is_new) {
       frames.assign(profile.stacks[sample.stack].begin(), profile.stacks[sample.stack].end());
       for (size_t i = groups.size(); i-- > 0;) {
-        const auto [marker, added] = markers.try_emplace(
-            frame_name(groups[i], sample, profile.threads[sample.thread]), result.locations.size());
+        const auto [marker, added] =
+            markers.try_emplace(frame_name(groups[i], profile, sample), result.locations.size());
         if (added) {
           const auto function = static_cast<FunctionId>(result.functions.size());
           result.functions.push_back({.name = marker->first});

@@ -31,6 +31,11 @@ constexpr std::string_view kProcessName = "process.executable.name";
 // A profile keeps these in each Thread's own fields.
 constexpr std::string_view kPid = "process.pid";
 constexpr std::string_view kThreadName = "thread.name";
+
+// These are labels of contexts. The two ids are in lowercase hex.
+constexpr std::string_view kTrace = "trace_id";
+constexpr std::string_view kSpan = "span_id";
+constexpr std::string_view kCall = "call";  // Counts the calls that --during chose at their return.
 }  // namespace key
 
 // Longer values are cut. Pyroscope refuses a profile for one over 2,048 bytes.
@@ -40,6 +45,14 @@ constexpr size_t kMostValueBytes = 512;
 inline std::string_view label_in(const profile::Labels& labels, std::string_view name) {
   const auto found = std::ranges::find(labels, name, &profile::Labels::value_type::first);
   return found == labels.end() ? std::string_view() : found->second;
+}
+
+// A label of the sample's context hides one of its thread that has the same key.
+inline std::string_view label_of(const Profile& profile, const Sample& sample,
+                                 std::string_view name) {
+  const std::string_view own =
+      sample.context == kNoContext ? "" : label_in(profile.contexts[sample.context], name);
+  return own.empty() ? label_in(profile.threads[sample.thread].labels, name) : own;
 }
 
 // An empty value removes the label.

@@ -21,7 +21,9 @@ void Merger::add(const Profile& profile) {
   std::vector<Sample> samples;
   std::ranges::copy_if(profile.samples, std::back_inserter(samples), is_snapshot);
   latest = subset_of(profile, samples).profile;
-  latest.quality = {};  // It has been counted.
+  // These have been counted.
+  latest.quality = {};
+  latest.calls = {};
 }
 
 Profile Merger::finish() && {

@@ -7,6 +7,7 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "profile/calls.h"
 
 namespace unspool::profile {
 namespace {
@@ -47,7 +48,8 @@ void RunCollector::add(EventId side, Profile profile, EventId event) {
                 kind.name, earlier.event.name)
         .with_remedy("choose an event that all the files have, with --show");
   }
-  origins_.push_back({kind, profile.extent, profile.duration_ns});
+  origins_.push_back({kind, profile.extent, profile.duration_ns,
+                      side == Comparison::kBefore ? profile.calls.others : profile.calls.chosen});
   std::erase_if(profile.samples, [&](const Sample& sample) { return sample.event != event; });
   const std::vector<double> variances = sampling_variances(profile, event);
   all_have_files_ &= has_files(profile) || !profile.objects.empty() || profile.samples.empty();
@@ -73,7 +75,24 @@ void RunCollector::add(EventId side, Profile profile, EventId event) {
   }
 }
 
+void RunCollector::add_calls(Profile profile, EventId event) {
+  const auto twin = std::ranges::find(profile.events, in_other_calls(profile.events[event]));
+  if (twin == profile.events.end()) {
+    throw Error(ErrorKind::usage, "one profile is compared by its calls, and this has none")
+        .with_remedy(
+            "give BEFORE AFTER, or record with --during 'uprobe:FUNCTION if duration > 100ms'");
+  }
+  compares_calls_ = true;
+  const auto other_calls = static_cast<EventId>(twin - profile.events.begin());
+  *twin = profile.events[event];
+  add(Comparison::kBefore, profile, other_calls);
+  add(Comparison::kAfter, std::move(profile), event);
+}
+
 Basis RunCollector::natural_basis() const {
+  // A selection by time, thread or label loses the counts.
+  const auto has_calls = [](const Origin& run) { return run.calls != 0; };
+  if (compares_calls_) return std::ranges::any_of(origins_, has_calls) ? Basis::call : Basis::share;
   const auto is_rate = [](const Origin& run) {
     return run.extent == Extent::window && !run.event.is_snapshot();
   };
@@ -133,6 +152,7 @@ Comparison RunCollector::finish(Basis basis) && {
                     .event = run.side});
     }
     if (basis == Basis::share) run.exposure = total / 100;
+    if (basis == Basis::call) run.exposure = static_cast<double>(origins_[i].calls);
     if (basis == Basis::second)
       run.exposure = static_cast<double>(origins_[i].duration_ns) / kSecond;
     if (basis == Basis::second && run.exposure == 0) {
@@ -146,8 +166,10 @@ Comparison RunCollector::finish(Basis basis) && {
     comparison.runs.push_back(std::move(run));
   }
   if (totals[Comparison::kBefore] == 0 || totals[Comparison::kAfter] == 0) {
+    const auto sides = compares_calls_ ? std::array{"in the other calls", "in the chosen calls"}
+                                       : std::array{"before", "after"};
     throw Error(ErrorKind::bad_input, "there are no samples of '{}' {} to compare", common.name,
-                totals[Comparison::kBefore] == 0 ? "before" : "after");
+                sides[totals[Comparison::kBefore] == 0 ? Comparison::kBefore : Comparison::kAfter]);
   }
   std::ranges::stable_sort(comparison.runs, {}, &Comparison::Run::start_epoch_ns);
   comparison.design.is_paired = took_turns(comparison.runs);

@@ -15,7 +15,12 @@ class RunCollector {
   // Throws if the event measures something else than those of the earlier runs.
   void add(EventId side, Profile profile, EventId event);
 
-  // Per second if a run is only a window on its target, and otherwise per run.
+  // Adds both sides: the calls that did not meet the condition of --during, and those that did.
+  // Throws if the profile has no such calls.
+  void add_calls(Profile profile, EventId event);
+
+  // Per call if calls were added, per second if a run is only a window on its target, and otherwise
+  // per run.
   Basis natural_basis() const;
   // Whether some runs may be windows, for all that their files say, and the sides differ in length.
   bool has_doubtful_lengths() const;
@@ -29,6 +34,7 @@ class RunCollector {
     Event event;
     Extent extent = Extent::unknown;
     int64_t duration_ns = 0;
+    uint64_t calls = 0;
   };
 
   const Event& first_named_event() const;
@@ -37,6 +43,7 @@ class RunCollector {
   Builder builder_;
   FileMatcher files_;
   bool all_have_files_ = true;
+  bool compares_calls_ = false;
   std::vector<Comparison::Run> runs_;
   std::vector<Origin> origins_;  // By run.
 };

@@ -7,6 +7,7 @@
 #include "profile/builder.h"
 #include "profile/frames.h"
 #include "profile/hiding.h"
+#include "profile/label_keys.h"
 #include "profile/quality.h"
 #include "profile/time_range.h"
 
@@ -71,9 +72,14 @@ Profile keep_samples(Profile profile, const Selection& selection) {
   for (Sample& sample : profile.samples) {
     if (by_time) sample = TimeRange{from, to}.clip(sample);
   }
+  const auto has_labels = [&](const Sample& sample) {
+    return std::ranges::all_of(selection.labels, [&](const auto& wanted) {
+      return wanted.second.contains(label_of(profile, sample, wanted.first));
+    });
+  };
   Builder builder;
   builder.merge(profile, [&](const Sample& sample) {
-    return sample.value != 0 && threads[sample.thread] &&
+    return sample.value != 0 && threads[sample.thread] && has_labels(sample) &&
            std::ranges::all_of(
                tests, [&](const auto& test) { return test.first.in(sample) == test.second; });
   });
@@ -81,6 +87,8 @@ Profile keep_samples(Profile profile, const Selection& selection) {
   result.quality = narrowed(profile.quality, before, StackCensus(result));
   // The errors and the readings are those of the whole.
   result.heap = {.sources = profile.heap.sources};
+  // Nothing says how many of the calls are left.
+  if (by_time || selection.thread || !selection.labels.empty()) result.calls = {};
   if (by_time) {
     for (Sample& sample : result.samples) sample.time_ns -= from;
     if (result.start_epoch_ns != 0) result.start_epoch_ns += std::min(from, result.duration_ns);

@@ -1,7 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
+#include <set>
+#include <string>
 #include <vector>
 
 #include "profile/pattern.h"
@@ -14,6 +17,8 @@ struct Selection {
   std::vector<Pattern> focus;     // Each must match a frame or the process.
   std::vector<Pattern> ignore;    // None may.
   std::optional<Pattern> thread;  // Must match thread_name().
+  // For each of these keys, the sample must have one of the values. An empty one stands for none.
+  std::map<std::string, std::set<std::string, std::less<>>> labels;
   // Since the start of the profile; `to_ns` itself is left out.
   std::optional<int64_t> from_ns;
   std::optional<int64_t> to_ns;
@@ -22,7 +27,7 @@ struct Selection {
   bool hides_system_code = false;  // Likewise.
 
   bool keeps_all() const {
-    return focus.empty() && ignore.empty() && !thread && !from_ns && !to_ns;
+    return focus.empty() && ignore.empty() && !thread && labels.empty() && !from_ns && !to_ns;
   }
 };
 

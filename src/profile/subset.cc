@@ -24,6 +24,7 @@ Subset subset_of(const Profile& whole, std::span<const Sample> samples) {
   Profile& part = subset.profile;
   part.extent = whole.extent;
   part.capture_id = whole.capture_id;
+  part.calls = whole.calls;
   Ids objects, functions, locations, stacks, threads, contexts;
   const auto as_it_is = [](auto& /*item*/) {};
   const auto adapt_location = [&](Location& location) {

@@ -16,7 +16,8 @@ namespace {
 // fine.
 constexpr double kLeastShareOfEra = 0.05;
 
-// The samples of one stack and thread in one era of one event. They are kept or dropped together.
+// The samples of one stack, thread and context in one era of one event. They are kept or dropped
+// together.
 struct Bundle {
   std::span<Sample> samples;
   int64_t value = 0;
@@ -37,7 +38,7 @@ std::vector<Era> split_into_eras(Profile& profile) {
     return std::pair(sample.event, std::bit_width(age / (4 * kSecond)));
   };
   const auto bundle_of = [&](const Sample& sample) {
-    return std::tuple(era_of(sample), sample.thread, ranks[sample.stack]);
+    return std::tuple(era_of(sample), sample.thread, ranks[sample.stack], sample.context);
   };
   std::ranges::sort(profile.samples, {}, bundle_of);
 

@@ -1,6 +1,9 @@
 #include "push/publisher.h"
 
+#include <algorithm>
+
 #include "base/error.h"
+#include "profile/calls.h"
 #include "push/delivery/courier.h"
 #include "push/sinks/profile_folder.h"
 #include "push/symbols/shipper.h"
@@ -115,11 +118,28 @@ void Publisher::add_shippers() {
 void Publisher::publish(const profile::Profile& profile, std::span<const elf::FilePtr> files,
                         Memory memory) {
   for (const auto& shipper : shippers_) shipper->offer(files);
+  if (profile.contexts.empty() &&
+      std::ranges::none_of(profile.events, profile::is_of_other_calls)) {
+    return hand_out(profile, files, couriers_, memory);
+  }
+  const size_t servers = options_.remote_sinks();
+  hand_out(profile, files, std::span(couriers_).subspan(servers), memory);
+  if (servers == 0) return;
+  profile::Profile fitted = profile;
+  std::erase_if(fitted.samples, [&](const profile::Sample& sample) {
+    return profile::is_of_other_calls(fitted.events[sample.event]);
+  });
+  series_labels_.fit(fitted);
+  hand_out(fitted, files, std::span(couriers_).first(servers), memory);
+}
+
+void Publisher::hand_out(const profile::Profile& profile, std::span<const elf::FilePtr> files,
+                         std::span<const std::unique_ptr<Courier>> couriers, Memory memory) const {
   if (profile.samples.empty()) return;
   const auto files_to_hash = options_.otlp.url.empty() ? files.first(0) : files;
   ParcelPtr loose;
   ParcelPtr packed;
-  for (const auto& courier : couriers_) {
+  for (const auto& courier : couriers) {
     const bool is_loose = courier->takes_loose_parcel();
     ParcelPtr& parcel = is_loose ? loose : packed;
     const auto make = is_loose ? Parcel::leave_loose : Parcel::pack;

@@ -11,6 +11,7 @@
 #include "base/user.h"
 #include "push/delivery/queue.h"
 #include "push/sinks/protocol.h"
+#include "push/sinks/series_labels.h"
 #include "unspool/pusher.h"
 
 namespace unspool::push {
@@ -45,10 +46,13 @@ class Publisher {
   void add_shippers();
   net::Endpoint connect(const Receiver& receiver, std::string_view name) const;
   uint64_t queue_share() const;
+  void hand_out(const profile::Profile& profile, std::span<const elf::FilePtr> files,
+                std::span<const std::unique_ptr<Courier>> couriers, Memory memory) const;
 
   PushSettings options_;
   Log& log_;
-  std::vector<std::unique_ptr<Courier>> couriers_;
+  SeriesLabels series_labels_{log_};
+  std::vector<std::unique_ptr<Courier>> couriers_;  // Those of servers come first.
   std::vector<std::unique_ptr<Shipper>> shippers_;
 };
 

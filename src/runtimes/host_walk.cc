@@ -74,4 +74,16 @@ FrameList HostWalk::list_frames(Resident& resident, const WalkedThread& thread,
           {frames.begin(), frames.end()}};
 }
 
+ByteSpan HostWalk::list_labels(const Resident& resident, const WalkedThread& thread,
+                               const abi::registers& registers, uint64_t task) {
+  State& walk = begin(resident, thread);
+  abi::unwind_state frame{registers};
+  walk.unwinding = {&walk, &frame};
+  walk.task = task;
+  walk.context_size = 0;
+  abi::list_labels(&walk, &walk);
+  walk.unwinding = {};
+  return {reinterpret_cast<const uint8_t*>(walk.pieces), walk.context_size};
+}
+
 }  // namespace unspool::runtimes

@@ -34,6 +34,11 @@ class HostWalk {
   FrameList list_frames(Resident& resident, const WalkedThread& thread,
                         std::span<const uint32_t> frame_ends);
 
+  // Has the next_label hook read the context of a blocked thread, or of a parked task if `task` is
+  // not zero. Returns what would follow a context_record, which is valid until the next call.
+  ByteSpan list_labels(const Resident& resident, const WalkedThread& thread,
+                       const abi::registers& registers, uint64_t task);
+
  private:
   class State;
 

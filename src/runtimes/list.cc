@@ -19,8 +19,11 @@ FOR_EACH_RUNTIME(DECLARE_RECOGNISER)
 bool ListedRuntime::lists_frames() const { return hooks.next_frame != abi::no_frames; }
 
 std::vector<ListedRuntime> choose_runtimes(const std::optional<std::vector<std::string>>& names) {
-#define LISTED_RUNTIME(name, unwind, next_frame, next_text) \
-  {#name, abi::RUNTIME_##name, {abi::unwind, abi::next_frame, abi::next_text}, name::recogniser()},
+#define LISTED_RUNTIME(name, unwind, next_frame, next_text, next_label) \
+  {#name,                                                               \
+   abi::RUNTIME_##name,                                                 \
+   {abi::unwind, abi::next_frame, abi::next_text, abi::next_label},     \
+   name::recogniser()},
   std::vector<ListedRuntime> runtimes{FOR_EACH_RUNTIME(LISTED_RUNTIME)};
   if (!names) return runtimes;
 

@@ -140,6 +140,12 @@ class Instance {
   // `address` is in the file that the runtime was recognised in.
   virtual Role role_of(ElfAddress /*address*/) { return Role::unrelated; }
   virtual Role role_of_generated_code() const { return Role::unrelated; }
+
+  // ---- For a runtime with a next_label hook ----
+
+  // Adds the labels that are in the pieces that the hook read at `time`.
+  virtual void add_labels(std::span<const Bytes> /*pieces*/, uint64_t /*time*/,
+                          profile::Labels& /*labels*/) {}
 };
 
 using FrameInfoSource =

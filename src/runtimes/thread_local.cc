@@ -8,16 +8,10 @@
 #include <vector>
 
 #include "elf/dynamic.h"
-#include "elf/exports.h"
 #include "elf/symbol_table.h"
 
 namespace unspool::runtimes {
 namespace {
-
-bool is_executable(const elf::File& file, const elf::DynamicSection& dynamic) {
-  return file.type() == ET_EXEC || dynamic.find(DT_DEBUG) ||
-         (dynamic.find(DT_FLAGS_1).value_or(0) & DF_1_PIE) != 0;
-}
 
 // An executable's block lies just below the thread pointer on x86-64, and on arm64 just after the
 // two words that the thread pointer points at. Either way it keeps the alignment that the file has.
@@ -32,7 +26,8 @@ int64_t start_of_executables_block(const elf::Segment& block) {
                               ((block.address.value - kControlBlockSize) & mask));
 }
 
-std::vector<Elf64_Rela> all_relocations(const elf::File& file, const elf::DynamicSection& dynamic) {
+std::vector<Elf64_Rela> all_relocations(const elf::File& file) {
+  const elf::DynamicSection dynamic(file);
   constexpr uint64_t kMostBytes = 256 << 20;
   auto all = elf::read_relocations(file, dynamic, DT_RELA, DT_RELASZ, kMostBytes);
   const auto lazy = elf::read_relocations(file, dynamic, DT_JMPREL, DT_PLTRELSZ, kMostBytes);
@@ -75,14 +70,19 @@ std::optional<abi::thread_variable> in_module(uint64_t module, int64_t offset, C
 
 }  // namespace
 
-CLibrary c_library_of(const process::AddressSpace& space) {
-  for (const auto& [end, mapping] : space.mappings()) {
-    // musl's loader is also its C library, and is the only one that exports this.
-    if (mapping.file && mapping.file->elf && elf::find_export(*mapping.file->elf, "__dls2b")) {
-      return CLibrary::musl;
-    }
-  }
-  return CLibrary::glibc;
+bool is_executable(const elf::File& file) {
+  if (file.type() == ET_EXEC) return true;
+  const elf::DynamicSection dynamic(file);
+  return dynamic.find(DT_DEBUG) || (dynamic.find(DT_FLAGS_1).value_or(0) & DF_1_PIE) != 0;
+}
+
+// Alpine has /lib/ld-musl-x86_64.so.1, and Debian /usr/lib/x86_64-linux-musl/libc.so.
+CLibrary c_library_of(std::span<const process::MapsEntry> mapped) {
+  const auto is_musl = [](const process::MapsEntry& entry) {
+    return entry.path.find("/ld-musl-") != std::string::npos ||
+           entry.path.ends_with("musl/libc.so");
+  };
+  return std::ranges::any_of(mapped, is_musl) ? CLibrary::musl : CLibrary::glibc;
 }
 
 std::optional<ThreadVariable::Model> ThreadVariable::model_of(uint32_t relocation_type) {
@@ -112,8 +112,7 @@ std::optional<ThreadVariable> ThreadVariable::find(const elf::File& file, std::s
 
   ThreadVariable variable;
   variable.offset_ = static_cast<int64_t>(symbol->address.value);
-  const elf::DynamicSection dynamic(file);
-  if (is_executable(file, dynamic)) {
+  if (is_executable(file)) {
     variable.offset_ += start_of_executables_block(*block);
     return variable;
   }
@@ -121,7 +120,7 @@ std::optional<ThreadVariable> ThreadVariable::find(const elf::File& file, std::s
   // Any relocation for this library's block will do. But the variable's own is best, because the
   // program may have overridden another of the library's variables with one of its own.
   std::optional<ThreadVariable> found;
-  for (const Elf64_Rela& relocation : all_relocations(file, dynamic)) {
+  for (const Elf64_Rela& relocation : all_relocations(file)) {
     const std::optional<Model> model = model_of(ELF64_R_TYPE(relocation.r_info));
     const size_t index = ELF64_R_SYM(relocation.r_info);
     if (!model || index >= exported.symbols().size()) continue;
@@ -136,10 +135,15 @@ std::optional<ThreadVariable> ThreadVariable::find(const elf::File& file, std::s
   return found;
 }
 
+std::optional<abi::thread_variable> ThreadVariable::fixed() const {
+  if (model_ != Model::local_exec) return std::nullopt;
+  return abi::thread_variable{.offset = offset_};
+}
+
 std::optional<abi::thread_variable> ThreadVariable::locate(const process::System& system,
                                                            process::Pid tid, uint64_t bias,
                                                            CLibrary library) const {
-  if (model_ == Model::local_exec) return abi::thread_variable{.offset = offset_};
+  if (model_ == Model::local_exec) return fixed();
   const auto [first, second] =
       read_value<std::array<uint64_t, 2>>(system, tid, relocated_.value + bias);
   if (first == 0) return std::nullopt;

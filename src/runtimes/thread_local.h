@@ -1,18 +1,21 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string_view>
 
 #include "bpf/runtimes/thread_local.h"
 #include "elf/file.h"
-#include "process/address_space.h"
 #include "process/system.h"
 
 namespace unspool::runtimes {
 
+// As opposed to a library. An executable's thread-local variables have fixed offsets.
+bool is_executable(const elf::File& file);
+
 // The two lay out their dynamic thread vectors differently.
 enum class CLibrary : uint8_t { glibc, musl };
-CLibrary c_library_of(const process::AddressSpace& space);
+CLibrary c_library_of(std::span<const process::MapsEntry> mapped);
 
 // Knows how to find one of a file's thread-local variables in any process, whichever TLS model the
 // file was compiled with. It never changes, so any thread may use it.
@@ -23,6 +26,9 @@ class ThreadVariable {
  public:
   // Returns nothing if the file defines no such variable, or never refers to its own TLS.
   static std::optional<ThreadVariable> find(const elf::File& file, std::string_view name);
+
+  // Returns what locate() would, if that is the same in every process.
+  std::optional<abi::thread_variable> fixed() const;
 
   // Returns what thread_variable_address() needs for one process, which has moved the file by
   // `bias`. Returns nothing if the loader has yet to relocate the file: ask again later.

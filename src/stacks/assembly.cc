@@ -25,6 +25,7 @@ Assembly::Assembly(const process::System& machine, Options chosen,
           system, !options.target.is_process_tree(),
           [this, listener = std::move(listener)](auto change, const process::Process& process) {
             runtimes.on_process(change, process);
+            published_labels.on_process(change, process.pid);
             listener(change, process);
             stream_process_change(options.observers, change, process);
           },
@@ -34,8 +35,11 @@ Assembly::Assembly(const process::System& machine, Options chosen,
           runtimes_for(options),
           {system, [this](const process::MappedFile& file) { return frame_info.get(file); }, log}),
       stack_builder(options, system, processes, frame_info, runtimes),
-      recorder(std::move(events), options, log) {
+      published_labels(system),
+      recorder(std::move(events), options, log),
+      contexts(system, runtimes, recorder.calls()) {
   recorder.name_threads_by(runtimes);
+  if (options.reads_labels) recorder.label_threads_by(published_labels);
   processes.set_labeler(labeler_for(options.observers));
 }
 

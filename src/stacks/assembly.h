@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "process/process_table.h"
+#include "stacks/context_reader.h"
 #include "stacks/recorder.h"
 #include "stacks/stack_builder.h"
 #include "stacks/stack_dictionary.h"
@@ -28,7 +29,9 @@ struct Assembly {
   runtimes::Instances runtimes;
   StackBuilder stack_builder;
   StackDictionary stacks;
+  PublishedLabels published_labels;
   Recorder recorder;
+  ContextReader contexts;
 };
 
 }  // namespace unspool::stacks

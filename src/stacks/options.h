@@ -20,6 +20,7 @@ struct Options : unspool::Options {
   // How long records are held back so that those from other CPUs can be put before them. Samples
   // need no delay: the kernel reports a mapping before code in it can run.
   uint64_t reorder_ns = 0;
+  bool reads_labels = true;
   // Is shown each record as it is handled. Handling the same records again gives the same stacks.
   std::function<void(RecordOrigin, ByteSpan)> tap;
 };

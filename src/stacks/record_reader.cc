@@ -2,8 +2,6 @@
 
 #include <cstring>
 
-#include "profile/builder.h"
-
 namespace unspool::stacks {
 namespace {
 
@@ -100,10 +98,12 @@ void RecordReader::handle_stack(ByteSpan bytes) {
       .ending = ending_of(record.outcome),
       .time = header.time,
   };
+  ContextPtr context;
   const auto pending = pending_.extract(header.slot);
   if (pending && pending.mapped().time == header.time) {
     if (const auto& copy = pending.mapped().copy) raw.rest = &*copy;
     if (const auto& findings = pending.mapped().findings) raw.findings = &*findings;
+    context = pending.mapped().context;
   }
   process::Process& process = process_of(header);
   if (record.outcome != abi::WALK_NO_USER_STACK) {
@@ -113,28 +113,25 @@ void RecordReader::handle_stack(ByteSpan bytes) {
   listener_.on_walk(record, stack);
   if (record.key != 0) return assembly_.stacks.define(record.key, stack);
 
-  Occurrence occurrence{.time = header.time,
-                        .tid = header.tid,
-                        .cpu = static_cast<int16_t>(header.cpu),
-                        .event = record.event,
-                        .count = record.count,
-                        .value = record.value};
-  look_up(record.circumstances, occurrence);
+  const Occurrence occurrence{.time = header.time,
+                              .tid = header.tid,
+                              .cpu = static_cast<int16_t>(header.cpu),
+                              .event = record.event,
+                              .count = record.count,
+                              .value = record.value,
+                              .context = std::move(context)};
   listener_.on_sample(static_cast<abi::trigger_id>(header.trigger), stack, occurrence);
 }
 
-// The labels are text from the profiled program. One that runs past the record's end is left out.
 void RecordReader::handle_context(ByteSpan bytes) {
-  ByteReader reader(bytes);
-  const uint64_t key = reader.read<abi::context_record>().key;
-  profile::Labels labels;
-  while (reader.ok() && !reader.at_end()) {
-    const auto [name_size, value_size] = reader.read<std::array<uint16_t, 2>>();
-    const std::string_view name = as_text(reader.take(name_size));
-    const std::string_view value = as_text(reader.take(value_size));
-    if (reader.ok()) labels.emplace_back(name, value);
+  const auto& record = as<abi::context_record>(bytes);
+  process_of(record.header);  // This may be the first that we hear of the process.
+  ContextPtr context = assembly_.contexts.of_record(record, bytes.subspan(sizeof record));
+  if (record.key == 0) {
+    pending_for(record.header).context = std::move(context);
+  } else {
+    assembly_.stacks.define_in_context(record.key, record.stack, std::move(context));
   }
-  assembly_.stacks.define_context(key, profile::as_context(labels));
 }
 
 bool RecordReader::handle_tally(const abi::tally_key& key, const abi::tally& tally, uint64_t time) {
@@ -150,29 +147,21 @@ bool RecordReader::handle_tally(const abi::tally_key& key, const abi::tally& tal
 bool RecordReader::deliver_tally(const abi::tally_key& key, const abi::tally& tally, uint64_t time,
                                  bool can_wait) {
   const StackPtr stack = assembly_.stacks.find(key.stack);
-  Occurrence occurrence{.time = tally.since != 0 ? tally.since : time,
-                        .tid = key.tid,
-                        .event = key.event,
-                        .tag = key.tag,
-                        .count = tally.count,
-                        .value = tally.sum,
-                        .duration = tally.until - tally.since};
-  const bool is_whole = look_up(key.circumstances, occurrence);
-  if (!stack || (can_wait && !is_whole)) return false;
+  const Occurrence occurrence{.time = tally.since != 0 ? tally.since : time,
+                              .tid = key.tid,
+                              .event = key.event,
+                              .tag = key.tag,
+                              .count = tally.count,
+                              .value = tally.sum,
+                              .duration = tally.until - tally.since,
+                              .context = assembly_.stacks.find_context(key.stack),
+                              .cause = key.cause != 0 ? assembly_.stacks.find(key.cause) : nullptr,
+                              .cause_tid = key.cause_tid};
+  // A tally that can't wait for its cause goes without.
+  if (!stack || (can_wait && key.cause != 0 && !occurrence.cause)) return false;
   listener_.on_tally(*stack, time);
   listener_.on_sample(static_cast<abi::trigger_id>(key.trigger), *stack, occurrence);
   return true;
-}
-
-// Returns false if a key is unknown. The occurrence then goes without that context or cause.
-bool RecordReader::look_up(const abi::circumstances& circumstances, Occurrence& occurrence) {
-  if (circumstances.context != 0) {
-    occurrence.context = assembly_.stacks.find_context(circumstances.context);
-  }
-  if (circumstances.cause != 0) occurrence.cause = assembly_.stacks.find(circumstances.cause);
-  occurrence.cause_tid = circumstances.cause_tid;
-  return (circumstances.context == 0 || occurrence.context) &&
-         (circumstances.cause == 0 || occurrence.cause);
 }
 
 }  // namespace unspool::stacks

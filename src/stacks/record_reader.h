@@ -43,6 +43,7 @@ class RecordReader {
     uint64_t time = 0;
     std::optional<StackCopy> copy;
     std::optional<runtimes::Findings> findings;
+    ContextPtr context;
   };
 
   process::Process& process_of(const abi::record_header& header);
@@ -51,7 +52,6 @@ class RecordReader {
   void handle_context(ByteSpan bytes);
   bool deliver_tally(const abi::tally_key& key, const abi::tally& tally, uint64_t time,
                      bool can_wait);
-  bool look_up(const abi::circumstances& circumstances, Occurrence& occurrence);
 
   Assembly& assembly_;
   Listener& listener_;

@@ -7,7 +7,9 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "profile/builder.h"
 #include "profile/heap.h"
+#include "profile/label_keys.h"
 #include "profile/markers.h"
 #include "stacks/observing.h"
 
@@ -32,7 +34,11 @@ profile::Object describe(const process::MappedFile& file) {
 }  // namespace
 
 Recorder::Recorder(std::vector<profile::Event> events, const Options& options, Log& log)
-    : events_(std::move(events)), options_(options), log_(log) {}
+    : events_(std::move(events)),
+      options_(options),
+      log_(log),
+      calls_(
+          {std::bind_front(&Recorder::record, this), std::bind_front(&Recorder::add_lost, this)}) {}
 
 void Recorder::start(std::string title, std::string backend) {
   title_ = std::move(title);
@@ -50,23 +56,36 @@ bool Recorder::wants(const Stack& stack) const {
 void Recorder::add(const Stack& stack, const Occurrence& occurrence, profile::EventId event,
                    int64_t value, std::string_view marker) {
   if (!wants(stack)) return;
-  if (loses_new_samples_) return add_lost(occurrence.count);
-  profile::Quality& quality = tables_.recording.profile.quality;
-  quality.taken += occurrence.count;
-  if (const unwind::Truncation* truncation = unwind::truncation_of(stack.ending)) {
-    if (occurrence.count > 0)
-      quality.truncated[std::string(truncation->reason)] += occurrence.count;
-  } else {
-    (stack.ending == unwind::Ending::complete ? quality.complete : quality.no_user_stack) +=
-        occurrence.count;
-  }
-  if (stack.finished_in_kernel) quality.finished_in_kernel += occurrence.count;
-  add_uncounted(stack, occurrence, event, value, marker);
+  const Entry entry{occurrence, event, value, marker};
+  calls_.is_on() ? calls_.add(stack, entry) : record(stack, entry);
 }
 
 void Recorder::add_uncounted(const Stack& stack, const Occurrence& occurrence,
                              profile::EventId event, int64_t value, std::string_view marker) {
-  if (!wants(stack) || loses_new_samples_) return;
+  Occurrence uncounted = occurrence;
+  uncounted.count = 0;
+  add(stack, uncounted, event, value, marker);
+}
+
+void Recorder::count(const Stack& stack, const Occurrence& occurrence) {
+  if (occurrence.count == 0) return;
+  profile::Quality& quality = tables_.recording.profile.quality;
+  quality.taken += occurrence.count;
+  if (const unwind::Truncation* truncation = unwind::truncation_of(stack.ending)) {
+    quality.truncated[std::string(truncation->reason)] += occurrence.count;
+  } else {
+    (stack.ending == unwind::Ending::complete ? quality.complete : quality.no_user_stack) +=
+        occurrence.count;
+  }
+  quality.missed += occurrence.missed;
+  quality.finished_in_kernel +=
+      stack.finished_in_kernel ? occurrence.count : occurrence.finished_in_kernel;
+}
+
+void Recorder::record(const Stack& stack, const Entry& entry) {
+  const auto& [occurrence, event, value, marker] = entry;
+  if (loses_new_samples_) return add_lost(occurrence.count);
+  count(stack, occurrence);
   if (options_.observers.on_sample) {
     stream_sample(options_.observers, stack, occurrence, events_[event], value,
                   thread_name(stack, occurrence.tid, occurrence.time));
@@ -89,7 +108,32 @@ void Recorder::add_uncounted(const Stack& stack, const Occurrence& occurrence,
       .context = context_of(occurrence),
       .cause = cause_of(occurrence),
   };
+  // The kernel keeps a sum for each call or request, though here they may have one context.
+  const bool was_kept_apart =
+      occurrence.context && (occurrence.context->call || tables_.contexts.is_full());
+  const bool is_one_tick = sample.cpu != profile::Sample::kNoCpu ||
+                           (events_[event].unit == profile::Unit::nanoseconds && end == start);
+  if (was_kept_apart && !is_ticks && !is_one_tick) return add_to_sum(sample);
   std::fill_n(std::back_inserter(profile.samples), is_ticks ? value : 1, sample);
+}
+
+void Recorder::add_to_sum(const profile::Sample& sample) {
+  constexpr auto kPeriod = static_cast<int64_t>(100 * kMillisecond);
+  std::vector<profile::Sample>& samples = tables_.recording.profile.samples;
+  if (sample.time_ns > tables_.sums_since + kPeriod) {
+    tables_.sums.clear();
+    tables_.sums_since = sample.time_ns;
+  }
+  // A long wait keeps its own place in time.
+  if (sample.duration_ns >= kPeriod / 10) return samples.push_back(sample);
+  const auto [index, is_new] = tables_.sums.try_emplace(
+      {sample.stack, sample.thread, sample.event, sample.context, sample.cause}, samples.size());
+  if (is_new) return samples.push_back(sample);
+  profile::Sample& sum = samples[index->second];
+  const int64_t end = std::max(sum.time_ns + sum.duration_ns, sample.time_ns + sample.duration_ns);
+  sum.time_ns = std::min(sum.time_ns, sample.time_ns);
+  if (sum.duration_ns != 0) sum.duration_ns = end - sum.time_ns;
+  sum.value += sample.value;
 }
 
 void Recorder::add_lost(uint64_t samples) {
@@ -106,15 +150,6 @@ void Recorder::add_heap_reading(uint64_t time, uint64_t live_bytes, int64_t resi
                                 static_cast<int64_t>(live_bytes), resident_growth});
 }
 
-void Recorder::note_missed(const Stack& stack, uint64_t ticks) {
-  if (wants(stack) && !loses_new_samples_) tables_.recording.profile.quality.missed += ticks;
-}
-
-void Recorder::note_finished_in_kernel(const Stack& stack, uint64_t samples) {
-  if (wants(stack) && !loses_new_samples_)
-    tables_.recording.profile.quality.finished_in_kernel += samples;
-}
-
 uint64_t Recorder::bytes() const {
   constexpr uint64_t kPerStack = 24;
   constexpr uint64_t kPerLocation = 256;  // With its lines and its part of a function's names.
@@ -122,7 +157,7 @@ uint64_t Recorder::bytes() const {
   constexpr uint64_t kPerObject = 8192;   // With the headers of its open file.
   const profile::Profile& profile = tables_.recording.profile;
   return (profile.samples.size() * sizeof(profile::Sample)) +
-         (tables_.stack_frames * sizeof(profile::LocationId)) + tables_.context_bytes +
+         (tables_.stack_frames * sizeof(profile::LocationId)) + tables_.contexts.bytes() +
          (profile.stacks.size() * kPerStack) + (profile.locations.size() * kPerLocation) +
          (profile.threads.size() * kPerThread) + (profile.objects.size() * kPerObject);
 }
@@ -161,15 +196,12 @@ profile::StackId Recorder::stack_of(const Stack& stack, std::string_view marker,
 }
 
 profile::ContextId Recorder::context_of(const Occurrence& occurrence) {
-  if (!occurrence.context || occurrence.context->empty()) return profile::kNoContext;
-  std::vector<profile::Labels>& contexts = tables_.recording.profile.contexts;
-  const auto [entry, is_new] = tables_.contexts.try_emplace(*occurrence.context, contexts.size());
-  if (!is_new) return entry->second;
-  for (const auto& label : contexts.emplace_back(*occurrence.context)) {
-    // Each label is in the table's key too.
-    tables_.context_bytes += 2 * (sizeof label + label.first.size() + label.second.size());
-  }
-  return entry->second;
+  if (!occurrence.context) return profile::kNoContext;
+  const auto& [labels, call] = *occurrence.context;
+  if (!call || call->number == 0) return tables_.contexts.intern(labels);
+  profile::Labels numbered = labels;
+  numbered.emplace_back(profile::key::kCall, std::to_string(call->number));
+  return tables_.contexts.intern(profile::as_context(numbered));
 }
 
 profile::ThreadId Recorder::cause_of(const Occurrence& occurrence) {
@@ -225,6 +257,7 @@ std::string_view Recorder::thread_name(const Stack& stack, uint32_t tid, uint64_
 
 profile::ThreadId Recorder::thread_of(const Stack& stack, uint32_t tid, uint64_t time) {
   const std::string_view name = thread_name(stack, tid, time);
+  if (published_ != nullptr) published_->refresh(stack.pid, time);
   std::vector<profile::Thread>& threads = tables_.recording.profile.threads;
   std::vector<profile::ThreadId>& known = tables_.threads[tid];
   for (const profile::ThreadId id : known | std::views::reverse) {
@@ -237,7 +270,28 @@ profile::ThreadId Recorder::thread_of(const Stack& stack, uint32_t tid, uint64_t
   }
   threads.push_back({stack.pid, tid, stack.process_name, std::string(name)});
   if (stack.labels) threads.back().labels = *stack.labels;
+  if (published_ != nullptr) tables_.published.push_back(published_->follow(stack.pid, time));
   return known.emplace_back(threads.size() - 1);
+}
+
+void Recorder::finish_labels(uint64_t now) {
+  profile::Profile& profile = tables_.recording.profile;
+  for (profile::ThreadId id = 0; id < tables_.published.size(); ++id) {
+    profile::Thread& thread = profile.threads[id];
+    published_->refresh(thread.pid, now, true);
+    for (const auto& [key, value] : tables_.published[id]->labels()) {
+      // A process's own word does not override what is known of it, such as its container.
+      if (profile::label_in(thread.labels, key).empty()) thread.labels.emplace_back(key, value);
+    }
+  }
+  if (tables_.contexts.is_full()) {
+    log_.warn(
+        "the labels outgrew {}, so later samples lack those with the most values, such as trace "
+        "ids; "
+        "record for less time, or use --during or --keep",
+        format_size(ContextTable::kBudget));
+  }
+  profile.contexts = std::move(tables_.contexts).take();
 }
 
 Recording Recorder::take(uint64_t now, bool has_command_exited) {
@@ -247,8 +301,11 @@ Recording Recorder::take(uint64_t now, bool has_command_exited) {
     log_.warn("{} was overwritten after it ran, so its frames have no names", file->path);
     kept = nullptr;
   }
-  Recording recording = std::exchange(tables_, {}).recording;
+  tables_.recording.bytes = bytes();
+  finish_labels(now);
+  Recording recording = std::exchange(tables_, Tables()).recording;
   profile::Profile& profile = recording.profile;
+  profile.calls = calls_.take_counts();
   recording.counter_events = counter_events_;
   profile.title = title_;
   profile.events = events_;

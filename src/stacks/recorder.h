@@ -8,8 +8,11 @@
 #include <vector>
 
 #include "runtimes/instances.h"
+#include "stacks/call_filter.h"
+#include "stacks/context_table.h"
 #include "stacks/options.h"
 #include "stacks/overwritten_files.h"
+#include "stacks/published_labels.h"
 #include "stacks/recording.h"
 #include "stacks/stack.h"
 
@@ -24,6 +27,8 @@ class Recorder {
 
   // From now on, threads have the names that their runtimes give them.
   void name_threads_by(runtimes::Instances& runtimes) { runtimes_ = &runtimes; }
+  // Likewise, they have the labels that their processes publish.
+  void label_threads_by(PublishedLabels& published) { published_ = &published; }
 
   // Says that a perf counter samples the event, rather than a tracepoint or probe.
   void mark_as_counter(profile::EventId event) { counter_events_.push_back(event); }
@@ -37,16 +42,13 @@ class Recorder {
   void add_uncounted(const Stack& stack, const Occurrence& occurrence, profile::EventId event,
                      int64_t value, std::string_view marker = {});
   void add_lost(uint64_t samples);
-  // Some of the samples just added with `stack` were ticks that had no walk of their own.
-  void note_missed(const Stack& stack, uint64_t ticks);
-  // Likewise, the kernel walked some of them to the end, though `stack` does not say so.
-  void note_finished_in_kernel(const Stack& stack, uint64_t samples);
 
   profile::Heap& heap() { return tables_.recording.profile.heap; }
   void add_heap_source(std::string_view source);
   void add_heap_reading(uint64_t time, uint64_t live_bytes, int64_t resident_growth);
 
   bool wants(const Stack& stack) const;
+  CallFilter& calls() { return calls_; }
 
   // Estimates the memory that the recording will take once it is named.
   uint64_t bytes() const;
@@ -66,10 +68,17 @@ class Recorder {
     absl::flat_hash_map<Frame, profile::LocationId> locations;
     absl::flat_hash_map<std::string, profile::LocationId> markers;
     absl::flat_hash_map<uint32_t, std::vector<profile::ThreadId>> threads;  // By tid.
-    absl::flat_hash_map<profile::Labels, profile::ContextId> contexts;
-    uint64_t context_bytes = 0;
+    std::vector<PublishedLabels::Source> published;  // By thread, if published_ is set.
+    ContextTable contexts;
+    // The samples that others like them may still be added to, by index, and since when.
+    absl::flat_hash_map<std::array<uint32_t, 5>, size_t> sums;
+    int64_t sums_since = 0;
   };
 
+  void record(const Stack& stack, const Entry& entry);
+  void count(const Stack& stack, const Occurrence& occurrence);
+  void finish_labels(uint64_t now);
+  void add_to_sum(const profile::Sample& sample);
   profile::StackId stack_of(const Stack& stack, std::string_view marker,
                             const Occurrence& occurrence);
   void append_frames(const Stack& stack);
@@ -87,6 +96,7 @@ class Recorder {
   const Options& options_;
   Log& log_;
   runtimes::Instances* runtimes_ = nullptr;
+  PublishedLabels* published_ = nullptr;
   std::string title_;
   std::string backend_;
   uint64_t first_epoch_ns_ = 0;  // When the capture began, which also identifies it.
@@ -94,6 +104,7 @@ class Recorder {
   bool is_from_start_ = true;    // That profile began when the capture did.
   bool loses_new_samples_ = false;
   FileCopies copies_;
+  CallFilter calls_;
   Tables tables_;
   std::vector<profile::LocationId> scratch_;
 };

@@ -17,6 +17,7 @@ struct Recording {
   // The locations that a runtime names. Each one's address is a position in its code.
   std::vector<std::pair<profile::LocationId, runtimes::CodePtr>> codes;
   std::vector<profile::EventId> counter_events;  // The events that a perf counter sampled.
+  uint64_t bytes = 0;                            // An estimate of the memory that it takes.
 };
 
 // Removes what only erased samples referred to, so that it is neither named nor uploaded. This

@@ -19,9 +19,10 @@ Stack without_frames(const Stack& stack) {
 uint64_t StackDictionary::Entry::bytes() const {
   // The table is about half full, and the allocator has a header for each of several blocks.
   constexpr uint64_t kOverhead = sizeof(Entry) + 96;
-  if (context) {
+  if (!stack) {
     uint64_t total = kOverhead + sizeof(Entry);
-    for (const auto& label : *context)
+    if (!context) return total;
+    for (const auto& label : context->labels)
       total += sizeof label + label.first.size() + label.second.size();
     return total;
   }
@@ -51,7 +52,7 @@ StackDictionary::Entry StackDictionary::entry_for(const Stack& stack) const {
 void StackDictionary::define(uint64_t key, const Stack& stack) {
   Entry& entry = stacks_[key];
   if (!entry.stack || entry.is_cut) {
-    if (entry.stack || entry.context) bytes_ -= entry.bytes();
+    if (entry.stack) bytes_ -= entry.bytes();
     entry = entry_for(stack);
     bytes_ += entry.bytes();
     ++added_since_aging_;
@@ -59,37 +60,44 @@ void StackDictionary::define(uint64_t key, const Stack& stack) {
   entry.age = 0;
 }
 
-void StackDictionary::define_context(uint64_t key, profile::Labels context) {
-  const auto [found, is_new] = stacks_.try_emplace(key);
-  Entry& entry = found->second;
-  entry.age = 0;
-  if (!is_new) return;
-  entry.context = std::make_shared<const profile::Labels>(std::move(context));
-  bytes_ += entry.bytes();
-  ++added_since_aging_;
+void StackDictionary::define_in_context(uint64_t key, uint64_t stack_key, ContextPtr context) {
+  const auto [entry, is_new] =
+      stacks_.try_emplace(key, Entry{.stack_key = stack_key, .context = std::move(context)});
+  if (is_new) {
+    bytes_ += entry->second.bytes();
+    ++contexts_;
+    ++added_since_aging_;
+  }
+  keep(key);
 }
 
-process::LabelsPtr StackDictionary::find_context(uint64_t key) {
-  const auto found = stacks_.find(key);
-  if (found == stacks_.end()) return nullptr;
+const StackDictionary::Entry* StackDictionary::use(uint64_t key) {
+  auto found = stacks_.find(key);
+  if (found != stacks_.end() && !found->second.stack) {
+    found->second.age = 0;
+    found = stacks_.find(found->second.stack_key);
+  }
+  if (found == stacks_.end() || !found->second.stack) return nullptr;
   found->second.age = 0;
-  return found->second.context;
+  return &found->second;
+}
+
+ContextPtr StackDictionary::find_context(uint64_t key) const {
+  if (contexts_ == 0) return nullptr;
+  const auto found = stacks_.find(key);
+  return found != stacks_.end() ? found->second.context : nullptr;
 }
 
 StackPtr StackDictionary::find(uint64_t key) {
-  const auto found = stacks_.find(key);
-  if (found == stacks_.end()) return nullptr;
-  Entry& entry = found->second;
-  entry.age = 0;
-  if (entry.packed.empty()) return entry.stack;
-  auto whole = std::make_shared<Stack>(*entry.stack);
-  whole->frames = entry.packed.unpack();
+  const Entry* entry = use(key);
+  if (entry == nullptr) return nullptr;
+  if (entry->packed.empty()) return entry->stack;
+  auto whole = std::make_shared<Stack>(*entry->stack);
+  whole->frames = entry->packed.unpack();
   return whole;
 }
 
-void StackDictionary::keep(uint64_t key) {
-  if (const auto found = stacks_.find(key); found != stacks_.end()) found->second.age = 0;
-}
+void StackDictionary::keep(uint64_t key) { use(key); }
 
 bool StackDictionary::is_due_to_age(uint64_t now) const {
   constexpr size_t kFlood = 10'000;
@@ -107,7 +115,9 @@ std::vector<uint64_t> StackDictionary::age(uint64_t now) {
   std::vector<uint64_t> idle;
   for (auto& [key, entry] : stacks_) {
     if (++entry.age == kIdle || entry.is_cut) idle.push_back(key);
-    if (entry.age == kForgotten) bytes_ -= entry.bytes();
+    if (entry.age != kForgotten) continue;
+    bytes_ -= entry.bytes();
+    if (!entry.stack) --contexts_;
   }
   absl::erase_if(stacks_, [](const auto& item) { return item.second.age == kForgotten; });
   return idle;

@@ -12,8 +12,9 @@
 
 namespace unspool::stacks {
 
-// Holds the stacks and contexts that the kernel has sent once and now refers to by key: see
-// define_stack in bpf/stacks.h. Only the thread that handles records calls it.
+// Holds the stacks that the kernel has sent once and now refers to by key: see define_stack in
+// bpf/stacks.h. A key may also stand for another's stack in some context.
+// Only the thread that handles records calls it.
 class StackDictionary {
  public:
   // Well before the dictionary reaches this size, it packs new stacks and ages the others sooner.
@@ -26,12 +27,15 @@ class StackDictionary {
   void cut_new_stacks(bool cuts) { cuts_new_stacks_ = cuts; }
 
   void define(uint64_t key, const Stack& stack);
+  // `context` may be null, if the kernel's pieces held no label.
+  void define_in_context(uint64_t key, uint64_t stack_key, ContextPtr context);
+  // Where every request has its own context, they must be forgotten even in a short run.
+  bool has_many_contexts() const { return contexts_ > 10'000; }
 
-  void define_context(uint64_t key, profile::Labels context);
-  // Each returns null for an unknown key, such as the zero of a stack that was lost. Finding an
-  // entry counts as using it.
+  // Each returns null for an unknown key, such as the zero of a stack that was lost. Finding a
+  // stack counts as using its key.
   StackPtr find(uint64_t key);
-  process::LabelsPtr find_context(uint64_t key);
+  ContextPtr find_context(uint64_t key) const;
   // Counts as a use of a key that the kernel still holds.
   void keep(uint64_t key);
 
@@ -48,7 +52,8 @@ class StackDictionary {
   struct Entry {
     StackPtr stack;  // It has no frames if they are in `packed`.
     PackedFrames packed;
-    process::LabelsPtr context;  // An entry has either this or a stack.
+    uint64_t stack_key = 0;  // An entry with no stack has this instead, and a context.
+    ContextPtr context;
     uint8_t age = 0;
     bool is_cut = false;
 
@@ -56,10 +61,13 @@ class StackDictionary {
   };
 
   Entry entry_for(const Stack& stack) const;
+  // Returns the entry that has the key's stack, or null.
+  const Entry* use(uint64_t key);
 
   absl::flat_hash_map<uint64_t, Entry> stacks_;
   uint64_t share_bytes_ = UINT64_MAX;
   uint64_t bytes_ = 0;
+  size_t contexts_ = 0;
   bool cuts_new_stacks_ = false;
   uint64_t aged_at_ = 0;
   size_t added_since_aging_ = 0;

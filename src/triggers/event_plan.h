@@ -18,6 +18,7 @@ struct EventPlan {
 
 // Works out the counters and triggers that the named events need. Throws if an event is unknown, or
 // is not available for this target.
-EventPlan plan_events(const EventOptions& events, const stacks::Options& options, Log& log);
+EventPlan plan_events(const EventOptions& events, const HistoryOptions& history,
+                      const stacks::Options& options, Log& log);
 
 }  // namespace unspool::triggers

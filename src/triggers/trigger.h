@@ -56,7 +56,7 @@ class Trigger {
   virtual void on_batch_end(uint64_t /*now*/) {}
   // Returns the time by which on_batch_end() is wanted again, if that is sooner than usual.
   virtual uint64_t next_batch_due() const { return UINT64_MAX; }
-  // Called every few seconds if Options::forgets_stacks is set. The trigger must tell the stack
+  // Called every few seconds if the stack dictionary is being aged. The trigger must tell the stack
   // dictionary of each stack key that its maps still hold, or the dictionary forgets those stacks.
   virtual void use_held_stacks() {}
   // Called just before a recording is taken, so that the trigger can add what is still under way.

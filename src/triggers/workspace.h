@@ -1,6 +1,7 @@
 #pragma once
 
 #include "stacks/assembly.h"
+#include "stacks/flight_recorder.h"
 #include "target/resolved_target.h"
 
 namespace unspool::triggers {
@@ -11,6 +12,7 @@ struct Workspace : stacks::Assembly {
   using Assembly::Assembly;
 
   target::ResolvedTarget target{options.target};
+  std::vector<stacks::Alarm> alarms;  // Triggers add them, and the flight recorder takes them.
 };
 
 }  // namespace unspool::triggers

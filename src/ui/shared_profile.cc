@@ -21,7 +21,8 @@ void SharedProfile::append(Profile latest) {
   builder_.take_samples(status_.lasting_samples);
   add(std::move(latest));
   const Profile& profile = builder_.profile();
-  if (footprint_.share_of(quotas_, profile.samples.size(), profile.threads.size()) > kMostOfQuota) {
+  if (footprint_.share_of(quotas_, profile.samples.size(), profile.threads.size()) > kMostOfQuota ||
+      profile.contexts.size() > quotas_.contexts) {
     Profile all = std::move(std::exchange(builder_, {}).profile());
     footprint_ = {};
     add(coarsened(std::move(all), quotas_));

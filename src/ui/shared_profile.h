@@ -21,7 +21,8 @@ class SharedProfile {
                                                .stacks = 100'000,
                                                .frames = 4'000'000,
                                                .locations = 80'000,
-                                               .tree_nodes = 400'000};
+                                               .tree_nodes = 400'000,
+                                               .contexts = 50'000};
 
   struct Status {
     Stage stage = Stage::file;

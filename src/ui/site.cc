@@ -108,8 +108,8 @@ net::HttpResponse WebSite::update(const net::IncomingRequest& request) const {
                                  .generation = status.generation,
                                  .lasting_samples = status.lasting_samples};
     if (number("generation") == status.generation) {
-      update.from = {number("functions"), number("locations"), number("stacks"), number("threads"),
-                     number("samples")};
+      update.from = {number("functions"), number("locations"), number("stacks"),
+                     number("threads"),   number("contexts"),  number("samples")};
     }
     return formats::encode_for_viewer(profile, update);
   };

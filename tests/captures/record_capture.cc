@@ -49,7 +49,7 @@ int main(int argc, char** argv) try {
 
   Log log(Severity::notice, [](Severity, std::string_view text) { fmt::print("{}\n", text); });
   const EventOptions events{.names = {argv + 1, argv + argc}, .frequency = 199};
-  capture::Session session(options, triggers::plan_events(events, options, log), log);
+  capture::Session session(options, triggers::plan_events(events, {}, options, log), log);
   session.start();
   pollfd finished{session.finished_fd(), POLLIN, 0};
   poll(&finished, 1, -1);

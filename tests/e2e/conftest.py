@@ -15,6 +15,7 @@ from harness.guests import ALL_KERNELS, USUAL_KERNELS, Guests  # noqa: E402
 from harness.ordering import likeliest_failures_first  # noqa: E402
 from harness.processes import Process, wait_until  # noqa: E402
 from harness.programs import Builder  # noqa: E402
+from harness.runtimes import ALL_GOS, GOS  # noqa: E402
 from harness.tool import Tool  # noqa: E402
 from harness.viewer import hurry, show  # noqa: E402, F401
 
@@ -38,6 +39,9 @@ def pytest_configure():
 def pytest_generate_tests(metafunc):
     if marker := metafunc.definition.get_closest_marker("guest"):
         metafunc.parametrize("kernel", marker.kwargs.get("kernels", ALL_KERNELS))
+    if "go_version" in metafunc.fixturenames:
+        every = metafunc.config.getoption("--all-kernels")
+        metafunc.parametrize("go_version", ALL_GOS if every else GOS)
 
 
 def pytest_collection_modifyitems(config, items):

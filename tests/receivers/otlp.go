@@ -11,6 +11,9 @@ type dictionary struct{ pprofile.ProfilesDictionary }
 
 func (d dictionary) text(index int32) string { return d.StringTable().At(int(index)) }
 
+// A sample's link is printed as these two labels.
+const linkedTrace, linkedSpan = "link.trace", "link.span"
+
 func (d dictionary) attributes(indices pcommon.Int32Slice) map[string]string {
 	result := map[string]string{}
 	for _, index := range indices.All() {
@@ -44,8 +47,13 @@ func (d dictionary) samples(profile pprofile.Profile, series map[string]string) 
 		if s.Values().Len() == 0 {
 			total = int64(s.TimestampsUnixNano().Len())
 		}
+		labels := d.attributes(s.AttributeIndices())
+		if s.LinkIndex() != 0 {
+			link := d.LinkTable().At(int(s.LinkIndex()))
+			labels[linkedTrace], labels[linkedSpan] = link.TraceID().String(), link.SpanID().String()
+		}
 		samples = append(samples, sample{d.text(profile.SampleType().TypeStrindex()), total, series,
-			d.attributes(s.AttributeIndices()), d.frames(s.StackIndex()), int64(profile.Time())})
+			labels, d.frames(s.StackIndex()), int64(profile.Time())})
 	}
 	return samples
 }

@@ -123,7 +123,7 @@ func asShown(s sample) (shown sample, isKept bool) {
 	return s, s.Value > 0
 }
 
-// The labels of each sample become those of its series.
+// The labels of each sample become those of its series, but for its span's id, which a link gives too.
 func splitBySeries(p pushed) (map[string][]sample, error) {
 	all := map[string][]sample{}
 	for _, s := range p.samples {
@@ -132,6 +132,13 @@ func splitBySeries(p pushed) (map[string][]sample, error) {
 			continue
 		}
 		s.Series, s.Labels = s.Labels, map[string]string{}
+		for _, key := range []string{linkedSpan, "span_id"} {
+			if span := s.Series[key]; span != "" {
+				s.Labels["span_id"] = span
+			}
+			delete(s.Series, key)
+		}
+		delete(s.Series, linkedTrace)
 		maps.Copy(s.Series, p.labels)
 		if err := checkLabels(s.Series); err != nil {
 			return nil, err

@@ -70,6 +70,7 @@ class Replay final : private stacks::RecordReader::Listener {
     reader.handle(record);
   }
 
+  stacks::Assembly& assembly() { return assembly_; }
   stacks::Recording take() { return assembly_.recorder.take(0); }
 
   Log log;

@@ -32,6 +32,8 @@ export function wireControls(change: Change, state: () => State): void {
   onSelect("event", (event) => ({ event }));
   onSelect("process", (process) => ({ process, thread: "" }));
   onSelect("thread", (thread) => ({ thread }));
+  onSelect("label", (label) => ({ label, value: "" }));
+  onSelect("value", (value) => ({ value }));
   onSelect("latest", (seconds) => ({ ...ALL_TIME, latest: Number(seconds) }));
 
   const search = byId("search", HTMLInputElement);

@@ -92,7 +92,8 @@ function paneActions({ flame, table, details }: Panes): Actions {
 /** Esc takes back one kind of choice at a time. It skips those that can't be seen. */
 function retreat({ state, zoom, freeZoom, selected }: Scene, change: Change): void {
   const unzoomed = { ...NO_ZOOM, selected: "" };
-  const unfiltered = { ...ALL_TIME, root: "", hide: [], truncated: false, process: "", thread: "" };
+  const unpicked = { process: "", thread: "", value: "" };
+  const unfiltered = { ...ALL_TIME, ...unpicked, root: "", hide: [], truncated: false };
   const isZoomed = state.view !== "table" && (zoom.parent ?? freeZoom) !== null;
   if (state.search) change({ search: "" });
   else if (isShown(part("wait"))) change({ wait: "" });

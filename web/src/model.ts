@@ -1,5 +1,6 @@
 import { Code, KINDS, type Identity } from "./code";
 import { Ints } from "./ints";
+import { LabelTable } from "./labels";
 import { Paths } from "./paths";
 import { Samples } from "./samples";
 import type { Cursor, Header, Reader, Thread } from "./wire";
@@ -11,6 +12,7 @@ export class Model {
   readonly code: Code;
   readonly samples = new Samples();
   readonly threads: Thread[] = [];
+  readonly labels = new LabelTable(this.samples);
 
   private readonly allPaths: Paths;
   private readonly ownPaths: Paths;
@@ -53,6 +55,7 @@ export class Model {
       locations: this.locations.length,
       stacks: this.stackStarts.length - 1,
       threads: this.threads.length,
+      contexts: this.labels.contextCount,
       samples: this.header.lastingSamples,
     };
   }
@@ -60,6 +63,7 @@ export class Model {
   add(reader: Reader): void {
     this.header = reader.header;
     for (const entry of this.header.functions) this.wireFunctions.push(entry);
+    this.labels.add(this.header);
     for (const thread of this.header.threads) {
       this.threads.push(thread);
       const process: Identity = { name: thread.process, kind: "process", object: "", file: "" };

@@ -1,10 +1,13 @@
-// The lists that choose an event, a process and a thread.
+// The lists that choose an event, a process, a thread and a label.
 
 import { byId } from "./dom";
 import { formatShare, percent } from "./format";
 import { keyed, patch } from "./patch";
 import type { Scene } from "./scene";
 import type { Thread } from "./wire";
+
+/** Where every request has its own value, only the heaviest are worth listing. */
+const MOST_VALUES = 200;
 
 type Choice = [value: string, label: string];
 
@@ -37,6 +40,23 @@ function groups({ model, selection }: Scene, groupOf: (thread: Thread) => Choice
     .map(([key, { label, total }]) => [key, `${label} (${formatShare(percent(total, whole))})`]);
 }
 
+function showLabels(scene: Scene): void {
+  const { model, state, selection } = scene;
+  const keys = [...model.labels.keys].sort().map((key): Choice => [key, key]);
+  fill(scene, "label", [["", "Labels"], ...keys], state.label, keys.length > 0);
+
+  let whole = 0;
+  for (const weight of selection.ofValue.values()) whole += weight;
+  const all = [...selection.ofValue].filter(([text]) => text !== "").sort((a, b) => b[1] - a[1]);
+  const listed = all.filter(([text], rank) => rank < MOST_VALUES || text === state.value);
+  if (state.value && !selection.ofValue.has(state.value)) listed.push([state.value, 0]);
+  const values = listed.map(
+    ([text, weight]): Choice => [text, `${text} (${formatShare(percent(weight, whole))})`],
+  );
+  const any = all.length > MOST_VALUES ? `Any of ${all.length.toLocaleString("en")}` : "Any value";
+  fill(scene, "value", [["", any], ...values], state.value, state.label !== "");
+}
+
 export function showPickers(scene: Scene): void {
   const { model, state, selection } = scene;
   if (selection.before) return;
@@ -53,4 +73,5 @@ export function showPickers(scene: Scene): void {
   // With one thread in each process, this would be the same list again.
   const hasThreads = threads.length > (state.process ? 1 : processes.length) || state.thread !== "";
   fill(scene, "thread", [["", "All threads"], ...threads], state.thread, hasThreads);
+  showLabels(scene);
 }

@@ -16,6 +16,8 @@ export class Samples {
   readonly spans: number[] = [];
   /** The thread that caused each wait, or -1. */
   readonly causes: number[] = [];
+  /** The context of each sample, or -1. */
+  readonly contexts: number[] = [];
   /** The threads that have samples. Others may be only causes. */
   readonly sampledThreads = new Set<number>();
   /** When the last of them ended, or 0 if none has a time. */
@@ -41,8 +43,8 @@ export class Samples {
 
   read(reader: Reader, pathOf: (thread: number, stack: number) => number): void {
     const first = Math.min(this.count, reader.header.firstSample);
-    const { paths, threads, events, values, times, spans, causes } = this;
-    for (const column of [paths, threads, events, values, times, spans, causes]) {
+    const { paths, threads, events, values, times, spans, causes, contexts } = this;
+    for (const column of [paths, threads, events, values, times, spans, causes, contexts]) {
       column.length = first;
     }
 
@@ -62,5 +64,6 @@ export class Samples {
       if (times[sample] >= 0) this.endTime = Math.max(this.endTime, this.endOf(sample));
     }
     for (let i = 0; i < count; i++) causes.push(reader.next() - 1);
+    for (let i = 0; i < count; i++) contexts.push(reader.next() - 1);
   }
 }

@@ -16,7 +16,7 @@ export class Side {
   constructor(
     /** The event's total with nothing left out. */
     readonly whole: number,
-    /** The weights in the chosen threads and range. */
+    /** The weights in the chosen threads, label and range. */
     private readonly unfiltered: Weights,
     private readonly filters: Map<Filter, Mask>,
   ) {
@@ -42,7 +42,7 @@ export class Selection {
   readonly now: Side;
   readonly before: Side | null = null;
 
-  // A comparison has no timeline and no pickers, so it leaves these four empty.
+  // A comparison has no timeline and no pickers, so it leaves these five empty.
   readonly samples: number[] = [];
   /** The samples that pass all but the range, for the timeline. */
   readonly atAnyTime: number[] = [];
@@ -50,11 +50,13 @@ export class Selection {
   readonly states = new Set<number>();
   /** The weight that each thread would have if it were chosen. */
   readonly ofThread: Float64Array;
+  /** The same for each value of the chosen label. Samples that lack it are under "". */
+  readonly ofValue = new Map<string, number>();
 
   /** This changes whenever the selection would, unless it is the matches that have changed. */
   static key(state: State): string {
     const { event, process, thread, from, to, latest, own, shares } = state;
-    const filters = [state.filter, state.truncated, state.root, state.hide];
+    const filters = [state.filter, state.truncated, state.root, state.hide, state.label, state.value];
     return JSON.stringify([event, process, thread, from, to, latest, own, shares, filters]);
   }
 
@@ -98,11 +100,12 @@ export class Selection {
     return this.range ? samples.valueIn(sample, this.range) : samples.values[sample];
   }
 
-  private choose({ process, thread }: State, filters: Map<Filter, Mask>): Side {
+  private choose({ process, thread, label, value: wanted }: State, filters: Map<Filter, Mask>): Side {
     const { samples } = this.model;
     const isChosen = this.model.threads.map(
       ({ pid, label }) => ["", String(pid)].includes(process) && ["", label].includes(thread),
     );
+    const labelOf = label ? this.model.labels.valuesOf(label) : null;
     const masks = [...filters.values()];
     const ofPath = new Float64Array(this.paths.count);
     let whole = 0;
@@ -112,8 +115,12 @@ export class Selection {
       const path = samples.paths[sample];
       const value = this.valueOfSample(sample);
       const passes = passesAll(masks, path);
-      if (passes) this.ofThread[samples.threads[sample]] += value;
+      const text = labelOf ? labelOf(sample) : "";
+      const hasValue = !labelOf || wanted === "" || text === wanted;
+      if (passes && hasValue) this.ofThread[samples.threads[sample]] += value;
       if (!isChosen[samples.threads[sample]]) continue;
+      if (passes && labelOf) this.ofValue.set(text, value + (this.ofValue.get(text) ?? 0));
+      if (!hasValue) continue;
       ofPath[path] += value;
       if (!passes) continue;
       this.atAnyTime.push(sample);

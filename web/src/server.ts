@@ -25,7 +25,8 @@ export async function fetchUpdate(cursor: Partial<Cursor>, signal?: AbortSignal)
 /** A cursor past the end of every table, which asks for nothing but the header. */
 function pastTheEnd(generation: number): Cursor {
   const all = 2 ** 32 - 1;
-  return { generation, functions: all, locations: all, stacks: all, threads: all, samples: all };
+  const tables = { functions: all, locations: all, stacks: all, threads: all, contexts: all };
+  return { generation, ...tables, samples: all };
 }
 
 /** Keeps a live profile up to date, and for as long as the page is open, says how the server is. */

@@ -19,6 +19,9 @@ export const DEFAULTS = {
   /** A PID, or empty for all. */
   process: "",
   thread: "",
+  /** A label's key, and the value that samples must have for it; an empty value is any. */
+  label: "",
+  value: "",
   /** Microseconds; -1 is no bound. */
   from: -1,
   to: -1,

@@ -4,23 +4,26 @@
 //     then for each line, or once if it has none, 1 if that frame is system code and 0 if not
 //   a count of stacks; for each: a count of locations, then those
 //   a count of samples; then their stacks, threads, events, values, zigzag steps of time, spans, and
-//     the threads that caused them, plus one
+//     the threads that caused them and their contexts, both plus one
 // Lines and locations come outermost first. Times and spans are microseconds; a time may be -1 for
 // none, and an instant has a span of 0. An update from a server holds only the functions,
-// locations, stacks, threads and samples past those that the page's cursor says it has.
+// locations, stacks, threads, contexts and samples past those that the page's cursor says it has.
 
 export type Unit = "samples" | "nanoseconds" | "bytes" | "events";
+
+export type Labels = [key: string, value: string][];
 
 export interface Thread {
   process: string;
   label: string;
   pid: number;
+  labels: Labels;
 }
 
 /** Events 0 and 1 are the two sides, before and after, and have the same unit. */
 export interface Comparison {
-  /** What an amount is: the mean for one run, the cost of one second, or a percentage. */
-  per: "run" | "second" | "share";
+  /** What an amount is: the mean for one run or call, the cost of one second, or a percentage. */
+  per: "run" | "second" | "share" | "call";
   /** An amount is a sum of sample values over its side's divisor. */
   divisors: [before: number, after: number];
   summary: string;
@@ -47,6 +50,8 @@ export interface Header {
   /** The names of the locations that have no lines, in order. */
   addresses: string[];
   threads: Thread[];
+  /** What a thread was working on when a sample was taken. */
+  contexts: Labels[];
   /** The update's samples replace those from this index on. */
   firstSample: number;
   /** Samples past this many belong to a snapshot, which the next update replaces. */
@@ -58,7 +63,7 @@ export interface Header {
 
 /** How much of the server's profile the page already has. */
 export type Cursor = Record<
-  "generation" | "functions" | "locations" | "stacks" | "threads" | "samples",
+  "generation" | "functions" | "locations" | "stacks" | "threads" | "contexts" | "samples",
   number
 >;
 

@@ -22,6 +22,34 @@ bool needs_return(const Condition& condition) {
   return std::ranges::any_of(condition.parts, needs_return);
 }
 
+// Returns the 50 ms of "duration > 50ms" or "50ms <= duration", and otherwise UINT64_MAX.
+uint64_t least_duration(const Condition& comparison) {
+  using enum Relation;
+  const bool is_reversed = comparison.relation == less || comparison.relation == less_or_equal;
+  const auto* field = std::get_if<Field>(&(is_reversed ? comparison.right : comparison.left).value);
+  const auto* bound =
+      std::get_if<Integer>(&(is_reversed ? comparison.left : comparison.right).value);
+  const bool is_least =
+      is_reversed || comparison.relation == greater || comparison.relation == greater_or_equal;
+  return is_least && field != nullptr && field->root == "duration" && bound != nullptr
+             ? bound->magnitude
+             : UINT64_MAX;
+}
+
+// `is_required` says that the whole condition is false if this part is. A part of that kind which
+// needs no return has then held, or the entry would have rejected the call.
+uint64_t sure_after(const Condition& condition, bool is_required) {
+  if (!needs_return(condition)) return is_required ? 0 : UINT64_MAX;
+  if (condition.kind == Condition::Kind::comparison) return least_duration(condition);
+  if (condition.kind == Condition::Kind::negation) return UINT64_MAX;
+  const bool needs_all = condition.kind == Condition::Kind::all;
+  std::vector<uint64_t> times;
+  times.reserve(condition.parts.size());
+  for (const Condition& part : condition.parts)
+    times.push_back(sure_after(part, is_required && needs_all));
+  return needs_all ? std::ranges::max(times) : std::ranges::min(times);
+}
+
 std::vector<Field> every_field(const Signature& signature, bool with_result) {
   std::vector<Field> fields;
   const size_t count = std::min(signature.parameters.size(),
@@ -192,6 +220,14 @@ bool mentions_return(const Request& request) {
   if (request.amounts && request.amounts->measured) fields.push_back(*request.amounts->measured);
   return request.probe.on_return || (request.condition && needs_return(*request.condition)) ||
          std::ranges::any_of(fields, is_about_return);
+}
+
+uint64_t sure_after(const Request& request) {
+  // An output, such as the buffer of a read, needs the return too, though its name does not show
+  // it.
+  const bool may_have_outputs = request.probe.kind == ProbeKind::syscall;
+  if (!request.condition || !needs_return(*request.condition)) return UINT64_MAX;
+  return sure_after(*request.condition, !may_have_outputs);
 }
 
 Plan make_plan(const Request& request, const Signature& signature, const PlanOptions& options) {

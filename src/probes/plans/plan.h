@@ -91,6 +91,11 @@ struct PlanOptions {
 // Whether the request names something that only a call's return gives.
 bool mentions_return(const Request& request);
 
+// Returns how long a call that its entry has not rejected must last, to meet the request's
+// condition whatever it goes on to return. That is UINT64_MAX unless the condition sets a least
+// duration.
+uint64_t sure_after(const Request& request);
+
 // Compiles `request` for one site. Throws only if the plan exceeds a limit; other errors are left
 // in Plan::mistakes.
 Plan make_plan(const Request& request, const Signature& signature, const PlanOptions& options);

@@ -114,6 +114,14 @@ struct Amounts {
   std::optional<Field> measured;  // For a histogram.
 };
 
+// What a request's hits are wanted for.
+enum class Purpose : uint8_t {
+  trace,
+  count,   // record -e: each hit takes a stack.
+  during,  // Every call is followed to its return.
+  alarm,   // --when
+};
+
 // One argument of `unspool trace`: PROBE { FIELD, ... } if CONDITION
 struct Request {
   std::string text;
@@ -121,6 +129,7 @@ struct Request {
   std::optional<std::vector<Field>> fields;  // None if there were no braces.
   std::optional<Condition> condition;
   std::optional<Amounts> amounts;  // Set if hits are to be summarised.
+  Purpose purpose = Purpose::trace;
 };
 
 // The values of --by, --sum and --hist. Each may be empty.

@@ -6,11 +6,11 @@
 #include <random>
 
 #include "base/error.h"
+#include "base/proto_message.h"
 #include "base/text.h"
 #include "formats/gzip.h"
 #include "formats/pprof.h"
 #include "formats/read.h"
-#include "net/message.h"
 #include "store/hashes.h"
 
 namespace unspool::push {
@@ -110,10 +110,10 @@ std::string Parcel::serialize() const {
 }
 
 Parcel Parcel::deserialize(std::string_view bytes) {
-  const net::Message message(bytes);
+  const ProtoMessage message(bytes);
   Parcel parcel{message.number(kId), message.number(kStart), message.number(kSamples),
                 std::string(message.text(kPprof))};
-  for (const net::Message& entry : message.messages(kFileHash)) {
+  for (const ProtoMessage& entry : message.messages(kFileHash)) {
     parcel.file_hashes.emplace(entry.text(kKey), entry.text(kHash));
   }
   // The format's first version has no checksum, and starts with the id. A missing checksum is no

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <map>
 
+#include "base/proto_message.h"
 #include "base/text.h"
 #include "formats/gzip.h"
-#include "net/message.h"
 #include "push/sinks/fitting.h"
 #include "push/sinks/protocol.h"
 
@@ -105,7 +105,7 @@ class Otlp final : public Protocol {
     net::HttpReply reply = endpoint_.perform(std::move(request), stop);
     if (!reply.is_success() && reply.header("content-type") == kContentType) {
       constexpr uint32_t kStatusMessage = 2;
-      reply.body = std::string(net::Message(reply.body).text(kStatusMessage));
+      reply.body = std::string(ProtoMessage(reply.body).text(kStatusMessage));
     }
     const net::Outcome outcome = net::outcome_of(reply, {429, 502, 503, 504});
     return outcome.is_accepted() ? read_response(reply.body, part) : Receipt{outcome};
@@ -123,7 +123,7 @@ class Otlp final : public Protocol {
 
   Receipt read_response(std::string_view response, const Part& part) const {
     enum : uint8_t { kPartialSuccess = 1, kRejected = 1, kMessage = 2 };
-    const net::Message partial = net::Message(response).message(kPartialSuccess);
+    const ProtoMessage partial = ProtoMessage(response).message(kPartialSuccess);
     const std::string message = printable(partial.text(kMessage).substr(0, 300));
     const uint64_t rejected = partial.number(kRejected);
     if (rejected == 0) return {{.message = message}};

@@ -1,41 +1,41 @@
 #include "push/sinks/series.h"
 
 #include <absl/container/flat_hash_map.h>
-#include <absl/strings/ascii.h>
 
 #include <algorithm>
 
 #include "base/byte_reader.h"
 #include "base/text.h"
 #include "formats/pprof.h"
-#include "profile/label_keys.h"
+#include "profile/contexts.h"
 #include "profile/memory_types.h"
+#include "profile/spans.h"
 #include "profile/subset.h"
+#include "push/sinks/series_labels.h"
 
 namespace unspool::push {
 namespace {
 
 using namespace profile;
-using SeriesLabels = std::map<std::string, std::string>;
-
-std::string identifier(std::string name) {
-  std::ranges::replace_if(name, [](char c) { return !absl::ascii_isalnum(c); }, '_');
-  return name;
-}
+using LabelsByName = std::map<std::string, std::string>;
 
 std::string series_name(const Event& event) {
   if (event.name == "cpu") return "process_cpu";
   return is_memory_type(event.name) ? "memory" : identifier(event.name);
 }
 
-SeriesLabels labels_of(const Thread& thread, const Event& event, ThreadNames thread_names) {
-  SeriesLabels labels{{"__name__", series_name(event)}};
+LabelsByName labels_of(const Thread& thread, const Labels& context, const Event& event,
+                       ThreadNames thread_names) {
+  LabelsByName labels{{"__name__", series_name(event)}};
   const auto add = [&](std::string_view key, std::string_view value) {
     if (!value.empty()) labels[identifier(std::string(key))] = printable(value);
   };
   add(profile::key::kProcessName, thread.process_name);
   if (thread_names == ThreadNames::on_series) add(profile::key::kThreadName, thread.name);
   for (const auto& [name, value] : thread.labels) add(name, value);
+  for (const auto& [name, value] : context) {
+    if (!is_span_label(name, value)) add(name, value);
+  }
   return labels;
 }
 
@@ -46,6 +46,10 @@ std::string pprof_of(const Profile& whole, std::span<const Sample> samples,
   for (Thread& thread : profile.threads) {
     thread = {.name = thread_names == ThreadNames::on_samples ? thread.name : ""};
   }
+  // Pyroscope keeps this one label of a sample out of the series, and finds a span's profile by it.
+  rewrite_contexts(profile, [](const Labels& context) {
+    return only_keys(context, {std::string(profile::key::kSpan)});
+  });
   std::string pprof;
   formats::write_pprof_for_server(profile, formats::append_to(pprof));
   return pprof;
@@ -54,7 +58,7 @@ std::string pprof_of(const Profile& whole, std::span<const Sample> samples,
 struct Sums {
   std::vector<size_t> members;
   std::vector<Sample> samples;
-  absl::flat_hash_map<std::pair<std::string_view, StackId>, size_t> indices;
+  absl::flat_hash_map<std::tuple<std::string_view, StackId, ContextId>, size_t> indices;
 };
 
 }  // namespace
@@ -74,16 +78,24 @@ void Series::write_labels(protozero::pbf_writer& message, protozero::pbf_tag_typ
 }
 
 std::vector<Series> series_of(const Profile& profile, ThreadNames thread_names) {
-  std::map<SeriesLabels, Sums> by_labels;
-  std::vector<Sums*> by_thread(profile.threads.size());
+  std::map<LabelsByName, Sums> by_labels;
+  absl::flat_hash_map<std::pair<ThreadId, ContextId>, Sums*> by_owners;
+  const Labels no_labels;
   for (size_t index = 0; index < profile.samples.size(); ++index) {
     const Sample& sample = profile.samples[index];
     const Thread& thread = profile.threads[sample.thread];
-    Sums*& sums = by_thread[sample.thread];
-    if (sums == nullptr) sums = &by_labels[labels_of(thread, profile.events[0], thread_names)];
+    const Labels& context =
+        sample.context != kNoContext ? profile.contexts[sample.context] : no_labels;
+    Sums*& sums = by_owners[{sample.thread, sample.context}];
+    if (sums == nullptr)
+      sums = &by_labels[labels_of(thread, context, profile.events[0], thread_names)];
+    const bool keeps_span = thread_names == ThreadNames::on_samples &&
+                            !span_label_in(context, profile::key::kSpan).empty();
+    const ContextId span = keeps_span ? sample.context : kNoContext;
     const auto [entry, is_new] =
-        sums->indices.try_emplace({thread.name, sample.stack}, sums->samples.size());
-    if (is_new) sums->samples.push_back({.stack = sample.stack, .thread = sample.thread});
+        sums->indices.try_emplace({thread.name, sample.stack, span}, sums->samples.size());
+    if (is_new)
+      sums->samples.push_back({.stack = sample.stack, .thread = sample.thread, .context = span});
     sums->samples[entry->second].value += sample.value;
     sums->members.push_back(index);
   }

@@ -22,6 +22,7 @@ struct Series {
   void write_labels(protozero::pbf_writer& message, protozero::pbf_tag_type field) const;
 };
 
+// Only a server that reads the labels of samples gets threads' names there, and the ids of spans.
 enum class ThreadNames : uint8_t { on_samples, on_series };
 
 // `profile` has one event. Equal stacks of threads of one name are summed, since neither server

@@ -2,7 +2,7 @@
 
 #include <protozero/pbf_writer.hpp>
 
-#include "net/message.h"
+#include "base/proto_message.h"
 #include "push/symbols/shipper.h"
 #include "store/hashes.h"
 #include "store/pieces.h"
@@ -40,24 +40,24 @@ class Upload {
       return net::Outcome{Kind::refused, "it is over Parca's limit of 1 GB"};
     const net::GrpcReply asked = ask();
     if (!asked.outcome.is_accepted()) return asked.outcome;
-    if (const net::Message answer(asked.message); answer.number(kShouldUpload) != 0) {
+    if (const ProtoMessage answer(asked.message); answer.number(kShouldUpload) != 0) {
       const net::GrpcReply begun = begin();
       if (begun.code == kFailedPrecondition) return std::nullopt;  // Another machine was quicker.
       if (!begun.outcome.is_accepted()) return begun.outcome;
-      unfinished = {build_id_, std::string(net::Message(begun.message).text(kInstructions))};
+      unfinished = {build_id_, std::string(ProtoMessage(begun.message).text(kInstructions))};
     } else if (const std::string reason(answer.text(kReason));
                !absl::StrContains(reason, "in-progress")) {
       if (!absl::StrContains(reason, "is marked as invalid")) return net::Outcome{};
       return net::Outcome{Kind::refused, "Parca has this file, and finds it invalid"};
     }
     if (unfinished.build_id != build_id_) return std::nullopt;
-    net::Outcome outcome = finish(net::Message(unfinished.instructions));
+    net::Outcome outcome = finish(ProtoMessage(unfinished.instructions));
     if (outcome.kind != Kind::failed) unfinished = {};
     return outcome;
   }
 
  private:
-  net::Outcome finish(const net::Message& instructions) {
+  net::Outcome finish(const ProtoMessage& instructions) {
     enum : uint8_t { kUploadId = 2, kStrategy, kSignedUrl, kBySignedUrl = 2 };
     const std::string identity = identity_of(instructions.text(kUploadId));
     net::Outcome sent = instructions.number(kStrategy) == kBySignedUrl

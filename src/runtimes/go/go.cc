@@ -8,9 +8,10 @@
 #include "elf/go_table.h"
 #include "runtimes/go/goroutines.h"
 #include "runtimes/go/heap_records.h"
+#include "runtimes/go/label_layout.h"
 
 // Go's frames are walked and named from its file, as any native code's are. This runtime adds only
-// the goroutines that are not on a thread, and its heap records.
+// the goroutines that are not on a thread, their labels, and its heap records.
 namespace unspool::runtimes::go {
 namespace {
 
@@ -44,6 +45,9 @@ struct Program {
 
 class GoBuild final : public Runtime {
  public:
+  explicit GoBuild(const elf::File& file) : labels_(find_label_layout(file)) {}
+
+  std::optional<Layout> fixed_layout() const override { return Layout::of(labels_, false); }
   std::unique_ptr<Instance> attach(process::Pid pid, const process::Mapping& mapping,
                                    const Services& services) override;
 
@@ -67,6 +71,7 @@ class GoBuild final : public Runtime {
   std::optional<GoroutineLayout> layout;  // It is found in the first process that has started.
 
  private:
+  abi::go_layout labels_;
   std::weak_ptr<Program> program_;
   std::optional<bool> has_heap_records_;
 };
@@ -77,6 +82,15 @@ class GoProcess final : public Instance, private Tasks {
   GoProcess(GoBuild& build, process::Pid pid, const process::Mapping& mapping,
             const Services& services)
       : build_(build), pid_(pid), file_(mapping.file), bias_(mapping.bias()), services_(services) {}
+
+  std::optional<Layout> layout() const override { return build_.fixed_layout(); }
+
+  void add_labels(std::span<const Bytes> pieces, uint64_t /*time*/,
+                  profile::Labels& labels) override {
+    for (; pieces.size() >= 2; pieces = pieces.subspan(2)) {
+      labels.emplace_back(as_text(pieces[0]), as_text(pieces[1]));
+    }
+  }
 
   Tasks* tasks() override {
     if (!program_ && why_no_tasks_.empty()) {
@@ -178,11 +192,16 @@ class GoProcess final : public Instance, private Tasks {
 
 std::unique_ptr<Instance> GoBuild::attach(process::Pid pid, const process::Mapping& mapping,
                                           const Services& services) {
+  if (labels_.g_labels == 0) {
+    services.log.notice(
+        "the labels of {} are left out: it is older than Go 1.16, or newer than we know",
+        printable(mapping.file->path));
+  }
   return std::make_unique<GoProcess>(*this, pid, mapping, services);
 }
 
 std::unique_ptr<Runtime> recognise(const elf::File& file) {
-  return file.is_64_bit() && elf::is_go(file) ? std::make_unique<GoBuild>() : nullptr;
+  return file.is_64_bit() && elf::is_go(file) ? std::make_unique<GoBuild>(file) : nullptr;
 }
 
 }  // namespace

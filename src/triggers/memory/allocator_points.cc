@@ -90,8 +90,9 @@ class PointFinder {
   bool needs_go_breakpoint() {
     return events_.counts_allocations() && elf::is_go(*object_.file()) &&
            object_.go_uses_registers() &&
-           std::ranges::none_of(object_.functions(), runtimes::go::reads_heap_records,
-                                &elf::Symbol::name);
+           (events_.needs_contexts ||
+            std::ranges::none_of(object_.functions(), runtimes::go::reads_heap_records,
+                                 &elf::Symbol::name));
   }
 
   void add_function(const elf::Symbol& symbol, uint32_t cookie) {

@@ -33,8 +33,9 @@ const HeapBook::Walk& HeapBook::walk_of(const abi::block_record& record) {
   Walk& walk = walks_by_key_[record.stack];
   if (walk.site) return walk;
   const stacks::StackPtr stack = workspace_.stacks.find(record.stack);
-  if (stack) walk = {sites_.find(*stack, record.header.time), stack->finished_in_kernel};
-  return walk;
+  if (!stack) return walk;
+  return walk = {sites_.find(*stack, record.header.time), stack->finished_in_kernel,
+                 workspace_.stacks.find_context(record.stack)};
 }
 
 HeapBook::Bounded& HeapBook::bounded(ChannelId channel) {
@@ -59,9 +60,10 @@ void HeapBook::on_sample(const abi::block_record& record, const Walk& walk) {
                                 {1, walk.finished_in_kernel ? 1U : 0U},
                                 Amount::of_sample(record.size, record.weight)};
   site->tid = header.tid;
-  recorder_.add_allocation(site, header.tid, sum);
+  const Origin origin{site, header.tid, walk.context};
+  recorder_.add_allocation(origin, sum);
   if (record.origin == abi::FROM_METERED_BREAKPOINT) {
-    bounded(channel_of(record)).metered.add(site, header.tid, sum);
+    bounded(channel_of(record)).metered.add(origin, sum);
   }
   if (!follows_blocks_ || record.address == 0) return;
   note_survivor(record);
@@ -70,7 +72,8 @@ void HeapBook::on_sample(const abi::block_record& record, const Walk& walk) {
               .weight = record.weight,
               .time = header.time,
               .tid = header.tid,
-              .finished_in_kernel = walk.finished_in_kernel};
+              .finished_in_kernel = walk.finished_in_kernel,
+              .context = walk.context};
   if (record.change == abi::RANGE_MAPPED) {
     ledger_.of(header.pid).map(record.address, std::move(block));
   } else {

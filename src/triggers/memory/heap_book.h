@@ -19,6 +19,7 @@ class HeapBook final : public Windows::Listener {
   struct Walk {
     SitePtr site;  // Null if the stack has been lost.
     bool finished_in_kernel = false;
+    stacks::ContextPtr context;
   };
 
   const Walk& walk_of(const abi::block_record& record);

@@ -4,8 +4,8 @@
 
 namespace unspool::triggers {
 
-void AllocationSums::add(const SitePtr& site, Pid tid, const Sum& more) {
-  Sum& sum = sums_.try_emplace({site, tid}, Sum{more.time}).first->second;
+void AllocationSums::add(const Origin& origin, const Sum& more) {
+  Sum& sum = sums_.try_emplace(origin, Sum{more.time}).first->second;
   sum.samples += more.samples;
   sum.amount += more.amount;
 }
@@ -21,8 +21,8 @@ void HeapRecorder::add(MemoryEvents::Id event, const Site& site, stacks::Occurre
   occurrence.count = 0;
 }
 
-void HeapRecorder::add_allocation(const SitePtr& site, Pid tid, const AllocationSums::Sum& sum) {
-  if (events_.counts_allocations()) waiting_.add(site, tid, sum);
+void HeapRecorder::add_allocation(const Origin& origin, const AllocationSums::Sum& sum) {
+  if (events_.counts_allocations()) waiting_.add(origin, sum);
 }
 
 // The sites all share one factor, so their errors add up rather than average out.
@@ -34,15 +34,18 @@ void HeapRecorder::add_unseen(const AllocationSums& seen, const Unseen& unseen, 
     const double bytes = factor * static_cast<double>(sum.amount.bytes);
     const Amount amount{static_cast<uint64_t>(bytes), factor * sum.amount.blocks,
                         bytes * total * unseen.relative_variance, bytes * unseen.relative_doubt};
-    add_allocation(key.first, key.second, {time, {}, amount});
+    add_allocation(key, {time, {}, amount});
   }
 }
 
 void HeapRecorder::flush() {
   for (const auto& [key, sum] : std::exchange(waiting_, {})) {
-    const auto& [site, tid] = key;
-    stacks::Occurrence occurrence{.time = sum.time, .tid = tid, .count = sum.samples.all};
-    recorder_.note_finished_in_kernel(*site->stack, sum.samples.finished_in_kernel);
+    const auto& [site, tid, context] = key;
+    stacks::Occurrence occurrence{.time = sum.time,
+                                  .tid = tid,
+                                  .count = sum.samples.all,
+                                  .context = context,
+                                  .finished_in_kernel = sum.samples.finished_in_kernel};
     add(events_.alloc, *site, occurrence, static_cast<double>(sum.amount.bytes));
     add(events_.alloc_blocks, *site, occurrence, sum.amount.blocks);
     if (recorder_.wants(*site->stack)) allocated_ += sum.amount;
@@ -59,10 +62,11 @@ void HeapRecorder::add_snapshot(std::span<const LiveSum> sums, const Sites& site
   Amount live;
   for (const LiveSum& sum : sums) {
     const Site& site = *sum.site;
-    stacks::Occurrence occurrence{
-        .time = sum.time, .tid = sum.tid, .count = counts_samples ? sum.samples.all : 0};
-    if (counts_samples)
-      recorder_.note_finished_in_kernel(*site.stack, sum.samples.finished_in_kernel);
+    stacks::Occurrence occurrence{.time = sum.time,
+                                  .tid = sum.tid,
+                                  .count = counts_samples ? sum.samples.all : 0,
+                                  .context = sum.context,
+                                  .finished_in_kernel = sum.samples.finished_in_kernel};
     const auto bytes = static_cast<double>(sum.amount.bytes);
     add(events_.leaks, site, occurrence, bytes);
     add(events_.leaks_blocks, site, occurrence, sum.amount.blocks);

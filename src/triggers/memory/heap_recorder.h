@@ -9,7 +9,20 @@
 
 namespace unspool::triggers {
 
-// Allocations, summed by site and thread.
+// What made an allocation.
+struct Origin {
+  template <class Hash>
+  friend Hash AbslHashValue(Hash hash, const Origin& origin) {  // NOLINT(*-identifier-naming)
+    return Hash::combine(std::move(hash), origin.site, origin.tid, origin.context);
+  }
+  bool operator==(const Origin&) const = default;
+
+  SitePtr site;
+  Pid tid = 0;
+  stacks::ContextPtr context;
+};
+
+// Allocations, summed by origin.
 class AllocationSums {
  public:
   struct Sum {
@@ -18,12 +31,12 @@ class AllocationSums {
     Amount amount;
   };
 
-  void add(const SitePtr& site, Pid tid, const Sum& more);
+  void add(const Origin& origin, const Sum& more);
   auto begin() const { return sums_.begin(); }
   auto end() const { return sums_.end(); }
 
  private:
-  absl::flat_hash_map<std::pair<SitePtr, Pid>, Sum> sums_;
+  absl::flat_hash_map<Origin, Sum> sums_;
 };
 
 // Gives the recorder the samples of each memory event that is wanted, and their errors. Only the
@@ -33,7 +46,9 @@ class HeapRecorder {
   HeapRecorder(const MemoryEvents& events, stacks::Recorder& recorder)
       : events_(events), recorder_(recorder) {}
 
-  void add_allocation(const SitePtr& site, Pid tid, const AllocationSums::Sum& sum);
+  bool needs_contexts() const { return events_.needs_contexts; }
+
+  void add_allocation(const Origin& origin, const AllocationSums::Sum& sum);
   void add_unseen(const AllocationSums& seen, const Unseen& unseen, uint64_t time);
   // Allocations are held back until this is called, so that equal ones make one sample.
   void flush();

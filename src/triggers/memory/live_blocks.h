@@ -26,6 +26,7 @@ struct Block {
   Pid tid = 0;
   bool finished_in_kernel = false;
   float relative_doubt = 0;
+  stacks::ContextPtr context;
 };
 
 // The live blocks of one address space. It keeps the sites' totals up to date. Only the thread that

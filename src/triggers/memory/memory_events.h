@@ -21,6 +21,8 @@ struct MemoryEvents {
   Id leaks_blocks;
   Id growth;
   Id peak;
+  // Go's own heap records don't say who allocated, so then a breakpoint counts its allocations.
+  bool needs_contexts = false;
 };
 
 struct MemoryEventKind {

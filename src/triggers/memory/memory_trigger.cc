@@ -4,6 +4,7 @@
 
 #include <bit>
 
+#include "base/error.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "triggers/memory/heap_book.h"
@@ -216,6 +217,13 @@ class MemoryTrigger final : public Trigger {
 
 std::unique_ptr<Trigger> make_memory_trigger(const MemoryEvents& events, const EventOptions& chosen,
                                              const stacks::Options& options, Log& log) {
+  // Part-time breakpoints would miss most calls, and make the others the slow ones.
+  if (!chosen.during.empty() && !options.target.is_command() && chosen.alloc_interval == 0) {
+    throw Error(ErrorKind::usage,
+                "--during must see every allocation, which slows a running process")
+        .with_remedy(
+            "launch the program with -- COMMAND, or accept that with --alloc-interval 64K");
+  }
   return std::make_unique<MemoryTrigger>(events, chosen, options, log);
 }
 

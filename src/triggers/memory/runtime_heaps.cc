@@ -19,6 +19,7 @@ void RuntimeHeaps::read_if_due(uint64_t now) {
 }
 
 void RuntimeHeaps::read(uint64_t now) {
+  if (recorder_.needs_contexts() && ledger_ == nullptr) return;
   const uint64_t began = clock_ns(CLOCK_THREAD_CPUTIME_ID);
   bool has_any = false;
   for (const Pid pid : workspace_.runtimes.pids()) {
@@ -65,9 +66,9 @@ void RuntimeHeaps::read_process(process::Process& process, runtimes::Heap& heap,
     Known& known = profiled.sites[latest.id];
     latest.allocated = std::max(latest.allocated, known.latest.allocated);
     if (const uint64_t samples = latest.allocated - known.latest.allocated;
-        samples != 0 && profiled.is_new) {
+        samples != 0 && profiled.is_new && !recorder_.needs_contexts()) {
       const auto amount = Amount::of_sample(latest.size, latest.weight * samples, latest.weight);
-      recorder_.add_allocation(known.site, 0, {now, {samples}, amount});
+      recorder_.add_allocation({known.site}, {now, {samples}, amount});
     }
     if (ledger_ != nullptr && latest.live != known.latest.live) {
       ledger_->of(process.pid)

@@ -26,15 +26,17 @@ std::vector<LiveSum> sum_live_blocks(const HeapLedger& ledger, uint64_t start, u
   constexpr uint64_t kStepsInAge = 64;
   const auto age_of = [now](uint64_t time) { return now - std::min(now, time); };
   std::vector<LiveSum> sums;
-  absl::flat_hash_map<std::tuple<const Site*, Pid, uint64_t>, size_t> indices;
+  absl::flat_hash_map<std::tuple<const Site*, Pid, uint64_t, const stacks::Context*>, size_t>
+      indices;
   absl::flat_hash_map<const Site*, Thirds> thirds;
   ledger.for_each([&](const Block& block) {
     const Site* site = block.site.get();
     const uint64_t step = std::bit_floor(std::max(kMillisecond, age_of(block.time) / kStepsInAge));
     // Rounding up keeps what is older than the recording by itself.
     const uint64_t rounded = (block.time + step - 1) / step * step;
-    const auto [index, is_new] = indices.try_emplace({site, block.tid, rounded}, sums.size());
-    if (is_new) sums.push_back({site, block.tid, block.time});
+    const auto [index, is_new] =
+        indices.try_emplace({site, block.tid, rounded, block.context.get()}, sums.size());
+    if (is_new) sums.push_back({site, block.tid, block.time, block.context});
     LiveSum& sum = sums[index->second];
     sum.time = std::min(sum.time, block.time);
     sum.samples += {1, block.finished_in_kernel ? 1U : 0U};

@@ -6,11 +6,12 @@
 
 namespace unspool::triggers {
 
-// The live blocks that one thread allocated at one site at about the same time.
+// The live blocks that one thread allocated at one site, in one context, at about the same time.
 struct LiveSum {
   const Site* site = nullptr;
   Pid tid = 0;
   uint64_t time = 0;  // That of the oldest.
+  stacks::ContextPtr context;
   SampleCount samples;
   Amount amount;
   bool keeps_growing = false;

@@ -71,6 +71,10 @@ class Builder {
     if (watch.site.in_goroutine) flags |= abi::SITE_IN_GOROUTINE;
     if (plan.decides_on_return) flags |= abi::SITE_DECIDES_ON_RETURN;
     if (!watch.stand_ins.entries.empty()) flags |= abi::SITE_AT_STAND_IN;
+    if (watch.purpose == probes::Purpose::alarm) flags |= abi::SITE_SENDS_RECORDS;
+    if (watch.purpose == probes::Purpose::during) {
+      flags |= abi::SITE_SENDS_RECORDS | abi::SITE_SENDS_REJECTION | abi::SITE_IS_FOLLOWED;
+    }
     if (!plan.columns.empty()) flags |= abi::SITE_HAS_KEY;
     if (plan.measures_duration) flags |= abi::SITE_MEASURES_DURATION;
     if (plan.measured && plan.measured->is_signed) flags |= abi::SITE_MEASURE_IS_SIGNED;

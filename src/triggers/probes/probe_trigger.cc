@@ -10,7 +10,6 @@
 
 #include "base/text.h"
 #include "symbols/demangle.h"
-#include "target/search_area.h"
 
 namespace unspool::triggers {
 namespace {
@@ -61,25 +60,6 @@ std::string tail_callees(const std::vector<probes::Watch>& watches) {
   return absl::StrJoin(names, ", ");
 }
 
-// Records probes' hits as events of a profile, from the kernel's tallies. The collection thread
-// gives it the tallies under the collector's lock.
-class ProbeCounter final : public ProbeTrigger {
- public:
-  ProbeCounter(std::shared_ptr<const probes::WatchList> watch_list,
-               std::vector<profile::EventId> events)
-      : ProbeTrigger(std::move(watch_list), abi::OUTPUT_TALLIES, 0), events_(std::move(events)) {}
-
-  void on_stack(const stacks::Stack& stack, const stacks::Occurrence& occurrence) override {
-    workspace().recorder.add(stack, occurrence, events_.at(watches().at(occurrence.event).request),
-                             static_cast<int64_t>(occurrence.count));
-  }
-
-  void finish(uint64_t /*now*/) override { warn_of_misses(); }
-
- private:
-  std::vector<profile::EventId> events_;
-};
-
 }  // namespace
 
 ProbeTrigger::ProbeTrigger(std::shared_ptr<const probes::WatchList> watch_list,
@@ -115,7 +95,8 @@ TriggerNeeds ProbeTrigger::configure(kernel::BpfObject& bpf, Workspace& workspac
                                .takes_stacks = takes_stacks,
                                .takes_branches = (flags & abi::SITE_BRANCHES) != 0,
                                .pairs_calls = (flags & abi::SITE_PAIRED) != 0,
-                               .runs_plans = layout_.steps.size() > 1};
+                               .runs_plans = layout_.steps.size() > 1,
+                               .has_sending_sites = (flags & abi::SITE_SENDS_RECORDS) != 0};
   for (const plan_step& step : layout_.steps) {
     if (step.operation == PLAN_REGISTER && step.a == PLAN_COMM) settings.reads_comm = 1;
     if (step.operation == PLAN_DESCRIPTOR) settings.names_descriptors = 1;
@@ -174,10 +155,11 @@ abi::probe_counters ProbeTrigger::read_counters() const {
 void ProbeTrigger::warn_of_misses() const {
   const abi::probe_counters counters = read_counters();
   const uint64_t ended = counters.returned + counters.left;
-  const bool uses_returns = output_ != abi::OUTPUT_TALLIES ||
-                            std::ranges::any_of(watches(), [](const probes::Watch& watch) {
-                              return watch.plan.decides_on_return;
-                            });
+  const bool uses_returns =
+      output_ != abi::OUTPUT_TALLIES ||
+      std::ranges::any_of(watches(), [](const probes::Watch& watch) {
+        return watch.plan.decides_on_return || watch.purpose == probes::Purpose::during;
+      });
   if (counters.left > 0 && uses_returns) {
     workspace_->log.notice(
         "{} of {} calls have no result or duration, as they ended in a tail call and their caller "
@@ -195,26 +177,6 @@ void ProbeTrigger::warn_of_misses() const {
         "lost up to {} hits, which the kernel skipped since they came within another BPF program",
         format_count(skipped));
   }
-}
-
-std::unique_ptr<Trigger> make_probe_counter(std::span<const std::string> probes,
-                                            std::vector<profile::EventId> events,
-                                            const stacks::Options& options, Log& log) {
-  std::vector<probes::Request> requests;
-  for (const std::string& text : probes) {
-    probes::Request& request = requests.emplace_back(probes::parse_request(text));
-    if (request.fields) {
-      throw probes::mistake_at(text,
-                               {text.find('{', request.probe.text.size()), text.rfind('}') + 1},
-                               "only 'unspool trace' shows fields");
-    }
-    request.fields.emplace();
-  }
-  const probes::WatchOptions how{.search_area = target::search_area_of(options.target),
-                                 .debug_folders = options.debug_folders,
-                                 .counts_only = true};
-  return std::make_unique<ProbeCounter>(
-      std::make_shared<const probes::WatchList>(std::move(requests), how, log), std::move(events));
 }
 
 }  // namespace unspool::triggers

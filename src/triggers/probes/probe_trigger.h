@@ -2,7 +2,6 @@
 
 #include <memory>
 #include <optional>
-#include <span>
 #include <vector>
 
 #include "probes/watch_list.h"
@@ -31,6 +30,7 @@ class ProbeTrigger : public Trigger {
                uint32_t site_flags);
 
   const std::vector<probes::Watch>& watches() const { return watch_list_->watches(); }
+  const probes::WatchList& watch_list() const { return *watch_list_; }
   kernel::BpfObject& bpf() const { return *bpf_; }
   Workspace& workspace() const { return *workspace_; }
 
@@ -49,11 +49,5 @@ class ProbeTrigger : public Trigger {
   Workspace* workspace_ = nullptr;
   std::optional<ProbeAttachments> attachments_;
 };
-
-// Makes the trigger that counts each probe's hits by stack. The hits of `probes[i]` are recorded as
-// `events[i]`. Throws if a probe matches nothing.
-std::unique_ptr<Trigger> make_probe_counter(std::span<const std::string> probes,
-                                            std::vector<profile::EventId> events,
-                                            const stacks::Options& options, Log& log);
 
 }  // namespace unspool::triggers

@@ -35,14 +35,14 @@ class OffCpu final : public ClockedWaitUse {
     settings.shortest = options_.shortest_ns;
     settings.longest = options_.longest_ns;
     settings.long_wait = options_.names_wakers ? kLongWaitWithWaker : kLongWait;
-    settings.wall_period = options_.wall ? options_.clock_period : 0;
+    settings.wall_period = options_.walls.empty() ? 0 : options_.clock_period;
     settings.counts_waits = true;
     settings.names_wakers = options_.names_wakers;
     // A parked task belongs to no thread and no CPU.
     const bool is_narrowed =
         !workspace.target.threads().empty() || !workspace.target.options().cpus.empty();
     if (options_.shows_tasks && !is_narrowed) {
-      tasks_.emplace(workspace, options_, std::bind_front(&OffCpu::add_wait, this));
+      tasks_.emplace(workspace, bpf, options_, std::bind_front(&OffCpu::add_wait, this));
     }
   }
 
@@ -127,6 +127,7 @@ class OffCpu final : public ClockedWaitUse {
             .tag = static_cast<uint16_t>(span.kind),
             .value = span.until - from,
             .duration = span.until - from,
+            .context = workspace_->stacks.find_context(span.stack),
             .cause = workspace_->stacks.find(span.cause),
             .cause_tid = span.cause_tid};
   }
@@ -140,11 +141,13 @@ class OffCpu final : public ClockedWaitUse {
     return stack != nullptr;
   }
 
-  void add_running_time(const stacks::Stack& stack, const stacks::Occurrence& occurrence) {
-    if (!options_.wall) return;
+  void add_running_time(const stacks::Stack& stack, stacks::Occurrence occurrence) {
     const auto task = tasks_ ? tasks_->as_task(stack) : std::nullopt;
-    workspace_->recorder.add(task ? *task : stack, occurrence, *options_.wall,
-                             static_cast<int64_t>(occurrence.value));
+    for (const profile::EventId event : options_.walls) {
+      workspace_->recorder.add(task ? *task : stack, occurrence, event,
+                               static_cast<int64_t>(occurrence.value));
+      occurrence.count = 0;
+    }
   }
 
   void add_threads_wait(const stacks::Stack& stack, const stacks::Occurrence& occurrence) {

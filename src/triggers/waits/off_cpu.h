@@ -1,7 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 #include <vector>
 
 #include "triggers/waits/wait_use.h"
@@ -9,8 +8,8 @@
 namespace unspool::triggers {
 
 struct OffCpuOptions {
-  std::vector<profile::EventId> events;  // `off-cpu`, `wall` or both. Each gets every wait.
-  std::optional<profile::EventId> wall;
+  std::vector<profile::EventId> events;  // Such as `off-cpu` and `wall`. Each gets every wait.
+  std::vector<profile::EventId> walls;   // Those of `events` that get the time on the CPU too.
   uint64_t clock_period = 0;
   uint64_t shortest_ns = 0;
   uint64_t longest_ns = UINT64_MAX;

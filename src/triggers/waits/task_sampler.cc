@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "triggers/probes/open_calls.h"
+
 namespace unspool::triggers {
 namespace {
 
@@ -82,6 +84,7 @@ void TaskSampler::sample_all(uint64_t now) {
   absl::erase_if(processes_, [&](const auto& entry) { return entry.second.at != now; });
   report_sums();
   pool_.drop_unused();
+  contexts_.clear();
 }
 
 void TaskSampler::sample(process::Process& process, runtimes::Tasks& tasks, Sampled& sampled,
@@ -109,7 +112,15 @@ void TaskSampler::sample(process::Process& process, runtimes::Tasks& tasks, Samp
     // A walk may find that the process has become another program, which ends `tasks`.
     if (tasks_of(process.pid) != &tasks) return;
     wait.stack = tasks.is_idle(stack.frames) ? nullptr : pool_.intern(stack);
+    if (wait.stack) wait.context = context_of(process.pid, listed.id);
   }
+}
+
+stacks::ContextPtr TaskSampler::context_of(Pid pid, uint64_t task) {
+  const uint64_t call = workspace_.recorder.calls().is_on() ? followed_call_of(bpf_, pid, task) : 0;
+  const stacks::ContextPtr read = workspace_.contexts.of_task(pid, task, call);
+  return read ? contexts_.try_emplace({read->labels, read->call.get()}, read).first->second
+              : nullptr;
 }
 
 stacks::Stack TaskSampler::build(process::Process& process, std::string_view name,
@@ -133,10 +144,13 @@ void TaskSampler::add_to_sums(Wait& wait, bool has_ended) {
   }
   const uint64_t from = std::exchange(wait.reported_until, wait.seen_at);
   const auto kind = static_cast<uint16_t>(wait.task.is_ready ? abi::WAIT_CPU : abi::WAIT_SLEEP);
-  const stacks::Occurrence none{
-      .time = from, .tag = kind, .count = 0, .duration = wait.seen_at - from};
+  const stacks::Occurrence none{.time = from,
+                                .tag = kind,
+                                .count = 0,
+                                .duration = wait.seen_at - from,
+                                .context = wait.context};
   stacks::Occurrence& sum =
-      sums_.try_emplace({wait.stack, kind, from, wait.seen_at}, none).first->second;
+      sums_.try_emplace({wait.stack, wait.context, kind, from, wait.seen_at}, none).first->second;
   sum.count += has_ended ? 1 : 0;
   sum.value += sum.duration;
 }

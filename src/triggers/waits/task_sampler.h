@@ -23,8 +23,9 @@ class TaskSampler {
   using Report = std::function<void(const stacks::Stack&, const stacks::Occurrence&)>;
 
   // `options` must outlive this. Each occurrence's tag is an abi::wait_kind.
-  TaskSampler(Workspace& workspace, const OffCpuOptions& options, Report report)
-      : workspace_(workspace), options_(options), report_(std::move(report)) {}
+  TaskSampler(Workspace& workspace, const kernel::BpfObject& bpf, const OffCpuOptions& options,
+              Report report)
+      : workspace_(workspace), bpf_(bpf), options_(options), report_(std::move(report)) {}
 
   // Returns UINT64_MAX if no process has tasks, unless one may have started since we looked.
   uint64_t due() const { return processes_.empty() && !has_put_off_ ? UINT64_MAX : due_; }
@@ -45,6 +46,7 @@ class TaskSampler {
     uint64_t since = 0;
     uint64_t reported_until = 0;
     uint64_t seen_at = 0;
+    stacks::ContextPtr context;
   };
 
   struct Sampled {
@@ -58,18 +60,24 @@ class TaskSampler {
   void sample(process::Process& process, runtimes::Tasks& tasks, Sampled& sampled, uint64_t now);
   stacks::Stack build(process::Process& process, std::string_view name, runtimes::TaskStack found,
                       uint64_t now);
+  stacks::ContextPtr context_of(Pid pid, uint64_t task);
   void add_to_sums(Wait& wait, bool has_ended);
   void report_sums();
 
   Workspace& workspace_;
+  const kernel::BpfObject& bpf_;
   const OffCpuOptions& options_;
   Report report_;
   absl::flat_hash_map<Pid, Sampled> processes_;
   // A crowd of tasks that waited alike is one sample. The key has the kind, the start and the end.
-  absl::flat_hash_map<std::tuple<stacks::StackPtr, uint16_t, uint64_t, uint64_t>,
-                      stacks::Occurrence>
+  absl::flat_hash_map<
+      std::tuple<stacks::StackPtr, stacks::ContextPtr, uint16_t, uint64_t, uint64_t>,
+      stacks::Occurrence>
       sums_;
   stacks::StackPool pool_;
+  // The contexts that this reading has met, so that tasks with equal ones can be summed.
+  absl::flat_hash_map<std::pair<profile::Labels, const stacks::Call*>, stacks::ContextPtr>
+      contexts_;
   uint64_t due_ = 0;
   bool has_put_off_ = false;
   TimeShare share_{100, 25 * kMillisecond};

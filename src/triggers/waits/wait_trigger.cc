@@ -1,7 +1,5 @@
 #include "triggers/waits/wait_trigger.h"
 
-#include <sys/stat.h>
-
 #include "base/error.h"
 #include "triggers/waits/landmarks.h"
 #include "triggers/waits/waiting_threads.h"
@@ -20,9 +18,6 @@ class WaitTrigger final : public Trigger {
   TriggerNeeds configure(kernel::BpfObject& bpf, Workspace& workspace) override {
     bpf_ = &bpf;
     workspace_ = &workspace;
-    struct stat cgroup{};
-    fstat(workspace.target.cgroup_fd(), &cgroup);
-    settings_.cgroup_id = cgroup.st_ino;
     for (const auto& use : uses_) use->configure(settings_, bpf, workspace);
     bpf.set_section(".rodata.waits", settings_);
 

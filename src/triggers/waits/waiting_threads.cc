@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "base/error.h"
+#include "bpf/hash.h"
 
 namespace unspool::triggers {
 namespace {
@@ -60,6 +61,18 @@ const stacks::Stack& stack_of(const abi::waiting_thread& thread, const kernel::B
   return workspace.stack_builder.build(process, raw);
 }
 
+void define_stack_of(const abi::waiting_thread& thread, const kernel::BpfObject& bpf,
+                     Workspace& workspace) {
+  const abi::wait& wait = thread.wait;
+  const stacks::Stack& stack = stack_of(thread, bpf, workspace);
+  stacks::ContextPtr context =
+      workspace.contexts.of_thread(wait.pid, {wait.tid, thread.thread_pointer}, thread.registers);
+  if (!context || !is_still_waiting(bpf, thread)) return workspace.stacks.define(wait.stack, stack);
+  const uint64_t bare_key = abi::mix(wait.stack, 0) << 1;
+  workspace.stacks.define(bare_key, stack);
+  workspace.stacks.define_in_context(wait.stack, bare_key, std::move(context));
+}
+
 }  // namespace
 
 std::vector<abi::waiting_thread> define_stacks_of_waiting_threads(const kernel::BpfObject& bpf,
@@ -70,7 +83,7 @@ std::vector<abi::waiting_thread> define_stacks_of_waiting_threads(const kernel::
   std::vector<abi::waiting_thread> threads;
   for (abi::waiting_thread thread{}; read_next(iterator, thread);) threads.push_back(thread);
   for (const abi::waiting_thread& thread : threads) {
-    workspace.stacks.define(thread.wait.stack, stack_of(thread, bpf, workspace));
+    define_stack_of(thread, bpf, workspace);
   }
   return threads;
 }

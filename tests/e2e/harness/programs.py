@@ -21,7 +21,7 @@ def _command(source, flags, compiler, output):
         case ".rs":
             return ["rustc", "--edition=2021", "-O", source, *flags, "-o", output]
         case ".go":
-            return ["go", "build", *flags, "-o", output, source]
+            return [compiler or "go", "build", *flags, "-o", output, source]
         case ".zig":
             return [*ZIG, "build-exe", "-OReleaseFast", source, *flags, f"-femit-bin={output}"]
         case ".java":

@@ -10,6 +10,8 @@ from harness.protobuf import read_message, read_varint
 PYTHONS = ["3.9", "3.10", "3.11", "3.12", "3.13", "3.14"]
 NODES = ["20", "22", "24"]
 JAVAS = ["8", "11", "17", "21", "25"]
+GOS = ["1.16", "1.20", "system"]
+ALL_GOS = [*(f"1.{minor}" for minor in range(16, 26)), "system"]
 
 
 def prefix(name):
@@ -28,6 +30,10 @@ def node(version):
     return (
         Path("/usr/bin/node") if version == "system" else prefix(f"nodejs-{version}") / "bin/node"
     )
+
+
+def go(version):
+    return "go" if version == "system" else prefix(f"go-nocgo-{version}") / "bin/go"
 
 
 def java_home(version):

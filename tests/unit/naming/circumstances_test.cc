@@ -24,23 +24,17 @@ constexpr Pid kWaker = 200;
 // Lays out records as the BPF programs do, and hands them to a replay.
 class Ring {
  public:
-  void define_context(uint64_t key, const Labels& labels, std::string_view junk = {}) {
-    std::string bytes = bytes_of(abi::context_record{header(abi::RECORD_CONTEXT, kWaiter), key});
-    for (const auto& [name, value] : labels) {
-      bytes += bytes_of(
-          std::array{static_cast<uint16_t>(name.size()), static_cast<uint16_t>(value.size())});
-      bytes.append(name).append(value);
-    }
-    send(bytes.append(junk));
+  // No process has a runtime that could read labels from pieces of its memory.
+  void define_context(uint64_t key, uint64_t stack, const Labels& labels) {
+    replay_.assembly().stacks.define_in_context(
+        key, stack, std::make_shared<const stacks::Context>(stacks::Context{as_context(labels)}));
   }
 
   // With a key this defines a stack, and without one it is a sample. No process has anything
   // mapped, so a stack is its innermost address and a mark of truncation.
-  void send_stack(uint64_t key, Pid pid, std::string_view name, uint64_t address,
-                  abi::circumstances circumstances = {}) {
+  void send_stack(uint64_t key, Pid pid, std::string_view name, uint64_t address) {
     abi::stack_record record{.header = header(abi::RECORD_STACK, pid),
                              .key = key,
-                             .circumstances = circumstances,
                              .count = 1,
                              .user_frames = 1,
                              .outcome = abi::WALK_COMPLETE};
@@ -111,18 +105,16 @@ class Circumstances : public testing::Test {
  protected:
   Circumstances() {
     Ring ring;
-    ring.define_context(1, {{"tenant", "acme"}, {"route", "/pay"}});
-    ring.define_context(3, {{"tenant", "old"}, {"unset", ""}, {"tenant", "zeta"}},
-                        "\x09\x09\x09\x09x");
     ring.send_stack(5, kWaiter, "server", 0xa0);
     ring.send_stack(7, kWaker, "database", 0xb0);
     ring.send_stack(9, kWaker, "database", 0xc0);
+    ring.define_context(1, 5, {{"tenant", "acme"}, {"route", "/pay"}});
+    ring.define_context(3, 5, {{"tenant", "old"}, {"unset", ""}, {"tenant", "zeta"}});
     ring.send_stack(0, kWaiter, "server", 0xa0);
-    ring.send_stack(0, kWaiter, "server", 0xa0, {.context = 1});
-    ring.send_stack(0, kWaiter, "server", 0xa0, {.cause = 7, .cause_tid = 201});
-    ring.send_tally({5, {.context = 1}, kWaiter}, 10);
-    ring.send_tally({5, {.context = 3, .cause = 7, .cause_tid = 201}, kWaiter}, 20);
-    ring.send_tally({5, {.context = 3, .cause = 9, .cause_tid = 202}, kWaiter}, 30);
+    ring.send_tally({.stack = 5, .cause = 7, .cause_tid = 201, .tid = kWaiter}, 1);
+    ring.send_tally({.stack = 1, .tid = kWaiter}, 11);
+    ring.send_tally({.stack = 3, .cause = 7, .cause_tid = 201, .tid = kWaiter}, 20);
+    ring.send_tally({.stack = 3, .cause = 9, .cause_tid = 202, .tid = kWaiter}, 30);
     recorded = ring.profile();
   }
 
@@ -155,16 +147,18 @@ TEST_F(Circumstances, SurviveEveryRewritingOfAProfile) {
   EXPECT_EQ(totals(coarsened(recorded, {5, 99, 99, 99, 99, 99})), expected);
 }
 
-TEST(UnknownKeys, HoldATallyBackButLoseNoSample) {
+TEST(UnknownKeys, HoldATallyBack) {
   Ring ring;
-  ring.send_stack(5, kWaiter, "server", 0xa0);
-  ring.send_stack(0, kWaiter, "server", 0xa0, {.context = 1, .cause = 7});
-  const abi::tally_key key{5, {.context = 1}, kWaiter};
+  const abi::tally_key key{.stack = 1, .cause = 7, .cause_tid = 201, .tid = kWaiter};
   EXPECT_FALSE(ring.offer_tally(key));
-  ring.define_context(1, {{"tenant", "acme"}});
+  ring.define_context(1, 5, {{"tenant", "acme"}});
+  EXPECT_FALSE(ring.offer_tally(key));
+  ring.send_stack(5, kWaiter, "server", 0xa0);
+  EXPECT_FALSE(ring.offer_tally(key));
+  ring.send_stack(7, kWaker, "database", 0xb0);
   EXPECT_TRUE(ring.offer_tally(key));
   EXPECT_EQ(totals(ring.profile()),
-            (Totals{{"server/100/100@a0", 1}, {"server/100/100@a0 tenant=acme", 1}}));
+            (Totals{{"server/100/100@a0 tenant=acme <- database/200/201@b0", 1}}));
 }
 
 // Programs choose their contexts' keys, and may choose ours.

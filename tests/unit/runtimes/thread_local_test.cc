@@ -116,7 +116,8 @@ TEST_P(ThreadLocal, IsFoundInEachThread) {
     EXPECT_FALSE(ThreadVariable::find(*mapping.file->elf, "address_of_wanted"));
     if (const auto variable = ThreadVariable::find(*mapping.file->elf, "wanted")) {
       located = variable->locate(process::live_system(), walk->pid,
-                                 mapping.start.value - mapping.address.value, c_library_of(space));
+                                 mapping.start.value - mapping.address.value,
+                                 c_library_of(process::read_maps(walk->pid).entries));
     }
   }
   ASSERT_TRUE(located);

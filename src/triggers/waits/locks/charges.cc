@@ -40,7 +40,8 @@ void Charges::record(stacks::Recorder& recorder, profile::EventId event) {
     const stacks::Occurrence occurrence{.time = sum.since,
                                         .tid = sum.tid,
                                         .count = sum.count,
-                                        .duration = sum.until - std::min(sum.since, sum.until)};
+                                        .duration = sum.until - std::min(sum.since, sum.until),
+                                        .context = sum.context};
     recorder.add(stack, occurrence, event, static_cast<int64_t>(sum.waited));
   }
 }

@@ -25,6 +25,7 @@ class Charges {
     uint64_t until = 0;
     uint64_t waited = 0;  // Several threads may have waited at once.
     uint64_t count = 1;
+    stacks::ContextPtr context;
   };
 
   void add(Charge charge);

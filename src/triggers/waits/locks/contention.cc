@@ -92,6 +92,7 @@ class Contention final : public WaitUse {
     bool seems_over = false;  // The kernel had no such wait at the last check.
     bool is_deadlocked = false;
     uint64_t blamed_until = 0;
+    stacks::ContextPtr context;
   };
 
   void begin(const abi::lock_record& wait) {
@@ -110,7 +111,8 @@ class Contention final : public WaitUse {
     if (waiter.lock && (waiter.lock != lock || waiter.is_deadlocked)) {
       blame_waiter(waiter, wait.since);
     }
-    waiter = {wait, stack, lock, 0, false, false, wait.since};
+    waiter = {wait,  stack, lock,       0,
+              false, false, wait.since, workspace_->stacks.find_context(wait.stack)};
     lock->ledger.begin_wait(header.tid, wait.since);
   }
 
@@ -131,7 +133,8 @@ class Contention final : public WaitUse {
     const uint64_t time = record.header.time;
     charges_.add({stack_key, std::move(stack), holder, Blamed::holder, lock.marker,
                   is_kernel_lock(record.lock), std::exchange(lock.charged_until, time), time,
-                  lock.ledger.release(holder, time)});
+                  lock.ledger.release(holder, time), 1,
+                  workspace_->stacks.find_context(stack_key)});
   }
 
   // Charges a waiter with what is owed for its own waits, and ends any that is under way. A thread
@@ -144,7 +147,7 @@ class Contention final : public WaitUse {
     charges_.add({waiter.wait.stack, waiter.stack, tid,
                   waiter.is_deadlocked ? Blamed::deadlocked_waiter : Blamed::waiter,
                   waiter.lock->marker, is_kernel_lock(waiter.wait.lock), since, until,
-                  waiter.is_deadlocked && owed == 0 ? until - since : owed});
+                  waiter.is_deadlocked && owed == 0 ? until - since : owed, 1, waiter.context});
   }
 
   bool is_under_way(const abi::lock_record& record) const {

@@ -10,6 +10,6 @@ namespace unspool::triggers {
 // that it was really waiting for. It records nothing until the capture ends. Throws if the target
 // has no one path.
 std::unique_ptr<ClockedWaitUse> make_critical_path(profile::EventId event, const Target& target,
-                                                   uint64_t clock_period);
+                                                   uint64_t clock_period, bool is_of_calls);
 
 }  // namespace unspool::triggers

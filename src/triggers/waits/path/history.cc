@@ -23,12 +23,15 @@ void History::add_group_exit(Pid pid, uint64_t time, abi::run_id run) {
   group_exits_[pid].push_back({time, run});
 }
 
-void History::sort() {
+void History::prepare() {
+  if (!std::exchange(has_changed_, false)) return;
+  by_thread_.clear();
   if (!std::ranges::is_sorted(waits_, {}, start_of)) std::ranges::sort(waits_, {}, start_of);
 }
 
 void History::forget_before(uint64_t time) {
-  whole_since_ = time;
+  whole_since_ = std::max(whole_since_, time);
+  has_changed_ = true;
   std::erase_if(waits_, [&](const PastWait& wait) { return start_of(wait) < time; });
   absl::erase_if(group_exits_, [&](const auto& entry) { return entry.second.back().time < time; });
 }
@@ -76,8 +79,7 @@ History::Activity History::latest_beside(const PastWait& watch, uint64_t time) {
 
 void History::follow(Pid pid, abi::run_id run, uint64_t since, uint64_t until,
                      absl::FunctionRef<void(const Leg&)> visit) {
-  sort();
-  by_thread_.clear();
+  prepare();
   const stacks::Stack* next_stack = nullptr;
   // The waits for locks whose holders the path is now in. Each began after the one before it.
   std::vector<const PastWait*> lock_waits;

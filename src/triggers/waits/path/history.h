@@ -38,6 +38,7 @@ struct PastWait {
   Pid pid = 0;
   uint16_t kind = abi::WAIT_SLEEP;
   WaitRole role = WaitRole::dependency;
+  stacks::ContextPtr context;
 };
 
 // A stretch of the critical path.
@@ -63,7 +64,10 @@ struct Leg {
 // mattered is known only at the end, so the path is followed backwards from there.
 class History {
  public:
-  void add(const PastWait& wait) { waits_.push_back(wait); }
+  void add(PastWait wait) {
+    waits_.push_back(std::move(wait));
+    has_changed_ = true;
+  }
   // The thread of `run` began to end its whole process at `time`.
   void add_group_exit(Pid pid, uint64_t time, abi::run_id run);
 
@@ -89,7 +93,7 @@ class History {
     uint64_t until = 0;
   };
 
-  void sort();
+  void prepare();
   Activity latest_beside(const PastWait& watch, uint64_t time);
   const PastWait* wait_before(abi::run_id run) const;
   const GroupExit* exit_that_ended(Pid pid, abi::run_id run, uint64_t time) const;
@@ -99,6 +103,7 @@ class History {
   // Each thread's waits, by process and task. follow() fills it if it meets a watchdog.
   absl::flat_hash_map<Pid, std::map<uint32_t, std::vector<const PastWait*>>> by_thread_;
   uint64_t whole_since_ = 0;
+  bool has_changed_ = false;  // Since the last path was followed.
 };
 
 }  // namespace unspool::triggers

@@ -42,6 +42,7 @@ void PathProfile::add(const Leg& leg) {
     sample.stack = leg.wait->stack;
     sample.cause = leg.wait->waker_stack;
     sample.cause_tid = leg.wait->waker.tid;
+    sample.context = leg.wait->context.get();
   }
   sample.since = leg.since;
   sample.until = leg.until;
@@ -59,7 +60,8 @@ void PathProfile::add_long_run(const Leg& leg) {
                         .tid = leg.tid,
                         .since = tick.time,
                         .until = tick.time,
-                        .value = tick.time - given_until});
+                        .value = tick.time - given_until,
+                        .context = tick.context.get()});
     given_until = tick.time;
   }
   if (given_until == leg.since) return add_sample(stand_in_for(leg));
@@ -83,6 +85,7 @@ void PathProfile::add_wait_for_cpu(const Leg& leg) {
   const PastWait& wait = *leg.wait;
   PathSample sample{leg.kind, abi::WAIT_CPU,  wait.stack, wait.rival,
                     leg.tid,  wait.rival_tid, leg.since};
+  sample.context = wait.context.get();
   for (const Tick& tick : ticks_in(leg)) {
     if (wait.rival == nullptr || tick.tid != wait.rival_tid) continue;
     sample.cause = tick.stack;
@@ -99,7 +102,8 @@ void PathProfile::add_wait_for_cpu(const Leg& leg) {
 void PathProfile::add_sample(const PathSample& sample) {
   if (sample.value == 0) return;
   if (sample.value >= kLongLeg) return samples_.push_back(sample);
-  const Likeness likeness(sample.kind, sample.stack, sample.cause, sample.tid, sample.cause_tid);
+  const Likeness likeness(sample.kind, sample.stack, sample.cause, sample.tid, sample.cause_tid,
+                          sample.context);
   const auto [entry, is_new] =
       sums_.try_emplace({likeness, sample.since / kSummingPeriod}, samples_.size());
   if (is_new) return samples_.push_back(sample);
@@ -123,7 +127,8 @@ std::vector<PathSample> PathProfile::finish() && {
                           .tid = tid,
                           .since = tick->time,
                           .until = tick->time,
-                          .value = value});
+                          .value = value,
+                          .context = tick->context.get()});
     }
   }
   return std::move(samples_);

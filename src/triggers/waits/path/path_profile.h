@@ -15,6 +15,7 @@ struct Tick {
   const stacks::Stack* stack = nullptr;
   Pid tid = 0;
   uint32_t count = 1;
+  stacks::ContextPtr context;
 };
 
 // Time on the critical path that is given to one stack.
@@ -28,6 +29,7 @@ struct PathSample {
   uint64_t since = 0;
   uint64_t until = 0;
   uint64_t value = 0;
+  const stacks::Context* context = nullptr;  // It belongs to the tick or the wait.
 };
 
 // Gives the legs of a critical path to stacks. The values add up to the legs' length exactly.
@@ -60,7 +62,8 @@ class PathProfile {
   absl::flat_hash_map<Pid, ShortRuns> short_runs_;
   std::vector<PathSample> samples_;
   // The samples that the latest short legs were summed into, by index.
-  using Likeness = std::tuple<Leg::Kind, const stacks::Stack*, const stacks::Stack*, Pid, Pid>;
+  using Likeness = std::tuple<Leg::Kind, const stacks::Stack*, const stacks::Stack*, Pid, Pid,
+                              const stacks::Context*>;
   absl::flat_hash_map<std::pair<Likeness, uint64_t>, size_t> sums_;
 };
 

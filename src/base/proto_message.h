@@ -4,18 +4,18 @@
 #include <string_view>
 #include <vector>
 
-namespace unspool::net {
+namespace unspool {
 
 // A small protobuf message from outside, which views the bytes that it was given. A field that is
 // missing, of another type or past some damage reads as empty.
-class Message {
+class ProtoMessage {
  public:
-  explicit Message(std::string_view bytes);
+  explicit ProtoMessage(std::string_view bytes);
 
   uint64_t number(uint32_t tag) const;
   std::string_view text(uint32_t tag) const;
-  Message message(uint32_t tag) const { return Message(text(tag)); }
-  std::vector<Message> messages(uint32_t tag) const;
+  ProtoMessage message(uint32_t tag) const { return ProtoMessage(text(tag)); }
+  std::vector<ProtoMessage> messages(uint32_t tag) const;
 
  private:
   struct Field {
@@ -29,4 +29,4 @@ class Message {
   std::vector<Field> fields_;
 };
 
-}  // namespace unspool::net
+}  // namespace unspool

@@ -1,12 +1,12 @@
-#include "net/message.h"
+#include "base/proto_message.h"
 
 #include <protozero/pbf_reader.hpp>
 
 #include <algorithm>
 
-namespace unspool::net {
+namespace unspool {
 
-Message::Message(std::string_view bytes) {
+ProtoMessage::ProtoMessage(std::string_view bytes) {
   using protozero::pbf_wire_type;
   try {
     for (protozero::pbf_reader reader(bytes.data(), bytes.size()); reader.next();) {
@@ -24,21 +24,21 @@ Message::Message(std::string_view bytes) {
   }
 }
 
-Message::Field Message::last(uint32_t tag) const {
+ProtoMessage::Field ProtoMessage::last(uint32_t tag) const {
   const auto found = std::ranges::find(fields_.rbegin(), fields_.rend(), tag, &Field::tag);
   return found == fields_.rend() ? Field() : *found;
 }
 
-uint64_t Message::number(uint32_t tag) const { return last(tag).number; }
+uint64_t ProtoMessage::number(uint32_t tag) const { return last(tag).number; }
 
-std::string_view Message::text(uint32_t tag) const { return last(tag).text; }
+std::string_view ProtoMessage::text(uint32_t tag) const { return last(tag).text; }
 
-std::vector<Message> Message::messages(uint32_t tag) const {
-  std::vector<Message> all;
+std::vector<ProtoMessage> ProtoMessage::messages(uint32_t tag) const {
+  std::vector<ProtoMessage> all;
   for (const Field& field : fields_) {
     if (field.tag == tag) all.emplace_back(field.text);
   }
   return all;
 }
 
-}  // namespace unspool::net
+}  // namespace unspool

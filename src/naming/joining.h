@@ -1,0 +1,13 @@
+#pragma once
+
+#include <vector>
+
+#include "stacks/recording.h"
+
+namespace unspool::naming {
+
+// Makes one recording of successive ones. Their runtimes' code is named on the way, since only its
+// name tells one such frame from another. Only the last one's snapshot of live memory is kept.
+stacks::Recording join_recordings(std::vector<stacks::Recording> parts);
+
+}  // namespace unspool::naming
