@@ -190,9 +190,8 @@ enum walk_outcome {
   WALK_ASKS_RUNTIME,    // Never sent: the next step is a runtime's to take.
 };
 
-// Says what the thread of a stack was working on. If `key` is zero, the record belongs to the
-// RECORD_STACK with the same time and slot, and precedes it. Otherwise it defines a key that stands
-// for an earlier stack in this context, and that can be used wherever a stack's key can.
+// Defines a key for an earlier stack together with what its thread was working on. The key can be
+// used wherever a stack's can.
 struct context_record {
   struct record_header header;
   u64 key;
@@ -205,16 +204,19 @@ ABI_SIZE(context_record, 48);
 // labels. Each piece has this header, and then its bytes, padded to a whole word.
 struct context_piece {
   u32 size;
-  u16 runtime;    // The runtime_kind that chose it.
-  u16 is_absent;  // Its page was not in memory, so one word with its address follows instead.
+  u16 runtime;  // The runtime_kind that chose it.
+  // One word with its address follows instead: it is a constant, or its page was not in memory.
+  u16 is_by_address;
 };
 ABI_SIZE(context_piece, 8);
 
 // No piece is added to a context that has MAX_CONTEXT_SIZE bytes already.
 enum { MAX_PIECE_SIZE = 1024, MAX_CONTEXT_SIZE = 3072 };
+enum { MAX_CONTEXT_WORDS = (MAX_CONTEXT_SIZE + MAX_PIECE_SIZE) / 8 + 2 };
 
 // One stack. The record is followed by the kernel's frames and then the user's, innermost first.
 // The user's are already addresses to look up: a return address has had one subtracted.
+// A sample with a context then goes on as a context_record does from `call`.
 struct stack_record {
   struct record_header header;
   u64 key;           // If not zero, the record is not a sample: it defines a key for later records.

@@ -5,6 +5,7 @@
 #include "followed_calls.h"
 #include "runtimes/hooks.h"
 
+// Returns whether the runtime has frames too.
 VERIFIED_ONCE int add_labels(u32 slot_id, u32 index) {
   struct slot* slot = slot_by_id(slot_id);
   if (!slot) return 0;
@@ -12,7 +13,7 @@ VERIFIED_ONCE int add_labels(u32 slot_id, u32 index) {
   walk->runtime = walk->runtimes[index % MAX_RUNTIMES_IN_PROCESS];
   walk->slot_id = slot_id;
   list_labels(slot_id, walk);
-  return 0;
+  return has_frames(walk->runtime.kind);
 }
 
 // Is called once the slot has the process's runtimes, and while its registers are still those of
@@ -23,9 +24,12 @@ INLINE void find_context(u32 slot_id, struct slot* slot) {
   struct runtime_walk* walk = &slot->runtime;
   walk->task = walk->context.call = walk->context_size = walk->has_absent_piece = 0;
   if (has_labels) {
+    int with_frames = 0;
     for (u32 index = 0; index < MAX_RUNTIMES_IN_PROCESS && index < slot->runtime_count; index++) {
-      add_labels(slot_id, index);
+      with_frames |= add_labels(slot_id, index);
     }
+    // This spares the walk what it keeps for a runtime's frames.
+    if (!with_frames) slot->runtime_count = 0;
   }
   if (settings.follows_calls) {
     const struct record_header* header = &slot->record.header;
@@ -51,7 +55,17 @@ VERIFIED_ONCE u64 hash_context(u32 slot_id, u64 seed) {
   return hash;
 }
 
-// `key` is as in context_record. Returns false if there was no room.
+// Puts the context after a sample's frames, which costs less than a record of its own. Returns its
+// size.
+INLINE u64 append_context(struct slot* slot, u64 frames) {
+  u64 size = sizeof slot->runtime.context.call + slot->runtime.context_size;
+  OPAQUE(size);
+  if (size > sizeof slot->runtime.context.call + sizeof slot->runtime.pieces) return 0;
+  bpf_probe_read_kernel(&slot->frames[frames], size, &slot->runtime.context.call);
+  return size;
+}
+
+// Defines `key` as the slot's stack in its context. Returns false if there was no room.
 VERIFIED_ONCE int emit_context(u32 slot_id, u64 key) {
   struct slot* slot = slot_by_id(slot_id);
   if (!slot) return false;

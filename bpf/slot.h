@@ -22,7 +22,8 @@ struct slot {
   struct stack_reader reader;
   struct hijacked_returns hijacked;
   struct stack_record record;
-  u64 frames[MAX_KERNEL_FRAMES + MAX_USER_FRAMES];
+  u64 frames[MAX_KERNEL_FRAMES + MAX_USER_FRAMES + 1 +
+             MAX_CONTEXT_WORDS];  // And what follows them.
   struct runtime_walk runtime;
   struct go_stacks go;
 } __attribute__((aligned(4096)));

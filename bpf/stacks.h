@@ -59,9 +59,14 @@ INLINE bool emit_stack(struct slot* slot) {
   // comes only once, so it is worth a wake-up.
   const bool is_perishable =
       slot->has_runtime_frames && slot->runtime.record.notes != 0 && slot->record.key != 0;
-  const bool urgent = slot->lacks_table || slot->record.outcome == WALK_NO_ROOM || is_perishable;
+  bool urgent = slot->lacks_table || slot->record.outcome == WALK_NO_ROOM || is_perishable;
+  u64 size = sizeof slot->record + frames * sizeof(u64);
+  if (settings.reads_labels && slot->has_context && slot->record.key == 0) {
+    size += append_context(slot, frames);
+    urgent |= slot->runtime.has_absent_piece;
+  }
   return (!slot->has_runtime_frames || emit_runtime_frames(slot->record.header.slot)) &&
-         emit(&slot->record, sizeof slot->record + frames * sizeof(u64), urgent);
+         emit(&slot->record, size, urgent);
 }
 
 // Sends the current stack as `count` samples of `value` in all, and counts them as taken or lost.
@@ -75,7 +80,7 @@ INLINE void sample_stack(void* context, struct thread_ids ids, u8 trigger, u16 e
     slot->record.event = event;
     slot->record.count = count;
     slot->record.value = value;
-    sent = (!slot->has_context || emit_context(slot->record.header.slot, 0)) && emit_stack(slot);
+    sent = emit_stack(slot);
     release_slot(slot);
   }
   if (!sent) count_lost(trigger, count);

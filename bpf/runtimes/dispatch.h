@@ -70,5 +70,13 @@ INLINE int call_next_label(walk_id id, u8 kind) {
   return RUNTIME_COMPLETE;
 }
 
+// Whether a runtime has any part in the walk, rather than only labels.
+#define HAS_FRAMES(name, unwind, next_frame, ...) \
+  if (kind == RUNTIME_##name) return &unwind != &no_unwind || &next_frame != &no_frames;
+INLINE bool has_frames(u8 kind) {
+  FOR_EACH_RUNTIME(HAS_FRAMES)
+  return false;
+}
+
 #endif
 // NOLINTEND

@@ -1,5 +1,5 @@
 // Reads the runtime/pprof labels of the goroutine that a thread is running. Each label makes two
-// pieces: its key, and then its value.
+// pieces: its key, and then its value. Most of the cost is in the number of reads.
 #pragma once
 
 #include "walker.h"
@@ -8,6 +8,8 @@
 BEGIN_SHARED
 
 RUNTIME_DATA go_layout {
+  u64 constants;  // Where the program's string literals are, and their size.
+  u64 constants_size;
   s32 current_g;      // Where the thread keeps its g, from the thread pointer; zero if not known.
   u16 m_goroutine;    // The offset of runtime.m's `curg`.
   u16 g_labels;       // The offset of runtime.g's `labels`; zero if that is not known.
@@ -21,24 +23,20 @@ RUNTIME_DATA go_cursor {
   u64 buckets_left;
   u64 old_buckets;  // A map that is growing still has some labels in these.
   u64 old_bucket_count;
-  u64 bucket;  // The one being read.
-  u64 hashes;  // A byte for each of that bucket's cells.
-  u64 cell;
+  u64 bucket;  // The one that was last read.
 };
 DEFINE_CURSOR(go)
 
 enum { GO_G_M = 48, GO_G_REGISTER = UNSPOOL_X86 ? 14 : 28, GO_STRING_SIZE = 16 };
 
-// The layout of a map[string]string. A bucket has a byte of each cell's hash, then the keys, then
-// the values, and then a pointer to the bucket that takes its overflow.
+// The layout of a map[string]string. A bucket has a word with a byte of each cell's hash, then the
+// keys, then the values, and then a pointer to the bucket that takes its overflow.
 enum {
   GO_MAP_SIZE_BITS = 9,
   GO_MAP_BUCKETS = 16,
   GO_MAP_OLD_BUCKETS = 24,
   GO_BUCKET_CELLS = 8,
-  GO_BUCKET_KEYS = GO_BUCKET_CELLS,
-  GO_BUCKET_VALUES = GO_BUCKET_KEYS + GO_BUCKET_CELLS * GO_STRING_SIZE,
-  GO_BUCKET_OVERFLOW = GO_BUCKET_VALUES + GO_BUCKET_CELLS * GO_STRING_SIZE,
+  GO_BUCKET_OVERFLOW = 8 + 2 * GO_BUCKET_CELLS * GO_STRING_SIZE,
   GO_BUCKET_SIZE = GO_BUCKET_OVERFLOW + 8,
   GO_LEAST_HASH = 5,  // Lower values mark a cell that is empty, or whose label has moved.
 };
@@ -53,24 +51,31 @@ INLINE u64 go_goroutine_of(struct runtime_walk* walk, u64 g) {
   return read_word(walk, goroutine + GO_G_M) == m ? goroutine : 0;
 }
 
-// Go code keeps its g in a register. On x86-64, and wherever there is C code, the thread's own
-// storage has it too, which C code leaves alone.
+INLINE u64 go_labels_of(struct runtime_walk* walk, u64 g) {
+  const u16 offset = go_layout_of(walk)->g_labels;
+  return g == 0 || offset == 0 ? 0 : read_word(walk, g + offset);
+}
+
+// Sets walk->task, and returns that goroutine's labels. Go code keeps its g in a register. On
+// x86-64, and wherever there is C code, the thread's own storage has it too, which C leaves alone.
 INLINE u64 go_find_goroutine(struct runtime_walk* walk, const struct unwind_state* frame) {
   const s32 offset = go_layout_of(walk)->current_g;
   const u64 stored =
       offset != 0 && walk->thread_pointer != 0 ? read_word(walk, walk->thread_pointer + offset) : 0;
-  const u64 goroutine = go_goroutine_of(walk, stored);
-  if (goroutine != 0 || (UNSPOOL_X86 && offset != 0)) return goroutine;
-  return go_goroutine_of(walk, frame->registers.value[GO_G_REGISTER]);
+  // Only a goroutine has labels.
+  const u64 labels = go_labels_of(walk, stored);
+  walk->task = labels != 0 ? stored : go_goroutine_of(walk, stored);
+  if (walk->task == stored && stored != 0) return labels;
+  if (stored == 0) walk->task = go_goroutine_of(walk, frame->registers.value[GO_G_REGISTER]);
+  return go_labels_of(walk, walk->task);
 }
 
 // Returns false if the goroutine has no labels. User space may have chosen it already.
 INLINE bool go_find_labels(struct runtime_walk* walk, const struct unwind_state* frame) {
   const struct go_layout* layout = go_layout_of(walk);
   struct go_cursor* cursor = go_cursor_of(walk);
-  if (walk->task == 0) walk->task = go_find_goroutine(walk, frame);
-  if (walk->task == 0 || layout->g_labels == 0) return false;
-  const u64 labels = read_word(walk, walk->task + layout->g_labels);
+  const u64 labels =
+      walk->task != 0 ? go_labels_of(walk, walk->task) : go_find_goroutine(walk, frame);
   if (labels == 0) return false;
   if (!layout->labels_are_map) {
     read_object(walk, labels, 16);
@@ -85,12 +90,11 @@ INLINE bool go_find_labels(struct runtime_walk* walk, const struct unwind_state*
   cursor->old_buckets = field(walk, GO_MAP_OLD_BUCKETS);
   cursor->old_bucket_count = cursor->buckets_left / 2;
   cursor->bucket = 0;
-  cursor->cell = GO_BUCKET_CELLS;
   return cursor->labels_left != 0;
 }
 
-// Returns false if the map has no more buckets.
-INLINE bool go_open_next_bucket(struct runtime_walk* walk, struct go_cursor* cursor) {
+// Reads the map's next bucket into walk->object. Returns false if there are no more.
+INLINE bool go_read_bucket(struct runtime_walk* walk, struct go_cursor* cursor) {
   if (cursor->bucket != 0) cursor->bucket = read_word(walk, cursor->bucket + GO_BUCKET_OVERFLOW);
   if (cursor->bucket == 0) {
     if (cursor->buckets_left == 0) {
@@ -103,35 +107,46 @@ INLINE bool go_open_next_bucket(struct runtime_walk* walk, struct go_cursor* cur
     cursor->next += GO_BUCKET_SIZE;
     cursor->buckets_left--;
   }
-  cursor->hashes = read_word(walk, cursor->bucket);
-  cursor->cell = 0;
-  return true;
+  return read_target(walk, walk->object, GO_BUCKET_OVERFLOW, cursor->bucket);
 }
 
-INLINE bool go_add_string(struct runtime_walk* walk, u64 address) {
-  return read_object(walk, address, GO_STRING_SIZE) &&
-         add_piece(id_of(walk), field(walk, 0), field(walk, 8));
+// Does the same with as many of the slice's pairs as a bucket has cells.
+INLINE bool go_read_pairs(struct runtime_walk* walk, struct go_cursor* cursor) {
+  u64 count = cursor->labels_left;
+  OPAQUE(count);
+  if (count > GO_BUCKET_CELLS) count = GO_BUCKET_CELLS;
+  const u64 first = cursor->next;
+  cursor->next += count * 2 * GO_STRING_SIZE;
+  return read_target(walk, walk->object, count * 2 * GO_STRING_SIZE, first);
+}
+
+// Adds the string whose pointer and size are at that word of walk->object.
+VERIFIED_ONCE int go_add_string(walk_id id, u64 word) {
+  struct runtime_walk* walk = walk_of(id);
+  OPAQUE(word);
+  if (!walk || word >= OBJECT_SIZE / sizeof(u64)) return false;
+  const struct go_layout* layout = go_layout_of(walk);
+  const u64 address = walk->object[word];
+  const bool is_constant =
+      address - walk->runtime.bias - layout->constants < layout->constants_size;
+  return add_piece(walk, address, walk->object[word + 1], is_constant);
 }
 
 INLINE enum runtime_outcome go_next_label(struct runtime_walk* walk,
                                           const struct unwind_state* frame) {
   struct go_cursor* cursor = go_cursor_of(walk);
   if (walk->steps == 0 && !go_find_labels(walk, frame)) return RUNTIME_COMPLETE;
-  u64 key = cursor->next;
-  u64 value = key + GO_STRING_SIZE;
-  if (go_layout_of(walk)->labels_are_map) {
-    if (cursor->cell >= GO_BUCKET_CELLS && !go_open_next_bucket(walk, cursor)) {
-      return RUNTIME_COMPLETE;
-    }
-    const u64 cell = cursor->cell++;
-    if ((u8)(cursor->hashes >> 8 * cell) < GO_LEAST_HASH) return RUNTIME_GOES_ON;
-    key = cursor->bucket + GO_BUCKET_KEYS + cell * GO_STRING_SIZE;
-    value = cursor->bucket + GO_BUCKET_VALUES + cell * GO_STRING_SIZE;
-  } else {
-    cursor->next += 2 * GO_STRING_SIZE;
+  const bool is_map = go_layout_of(walk)->labels_are_map;
+  if (!(is_map ? go_read_bucket(walk, cursor) : go_read_pairs(walk, cursor)))
+    return RUNTIME_COMPLETE;
+  for (u64 cell = 0; cell < GO_BUCKET_CELLS; cell++) {
+    if (is_map && (u8)(walk->object[0] >> 8 * cell) < GO_LEAST_HASH) continue;
+    const u64 key = is_map ? 1 + 2 * cell : 4 * cell;
+    const u64 value = key + (is_map ? 2 * GO_BUCKET_CELLS : 2);
+    const bool has_room = go_add_string(id_of(walk), key) && go_add_string(id_of(walk), value);
+    if (!has_room || --cursor->labels_left == 0) return RUNTIME_COMPLETE;
   }
-  const bool has_room = go_add_string(walk, key) && go_add_string(walk, value);
-  return has_room && --cursor->labels_left != 0 ? RUNTIME_GOES_ON : RUNTIME_COMPLETE;
+  return RUNTIME_GOES_ON;
 }
 
 END_SHARED

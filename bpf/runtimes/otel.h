@@ -31,7 +31,7 @@ INLINE enum runtime_outcome otel_next_label(struct runtime_walk* walk,
   const u64 address = variable == 0 ? 0 : read_word(walk, variable);
   struct otel_thread_record record;
   if (address != 0 && read_target(walk, &record, sizeof record, address) && record.is_valid == 1) {
-    add_piece(id_of(walk), address, sizeof record + record.attributes_size);
+    add_piece(walk, address, sizeof record + record.attributes_size, false);
   }
   return RUNTIME_COMPLETE;
 }

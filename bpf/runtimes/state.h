@@ -28,7 +28,7 @@ struct runtime_walk {
   u32 context_size;  // How many bytes of `pieces` are in use.
   u32 has_absent_piece;
   struct context_record context;  // It is sent along with `pieces`.
-  u64 pieces[(MAX_CONTEXT_SIZE + MAX_PIECE_SIZE) / sizeof(u64) + 2];
+  u64 pieces[MAX_CONTEXT_WORDS];
 
   // The function being described is text.function, unless that is zero.
   u64 first_line;

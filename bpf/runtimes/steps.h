@@ -72,8 +72,7 @@ INLINE void list_frames(walk_id id, struct runtime_walk* walk, struct frame_list
   if (walk->outcome == RUNTIME_GOES_ON) list->outcome = RUNTIME_TOO_DEEP;
 }
 
-// A step may be an empty cell of a hash table, so there are several for each label that fits.
-enum { MAX_LABEL_STEPS = 256 };
+enum { MAX_LABEL_STEPS = 48 };
 
 VERIFIED_ONCE int take_label_step(walk_id id) {
   struct runtime_walk* walk = walk_of(id);

@@ -113,10 +113,9 @@ INLINE void fail_description(struct runtime_walk* walk, u64 unreadable_address) 
 }
 
 // For the next_label hook: adds the first MAX_PIECE_SIZE of some bytes to the thread's context.
-// Returns false if there is no room.
-VERIFIED_ONCE int add_piece(walk_id id, u64 address, u64 size) {
-  struct runtime_walk* walk = walk_of(id);
-  if (!walk) return false;
+// User space can read a constant for itself, from the runtime's file. Returns false if there is no
+// room.
+INLINE bool add_piece(struct runtime_walk* walk, u64 address, u64 size, bool is_constant) {
   u64 first = walk->context_size / sizeof(u64);
   OPAQUE(first);
   OPAQUE(size);
@@ -124,12 +123,11 @@ VERIFIED_ONCE int add_piece(walk_id id, u64 address, u64 size) {
   if (size > MAX_PIECE_SIZE) size = MAX_PIECE_SIZE;
   u64* bytes = &walk->pieces[first + 1];
   bytes[size / sizeof(u64)] = 0;  // The padding goes into the context's key.
-  const struct context_piece piece = {(u32)size, walk->runtime.kind,
-                                      size != 0 && !read_target(walk, bytes, size, address)};
+  const bool is_absent = !is_constant && size != 0 && !read_target(walk, bytes, size, address);
+  const struct context_piece piece = {(u32)size, walk->runtime.kind, is_constant || is_absent};
   __builtin_memcpy(&walk->pieces[first], &piece, sizeof piece);
-  if (piece.is_absent) {
-    // A label's text is often a constant that the program itself has never read.
-    walk->has_absent_piece = true;
+  walk->has_absent_piece |= is_absent;
+  if (piece.is_by_address) {
     bytes[0] = address;
     size = sizeof address;
   }

@@ -1,5 +1,7 @@
 #include "stacks/context_reader.h"
 
+#include <elf.h>
+
 #include "base/clock.h"
 #include "base/units.h"
 #include "profile/builder.h"
@@ -8,12 +10,13 @@
 
 namespace unspool::stacks {
 
-ContextPtr ContextReader::of_record(const abi::context_record& record, ByteSpan pieces) {
+ContextPtr ContextReader::of_record(const abi::record_header& header, ByteSpan context) {
+  if (context.empty()) return nullptr;
   profile::Labels labels;
-  for (const auto& resident : runtimes_.in(record.header.pid)) {
-    add_labels(*resident, record.header.pid, pieces, record.header.time, labels);
+  for (const auto& resident : runtimes_.in(header.pid)) {
+    add_labels(*resident, header.pid, context.subspan(sizeof(uint64_t)), header.time, labels);
   }
-  return make(std::move(labels), record.call);
+  return make(std::move(labels), number_at<uint64_t>(context, 0));
 }
 
 ContextPtr ContextReader::of_thread(process::Pid pid, const runtimes::WalkedThread& thread,
@@ -41,17 +44,26 @@ void ContextReader::add_labels(const runtimes::Resident& resident, process::Pid 
   std::vector<Bytes> own;
   for (ByteReader reader(pieces); !reader.at_end();) {
     const auto piece = reader.read<abi::context_piece>();
-    const ByteSpan words =
-        reader.take(piece.is_absent ? sizeof(uint64_t) : round_up(piece.size, sizeof(uint64_t)));
+    const ByteSpan words = reader.take(
+        piece.is_by_address ? sizeof(uint64_t) : round_up(piece.size, sizeof(uint64_t)));
     if (!reader.ok()) break;
     if (piece.runtime != resident.build->listed->kind) continue;
-    // The kernel's walker can't fault a page in, but we can.
-    own.push_back(
-        piece.is_absent
-            ? runtimes::Memory(system_, pid).bytes(number_at<uint64_t>(words, 0), piece.size)
-            : Bytes(words.begin(), words.begin() + piece.size));
+    own.push_back(piece.is_by_address
+                      ? read_piece(resident, pid, number_at<uint64_t>(words, 0), piece.size)
+                      : Bytes(words.begin(), words.begin() + piece.size));
   }
   if (!own.empty()) resident.instance->add_labels(own, time, labels);
+}
+
+Bytes ContextReader::read_piece(const runtimes::Resident& resident, process::Pid pid,
+                                uint64_t address, size_t size) const {
+  // The file outlasts the process.
+  const elf::File& file = *resident.mapping.file->elf;
+  const ElfAddress in_file(address - resident.mapping.bias());
+  const elf::Segment* segment = file.segment_at(in_file);
+  if (segment != nullptr && (segment->flags & PF_W) == 0) return file.read(in_file, size);
+  // The kernel's walker can't fault a page in, but we can.
+  return runtimes::Memory(system_, pid).bytes(address, size);
 }
 
 ContextPtr ContextReader::make(profile::Labels labels, uint64_t call) {

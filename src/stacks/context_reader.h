@@ -14,8 +14,8 @@ class ContextReader {
   ContextReader(const process::System& system, runtimes::Instances& runtimes, CallFilter& calls)
       : system_(system), runtimes_(runtimes), calls_(calls), host_walk_(system) {}
 
-  // `pieces` are what follows the record.
-  ContextPtr of_record(const abi::context_record& record, ByteSpan pieces);
+  // `context` is empty, or is laid out as a context_record is from `call` on.
+  ContextPtr of_record(const abi::record_header& header, ByteSpan context);
   // These two read the process now, so the thread must be blocked and the task parked.
   ContextPtr of_thread(process::Pid pid, const runtimes::WalkedThread& thread,
                        const abi::registers& registers);
@@ -26,6 +26,8 @@ class ContextReader {
                            const abi::registers& registers, uint64_t task);
   void add_labels(const runtimes::Resident& resident, process::Pid pid, ByteSpan pieces,
                   uint64_t time, profile::Labels& labels) const;
+  Bytes read_piece(const runtimes::Resident& resident, process::Pid pid, uint64_t address,
+                   size_t size) const;
   ContextPtr make(profile::Labels labels, uint64_t call);
 
   const process::System& system_;

@@ -98,12 +98,10 @@ void RecordReader::handle_stack(ByteSpan bytes) {
       .ending = ending_of(record.outcome),
       .time = header.time,
   };
-  ContextPtr context;
   const auto pending = pending_.extract(header.slot);
   if (pending && pending.mapped().time == header.time) {
     if (const auto& copy = pending.mapped().copy) raw.rest = &*copy;
     if (const auto& findings = pending.mapped().findings) raw.findings = &*findings;
-    context = pending.mapped().context;
   }
   process::Process& process = process_of(header);
   if (record.outcome != abi::WALK_NO_USER_STACK) {
@@ -113,25 +111,25 @@ void RecordReader::handle_stack(ByteSpan bytes) {
   listener_.on_walk(record, stack);
   if (record.key != 0) return assembly_.stacks.define(record.key, stack);
 
-  const Occurrence occurrence{.time = header.time,
-                              .tid = header.tid,
-                              .cpu = static_cast<int16_t>(header.cpu),
-                              .event = record.event,
-                              .count = record.count,
-                              .value = record.value,
-                              .context = std::move(context)};
+  const Occurrence occurrence{
+      .time = header.time,
+      .tid = header.tid,
+      .cpu = static_cast<int16_t>(header.cpu),
+      .event = record.event,
+      .count = record.count,
+      .value = record.value,
+      .context = assembly_.contexts.of_record(
+          header, bytes.subspan(sizeof record +
+                                (sizeof(uint64_t) * (record.kernel_frames + record.user_frames))))};
   listener_.on_sample(static_cast<abi::trigger_id>(header.trigger), stack, occurrence);
 }
 
 void RecordReader::handle_context(ByteSpan bytes) {
   const auto& record = as<abi::context_record>(bytes);
   process_of(record.header);  // This may be the first that we hear of the process.
-  ContextPtr context = assembly_.contexts.of_record(record, bytes.subspan(sizeof record));
-  if (record.key == 0) {
-    pending_for(record.header).context = std::move(context);
-  } else {
-    assembly_.stacks.define_in_context(record.key, record.stack, std::move(context));
-  }
+  const ByteSpan context = bytes.subspan(offsetof(abi::context_record, call));
+  assembly_.stacks.define_in_context(record.key, record.stack,
+                                     assembly_.contexts.of_record(record.header, context));
 }
 
 bool RecordReader::handle_tally(const abi::tally_key& key, const abi::tally& tally, uint64_t time) {

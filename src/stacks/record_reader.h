@@ -43,7 +43,6 @@ class RecordReader {
     uint64_t time = 0;
     std::optional<StackCopy> copy;
     std::optional<runtimes::Findings> findings;
-    ContextPtr context;
   };
 
   process::Process& process_of(const abi::record_header& header);

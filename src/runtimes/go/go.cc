@@ -47,7 +47,7 @@ class GoBuild final : public Runtime {
  public:
   explicit GoBuild(const elf::File& file) : labels_(find_label_layout(file)) {}
 
-  std::optional<Layout> fixed_layout() const override { return Layout::of(labels_, false); }
+  std::optional<Layout> fixed_layout() const override { return Layout::of(labels_, true); }
   std::unique_ptr<Instance> attach(process::Pid pid, const process::Mapping& mapping,
                                    const Services& services) override;
 

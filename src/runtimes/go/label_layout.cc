@@ -98,7 +98,10 @@ abi::go_layout find_label_layout(const elf::File& file) {
   const int minor = minor_version(file);
   const Release& release =
       std::ranges::upper_bound(kReleases, minor, {}, &Release::first_minor)[-1];
-  return {.current_g = offset_of_g(file),
+  const elf::Section* constants = file.find_section(".rodata");
+  return {.constants = constants != nullptr ? constants->address.value : 0,
+          .constants_size = constants != nullptr ? constants->size : 0,
+          .current_g = offset_of_g(file),
           .m_goroutine = release.m_goroutine,
           .g_labels = release.g_labels,
           .labels_are_map = minor < kFirstWithSlices};
