@@ -70,7 +70,7 @@ def memory(binary: Path, _rounds: int) -> Iterator[Row]:
     seconds = 180
     spans, wander = compile_with_context(TESTS / "spans.c"), build("wander")
     work = f"{spans} many {seconds}000 & {wander} {seconds}000 1000000; wait"
-    flags = ["-e", "wall", "-F", "9999", "--keep", "500ms", "--when", "crash", "-d", f"{seconds}s"]
+    flags = ["-e", "wall", "-F", "9999", "--keep", "500ms", "--when", "crash"]
     yield ["Simulated minutes", "Anonymous memory, MB"]
     command: Command = [binary, "record", *flags, "--", "sh", "-c", work]
     with subprocess.Popen(command, env=ENVIRONMENT) as recorder:

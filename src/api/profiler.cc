@@ -41,7 +41,7 @@ class Profiler::Profiling final : public State {
     std::vector<stacks::Recording> parts = history->take();
     // What has been collected since the history was watched is the start of the next one.
     if (parts.empty()) parts.push_back(session_.take());
-    return naming::join_recordings(std::move(parts));
+    return naming::join_recordings(std::move(parts), log);
   }
 
   stacks::FlightRecorder& flight_recorder() {

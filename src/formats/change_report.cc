@@ -21,9 +21,11 @@ std::string_view unit_name(const Comparison& comparison) {
   return kUnitNames[static_cast<size_t>(unit_of(comparison))];
 }
 
-// A mean of small counts has a fraction that matters.
-std::string format_mean(double mean, Unit unit) {
-  if (is_count(unit) && mean < 100) return fmt::format("{:.3g}", std::round(100 * mean) / 100);
+// A mean of small counts has a fraction that matters. Most brief calls have no sample at all.
+std::string format_mean(double mean, const Comparison& comparison) {
+  const Unit unit = unit_of(comparison);
+  const double steps = comparison.basis == Basis::call ? 10'000 : 100;
+  if (is_count(unit) && mean < 100) return fmt::format("{:.3g}", std::round(steps * mean) / steps);
   return format_value(std::llround(std::min(mean, 0x1p62)), unit);
 }
 
@@ -55,7 +57,7 @@ void write_row(const Comparison& comparison, const Changes& changes, const Chang
 
 std::string format_compared(const Comparison& comparison, double amount) {
   if (comparison.basis == Basis::share) return fmt::format("{:.2f}%", amount);
-  return format_mean(amount, unit_of(comparison)) + (comparison.basis == Basis::second ? "/s" : "");
+  return format_mean(amount, comparison) + (comparison.basis == Basis::second ? "/s" : "");
 }
 
 std::string format_growth(const Comparison& comparison, double growth) {
@@ -69,8 +71,8 @@ std::string describe_comparison(const Comparison& comparison, const Changes& cha
   }
   const Unit unit = unit_of(comparison);
   return fmt::format("{}{} → {}{} in a {} ({:+.1f}%); {}", prefix,
-                     format_mean(changes.total.before, unit),
-                     format_mean(changes.total.after, unit),
+                     format_mean(changes.total.before, comparison),
+                     format_mean(changes.total.after, comparison),
                      is_count(unit) ? fmt::format(" {}", unit_name(comparison)) : "",
                      kBasisNames[static_cast<size_t>(comparison.basis)],
                      changes.relative(changes.total.growth()), describe_runs(comparison));

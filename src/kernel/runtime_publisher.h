@@ -17,7 +17,9 @@ inline runtimes::Instances::Publisher runtime_publisher(const BpfObject& bpf, Vi
     if (runtime == nullptr) {
       bpf_map_delete_elem(map, &key);
     } else if (bpf_map_update_elem(map, &key, runtime, BPF_ANY) != 0) {
-      log.warn("too many interpreters are running at once: some show only native frames");
+      log.warn(
+          "too many interpreters and Go programs are running at once: some lack their own frames "
+          "and labels");
     }
     views.withdraw(key.pid);  // The view says whether the process has runtimes.
   };

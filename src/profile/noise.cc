@@ -71,12 +71,18 @@ void Measurements::add(size_t run, size_t side, double value, double sampling_va
 
 double Measurements::noise(const Design& design, double risk) const {
   const double drift = design.measures_time ? kLeastDriftOfTime : kLeastDrift;
-  double least_variance = 0;
+  double sampling_variance = 0;
+  double drift_variance = 0;
   for (const size_t side : {0, 1}) {
     const auto [runs, exposure] = design.sides[side];
-    least_variance += (sides_[side].sampling_variance / square(exposure)) +
-                      (square(drift * sides_[side].sum / exposure) / static_cast<double>(runs));
+    sampling_variance += sides_[side].sampling_variance / square(exposure);
+    drift_variance += square(drift * sides_[side].sum / exposure) / static_cast<double>(runs);
   }
+  // If nothing changed, both sides were sampled at one rate. A side that is much the smaller may
+  // then have no sample by chance, and so seem to have no variance.
+  const double at_one_rate = (sides_[0].sampling_variance + sides_[1].sampling_variance) /
+                             (design.sides[0].sum * design.sides[1].sum);
+  const double least_variance = std::max(sampling_variance, at_one_rate) + drift_variance;
   const double least = normal_threshold(risk) * std::sqrt(least_variance);
   const size_t runs = design.sides[0].runs + design.sides[1].runs;
   if (runs == 2) return least;

@@ -39,16 +39,19 @@ elf::FilePtr FileCopies::copy_if_at_risk(const process::MappedFile& file) {
 }
 
 bool was_overwritten(const process::MappedFile& file) {
+  return file.elf && file.identity.changed_ns != 0 &&
+         was_overwritten(*file.elf, file.identity.changed_ns);
+}
+
+bool was_overwritten(const elf::File& file, uint64_t since_ns) {
   struct stat status{};
-  if (!file.elf || file.identity.changed_ns == 0 || fstat(file.elf->fd(), &status) != 0) {
-    return false;
-  }
+  if (fstat(file.fd(), &status) != 0) return false;
   // Deleting or linking a file moves its change time too, so that alone says little.
-  if (to_ns(status.st_ctim) == file.identity.changed_ns) return false;
-  const bool was_written = to_ns(status.st_mtim) > file.identity.changed_ns &&
-                           to_ns(status.st_mtim) <= to_ns(status.st_ctim);
-  return was_written || std::cmp_not_equal(status.st_size, file.identity.size) ||
-         elf::find_build_id(*file.elf) != file.elf->build_id();
+  if (to_ns(status.st_ctim) == since_ns) return false;
+  const bool was_written =
+      to_ns(status.st_mtim) > since_ns && to_ns(status.st_mtim) <= to_ns(status.st_ctim);
+  return was_written || std::cmp_not_equal(status.st_size, file.size()) ||
+         elf::find_build_id(file) != file.build_id();
 }
 
 }  // namespace unspool::stacks

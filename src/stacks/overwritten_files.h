@@ -29,5 +29,7 @@ class FileCopies {
 };
 
 bool was_overwritten(const process::MappedFile& file);
+// `since_ns` is a time since the epoch at which the file still had the contents that we know.
+bool was_overwritten(const elf::File& file, uint64_t since_ns);
 
 }  // namespace unspool::stacks

@@ -279,7 +279,7 @@ void Recorder::finish_labels(uint64_t now) {
   for (profile::ThreadId id = 0; id < tables_.published.size(); ++id) {
     profile::Thread& thread = profile.threads[id];
     published_->refresh(thread.pid, now, true);
-    for (const auto& [key, value] : tables_.published[id]->labels()) {
+    for (const auto& [key, value] : tables_.published[id]->published().labels) {
       // A process's own word does not override what is known of it, such as its container.
       if (profile::label_in(thread.labels, key).empty()) thread.labels.emplace_back(key, value);
     }

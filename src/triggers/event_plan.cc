@@ -187,6 +187,12 @@ EventPlan plan_events(const EventOptions& events, const HistoryOptions& history,
     throw Error(ErrorKind::usage, "--when writes the history that --keep holds")
         .with_remedy("add --keep 10s");
   }
+  if (history.keep_ns != 0 && events.during.empty() &&
+      std::ranges::count(events.names, "critical-path") > 0) {
+    throw Error(ErrorKind::usage,
+                "a program's critical path is known only at its end, so --keep can't hold it")
+        .with_remedy("add --during for the path of each call, or use -e wall");
+  }
   check_frequency(events.frequency);
   Planner planner(events, options, log);
   if (events.names.empty()) planner.add_event_named("cpu");

@@ -52,6 +52,15 @@ def test_later_dumps_are_numbered_and_share_no_sample(unspool, app):
     assert sum(Profile.read(name).weight for name in dumps()) == 2000
 
 
+def test_a_program_overwritten_while_its_history_waits_gets_no_other_names(unspool, app, build):
+    # It is too large to be copied.
+    script = f"cp {app} app; truncate -s 3M app; ./app burns 200; sleep 1; cp {build('chain.c')} app"
+    recording = unspool.record("--keep", "1m", "--", "sh", "-ec", script)
+    assert "app was overwritten" in recording.stderr
+    assert recording.profile.of_process("app").weight > 50
+    assert not recording.profile.holding("main").stacks
+
+
 def test_a_call_that_has_not_returned(unspool, app):
     profiler = unspool.start_recording("-e", "wall", "--keep", "5s", *SLOW, "--", app, "hangs")
     profiler.wait_for_output("wrote")
@@ -128,6 +137,7 @@ def test_the_agent_publishes_only_its_dumps(unspool, app, spawn):
         (("--keep", "1s", "--when", "boom"), "use crash, oom"),
         (("--keep", "1s", "--when", "signal:BOOM"), "no signal 'BOOM'"),
         (("--keep", "1ms"), "100ms"),
+        (("--keep", "1s", "-e", "critical-path"), "add --during"),
     ],
 )
 def test_mistakes(unspool, flags, message):

@@ -59,6 +59,7 @@ export class Wording {
 
   /** A small mean or rate would lose too much as a whole number. */
   private count(value: number): string {
+    if (this.per === "call" && value < 0.1) return String(Number(value.toFixed(4)));
     return this.per && value < 100
       ? String(Number(value.toFixed(value < 10 ? 2 : 1)))
       : formatCount(value);

@@ -50,9 +50,10 @@ function showLabels(scene: Scene): void {
   const all = [...selection.ofValue].filter(([text]) => text !== "").sort((a, b) => b[1] - a[1]);
   const listed = all.filter(([text], rank) => rank < MOST_VALUES || text === state.value);
   if (state.value && !selection.ofValue.has(state.value)) listed.push([state.value, 0]);
-  const values = listed.map(
-    ([text, weight]): Choice => [text, `${text} (${formatShare(percent(weight, whole))})`],
-  );
+  const values = listed.map(([text, weight]): Choice => [
+    text,
+    `${text} (${formatShare(percent(weight, whole))})`,
+  ]);
   const any = all.length > MOST_VALUES ? `Any of ${all.length.toLocaleString("en")}` : "Any value";
   fill(scene, "value", [["", any], ...values], state.value, state.label !== "");
 }

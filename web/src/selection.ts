@@ -56,7 +56,14 @@ export class Selection {
   /** This changes whenever the selection would, unless it is the matches that have changed. */
   static key(state: State): string {
     const { event, process, thread, from, to, latest, own, shares } = state;
-    const filters = [state.filter, state.truncated, state.root, state.hide, state.label, state.value];
+    const filters = [
+      state.filter,
+      state.truncated,
+      state.root,
+      state.hide,
+      state.label,
+      state.value,
+    ];
     return JSON.stringify([event, process, thread, from, to, latest, own, shares, filters]);
   }
 
@@ -100,7 +107,10 @@ export class Selection {
     return this.range ? samples.valueIn(sample, this.range) : samples.values[sample];
   }
 
-  private choose({ process, thread, label, value: wanted }: State, filters: Map<Filter, Mask>): Side {
+  private choose(
+    { process, thread, label, value: wanted }: State,
+    filters: Map<Filter, Mask>,
+  ): Side {
     const { samples } = this.model;
     const isChosen = this.model.threads.map(
       ({ pid, label }) => ["", String(pid)].includes(process) && ["", label].includes(thread),

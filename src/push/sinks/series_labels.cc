@@ -20,6 +20,7 @@ using namespace profile;
 constexpr size_t kMostKeys = 64;
 constexpr size_t kMostAdmittedValues = 100;
 constexpr size_t kMostLabelsInSet = 8;
+constexpr size_t kMostLabelsWithThreads = 25;  // Pyroscope takes 30, and a sink adds its own.
 constexpr size_t kMostSets = 1000;
 constexpr auto kRecurrence = static_cast<int64_t>(5 * kSecond);
 
@@ -40,6 +41,15 @@ std::set<std::string> reserved_names(const Profile& profile) {
   return names;
 }
 
+size_t room_for_labels(const Profile& profile) {
+  size_t room = kMostLabelsInSet;
+  for (const Thread& thread : profile.threads) {
+    const size_t taken = std::min(thread.labels.size(), kMostLabelsWithThreads);
+    room = std::min(room, kMostLabelsWithThreads - taken);
+  }
+  return room;
+}
+
 }  // namespace
 
 std::string identifier(std::string name) {
@@ -51,8 +61,9 @@ void SeriesLabels::fit(Profile& profile) {
   forget_unseen(profile.start_epoch_ns);
   note(profile);
   const std::set<std::string> reserved = reserved_names(profile);
+  const size_t room = room_for_labels(profile);
   rewrite_contexts(profile, [&](const Labels& context) {
-    Labels fitted = admitted_in(context, profile.start_epoch_ns);
+    Labels fitted = admitted_in(context, room, profile.start_epoch_ns);
     for (auto& [name, text] : fitted) {
       if (!absl::ascii_isalpha(name[0]) || reserved.contains(identifier(name)))
         name.insert(0, "label.");
@@ -117,11 +128,11 @@ void SeriesLabels::note(const std::string& name, const std::string& text, const 
   if (value.is_admitted) ++key.admitted;
 }
 
-Labels SeriesLabels::admitted_in(const Labels& context, int64_t now) {
+Labels SeriesLabels::admitted_in(const Labels& context, size_t room, int64_t now) {
   Labels admitted;
   for (const auto& [name, text] : context) {
     const auto key = keys_.find(name);
-    if (key == keys_.end() || admitted.size() == kMostLabelsInSet) continue;
+    if (key == keys_.end() || admitted.size() == room) continue;
     const auto value = key->second.values.find(text);
     if (value != key->second.values.end() && value->second.is_admitted)
       admitted.emplace_back(name, text);

@@ -36,7 +36,7 @@ class SeriesLabels {
   void note(const profile::Profile& profile);
   void note(const std::string& name, const std::string& text, const Value& seen,
             int64_t least_span);
-  profile::Labels admitted_in(const profile::Labels& context, int64_t now);
+  profile::Labels admitted_in(const profile::Labels& context, size_t room, int64_t now);
 
   Log& log_;
   std::map<std::string, Key> keys_;

@@ -1,14 +1,12 @@
 #include "bpf/runtimes/otel.h"
 
 #include <elf.h>
-#include <fmt/format.h>
 
-#include <algorithm>
 #include <memory>
 
 #include "elf/exports.h"
-#include "profile/label_keys.h"
 #include "runtimes/otel/process_context.h"
+#include "runtimes/otel/thread_record.h"
 #include "runtimes/runtime.h"
 #include "runtimes/thread_local.h"
 
@@ -18,11 +16,6 @@ namespace unspool::runtimes::otel {
 namespace {
 
 constexpr std::string_view kVariable = "otel_thread_ctx_v1";
-
-void add_id(std::string_view key, ByteSpan id, profile::Labels& labels) {
-  if (std::ranges::count(id, 0) == std::ssize(id)) return;
-  labels.emplace_back(key, fmt::format("{:02x}", fmt::join(id, "")));
-}
 
 // The SDK in one process. The thread that handles records calls it.
 class SdkProcess final : public Instance {
@@ -50,18 +43,12 @@ class SdkProcess final : public Instance {
   }
 
   void add_labels(std::span<const Bytes> pieces, uint64_t time, profile::Labels& labels) override {
-    ByteReader reader(pieces.front());
-    const auto record = reader.read<abi::otel_thread_record>();
-    while (reader.ok() && !reader.at_end()) {
-      const auto [index, size] = reader.read<std::array<uint8_t, 2>>();
-      const std::string_view value = as_text(reader.take(size));
-      if (index >= context_.thread_keys().size()) context_.update(time);
-      if (reader.ok() && index < context_.thread_keys().size()) {
-        labels.emplace_back(context_.thread_keys()[index], value);
-      }
-    }
-    add_id(profile::key::kTrace, record.trace_id, labels);
-    add_id(profile::key::kSpan, record.span_id, labels);
+    // The process may have added a key since we last looked.
+    const auto key_at = [&](size_t index) {
+      if (context_.published().thread_key(index).empty()) context_.update(time);
+      return context_.published().thread_key(index);
+    };
+    read_thread_record(pieces.front(), key_at, labels);
   }
 
  private:

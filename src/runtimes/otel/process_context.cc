@@ -13,7 +13,7 @@ namespace unspool::runtimes::otel {
 namespace {
 
 constexpr uint64_t kMostPayloadBytes = kMiB;
-constexpr size_t kMostLabels = 32;
+constexpr size_t kMostLabels = 8;  // Pyroscope refuses a series that has over 30 in all.
 constexpr uint64_t kShortestSearchGap = 20 * kMillisecond;
 constexpr uint64_t kLongestSearchGap = 60 * kSecond;
 
@@ -78,26 +78,31 @@ void ProcessContext::update(uint64_t time) {
   const Bytes payload = memory.bytes(header.payload, header.payload_size);
   if (memory.number<Header>(address_).published_at != header.published_at) return;
   published_at_ = header.published_at;
-  parse(as_text(payload));
+  published_ = parse_process_context(as_text(payload));
 }
 
-void ProcessContext::parse(std::string_view payload) {
+Published parse_process_context(std::string_view payload) {
   enum : uint8_t { kResource = 1, kOtherAttributes = 2, kAttributes = 1, kKey = 1, kValue = 2 };
   enum : uint8_t { kArray = 5, kItems = 1 };
   const ProtoMessage context(payload);
-  labels_.clear();
-  for (const ProtoMessage& attribute : context.message(kResource).messages(kAttributes)) {
+  Published published;
+  std::vector<ProtoMessage> attributes = context.message(kResource).messages(kAttributes);
+  std::ranges::stable_partition(attributes, [](const ProtoMessage& attribute) {
+    return starts_with_any(attribute.text(kKey), {"service.", "deployment."});
+  });
+  for (const ProtoMessage& attribute : attributes) {
     const std::string_view key = attribute.text(kKey).substr(0, profile::kMostValueBytes);
-    if (key.empty() || is_left_out(key) || labels_.size() == kMostLabels) continue;
-    profile::set_label(labels_, key, text_of(attribute.message(kValue)));
+    if (key.empty() || is_left_out(key) || published.labels.size() == kMostLabels) continue;
+    profile::set_label(published.labels, key, text_of(attribute.message(kValue)));
   }
   for (const ProtoMessage& attribute : context.messages(kOtherAttributes)) {
     if (attribute.text(kKey) != "threadlocal.attribute_key_map") continue;
-    thread_keys_.clear();
+    published.thread_keys.clear();
     for (const ProtoMessage& key : attribute.message(kValue).message(kArray).messages(kItems)) {
-      if (thread_keys_.size() <= UINT8_MAX) thread_keys_.push_back(text_of(key));
+      if (published.thread_keys.size() <= UINT8_MAX) published.thread_keys.push_back(text_of(key));
     }
   }
+  return published;
 }
 
 }  // namespace unspool::runtimes::otel

@@ -19,7 +19,7 @@ class Series : public testing::Test {
   std::set<Labels> next_interval(const std::function<Labels(int64_t millisecond)>& labels_at) {
     Builder builder;
     builder.profile() = {.start_epoch_ns = start_ * kMillisecond, .duration_ns = 10 * kSecond};
-    const ThreadId thread = builder.intern(Thread{.labels = {{"host.name", "here"}}});
+    const ThreadId thread = builder.intern(Thread{.labels = thread_labels});
     for (int64_t time = 0; time < 10'000; ++time) {
       builder.add({.time_ns = time * kMillisecond,
                    .thread = thread,
@@ -29,6 +29,8 @@ class Series : public testing::Test {
     series_.fit(builder.profile());
     return {builder.profile().contexts.begin(), builder.profile().contexts.end()};
   }
+
+  Labels thread_labels{{"host.name", "here"}};
 
  private:
   static constexpr int64_t kMillisecond = unspool::kMillisecond;
@@ -64,6 +66,15 @@ TEST_F(Series, ValuesAndTheirCombinationsAreLimited) {
     return Labels{{"a", std::to_string(time % 97)}, {"b", std::to_string(time % 89)}};
   };
   EXPECT_THAT(next_interval(pairs).size(), testing::AllOf(testing::Gt(800), testing::Le(900)));
+}
+
+TEST_F(Series, AThreadWithManyLabelsLeavesRoomForFewer) {
+  while (thread_labels.size() < 23)
+    thread_labels.emplace_back("k" + std::to_string(thread_labels.size()), "x");
+  const auto kept =
+      next_interval([](int64_t) { return Labels{{"a", "1"}, {"b", "2"}, {"c", "3"}}; });
+  const Labels expected{{"a", "1"}, {"b", "2"}};
+  EXPECT_EQ(kept, std::set{expected});
 }
 
 TEST_F(Series, AProgramCannotRenameItsSeries) {
