@@ -54,7 +54,8 @@ def test_later_dumps_are_numbered_and_share_no_sample(unspool, app):
 
 def test_a_program_overwritten_while_its_history_waits_gets_no_other_names(unspool, app, build):
     # It is too large to be copied.
-    script = f"cp {app} app; truncate -s 3M app; ./app burns 200; sleep 1; cp {build('chain.c')} app"
+    other = build("chain.c")
+    script = f"cp {app} app; truncate -s 3M app; ./app burns 200; sleep 1; cp {other} app"
     recording = unspool.record("--keep", "1m", "--", "sh", "-ec", script)
     assert "app was overwritten" in recording.stderr
     assert recording.profile.of_process("app").weight > 50
