@@ -1,6 +1,5 @@
 """Prints what it costs to learn why a program waits, and checks a critical path by experiment."""
 
-import argparse
 import json
 import subprocess
 from collections.abc import Iterator
@@ -8,7 +7,7 @@ from pathlib import Path
 
 from measure import Command, measure, summarize
 from profilers import ENVIRONMENT
-from scale import ROOT, Row, build, print_tables
+from scale import ROOT, Row, build, print_parts
 
 SWITCHES = 500_000
 EVENTS = ["off-cpu", "off-cpu --wakers", "contention", "critical-path"]
@@ -113,10 +112,7 @@ def make(binary: Path, rounds: int) -> Iterator[Row]:
 
 
 def main() -> None:
-    parts = {"switches": switches, "losses": losses, "tasks": tasks, "make": make}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", choices=parts)
-    print_tables(parser, lambda given: [parts[given.only]] if given.only else parts.values())
+    print_parts(__doc__, {"switches": switches, "losses": losses, "tasks": tasks, "make": make})
 
 
 if __name__ == "__main__":

@@ -1,6 +1,5 @@
 """Prints what heap profiles cost, beside heaptrack and jemalloc's own profiler."""
 
-import argparse
 import contextlib
 import itertools
 import json
@@ -15,7 +14,7 @@ from pathlib import Path
 
 from measure import Command, measure, summarize
 from profilers import ENVIRONMENT
-from scale import ROOT, Row, print_tables
+from scale import ROOT, Row, print_parts
 
 SQL = """
 create table t(id integer primary key, name text, score real);
@@ -159,10 +158,7 @@ def service(binary: Path, rounds: int) -> Iterator[Row]:
 
 
 def main() -> None:
-    parts = {"commands": commands, "totals": totals, "service": service}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", choices=parts)
-    print_tables(parser, lambda given: [parts[given.only]] if given.only else parts.values())
+    print_parts(__doc__, {"commands": commands, "totals": totals, "service": service})
 
 
 if __name__ == "__main__":

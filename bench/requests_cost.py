@@ -1,6 +1,5 @@
 """Prints what labels add to a sample's pause, and what the flight recorder costs."""
 
-import argparse
 import subprocess
 import time
 from collections.abc import Iterator
@@ -9,7 +8,7 @@ from pathlib import Path
 from live import anonymous_megabytes
 from measure import Command, Usage, measure, summarize
 from profilers import ENVIRONMENT
-from scale import ROOT, Row, build, print_tables
+from scale import ROOT, Row, build, print_parts
 
 TESTS = ROOT / "tests/programs"
 PROGRAMS = ROOT / "bench/programs"
@@ -83,10 +82,7 @@ def memory(binary: Path, _rounds: int) -> Iterator[Row]:
 
 
 def main() -> None:
-    parts = {"pause": pause, "cpu": cpu, "memory": memory}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", choices=parts)
-    print_tables(parser, lambda given: [parts[given.only]] if given.only else parts.values())
+    print_parts(__doc__, {"pause": pause, "cpu": cpu, "memory": memory})
 
 
 if __name__ == "__main__":

@@ -128,6 +128,13 @@ def print_tables(
             print(markdown_table(list(benchmark(binary, arguments.rounds))), end="\n\n")
 
 
+def print_parts(description: str | None, parts: dict[str, Benchmark]) -> None:
+    """Runs every part of a benchmark, or the one that --only names."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--only", choices=parts)
+    print_tables(parser, lambda given: [parts[given.only]] if given.only else parts.values())
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("name", choices=BENCHMARKS)

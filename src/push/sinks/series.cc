@@ -47,9 +47,8 @@ std::string pprof_of(const Profile& whole, std::span<const Sample> samples,
     thread = {.name = thread_names == ThreadNames::on_samples ? thread.name : ""};
   }
   // Pyroscope keeps this one label of a sample out of the series, and finds a span's profile by it.
-  rewrite_contexts(profile, [](const Labels& context) {
-    return only_keys(context, {std::string(profile::key::kSpan)});
-  });
+  const LabelKeys kept{std::string(profile::key::kSpan)};
+  rewrite_contexts(profile, [&](const Labels& context) { return only_keys(context, kept); });
   std::string pprof;
   formats::write_pprof_for_server(profile, formats::append_to(pprof));
   return pprof;

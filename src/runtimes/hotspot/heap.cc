@@ -1,5 +1,7 @@
 #include "runtimes/hotspot/heap.h"
 
+#include "base/units.h"
+
 namespace unspool::runtimes::hotspot {
 
 Heap::Heap(const Tables& tables, const Memory& memory, const abi::hotspot_layout& layout,
@@ -26,7 +28,7 @@ Heap::Heap(const Tables& tables, const Memory& memory, const abi::hotspot_layout
 // Before Java 23 an array's elements start at a whole word.
 uint64_t Heap::array_start(uint64_t element_size) const {
   const uint64_t alignment = version_ >= 23 ? element_size : 8;
-  return (array_length_ + 4 + alignment - 1) / alignment * alignment;
+  return round_up(array_length_ + 4, alignment);
 }
 
 uint64_t Heap::class_of(Snapshot& snapshot, uint64_t object) const {

@@ -4,12 +4,14 @@
 
 #include <algorithm>
 
+#include "base/units.h"
+
 namespace unspool::triggers {
 namespace {
 
 uint64_t end_of_pages(uint64_t start, uint64_t size) {
   const auto page = static_cast<uint64_t>(getpagesize());
-  return start + ((size + page - 1) / page * page);
+  return start + round_up(size, page);
 }
 
 // Returns a mapping that has another size, and that was sampled with the same chance.

@@ -5,6 +5,7 @@
 #include <bit>
 
 #include "base/clock.h"
+#include "base/units.h"
 
 namespace unspool::triggers {
 namespace {
@@ -33,7 +34,7 @@ std::vector<LiveSum> sum_live_blocks(const HeapLedger& ledger, uint64_t start, u
     const Site* site = block.site.get();
     const uint64_t step = std::bit_floor(std::max(kMillisecond, age_of(block.time) / kStepsInAge));
     // Rounding up keeps what is older than the recording by itself.
-    const uint64_t rounded = (block.time + step - 1) / step * step;
+    const uint64_t rounded = round_up(block.time, step);
     const auto [index, is_new] =
         indices.try_emplace({site, block.tid, rounded, block.context.get()}, sums.size());
     if (is_new) sums.push_back({site, block.tid, block.time, block.context});

@@ -78,7 +78,7 @@ std::vector<OpenCalls::Overdue> OpenCalls::take_overdue(uint64_t now) {
 }
 
 uint64_t followed_call_of(const kernel::BpfObject& bpf, Pid pid, uint64_t goroutine) {
-  const abi::caller caller{goroutine, pid};
+  const abi::caller caller = abi::caller_of(pid, 0, goroutine);
   abi::followed_call call{};
   bpf_map_lookup_elem(bpf.map_fd("followed_calls"), &caller, &call);
   return call.id;
