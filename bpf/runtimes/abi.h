@@ -64,6 +64,7 @@ enum {
   // This entry is not a frame, but marks the end of a chain of frames. A thread has a chain for
   // each of CPython's subinterpreters that it has entered, and they may come in any order.
   ANCHOR_END_OF_CHAIN = 8,
+  ANCHOR_HINT = 16,  // This entry is not a frame either: see add_hint().
 };
 
 struct runtime_frame {
@@ -108,7 +109,7 @@ enum text_part {
   TEXT_NAME,
   TEXT_FILE,
   TEXT_LINES,
-  TEXT_END,         // `detail` is the function's first line.
+  TEXT_END,         // `detail` is a number of the runtime's choosing, such as the first line.
   TEXT_UNREADABLE,  // `detail` is an address that was not in memory.
 };
 

@@ -23,12 +23,15 @@ RUNTIME_DATA cpython_layout {
   u8 thread_next, thread_id, thread_frame;
   u8 cframe_frame, cframe_previous;  // Both zero if thread_frame leads straight to a frame.
   u8 frame_size, frame_previous, frame_code, frame_position, frame_entry;
+  u8 frame_copy;  // Zero unless threads have copies of the bytecode, as free-threaded 3.14 has.
   u8 least_entry_value;  // A frame is an entry if its byte at frame_entry is at least this.
   u8 object_type;
   u8 code_size, code_name, code_file, code_lines, code_first_line;
   u8 code_version;       // Zero if there is none.
   u8 code_instructions;  // Zero if frame_position holds an index rather than a pointer.
+  u8 code_copies;
   u8 string_length, string_hash, string_state, ascii_data, unicode_data;
+  u8 string_kind_shift;  // The bits in a string's state before those that say what kind it is.
   u8 bytes_length, bytes_data;
 };
 DEFINE_LAYOUT(cpython)
@@ -108,15 +111,20 @@ INLINE enum runtime_outcome find_python_thread(struct runtime_walk* walk) {
   return RUNTIME_GOES_ON;
 }
 
-// Returns where the characters are of the string that read_object() last read, or zero if the
-// string is not compact.
+// Returns where a string's characters are, or zero if it is not compact.
+INLINE u64 python_characters_by_state(const struct cpython_layout* layout, u64 string, u32 state,
+                                      u16* width) {
+  enum { WIDTH = 7, COMPACT = 1 << 3, ASCII = 1 << 4 };
+  const u32 kind = state >> (layout->string_kind_shift % 32);
+  *width = kind & WIDTH;
+  if (!(kind & COMPACT)) return 0;
+  return string + (kind & ASCII ? layout->ascii_data : layout->unicode_data);
+}
+
+// Does the same for the string that read_object() last read.
 INLINE u64 python_characters(const struct runtime_walk* walk, u64 string, u16* width) {
-  enum { COMPACT = 1 << 5, ASCII = 1 << 6 };
   const struct cpython_layout* layout = cpython_layout_of(walk);
-  const u64 state = field(walk, layout->string_state);
-  *width = state >> 2 & 7;
-  if (!(state & COMPACT)) return 0;
-  return string + (state & ASCII ? layout->ascii_data : layout->unicode_data);
+  return python_characters_by_state(layout, string, field(walk, layout->string_state), width);
 }
 
 // Returns a number that stands for a string's content. That is CPython's hash of the string if it
@@ -137,9 +145,23 @@ INLINE u64 python_string_identity(struct runtime_walk* walk, u64 string) {
   return hash ^ size;
 }
 
-INLINE enum runtime_outcome add_python_frame(struct runtime_walk* walk, u64 code, u64 position) {
+// Returns where the pointer to one copy of some bytecode is. `copies` starts with their count.
+INLINE u64 python_copy_entry(u64 copies, u32 copy) { return copies + 8 + 8 * (u64)copy; }
+
+// Adds the frame that read_object() last read.
+INLINE enum runtime_outcome add_python_frame(struct runtime_walk* walk) {
+  enum { REFERENCE_TAG = 3 };
   const struct cpython_layout* layout = cpython_layout_of(walk);
   struct cpython_cursor* cursor = cpython_cursor_of(walk);
+  const u64 code = field(walk, layout->frame_code) & ~(u64)REFERENCE_TAG;
+  u64 position = field(walk, layout->frame_position);
+  const u32 copy = layout->frame_copy ? field(walk, layout->frame_copy) : 0;
+  if (copy != 0) {
+    position -=
+        read_word(walk, python_copy_entry(read_word(walk, code + layout->code_copies), copy));
+  } else if (layout->code_instructions != 0) {
+    position -= code + layout->code_instructions;
+  }
   if (!read_object(walk, code, layout->code_size) ||
       field(walk, layout->object_type) != layout->code_type + walk->runtime.bias) {
     return RUNTIME_TORN;
@@ -147,20 +169,18 @@ INLINE enum runtime_outcome add_python_frame(struct runtime_walk* walk, u64 code
   cursor->name = field(walk, layout->code_name);
   cursor->file = field(walk, layout->code_file);
   cursor->lines = field(walk, layout->code_lines);
-  walk->first_line = (u32)field(walk, layout->code_first_line);
+  walk->detail = (u32)field(walk, layout->code_first_line);
   const u32 version = layout->code_version ? field(walk, layout->code_version) : 0;
-  u64 identity = mix(mix(code << 16, cursor->lines), walk->first_line << 32 | version);
+  u64 identity = mix(mix(code << 16, cursor->lines), walk->detail << 32 | version);
   // The allocator readily gives a new function all the addresses of one that has been freed.
   if (version == 0) {
     identity = mix(identity, python_string_identity(walk, cursor->name));
     identity = mix(identity, python_string_identity(walk, cursor->file));
   }
-  if (layout->code_instructions != 0) position -= code + layout->code_instructions;
   return add_frame(walk, identity, (s32)position);
 }
 
 INLINE enum runtime_outcome next_python_frame(struct runtime_walk* walk) {
-  enum { REFERENCE_TAG = 3 };
   const struct cpython_layout* layout = cpython_layout_of(walk);
   struct cpython_cursor* cursor = cpython_cursor_of(walk);
   const u64 frame = cursor->frame;
@@ -170,8 +190,7 @@ INLINE enum runtime_outcome next_python_frame(struct runtime_walk* walk) {
 
   u32 anchor = (u32)frame | ANCHOR_ADDRESS;
   if (!is_entry || layout->entry != CPYTHON_ENTRY_FRAME) {
-    const u64 code = field(walk, layout->frame_code) & ~(u64)REFERENCE_TAG;
-    const int outcome = add_python_frame(walk, code, field(walk, layout->frame_position));
+    const int outcome = add_python_frame(walk);
     if (outcome != RUNTIME_GOES_ON) return (enum runtime_outcome)outcome;
     anchor = ANCHOR_NEXT_LOOP;
   }

@@ -31,7 +31,7 @@ struct runtime_walk {
   u64 pieces[MAX_CONTEXT_WORDS];
 
   // The function being described is text.function, unless that is zero.
-  u64 first_line;
+  u64 detail;  // It is sent with TEXT_END.
   u64 unsent_address, unsent_size;
   struct text_record text;  // Its width is zero until the runtime has begun on the first part.
   u8 piece[TEXT_PIECE_SIZE];

@@ -22,7 +22,7 @@ VERIFIED_ONCE int send_next_piece(walk_id id) {
     fail_description(walk, walk->unsent_address);
     return 0;
   }
-  if (text->part == TEXT_END) text->detail = walk->first_line;
+  if (text->part == TEXT_END) text->detail = walk->detail;
   text->size = size;
   const bool was_sent = send_text(walk, size);
   text->index++;

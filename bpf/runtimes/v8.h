@@ -9,7 +9,9 @@ BEGIN_SHARED
 
 // Where the runtime keeps things. Each field is an offset in bytes, unless its comment says not.
 RUNTIME_DATA v8_layout {
-  s8 frame_context, frame_function;  // From the frame pointer.
+  s8 frame_context, frame_function, frame_bytecode, frame_position;  // From the frame pointer.
+  u8 wasm_marker, regexp_marker;  // What those kinds of frame have in place of a context.
+  u8 regexp_data;                 // Zero if a regular expression is called with its data itself.
   u8 map_type;
   u8 function_shared;
   u8 shared_name, shared_script, shared_literal_id;
@@ -17,16 +19,24 @@ RUNTIME_DATA v8_layout {
   u8 scope_local_count, scope_locals;
   u8 string_length, string_data, external_data;
   u8 cons_first, cons_second, sliced_parent, sliced_offset, thin_actual;
-  u16 shared_type, scope_type, script_type;  // Instance types.
+  u16 shared_type, scope_type, script_type, bytecode_type;  // Instance types.
 };
 DEFINE_LAYOUT(v8)
+
+// What user space needs to know of a stack in order to say which code is running in it.
+enum v8_hint {
+  V8_RETURN_ADDRESS,  // Where the innermost code returns to, if it has not built a frame.
+  V8_WASM_INSTANCE,   // The object of a WebAssembly instance.
+  V8_REGEXP_DATA,     // The object that has the pattern and the code of a regular expression.
+};
 
 enum { MAX_PENDING_STRINGS = 16 };
 
 RUNTIME_DATA v8_cursor {
   u64 frame_start;
-  u64 name, file;  // The objects that describe the function last added.
-  u64 pending;     // How many of `strings` are still to be sent. The last is sent first.
+  u64 wasm_instance;  // The last that there was a hint about.
+  u64 name, file;     // The objects that describe the function last added.
+  u64 pending;        // How many of `strings` are still to be sent. The last is sent first.
   u64 strings[MAX_PENDING_STRINGS];
 };
 DEFINE_CURSOR(v8)
@@ -63,17 +73,48 @@ INLINE u16 v8_type(struct runtime_walk* walk, u64 value) {
   return v8_type_by_map(walk, v8_is_object(value) ? v8_field(walk, value, 0) : 0);
 }
 
+// Generated code for WebAssembly or a regular expression has no function in its frame. `second` is
+// the word in its place.
+INLINE void add_v8_hint(struct runtime_walk* walk, u64 fp, u64 marker, u64 second) {
+  enum { REGEXP_ARGUMENT = 32 };  // On x86-64, where its last argument is from the frame pointer.
+  const struct v8_layout* layout = v8_layout_of(walk);
+  struct v8_cursor* cursor = v8_cursor_of(walk);
+  if (marker == layout->wasm_marker && v8_is_object(second) && second != cursor->wasm_instance) {
+    add_hint(walk, V8_WASM_INSTANCE, cursor->wasm_instance = second);
+  } else if (UNSPOOL_X86 && marker == layout->regexp_marker && marker != 0) {
+    const u64 regexp = read_word(walk, fp + REGEXP_ARGUMENT);
+    add_hint(walk, V8_REGEXP_DATA,
+             layout->regexp_data ? v8_field(walk, regexp, layout->regexp_data) : regexp);
+  }
+}
+
+INLINE u64 v8_frame_word(const struct runtime_walk* walk, s8 offset) {
+  return field(walk, offset - v8_layout_of(walk)->frame_position);
+}
+
+// If the frame that read_object() last read is the interpreter's, this returns how far into its
+// BytecodeArray it was when it last called anything, and else zero.
+INLINE s32 v8_bytecode_position(struct runtime_walk* walk, u64 fp) {
+  const struct v8_layout* layout = v8_layout_of(walk);
+  const u64 position = v8_frame_word(walk, layout->frame_position);
+  if (fp + layout->frame_position < walk->stack_pointer || (u32)position != 0) return 0;
+  const u16 type = v8_type(walk, v8_frame_word(walk, layout->frame_bytecode));
+  return type == layout->bytecode_type ? position >> 32 : 0;
+}
+
 // Adds the function of the frame at `fp`. The frame may be of any kind: one that is not JavaScript
 // fails a check here, or else is left out in user space.
 INLINE enum runtime_outcome add_v8_frame(struct runtime_walk* walk, u64 fp) {
   const struct v8_layout* layout = v8_layout_of(walk);
   struct v8_cursor* cursor = v8_cursor_of(walk);
-  if (!read_object(walk, fp + layout->frame_function, -layout->frame_function))
+  if (!read_object(walk, fp + layout->frame_position, -layout->frame_position))
     return RUNTIME_GOES_ON;
   // V8's other frames have their kind, an integer, in place of the context.
-  const u64 function = field(walk, 0);
-  const u64 context = field(walk, layout->frame_context - layout->frame_function);
+  const u64 function = v8_frame_word(walk, layout->frame_function);
+  const u64 context = v8_frame_word(walk, layout->frame_context);
+  if (!v8_is_object(context)) add_v8_hint(walk, fp, context, function);
   if (!v8_is_object(context) || !v8_is_object(function)) return RUNTIME_GOES_ON;
+  const s32 position = v8_bytecode_position(walk, fp);
 
   const u64 shared = v8_field(walk, function, layout->function_shared);
   if (!v8_is_object(shared) || !read_object(walk, shared - 1, layout->shared_literal_id + 4U) ||
@@ -90,11 +131,16 @@ INLINE enum runtime_outcome add_v8_frame(struct runtime_walk* walk, u64 fp) {
   }
   cursor->file = field(walk, layout->script_name);
   cursor->pending = 0;
-  walk->first_line = 0;
+  walk->detail = shared;
   // Each worker numbers its scripts afresh, so the address is needed as well.
   const u64 identity = mix(mix(0, shared), field(walk, layout->script_id) | literal_id);
-  const enum runtime_outcome outcome = add_frame(walk, identity, 0);
+  const enum runtime_outcome outcome = add_frame(walk, identity, position);
   anchor_frames(walk, (u32)fp | ANCHOR_ADDRESS | ANCHOR_FRAME_POINTER);
+  if (UNSPOOL_X86 && walk->steps == 0) {
+    // A prologue first pushes the frame pointer, which hides the return address.
+    const u64 top = read_word(walk, walk->stack_pointer);
+    add_hint(walk, V8_RETURN_ADDRESS, top == fp ? read_word(walk, walk->stack_pointer + 8) : top);
+  }
   return outcome;
 }
 
@@ -115,7 +161,10 @@ INLINE u64 search_for_v8_frame(struct runtime_walk* walk, u64 start) {
 // stack if that walk was handed off.
 INLINE enum runtime_outcome v8_next_frame(struct runtime_walk* walk) {
   struct v8_cursor* cursor = v8_cursor_of(walk);
-  if (walk->steps == 0) cursor->frame_start = walk->stack_pointer;
+  if (walk->steps == 0) {
+    cursor->frame_start = walk->stack_pointer;
+    cursor->wasm_instance = 0;
+  }
   const u64 start = cursor->frame_start;
   u64 fp;
   if (walk->steps < walk->native_frames) {
@@ -136,13 +185,17 @@ INLINE enum runtime_outcome v8_next_frame(struct runtime_walk* walk) {
   return add_v8_frame(walk, fp);
 }
 
+// How many words a ScopeInfo takes to describe that many local variables.
+INLINE u64 v8_local_words(u64 locals) {
+  return locals + (locals <= V8_MAX_INLINE_LOCALS ? locals : 1);
+}
+
 // Once a function is compiled, its name is among the optional fields of its ScopeInfo: after the
 // locals come its own name, an integer, and the name that the parser inferred.
 INLINE u64 v8_function_name(struct runtime_walk* walk, u64 holder) {
   const struct v8_layout* layout = v8_layout_of(walk);
   if (v8_type(walk, holder) != layout->scope_type) return holder;
-  const u64 locals = v8_field(walk, holder, layout->scope_local_count) >> 32;
-  const u64 skipped = locals + (locals <= V8_MAX_INLINE_LOCALS ? locals : 1);
+  const u64 skipped = v8_local_words(v8_field(walk, holder, layout->scope_local_count) >> 32);
   if (!read_object(walk, holder - 1 + layout->scope_locals + 8 * skipped, 24) ||
       v8_is_object(field(walk, 8))) {
     return 0;

@@ -99,6 +99,12 @@ INLINE enum runtime_outcome end_chain(struct runtime_walk* walk) {
   return append_entry(walk, 0, 0, ANCHOR_END_OF_CHAIN) ? RUNTIME_GOES_ON : RUNTIME_TOO_DEEP;
 }
 
+// For the next_frame hook: passes a value that is not a frame to Instance::take_hint. Set the last
+// frame's anchor first.
+INLINE void add_hint(struct runtime_walk* walk, s32 kind, u64 value) {
+  append_entry(walk, value, kind, ANCHOR_HINT);
+}
+
 // For the next_text hook: adds up to `most` characters at `address` to the part being described.
 INLINE void add_text(struct runtime_walk* walk, u64 address, u64 length, u64 most, u16 width) {
   walk->unsent_address = address;

@@ -169,11 +169,11 @@ class Session::Collector {
     backend->finish(stopped_at);
   }
 
-  // A JVM's frames are named from its memory, which goes when it exits. So while it is busy its
-  // samples are not left waiting, unless they are too few to be worth the wake-ups.
+  // Some runtimes' frames are named from their process's memory, which goes when it exits. So while
+  // one is busy its samples are not left waiting, unless they are too few to be worth the wake-ups.
   bool is_racing_exit() const {
     return sleep_ms == kUsualSleepMs &&
-           monotonic_ns() < workspace.stack_builder.last_noted_at() + kSecond;
+           monotonic_ns() < workspace.stack_builder.last_named_from_memory_at() + kSecond;
   }
 
   void wait() {

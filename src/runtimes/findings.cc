@@ -14,6 +14,19 @@ std::vector<Item> read_items(ByteReader& reader, size_t count) {
 
 }  // namespace
 
+FrameList FrameList::of(const abi::frame_list& list, std::span<const abi::runtime_frame> entries) {
+  FrameList parted{list.runtime, static_cast<abi::runtime_outcome>(list.outcome)};
+  parted.frames.reserve(entries.size());
+  for (const abi::runtime_frame& entry : entries) {
+    if (entry.anchor == abi::ANCHOR_HINT) {
+      parted.hints.push_back({entry.position, entry.function});
+    } else {
+      parted.frames.push_back(entry);
+    }
+  }
+  return parted;
+}
+
 void Findings::read_frame_ends_record(ByteSpan record) {
   ByteReader reader(record);
   const auto head = reader.read<abi::frame_ends_record>();
@@ -27,8 +40,7 @@ void Findings::read_runtime_record(ByteSpan record) {
   notes = read_items<abi::runtime_frame>(reader, head.notes);
   for (size_t index = 0; index < head.list_count && index < std::size(head.lists); ++index) {
     const abi::frame_list& list = head.lists[index];
-    lists.push_back({list.runtime, static_cast<abi::runtime_outcome>(list.outcome),
-                     read_items<abi::runtime_frame>(reader, list.frames)});
+    lists.push_back(FrameList::of(list, read_items<abi::runtime_frame>(reader, list.frames)));
   }
 }
 

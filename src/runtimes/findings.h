@@ -8,11 +8,21 @@
 
 namespace unspool::runtimes {
 
+// A value that a hook passed to add_hint().
+struct Hint {
+  int32_t kind = 0;
+  uint64_t value = 0;
+};
+
 // The frames that one runtime listed for one stack, innermost first.
 struct FrameList {
+  // `entries` are the frames and the hints, as the hook added them.
+  static FrameList of(const abi::frame_list& list, std::span<const abi::runtime_frame> entries);
+
   uint64_t runtime = 0;  // Its runtime_identity.
   abi::runtime_outcome outcome = abi::RUNTIME_COMPLETE;
   std::vector<abi::runtime_frame> frames;
+  std::vector<Hint> hints;
 };
 
 // What the runtimes' hooks found on one stack. Addresses on the stack are only their low halves.

@@ -8,19 +8,21 @@
 
 namespace unspool::runtimes {
 
-// Code that is nothing but a name, such as a marker's.
+// Code that has a name and perhaps a file, but no lines.
 class FixedName final : public Code {
  public:
-  explicit FixedName(std::string name) : name_(std::move(name)) {}
+  explicit FixedName(SourcePosition source) : source_(std::move(source)) {}
 
   std::vector<SourcePosition> functions_at(uint64_t /*position*/) const override {
-    return {{name_}};
+    return {source_};
   }
 
  private:
-  std::string name_;
+  SourcePosition source_;
 };
 
-inline CodePtr fixed_name(std::string name) { return std::make_shared<FixedName>(std::move(name)); }
+inline CodePtr fixed_name(std::string name, std::string file = {}) {
+  return std::make_shared<FixedName>(SourcePosition{std::move(name), std::move(file)});
+}
 
 }  // namespace unspool::runtimes

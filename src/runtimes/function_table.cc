@@ -26,9 +26,7 @@ std::optional<Description> DescriptionReader::add(const abi::text_record& record
     case abi::TEXT_LINES:
       description_.lines.insert(description_.lines.end(), piece.begin(), piece.end());
       break;
-    case abi::TEXT_END:
-      description_.first_line = static_cast<uint32_t>(record.detail);
-      return std::exchange(description_, {});
+    case abi::TEXT_END: description_.detail = record.detail; return std::exchange(description_, {});
     default: break;
   }
   return std::nullopt;

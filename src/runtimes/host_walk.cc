@@ -68,10 +68,7 @@ FrameList HostWalk::list_frames(Resident& resident, const WalkedThread& thread,
   std::ranges::copy(frame_ends.first(walk.native_frames), std::begin(walk.ends));
   abi::frame_list list{};
   abi::list_frames(&walk, &walk, &list);
-  const std::span frames = std::span(walk.frames).first(list.frames);
-  return {list.runtime,
-          static_cast<abi::runtime_outcome>(list.outcome),
-          {frames.begin(), frames.end()}};
+  return FrameList::of(list, std::span(walk.frames).first(list.frames));
 }
 
 ByteSpan HostWalk::list_labels(const Resident& resident, const WalkedThread& thread,

@@ -76,6 +76,11 @@ std::string_view Instances::thread_name(Pid pid, Pid tid, std::string_view comm,
   return comm;
 }
 
+bool Instances::names_from_memory(Pid pid) const {
+  return std::ranges::any_of(
+      in(pid), [](const auto& resident) { return resident->instance->names_from_memory(); });
+}
+
 std::vector<Pid> Instances::pids() const {
   std::vector<Pid> pids;
   pids.reserve(entries_.size());

@@ -57,6 +57,13 @@ class Instances {
   std::string_view thread_name(process::Pid pid, process::Pid tid, std::string_view comm,
                                uint64_t time);
 
+  // Whether any runtime in the process names its frames by reading the process.
+  bool names_from_memory(process::Pid pid) const;
+  // Whether any of the files holds a version or build of a runtime that we don't know.
+  bool has_unknown_runtime(std::span<const process::MappedFilePtr> files) const {
+    return files_.has_unknown_runtime(files);
+  }
+
   // The processes that have any runtime.
   std::vector<process::Pid> pids() const;
   // Whether the kernel has been told of any runtime in the process.

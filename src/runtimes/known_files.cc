@@ -39,21 +39,32 @@ std::span<const BuildPtr> KnownFiles::runtimes_in(const process::MappedFile& fil
   const auto [entry, is_new] = builds_.try_emplace(file.identity);
   if (!is_new) return entry->second;
 
+  const auto warn = [&](std::string_view reason) {
+    log_.warn("only native frames are shown for {}: {}", printable(file.path), reason);
+  };
   for (const ListedRuntime& listed : runtimes_) {
     if (listed.recogniser.in_file == nullptr) continue;
     try {
       std::unique_ptr<Runtime> runtime = listed.recogniser.in_file(*file.elf);
       if (!runtime) continue;
       if (listed.lists_frames() && !walks_in_kernel) {
-        throw Error(ErrorKind::unsupported, "interpreted ones need the BPF back end");
+        warn("interpreted ones need the BPF back end");
+        continue;
       }
       entry->second.push_back(std::make_shared<const Build>(
           Build{&listed, std::move(runtime), fingerprint_of(*file.elf)}));
     } catch (const Error& error) {
-      log_.warn("only native frames are shown for {}: {}", printable(file.path), error.what());
+      warn(error.what());
+      if (listed.lists_frames()) unknown_.insert(file.identity);
     }
   }
   return entry->second;
+}
+
+bool KnownFiles::has_unknown_runtime(std::span<const process::MappedFilePtr> files) const {
+  return !unknown_.empty() && std::ranges::any_of(files, [&](const auto& file) {
+    return unknown_.contains(file->identity);
+  });
 }
 
 }  // namespace unspool::runtimes

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
 
 #include <memory>
 #include <span>
@@ -30,11 +31,14 @@ class KnownFiles {
   // Warns of a runtime that can't be walked, and leaves it out. That is so for every runtime that
   // lists frames, unless `walks_in_kernel`. The result is valid until the next call.
   std::span<const BuildPtr> runtimes_in(const process::MappedFile& file, bool walks_in_kernel);
+  // Whether runtimes_in() has found a build that it does not know in any of the files.
+  bool has_unknown_runtime(std::span<const process::MappedFilePtr> files) const;
 
  private:
   std::span<const ListedRuntime> runtimes_;
   Log& log_;
   absl::flat_hash_map<process::FileIdentity, std::vector<BuildPtr>> builds_;
+  absl::flat_hash_set<process::FileIdentity> unknown_;
 };
 
 }  // namespace unspool::runtimes

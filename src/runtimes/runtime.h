@@ -13,6 +13,7 @@
 #include "process/address_space.h"
 #include "process/system.h"
 #include "runtimes/code.h"
+#include "runtimes/findings.h"
 #include "unspool/options.h"
 #include "unspool/profile.h"
 #include "unwind/call_frame_info.h"
@@ -63,7 +64,21 @@ struct Description {
   std::string name;  // In UTF-8, as `file` is.
   std::string file;
   Bytes lines;  // In the runtime's own encoding.
-  uint32_t first_line = 0;
+  uint64_t detail = 0;
+};
+
+// A frame that the next_frame hook listed, once its place among the native frames is known.
+struct ListedFrame {
+  const Code& function;
+  uint32_t position = 0;
+  std::optional<RuntimeAddress> generated_code;  // Where its native frame is, if that has no file.
+  bool is_innermost = false;                     // Its native frame is the first on the stack.
+};
+
+// What is running in a listed frame.
+struct Located {
+  CodeFrame frame;
+  CodeFrame callee;  // A function that it has called, which has yet to get a frame of its own.
 };
 
 // What a native frame has to do with the frames that a runtime lists.
@@ -89,6 +104,8 @@ class Instance {
   // if the layout or the claims have changed, as when the runtime has finished starting.
   virtual bool take_change() { return false; }
   virtual void on_end() {}
+  // Whether its frames are named from the process's memory, which goes when the process exits.
+  virtual bool names_from_memory() const { return false; }
   // Returns the runtime's own name for a thread, or an empty text if it has none. `comm` is what
   // the kernel called the thread at `time`. The result is valid until the next call.
   virtual std::string_view thread_name(process::Pid /*tid*/, std::string_view /*comm*/,
@@ -127,7 +144,8 @@ class Instance {
     return unwind::Ending::no_unwind_info;
   }
   // Says what was running in a frame of claimed code. `note` is what the hook passed to
-  // note_frame(), or null if it noted nothing.
+  // note_frame(), or null if it noted nothing. A runtime whose generated code has a role is also
+  // asked about any such code that is still unnamed.
   virtual CodeFrame identify(RuntimeAddress address, const abi::runtime_frame* /*note*/,
                              uint64_t /*time*/) {
     return {nullptr, address.value};
@@ -136,7 +154,14 @@ class Instance {
   // ---- For a runtime with a next_frame hook ----
 
   // Returns null for a function of the runtime's own that is not to be shown.
-  virtual CodePtr make_function(const Description& /*description*/) const { return nullptr; }
+  virtual CodePtr make_function(const Description& /*description*/) { return nullptr; }
+  // Is given what the hook passed to add_hint(), before locate() is given that stack's frames.
+  virtual void take_hints(std::span<const Hint> /*hints*/, const process::AddressSpace& /*space*/) {
+  }
+  // A runtime that compiles its functions can tell more from the address of their code.
+  virtual Located locate(const ListedFrame& listed, uint64_t /*time*/) {
+    return {{listed.function.shared_from_this(), listed.position, profile::FrameKind::interpreted}};
+  }
   // `address` is in the file that the runtime was recognised in.
   virtual Role role_of(ElfAddress /*address*/) { return Role::unrelated; }
   virtual Role role_of_generated_code() const { return Role::unrelated; }

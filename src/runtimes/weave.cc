@@ -126,7 +126,8 @@ std::vector<WovenFrame> weave(const FrameList& list, uint32_t stack_pointer,
                                : is_explained && (role == Role::loop || role == Role::dispatch);
     if (show_dispatch || !is_hidden) woven.push_back({false, index});
     if (!is_running) continue;
-    for (uint32_t frame = group->begin; frame < group->end; ++frame) woven.push_back({true, frame});
+    for (uint32_t frame = group->begin; frame < group->end; ++frame)
+      woven.push_back({true, frame, index});
     if (++group == groups.end() && list.outcome == abi::RUNTIME_TOO_DEEP) break;
   }
   return woven;

@@ -10,8 +10,9 @@ namespace unspool::runtimes {
 
 struct WovenFrame {
   bool is_interpreted = false;
-  uint32_t index =
-      0;  // Among the list's frames if it is interpreted, or else among the native ones.
+  // Among the list's frames if it is interpreted, or else among the native ones.
+  uint32_t index = 0;
+  uint32_t runner = 0;  // The index of the native frame that is running an interpreted one.
 
   bool operator==(const WovenFrame&) const = default;
 };

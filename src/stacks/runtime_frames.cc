@@ -9,11 +9,13 @@ namespace {
 
 using runtimes::Role;
 
-const runtimes::Code* keep(Stack& stack, const runtimes::Code& code) {
-  if (stack.codes.empty() || stack.codes.back().get() != &code) {
-    stack.codes.push_back(code.shared_from_this());
+// Returns a frame for some code, which the stack then keeps alive.
+Frame keep(Stack& stack, runtimes::CodeFrame named) {
+  const Frame frame{.address = named.position, .kind = named.kind, .code = named.code.get()};
+  if (stack.codes.empty() || stack.codes.back() != named.code) {
+    stack.codes.push_back(std::move(named.code));
   }
-  return &code;
+  return frame;
 }
 
 void identify(Stack& stack, Frame& frame, RuntimeAddress address, const abi::runtime_frame* note,
@@ -22,8 +24,12 @@ void identify(Stack& stack, Frame& frame, RuntimeAddress address, const abi::run
   runtimes::Resident* claimant =
       mapping != nullptr ? instances.claimant(process.pid, *mapping, address) : nullptr;
   if (claimant == nullptr) return;
-  const auto [code, position, kind] = claimant->instance->identify(address, note, time);
-  if (code) frame = {.address = position, .kind = kind, .code = keep(stack, *code)};
+  runtimes::CodeFrame named = claimant->instance->identify(address, note, time);
+  if (named.code) frame = keep(stack, std::move(named));
+}
+
+bool is_unnamed_generated_code(const Frame& frame) {
+  return frame.kind == profile::FrameKind::jit && frame.code == nullptr;
 }
 
 Role role_of(const Frame& frame, runtimes::Resident& resident) {
@@ -48,7 +54,7 @@ void identify_noted_frames(Stack& stack, size_t first, std::span<const RuntimeAd
 
 void insert_listed_frames(Stack& stack, size_t first, const runtimes::FrameList& list,
                           runtimes::Resident& resident, runtimes::Findings& findings,
-                          bool show_dispatch) {
+                          bool show_dispatch, uint64_t time) {
   const std::span user = std::span(stack.frames).subspan(first);
   const std::vector natives(user.begin(), user.end());
   std::vector<runtimes::RoleAndEnd> roles;
@@ -62,15 +68,20 @@ void insert_listed_frames(Stack& stack, size_t first, const runtimes::FrameList&
   stack.frames.resize(first);
   findings.frame_ends.clear();
   end = findings.stack_pointer;
-  for (const auto [is_interpreted, index] :
+  for (const auto [is_interpreted, index, runner] :
        runtimes::weave(list, findings.stack_pointer, roles, show_dispatch)) {
     if (!is_interpreted) {
       stack.frames.push_back(natives[index]);
       end = roles[index].end;
     } else if (const runtimes::Code* code = resident.functions.get(list.frames[index].function)) {
-      stack.frames.push_back({.address = static_cast<uint32_t>(list.frames[index].position),
-                              .kind = profile::FrameKind::interpreted,
-                              .code = keep(stack, *code)});
+      runtimes::ListedFrame listed{*code, static_cast<uint32_t>(list.frames[index].position),
+                                   std::nullopt, runner == 0};
+      if (is_unnamed_generated_code(natives[runner])) {
+        listed.generated_code = RuntimeAddress(natives[runner].address);
+      }
+      auto [frame, callee] = resident.instance->locate(listed, time);
+      if (callee.code) stack.frames.push_back(keep(stack, std::move(callee)));
+      if (frame.code) stack.frames.push_back(keep(stack, std::move(frame)));
     }
     findings.frame_ends.resize(stack.frames.size() - first, end);
   }
@@ -79,8 +90,14 @@ void insert_listed_frames(Stack& stack, size_t first, const runtimes::FrameList&
 void identify_generated_frames(Stack& stack, size_t first, const process::Process& process,
                                runtimes::Instances& instances, uint64_t time) {
   for (Frame& frame : std::span(stack.frames).subspan(first)) {
-    if (frame.kind != profile::FrameKind::jit || frame.code != nullptr) continue;
-    identify(stack, frame, RuntimeAddress(frame.address), nullptr, process, instances, time);
+    if (!is_unnamed_generated_code(frame)) continue;
+    const RuntimeAddress address(frame.address);
+    for (const auto& resident : instances.in(process.pid)) {
+      if (frame.code != nullptr || role_of(frame, *resident) == Role::unrelated) continue;
+      runtimes::CodeFrame named = resident->instance->identify(address, nullptr, time);
+      if (named.code) frame = keep(stack, std::move(named));
+    }
+    if (frame.code == nullptr) identify(stack, frame, address, nullptr, process, instances, time);
   }
 }
 

@@ -20,7 +20,7 @@ void identify_noted_frames(Stack& stack, size_t first, std::span<const RuntimeAd
 // runtime.
 void insert_listed_frames(Stack& stack, size_t first, const runtimes::FrameList& list,
                           runtimes::Resident& resident, runtimes::Findings& findings,
-                          bool show_dispatch);
+                          bool show_dispatch, uint64_t time);
 
 // Gives each remaining frame of generated code its Code, from the runtime that has claimed it.
 void identify_generated_frames(Stack& stack, size_t first, const process::Process& process,

@@ -60,16 +60,19 @@ const Stack& StackBuilder::build(process::Process& process, const RawStack& raw)
                                                       stack_.ending == Ending::too_deep);
   const size_t first = raw.kernel_frames.size();
   identify_noted_frames(stack_, first, addresses_, findings_, process, runtimes_, raw.time);
-  add_listed_frames(raw);
+  add_listed_frames(raw, *process.space);
   identify_generated_frames(stack_, first, process, runtimes_, raw.time);
   // This stack may be the first sign that a runtime has started, and its copy can be walked again.
   if (follow_runtimes(process) && stack_.ending == Ending::unknown_runtime && raw.rest != nullptr) {
     return build(process, raw);
   }
-  if (!findings_.notes.empty()) {
-    last_noted_at_ = raw.time;
+  if (!stack_.codes.empty()) {
+    if (runtimes_.names_from_memory(process.pid)) last_named_from_memory_at_ = raw.time;
     // A wait is recorded when it ends, and by then its thread may have gone.
     runtimes_.thread_name(process.pid, raw.tid, raw.thread_name, raw.time);
+  }
+  if (stack_.ending == Ending::complete && runtimes_.has_unknown_runtime(stack_.files)) {
+    stack_.ending = Ending::unknown_runtime;
   }
   if (first == most_kernel_frames_ && !unwind::truncation_of(stack_.ending)) {
     stack_.ending = Ending::kernel_too_deep;
@@ -83,7 +86,7 @@ bool StackBuilder::follow_runtimes(process::Process& process) {
   return has_changed;
 }
 
-void StackBuilder::add_listed_frames(const RawStack& raw) {
+void StackBuilder::add_listed_frames(const RawStack& raw, const process::AddressSpace& space) {
   const bool is_blocked = raw.rest != nullptr && raw.rest->live_thread != 0;
   if (raw.findings == nullptr && !is_blocked) return;
   // Every runtime lists its frames from the native ones, before any other has changed those.
@@ -101,9 +104,10 @@ void StackBuilder::add_listed_frames(const RawStack& raw) {
     for (const auto& resident : runtimes_.in(stack_.pid)) {
       if (!resident->has_identity(list.runtime)) continue;
       if (list.outcome == abi::RUNTIME_TOO_DEEP) stack_.ending = Ending::too_deep;
+      resident->instance->take_hints(list.hints, space);
       if (list.frames.empty()) continue;
       insert_listed_frames(stack_, raw.kernel_frames.size(), list, *resident, findings_,
-                           options_.show_dispatch);
+                           options_.show_dispatch, raw.time);
     }
   }
 }

@@ -38,15 +38,15 @@ class StackBuilder {
   // The result is valid until the next call.
   const Stack& build(process::Process& process, const RawStack& raw);
 
-  // The time of the latest stack that had frames with notes. Naming those reads their process.
-  uint64_t last_noted_at() const { return last_noted_at_; }
+  // The time of the latest stack whose frames a runtime named by reading their process.
+  uint64_t last_named_from_memory_at() const { return last_named_from_memory_at_; }
 
  private:
   unwind::Ending walk_user_stack(const process::Process& process, const RawStack& raw);
   void add_user_frame(const process::Mapping* mapping, RuntimeAddress address);
   // Returns whether one of the process's runtimes has changed how its code is unwound.
   bool follow_runtimes(process::Process& process);
-  void add_listed_frames(const RawStack& raw);
+  void add_listed_frames(const RawStack& raw, const process::AddressSpace& space);
 
   const Options& options_;
   const process::System& system_;
@@ -55,7 +55,7 @@ class StackBuilder {
   FrameInfoCache& frame_info_;
   runtimes::Instances& runtimes_;
   runtimes::HostWalk host_walk_;
-  uint64_t last_noted_at_ = 0;
+  uint64_t last_named_from_memory_at_ = 0;
 
   // These describe the stack that is being built. They are kept only to save allocations.
   std::vector<RuntimeAddress> addresses_;

@@ -13,7 +13,7 @@ from harness import CACHE, needs
 from harness.guests import ARM64_KERNELS, X86_KERNELS
 from harness.isolation import OWN_PID_NAMESPACE, as_nobody, with_mounts
 from harness.processes import wait_until
-from harness.runtimes import JAVAS, java_home, located_stacks
+from harness.runtimes import JAVAS, java_home, located_stacks, thread_names
 from harness.stacks import Profile
 
 pytestmark = needs.bpf
@@ -107,12 +107,6 @@ def check_against_traces(
 
 def bare(frame):
     return re.sub(r"_\[[ij]\]$", "", frame)
-
-
-def thread_names(unspool):
-    unspool.run("report", "out.pb.gz", "-o", "out.speedscope.json")
-    document = json.loads((unspool.folder / "out.speedscope.json").read_text())
-    return " / ".join(profile["name"] for profile in document["profiles"])
 
 
 @each_version

@@ -20,40 +20,45 @@ def record(unspool, *arguments, **options):
     return unspool.record("-o", "out.pb.gz", *arguments, **options)
 
 
+def line_of(text):
+    return [line.strip() for line in SCENES.read_text().splitlines()].index(text) + 1
+
+
 def comparable(frames):
-    """In its own modules, Node.js gives functions other names as it runs."""
+    """In its own modules, Node.js gives functions other names as it runs, and has no lines."""
     return tuple(
-        ("", file) if file.startswith("node:") else (name or "(anonymous)", file)
-        for name, file, *_ in frames
+        ("", file, 0) if file.startswith("node:") else (name or "(anonymous)", file, line)
+        for name, file, line in frames
         if file.startswith("node:") or file.endswith(".js")
     )
 
 
-def check_against_v8(recording, at_least=10, share=0.99):
-    """Samples inside burn() have the callers that some call of it printed, and each is seen."""
+def check_against_v8(recording, at_least=10, share=0.99, inside="burn"):
+    """Samples inside a function have the callers that some call of it printed, and each is seen."""
     expected = {comparable(json.loads(line)) for line in recording.stdout.splitlines()}
     seen = Counter()
     for stack, weight in located_stacks("out.pb.gz").items():
         frames = comparable(stack)
-        if ("burn", str(SCENES)) in frames:
-            seen[frames[: frames.index(("burn", str(SCENES)))]] += weight
+        if inside in (names := [name for name, _, _ in frames]):
+            seen[frames[: names.index(inside)]] += weight
     assert expected
     others = {callers: seen[callers] for callers in set(seen) - expected}
-    assert sum(others.values()) <= (1 - share) * seen.total(), (others, expected)
+    assert sum(others.values()) <= (1 - share) * seen.total(), f"{others} are not {expected}"
     # While the collector moves a function its frame has no name, but it never has another's.
     for callers in others:
         assert any(is_subsequence(callers, whole) for whole in expected), callers
     assert not [callers for callers in expected if seen[callers] < at_least]
+    return seen
 
 
 def is_subsequence(part, whole):
     rest = iter(whole)
-    return all(item in rest for item in part)
+    return all(any(frame[:2] == known[:2] for known in rest) for frame in part)
 
 
 @each_version
-def test_names_and_scripts(unspool, version):
-    recording = record(unspool, "--", node(version), SCENES, "calls", "worker")
+def test_names_scripts_and_lines(unspool, version):
+    recording = record(unspool, "--", node(version), SCENES, "calls", "endings", "worker")
     check_against_v8(recording)
     # Debian's own build has no symbols for V8's built-in functions or for Node's bindings.
     builtin, binding = ("*ForEach*", "node::*") if version in NODES else ("...", "*node*")
@@ -64,11 +69,51 @@ def test_names_and_scripts(unspool, version):
 
 
 @pytest.mark.parametrize("version", NODES)
-@pytest.mark.parametrize("tier", ["--jitless", "--max-opt=1", "--no-turbo-inlining"])
+@pytest.mark.parametrize("tier", ["--jitless", "--always-sparkplug", "--no-turbo-inlining"])
 def test_each_tier(unspool, version, tier):
     recording = record(unspool, "--", node(version), tier, SCENES, "hot")
     check_against_v8(recording)
-    recording.check("_start; ...; hot; burn; spin", at_least=100, truncated=0.02)
+    recording.check("_start; ...; hot; burn; spin*", at_least=100, truncated=0.02)
+
+
+@each_version
+@pytest.mark.parametrize("tier", ["--opt", "--max-opt=1"])
+def test_inlined_into_a_loop_that_was_replaced_on_the_stack(unspool, version, tier):
+    recording = record(unspool, "--", node(version), "--sparkplug", tier, SCENES, "inlines")
+    seen = check_against_v8(recording, inside="small")
+    recording.profile.check("_start; ...; inlines; longLoop; twice*; small*", when="longLoop", share=0.9)
+    first, second = (weight for _, weight in sorted(seen.most_common(2)))
+    assert 2 < second / first < 4.5  # The second call loops three times as long.
+    loop = line_of("for (let i = 0; i < rounds; i++) x = (x * 31 + i) | 0;")
+    lines = Counter()
+    for stack, weight in located_stacks("out.pb.gz").items():
+        lines.update({line: weight for name, _, line in stack if name == "small"})
+    assert lines[loop] > 0.9 * lines.total(), lines
+
+
+@each_version
+def test_builtin_without_a_frame_keeps_its_inlined_caller(unspool, version):
+    recording = record(unspool, "--", node(version), SCENES, "frameless")
+    recording.profile.check("...; burn; (anonymous)*; compare*; isSame*", when="compare*", share=0.9, at_least=200)
+
+
+@each_version
+def test_regular_expressions(unspool, version):
+    profile = record(unspool, "--", node(version), SCENES, "regexps").profile
+    weights = Counter()
+    for stack in profile.stacks:
+        weights[stack.frames[-1]] += stack.weight
+    assert weights["RegExp: (a|b)*c_[j]"] > 80 and weights["RegExp: (?:a|b)+d_[j]"] > 80, weights
+
+
+@each_version
+def test_webassembly(unspool, version):
+    # V8 says nothing to its own stack traces or profiles of what it inlines in WebAssembly.
+    flags = ["--no-wasm-inlining"] if version not in ("20", "22", "system") else []
+    profile = record(unspool, "--", node(version), *flags, SCENES, "wasm").profile
+    profile.check("...; burn; (anonymous); ...; run_[j]; wasm-function[2]_[j]; crunch_[j]", when="burn", share=0.95, at_least=200)
+    files = {file for stack in located_stacks("out.pb.gz") for name, file, _ in stack if name == "crunch"}
+    assert [file[:12] for file in files] == ["wasm://wasm/"]
 
 
 @pytest.mark.parametrize("version", NODES)

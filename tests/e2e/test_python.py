@@ -10,13 +10,13 @@ import pytest
 from harness import PROGRAMS, ROOT, needs
 from harness.isolation import OWN_PID_NAMESPACE, with_mounts
 from harness.processes import run
-from harness.runtimes import PYTHONS, located_stacks, prefix, python
+from harness.runtimes import FREE_THREADED, PYTHONS, located_stacks, prefix, python, thread_names
 
 pytestmark = needs.bpf
 
 SCENES = PROGRAMS / "scenes.py"
 MODULE = "_start; ...; <module>"
-each_version = pytest.mark.parametrize("version", [*PYTHONS, "debian"])
+each_version = pytest.mark.parametrize("version", [*PYTHONS, *FREE_THREADED, "debian"])
 # One for each way of telling which frames a call of the interpreter's loop is running.
 each_design = pytest.mark.parametrize("version", ["3.10", "debian", "3.14"])
 
@@ -62,6 +62,14 @@ def test_names_files_and_lines(unspool, version):
         assert at[0] + 1 < at[1] < at[2] - 1, stack
     in_python = recording.profile.holding("burn")
     assert in_python.holding("_PyEval_EvalFrameDefault").weight <= 0.01 * in_python.weight
+
+
+@each_version
+def test_threads_have_their_python_names(unspool, version):
+    record(unspool, "--", *OWN_PID_NAMESPACE, python(version), SCENES, "named_threads")
+    names = thread_names(unspool)
+    for name in "ThreadPoolExecutor-0_0", "a name of more than 15 bytes", "größe", "renamed":
+        assert name in names
 
 
 @each_version
@@ -163,11 +171,12 @@ def test_probes_tell_python_stacks_apart(unspool):
 
 
 @needs.uprobes
-def test_trace_and_allocations(unspool):
+@pytest.mark.parametrize("version", ["3.13", "3.14t"])
+def test_trace_and_allocations(unspool, version):
     # An interpreter is recognised some milliseconds after its exec.
     script = "import os, time\ntime.sleep(0.5)\n"
     script += "def grow(): return os.getppid(), bytearray(50 << 20)\ngrow()"
-    command = ["--", python("3.13"), "-c", script]
+    command = ["--", python(version), "-c", script]
     event = json.loads(
         unspool.run("trace", "--json", "uprobe:libc:getppid { stack }", *command).stdout
     )
@@ -186,7 +195,8 @@ def test_unknown_version(unspool, folder):
     home = prefix("python-3.13")
     command = f"PYTHONHOME={home} LD_LIBRARY_PATH={home}/lib ./future {SCENES} through_c"
     recording = unspool.record("--", "sh", "-c", f"{command}; {command}")
-    recording.check("_start; ...; _PyEval_EvalFrameDefault; ...; deflate")
+    marked = "[truncated: unknown runtime]; _start; ...; _PyEval_EvalFrameDefault; ...; deflate"
+    recording.profile.check(marked)
     assert recording.stderr.count("it is Python 3.99") == 1
     assert recording.profile.holding("burn").weight == 0
 
@@ -198,7 +208,7 @@ def test_perf_back_end_says_what_it_lacks(unspool):
 
 
 def test_layouts_are_those_of_the_headers():
-    headers = [python(each).parents[1] / f"include/python{each}" for each in PYTHONS]
+    headers = [python(each).parents[1] / f"include/python{each}" for each in PYTHONS + FREE_THREADED]
     made = run(ROOT / "scripts/layouts", "cpython", *headers).stdout
     assert made == (ROOT / "src/runtimes/cpython/layouts.inc").read_text()
 

@@ -6,7 +6,7 @@ import pytest
 
 from harness import PROGRAMS, ROOT, needs
 from harness.processes import run
-from harness.runtimes import PYTHONS, java_home, located_stacks, node, prefix, python
+from harness.runtimes import FREE_THREADED, PYTHONS, java_home, located_stacks, node, prefix, python
 
 pytestmark = [needs.bpf, pytest.mark.slow]
 
@@ -98,7 +98,7 @@ def test_limits_apply_to_each_of_a_tasks_waits(unspool, build):
     assert not unspool.record(*arguments).profile.holding("main.idles").holding("[sleeping]").stacks
 
 
-@pytest.mark.parametrize("version", ["debian", *PYTHONS])
+@pytest.mark.parametrize("version", ["debian", *PYTHONS, *FREE_THREADED])
 def test_asyncio_tasks_are_under_those_that_await_them(unspool, version):
     scenes = {
         "direct": "",
@@ -151,13 +151,14 @@ def test_asyncio_tasks_of_a_running_process(unspool, spawn):
     recording.profile.check(pattern, when="idles", at_least=1000 * 700_000, share=0.9)
 
 
-@pytest.mark.parametrize("version", PYTHONS)
+@pytest.mark.parametrize("version", PYTHONS + FREE_THREADED)
 def test_the_fields_of_a_task_are_those_of_the_module(version):
-    (module,) = prefix(f"python-{version}").glob(f"lib/python{version}/lib-dynload/_asyncio*")
+    (module,) = python(version).parents[1].glob(f"lib/python{version}/lib-dynload/_asyncio*")
     described = run("gdb", "-batch", "-ex", "ptype /o TaskObj", module).stdout
     offsets = {name: at for at, name in re.findall(r"/\* +(\d+) .*task_(\w+);", described)}
     rows = (ROOT / "src/runtimes/cpython/layouts.inc").read_text().split("\n{\n ")
-    (row,) = (row for row in rows if row.startswith(version.split(".")[1] + ","))
+    start = f"{version[2:].removesuffix('t')},\n {int(version in FREE_THREADED)},"
+    (row,) = (row for row in rows if row.startswith(start))
     for ours, theirs in FIELDS_OF_TASKS.items():
         assert f".{ours} = {offsets[theirs]}," in row
 

@@ -11,6 +11,7 @@ import threading
 import time
 import traceback
 import zlib
+from concurrent.futures import ThreadPoolExecutor
 
 DATA = bytes(range(256)) * 1000
 
@@ -121,6 +122,22 @@ def threads():
     done.set()
     for thread in idle:
         thread.join()
+
+
+def named_threads():
+    def renames():
+        threading.current_thread().name = "renamed"
+        burn(spin, 0.2)
+
+    def works():
+        burn(spin, 0.2)
+
+    for name, target in ("", renames), ("a name of more than 15 bytes", works), ("größe", works):
+        thread = threading.Thread(name=name, target=target)
+        thread.start()
+        thread.join()
+    with ThreadPoolExecutor() as pool:
+        pool.submit(works)
 
 
 def forks():

@@ -12,7 +12,9 @@ namespace unspool::runtimes::cpython {
 class Asyncio final : public Tasks {
  public:
   Asyncio(const Version& version, uint64_t bias, Memory memory)
-      : version_(version), memory_(memory), registry_(version.layout.runtime + bias) {}
+      : version_(version),
+        memory_(memory),
+        registry_(version.layout.runtime + bias, version.minor) {}
 
   // Whether the process has imported asyncio, or is so new that it may be about to.
   bool is_in_use();

@@ -7,6 +7,7 @@
 #include "runtimes/cpython/gil.h"
 #include "runtimes/cpython/layout.h"
 #include "runtimes/cpython/roles.h"
+#include "runtimes/cpython/thread_names.h"
 #include "runtimes/runtime.h"
 
 namespace unspool::runtimes::cpython {
@@ -47,6 +48,16 @@ class PythonProcess final : public Instance {
                 const Services& services)
       : build_(build), pid_(pid), file_(mapping.file), bias_(mapping.bias()), services_(services) {}
 
+  // The first thread keeps the program's name, which says more than "MainThread".
+  std::string_view thread_name(process::Pid tid, std::string_view /*comm*/,
+                               uint64_t time) override {
+    if (tid == pid_) return {};
+    if (!thread_names_)
+      thread_names_ =
+          std::make_unique<ThreadNames>(build_.version(), bias_, services_.system, pid_);
+    return thread_names_->find(tid, time);
+  }
+
   Tasks* tasks() override {
     if (!asyncio_)
       asyncio_ = std::make_unique<Asyncio>(build_.version(), bias_, Memory(services_.system, pid_));
@@ -55,7 +66,7 @@ class PythonProcess final : public Instance {
 
   // An arena has 256 KiB before 3.10, and 1 MiB since.
   std::string_view describe_mappings(uint64_t size) const override {
-    if (size != 256 * kKiB && size != kMiB) return {};
+    if (build_.version().is_free_threaded || (size != 256 * kKiB && size != kMiB)) return {};
     return "Python's arenas (which show who needed more room for small objects, not who keeps "
            "them: to see that, launch it with Unspool or with PYTHONMALLOC=malloc)";
   }
@@ -72,7 +83,7 @@ class PythonProcess final : public Instance {
 
   std::optional<Layout> layout() const override { return build_.fixed_layout(); }
 
-  CodePtr make_function(const Description& description) const override {
+  CodePtr make_function(const Description& description) override {
     // From 3.13 a constructor returns through such a frame, which tracebacks leave out too.
     if (description.name == "__init__" && description.file == "__init__") return nullptr;
     return std::make_shared<PythonFunction>(build_.version().minor, description);
@@ -90,6 +101,7 @@ class PythonProcess final : public Instance {
   uint64_t bias_;
   const Services& services_;
   std::unique_ptr<Asyncio> asyncio_;
+  std::unique_ptr<ThreadNames> thread_names_;
   std::optional<Gil> gil_;
 };
 

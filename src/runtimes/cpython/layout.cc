@@ -12,6 +12,7 @@ namespace {
 
 struct KnownVersion {
   int minor = 0;
+  int is_free_threaded = 0;
   abi::cpython_layout layout;
   // For some of those fields, where the interpreter's own table of offsets has the value.
   abi::cpython_layout own_offsets;
@@ -92,17 +93,19 @@ std::optional<Version> identify(const elf::File& file) {
   const Symbols symbols(file);
   if (!symbols.find("PyEval_EvalCode")) return std::nullopt;
   const int minor = minor_version(file, symbols);
-  const KnownVersion* version = std::ranges::find(kVersions, minor, &KnownVersion::minor);
+  const bool is_free_threaded = symbols.find("_Py_MergeZeroLocalRefcount").has_value();
+  const KnownVersion* version = std::ranges::find_if(kVersions, [&](const KnownVersion& known) {
+    return known.minor == minor && (known.is_free_threaded != 0) == is_free_threaded;
+  });
   if (version == std::end(kVersions)) throw unknown("Python 3.{}", minor);
-  // Each of these two kinds of build gives every object a different header.
-  if (symbols.find("_Py_MergeZeroLocalRefcount")) throw unknown("a free-threaded build");
+  // Such a build gives every object a different header.
   if (minor < 13 && symbols.find("_Py_ForgetReference"))
     throw unknown("a build with Py_TRACE_REFS");
   const std::optional<ElfAddress> runtime = symbols.find("_PyRuntime");
   const std::optional<ElfAddress> code_type = symbols.find("PyCode_Type");
   if (!runtime || !code_type) throw unknown("a build that does not export _PyRuntime");
 
-  Version found{minor, version->layout, version->tasks};
+  Version found{minor, version->layout, version->tasks, is_free_threaded};
   found.layout.runtime = runtime->value;
   found.layout.code_type = code_type->value;
   take_own_offsets(file, *version, found.layout);

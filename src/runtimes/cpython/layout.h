@@ -7,9 +7,10 @@
 
 namespace unspool::runtimes::cpython {
 
-// What only user space needs, to find asyncio's tasks. Each field is an offset in bytes, unless its
-// comment says not, and is zero if the version has no such thing.
+// What only user space needs, to find asyncio's tasks and threads' names. Each field is an offset
+// in bytes, unless its comment says not, and is zero if the version has no such thing.
 struct TaskLayout {
+  uint16_t first_field;  // Every object has a header, and this is where its own fields start.
   uint32_t interpreter_modules;
   uint16_t type_name, type_base, type_dict_offset, type_keys;
   uint16_t dict_used, dict_keys, dict_values;
@@ -28,6 +29,7 @@ struct Version {
   int minor = 0;               // The MINOR of Python 3.MINOR.
   abi::cpython_layout layout;  // Its addresses are as the file has them.
   TaskLayout tasks{};
+  bool is_free_threaded = false;
 };
 
 // Returns nothing if the file is not CPython. Throws if its layout is unknown.

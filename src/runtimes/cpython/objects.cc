@@ -53,16 +53,20 @@ Type Objects::type_of(uint64_t object) {
   return entry->second;
 }
 
+// A free-threaded build counts the references of the owning thread apart from all others.
+bool Objects::is_referenced(uint64_t object) {
+  if (!version_.is_free_threaded) return memory_.number<uint32_t>(object) != 0;
+  return memory_.number<uint32_t>(object + 12) != 0 || memory_.pointer(object + 16) >> 2 != 0;
+}
+
 std::string Objects::text_of(uint64_t string) {
-  constexpr uint32_t kCompact = 1 << 5;
-  constexpr uint32_t kAscii = 1 << 6;
   const abi::cpython_layout& layout = version_.layout;
-  const auto state = memory_.number<uint32_t>(string + layout.string_state);
-  const auto width = static_cast<uint16_t>((state >> 2) & 7);
-  if ((state & kCompact) == 0 || !std::has_single_bit(width)) return {};
+  uint16_t width = 0;
+  const uint64_t start = abi::python_characters_by_state(
+      &layout, string, memory_.number<uint32_t>(string + layout.string_state), &width);
+  if (start == 0 || !std::has_single_bit(width)) return {};
   const uint64_t length =
       std::min<uint64_t>(memory_.pointer(string + layout.string_length), abi::MAX_NAME_LENGTH);
-  const uint64_t start = string + ((state & kAscii) != 0 ? layout.ascii_data : layout.unicode_data);
   std::string text;
   append_characters(text, memory_.bytes(start, length * width), width);
   return text;
@@ -105,11 +109,11 @@ std::vector<uint64_t> Objects::words(uint64_t first, uint64_t count, uint64_t st
 }
 
 std::vector<uint64_t> Objects::tuple_items(uint64_t tuple) {
-  return words(tuple + at_.tuple_items, memory_.pointer(tuple + kFirstField));
+  return words(tuple + at_.tuple_items, field(tuple));
 }
 
 std::vector<uint64_t> Objects::list_items(uint64_t list) {
-  return words(memory_.pointer(list + at_.list_items), memory_.pointer(list + kFirstField));
+  return words(memory_.pointer(list + at_.list_items), field(list));
 }
 
 // Each slot of the table is an item and its hash.
@@ -129,40 +133,57 @@ Objects::Entries Objects::entries_of(uint64_t keys) {
   return {keys + 40 + (slots * index_size) + 8, 24, memory_.pointer(keys + 32)};
 }
 
-uint64_t Objects::find_in_dict(uint64_t dict, std::string_view key) {
+// The instances of a class share their keys, and each has only an array of values. From 3.13 that
+// array has a header. Any other dictionary has each value after its key.
+Objects::Table Objects::table_of_dict(uint64_t dict) {
   const Entries entries = entries_of(memory_.pointer(dict + at_.dict_keys));
+  const uint64_t values = memory_.pointer(dict + at_.dict_values);
+  if (values == 0) return {entries, entries.first_key + 8, entries.stride};
+  return {entries, values + (version_.minor >= 13 ? 8 : 0), 8};
+}
+
+// From 3.11 an instance has no dictionary until one is asked for.
+Objects::Table Objects::table_of_instance(uint64_t instance) {
+  const uint64_t type = memory_.pointer(instance + version_.layout.object_type);
+  if (version_.minor < 11) {
+    return table_of_dict(memory_.pointer(instance + memory_.pointer(type + at_.type_dict_offset)));
+  }
+  const uint64_t dict = memory_.pointer(instance - (version_.is_free_threaded ? 8 : 24));
+  const bool is_values = version_.minor == 12 && dict % 2 == 1;
+  if (dict != 0 && !is_values) return table_of_dict(dict);
+  uint64_t values = instance + at_.first_field + 8;
+  if (version_.minor < 13) values = is_values ? dict + 1 : memory_.pointer(instance - 32);
+  return {entries_of(memory_.pointer(type + at_.type_keys)), values, 8};
+}
+
+uint64_t Objects::find_in(const Table& table, std::string_view key) {
+  const Entries& entries = table.entries;
   for (uint64_t i = 0; i < entries.count && entries.count <= kMostItems; ++i) {
-    const uint64_t entry = entries.first_key + (i * entries.stride);
-    const uint64_t string = memory_.pointer(entry);
+    const uint64_t string = memory_.pointer(entries.first_key + (i * entries.stride));
     if (memory_.pointer(string + version_.layout.string_length) == key.size() &&
         text_of(string) == key) {
-      return memory_.pointer(entry + 8);
+      return memory_.pointer(table.first_value + (i * table.value_stride));
     }
   }
   return 0;
 }
 
-// The instances of a class share their keys, and each has only an array of values. From 3.13 that
-// array has a header.
-std::vector<uint64_t> Objects::dict_values(uint64_t dict) {
-  const Entries entries = entries_of(memory_.pointer(dict + at_.dict_keys));
-  const uint64_t values = memory_.pointer(dict + at_.dict_values);
-  if (values == 0) return words(entries.first_key + 8, entries.count, entries.stride);
-  return words(values + (version_.minor >= 13 ? 8 : 0), entries.count);
+uint64_t Objects::find_in_dict(uint64_t dict, std::string_view key) {
+  return find_in(table_of_dict(dict), key);
 }
 
-// From 3.11 an instance has no dictionary until one is asked for.
+uint64_t Objects::attribute(uint64_t instance, std::string_view name) {
+  return find_in(table_of_instance(instance), name);
+}
+
+std::vector<uint64_t> Objects::dict_values(uint64_t dict) {
+  const Table table = table_of_dict(dict);
+  return words(table.first_value, table.entries.count, table.value_stride);
+}
+
 std::vector<uint64_t> Objects::attributes_of(uint64_t instance) {
-  const uint64_t type = memory_.pointer(instance + version_.layout.object_type);
-  if (version_.minor < 11) {
-    return dict_values(memory_.pointer(instance + memory_.pointer(type + at_.type_dict_offset)));
-  }
-  const uint64_t dict = memory_.pointer(instance - 24);
-  const bool is_values = version_.minor == 12 && dict % 2 == 1;
-  if (dict != 0 && !is_values) return dict_values(dict);
-  uint64_t values = instance + kFirstField + 8;
-  if (version_.minor < 13) values = is_values ? dict + 1 : memory_.pointer(instance - 32);
-  return words(values, entries_of(memory_.pointer(type + at_.type_keys)).count);
+  const Table table = table_of_instance(instance);
+  return words(table.first_value, table.entries.count, table.value_stride);
 }
 
 }  // namespace unspool::runtimes::cpython

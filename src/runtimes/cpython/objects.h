@@ -46,6 +46,12 @@ class Objects {
   Snapshot& memory() { return memory_; }
 
   Type type_of(uint64_t object);
+  // Returns false if the object has been freed, as far as its count of references can tell.
+  bool is_referenced(uint64_t object);
+  // Returns one of the words that follow an object's header.
+  uint64_t field(uint64_t object, uint64_t index = 0) {
+    return memory_.pointer(object + at_.first_field + (8 * index));
+  }
   std::string text_of(uint64_t string);
   // Returns null unless `code` is a code object.
   CodePtr function_of(uint64_t code);
@@ -53,30 +59,38 @@ class Objects {
   std::vector<uint64_t> tuple_items(uint64_t tuple);
   std::vector<uint64_t> list_items(uint64_t list);
   std::vector<uint64_t> set_items(uint64_t set);
+  std::vector<uint64_t> dict_values(uint64_t dict);
   // Returns zero if the dictionary has no such key.
   uint64_t find_in_dict(uint64_t dict, std::string_view key);
   // Returns the values of the attributes of an instance of a class that was written in Python.
   std::vector<uint64_t> attributes_of(uint64_t instance);
+  // Returns zero if such an instance has no such attribute.
+  uint64_t attribute(uint64_t instance, std::string_view name);
 
  private:
   struct Entries {
-    uint64_t first_key = 0;  // Each key is followed by its value.
+    uint64_t first_key = 0;
     uint64_t stride = 0;
     uint64_t count = 0;
   };
 
+  struct Table {
+    Entries entries;
+    uint64_t first_value = 0;
+    uint64_t value_stride = 0;
+  };
+
   CodePtr read_function(uint64_t code);
   Entries entries_of(uint64_t keys);
+  Table table_of_dict(uint64_t dict);
+  Table table_of_instance(uint64_t instance);
+  uint64_t find_in(const Table& table, std::string_view key);
   std::vector<uint64_t> words(uint64_t first, uint64_t count, uint64_t stride = 8);
-  std::vector<uint64_t> dict_values(uint64_t dict);
 
   const Version& version_;
   const TaskLayout& at_;
   Snapshot memory_;
   KnownObjects& known_;
 };
-
-// Every object has a header of this size, and this is where its own fields start.
-constexpr uint64_t kFirstField = 16;
 
 }  // namespace unspool::runtimes::cpython

@@ -24,7 +24,7 @@ State state_named(int8_t state, const TaskLayout& at) {
 
 Coroutine read_coroutine(Objects& objects, uint64_t coroutine) {
   Snapshot& memory = objects.memory();
-  const auto& [minor, layout, at] = objects.version();
+  const auto& [minor, layout, at, is_free_threaded] = objects.version();
   if (minor >= 11) {
     const uint64_t frame = coroutine + at.coroutine_frame;
     const uint64_t top = frame + at.frame_top;
@@ -47,9 +47,16 @@ Coroutine read_coroutine(Objects& objects, uint64_t coroutine) {
 
 CodeFrame read_frame(Objects& objects, uint64_t frame) {
   const abi::cpython_layout& layout = objects.version().layout;
-  const uint64_t code = objects.memory().pointer(frame + layout.frame_code) & ~kReferenceTag;
-  uint64_t position = objects.memory().pointer(frame + layout.frame_position);
-  if (layout.code_instructions != 0) position -= code + layout.code_instructions;
+  Snapshot& memory = objects.memory();
+  const uint64_t code = memory.pointer(frame + layout.frame_code) & ~kReferenceTag;
+  uint64_t position = memory.pointer(frame + layout.frame_position);
+  if (const uint32_t copy =
+          layout.frame_copy != 0 ? memory.number<uint32_t>(frame + layout.frame_copy) : 0) {
+    position -=
+        memory.pointer(abi::python_copy_entry(memory.pointer(code + layout.code_copies), copy));
+  } else if (layout.code_instructions != 0) {
+    position -= code + layout.code_instructions;
+  }
   return {objects.function_of(code), static_cast<uint32_t>(position),
           profile::FrameKind::interpreted};
 }
@@ -74,15 +81,15 @@ std::vector<uint64_t> referents_of(Objects& objects, uint64_t callback) {
   const Type type = objects.type_of(callback);
   const bool is_bound = type == Type::method || type == Type::partial;
   if (!is_bound && type != Type::function) return {};
-  if (!is_asyncios_own(objects, is_bound ? memory.pointer(callback + kFirstField) : callback)) {
+  if (!is_asyncios_own(objects, is_bound ? objects.field(callback) : callback)) {
     return {};
   }
-  const uint64_t bound = memory.pointer(callback + kFirstField + 8);
+  const uint64_t bound = objects.field(callback, 1);
   if (type == Type::method) return objects.attributes_of(bound);
   if (type == Type::partial) return objects.tuple_items(bound);
   std::vector<uint64_t> cells =
       objects.tuple_items(memory.pointer(callback + objects.version().tasks.function_closure));
-  for (uint64_t& cell : cells) cell = memory.pointer(cell + kFirstField);
+  for (uint64_t& cell : cells) cell = objects.field(cell);
   return cells;
 }
 
@@ -103,7 +110,7 @@ uint64_t task_woken_by(Objects& objects, uint64_t callback, uint64_t future) {
   const Type type = objects.type_of(callback);
   if (type != Type::builtin && type != Type::waker) return 0;
   Snapshot& memory = objects.memory();
-  const uint64_t task = memory.pointer(callback + kFirstField + (type == Type::builtin ? 8 : 0));
+  const uint64_t task = objects.field(callback, type == Type::builtin ? 1 : 0);
   const bool awaits = objects.type_of(task) == Type::task &&
                       memory.pointer(task + objects.version().tasks.task_awaited) == future;
   return awaits ? task : 0;
@@ -122,7 +129,7 @@ Task read_task(Objects& objects, uint64_t task) {
   Snapshot& memory = objects.memory();
   const TaskLayout& at = objects.version().tasks;
   // An object that has been freed keeps its type, but its count of references is zero.
-  const bool is_alive = objects.type_of(task) == Type::task && memory.number<uint32_t>(task) != 0;
+  const bool is_alive = objects.type_of(task) == Type::task && objects.is_referenced(task);
   if (!is_alive || !is_pending(objects, task)) return {};
   Task read{State::waiting, memory.pointer(task + at.task_awaited)};
   const Type awaited = objects.type_of(read.awaited);
@@ -135,7 +142,7 @@ Task read_task(Objects& objects, uint64_t task) {
   for (size_t steps = 0; !read.is_too_deep; read.is_too_deep = ++steps == abi::MAX_RUNTIME_FRAMES) {
     const Type type = objects.type_of(object);
     if (type == Type::wrapper) {
-      object = memory.pointer(object + kFirstField);
+      object = objects.field(object);
       continue;
     }
     const Coroutine coroutine =

@@ -5,7 +5,6 @@
 namespace unspool::runtimes::cpython {
 namespace {
 
-constexpr size_t kMostInterpreters = 1024;
 constexpr size_t kMostThreads = 1 << 16;
 constexpr size_t kMostTasks = 1 << 20;
 
@@ -17,47 +16,6 @@ bool is_list_of_tasks(Objects& objects, uint64_t head) {
 }
 
 }  // namespace
-
-// The newest interpreter comes first.
-uint64_t TaskRegistry::main_interpreter(Objects& objects) const {
-  const abi::cpython_layout& layout = objects.version().layout;
-  uint64_t interpreter = objects.memory().pointer(runtime_ + layout.runtime_interpreters);
-  for (size_t count = 0; count < kMostInterpreters; ++count) {
-    const uint64_t next = objects.memory().pointer(interpreter + layout.interpreter_next);
-    if (next == 0) break;
-    interpreter = next;
-  }
-  return interpreter;
-}
-
-// An interpreter's state differs between releases and processors, so the field is looked for near
-// where one build has it.
-uint64_t TaskRegistry::find_modules(Objects& objects) const {
-  constexpr uint64_t kFarthest = 256;
-  const uint64_t expected = main_interpreter(objects) + objects.version().tasks.interpreter_modules;
-  for (uint64_t distance = 0; distance <= kFarthest; distance += 8) {
-    for (const uint64_t field : {expected + distance, expected - distance}) {
-      const uint64_t dict = objects.memory().pointer(field);
-      if (objects.type_of(dict) == Type::dict && objects.find_in_dict(dict, "__main__") != 0) {
-        return dict;
-      }
-    }
-  }
-  return 0;
-}
-
-void TaskRegistry::search(Objects& objects) {
-  Snapshot& memory = objects.memory();
-  if (modules_ == 0) modules_ = find_modules(objects);
-  const uint64_t count = memory.pointer(modules_ + objects.version().tasks.dict_used);
-  if (count == module_count_) return;
-  const uint64_t module = objects.find_in_dict(modules_, "asyncio.tasks");
-  // A module that is still being imported is looked at again.
-  if (module == 0) module_count_ = count;
-  weak_set_ =
-      objects.find_in_dict(memory.pointer(module + kFirstField),
-                           objects.version().minor >= 12 ? "_scheduled_tasks" : "_all_tasks");
-}
 
 // Releases of one version may add fields to a thread's state, so the list is looked for nearby.
 void TaskRegistry::add_tasks_of_thread(Objects& objects, uint64_t thread,
@@ -83,15 +41,15 @@ std::vector<uint64_t> TaskRegistry::tasks(Objects& objects) {
   std::vector<uint64_t> tasks;
   if (version.tasks.thread_tasks != 0) {
     uint64_t thread =
-        memory.pointer(main_interpreter(objects) + version.layout.interpreter_threads);
+        memory.pointer(weak_set_.main_interpreter(objects) + version.layout.interpreter_threads);
     for (size_t count = 0; thread != 0 && count < kMostThreads; ++count) {
       add_tasks_of_thread(objects, thread, tasks);
       thread = memory.pointer(thread + version.layout.thread_next);
     }
-  } else if (const std::vector<uint64_t> attributes = objects.attributes_of(weak_set_);
+  } else if (const std::vector<uint64_t> attributes = objects.attributes_of(weak_set_.value());
              !attributes.empty() && objects.type_of(attributes.front()) == Type::set) {
     for (const uint64_t reference : objects.set_items(attributes.front())) {
-      tasks.push_back(memory.pointer(reference + kFirstField));
+      tasks.push_back(objects.field(reference));
     }
   }
   std::erase_if(tasks, [&](uint64_t task) { return objects.type_of(task) != Type::task; });

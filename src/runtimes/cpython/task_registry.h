@@ -2,30 +2,27 @@
 
 #include <vector>
 
-#include "runtimes/cpython/objects.h"
+#include "runtimes/cpython/modules.h"
 
 namespace unspool::runtimes::cpython {
 
 // Finds the tasks of a process's main interpreter, where asyncio keeps them for all_tasks().
 class TaskRegistry {
  public:
-  explicit TaskRegistry(uint64_t runtime) : runtime_(runtime) {}
+  // `runtime` is the address of _PyRuntime in the process.
+  TaskRegistry(uint64_t runtime, int minor)
+      : weak_set_(runtime, "asyncio.tasks", minor >= 12 ? "_scheduled_tasks" : "_all_tasks") {}
 
   // Looks for asyncio among the modules, if any have been imported since the last call.
-  void search(Objects& objects);
-  bool is_found() const { return weak_set_ != 0; }
+  void search(Objects& objects) { weak_set_.search(objects); }
+  bool is_found() const { return weak_set_.value() != 0; }
   // Some of them may be done.
   std::vector<uint64_t> tasks(Objects& objects);
 
  private:
-  uint64_t main_interpreter(Objects& objects) const;
-  uint64_t find_modules(Objects& objects) const;
   void add_tasks_of_thread(Objects& objects, uint64_t thread, std::vector<uint64_t>& tasks);
 
-  uint64_t runtime_;      // The address of _PyRuntime in the process.
-  uint64_t modules_ = 0;  // Of sys.modules.
-  uint64_t module_count_ = 0;
-  uint64_t weak_set_ = 0;
+  ModuleVariable weak_set_;
   uint64_t list_offset_ = 0;  // In a thread's state; zero until a task has been found there.
 };
 

@@ -34,6 +34,8 @@ class JvmProcess final : public Instance {
   // A starting JVM maps more libraries and code, so it is usually read before its first stack.
   void on_mapping(const process::MapsEntry& /*entry*/) override { try_to_read(); }
 
+  bool names_from_memory() const override { return true; }
+
   bool take_change() override {
     try_to_read();
     return jvm_ && !std::exchange(has_told_, true);

@@ -7,7 +7,7 @@
 
 #include "runtimes/hotspot/classes.h"
 #include "runtimes/hotspot/method.h"
-#include "runtimes/hotspot/recent.h"
+#include "runtimes/recent.h"
 #include "runtimes/runtime.h"
 
 namespace unspool::runtimes::hotspot {

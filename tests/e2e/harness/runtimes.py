@@ -1,6 +1,7 @@
 """The runtimes that scripts/setup/runtimes installs, and stacks with their files and lines."""
 
 import gzip
+import json
 from collections import Counter
 from pathlib import Path
 
@@ -8,7 +9,8 @@ from harness import CACHE
 from harness.protobuf import read_message, read_varint
 
 PYTHONS = ["3.9", "3.10", "3.11", "3.12", "3.13", "3.14"]
-NODES = ["20", "22", "24"]
+FREE_THREADED = ["3.13t", "3.14t"]
+NODES = ["20", "22", "24", "26"]
 JAVAS = ["8", "11", "17", "21", "25"]
 GOS = ["1.16", "1.20", "system"]
 ALL_GOS = [*(f"1.{minor}" for minor in range(16, 26)), "system"]
@@ -23,7 +25,8 @@ def prefix(name):
 def python(version):
     if version == "debian":
         return Path("/usr/bin/python3")
-    return prefix(f"python-{version}") / f"bin/python{version}"
+    package = f"freethreading-{version[:-1]}" if version in FREE_THREADED else version
+    return prefix(f"python-{package}") / f"bin/python{version}"
 
 
 def node(version):
@@ -48,6 +51,12 @@ def _packed(values):
             yield number
         if isinstance(value, int):
             yield value
+
+
+def thread_names(unspool, path="out.pb.gz"):
+    unspool.run("report", path, "-o", "out.speedscope.json")
+    document = json.loads((unspool.folder / "out.speedscope.json").read_text())
+    return " / ".join(profile["name"] for profile in document["profiles"])
 
 
 def located_stacks(path):

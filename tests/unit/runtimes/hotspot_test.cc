@@ -8,7 +8,7 @@
 #include "runtimes/hotspot/classes.h"
 #include "runtimes/hotspot/method.h"
 #include "runtimes/hotspot/packed_numbers.h"
-#include "runtimes/hotspot/recent.h"
+#include "runtimes/recent.h"
 
 namespace unspool::runtimes::hotspot {
 namespace {

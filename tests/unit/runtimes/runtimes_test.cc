@@ -169,7 +169,7 @@ std::string woven(std::string_view natives, const std::vector<uint32_t>& anchors
   FrameList walk{.outcome = outcome};
   for (const uint32_t anchor : anchors) walk.frames.push_back({.anchor = anchor});
   std::string text;
-  for (const auto [is_interpreted, index] : weave(walk, 16, roles, false)) {
+  for (const auto [is_interpreted, index, runner] : weave(walk, 16, roles, false)) {
     text += is_interpreted ? static_cast<char>('0' + index) : natives[index];
   }
   return text;

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <utility>
 
-namespace unspool::runtimes::hotspot {
+namespace unspool::runtimes {
 
 // A cache that keeps what was used lately. Whenever `budget` bytes have been added or used, it
 // forgets the entries that were not among those, so it holds at most twice that.
@@ -40,4 +40,4 @@ class Recent {
   absl::node_hash_map<uint64_t, Value> old_;
 };
 
-}  // namespace unspool::runtimes::hotspot
+}  // namespace unspool::runtimes

@@ -1,0 +1,88 @@
+#include "runtimes/v8/builtins.h"
+
+#include <algorithm>
+#include <array>
+
+#include "base/units.h"
+#include "elf/exports.h"
+#include "elf/symbol_table.h"
+
+namespace unspool::runtimes::v8 {
+namespace {
+
+// Whether a builtin only passes calls on or runs bytecode. The other builtins do a function's work
+// for it, as Builtins_ArrayMap and Builtins_LoadIC do.
+bool is_dispatch(std::string_view builtin) {
+  constexpr auto kPrefixes = std::to_array<std::string_view>({
+      "Adaptor",
+      "Baseline",
+      "CEntry",
+      "CallApiCallback",
+      "CallFunction",
+      "Call_",
+      "Construct",
+      "Interpreter",
+      "JSBuiltinsConstruct",
+      "JSConstruct",
+      "JSEntry",
+      "JSRunMicrotasksEntry",
+  });
+  const bool runs_bytecode = builtin.ends_with("Handler") && !builtin.ends_with("ByHandler");
+  return runs_bytecode ||
+         std::ranges::any_of(kPrefixes, [&](auto prefix) { return builtin.starts_with(prefix); });
+}
+
+// Every version starts with the same few bytecodes, which are for debuggers. These are their sizes
+// in each of the table's three rows.
+constexpr std::array<std::string_view, 3> kFirstSizes{
+    "\1\1\1\1\1\2\3\4\5\5\6", "\1\1\1\1\1\3\5\7\11\7\11", "\1\1\1\1\1\5\11\15\21\13\17"};
+constexpr size_t kLargestSizes = kFirstSizes.size() * 256;
+
+// Returns the table if `bytes` begin with it.
+Bytes sizes_at_start_of(std::string_view bytes) {
+  const size_t kinds = bytes.substr(0, kLargestSizes).find(kFirstSizes[1]);
+  if (kinds == std::string_view::npos || 3 * kinds > bytes.size() ||
+      !bytes.substr(2 * kinds).starts_with(kFirstSizes[2]))
+    return {};
+  return {bytes.begin(), bytes.begin() + (3 * kinds)};
+}
+
+}  // namespace
+
+Builtins::Builtins(const elf::File& file, unwind::AddressRange range) : range_(range) {
+  constexpr std::string_view kPrefix = "Builtins_";
+  for (const elf::Symbol& symbol : elf::SymbolTable::read_full(file)) {
+    if (range_.contains(symbol.address) && symbol.name.starts_with(kPrefix)) {
+      starts_[symbol.address] =
+          is_dispatch(symbol.name.substr(kPrefix.size())) ? Role::dispatch : Role::helper;
+    }
+  }
+}
+
+Role Builtins::role_of(ElfAddress address) const {
+  if (!range_.contains(address)) return Role::unrelated;
+  // In a stripped file the builtins have no names, and so nothing to show.
+  const auto next = starts_.upper_bound(address);
+  return next == starts_.begin() ? Role::dispatch : std::prev(next)->second;
+}
+
+// From Node.js 24 the table is not exported, so it is searched for.
+Bytes find_bytecode_sizes(const elf::File& file) {
+  constexpr uint64_t kChunk = 256 * kKiB;
+  const elf::Section* constants = file.find_section(".rodata");
+  if (constants == nullptr) return {};
+  const ElfAddress end = constants->address + constants->size;
+  const auto exported =
+      elf::find_export(file, "_ZN2v88internal11interpreter9Bytecodes14kBytecodeSizesE");
+  for (ElfAddress from = exported.value_or(constants->address); from < end; from = from + kChunk) {
+    const Bytes chunk = file.read(from, std::min<uint64_t>(end - from, kChunk + kLargestSizes));
+    const std::string_view text = as_text(chunk);
+    for (size_t at = text.find(kFirstSizes[0]); at < kChunk;
+         at = text.find(kFirstSizes[0], at + 1)) {
+      if (Bytes sizes = sizes_at_start_of(text.substr(at)); !sizes.empty()) return sizes;
+    }
+  }
+  return {};
+}
+
+}  // namespace unspool::runtimes::v8
