@@ -104,14 +104,17 @@ struct runtime_record {
 ABI_SIZE(runtime_record, 96);
 
 // A function is described while it is on the stack, and so is certainly alive. Its parts are sent
-// in this order, each in any number of pieces, and TEXT_END or TEXT_UNREADABLE ends them.
+// in any number of pieces each, and TEXT_END or TEXT_UNREADABLE ends them.
 enum text_part {
+  TEXT_OWNER,  // Its class or package.
   TEXT_NAME,
   TEXT_FILE,
   TEXT_LINES,
   TEXT_END,         // `detail` is a number of the runtime's choosing, such as the first line.
   TEXT_UNREADABLE,  // `detail` is an address that was not in memory.
 };
+
+enum { TEXT_AS_BYTES = 0x101 };  // A width, for text that is most likely UTF-8.
 
 // One piece of a function's description. The record is followed by the bytes of the piece.
 struct text_record {

@@ -54,6 +54,10 @@ inline bool find_unwinder(walk_id id, u8, unwinder* found) {
   return true;
 }
 
+inline stack_reader* reader_of(walk_id id) { return id->unwinding.reader; }
+// User space lists frames only for a thread that is blocked, and knows few of its registers.
+inline u64 sampled_register(runtime_walk*, int) { return 0; }
+
 inline bool read_target(runtime_walk* walk, void* out, u64 size, u64 address) {
   if (host_of(walk).read(out, size, address)) return true;
   __builtin_memset(out, 0, size);
@@ -122,6 +126,25 @@ INLINE bool find_unwinder(walk_id id, u8 kind, struct unwinder* found) {
   if (!slot) return false;
   *found = (struct unwinder){&slot->runtime, &slot->frame, &slot->reader};
   return true;
+}
+
+INLINE struct stack_reader* reader_of(walk_id id) {
+  struct slot* slot = slot_by_id(id);
+  return slot ? &slot->reader : NULL;
+}
+
+// Returns what a register held when the sample was taken, or zero if that is not known. `number` is
+// a constant, and on x86-64 one of those that interpreters keep their state in.
+INLINE u64 sampled_register(struct runtime_walk* walk, int number) {
+  const struct pt_regs* saved =
+      &((struct slot*)((char*)walk - __builtin_offsetof(struct slot, runtime)))->saved;
+#if UNSPOOL_X86
+  if (number == X86_DX) return saved->dx;
+  if (number == X86_BX) return saved->bx;
+  return number == X86_R14 ? saved->r14 : saved->r15;
+#else
+  return saved->regs[number];
+#endif
 }
 
 // Fills `out` with zeros if it fails.

@@ -44,21 +44,6 @@ RUNTIME_DATA cpython_cursor {
 };
 DEFINE_CURSOR(cpython)
 
-enum { MAX_LINE_TABLE_SIZE = 64 << 10, MAX_CONTROL_BLOCK_SIZE = 4096 };
-
-// thread_id is pthread_self(): the thread pointer on x86-64, and a little below it on arm64. Going
-// by that needs neither the GIL nor any knowledge of the C library.
-INLINE bool is_this_thread(const struct runtime_walk* walk, u64 thread_id) {
-  return walk->thread_pointer - thread_id < (UNSPOOL_X86 ? 1 : MAX_CONTROL_BLOCK_SIZE);
-}
-
-// The C library puts a thread's control block at the top of its stack, except for the main thread,
-// whose stack is above all others.
-INLINE bool is_on_this_stack(const struct runtime_walk* walk, u64 address) {
-  return address >= walk->stack_pointer &&
-         (address < walk->thread_pointer || walk->thread_pointer < walk->stack_pointer);
-}
-
 // `thread` is a PyThreadState. If it is this thread's and has frames, the walk starts from it.
 // Returns the next PyThreadState of the same interpreter.
 INLINE u64 try_python_thread(struct runtime_walk* walk, u64 thread) {

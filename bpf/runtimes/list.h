@@ -28,6 +28,9 @@ BEGIN_SHARED
 #define FOR_EACH_RUNTIME(ROW)                                               \
   ROW(cpython, no_unwind, cpython_next_frame, cpython_next_text, no_labels) \
   ROW(v8, no_unwind, v8_next_frame, v8_next_text, no_labels)                \
+  ROW(ruby, ruby_unwind, ruby_next_frame, ruby_next_text, no_labels)        \
+  ROW(php, php_unwind, php_next_frame, php_next_text, no_labels)            \
+  ROW(perl, no_unwind, perl_next_frame, perl_next_text, no_labels)          \
   ROW(hotspot, hotspot_unwind, no_frames, no_text, no_labels)               \
   ROW(go, no_unwind, no_frames, no_text, go_next_label)                     \
   ROW(jit, jit_unwind, no_frames, no_text, no_labels)                       \
@@ -45,4 +48,7 @@ END_SHARED
 #include "hotspot.h"
 #include "jit.h"
 #include "otel.h"
+#include "perl.h"
+#include "php.h"
+#include "ruby.h"
 #include "v8.h"

@@ -6,6 +6,8 @@
 // NOLINTBEGIN: this is C as well, which the C++ checks do not allow for.
 BEGIN_SHARED
 
+enum { X86_DX = 1, X86_R14 = 14, X86_R15 = 15 };
+
 enum { OBJECT_SIZE = 256, RUNTIME_CURSOR_WORDS = 24 };
 
 struct runtime_walk {

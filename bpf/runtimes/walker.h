@@ -8,7 +8,7 @@
 // NOLINTBEGIN: this is C as well, which the C++ checks do not allow for.
 BEGIN_SHARED
 
-enum { MAX_NAME_LENGTH = 1024 };
+enum { MAX_NAME_LENGTH = 1024, MAX_LINE_TABLE_SIZE = 64 << 10 };
 
 // Each defines the function NAME_layout_of() or NAME_cursor_of(), which gives the walk's words as
 // the runtime's own `struct NAME_layout` or `struct NAME_cursor`. Declare those with RUNTIME_DATA.
@@ -48,6 +48,20 @@ INLINE bool read_object(struct runtime_walk* walk, u64 address, u8 size) {
 // A field may be narrower than a word: the caller casts the result.
 INLINE u64 field(const struct runtime_walk* walk, u8 offset) {
   return *(const unaligned_word*)((const u8*)walk->object + offset);
+}
+
+// `thread_id` is what pthread_self() gave: the thread pointer on x86-64, and a little below it on
+// arm64. Going by that needs no knowledge of the C library.
+INLINE bool is_this_thread(const struct runtime_walk* walk, u64 thread_id) {
+  enum { MAX_CONTROL_BLOCK_SIZE = 4096 };
+  return walk->thread_pointer - thread_id < (UNSPOOL_X86 ? 1 : MAX_CONTROL_BLOCK_SIZE);
+}
+
+// The C library puts a thread's control block at the top of its stack, except for the main thread,
+// whose stack is above all others.
+INLINE bool is_on_this_stack(const struct runtime_walk* walk, u64 address) {
+  return address >= walk->stack_pointer &&
+         (address < walk->thread_pointer || walk->thread_pointer < walk->stack_pointer);
 }
 
 // Returns false if there is no room.
@@ -110,6 +124,22 @@ INLINE void add_text(struct runtime_walk* walk, u64 address, u64 length, u64 mos
   walk->unsent_address = address;
   walk->unsent_size = (length < most ? length : most) * width;
   walk->text.width = width;
+}
+
+// Moves on to a part, and adds up to `most` bytes to it.
+INLINE void add_bytes(struct runtime_walk* walk, enum text_part part, u64 address, u64 size,
+                      u64 most) {
+  add_text(walk, address, size, most, 1);
+  walk->text.part = part;
+  walk->text.width = TEXT_AS_BYTES;
+}
+
+// Does the same for text that ends in a zero byte. User space cuts it there.
+INLINE void add_c_string(struct runtime_walk* walk, enum text_part part, u64 address) {
+  enum { PAGE = 4096, MOST = 512 };
+  u8 last;
+  const bool can_read_all = read_target(walk, &last, sizeof last, address + MOST - 1);
+  add_bytes(walk, part, address, can_read_all ? MOST : PAGE - address % PAGE, MOST);
 }
 
 INLINE void fail_description(struct runtime_walk* walk, u64 unreadable_address) {

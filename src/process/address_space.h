@@ -18,6 +18,7 @@ struct Mapping {
   Version version = 0;  // When this code came to be here.
   // It replaced other code at some time before this one, and the record of that was lost.
   uint64_t doubtful_until = 0;
+  bool is_shared_memory = false;  // It has no file, and forks go on sharing it.
 
   ElfAddress address_of(RuntimeAddress runtime) const { return address + (runtime - start); }
   // How far the process has moved the file from its own addresses.

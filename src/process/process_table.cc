@@ -167,6 +167,7 @@ Mapping ProcessTable::mapping_for(Process& process, Pid tid, const MapsEntry& en
   if (entry.path == "[vdso]" && entry.start.value > UINT32_MAX) {
     return {entry.start, entry.end, files_.vdso(), ElfAddress(0)};
   }
+  mapping.is_shared_memory = entry.inode != 0 && !entry.has_file();
   if (entry.has_file()) mapping.file = files_.open(tid, entry, process.root);
   if (mapping.file && mapping.file->elf) {
     const auto address =

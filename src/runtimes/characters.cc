@@ -2,6 +2,9 @@
 
 #include <array>
 
+#include "base/text.h"
+#include "bpf/runtimes/abi.h"
+
 namespace unspool::runtimes {
 namespace {
 
@@ -18,6 +21,11 @@ void append_utf8(std::string& text, uint32_t point) {
 }  // namespace
 
 void append_characters(std::string& text, ByteSpan piece, uint16_t width) {
+  if (width == abi::TEXT_AS_BYTES) {
+    const std::string_view bytes = as_text(piece);
+    text += printable(bytes.substr(0, bytes.find('\0')));
+    return;
+  }
   for (ByteReader reader(piece); !reader.at_end();) {
     uint32_t point = width == 4   ? reader.read<uint32_t>()
                      : width == 2 ? reader.read<uint16_t>()

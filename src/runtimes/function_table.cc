@@ -21,6 +21,7 @@ std::optional<Description> DescriptionReader::add(const abi::text_record& record
   if (record.function != function_ || record.index != next_index_) return std::nullopt;
   ++next_index_;
   switch (record.part) {
+    case abi::TEXT_OWNER: append_characters(description_.owner, piece, record.width); break;
     case abi::TEXT_NAME: append_characters(description_.name, piece, record.width); break;
     case abi::TEXT_FILE: append_characters(description_.file, piece, record.width); break;
     case abi::TEXT_LINES:

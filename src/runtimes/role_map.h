@@ -10,6 +10,10 @@ namespace unspool::runtimes {
 // it.
 class RoleMap {
  public:
+  // Finds an interpreter's loop, and the functions that only pass calls to it and from it.
+  static RoleMap by_names(const elf::File& file, const unwind::CallFrameInfo& frame_info,
+                          std::string_view loop, bool (*is_dispatch)(std::string_view name));
+
   void add(unwind::AddressRange range, Role role) {
     if (range.begin < range.end) by_end_[range.end] = {range.begin, role};
   }
@@ -23,5 +27,7 @@ class RoleMap {
  private:
   absl::btree_map<ElfAddress, std::pair<ElfAddress, Role>> by_end_;
 };
+
+bool starts_with_any(std::string_view name, std::initializer_list<std::string_view> prefixes);
 
 }  // namespace unspool::runtimes

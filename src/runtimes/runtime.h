@@ -65,6 +65,7 @@ struct Description {
   std::string file;
   Bytes lines;  // In the runtime's own encoding.
   uint64_t detail = 0;
+  std::string owner;  // Its class or package, for a runtime that keeps that apart from `name`.
 };
 
 // A frame that the next_frame hook listed, once its place among the native frames is known.
@@ -164,7 +165,9 @@ class Instance {
   }
   // `address` is in the file that the runtime was recognised in.
   virtual Role role_of(ElfAddress /*address*/) { return Role::unrelated; }
-  virtual Role role_of_generated_code() const { return Role::unrelated; }
+  virtual Role role_of_generated_code(const process::Mapping& /*mapping*/) const {
+    return Role::unrelated;
+  }
 
   // ---- For a runtime with a next_label hook ----
 

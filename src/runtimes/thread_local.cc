@@ -3,8 +3,6 @@
 #include <elf.h>
 
 #include <algorithm>
-#include <array>
-#include <utility>
 #include <vector>
 
 #include "elf/dynamic.h"
@@ -35,37 +33,53 @@ std::vector<Elf64_Rela> all_relocations(const elf::File& file) {
   return all;
 }
 
-// Gives zeros for what can't be read.
-template <class T>
-T read_value(const process::System& system, process::Pid tid, uint64_t address) {
-  T value{};
-  system.read_memory(tid, RuntimeAddress(address),
-                     {reinterpret_cast<uint8_t*>(&value), sizeof value});
-  return value;
+std::optional<abi::tls_model> model_of(uint32_t relocation_type) {
+  if (relocation_type == (UNSPOOL_X86 ? R_X86_64_TPOFF64 : R_AARCH64_TLS_TPREL))
+    return abi::TLS_INITIAL_EXEC;
+  if (relocation_type == (UNSPOOL_X86 ? R_X86_64_DTPMOD64 : R_AARCH64_TLS_DTPMOD))
+    return abi::TLS_DYNAMIC;
+  if (relocation_type == (UNSPOOL_X86 ? R_X86_64_TLSDESC : R_AARCH64_TLSDESC))
+    return abi::TLS_DESCRIPTOR;
+  return std::nullopt;
 }
 
-// A descriptor's argument is either an offset from the thread pointer, or a pointer to a module and
-// an offset. On x86-64 only the first is negative. On arm64 it shows in the function, which then
-// does nothing but return the argument.
-bool is_static_descriptor(const process::System& system, process::Pid tid, uint64_t function,
-                          uint64_t argument) {
-  if (UNSPOOL_X86) return static_cast<int64_t>(argument) < 0;
-  constexpr std::array<uint32_t, 2> kReturnsArgument{0xf9400400,
-                                                     0xd65f03c0};  // ldr x0, [x0, 8]; ret
-  // A landing pad for branch protection may come first.
-  const auto code = read_value<std::array<uint32_t, 3>>(system, tid, function);
-  return !std::ranges::search(code, kReturnsArgument).empty();
+// Alpine calls it libc.musl-x86_64.so.1, and Debian libc.so.
+CLibrary c_library_named_by(const elf::File& file) {
+  const auto is_musl = [](const std::string& name) {
+    return name.starts_with("libc.musl") || name == "libc.so";
+  };
+  return std::ranges::any_of(elf::DynamicSection(file).needed(), is_musl) ? CLibrary::musl
+                                                                          : CLibrary::glibc;
 }
 
-std::optional<abi::thread_variable> in_module(uint64_t module, int64_t offset, CLibrary library) {
-  if (module == 0 || module > UINT32_MAX) return std::nullopt;
-  const bool is_musl = library == CLibrary::musl;
-  const int16_t arm64_vector = is_musl ? -8 : 0;
-  return abi::thread_variable{.offset = offset,
-                              .module = static_cast<uint32_t>(module),
-                              .vector = UNSPOOL_X86 ? int16_t{8} : arm64_vector,
-                              .entry_size = is_musl ? uint8_t{8} : uint8_t{16},
-                              .length = is_musl ? int8_t{0} : int8_t{-16}};
+// `offset` is where the variable is in its file's block. `symbol` is its entry in `exported`, or
+// null.
+std::optional<abi::thread_variable> describe(const elf::File& file, int64_t offset,
+                                             const elf::SymbolTable& exported,
+                                             const elf::Symbol* symbol) {
+  const elf::Segment* block = file.find_segment(PT_TLS);
+  if (block == nullptr || !file.is_64_bit()) return std::nullopt;
+  if (is_executable(file))
+    return abi::thread_variable{.offset = offset + start_of_executables_block(*block), .words = 1};
+
+  // Any relocation for this library's block will do. But the variable's own is best, because the
+  // program may have overridden another of the library's variables with one of its own.
+  std::optional<abi::thread_variable> found;
+  for (const Elf64_Rela& relocation : all_relocations(file)) {
+    const std::optional<abi::tls_model> model = model_of(ELF64_R_TYPE(relocation.r_info));
+    const size_t index = ELF64_R_SYM(relocation.r_info);
+    if (!model || index >= exported.symbols().size()) continue;
+    const elf::Symbol& named = exported.symbols()[index];
+    if (index != 0 && (!named.is_defined() || (found && &named != symbol))) continue;
+    const int64_t relocated = static_cast<int64_t>(named.address.value) + relocation.r_addend;
+    found = {.offset = *model == abi::TLS_DYNAMIC ? offset : offset - relocated,
+             .relocation = relocation.r_offset,
+             .model = static_cast<uint8_t>(*model),
+             .words = 1};
+    if (&named == symbol) break;
+  }
+  if (found) use_c_library(*found, c_library_named_by(file));
+  return found;
 }
 
 }  // namespace
@@ -85,80 +99,34 @@ CLibrary c_library_of(std::span<const process::MapsEntry> mapped) {
   return std::ranges::any_of(mapped, is_musl) ? CLibrary::musl : CLibrary::glibc;
 }
 
-std::optional<ThreadVariable::Model> ThreadVariable::model_of(uint32_t relocation_type) {
-  switch (relocation_type) {
-    case UNSPOOL_X86 ? R_X86_64_TPOFF64:
-    R_AARCH64_TLS_TPREL:
-      return Model::initial_exec;
-    case UNSPOOL_X86 ? R_X86_64_DTPMOD64:
-    R_AARCH64_TLS_DTPMOD:
-      return Model::dynamic;
-    case UNSPOOL_X86 ? R_X86_64_TLSDESC:
-    R_AARCH64_TLSDESC:
-      return Model::descriptor;
-    default: return std::nullopt;
-  }
+void use_c_library(abi::thread_variable& variable, CLibrary library) {
+  const bool is_musl = library == CLibrary::musl;
+  const int8_t arm64_vector = is_musl ? -8 : 0;
+  variable.vector = UNSPOOL_X86 ? int8_t{8} : arm64_vector;
+  variable.entry_size = is_musl ? 8 : 16;
+  variable.length = is_musl ? 0 : -16;
 }
 
-std::optional<ThreadVariable> ThreadVariable::find(const elf::File& file, std::string_view name) {
-  const elf::Segment* block = file.find_segment(PT_TLS);
-  if (block == nullptr || !file.is_64_bit()) return std::nullopt;
+std::optional<abi::thread_variable> find_thread_variable(const elf::File& file,
+                                                         std::string_view name) {
+  if (file.find_segment(PT_TLS) == nullptr) return std::nullopt;
   const elf::SymbolTable exported = elf::SymbolTable::read_dynamic(file);
   const elf::Symbol* symbol = exported.find(name);
   const elf::SymbolTable all =
       symbol == nullptr ? elf::SymbolTable::read_full(file) : elf::SymbolTable();
   if (symbol == nullptr) symbol = all.find(name);
   if (symbol == nullptr || symbol->type != STT_TLS) return std::nullopt;
-
-  ThreadVariable variable;
-  variable.offset_ = static_cast<int64_t>(symbol->address.value);
-  if (is_executable(file)) {
-    variable.offset_ += start_of_executables_block(*block);
-    return variable;
-  }
-
-  // Any relocation for this library's block will do. But the variable's own is best, because the
-  // program may have overridden another of the library's variables with one of its own.
-  std::optional<ThreadVariable> found;
-  for (const Elf64_Rela& relocation : all_relocations(file)) {
-    const std::optional<Model> model = model_of(ELF64_R_TYPE(relocation.r_info));
-    const size_t index = ELF64_R_SYM(relocation.r_info);
-    if (!model || index >= exported.symbols().size()) continue;
-    const elf::Symbol& named = exported.symbols()[index];
-    if (index != 0 && (!named.is_defined() || (found && &named != symbol))) continue;
-    variable.model_ = *model;
-    variable.relocated_ = ElfAddress(relocation.r_offset);
-    variable.relocated_offset_ = static_cast<int64_t>(named.address.value) + relocation.r_addend;
-    found = variable;
-    if (&named == symbol) break;
-  }
-  return found;
+  return describe(file, static_cast<int64_t>(symbol->address.value), exported, symbol);
 }
 
-std::optional<abi::thread_variable> ThreadVariable::fixed() const {
-  if (model_ != Model::local_exec) return std::nullopt;
-  return abi::thread_variable{.offset = offset_};
-}
-
-std::optional<abi::thread_variable> ThreadVariable::locate(const process::System& system,
-                                                           process::Pid tid, uint64_t bias,
-                                                           CLibrary library) const {
-  if (model_ == Model::local_exec) return fixed();
-  const auto [first, second] =
-      read_value<std::array<uint64_t, 2>>(system, tid, relocated_.value + bias);
-  if (first == 0) return std::nullopt;
-  const auto beside = [this](uint64_t relocated) {
-    return abi::thread_variable{.offset =
-                                    static_cast<int64_t>(relocated) + offset_ - relocated_offset_};
-  };
-  if (model_ == Model::initial_exec) return beside(first);
-  if (model_ == Model::dynamic) return in_module(first, offset_, library);
-  if (is_static_descriptor(system, tid, first, second)) return beside(second);
-
-  const auto [module, offset] = read_value<std::array<uint64_t, 2>>(system, tid, second);
-  // Older glibc fills in a descriptor only when it is first used.
-  if (std::cmp_not_equal(offset, relocated_offset_)) return std::nullopt;
-  return in_module(module, offset_, library);
+std::optional<abi::thread_variable> find_thread_words(const elf::File& file) {
+  constexpr uint64_t kMostWords = 512;
+  std::optional<abi::thread_variable> first =
+      describe(file, 0, elf::SymbolTable::read_dynamic(file), nullptr);
+  if (first)
+    first->words =
+        static_cast<uint32_t>(std::min(file.find_segment(PT_TLS)->memory_size / 8, kMostWords));
+  return first;
 }
 
 }  // namespace unspool::runtimes

@@ -46,6 +46,11 @@ class Placer {
       }
       begin = end;
     }
+    // If there are fewer calls of the loop than expected, the outermost has the remaining frames.
+    if (counted_ > 0 && list_.outcome == abi::RUNTIME_COMPLETE && !has_chains(list_) &&
+        !groups.empty()) {
+      groups.back().end = static_cast<uint32_t>(list_.frames.size());
+    }
     std::ranges::stable_sort(groups, {}, &Group::native);
     groups.erase(std::ranges::unique(groups, {}, &Group::native).begin(), groups.end());
     return groups;
@@ -61,6 +66,9 @@ class Placer {
     // The innermost call may have yet to take up its frame, or have dropped it already.
     auto idle = loops == counted_ + 1 ? 1 : 0;
     const auto chains = count_anchors(list_, abi::ANCHOR_END_OF_CHAIN);
+    // Or the innermost frame may be waiting for its call to begin.
+    if (chains == 0 && loops == counted_ - 1 && list_.frames[0].anchor == abi::ANCHOR_NEXT_LOOP)
+      return 1;
     if (chains > 2 || (chains > 0 && loops != counted_ + idle)) {
       // Nothing says which of two subinterpreters entered the other, or whether a subinterpreter's
       // state is being used by a thread that did not make it. The last chain is the main

@@ -32,9 +32,13 @@ bool is_unnamed_generated_code(const Frame& frame) {
   return frame.kind == profile::FrameKind::jit && frame.code == nullptr;
 }
 
-Role role_of(const Frame& frame, runtimes::Resident& resident) {
+Role role_of(const Frame& frame, runtimes::Resident& resident, const process::AddressSpace& space) {
   if (frame.code != nullptr) return Role::unrelated;  // Another runtime has named it.
-  if (frame.file == nullptr) return resident.instance->role_of_generated_code();
+  if (frame.file == nullptr) {
+    const process::Mapping* mapping = space.find(RuntimeAddress(frame.address));
+    return mapping != nullptr ? resident.instance->role_of_generated_code(*mapping)
+                              : Role::unrelated;
+  }
   const process::MappedFilePtr& own = resident.mapping.file;
   if (!own || frame.file->identity != own->identity) return Role::unrelated;
   return resident.instance->role_of(ElfAddress(frame.address));
@@ -53,8 +57,8 @@ void identify_noted_frames(Stack& stack, size_t first, std::span<const RuntimeAd
 }
 
 void insert_listed_frames(Stack& stack, size_t first, const runtimes::FrameList& list,
-                          runtimes::Resident& resident, runtimes::Findings& findings,
-                          bool show_dispatch, uint64_t time) {
+                          runtimes::Resident& resident, const process::AddressSpace& space,
+                          runtimes::Findings& findings, bool show_dispatch, uint64_t time) {
   const std::span user = std::span(stack.frames).subspan(first);
   const std::vector natives(user.begin(), user.end());
   std::vector<runtimes::RoleAndEnd> roles;
@@ -62,7 +66,7 @@ void insert_listed_frames(Stack& stack, size_t first, const runtimes::FrameList&
   uint32_t end = 0;
   for (const Frame& frame : natives) {
     if (roles.size() < findings.frame_ends.size()) end = findings.frame_ends[roles.size()];
-    roles.push_back({role_of(frame, resident), end});
+    roles.push_back({role_of(frame, resident, space), end});
   }
 
   stack.frames.resize(first);
@@ -93,7 +97,8 @@ void identify_generated_frames(Stack& stack, size_t first, const process::Proces
     if (!is_unnamed_generated_code(frame)) continue;
     const RuntimeAddress address(frame.address);
     for (const auto& resident : instances.in(process.pid)) {
-      if (frame.code != nullptr || role_of(frame, *resident) == Role::unrelated) continue;
+      if (frame.code != nullptr || role_of(frame, *resident, *process.space) == Role::unrelated)
+        continue;
       runtimes::CodeFrame named = resident->instance->identify(address, nullptr, time);
       if (named.code) frame = keep(stack, std::move(named));
     }

@@ -19,8 +19,8 @@ void identify_noted_frames(Stack& stack, size_t first, std::span<const RuntimeAd
 // removes the native frames that they replace. It keeps findings.frame_ends in step, for the next
 // runtime.
 void insert_listed_frames(Stack& stack, size_t first, const runtimes::FrameList& list,
-                          runtimes::Resident& resident, runtimes::Findings& findings,
-                          bool show_dispatch, uint64_t time);
+                          runtimes::Resident& resident, const process::AddressSpace& space,
+                          runtimes::Findings& findings, bool show_dispatch, uint64_t time);
 
 // Gives each remaining frame of generated code its Code, from the runtime that has claimed it.
 void identify_generated_frames(Stack& stack, size_t first, const process::Process& process,

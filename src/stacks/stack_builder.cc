@@ -106,7 +106,7 @@ void StackBuilder::add_listed_frames(const RawStack& raw, const process::Address
       if (list.outcome == abi::RUNTIME_TOO_DEEP) stack_.ending = Ending::too_deep;
       resident->instance->take_hints(list.hints, space);
       if (list.frames.empty()) continue;
-      insert_listed_frames(stack_, raw.kernel_frames.size(), list, *resident, findings_,
+      insert_listed_frames(stack_, raw.kernel_frames.size(), list, *resident, space, findings_,
                            options_.show_dispatch, raw.time);
     }
   }

@@ -14,7 +14,7 @@ class PythonFunction final : public Code {
       : minor_(minor), description_(std::move(description)) {}
 
   std::vector<SourcePosition> functions_at(uint64_t position) const override {
-    const auto& [name, file, lines, detail] = description_;
+    const auto& [name, file, lines, detail, owner] = description_;
     const auto first_line = static_cast<uint32_t>(detail);
     return {{name, file, first_line,
              line_of(minor_, lines, first_line, static_cast<int32_t>(position))}};

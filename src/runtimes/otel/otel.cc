@@ -17,30 +17,17 @@ namespace {
 
 constexpr std::string_view kVariable = "otel_thread_ctx_v1";
 
+Layout layout_for(const abi::thread_variable& variable) {
+  return Layout::of(abi::otel_layout{variable}, variable.model != abi::TLS_LOCAL_EXEC);
+}
+
 // The SDK in one process. The thread that handles records calls it.
 class SdkProcess final : public Instance {
  public:
-  SdkProcess(const ThreadVariable& variable, process::Pid pid, uint64_t bias,
-             const process::System& system)
-      : variable_(variable), pid_(pid), bias_(bias), system_(system), context_(system, pid) {
-    take_change();
-  }
+  SdkProcess(const abi::thread_variable& variable, process::Pid pid, const process::System& system)
+      : variable_(variable), context_(system, pid) {}
 
-  std::optional<Layout> layout() const override {
-    return located_ ? std::optional(Layout::of(abi::otel_layout{*located_}, false)) : std::nullopt;
-  }
-
-  // A library's variable can be found only once the loader has relocated the library.
-  bool take_change() override {
-    if (located_) return false;
-    located_ = variable_.locate(system_, pid_, bias_, CLibrary::glibc);
-    // Only a library with a block of its own depends on the C library, which is slow to find out.
-    if (located_ && located_->module != 0) {
-      located_ =
-          variable_.locate(system_, pid_, bias_, c_library_of(system_.read_maps(pid_).entries));
-    }
-    return located_.has_value();
-  }
+  std::optional<Layout> layout() const override { return layout_for(variable_); }
 
   void add_labels(std::span<const Bytes> pieces, uint64_t time, profile::Labels& labels) override {
     // The process may have added a key since we last looked.
@@ -52,35 +39,38 @@ class SdkProcess final : public Instance {
   }
 
  private:
-  const ThreadVariable& variable_;
-  process::Pid pid_;
-  uint64_t bias_;
-  const process::System& system_;
+  abi::thread_variable variable_;
   ProcessContext context_;
-  std::optional<abi::thread_variable> located_;
 };
 
 class Sdk final : public Runtime {
  public:
-  explicit Sdk(ThreadVariable variable) : variable_(variable) {}
+  explicit Sdk(const abi::thread_variable& variable) : variable_(variable) {}
 
   std::optional<Layout> fixed_layout() const override {
-    const std::optional<abi::thread_variable> fixed = variable_.fixed();
-    return fixed ? std::optional(Layout::of(abi::otel_layout{*fixed}, false)) : std::nullopt;
+    return depends_on_c_library() ? std::nullopt : std::optional(layout_for(variable_));
   }
 
-  std::unique_ptr<Instance> attach(process::Pid pid, const process::Mapping& mapping,
+  // An SDK's library need not name a C library, so the process is asked which it has.
+  std::unique_ptr<Instance> attach(process::Pid pid, const process::Mapping& /*mapping*/,
                                    const Services& services) override {
-    return std::make_unique<SdkProcess>(variable_, pid, mapping.bias(), services.system);
+    abi::thread_variable variable = variable_;
+    if (depends_on_c_library())
+      use_c_library(variable, c_library_of(services.system.read_maps(pid).entries));
+    return std::make_unique<SdkProcess>(variable, pid, services.system);
   }
 
  private:
-  ThreadVariable variable_;
+  bool depends_on_c_library() const {
+    return variable_.model == abi::TLS_DYNAMIC || variable_.model == abi::TLS_DESCRIPTOR;
+  }
+
+  abi::thread_variable variable_;
 };
 
 std::unique_ptr<Runtime> recognise(const elf::File& file) {
   if (file.find_segment(PT_TLS) == nullptr || !elf::find_export(file, kVariable)) return nullptr;
-  const std::optional<ThreadVariable> variable = ThreadVariable::find(file, kVariable);
+  const std::optional<abi::thread_variable> variable = find_thread_variable(file, kVariable);
   return variable ? std::make_unique<Sdk>(*variable) : nullptr;
 }
 

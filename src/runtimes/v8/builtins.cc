@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <array>
 
-#include "base/units.h"
 #include "elf/exports.h"
 #include "elf/symbol_table.h"
+#include "runtimes/file_search.h"
 
 namespace unspool::runtimes::v8 {
 namespace {
@@ -38,13 +38,11 @@ constexpr std::array<std::string_view, 3> kFirstSizes{
     "\1\1\1\1\1\2\3\4\5\5\6", "\1\1\1\1\1\3\5\7\11\7\11", "\1\1\1\1\1\5\11\15\21\13\17"};
 constexpr size_t kLargestSizes = kFirstSizes.size() * 256;
 
-// Returns the table if `bytes` begin with it.
-Bytes sizes_at_start_of(std::string_view bytes) {
-  const size_t kinds = bytes.substr(0, kLargestSizes).find(kFirstSizes[1]);
-  if (kinds == std::string_view::npos || 3 * kinds > bytes.size() ||
-      !bytes.substr(2 * kinds).starts_with(kFirstSizes[2]))
-    return {};
-  return {bytes.begin(), bytes.begin() + (3 * kinds)};
+// Returns the length of a row if `bytes` begin with the table, and else zero.
+size_t kinds_of_bytecode(std::string_view bytes) {
+  const size_t kinds = bytes.find(kFirstSizes[1]);
+  const bool has_rows = kinds != std::string_view::npos && 3 * kinds <= bytes.size();
+  return has_rows && bytes.substr(2 * kinds).starts_with(kFirstSizes[2]) ? kinds : 0;
 }
 
 }  // namespace
@@ -68,21 +66,12 @@ Role Builtins::role_of(ElfAddress address) const {
 
 // From Node.js 24 the table is not exported, so it is searched for.
 Bytes find_bytecode_sizes(const elf::File& file) {
-  constexpr uint64_t kChunk = 256 * kKiB;
-  const elf::Section* constants = file.find_section(".rodata");
-  if (constants == nullptr) return {};
-  const ElfAddress end = constants->address + constants->size;
-  const auto exported =
-      elf::find_export(file, "_ZN2v88internal11interpreter9Bytecodes14kBytecodeSizesE");
-  for (ElfAddress from = exported.value_or(constants->address); from < end; from = from + kChunk) {
-    const Bytes chunk = file.read(from, std::min<uint64_t>(end - from, kChunk + kLargestSizes));
-    const std::string_view text = as_text(chunk);
-    for (size_t at = text.find(kFirstSizes[0]); at < kChunk;
-         at = text.find(kFirstSizes[0], at + 1)) {
-      if (Bytes sizes = sizes_at_start_of(text.substr(at)); !sizes.empty()) return sizes;
-    }
-  }
-  return {};
+  const auto is_table = [](std::string_view bytes) { return kinds_of_bytecode(bytes) != 0; };
+  Bytes sizes = search_constants(
+      file, kFirstSizes[0], kLargestSizes, is_table,
+      elf::find_export(file, "_ZN2v88internal11interpreter9Bytecodes14kBytecodeSizesE"));
+  sizes.resize(kFirstSizes.size() * kinds_of_bytecode(as_text(sizes)));
+  return sizes;
 }
 
 }  // namespace unspool::runtimes::v8

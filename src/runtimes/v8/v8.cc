@@ -109,7 +109,9 @@ class V8Process final : public Instance {
   Role role_of(ElfAddress address) override {
     return build_.builtins(*file_, services_).role_of(address);
   }
-  Role role_of_generated_code() const override { return Role::runner; }
+  Role role_of_generated_code(const process::Mapping& /*mapping*/) const override {
+    return Role::runner;
+  }
 
  private:
   std::optional<CodeFrame> compiled_frame(const Function& function, uint64_t address,

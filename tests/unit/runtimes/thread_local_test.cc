@@ -113,15 +113,13 @@ TEST_P(ThreadLocal, IsFoundInEachThread) {
   std::optional<abi::thread_variable> located;
   for (const auto& [end, mapping] : space.mappings()) {
     if (!mapping.file || base_name(mapping.file->path) != "holder") continue;
-    EXPECT_FALSE(ThreadVariable::find(*mapping.file->elf, "address_of_wanted"));
-    if (const auto variable = ThreadVariable::find(*mapping.file->elf, "wanted")) {
-      located = variable->locate(process::live_system(), walk->pid,
-                                 mapping.start.value - mapping.address.value,
-                                 c_library_of(process::read_maps(walk->pid).entries));
-    }
+    EXPECT_FALSE(find_thread_variable(*mapping.file->elf, "address_of_wanted"));
+    located = find_thread_variable(*mapping.file->elf, "wanted");
+    walk->runtime.bias = mapping.bias();
   }
   ASSERT_TRUE(located);
-  const abi::thread_variable variable = located.value_or(abi::thread_variable{});
+  abi::thread_variable variable = located.value_or(abi::thread_variable{});
+  use_c_library(variable, c_library_of(process::read_maps(walk->pid).entries));
 
   for (const auto& [pointer, address] : threads) {
     walk->thread_pointer = pointer;
