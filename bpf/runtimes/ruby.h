@@ -40,9 +40,13 @@ INLINE bool try_ruby_context(struct runtime_walk* walk, u64 context) {
       read_word(walk, field(walk, layout->context_thread) + layout->thread_context) != context) {
     return false;
   }
+  // A thread would pass that test too, where both have the other at the same offset.
+  const u64 size = 8 * field(walk, RUBY_STACK_WORDS);
+  if (size >> 32 != 0 || field(walk, RUBY_INNERMOST_FRAME) - field(walk, RUBY_STACK) >= size)
+    return false;
   cursor->frame = field(walk, RUBY_INNERMOST_FRAME);
-  cursor->frames_end = field(walk, RUBY_STACK) + 8 * field(walk, RUBY_STACK_WORDS);
-  return cursor->frame != 0;
+  cursor->frames_end = field(walk, RUBY_STACK) + size;
+  return true;
 }
 
 // Ruby 2.7 knows only which context holds its lock. From there, its threads are linked in a ring.

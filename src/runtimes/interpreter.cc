@@ -3,6 +3,8 @@
 #include <optional>
 #include <utility>
 
+#include "runtimes/fixed_name.h"
+
 namespace unspool::runtimes {
 namespace {
 
@@ -29,6 +31,7 @@ class InterpreterBuild final : public Runtime {
                                    const Services& services) override;
 
   const Interpreter& interpreter() const { return interpreter_; }
+  const CodePtr& compiled_code() const { return compiled_code_; }
   const RoleMap& roles(const process::MappedFile& file, const Services& services) {
     if (!roles_) roles_ = interpreter_.find_roles(*file.elf, *services.frame_info(file));
     return *roles_;
@@ -37,6 +40,7 @@ class InterpreterBuild final : public Runtime {
  private:
   Interpreter interpreter_;
   std::optional<RoleMap> roles_;
+  CodePtr compiled_code_ = fixed_name("(compiled code)");
 };
 
 // An interpreter in one process. The thread that handles records calls it.
@@ -53,6 +57,11 @@ class InterpreterProcess final : public Instance {
     if (!UNSPOOL_X86 || mapping.file || !build_.interpreter().is_own_code(mapping))
       return std::nullopt;
     return Claim{mapping.start, mapping.end};
+  }
+
+  CodeFrame identify(RuntimeAddress /*address*/, const abi::runtime_frame* /*note*/,
+                     uint64_t /*time*/) override {
+    return {build_.compiled_code()};
   }
 
   CodePtr make_function(const Description& description) override {

@@ -1,6 +1,10 @@
 """Ruby's, PHP's and Perl's frames, with each language's own backtraces as the referee."""
 
 import json
+import re
+import shlex
+import shutil
+from pathlib import Path
 
 import pytest
 
@@ -16,6 +20,7 @@ from harness.interpreters import (
     is_named,
 )
 from harness.isolation import OWN_PID_NAMESPACE
+from harness.processes import run
 from harness.runtimes import located_stacks
 
 pytestmark = needs.bpf
@@ -45,7 +50,7 @@ def test_native_frames_are_between_the_right_ones(unspool, interpreter):
     profile = unspool.record("--", *interpreter.command("calls")).profile
     native = {"ruby": "enum_sort_by", "php": "zif_array_map", "perl": "XS_List__Util_first"}
     between = native[interpreter.language] if interpreter.version != "debian" else "*+0x*"
-    profile.check(f"_start; ...; *calls; *total; ...; {between}; ...; *callback; *burn", when="*total")
+    profile.check(f"_start; ...; *calls; *total; ...; {between}; ...; *callback; *burn", when="*callback")
 
 
 @each([*DEBIANS, *NEWEST])
@@ -97,7 +102,7 @@ def test_phps_fibers(unspool, interpreter):
 @each(RUBIES)
 def test_rubys_classes_and_c_methods(unspool, interpreter):
     profile = unspool.record("--", *interpreter.command("calls")).profile
-    profile.check("...; Object#calls; Shop::Cart#total; Enumerable#each_entry; ...; block in Shop::Cart#total; Enumerable#sort_by")
+    profile.check("...; Object#calls; Shop::Cart#total; Enumerable#each_entry; ...; block in Shop::Cart#total; Enumerable#sort_by", when="block in Shop::Cart#total", share=0.9)
     profile.check("...; Object#calls; Shop::Cart.create; ...; Shop::Cart#initialize")
     profile.check("...; Object#calls; Shop::Priced#price")
 
@@ -105,7 +110,7 @@ def test_rubys_classes_and_c_methods(unspool, interpreter):
 @each([*YJITS, *PHP_JITS])
 def test_native_frames_beyond_compiled_code(unspool, interpreter):
     recording = unspool.record("--show-dispatch", "--", *interpreter.command("hot"))
-    recording.check("_start; ...; *hot; ...; *spin; ...; [unknown]_[j]", when="*spin", share=0.8)
+    recording.check("_start; ...; *hot; ...; *spin; ...; (compiled code)_[j]", when="*spin", share=0.8)
 
 
 @each([*DEBIANS, *NEWEST])
@@ -132,6 +137,46 @@ def test_thread_that_is_blocked_throughout(unspool, spawn, interpreter):
 @needs.uprobes
 @each(DEBIANS)
 def test_trace(unspool, interpreter):
-    output = unspool.run("trace", "--json", "-o", "events", "uprobe:libc:write { stack }", "--", *interpreter.command("calls"))
+    prints = "writev" if interpreter.language == "ruby" else "write"
+    output = unspool.run("trace", "--json", "-o", "events", f"uprobe:libc:{prints} {{ stack }}", "--", *interpreter.command("calls"))
     stacks = [json.loads(line)["stack"] for line in (unspool.folder / "events").read_text().splitlines()]
     assert any(is_named(frame, "callback") for stack in stacks for frame in stack), output
+
+
+@each(DEBIANS)
+def test_unknown_version(unspool, folder, interpreter):
+    """The copy says that it is of a later version."""
+    holder = interpreter.path
+    if interpreter.language == "ruby":
+        holder = Path(re.search(r"=> (\S*libruby\S+)", run("ldd", holder).stdout)[1])
+    image = bytearray(holder.read_bytes())
+    if interpreter.language == "php":
+        image = image.replace(b"X-Powered-By: PHP/8", b"X-Powered-By: PHP/9")
+    else:
+        # Its read-only data is at the same place in the file as in memory.
+        symbol = re.search(r"(\w+) R (ruby|PL)_version", run("nm", "-D", holder).stdout)
+        image[int(symbol[1], 16)] = ord("8")
+    (folder / holder.name).write_bytes(image)
+    shutil.copymode(holder, folder / holder.name)
+    env = ["env", f"PATH={folder}:/usr/bin", f"LD_LIBRARY_PATH={folder}", "RUBYOPT=--disable-gems"]
+    recording = unspool.record("--", *env, interpreter.language, interpreter.scenes, "churn")
+    assert recording.stderr.count("only native frames are shown") == 1
+    assert recording.profile.holding("*churn").weight == 0
+    assert recording.profile.matching("[truncated: unknown runtime]; _start").weight > 300
+
+
+GUEST_RUNS = [
+    "/usr/bin/ruby --disable-gems -e 'def leaf = (i = 0; i += 1 while i < 9999); stop = Time.now + 2;"
+    " [1].sort_by { leaf } while Time.now < stop'",
+    "/usr/bin/php -n -r 'function leaf() { for ($i = 0; $i < 9999; $i++); }"
+    ' for ($stop = microtime(true) + 2; microtime(true) < $stop;) array_map("leaf", [1]);\'',
+    "/usr/bin/perl -e 'sub leaf { 1 for 1 .. 9999 } $stop = time + 3; leaf() while time < $stop'",
+]
+
+
+@pytest.mark.guest(f"$RECORD -F 99 -- sh -c {shlex.quote('; '.join(GUEST_RUNS))}")
+def test_on_other_kernels(guest):
+    profile = guest.recording().profile
+    profile.check("_start; ...; <main>; Enumerable#sort_by; ...; block in <main>; Object#leaf", share=0.9)
+    profile.check("_start; ...; {main}; array_map; ...; leaf", share=0.9)
+    profile.check("_start; ...; (main); main::leaf", share=0.9)

@@ -54,7 +54,7 @@ def test_only_the_chosen_runtimes_are_read(unspool, python_in_node):
     assert profile.holding("leaf").weight == 0
     message = unspool.refuses("record", "--runtimes", "cobol", "--", "true")
     assert "no runtime 'cobol'" in message
-    assert "cpython, v8, hotspot, go, jit" in message
+    assert "cpython, v8, ruby, php" in message
 
 
 @pytest.mark.slow

@@ -101,7 +101,9 @@ end
 
 def reuse
   (10...40).each do |number|
-    Object.new.instance_eval("def made_#{number}\nburn(0.01)\nend\nmade_#{number}", "made.rb", 1)
+    object = Object.new
+    object.instance_eval("def made_#{number}\nburn(0.01)\nend", "made.rb", 1)
+    object.send("made_#{number}")
     GC.start
   end
 end
