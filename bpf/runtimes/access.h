@@ -130,7 +130,9 @@ INLINE bool find_unwinder(walk_id id, u8 kind, struct unwinder* found) {
 
 INLINE struct stack_reader* reader_of(walk_id id) {
   struct slot* slot = slot_by_id(id);
-  return slot ? &slot->reader : NULL;
+  if (!slot) return NULL;
+  OPAQUE(slot);  // Otherwise the compiler adds the offset first, which the verifier refuses.
+  return &slot->reader;
 }
 
 // Returns what a register held when the sample was taken, or zero if that is not known. `number` is

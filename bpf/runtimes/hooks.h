@@ -71,6 +71,7 @@ VERIFIED_ONCE int add_frame_list(u32 slot_id, u32 index) {
   if (!slot) return 0;
   struct runtime_walk* walk = &slot->runtime;
   walk->runtime = walk->runtimes[index % MAX_RUNTIMES_IN_PROCESS];
+  walk->slot_id = slot_id;
   walk->key_seed =
       mix(mix(mix(0, slot->record.space), slot->record.header.pid), walk->runtime.generation);
   list_frames(slot_id, walk, &walk->record.lists[index % MAX_RUNTIMES_IN_PROCESS]);

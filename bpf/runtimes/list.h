@@ -25,15 +25,17 @@
 // NOLINTBEGIN: this is C as well, which the C++ checks do not allow for.
 BEGIN_SHARED
 
-#define FOR_EACH_RUNTIME(ROW)                                               \
-  ROW(cpython, no_unwind, cpython_next_frame, cpython_next_text, no_labels) \
-  ROW(v8, no_unwind, v8_next_frame, v8_next_text, no_labels)                \
-  ROW(ruby, ruby_unwind, ruby_next_frame, ruby_next_text, no_labels)        \
-  ROW(php, php_unwind, php_next_frame, php_next_text, no_labels)            \
-  ROW(perl, no_unwind, perl_next_frame, perl_next_text, no_labels)          \
-  ROW(hotspot, hotspot_unwind, no_frames, no_text, no_labels)               \
-  ROW(go, no_unwind, no_frames, no_text, go_next_label)                     \
-  ROW(jit, jit_unwind, no_frames, no_text, no_labels)                       \
+#define FOR_EACH_RUNTIME(ROW)                                                \
+  ROW(cpython, no_unwind, cpython_next_frame, cpython_next_text, no_labels)  \
+  ROW(v8, no_unwind, v8_next_frame, v8_next_text, no_labels)                 \
+  ROW(ruby, ruby_unwind, ruby_next_frame, ruby_next_text, no_labels)         \
+  ROW(php, php_unwind, php_next_frame, php_next_text, no_labels)             \
+  ROW(pcre, pcre_unwind, no_frames, no_text, no_labels)                      \
+  ROW(perl, no_unwind, perl_next_frame, perl_next_text, no_labels)           \
+  ROW(luajit, luajit_unwind, luajit_next_frame, luajit_next_text, no_labels) \
+  ROW(hotspot, hotspot_unwind, no_frames, no_text, no_labels)                \
+  ROW(go, no_unwind, no_frames, no_text, go_next_label)                      \
+  ROW(jit, jit_unwind, no_frames, no_text, no_labels)                        \
   ROW(otel, no_unwind, no_frames, no_text, otel_next_label)
 
 #define RUNTIME_KIND(name, ...) RUNTIME_##name,
@@ -47,7 +49,9 @@ END_SHARED
 #include "go.h"
 #include "hotspot.h"
 #include "jit.h"
+#include "luajit.h"
 #include "otel.h"
+#include "pcre.h"
 #include "perl.h"
 #include "php.h"
 #include "ruby.h"

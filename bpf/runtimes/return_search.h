@@ -13,6 +13,14 @@ struct code_range {
   u32 size;
 };
 
+// Whether eight bytes of code end in a call through a pointer.
+INLINE bool ends_in_indirect_call(u64 before) {
+  // Such a call is 0xff, then a byte that says how long its operand is, and then that operand.
+  const u16 shortest = before >> 48, short_offset = before >> 40, long_offset = before >> 16;
+  return (shortest & 0x38ff) == 0x10ff || (short_offset & 0xf8ff) == 0x50ff ||
+         (u16)(before >> 32) == 0x54ff || long_offset == 0x15ff || (long_offset & 0xf8ff) == 0x90ff;
+}
+
 // Whether the word at `slot` is an address in that code, and a call through a pointer ends there.
 VERIFIED_ONCE int holds_return_address(walk_id id, u64 slot, u64 code_start, u64 code_size) {
   struct runtime_walk* walk = walk_of(id);
@@ -22,17 +30,19 @@ VERIFIED_ONCE int holds_return_address(walk_id id, u64 slot, u64 code_start, u64
       address - code_start >= code_size) {
     return false;
   }
-  // Such a call is 0xff, then a byte that says how long its operand is, and then that operand.
-  const u64 before = read_word(walk, address - 8);
-  const u16 shortest = before >> 48, short_offset = before >> 40, long_offset = before >> 16;
-  return (shortest & 0x38ff) == 0x10ff || (short_offset & 0xf8ff) == 0x50ff ||
-         (u16)(before >> 32) == 0x54ff || long_offset == 0x15ff || (long_offset & 0xf8ff) == 0x90ff;
+  return ends_in_indirect_call(read_word(walk, address - 8));
 }
+
+// Returns a rule's field for a register that is pushed that many `words` from the return address.
+INLINE s8 saved_unless_popped(u64 sp, u64 return_slot, s8 words) {
+  return return_slot + 8 * words >= sp ? words : (s8)REGISTER_UNCHANGED;
+}
+
+enum { MOST_SEARCHED_SLOTS = 48 };
 
 // Returns the first slot of the stack from `first` to `last` that holds such an address, or zero.
 VERIFIED_ONCE u64 find_return_slot(walk_id id, u64 first, u64 last, u64 code_start, u64 code_size) {
-  enum { MOST_SLOTS = 48 };
-  for (u64 i = 0; i < MOST_SLOTS && first + 8 * i <= last; i++) {
+  for (u64 i = 0; i < MOST_SEARCHED_SLOTS && first + 8 * i <= last; i++) {
     if (holds_return_address(id, first + 8 * i, code_start, code_size)) return first + 8 * i;
   }
   return 0;

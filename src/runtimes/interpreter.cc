@@ -40,7 +40,7 @@ class InterpreterBuild final : public Runtime {
  private:
   Interpreter interpreter_;
   std::optional<RoleMap> roles_;
-  CodePtr compiled_code_ = fixed_name("(compiled code)");
+  CodePtr compiled_code_ = fixed_name(interpreter_.own_code_name);
 };
 
 // An interpreter in one process. The thread that handles records calls it.
@@ -72,7 +72,9 @@ class InterpreterProcess final : public Instance {
     return build_.roles(*file_, services_).find(address, Role::unrelated);
   }
   Role role_of_generated_code(const process::Mapping& mapping) const override {
-    return build_.interpreter().is_own_code(mapping) ? Role::dispatch : Role::unrelated;
+    const Interpreter& interpreter = build_.interpreter();
+    return interpreter.make_function && interpreter.is_own_code(mapping) ? Role::dispatch
+                                                                         : Role::unrelated;
   }
 
  private:

@@ -12,13 +12,15 @@ namespace unspool::runtimes {
 // hooks describe each function in full.
 struct Interpreter {
   Layout layout;
-  // This is slow, so it waits until the first stack needs the roles.
+  // This is slow, so it waits until the first stack needs the roles. This and the next are null if
+  // it lists no frames.
   RoleMap (*find_roles)(const elf::File& file, const unwind::CallFrameInfo& frame_info) = nullptr;
   std::function<CodePtr(const Description&)> make_function;
   // Whether a mapping that has no file is its JIT's, and so is for its unwind hook.
   bool (*is_own_code)(const process::Mapping& mapping) = [](const process::Mapping&) {
     return false;
   };
+  std::string own_code_name = "(compiled code)";  // For where no listed frame takes its place.
 };
 
 std::unique_ptr<Runtime> make_runtime(Interpreter interpreter);

@@ -74,6 +74,8 @@ struct ListedFrame {
   uint32_t position = 0;
   std::optional<RuntimeAddress> generated_code;  // Where its native frame is, if that has no file.
   bool is_innermost = false;                     // Its native frame is the first on the stack.
+  const Code* caller = nullptr;                  // The next function in the list, if there is one.
+  uint32_t caller_position = 0;
 };
 
 // What is running in a listed frame.

@@ -83,6 +83,11 @@ void insert_listed_frames(Stack& stack, size_t first, const runtimes::FrameList&
       if (is_unnamed_generated_code(natives[runner])) {
         listed.generated_code = RuntimeAddress(natives[runner].address);
       }
+      if (index + 1 < list.frames.size() &&
+          list.frames[index + 1].anchor != abi::ANCHOR_END_OF_CHAIN) {
+        listed.caller = resident.functions.get(list.frames[index + 1].function);
+        listed.caller_position = static_cast<uint32_t>(list.frames[index + 1].position);
+      }
       auto [frame, callee] = resident.instance->locate(listed, time);
       if (callee.code) stack.frames.push_back(keep(stack, std::move(callee)));
       if (frame.code) stack.frames.push_back(keep(stack, std::move(frame)));

@@ -1,4 +1,4 @@
-"""Ruby's, PHP's and Perl's frames, with each language's own backtraces as the referee."""
+"""The frames of Ruby, PHP, Perl and LuaJIT, with each language's own backtraces as the referee."""
 
 import json
 import re
@@ -10,6 +10,8 @@ import pytest
 
 from harness import needs
 from harness.interpreters import (
+    LUAJITS,
+    LUAS,
     PERLS,
     PHP_JITS,
     PHPS,
@@ -25,9 +27,9 @@ from harness.runtimes import located_stacks
 
 pytestmark = needs.bpf
 
-ALL = [*RUBIES, *YJITS, *PHPS, *PHP_JITS, *PERLS]
-DEBIANS = [Interpreter(language, "debian") for language in ("ruby", "php", "perl")]
-NEWEST = [RUBIES[-1], YJITS[-1], PHPS[-1], PHP_JITS[-2], PERLS[-1]]
+ALL = [*RUBIES, *YJITS, *PHPS, *PHP_JITS, *PERLS, *LUAS, *LUAJITS]
+DEBIANS = [Interpreter(language, "debian") for language in ("ruby", "php", "perl", "luajit")]
+NEWEST = [RUBIES[-1], YJITS[-1], PHPS[-1], PHP_JITS[-2], PERLS[-1], LUAS[-1]]
 
 
 def each(interpreters):
@@ -48,7 +50,7 @@ def test_names_files_and_lines(unspool, interpreter):
 @each([*DEBIANS, *NEWEST])
 def test_native_frames_are_between_the_right_ones(unspool, interpreter):
     profile = unspool.record("--", *interpreter.command("calls")).profile
-    native = {"ruby": "enum_sort_by", "php": "zif_array_map", "perl": "XS_List__Util_first"}
+    native = {"ruby": "enum_sort_by", "php": "zif_array_map", "perl": "XS_List__Util_first", "luajit": "lua*+0x*"}
     between = native[interpreter.language] if interpreter.version != "debian" else "*+0x*"
     profile.check(f"_start; ...; *calls; *total; ...; {between}; ...; *callback; *burn", when="*callback")
 
@@ -59,7 +61,7 @@ def test_deep_stacks(unspool, interpreter):
     check_against_backtraces(interpreter, recording)
 
 
-@each([*DEBIANS, *NEWEST])
+@each([*DEBIANS[:-1], *NEWEST])
 def test_half_made_frames_give_no_wrong_stack(unspool, interpreter):
     recording = record(unspool, "-F", 4999, "--", *interpreter.command("churn"))
     chain = ["churn", "second", "first"]
@@ -94,9 +96,15 @@ def test_perls_threads(unspool, interpreter):
     profile.check("*clone*; ...; main::in_thread; main::burn; main::spin")
 
 
-@each([*PHPS[2:], *PHP_JITS])
-def test_phps_fibers(unspool, interpreter):
+@each([*PHPS[2:], *PHP_JITS, *LUAS, *LUAJITS])
+def test_fibers_and_coroutines_are_under_what_resumed_them(unspool, interpreter):
     check_against_backtraces(interpreter, record(unspool, "--", *interpreter.command("fibers")))
+
+
+@each([PHPS[0], PHPS[3], PHP_JITS[-2]])
+def test_phps_compiled_regular_expressions(unspool, interpreter):
+    recording = unspool.record("--", *interpreter.command("matches"))
+    recording.check("_start; ...; matches; ...; php_pcre_match_impl; ...; (regular expression)_[j]", at_least=200)
 
 
 @each(RUBIES)
@@ -152,6 +160,8 @@ def test_unknown_version(unspool, folder, interpreter):
     image = bytearray(holder.read_bytes())
     if interpreter.language == "php":
         image = image.replace(b"X-Powered-By: PHP/8", b"X-Powered-By: PHP/9")
+    elif interpreter.language == "luajit":
+        image = image.replace(b"LuaJIT 2.1.", b"LuaJIT 3.0.")
     else:
         # Its read-only data is at the same place in the file as in memory.
         symbol = re.search(r"(\w+) R (ruby|PL)_version", run("nm", "-D", holder).stdout)
@@ -171,6 +181,8 @@ GUEST_RUNS = [
     "/usr/bin/php -n -r 'function leaf() { for ($i = 0; $i < 9999; $i++); }"
     ' for ($stop = microtime(true) + 2; microtime(true) < $stop;) array_map("leaf", [1]);\'',
     "/usr/bin/perl -e 'sub leaf { 1 for 1 .. 9999 } $stop = time + 3; leaf() while time < $stop'",
+    "/usr/bin/luajit -e 'function leaf() for i = 1, 99999 do x = i % 7 end end stop = os.clock() + 2"
+    " while os.clock() < stop do leaf() end'",
 ]
 
 
@@ -178,5 +190,6 @@ GUEST_RUNS = [
 def test_on_other_kernels(guest):
     profile = guest.recording().profile
     profile.check("_start; ...; <main>; Enumerable#sort_by; ...; block in <main>; Object#leaf", share=0.9)
-    profile.check("_start; ...; {main}; array_map; ...; leaf", share=0.9)
+    profile.check("_start; ...; {main}; array_map; ...; leaf", when="array_map", share=0.9)
     profile.check("_start; ...; (main); main::leaf", share=0.9)
+    profile.check("_start; ...; main chunk; leaf", when="main chunk", share=0.9)

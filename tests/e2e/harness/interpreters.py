@@ -43,15 +43,17 @@ class Interpreter:
         return self.version in ("3.4", "4.0")
 
     def __str__(self):
-        return "-".join((self.language, self.version, *(["jit"] if self.flags else [])))
+        return "-".join((self.language, self.version, *(flag.lstrip("-") for flag in self.flags[-1:])))
 
 
-SUFFIXES = {"ruby": "rb", "php": "php", "perl": "pl"}
+SUFFIXES = {"ruby": "rb", "php": "php", "perl": "pl", "luajit": "lua"}
 RUBIES = [Interpreter("ruby", each) for each in ("2.7", "debian", "3.2", "3.3", "3.4", "4.0")]
 PHPS = [Interpreter("php", each) for each in ("7.4", "8.0", "8.1", "debian", "8.5")]
 PERLS = [Interpreter("perl", each) for each in ("5.32", "debian", "5.44")]
+LUAJITS = [Interpreter("luajit", each) for each in ("debian", "2.1")]
+LUAS = [Interpreter("luajit", each, ("-joff",)) for each in ("debian", "2.1")]
 YJITS = [
-    Interpreter("ruby", each, ("--yjit", "--yjit-call-threshold=1"))
+    Interpreter("ruby", each, ("--yjit-call-threshold=1", "--yjit"))
     for each in ("debian", "3.3", "3.4", "4.0")
 ]
 PHP_JITS = [
@@ -64,7 +66,7 @@ PHP_JITS = [
 
 
 def is_script(file):
-    return file.endswith((".php", ".pl", "eval()'d code")) or file.startswith("(eval ")
+    return file.endswith((".php", ".pl", ".lua", "eval()'d code")) or file.startswith("(eval ")
 
 
 def without_class(frame):
