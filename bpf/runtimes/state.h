@@ -8,7 +8,7 @@ BEGIN_SHARED
 
 enum { X86_DX = 1, X86_R14 = 14, X86_R15 = 15 };
 
-enum { OBJECT_SIZE = 256, RUNTIME_CURSOR_WORDS = 24 };
+enum { OBJECT_SIZE = 256, RUNTIME_CURSOR_WORDS = 26 };
 
 struct runtime_walk {
   struct runtime runtime;  // The one whose hook is being called.

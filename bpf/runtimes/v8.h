@@ -34,9 +34,11 @@ enum { MAX_PENDING_STRINGS = 16 };
 
 RUNTIME_DATA v8_cursor {
   u64 frame_start;
-  u64 wasm_instance;  // The last that there was a hint about.
-  u64 name, file;     // The objects that describe the function last added.
-  u64 pending;        // How many of `strings` are still to be sent. The last is sent first.
+  u64 wasm_instance;                         // The last that there was a hint about.
+  u64 shared_map, bytecode_map, script_map;  // Each is zero until this walk has met one.
+  u64 script, script_id;                     // Of the function last added.
+  u64 name, file;                            // The objects that describe the function last added.
+  u64 pending;  // How many of `strings` are still to be sent. The last is sent first.
   u64 strings[MAX_PENDING_STRINGS];
 };
 DEFINE_CURSOR(v8)
@@ -73,6 +75,13 @@ INLINE u16 v8_type(struct runtime_walk* walk, u64 value) {
   return v8_type_by_map(walk, v8_is_object(value) ? v8_field(walk, value, 0) : 0);
 }
 
+// All objects of these types have the same map, so most checks need no read.
+INLINE bool v8_map_has_type(struct runtime_walk* walk, u64 map, u16 type, u64* known_map) {
+  if (map != *known_map && v8_type_by_map(walk, map) != type) return false;
+  *known_map = map;
+  return map != 0;
+}
+
 // Generated code for WebAssembly or a regular expression has no function in its frame. `second` is
 // the word in its place.
 INLINE void add_v8_hint(struct runtime_walk* walk, u64 fp, u64 marker, u64 second) {
@@ -98,8 +107,12 @@ INLINE s32 v8_bytecode_position(struct runtime_walk* walk, u64 fp) {
   const struct v8_layout* layout = v8_layout_of(walk);
   const u64 position = v8_frame_word(walk, layout->frame_position);
   if (fp + layout->frame_position < walk->stack_pointer || (u32)position != 0) return 0;
-  const u16 type = v8_type(walk, v8_frame_word(walk, layout->frame_bytecode));
-  return type == layout->bytecode_type ? position >> 32 : 0;
+  const u64 bytecode = v8_frame_word(walk, layout->frame_bytecode);
+  if (!v8_is_object(bytecode)) return 0;
+  const u64 map = v8_field(walk, bytecode, 0);
+  return v8_map_has_type(walk, map, layout->bytecode_type, &v8_cursor_of(walk)->bytecode_map)
+             ? position >> 32
+             : 0;
 }
 
 // Adds the function of the frame at `fp`. The frame may be of any kind: one that is not JavaScript
@@ -118,22 +131,26 @@ INLINE enum runtime_outcome add_v8_frame(struct runtime_walk* walk, u64 fp) {
 
   const u64 shared = v8_field(walk, function, layout->function_shared);
   if (!v8_is_object(shared) || !read_object(walk, shared - 1, layout->shared_literal_id + 4U) ||
-      v8_type_by_map(walk, field(walk, 0)) != layout->shared_type) {
+      !v8_map_has_type(walk, field(walk, 0), layout->shared_type, &cursor->shared_map)) {
     return RUNTIME_GOES_ON;
   }
   const u32 literal_id = field(walk, layout->shared_literal_id);
   const u64 script = field(walk, layout->shared_script);
   cursor->name = literal_id != 0 ? field(walk, layout->shared_name) : 0;  // Zero: a whole script.
-  // A builtin has no script, and is better known by its native frame.
-  if (!read_object(walk, script - 1, layout->script_id + 8U) ||
-      v8_type_by_map(walk, field(walk, 0)) != layout->script_type) {
-    return RUNTIME_GOES_ON;
+  if (script != cursor->script) {
+    // A builtin has no script, and is better known by its native frame.
+    if (!read_object(walk, script - 1, layout->script_id + 8U) ||
+        !v8_map_has_type(walk, field(walk, 0), layout->script_type, &cursor->script_map)) {
+      return RUNTIME_GOES_ON;
+    }
+    cursor->script = script;
+    cursor->script_id = field(walk, layout->script_id);
+    cursor->file = field(walk, layout->script_name);
   }
-  cursor->file = field(walk, layout->script_name);
   cursor->pending = 0;
   walk->detail = shared;
   // Each worker numbers its scripts afresh, so the address is needed as well.
-  const u64 identity = mix(mix(0, shared), field(walk, layout->script_id) | literal_id);
+  const u64 identity = mix(mix(0, shared), cursor->script_id | literal_id);
   const enum runtime_outcome outcome = add_frame(walk, identity, position);
   anchor_frames(walk, (u32)fp | ANCHOR_ADDRESS | ANCHOR_FRAME_POINTER);
   if (UNSPOOL_X86 && walk->steps == 0) {
@@ -163,7 +180,8 @@ INLINE enum runtime_outcome v8_next_frame(struct runtime_walk* walk) {
   struct v8_cursor* cursor = v8_cursor_of(walk);
   if (walk->steps == 0) {
     cursor->frame_start = walk->stack_pointer;
-    cursor->wasm_instance = 0;
+    cursor->wasm_instance = cursor->shared_map = cursor->bytecode_map = cursor->script_map = 0;
+    cursor->script = 1;  // No object is at address zero.
   }
   const u64 start = cursor->frame_start;
   u64 fp;

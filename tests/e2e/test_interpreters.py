@@ -128,6 +128,16 @@ def test_already_running_in_a_container(unspool, spawn, interpreter):
     recording.check("_start; ...; *forever; ...; *total; ...; *callback; *burn; *spin", share=0.95)
 
 
+@each([RUBIES[3], YJITS[-1]])
+def test_stripped_ruby_that_exports_neither_its_loop_nor_its_context(unspool, folder, interpreter):
+    library = (interpreter.path.parents[1] / "lib/libruby.so").resolve()
+    run("strip", "-o", folder / library.name, library)
+    env = ["env", f"LD_PRELOAD={folder / library.name}", f"LD_LIBRARY_PATH={library.parent}"]
+    recording = record(unspool, "--", *env, "RUBYOPT=--disable-gems", *interpreter.command("calls", "threads"))
+    check_against_backtraces(interpreter, recording)
+    recording.profile.check("...; Shop::Cart#total; Enumerable#each_entry; ...; libruby*+0x*; ...; Object#callback")
+
+
 @each(DEBIANS)
 def test_walks_that_user_space_finishes(unspool, interpreter):
     recording = record(unspool, "--memory", "64K", "--", *interpreter.command("calls"))

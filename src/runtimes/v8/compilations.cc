@@ -1,6 +1,5 @@
 #include "runtimes/v8/compilations.h"
 
-#include "base/clock.h"
 #include "runtimes/fixed_name.h"
 
 namespace unspool::runtimes::v8 {
@@ -66,7 +65,13 @@ Compilation* Compilations::find(uint64_t address, uint64_t time) {
     if (header.empty() || header == compilation.header) return &compilation;
     by_end_.erase(known);
   }
-  if (const std::optional<uint64_t> start = search_for_start(address)) read(*start);
+  const uint64_t began = monotonic_ns();
+  if (began < vain_searches_.due()) return nullptr;
+  if (const std::optional<uint64_t> start = search_for_start(address)) {
+    read(*start);
+  } else {
+    vain_searches_.charge(began, monotonic_ns() - began);
+  }
   const auto found = by_end_.upper_bound(address);
   return found != by_end_.end() && found->second.start <= address ? &found->second : nullptr;
 }

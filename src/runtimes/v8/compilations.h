@@ -4,6 +4,8 @@
 
 #include <functional>
 
+#include "base/clock.h"
+#include "base/time_share.h"
 #include "runtimes/v8/functions.h"
 
 namespace unspool::runtimes::v8 {
@@ -67,6 +69,7 @@ class Compilations {
   std::function<ByteSpan()> bytecode_sizes_;
   absl::btree_map<uint64_t, Compilation> by_end_;
   size_t bytes_ = 0;
+  TimeShare vain_searches_{20, 20 * kMillisecond};  // A search of another JIT's code is long.
 };
 
 }  // namespace unspool::runtimes::v8

@@ -34,7 +34,7 @@ class Interpreter:
         """The frames that this version's backtraces have too, as those name them."""
         if self.language != "ruby":
             return tuple(frame for frame in frames if is_script(frame[1]))
-        # Ruby gives a C method its caller's place, and has classes in its names only from 3.4.
+        # Ruby has classes in its names only from 3.4.
         kept = [frame for frame in frames if frame[1].endswith(".rb")]
         return tuple(kept if self.names_classes else map(without_class, kept))
 
@@ -46,6 +46,7 @@ class Interpreter:
         return "-".join((self.language, self.version, *(flag.lstrip("-") for flag in self.flags[-1:])))
 
 
+RUBYS_OWN = {"each", "each_entry", "fork", "new", "sort_by"}
 SUFFIXES = {"ruby": "rb", "php": "php", "perl": "pl", "luajit": "lua"}
 RUBIES = [Interpreter("ruby", each) for each in ("2.7", "debian", "3.2", "3.3", "3.4", "4.0")]
 PHPS = [Interpreter("php", each) for each in ("7.4", "8.0", "8.1", "debian", "8.5")]
@@ -82,11 +83,12 @@ def is_named(name, wanted):
 def printed_callers(interpreter, output):
     for line in output.splitlines():
         frames = [tuple(frame) for frame in json.loads(line)]
-        if interpreter.language == "ruby":
-            places = [None, *(frame[1:] for frame in frames)]
-            is_own = [frame[1:] != place or "block " in frame[0] for frame, place in zip(frames, places)]
-            frames = [frame for frame, own in zip(frames, is_own, strict=True) if own or is_named(frame[0], "recurse")]
-        yield interpreter.comparable(frames)
+        yield interpreter.comparable([frame for frame in frames if not is_rubys_c_method(frame)])
+
+
+def is_rubys_c_method(frame):
+    """Ruby's backtraces give these their caller's file and line."""
+    return frame[1].endswith(".rb") and without_class(frame)[0] in RUBYS_OWN
 
 
 def check_against_backtraces(interpreter, recording, at_least=10):

@@ -189,6 +189,14 @@ TEST(Weave, CountsPastALoopThatHasNoFrameYet) {
   EXPECT_EQ(woven("lululu", {kNext, kNext}), "u0u1u");
 }
 
+TEST(Weave, LeavesOutAFrameWhoseLoopHasYetToBegin) {
+  EXPECT_EQ(woven("ulu", {kNext, kSame, kNext}), "u12u");
+}
+
+TEST(Weave, KeepsEveryFrameIfLoopsAreMissing) {
+  EXPECT_EQ(woven("lu", {kSame, kNext, kNext, kNext}), "0123u");
+}
+
 TEST(Weave, LeavesOutWhatItCannotPlace) {
   EXPECT_EQ(woven("udl", {in_frame(0), in_frame(7)}), "udl");
   constexpr uint32_t kExactly = abi::ANCHOR_FRAME_POINTER;
