@@ -127,11 +127,27 @@ INLINE int on_overflow(struct bpf_perf_event_data* context, u32 counter) {
   return 0;  // Zero tells perf to record no sample of its own.
 }
 
+#if IS_STARTER
+// The programs that take over from these, once user space has loaded them.
+struct {
+  __uint(type, BPF_MAP_TYPE_PROG_ARRAY);
+  __uint(max_entries, MAX_COUNTERS);
+  __type(key, u32);
+  __type(value, u32);
+} successors SEC(".maps");
+#define PASS_TO_SUCCESSOR(context, event) bpf_tail_call_static(context, &successors, event)
+#else
+#define PASS_TO_SUCCESSOR(context, event)
+#endif
+
 // Each event has a program of its own, since before Linux 5.15 a program can't tell its attachments
 // apart.
-#define COUNTER_PROGRAM(event) \
-  SEC("perf_event")            \
-  int counter_##event(struct bpf_perf_event_data* context) { return on_overflow(context, event); }
+#define COUNTER_PROGRAM(event)                               \
+  SEC("perf_event")                                          \
+  int counter_##event(struct bpf_perf_event_data* context) { \
+    PASS_TO_SUCCESSOR(context, event);                       \
+    return on_overflow(context, event);                      \
+  }
 
 COUNTER_PROGRAM(0)
 COUNTER_PROGRAM(1)

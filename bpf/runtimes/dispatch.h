@@ -40,31 +40,37 @@ inline runtime_outcome call_next_label(walk_id id, u8) {
   }
 FOR_EACH_RUNTIME(DEFINE_HOOKS)
 
+#ifndef IS_STARTER
+#define IS_STARTER 0
+#endif
+#define IS_TURN_OF(name) \
+  (!(IS_STARTER && (DEFERRED_RUNTIMES >> RUNTIME_##name & 1)) && kind == RUNTIME_##name)
+
 // The comparisons of functions are made by the compiler, so a hook that a runtime does not have is
 // never called, and so never loaded.
 #define CALL_UNWIND(name, unwind, ...) \
-  if (&unwind != &no_unwind && kind == RUNTIME_##name) return unwind_in_##name(id);
+  if (&unwind != &no_unwind && IS_TURN_OF(name)) return unwind_in_##name(id);
 INLINE int call_unwind(walk_id id, u8 kind) {
   FOR_EACH_RUNTIME(CALL_UNWIND)
   return WALK_HANDED_OFF;
 }
 
 #define CALL_NEXT_FRAME(name, unwind, next_frame, ...) \
-  if (&next_frame != &no_frames && kind == RUNTIME_##name) return next_frame_in_##name(id);
+  if (&next_frame != &no_frames && IS_TURN_OF(name)) return next_frame_in_##name(id);
 INLINE int call_next_frame(walk_id id, u8 kind) {
   FOR_EACH_RUNTIME(CALL_NEXT_FRAME)
   return RUNTIME_COMPLETE;
 }
 
 #define CALL_NEXT_TEXT(name, unwind, next_frame, next_text, ...) \
-  if (&next_text != &no_text && kind == RUNTIME_##name) return next_text_in_##name(id);
+  if (&next_text != &no_text && IS_TURN_OF(name)) return next_text_in_##name(id);
 INLINE int call_next_text(walk_id id, u8 kind) {
   FOR_EACH_RUNTIME(CALL_NEXT_TEXT)
   return 0;
 }
 
 #define CALL_NEXT_LABEL(name, unwind, next_frame, next_text, next_label) \
-  if (&next_label != &no_labels && kind == RUNTIME_##name) return next_label_in_##name(id);
+  if (&next_label != &no_labels && IS_TURN_OF(name)) return next_label_in_##name(id);
 INLINE int call_next_label(walk_id id, u8 kind) {
   FOR_EACH_RUNTIME(CALL_NEXT_LABEL)
   return RUNTIME_COMPLETE;

@@ -41,6 +41,13 @@ BEGIN_SHARED
 #define RUNTIME_KIND(name, ...) RUNTIME_##name,
 enum runtime_kind { RUNTIME_NONE, FOR_EACH_RUNTIME(RUNTIME_KIND) };
 
+// starter.bpf.c leaves these out, so that a profile of the CPU pays for them only once they are
+// met.
+enum {
+  DEFERRED_RUNTIMES = 1 << RUNTIME_ruby | 1 << RUNTIME_php | 1 << RUNTIME_pcre | 1 << RUNTIME_perl |
+                      1 << RUNTIME_luajit
+};
+
 END_SHARED
 // NOLINTEND
 

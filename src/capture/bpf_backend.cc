@@ -8,6 +8,7 @@
 #include "base/clock.h"
 #include "capture/backend.h"
 #include "capture/bpf_setup.h"
+#include "capture/deferred_runtimes.h"
 #include "elf/dynamic.h"
 #include "kernel/bpf_ring.h"
 #include "kernel/runtime_publisher.h"
@@ -49,7 +50,9 @@ class BpfBackend final : public Backend, private stacks::RecordReader::Listener 
  public:
   BpfBackend(triggers::Workspace& workspace, Triggers triggers)
       : workspace_(workspace),
-        bpf_(workspace.options.btf_path, workspace.log),
+        source_(choose_bpf_object(workspace, triggers)),
+        bpf_(workspace.options.btf_path, workspace.log, source_),
+        deferred_(bpf_, workspace.options.btf_path, workspace.log),
         triggers_(std::move(triggers)),
         needs_(load_programs(bpf_, workspace, triggers_)),
         arena_(bpf_.map_fd("segments"), workspace.options.memory_bytes / 2),
@@ -62,7 +65,11 @@ class BpfBackend final : public Backend, private stacks::RecordReader::Listener 
     add_rings(cpus);
     if (needs_.named_stacks) tallies_.emplace(bpf_);
     for (const auto& trigger : triggers_) by_id_.at(trigger->id()) = trigger.get();
-    workspace.runtimes.publish_to(kernel::runtime_publisher(bpf_, views_, workspace.log));
+    runtimes::Instances::Publisher publisher =
+        kernel::runtime_publisher(bpf_, views_, workspace.log);
+    if (source_ == kernel::BpfObject::Source::starter)
+      publisher.load_deferred = [this] { return deferred_.load(); };
+    workspace.runtimes.publish_to(std::move(publisher));
   }
 
   std::string_view name() const override { return "bpf"; }
@@ -263,7 +270,9 @@ class BpfBackend final : public Backend, private stacks::RecordReader::Listener 
   }
 
   triggers::Workspace& workspace_;
+  kernel::BpfObject::Source source_;
   kernel::BpfObject bpf_;
+  DeferredRuntimes deferred_;
   Triggers triggers_;
   std::array<triggers::Trigger*, abi::TRIGGER_COUNT> by_id_{};
   triggers::TriggerNeeds needs_;

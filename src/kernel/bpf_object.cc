@@ -20,11 +20,14 @@
 #include "base/large_buffer.h"
 #include "base/memory_map.h"
 #include "base/units.h"
+#include "bpf/abi.h"
 #include "elf/file.h"
 #include "kernel/btf_excerpt.h"
 
-extern "C" const uint8_t unspool_bpf_object_begin[];  // NOLINT: defined in bpf/embed.S
-extern "C" const uint8_t unspool_bpf_object_end[];    // NOLINT
+extern "C" const uint8_t unspool_bpf_object_begin[];      // NOLINT: defined in bpf/embed.S
+extern "C" const uint8_t unspool_bpf_object_end[];        // NOLINT
+extern "C" const uint8_t unspool_starter_object_begin[];  // NOLINT
+extern "C" const uint8_t unspool_starter_object_end[];    // NOLINT
 
 namespace unspool::kernel {
 namespace {
@@ -149,10 +152,12 @@ uint64_t bytes_of(const bpf_map* map) {
 
 }  // namespace
 
-BpfObject::BpfObject(const std::string& btf_path, Log& log)
+BpfObject::BpfObject(const std::string& btf_path, Log& log, Source source)
     : log_(log), object_(nullptr, bpf_object__close) {
   const LibbpfMessages messages(log);
-  const ByteSpan bytes(unspool_bpf_object_begin, unspool_bpf_object_end);
+  const ByteSpan bytes = source == Source::whole
+                             ? ByteSpan(unspool_bpf_object_begin, unspool_bpf_object_end)
+                             : ByteSpan(unspool_starter_object_begin, unspool_starter_object_end);
   std::string types_path = btf_path;
   if (btf_path.empty()) {
     types_ = write_btf_excerpt(bytes);
@@ -208,6 +213,32 @@ void BpfObject::load() {
   bpf_object__for_each_map(each, object_.get()) {
     log_.debug("map {}: {} entries, {}", bpf_map__name(each), bpf_map__max_entries(each),
                format_size(bytes_of(each)));
+  }
+}
+
+void BpfObject::take_over_from(const BpfObject& starter) {
+  bpf_map* shared = nullptr;
+  bpf_object__for_each_map(shared, starter.object()) {
+    const std::string_view name = bpf_map__name(shared);
+    // The compiler's own constants differ between the objects.
+    const bool is_compilers = name == "unspool.rodata" || name.starts_with(".rodata.cst") ||
+                              name.starts_with(".rodata.str");
+    bpf_map* own =
+        is_compilers ? nullptr : bpf_object__find_map_by_name(object_.get(), name.data());
+    if (own != nullptr && bpf_map__reuse_fd(own, bpf_map__fd(shared)) != 0) {
+      throw Error::from_errno("can't share the BPF map {}", name);
+    }
+  }
+  const auto name_of = [](uint32_t counter) { return fmt::format("counter_{}", counter); };
+  uint32_t count = 0;
+  while (count < abi::MAX_COUNTERS && starter.program_fd(name_of(count)) >= 0)
+    enable(name_of(count++));
+  load();
+  for (uint32_t counter = 0; counter < count; ++counter) {
+    const int successor = program_fd(name_of(counter));
+    if (bpf_map_update_elem(starter.map_fd("successors"), &counter, &successor, BPF_ANY) != 0) {
+      throw Error::from_errno("can't replace the BPF program {}", name_of(counter));
+    }
   }
 }
 

@@ -25,8 +25,10 @@ namespace unspool::kernel {
 // collection thread use it under the collector's lock.
 class BpfObject {
  public:
+  enum class Source : uint8_t { whole, starter };  // The second is bpf/starter.bpf.c.
+
   // If `btf_path` is not empty, that file stands in for the running kernel's own types.
-  BpfObject(const std::string& btf_path, Log& log);
+  BpfObject(const std::string& btf_path, Log& log, Source source = Source::whole);
 
   // These three methods must be called before load().
   void enable(const std::string& program_name);
@@ -39,6 +41,9 @@ class BpfObject {
 
   // If the verifier refuses a program, the error says where its log was saved.
   void load();
+  // Loads the counters' programs that `starter` has, with its maps, and has its own pass every
+  // sample on to them. This only reads `starter`, so any thread may call it.
+  void take_over_from(const BpfObject& starter);
 
   // These give libbpf's own handles, for anything that the other methods don't cover.
   const bpf_object* object() const { return object_.get(); }

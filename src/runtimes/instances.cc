@@ -81,6 +81,15 @@ bool Instances::names_from_memory(Pid pid) const {
       in(pid), [](const auto& resident) { return resident->instance->names_from_memory(); });
 }
 
+bool Instances::lacks_runtime(Pid pid, std::span<const process::MappedFilePtr> files,
+                              uint64_t time) const {
+  if (files_.has_unknown_runtime(files)) return true;
+  return publisher_.load_deferred && std::ranges::any_of(in(pid), [&](const auto& resident) {
+           return resident->build->listed->is_deferred() && time < publisher_.load_deferred() &&
+                  std::ranges::count(files, resident->mapping.file) > 0;
+         });
+}
+
 std::vector<Pid> Instances::pids() const {
   std::vector<Pid> pids;
   pids.reserve(entries_.size());
@@ -166,6 +175,7 @@ void Instances::adopt_without_file(Pid pid, const process::MapsEntry& entry,
 void Instances::attach(Pid pid, BuildPtr build, const Mapping& mapping) {
   const auto row_of = [](const auto& resident) { return resident->build->listed; };
   std::unique_ptr<Instance> instance = build->runtime->attach(pid, mapping, services_);
+  if (build->listed->is_deferred() && publisher_.load_deferred) publisher_.load_deferred();
   Entry& entry = entries_[pid];
   auto position = std::ranges::lower_bound(entry.residents, build->listed, {}, row_of);
   if (position != entry.residents.end() && row_of(*position) == build->listed) {

@@ -24,6 +24,9 @@ class Instances {
     std::function<void(abi::runtime_key, const abi::runtime*)> process;
     // Tells the kernel how to find a runtime in processes that we have yet to hear of.
     std::function<void(const Program&)> program;
+    // Has the kernel given the deferred runtimes' hooks, and returns the time from which it has had
+    // them. It is null if the kernel has had them all along.
+    std::function<uint64_t()> load_deferred;
   };
 
   struct KernelClaim {
@@ -59,10 +62,10 @@ class Instances {
 
   // Whether any runtime in the process names its frames by reading the process.
   bool names_from_memory(process::Pid pid) const;
-  // Whether any of the files holds a version or build of a runtime that we don't know.
-  bool has_unknown_runtime(std::span<const process::MappedFilePtr> files) const {
-    return files_.has_unknown_runtime(files);
-  }
+  // Whether a stack that has frames in these files lacks those of a runtime: one that we don't
+  // know, or whose hooks the kernel did not have at `time`.
+  bool lacks_runtime(process::Pid pid, std::span<const process::MappedFilePtr> files,
+                     uint64_t time) const;
 
   // The processes that have any runtime.
   std::vector<process::Pid> pids() const;

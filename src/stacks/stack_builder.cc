@@ -71,7 +71,8 @@ const Stack& StackBuilder::build(process::Process& process, const RawStack& raw)
     // A wait is recorded when it ends, and by then its thread may have gone.
     runtimes_.thread_name(process.pid, raw.tid, raw.thread_name, raw.time);
   }
-  if (stack_.ending == Ending::complete && runtimes_.has_unknown_runtime(stack_.files)) {
+  if (stack_.ending == Ending::complete &&
+      runtimes_.lacks_runtime(process.pid, stack_.files, raw.time)) {
     stack_.ending = Ending::unknown_runtime;
   }
   if (first == most_kernel_frames_ && !unwind::truncation_of(stack_.ending)) {

@@ -37,7 +37,7 @@ namespace unspool::unwind {
   X(between_frames, "between frames",                                                             \
     "a few are normal: the JVM was moving, building or removing a frame", "")                     \
   X(unknown_runtime, "unknown runtime",                                                           \
-    "a warning says why the runtime can't be read, unless it is a JVM that was starting", "")     \
+    "a warning says why the runtime can't be read, unless it had only just started", "")          \
   X(wait_lost, "wait lost",                                                                       \
     "the critical path ends where the record of a wait was lost; try a larger --buffer", "")      \
   X(history_full, "history full",                                                                 \

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from harness import needs
+from harness.guests import X86_KERNELS
 from harness.interpreters import (
     LUAJITS,
     LUAS,
@@ -50,9 +51,16 @@ def test_names_files_and_lines(unspool, interpreter):
 @each([*DEBIANS, *NEWEST])
 def test_native_frames_are_between_the_right_ones(unspool, interpreter):
     profile = unspool.record("--", *interpreter.command("calls")).profile
-    native = {"ruby": "enum_sort_by", "php": "zif_array_map", "perl": "XS_List__Util_first", "luajit": "lua*+0x*"}
+    native = {
+        "ruby": "enum_sort_by",
+        "php": "zif_array_map",
+        "perl": "XS_List__Util_first",
+        "luajit": "lua*+0x*",
+    }
     between = native[interpreter.language] if interpreter.version != "debian" else "*+0x*"
-    profile.check(f"_start; ...; *calls; *total; ...; {between}; ...; *callback; *burn", when="*callback")
+    profile.check(
+        f"_start; ...; *calls; *total; ...; {between}; ...; *callback; *burn", when="*callback"
+    )
 
 
 @each([*DEBIANS, *NEWEST])
@@ -67,7 +75,12 @@ def test_half_made_frames_give_no_wrong_stack(unspool, interpreter):
     chain = ["churn", "second", "first"]
     wrong = whole = 0
     for stack, weight in located_stacks("out.pb.gz").items():
-        names = [known for name, _, _ in interpreter.comparable(stack) for known in chain if is_named(name, known) and " in " not in name]
+        names = [
+            known
+            for name, _, _ in interpreter.comparable(stack)
+            for known in chain
+            if is_named(name, known) and " in " not in name
+        ]
         wrong += weight * (names != chain[: len(names)])
         whole += weight * (len(names) > 1)
     assert wrong <= 0.002 * whole and whole > 200
@@ -76,7 +89,9 @@ def test_half_made_frames_give_no_wrong_stack(unspool, interpreter):
 
 @each([RUBIES[0], RUBIES[1], RUBIES[-1], PERLS[1]])
 def test_addresses_are_reused(unspool, interpreter):
-    check_against_backtraces(interpreter, record(unspool, "--", *interpreter.command("reuse")), at_least=0)
+    check_against_backtraces(
+        interpreter, record(unspool, "--", *interpreter.command("reuse")), at_least=0
+    )
 
 
 @each([*RUBIES, *PERLS])
@@ -104,13 +119,21 @@ def test_fibers_and_coroutines_are_under_what_resumed_them(unspool, interpreter)
 @each([PHPS[0], PHPS[3], PHP_JITS[-2]])
 def test_phps_compiled_regular_expressions(unspool, interpreter):
     recording = unspool.record("--", *interpreter.command("matches"))
-    recording.check("_start; ...; matches; ...; php_pcre_match_impl; ...; (regular expression)_[j]", at_least=200)
+    recording.check(
+        "_start; ...; matches; ...; php_pcre_match_impl; ...; (regular expression)_[j]",
+        at_least=200,
+    )
 
 
 @each(RUBIES)
 def test_rubys_classes_and_c_methods(unspool, interpreter):
     profile = unspool.record("--", *interpreter.command("calls")).profile
-    profile.check("...; Object#calls; Shop::Cart#total; Enumerable#each_entry; ...; block in Shop::Cart#total; Enumerable#sort_by", when="block in Shop::Cart#total", share=0.9)
+    profile.check(
+        "...; Object#calls; Shop::Cart#total; Enumerable#each_entry; ...;"
+        " block in Shop::Cart#total; Enumerable#sort_by",
+        when="block in Shop::Cart#total",
+        share=0.9,
+    )
     profile.check("...; Object#calls; Shop::Cart.create; ...; Shop::Cart#initialize")
     profile.check("...; Object#calls; Shop::Priced#price")
 
@@ -118,7 +141,9 @@ def test_rubys_classes_and_c_methods(unspool, interpreter):
 @each([*YJITS, *PHP_JITS])
 def test_native_frames_beyond_compiled_code(unspool, interpreter):
     recording = unspool.record("--show-dispatch", "--", *interpreter.command("hot"))
-    recording.check("_start; ...; *hot; ...; *spin; ...; (compiled code)_[j]", when="*spin", share=0.8)
+    recording.check(
+        "_start; ...; *hot; ...; *spin; ...; (compiled code)_[j]", when="*spin", share=0.8
+    )
 
 
 @each([*DEBIANS, *NEWEST])
@@ -133,9 +158,33 @@ def test_stripped_ruby_that_exports_neither_its_loop_nor_its_context(unspool, fo
     library = (interpreter.path.parents[1] / "lib/libruby.so").resolve()
     run("strip", "-o", folder / library.name, library)
     env = ["env", f"LD_PRELOAD={folder / library.name}", f"LD_LIBRARY_PATH={library.parent}"]
-    recording = record(unspool, "--", *env, "RUBYOPT=--disable-gems", *interpreter.command("calls", "threads"))
+    recording = record(
+        unspool, "--", *env, "RUBYOPT=--disable-gems", *interpreter.command("calls", "threads")
+    )
     check_against_backtraces(interpreter, recording)
-    recording.profile.check("...; Shop::Cart#total; Enumerable#each_entry; ...; libruby*+0x*; ...; Object#callback")
+    recording.profile.check(
+        "...; Shop::Cart#total; Enumerable#each_entry; ...; libruby*+0x*; ...; Object#callback"
+    )
+
+
+@each(DEBIANS)
+def test_a_runtime_that_nothing_foretold_is_loaded_when_it_is_met(unspool, folder, interpreter):
+    """Until then, its stacks say that they lack frames."""
+    (folder / "words").write_text("\n".join(map(str, interpreter.command("churn", "calls"))))
+    recording = record(unspool, "--", "xargs", "-a", "words", "env")
+    check_against_backtraces(interpreter, recording, truncated=0.5)
+    assert recording.stats["truncated"]["unknown runtime"] > 0
+    unmarked = recording.profile.where(lambda stack: not stack.truncated)
+    loops = "rb_vm_exec", "execute_ex", "Perl_runops_standard"
+    assert sum(unmarked.holding(loop).weight for loop in loops) <= 0.01 * unmarked.weight
+
+
+def test_a_scripts_interpreter_is_foretold(unspool, folder):
+    (folder / "script").write_text("#!/usr/bin/env perl\nsub leaf { 1 for 1 .. 3e6 } leaf();\n")
+    (folder / "script").chmod(0o755)
+    recording = unspool.record("--", "./script")
+    recording.check("_start; ...; (main); main::leaf")
+    assert "unknown runtime" not in recording.stats["truncated"]
 
 
 @each(DEBIANS)
@@ -156,8 +205,18 @@ def test_thread_that_is_blocked_throughout(unspool, spawn, interpreter):
 @each(DEBIANS)
 def test_trace(unspool, interpreter):
     prints = "writev" if interpreter.language == "ruby" else "write"
-    output = unspool.run("trace", "--json", "-o", "events", f"uprobe:libc:{prints} {{ stack }}", "--", *interpreter.command("calls"))
-    stacks = [json.loads(line)["stack"] for line in (unspool.folder / "events").read_text().splitlines()]
+    output = unspool.run(
+        "trace",
+        "--json",
+        "-o",
+        "events",
+        f"uprobe:libc:{prints} {{ stack }}",
+        "--",
+        *interpreter.command("calls"),
+    )
+    stacks = [
+        json.loads(line)["stack"] for line in (unspool.folder / "events").read_text().splitlines()
+    ]
     assert any(is_named(frame, "callback") for stack in stacks for frame in stack), output
 
 
@@ -186,20 +245,35 @@ def test_unknown_version(unspool, folder, interpreter):
 
 
 GUEST_RUNS = [
-    "/usr/bin/ruby --disable-gems -e 'def leaf = (i = 0; i += 1 while i < 9999); stop = Time.now + 2;"
-    " [1].sort_by { leaf } while Time.now < stop'",
+    "/usr/bin/ruby --disable-gems -e 'def leaf = (i = 0; i += 1 while i < 9999);"
+    " stop = Time.now + 2; [1].sort_by { leaf } while Time.now < stop'",
     "/usr/bin/php -n -r 'function leaf() { for ($i = 0; $i < 9999; $i++); }"
     ' for ($stop = microtime(true) + 2; microtime(true) < $stop;) array_map("leaf", [1]);\'',
     "/usr/bin/perl -e 'sub leaf { 1 for 1 .. 9999 } $stop = time + 3; leaf() while time < $stop'",
-    "/usr/bin/luajit -e 'function leaf() for i = 1, 99999 do x = i % 7 end end stop = os.clock() + 2"
-    " while os.clock() < stop do leaf() end'",
+    "/usr/bin/luajit -e 'function leaf() for i = 1, 99999 do x = i % 7 end end"
+    " stop = os.clock() + 2 while os.clock() < stop do leaf() end'",
 ]
 
 
-@pytest.mark.guest(f"$RECORD -F 99 -- sh -c {shlex.quote('; '.join(GUEST_RUNS))}")
+@pytest.mark.guest(
+    f"$RECORD -F 99 -- sh -c {shlex.quote('; '.join(GUEST_RUNS))}", kernels=X86_KERNELS
+)
 def test_on_other_kernels(guest):
     profile = guest.recording().profile
-    profile.check("_start; ...; <main>; Enumerable#sort_by; ...; block in <main>; Object#leaf", share=0.9)
+    profile.check(
+        "_start; ...; <main>; Enumerable#sort_by; ...; block in <main>; Object#leaf", share=0.9
+    )
     profile.check("_start; ...; {main}; array_map; ...; leaf", when="array_map", share=0.9)
     profile.check("_start; ...; (main); main::leaf", share=0.9)
     profile.check("_start; ...; main chunk; leaf", when="main chunk", share=0.9)
+
+
+@pytest.mark.guest(
+    "echo 'sub leaf { 1 for 1 .. 9999 } $stop = time + 8; leaf() while time < $stop' > leaf.pl;"
+    " echo /usr/bin/perl leaf.pl > words; $RECORD -F 99 -- xargs -a words env",
+    kernels=X86_KERNELS,
+)
+def test_programs_are_replaced_on_other_kernels(guest):
+    recording = guest.recording()
+    recording.profile.check("_start; ...; (main); main::leaf", share=0.9)
+    assert recording.stats["truncated"]["unknown runtime"] > 0

@@ -81,7 +81,9 @@ def test_each_tier(unspool, version, tier):
 def test_inlined_into_a_loop_that_was_replaced_on_the_stack(unspool, version, tier):
     recording = record(unspool, "--", node(version), "--sparkplug", tier, SCENES, "inlines")
     seen = check_against_v8(recording, inside="small")
-    recording.profile.check("_start; ...; inlines; longLoop; twice*; small*", when="longLoop", share=0.9)
+    recording.profile.check(
+        "_start; ...; inlines; longLoop; twice*; small*", when="longLoop", share=0.9
+    )
     first, second = (weight for _, weight in sorted(seen.most_common(2)))
     assert 2 < second / first < 4.5  # The second call loops three times as long.
     loop = line_of("for (let i = 0; i < rounds; i++) x = (x * 31 + i) | 0;")
@@ -94,7 +96,9 @@ def test_inlined_into_a_loop_that_was_replaced_on_the_stack(unspool, version, ti
 @each_version
 def test_builtin_without_a_frame_keeps_its_inlined_caller(unspool, version):
     recording = record(unspool, "--", node(version), SCENES, "frameless")
-    recording.profile.check("...; burn; (anonymous)*; compare*; isSame*", when="compare*", share=0.9, at_least=200)
+    recording.profile.check(
+        "...; burn; (anonymous)*; compare*; isSame*", when="compare*", share=0.9, at_least=200
+    )
 
 
 @each_version
@@ -111,8 +115,15 @@ def test_webassembly(unspool, version):
     # V8 says nothing to its own stack traces or profiles of what it inlines in WebAssembly.
     flags = ["--no-wasm-inlining"] if version not in ("20", "22", "system") else []
     profile = record(unspool, "--", node(version), *flags, SCENES, "wasm").profile
-    profile.check("...; burn; (anonymous); ...; run_[j]; wasm-function[2]_[j]; crunch_[j]", when="burn", share=0.95, at_least=200)
-    files = {file for stack in located_stacks("out.pb.gz") for name, file, _ in stack if name == "crunch"}
+    profile.check(
+        "...; burn; (anonymous); ...; run_[j]; wasm-function[2]_[j]; crunch_[j]",
+        when="burn",
+        share=0.95,
+        at_least=200,
+    )
+    files = {
+        file for stack in located_stacks("out.pb.gz") for name, file, _ in stack if name == "crunch"
+    }
     assert [file[:12] for file in files] == ["wasm://wasm/"]
 
 

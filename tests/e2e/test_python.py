@@ -208,7 +208,9 @@ def test_perf_back_end_says_what_it_lacks(unspool):
 
 
 def test_layouts_are_those_of_the_headers():
-    headers = [python(each).parents[1] / f"include/python{each}" for each in PYTHONS + FREE_THREADED]
+    headers = [
+        python(each).parents[1] / f"include/python{each}" for each in PYTHONS + FREE_THREADED
+    ]
     made = run(ROOT / "scripts/layouts", "cpython", *headers).stdout
     assert made == (ROOT / "src/runtimes/cpython/layouts.inc").read_text()
 

@@ -6,7 +6,7 @@ import pytest
 
 from harness import PROGRAMS, ROOT, needs
 from harness.processes import run
-from harness.runtimes import FREE_THREADED, PYTHONS, java_home, located_stacks, node, prefix, python
+from harness.runtimes import FREE_THREADED, PYTHONS, java_home, located_stacks, node, python
 
 pytestmark = [needs.bpf, pytest.mark.slow]
 

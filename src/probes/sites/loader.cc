@@ -162,6 +162,8 @@ std::vector<elf::FilePtr> Loader::named_in(const std::vector<std::string>& comma
     const std::string script =
         start_of(word.ends_with(".sh") ? word : find_on_path(word), kMostScriptBytes);
     if (!script.starts_with("#!") && !word.ends_with(".sh")) continue;
+    // The first line may name its interpreter without a path, after /usr/bin/env.
+    std::ranges::move(shell_words(script.substr(0, script.find('\n'))), std::back_inserter(words));
     std::ranges::copy_if(shell_words(script), std::back_inserter(words), [](const auto& each) {
       return each.find('/') != std::string::npos || each.find(".so") != std::string::npos;
     });

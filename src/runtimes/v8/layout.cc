@@ -134,7 +134,7 @@ abi::v8_layout walker_layout(const Constants& constants) {
 }
 
 // No constant describes a WasmCode, which is a C++ object. Returns where it has its size and its
-// function's index, for the versions in which we have checked those.
+// function's index, for the versions that we have checked and those between two that agree.
 std::pair<uint8_t, uint8_t> wasm_code_fields(Version version) {
   if (version == Version{10, 2}) return {32, 48};
   if (version >= Version{11, 3} && version <= Version{12, 4}) return {24, 44};

@@ -43,7 +43,9 @@ class Interpreter:
         return self.version in ("3.4", "4.0")
 
     def __str__(self):
-        return "-".join((self.language, self.version, *(flag.lstrip("-") for flag in self.flags[-1:])))
+        return "-".join(
+            (self.language, self.version, *(flag.lstrip("-") for flag in self.flags[-1:]))
+        )
 
 
 RUBYS_OWN = {"each", "each_entry", "fork", "new", "sort_by"}
@@ -59,7 +61,9 @@ YJITS = [
 ]
 PHP_JITS = [
     Interpreter(
-        "php", each, ("-dopcache.enable_cli=1", "-dopcache.jit_buffer_size=16M", f"-dopcache.jit={mode}")
+        "php",
+        each,
+        ("-dopcache.enable_cli=1", "-dopcache.jit_buffer_size=16M", f"-dopcache.jit={mode}"),
     )
     for each in ("debian", "8.5")
     for mode in ("tracing", "function")
@@ -91,7 +95,7 @@ def is_rubys_c_method(frame):
     return frame[1].endswith(".rb") and without_class(frame)[0] in RUBYS_OWN
 
 
-def check_against_backtraces(interpreter, recording, at_least=10):
+def check_against_backtraces(interpreter, recording, at_least=10, truncated=0.01):
     """Every sample inside burn() has the callers that some call of it printed, and each is seen."""
     expected = set(printed_callers(interpreter, recording.stdout))
     seen = Counter()
@@ -105,4 +109,4 @@ def check_against_backtraces(interpreter, recording, at_least=10):
     others = {callers[-6:]: seen[callers] for callers in set(seen) - expected}
     assert not others, f"{others} are not among {[callers[-6:] for callers in expected]}"
     assert not [callers[-6:] for callers in expected if seen[callers] < at_least]
-    assert sum(recording.stats["truncated"].values()) <= 0.01 * recording.stats["taken"]
+    assert sum(recording.stats["truncated"].values()) <= truncated * recording.stats["taken"]
