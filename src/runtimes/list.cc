@@ -18,7 +18,9 @@ FOR_EACH_RUNTIME(DECLARE_RECOGNISER)
 
 bool ListedRuntime::lists_frames() const { return hooks.next_frame != abi::no_frames; }
 
-bool ListedRuntime::is_deferred() const { return ((abi::DEFERRED_RUNTIMES >> kind) & 1) != 0; }
+bool ListedRuntime::is_deferred() const {
+  return ((uint64_t{abi::DEFERRED_RUNTIMES} >> kind) & 1) != 0;
+}
 
 std::vector<ListedRuntime> choose_runtimes(const std::optional<std::vector<std::string>>& names) {
 #define LISTED_RUNTIME(name, unwind, next_frame, next_text, next_label) \

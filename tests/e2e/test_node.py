@@ -77,7 +77,7 @@ def test_each_tier(unspool, version, tier):
 
 
 @each_version
-@pytest.mark.parametrize("tier", ["--opt", "--max-opt=1"])
+@pytest.mark.parametrize("tier", ["--no-maglev", "--max-opt=1"])
 def test_inlined_into_a_loop_that_was_replaced_on_the_stack(unspool, version, tier):
     recording = record(unspool, "--", node(version), "--sparkplug", tier, SCENES, "inlines")
     seen = check_against_v8(recording, inside="small")
@@ -91,6 +91,11 @@ def test_inlined_into_a_loop_that_was_replaced_on_the_stack(unspool, version, ti
     for stack, weight in located_stacks("out.pb.gz").items():
         lines.update({line: weight for name, _, line in stack if name == "small"})
     assert lines[loop] > 0.9 * lines.total(), lines
+
+
+def test_inlined_by_maglev(unspool):
+    profile = unspool.record("--", node("26"), "--no-opt", SCENES, "inlines").profile
+    profile.check("...; longLoop; twice_[i]; small_[i]", when="longLoop", share=0.9)
 
 
 @each_version

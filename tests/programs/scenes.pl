@@ -51,6 +51,8 @@ sub callback {
     return 0;
 }
 
+sub compare { burn() }
+
 sub calls {
     my $cart = Shop::Cart->create;
     $cart->total;
@@ -61,7 +63,7 @@ sub calls {
         burn();
     };
     eval "\n\nburn();";
-    my @sorted = sort { callback() } 1, 2;
+    my @sorted = sort { compare() } 1, 2;
 }
 
 sub in_thread { burn(0.1) }
