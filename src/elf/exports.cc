@@ -2,6 +2,8 @@
 
 #include <elf.h>
 
+#include <algorithm>
+
 #include "elf/symbol_table.h"
 
 namespace unspool::elf {
@@ -20,13 +22,26 @@ T read_at(const File& file, FileOffset offset) {
   return values.empty() ? T{} : values.front();
 }
 
+// A Bloom filter follows the header, and rules out nearly every name that the file lacks. `start`
+// is the first part of the table, which in most files has all of that filter.
+bool may_have(const File& file, const Section& table, ByteSpan start, const HashHeader& header,
+              uint32_t hash) {
+  const uint64_t offset = sizeof header + (8 * uint64_t{hash / 64 % header.filter_words});
+  const auto word = offset < start.size() ? number_at<uint64_t>(start, offset)
+                                          : read_at<uint64_t>(file, table.offset + offset);
+  return ((word >> (hash % 64)) & (word >> ((hash >> (header.filter_shift % 32)) % 64)) & 1) != 0;
+}
+
 std::optional<ElfAddress> search(const File& file, const Section& table, const Section& symbols,
                                  const Section& strings, std::string_view name) {
   constexpr uint64_t kLongestChain = 4096;
   uint32_t hash = 5381;
   for (const uint8_t byte : as_bytes(name)) hash = (hash * 33) + byte;
-  const auto header = read_at<HashHeader>(file, table.offset);
-  if (header.buckets == 0) return std::nullopt;
+  const Bytes start = file.read(table.offset, std::min<uint64_t>(table.size, 4096));
+  const auto header = number_at<HashHeader>(start, 0);
+  if (header.buckets == 0 || header.filter_words == 0 ||
+      !may_have(file, table, start, header, hash))
+    return std::nullopt;
   const FileOffset buckets = table.offset + sizeof header + (8 * uint64_t{header.filter_words});
   const FileOffset chains = buckets + (4 * uint64_t{header.buckets});
   const uint64_t first = read_at<uint32_t>(file, buckets + (4 * uint64_t{hash % header.buckets}));
