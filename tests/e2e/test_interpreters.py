@@ -58,8 +58,8 @@ def test_native_frames_are_between_the_right_ones(unspool, interpreter):
         "luajit": "lua*+0x*",
     }
     between = native[interpreter.language] if interpreter.version != "debian" else "*+0x*"
-    profile.check(
-        f"_start; ...; *calls; *total; ...; {between}; ...; *callback; *burn", when="*callback"
+    profile.holding("*total").check(
+        f"_start; ...; *calls; *total; ...; {between}; ...; *callback; *burn"
     )
 
 
@@ -170,7 +170,9 @@ def test_stripped_ruby_that_exports_neither_its_loop_nor_its_context(unspool, fo
 @each(DEBIANS)
 def test_a_runtime_that_nothing_foretold_is_loaded_when_it_is_met(unspool, folder, interpreter):
     """Until then, its stacks say that they lack frames."""
-    (folder / "words").write_text("\n".join(map(str, interpreter.command("churn", "calls"))))
+    (folder / "words").write_text(
+        "\n".join(map(str, interpreter.command("churn", "churn", "calls")))
+    )
     recording = record(unspool, "--", "xargs", "-a", "words", "env")
     check_against_backtraces(interpreter, recording, truncated=0.5)
     assert recording.stats["truncated"]["unknown runtime"] > 0

@@ -100,7 +100,7 @@ def test_inlined_by_maglev(unspool):
 
 @each_version
 def test_builtin_without_a_frame_keeps_its_inlined_caller(unspool, version):
-    recording = record(unspool, "--", node(version), SCENES, "frameless")
+    recording = record(unspool, "--", node(version), "--no-maglev", SCENES, "frameless")
     recording.profile.check(
         "...; burn; (anonymous)*; compare*; isSame*", when="compare*", share=0.9, at_least=200
     )
