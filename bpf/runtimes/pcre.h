@@ -35,13 +35,7 @@ INLINE enum walk_outcome pcre_unwind(struct runtime_walk* walk, struct unwind_st
     slot = find_return_slot(id_of(walk), sp + i * SEARCHED_SIZE, -1, matcher, MATCHER_SIZE);
   }
   if (slot == 0) return jit_unwind(walk, frame, reader);
-  const struct rule rule = {(s32)(slot + 8 - sp),
-                            RULE_STACK,
-                            SP_REGISTER,
-                            -1,
-                            saved_unless_popped(sp, slot, SAVED_FP),
-                            saved_unless_popped(sp, slot, SAVED_BX)};
-  return step(frame, reader, rule);
+  return step_to_return_slot(frame, reader, slot, SAVED_FP, SAVED_BX);
 }
 
 END_SHARED

@@ -33,9 +33,16 @@ VERIFIED_ONCE int holds_return_address(walk_id id, u64 slot, u64 code_start, u64
   return ends_in_indirect_call(read_word(walk, address - 8));
 }
 
-// Returns a rule's field for a register that is pushed that many `words` from the return address.
-INLINE s8 saved_unless_popped(u64 sp, u64 return_slot, s8 words) {
-  return return_slot + 8 * words >= sp ? words : (s8)REGISTER_UNCHANGED;
+// Steps to the return address in `slot`. The code pushes the frame pointer and rbx that many words
+// from there, so each is still in its register if the stack does not reach that far.
+INLINE enum walk_outcome step_to_return_slot(struct unwind_state* frame,
+                                             struct stack_reader* reader, u64 slot, s8 fp_words,
+                                             s8 bx_words) {
+  const u64 sp = frame->registers.value[SP_REGISTER];
+  const s8 fp = slot + 8 * fp_words >= sp ? fp_words : (s8)REGISTER_UNCHANGED;
+  const s8 bx = slot + 8 * bx_words >= sp ? bx_words : (s8)REGISTER_UNCHANGED;
+  const struct rule rule = {(s32)(slot + 8 - sp), RULE_STACK, SP_REGISTER, -1, fp, bx};
+  return step(frame, reader, rule);
 }
 
 enum { MOST_SEARCHED_SLOTS = 48 };

@@ -113,13 +113,7 @@ INLINE enum walk_outcome luajit_unwind(struct runtime_walk* walk, struct unwind_
       read_register(frame, reader, X86_BX, &pc)) {
     note_frame(walk, base, (s32)pc);
   }
-  const struct rule rule = {(s32)(slot + 8 - sp),
-                            RULE_STACK,
-                            SP_REGISTER,
-                            -1,
-                            saved_unless_popped(sp, slot, SAVED_FP),
-                            saved_unless_popped(sp, slot, SAVED_BX)};
-  return step(frame, reader, rule);
+  return step_to_return_slot(frame, reader, slot, SAVED_FP, SAVED_BX);
 }
 
 END_SHARED

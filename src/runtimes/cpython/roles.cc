@@ -1,45 +1,20 @@
 #include "runtimes/cpython/roles.h"
 
-#include <algorithm>
-#include <array>
-
 namespace unspool::runtimes::cpython {
 namespace {
 
 bool is_dispatch(std::string_view name) {
-  constexpr auto kPrefixes = std::to_array<std::string_view>({
-      "Eval_EvalCode",
-      "Eval_EvalFrame",
-      "Eval_Vector",
-      "Function_Vectorcall",
-      "Object_Call",
-      "Object_FastCall",
-      "Object_MakeTpCall",
-      "Object_Vectorcall",
-      "Vectorcall_Call",
-      "_CallBuiltin",
-      "_CallMethodDescriptor",
-      "_VectorCall",
-      "_BuiltinCall",
-      "CFunction_Call",
-  });
-  constexpr auto kLocalPrefixes = std::to_array<std::string_view>({
-      "_TAIL_CALL_",
-      "call_function",
-      "cfunction_call",
-      "cfunction_vectorcall",
-      "do_call_core",
-      "function_code_fastcall",
-      "method_vectorcall",
-      "object_vacall",
-      "vectorcall_",
-  });
-  const auto starts_name = [&](std::string_view prefix) { return name.starts_with(prefix); };
-  if (!name.starts_with("Py") && !name.starts_with("_Py")) {
-    return std::ranges::any_of(kLocalPrefixes, starts_name);
+  if (!starts_with_any(name, {"Py", "_Py"})) {
+    return starts_with_any(name, {"_TAIL_CALL_", "call_function", "cfunction_call",
+                                  "cfunction_vectorcall", "do_call_core", "function_code_fastcall",
+                                  "method_vectorcall", "object_vacall", "vectorcall_"});
   }
   name.remove_prefix(name.find("Py") + 2);
-  return std::ranges::any_of(kPrefixes, starts_name);
+  return starts_with_any(
+      name,
+      {"Eval_EvalCode", "Eval_EvalFrame", "Eval_Vector", "Function_Vectorcall", "Object_Call",
+       "Object_FastCall", "Object_MakeTpCall", "Object_Vectorcall", "Vectorcall_Call",
+       "_CallBuiltin", "_CallMethodDescriptor", "_VectorCall", "_BuiltinCall", "CFunction_Call"});
 }
 
 }  // namespace

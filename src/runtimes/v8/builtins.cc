@@ -1,11 +1,11 @@
 #include "runtimes/v8/builtins.h"
 
-#include <algorithm>
 #include <array>
 
 #include "elf/exports.h"
 #include "elf/symbol_table.h"
 #include "runtimes/file_search.h"
+#include "runtimes/role_map.h"
 
 namespace unspool::runtimes::v8 {
 namespace {
@@ -13,23 +13,12 @@ namespace {
 // Whether a builtin only passes calls on or runs bytecode. The other builtins do a function's work
 // for it, as Builtins_ArrayMap and Builtins_LoadIC do.
 bool is_dispatch(std::string_view builtin) {
-  constexpr auto kPrefixes = std::to_array<std::string_view>({
-      "Adaptor",
-      "Baseline",
-      "CEntry",
-      "CallApiCallback",
-      "CallFunction",
-      "Call_",
-      "Construct",
-      "Interpreter",
-      "JSBuiltinsConstruct",
-      "JSConstruct",
-      "JSEntry",
-      "JSRunMicrotasksEntry",
-  });
   const bool runs_bytecode = builtin.ends_with("Handler") && !builtin.ends_with("ByHandler");
   return runs_bytecode ||
-         std::ranges::any_of(kPrefixes, [&](auto prefix) { return builtin.starts_with(prefix); });
+         starts_with_any(
+             builtin, {"Adaptor", "Baseline", "CEntry", "CallApiCallback", "CallFunction", "Call_",
+                       "Construct", "Interpreter", "JSBuiltinsConstruct", "JSConstruct", "JSEntry",
+                       "JSRunMicrotasksEntry"});
 }
 
 // Every version starts with the same few bytecodes, which are for debuggers. These are their sizes
