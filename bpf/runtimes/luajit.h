@@ -101,7 +101,9 @@ INLINE enum runtime_outcome find_lua_coroutine(struct runtime_walk* walk) {
     cursor->searched_to = walk->stack_pointer + (s32)(end - (u32)walk->stack_pointer);
     address = cursor->searched_to - LUA_C_FRAME_SIZE;
   } else if (walk->is_handed_off && cursor->searches++ < MOST_SEARCHES) {
-    cursor->searched_to += 8;
+    // What resumed a coroutine is beyond all of that one's C frames, however deep they go.
+    if (address < cursor->c_frame) address = cursor->c_frame;
+    cursor->searched_to = address + 8;
   } else {
     return RUNTIME_COMPLETE;
   }

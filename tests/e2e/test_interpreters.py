@@ -196,6 +196,11 @@ def test_walks_that_user_space_finishes(unspool, interpreter):
     check_against_backtraces(interpreter, recording)
 
 
+def test_a_hand_off_finds_the_coroutine_beyond_a_deep_one(unspool):
+    recording = record(unspool, "--memory", "64K", "-F", 199, "--", *LUAS[-1].command("deep"))
+    check_against_backtraces(LUAS[-1], recording, at_least=5, truncated=0.5)
+
+
 @each([*DEBIANS, *NEWEST])
 def test_thread_that_is_blocked_throughout(unspool, spawn, interpreter):
     target = spawn(*interpreter.command("waits")).wait_for_output("waiting").wait_for_state("S")
