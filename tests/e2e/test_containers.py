@@ -23,11 +23,14 @@ def descendant(process, name):
 
     def find():
         pid = process.pid
-        while Path(f"/proc/{pid}/comm").read_text() != f"{name}\n":
-            children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
-            if not children:
-                return None
-            pid = int(children[0])
+        try:
+            while Path(f"/proc/{pid}/comm").read_text() != f"{name}\n":
+                children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
+                if not children:
+                    return None
+                pid = int(children[0])
+        except (FileNotFoundError, ProcessLookupError):
+            return None  # That child was a step of the set-up, such as `mount`, and has ended.
         return pid
 
     return wait_until(find, name)
