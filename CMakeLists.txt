@@ -20,6 +20,7 @@ find_package(Threads REQUIRED)
 include(cmake/compiler_cache.cmake)
 include(cmake/layers.cmake)
 include(cmake/static_libraries.cmake)
+include(cmake/capstone.cmake)
 
 # In dependency order: a layer may include only the layers that it names, all of them before it.
 add_subdirectory(bpf)

@@ -71,11 +71,24 @@ VERIFIED_ONCE u64 rule_in_table(u32 segment_id, u32 table, u32 rules, u32 offset
   return rule ? *rule : 0;
 }
 
+INLINE u64 cache_key(const struct view* view, u64 address) {
+  return address ^ (view->version * GOLDEN_RATIO);
+}
+
+INLINE volatile struct cached_rule* cache_entry(u32 area, u64 key) {
+  const u32 index = area << RULE_CACHE_BITS | (key * GOLDEN_RATIO) >> (64 - RULE_CACHE_BITS);
+  return bpf_map_lookup_elem(&rule_cache, &index);
+}
+
+INLINE void cache_rule(volatile struct cached_rule* cached, u64 key, u64 rule_bits) {
+  cached->rule = rule_bits;
+  cached->check = key ^ rule_bits;
+}
+
 // Returns false if the view has no entry for `address`.
 INLINE bool find_rule(const struct view* view, u32 area, u64 address, struct rule* rule) {
-  const u64 key = address ^ (view->version * GOLDEN_RATIO);
-  const u32 index = area << RULE_CACHE_BITS | (key * GOLDEN_RATIO) >> (64 - RULE_CACHE_BITS);
-  volatile struct cached_rule* cached = bpf_map_lookup_elem(&rule_cache, &index);
+  const u64 key = cache_key(view, address);
+  volatile struct cached_rule* cached = cache_entry(area, key);
   if (!cached) return false;
   union rule_bits found = {.bits = cached->rule};
   if ((cached->check ^ found.bits) != key) {
@@ -88,8 +101,7 @@ INLINE bool find_rule(const struct view* view, u32 area, u64 address, struct rul
           rule_in_table(entry->segment, entry->table, entry->rules, address - entry->table_start);
     }
     OPAQUE(found.bits);  // Otherwise the compiler takes the rule apart, also after a cache hit.
-    cached->rule = found.bits;
-    cached->check = key ^ found.bits;
+    cache_rule(cached, key, found.bits);
   }
   *rule = found.rule;
   return true;

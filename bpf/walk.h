@@ -78,8 +78,15 @@ VERIFIED_ONCE int walk_by_runtime(u32 slot_id) {
   struct slot* slot = slot_by_id(slot_id);
   if (!slot) return WALK_HANDED_OFF;
   const u64 address = lookup_address(&slot->frame.registers);
+  slot->runtime.lasting_rule = 0;
   const int outcome = step_by_runtime(slot_id, slot, slot->asked_runtime);
   if (outcome == WALK_HANDED_OFF) return outcome;
+  if (slot->runtime.lasting_rule != 0) {
+    const u64 key = cache_key(&slot->view, address);
+    volatile struct cached_rule* cached =
+        cache_entry(scratch_area_of(slot->record.header.cpu), key);
+    if (cached) cache_rule(cached, key, slot->runtime.lasting_rule);
+  }
   append_frame(slot, address);
   note_frame_end(slot);
   restore_return_address(slot);

@@ -34,6 +34,8 @@ BEGIN_SHARED
   ROW(perl, no_unwind, perl_next_frame, perl_next_text, no_labels)           \
   ROW(luajit, luajit_unwind, luajit_next_frame, luajit_next_text, no_labels) \
   ROW(hotspot, hotspot_unwind, no_frames, no_text, no_labels)                \
+  ROW(beam, beam_unwind, no_frames, no_text, no_labels)                      \
+  ROW(dotnet, dotnet_unwind, no_frames, no_text, no_labels)                  \
   ROW(go, no_unwind, no_frames, no_text, go_next_label)                      \
   ROW(jit, jit_unwind, no_frames, no_text, no_labels)                        \
   ROW(otel, no_unwind, no_frames, no_text, otel_next_label)
@@ -45,14 +47,16 @@ enum runtime_kind { RUNTIME_NONE, FOR_EACH_RUNTIME(RUNTIME_KIND) };
 // met.
 enum {
   DEFERRED_RUNTIMES = 1 << RUNTIME_ruby | 1 << RUNTIME_php | 1 << RUNTIME_pcre | 1 << RUNTIME_perl |
-                      1 << RUNTIME_luajit
+                      1 << RUNTIME_luajit | 1 << RUNTIME_beam | 1 << RUNTIME_dotnet
 };
 
 END_SHARED
 // NOLINTEND
 
 // These come last, because a runtime's header may use its own kind.
+#include "beam.h"
 #include "cpython.h"
+#include "dotnet.h"
 #include "go.h"
 #include "hotspot.h"
 #include "jit.h"

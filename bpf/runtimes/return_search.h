@@ -21,6 +21,12 @@ INLINE bool ends_in_indirect_call(u64 before) {
          (u16)(before >> 32) == 0x54ff || long_offset == 0x15ff || (long_offset & 0xf8ff) == 0x90ff;
 }
 
+// Whether the code before `address` ends in a call of any kind.
+INLINE bool follows_call(struct runtime_walk* walk, u64 address) {
+  const u64 before = read_word(walk, address - 8);
+  return (u8)(before >> 24) == 0xe8 || ends_in_indirect_call(before);
+}
+
 // Whether the word at `slot` is an address in that code, and a call through a pointer ends there.
 VERIFIED_ONCE int holds_return_address(walk_id id, u64 slot, u64 code_start, u64 code_size) {
   struct runtime_walk* walk = walk_of(id);

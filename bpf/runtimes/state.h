@@ -6,7 +6,7 @@
 // NOLINTBEGIN: this is C as well, which the C++ checks do not allow for.
 BEGIN_SHARED
 
-enum { X86_DX = 1, X86_R14 = 14, X86_R15 = 15 };
+enum { X86_DX = 1, X86_R13 = 13, X86_R14 = 14, X86_R15 = 15 };
 
 enum { OBJECT_SIZE = 256, RUNTIME_CURSOR_WORDS = 26 };
 
@@ -18,6 +18,7 @@ struct runtime_walk {
   u64 stack_pointer;  // Where the innermost native frame starts.
   u64 is_handed_off;  // The native walk stopped short.
   u64 native_frames;  // How many native frames have been stepped over.
+  u64 lasting_rule;   // A rule that the unwind hook has passed to keep_rule(), or zero.
   u64 steps;          // How often the runtime's next_frame hook has been called.
   u64 outcome;        // What that hook last returned.
   u64 list_start;     // The index in `frames` of the first frame that the runtime has listed.

@@ -85,6 +85,12 @@ INLINE enum walk_outcome note_frame(struct runtime_walk* walk, u64 function, s32
   return append_entry(walk, function, position, walk->native_frames) ? WALK_GOES_ON : WALK_TOO_DEEP;
 }
 
+// For the unwind hook: says that this rule holds at the frame's address for as long as its mapping
+// does. The kernel then caches it as it does a table's, and seldom calls the hook there again.
+INLINE void keep_rule(struct runtime_walk* walk, struct rule rule) {
+  __builtin_memcpy(&walk->lasting_rule, &rule, sizeof rule);
+}
+
 // For the next_frame hook. `identity` must differ between any two functions that the process has
 // had, even at one address. If the function is new to user space, next_text is called for it next.
 INLINE enum runtime_outcome add_frame(struct runtime_walk* walk, u64 identity, s32 position) {

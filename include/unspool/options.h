@@ -64,9 +64,8 @@ struct Options {
   std::string btf_path;                // For a kernel without its own.
   std::string cache_folder;            // For compiled tables; none are kept if it is empty.
   bool show_dispatch = false;          // Keep interpreters' own frames among those that they run.
-  bool jit_setup = true;        // Have a launched .NET program publish the names of its code.
-  bool forgets_stacks = false;  // For a run with no end: drop those no longer referred to.
-  bool keeps_samples = true;    // If not, profiles hold only the counts.
+  bool forgets_stacks = false;         // For a run with no end: drop those no longer referred to.
+  bool keeps_samples = true;           // If not, profiles hold only the counts.
   Observers observers;
   // Every profile that is taken starts when the capture did, though it holds only what is new. A
   // wait or a live block that began before the previous one then keeps its true time.

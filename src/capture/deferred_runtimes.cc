@@ -28,8 +28,17 @@ bool holds_deferred_runtime(const elf::File& file,
   });
 }
 
+bool names_launcher(std::span<const std::string> command,
+                    std::span<const runtimes::ListedRuntime> runtimes) {
+  return std::ranges::any_of(runtimes, [&](const runtimes::ListedRuntime& listed) {
+    const auto& launchers = listed.recogniser.launchers;
+    return std::ranges::find_first_of(command, launchers, {}, base_name) != command.end();
+  });
+}
+
 bool expects_deferred_runtime(const triggers::Workspace& workspace) {
   const Target& target = workspace.options.target;
+  if (names_launcher(target.launch.command, workspace.runtimes.runtimes())) return true;
   elf::DebugFiles debug_files({}, workspace.log);
   probes::Objects objects(target::search_area_of(target), debug_files);
   const auto holds_one = [&](const probes::Object* object) {
@@ -65,7 +74,8 @@ uint64_t DeferredRuntimes::load() {
       whole_.emplace(btf_path_, log_).take_over_from(starter_);
       loaded_at_ = monotonic_ns();
     } catch (const Error& error) {
-      log_.warn("only native frames are shown for Ruby, PHP, Perl and LuaJIT: {}", error.what());
+      log_.warn("stacks may be cut, or only native, in runtimes such as Ruby and Erlang: {}",
+                error.what());
     }
   });
   return UINT64_MAX;

@@ -240,12 +240,6 @@ class Session::Collector {
 };
 
 Session::Session(stacks::Options options, triggers::EventPlan plan, Log& log) {
-  if (options.target.is_command() && options.jit_setup) {
-    for (const runtimes::ListedRuntime& runtime : runtimes::choose_runtimes(options.runtimes)) {
-      if (runtime.recogniser.prepare != nullptr)
-        runtime.recogniser.prepare(options.target.launch, log);
-    }
-  }
   for (const auto& trigger : plan.triggers) trigger->prepare(options.target.launch);
   collector_ = std::make_unique<Collector>(std::move(options), std::move(plan), log);
 }

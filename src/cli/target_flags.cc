@@ -83,8 +83,6 @@ void TargetFlags::declare(Syntax& syntax) {
                 });
   syntax.flag("--show-dispatch", "Keep an interpreter's own frames among Python and JavaScript",
               options_.show_dispatch);
-  syntax.flag("--no-jit-setup", "Leave the environment of a dotnet command as it is",
-              no_jit_setup_);
   syntax.option(
       "--buffer", "SIZE", "Each CPU's ring (default 4M, or 16M for probes; less with many CPUs)",
       [this](Text text) { options_.buffer_bytes = parse_size_within(text, 4 * kKiB, kGiB); });
@@ -133,7 +131,6 @@ bool TargetFlags::has_target() const {
 Settings TargetFlags::settings(SymbolOptions symbols, Log& log) const {
   target::check_target(target());
   Options options = options_;
-  options.jit_setup = !no_jit_setup_;
   options.target.waits_for_descendants = duration_ns_ != 0;
   options.cache_folder = unwind::default_cache_folder();
   options.target.launch.user = invoking_user();

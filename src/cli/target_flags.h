@@ -30,7 +30,6 @@ class TargetFlags {
   Options options_;
   EventOptions events_{.frequency = 0};
   uint64_t duration_ns_ = 0;
-  bool no_jit_setup_ = false;
   bool no_preload_ = false;
   bool shows_only_threads_ = false;
 };

@@ -1,13 +1,5 @@
-static_libraries(libraries NAMES bpf capstone dw elf re2)
-unspool_layer(probes USES symbols LINKS ${libraries})
-
-# Capstone's tables for other processors hold 70,000 pointers, which the loader would relocate at
-# every start. With their entry points defined away, the linker drops them.
-foreach(processor AArch64 ARM BPF EVM M680X M68K Mips MOS65XX PPC RISCV SH Sparc SystemZ
-                  TMS320C64x TRICORE WASM XCore)
-  target_link_options(unspool_probes INTERFACE "LINKER:--defsym=${processor}_global_init=0"
-                                               "LINKER:--defsym=${processor}_option=0")
-endforeach()
+static_libraries(libraries NAMES bpf dw elf re2)
+unspool_layer(probes USES symbols LINKS ${libraries} unspool_capstone)
 
 # The system calls' names, from the headers of the machine that we build for.
 file(WRITE "${CMAKE_CURRENT_BINARY_DIR}/system_calls.c" "#include <sys/syscall.h>\n")

@@ -90,10 +90,6 @@ class LiveSystem final : public System {
                        epoch_ns() - clock_ns(CLOCK_BOOTTIME) + (stat[kStartTime] * tick)};
   }
 
-  std::string arguments_and_environment(Pid pid) const override {
-    return read_entry(pid, "cmdline") + read_entry(pid, "environ");
-  }
-
   UniqueFd open_root_of_thread(Pid tid) const override {
     return UniqueFd(open(proc_path(tid, "root").c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC));
   }

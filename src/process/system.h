@@ -38,8 +38,6 @@ class System {
   virtual size_t read_memory(Pid tid, RuntimeAddress address, std::span<uint8_t> out) const = 0;
 
   virtual std::optional<Credentials> credentials_of(Pid pid) const = 0;
-  // The process's arguments and then its environment, each ended by a zero byte.
-  virtual std::string arguments_and_environment(Pid pid) const = 0;
   // The folder that is "/" to the thread, or to any thread of the process.
   virtual UniqueFd open_root_of_thread(Pid tid) const = 0;
   virtual UniqueFd open_root_of_process(Pid pid) const = 0;

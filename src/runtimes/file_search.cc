@@ -24,16 +24,14 @@ std::vector<ElfAddress> x86_targets(ByteSpan bytes, ElfAddress code, bool (*prec
   return targets;
 }
 
-}  // namespace
-
-Bytes search_constants(const elf::File& file, std::string_view start, size_t size,
-                       const std::function<bool(std::string_view)>& is_wanted,
-                       std::optional<ElfAddress> from) {
+Bytes search_section(const elf::File& file, std::string_view name, std::string_view start,
+                     size_t size, const std::function<bool(std::string_view)>& is_wanted,
+                     std::optional<ElfAddress> from) {
   constexpr uint64_t kChunk = 256 * kKiB;
-  const elf::Section* constants = file.find_section(".rodata");
-  if (constants == nullptr) return {};
-  const ElfAddress end = constants->address + constants->size;
-  for (ElfAddress chunk = from.value_or(constants->address); chunk < end; chunk = chunk + kChunk) {
+  const elf::Section* section = file.find_section(name);
+  if (section == nullptr) return {};
+  const ElfAddress end = section->address + section->size;
+  for (ElfAddress chunk = from.value_or(section->address); chunk < end; chunk = chunk + kChunk) {
     const Bytes bytes = file.read(chunk, std::min<uint64_t>(end - chunk, kChunk + size));
     const std::string_view text = as_text(bytes);
     for (size_t at = text.find(start); at < kChunk; at = text.find(start, at + 1)) {
@@ -42,6 +40,19 @@ Bytes search_constants(const elf::File& file, std::string_view start, size_t siz
     }
   }
   return {};
+}
+
+}  // namespace
+
+Bytes search_constants(const elf::File& file, std::string_view start, size_t size,
+                       const std::function<bool(std::string_view)>& is_wanted,
+                       std::optional<ElfAddress> from) {
+  return search_section(file, ".rodata", start, size, is_wanted, from);
+}
+
+Bytes search_variables(const elf::File& file, std::string_view start, size_t size) {
+  return search_section(
+      file, ".data", start, size, [](std::string_view) { return true; }, std::nullopt);
 }
 
 std::vector<ElfAddress> calls_from(const elf::File& file, ElfAddress code, size_t size) {

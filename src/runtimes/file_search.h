@@ -17,6 +17,8 @@ namespace unspool::runtimes {
 Bytes search_constants(const elf::File& file, std::string_view start, size_t size,
                        const std::function<bool(std::string_view)>& is_wanted,
                        std::optional<ElfAddress> from = std::nullopt);
+// Does the same among the first values of its variables.
+Bytes search_variables(const elf::File& file, std::string_view start, size_t size);
 
 // Returns what `size` bytes of code call or jump to, other than through a pointer or a short jump.
 std::vector<ElfAddress> calls_from(const elf::File& file, ElfAddress code, size_t size);

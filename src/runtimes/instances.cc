@@ -85,7 +85,10 @@ bool Instances::lacks_runtime(Pid pid, std::span<const process::MappedFilePtr> f
                               uint64_t time) const {
   if (files_.has_unknown_runtime(files)) return true;
   return publisher_.load_deferred && std::ranges::any_of(in(pid), [&](const auto& resident) {
-           return resident->build->listed->is_deferred() && time < publisher_.load_deferred() &&
+           // Without an unwind hook the kernel hands off, and user space does as well.
+           const ListedRuntime& listed = *resident->build->listed;
+           return listed.is_deferred() && listed.lists_frames() &&
+                  time < publisher_.load_deferred() &&
                   std::ranges::count(files, resident->mapping.file) > 0;
          });
 }

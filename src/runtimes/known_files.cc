@@ -55,7 +55,7 @@ std::span<const BuildPtr> KnownFiles::runtimes_in(const process::MappedFile& fil
           Build{&listed, std::move(runtime), fingerprint_of(*file.elf)}));
     } catch (const Error& error) {
       warn(error.what());
-      if (listed.lists_frames()) unknown_.insert(file.identity);
+      if (listed.has_frames()) unknown_.insert(file.identity);
     }
   }
   return entry->second;

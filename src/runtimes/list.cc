@@ -18,6 +18,8 @@ FOR_EACH_RUNTIME(DECLARE_RECOGNISER)
 
 bool ListedRuntime::lists_frames() const { return hooks.next_frame != abi::no_frames; }
 
+bool ListedRuntime::has_frames() const { return lists_frames() || hooks.unwind != abi::no_unwind; }
+
 bool ListedRuntime::is_deferred() const {
   return ((uint64_t{abi::DEFERRED_RUNTIMES} >> kind) & 1) != 0;
 }

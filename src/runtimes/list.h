@@ -19,6 +19,8 @@ struct ListedRuntime {
 
   // Whether it lists frames after the native walk. Those can be read only while a sample is taken.
   bool lists_frames() const;
+  // Whether a stack is incomplete without it, rather than only lacking labels.
+  bool has_frames() const;
   // Whether the kernel may be without its hooks until a process needs them.
   bool is_deferred() const;
 };

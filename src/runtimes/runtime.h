@@ -6,6 +6,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "base/byte_reader.h"
 #include "base/log.h"
@@ -146,6 +147,15 @@ class Instance {
   virtual unwind::Ending why_stuck(bool /*lacked_stack*/) const {
     return unwind::Ending::no_unwind_info;
   }
+  // Returns the indices, in order, of the frames that are not calls of the program's, such as those
+  // of stubs. `addresses` are all the native frames', innermost first. It is called once for each
+  // stack, before identify().
+  virtual std::vector<size_t> frames_to_hide(std::span<const RuntimeAddress> /*addresses*/,
+                                             std::span<const abi::runtime_frame> /*notes*/,
+                                             const process::AddressSpace& /*space*/,
+                                             uint64_t /*time*/) {
+    return {};
+  }
   // Says what was running in a frame of claimed code. `note` is what the hook passed to
   // note_frame(), or null if it noted nothing. A runtime whose generated code has a role is also
   // asked about any such code that is still unnamed.
@@ -213,8 +223,8 @@ struct Recogniser {
   // it returns a runtime. The entry is empty for a mapping that was inherited by fork.
   std::unique_ptr<Runtime> (*in_mapping)(const process::MapsEntry& entry,
                                          const process::Mapping& mapping) = nullptr;
-  // May change the environment of a command that we are about to launch.
-  void (*prepare)(Launch& launch, Log& log) = nullptr;
+  // For a deferred runtime: the commands that go on to start it, though they hold none of it.
+  std::vector<std::string_view> launchers;
   // Its frames are named from the notes of its unwind hook, which `--unwind fp` never calls.
   bool needs_notes = false;
 };

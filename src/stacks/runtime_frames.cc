@@ -1,5 +1,6 @@
 #include "stacks/runtime_frames.h"
 
+#include <set>
 #include <vector>
 
 #include "runtimes/weave.h"
@@ -46,13 +47,26 @@ Role role_of(const Frame& frame, runtimes::Resident& resident, const process::Ad
 
 }  // namespace
 
-void identify_noted_frames(Stack& stack, size_t first, std::span<const RuntimeAddress> addresses,
-                           const runtimes::Findings& findings, const process::Process& process,
-                           runtimes::Instances& instances, uint64_t time) {
+void revise_walked_frames(Stack& stack, size_t first, std::span<const RuntimeAddress> addresses,
+                          runtimes::Findings& findings, const process::Process& process,
+                          runtimes::Instances& instances, uint64_t time) {
+  std::set<size_t, std::greater<>> hidden;
+  for (const auto& resident : instances.in(process.pid)) {
+    for (const size_t index :
+         resident->instance->frames_to_hide(addresses, findings.notes, *process.space, time)) {
+      hidden.insert(index);
+    }
+  }
   for (const abi::runtime_frame& note : findings.notes) {
     if (note.anchor >= addresses.size()) break;
     identify(stack, stack.frames[first + note.anchor], addresses[note.anchor], &note, process,
              instances, time);
+  }
+  std::vector<uint32_t>& ends = findings.frame_ends;
+  for (const size_t index : hidden) {
+    if (stack.frames.size() == first + 1) break;  // A stack with no frame would say nothing.
+    stack.frames.erase(stack.frames.begin() + static_cast<ptrdiff_t>(first + index));
+    if (index < ends.size()) ends.erase(ends.begin() + static_cast<ptrdiff_t>(index));
   }
 }
 

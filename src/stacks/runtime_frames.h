@@ -9,11 +9,12 @@
 // The steps by which runtimes change a native stack, in the order that StackBuilder takes them.
 namespace unspool::stacks {
 
-// Gives the frames that a runtime's hook noted their code. The stack's user frames must still be
-// the native ones, starting at `first`, and `addresses` are theirs in the process.
-void identify_noted_frames(Stack& stack, size_t first, std::span<const RuntimeAddress> addresses,
-                           const runtimes::Findings& findings, const process::Process& process,
-                           runtimes::Instances& instances, uint64_t time);
+// Gives the frames that a runtime's hook noted their code, and removes those that a runtime hides.
+// The stack's user frames must still be the native ones, starting at `first`, and `addresses` are
+// theirs in the process. It keeps findings.frame_ends in step.
+void revise_walked_frames(Stack& stack, size_t first, std::span<const RuntimeAddress> addresses,
+                          runtimes::Findings& findings, const process::Process& process,
+                          runtimes::Instances& instances, uint64_t time);
 
 // Puts the frames that one runtime listed among the user frames, which start at `first`, and
 // removes the native frames that they replace. It keeps findings.frame_ends in step, for the next

@@ -59,7 +59,7 @@ const Stack& StackBuilder::build(process::Process& process, const RawStack& raw)
   stack_.finished_in_kernel = raw.rest == nullptr && (stack_.ending == Ending::complete ||
                                                       stack_.ending == Ending::too_deep);
   const size_t first = raw.kernel_frames.size();
-  identify_noted_frames(stack_, first, addresses_, findings_, process, runtimes_, raw.time);
+  revise_walked_frames(stack_, first, addresses_, findings_, process, runtimes_, raw.time);
   add_listed_frames(raw, *process.space);
   identify_generated_frames(stack_, first, process, runtimes_, raw.time);
   // This stack may be the first sign that a runtime has started, and its copy can be walked again.

@@ -35,7 +35,7 @@ namespace unspool::unwind {
   X(buffer_full, "buffer full", "try a larger --buffer or a lower -F", "")                        \
   X(stack_switch, "stack switch", "the runtime left no link to the stack that it came from", "")  \
   X(between_frames, "between frames",                                                             \
-    "a few are normal: the JVM was moving, building or removing a frame", "")                     \
+    "a few are normal: the runtime was moving, building or removing a frame", "")                 \
   X(unknown_runtime, "unknown runtime",                                                           \
     "a warning says why the runtime can't be read, unless it had only just started", "")          \
   X(wait_lost, "wait lost",                                                                       \

@@ -33,7 +33,6 @@ class FolderSystem : public process::System {
     stat(folder_.c_str(), &status);
     return process::Credentials{.user = status.st_uid, .own_pid = pid};
   }
-  std::string arguments_and_environment(Pid /*pid*/) const override { return {}; }
   UniqueFd open_root_of_thread(Pid /*tid*/) const override { return open_in_folder("."); }
   UniqueFd open_root_of_process(Pid /*pid*/) const override { return open_in_folder("."); }
   UniqueFd open_mapped_file(Pid /*tid*/, const process::MapsEntry& entry) const override {

@@ -40,12 +40,6 @@ INLINE u64 read_lua_c_frame(struct runtime_walk* walk, u64 pointer) {
   return read_word(walk, pointer) & ~3ULL;
 }
 
-// Whether a call ends at `address`.
-INLINE bool follows_call(struct runtime_walk* walk, u64 address) {
-  const u64 before = read_word(walk, address - 8);
-  return (u8)(before >> 24) == 0xe8 || ends_in_indirect_call(before);
-}
-
 // Whether a C frame is at `address`: it names a coroutine, and has a return address. This does not
 // ask the coroutine where its C frames are, since it has moved on by the time of a hand-off.
 VERIFIED_ONCE int is_lua_c_frame(walk_id id, u64 address) {

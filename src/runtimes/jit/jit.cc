@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "base/file.h"
-#include "runtimes/jit/dotnet.h"
 #include "runtimes/jit/jit_process.h"
 #include "runtimes/runtime.h"
 
@@ -18,14 +17,10 @@ bool is_dump(std::string_view name) { return name.starts_with("jit-") && name.en
 class GeneratedCode final : public Instance {
  public:
   GeneratedCode(process::Pid pid, const Services& services)
-      : pid_(pid),
-        services_(services),
-        names_(std::make_shared<JitProcess>(pid, services.system, services.log)) {}
+      : names_(std::make_shared<JitProcess>(pid, services.system, services.log)) {}
 
   void on_mapping(const process::MapsEntry& entry) override {
-    const std::string_view name = base_name(entry.path);
-    if (is_dump(name)) names_->add_dump(entry.path);
-    if (name == kDotnetLibrary) advise_on_dotnet(services_.system, pid_, services_.log);
+    if (is_dump(base_name(entry.path))) names_->add_dump(entry.path);
   }
 
   bool take_change() override {
@@ -59,8 +54,6 @@ class GeneratedCode final : public Instance {
   }
 
  private:
-  process::Pid pid_;
-  const Services& services_;
   std::shared_ptr<JitProcess> names_;
   std::shared_ptr<const Function> unwound_;
   bool has_unwind_rules_ = false;
@@ -79,14 +72,13 @@ class AnyJit final : public Runtime {
 // be.
 std::unique_ptr<Runtime> recognise(const process::MapsEntry& entry,
                                    const process::Mapping& mapping) {
-  const std::string_view name = base_name(entry.path);
-  if (mapping.file && !is_dump(name) && name != kDotnetLibrary) return nullptr;
+  if (mapping.file && !is_dump(base_name(entry.path))) return nullptr;
   return std::make_unique<AnyJit>();
 }
 
 }  // namespace
 
 // NOLINTNEXTLINE(misc-use-internal-linkage): runtimes/list.cc declares it.
-Recogniser recogniser() { return {.in_mapping = recognise, .prepare = prepare_dotnet}; }
+Recogniser recogniser() { return {.in_mapping = recognise}; }
 
 }  // namespace unspool::runtimes::jit

@@ -1,0 +1,153 @@
+// Steps over the frames of BEAM, the virtual machine of Erlang and Elixir, on x86-64. Its compiled
+// code runs on the stack of the Erlang process, where every word is a tagged term or a return
+// address. To call C it switches to the thread's own stack.
+#pragma once
+
+#include "return_search.h"
+
+// NOLINTBEGIN: this is C as well, which the C++ checks do not allow for.
+BEGIN_SHARED
+
+// These are addresses in the process.
+RUNTIME_DATA beam_layout {
+  u64 code_start,
+      code_size;    // This covers all the compiled code, and what lies between its blocks.
+  u64 normal_exit;  // The return address at the bottom of every process's stack.
+  u64 scheduler_start, scheduler_size;  // The generated loop that picks the next process.
+  u64 dirty_start, dirty_size;          // The C function that does so on a dirty scheduler.
+};
+DEFINE_LAYOUT(beam)
+
+// Where fields are in ErtsSchedulerData and in Process. No known release differs.
+enum { BEAM_SCHEDULER_THREAD = 32, BEAM_SCHEDULER_PROCESS = 168, BEAM_PROCESS_STACK_TOP = 88 };
+
+enum {
+  BEAM_WORDS_PER_CALL = 32,
+  BEAM_LARGEST_FRAME = 1024 + BEAM_WORDS_PER_CALL,  // In words.
+  BEAM_NOTED_FRAMES = 16,
+  // A thread's specific data is this near to its thread pointer, with glibc and with musl.
+  BEAM_THREAD_WORDS = 192,
+};
+
+// Returns the scheduler that one of the words after the thread pointer points to, or zero.
+VERIFIED_ONCE u64 beam_scheduler_at(walk_id id, u64 index) {
+  struct runtime_walk* walk = walk_of(id);
+  if (!walk) return 0;
+  const u64 scheduler = read_word(walk, walk->thread_pointer + 8 * index);
+  // The C library's own fields point to one another, and to the thread.
+  if (scheduler < 4096 || scheduler - walk->thread_pointer + 4096 < 2 * 4096) return 0;
+  return read_word(walk, scheduler + BEAM_SCHEDULER_THREAD) == walk->thread_pointer ? scheduler : 0;
+}
+
+// Returns this thread's scheduler, or zero. The key of that thread-specific value has no symbol.
+VERIFIED_ONCE u64 beam_find_scheduler(walk_id id) {
+  struct runtime_walk* walk = walk_of(id);
+  if (!walk || walk->thread_pointer == 0) return 0;
+  u64* memo = thread_memo(walk);
+  u64 scheduler = memo ? beam_scheduler_at(id, *memo % BEAM_THREAD_WORDS) : 0;
+  for (u64 index = 0; index < BEAM_THREAD_WORDS && scheduler == 0; index++) {
+    scheduler = beam_scheduler_at(id, index);
+    if (memo) *memo = index;
+  }
+  return scheduler;
+}
+
+// While C code runs, the process's stack pointer is in rbp or in the process's structure. The
+// instruction that switches back, which soon follows `pc`, tells which.
+VERIFIED_ONCE int beam_keeps_stack_in_register(walk_id id, u64 pc) {
+  enum { FROM_RBP = 0xec8948, FROM_PROCESS = 0x658b49, SEARCHED_SIZE = 48 };
+  struct runtime_walk* walk = walk_of(id);
+  if (!walk || !read_object(walk, pc, SEARCHED_SIZE + 8)) return false;
+  for (u8 offset = 0; offset < SEARCHED_SIZE; offset++) {
+    const u64 instruction = field(walk, offset) & 0xffffff;
+    if (instruction == FROM_RBP) return true;
+    if (instruction == FROM_PROCESS) break;
+  }
+  return false;
+}
+
+// `depth` counts the words between `slot` and the start of its frame.
+VERIFIED_ONCE int beam_is_return_address(walk_id id, u64 word, u64 slot, u64 depth) {
+  enum { TAG_MASK = 3, MOST_SPILLS = 3 };
+  struct runtime_walk* walk = walk_of(id);
+  if (!walk) return false;
+  const struct beam_layout* layout = beam_layout_of(walk);
+  if (word - layout->code_start >= layout->code_size) return false;
+  // With +JPperf, frame pointers are on the stack too.
+  if ((word & TAG_MASK) == 0) return word - slot > 8 * BEAM_LARGEST_FRAME;
+  // A helper that never looks at the stack is called without padding its return address to the tag.
+  return depth <= MOST_SPILLS && follows_call(walk, word);
+}
+
+enum { BEAM_UNREADABLE = 1 };
+
+// Searches some words of the frame at `sp`. Returns the slot with a return address, zero, or
+// BEAM_UNREADABLE.
+VERIFIED_ONCE u64 beam_find_return_slot(walk_id id, u64 sp, u64 first_depth) {
+  struct stack_reader* reader = reader_of(id);
+  for (u64 i = 0; reader && i < BEAM_WORDS_PER_CALL; i++) {
+    const u64 slot = sp + 8 * (first_depth + i);
+    u64 word;
+    if (!read_stack(reader, slot, &word)) return BEAM_UNREADABLE;
+    if (beam_is_return_address(id, word, slot, first_depth + i)) return slot;
+  }
+  return 0;
+}
+
+// Finds the top of the process's stack for a frame that is on the thread's own. That is zero if no
+// process is running. Returns false if it can't be told.
+INLINE bool beam_find_process_stack(struct runtime_walk* walk, struct unwind_state* frame,
+                                    struct stack_reader* reader, bool is_dirty, u64* sp) {
+  if (!is_dirty && beam_keeps_stack_in_register(id_of(walk), frame->registers.value[PC_REGISTER])) {
+    return read_register(frame, reader, FP_REGISTER, sp);
+  }
+  // Compiled code keeps the process in r13, but the kernel's walk does not restore that register.
+  u64 process = 0;
+  if (is_dirty || !read_register(frame, reader, X86_R13, &process)) {
+    const u64 scheduler = beam_find_scheduler(id_of(walk));
+    if (scheduler == 0) return false;
+    process = read_word(walk, scheduler + BEAM_SCHEDULER_PROCESS);
+  }
+  *sp = 0;
+  return process == 0 || read_target(walk, sp, sizeof *sp, process + BEAM_PROCESS_STACK_TOP);
+}
+
+// The innermost frame may have words that are yet to be written, and that still hold an old return
+// address. So the first frames' sizes are noted, and user space checks them against the code.
+INLINE enum walk_outcome beam_unwind(struct runtime_walk* walk, struct unwind_state* frame,
+                                     struct stack_reader* reader) {
+  enum { MOST_BELOW_REGISTERS = 64 << 10 };
+  if (!UNSPOOL_X86 || walk->runtime.kind == 0) return WALK_HANDED_OFF;
+  const struct beam_layout* layout = beam_layout_of(walk);
+  struct registers* registers = &frame->registers;
+  const u64 pc = registers->value[PC_REGISTER];
+  if (pc - layout->scheduler_start < layout->scheduler_size) return WALK_COMPLETE;
+
+  // rbx points to the machine's virtual registers, which are on the thread's own stack.
+  u64 sp = registers->value[SP_REGISTER];
+  u64 virtual_registers;
+  const bool is_dirty = pc - layout->dirty_start < layout->dirty_size;
+  if (is_dirty || (read_register(frame, reader, X86_BX, &virtual_registers) &&
+                   virtual_registers - sp < MOST_BELOW_REGISTERS)) {
+    if (!beam_find_process_stack(walk, frame, reader, is_dirty, &sp)) return WALK_BETWEEN_FRAMES;
+    if (sp == 0) return WALK_COMPLETE;
+  }
+
+  u64 slot = 0;
+  for (u64 depth = 0; depth < BEAM_LARGEST_FRAME && slot == 0; depth += BEAM_WORDS_PER_CALL) {
+    slot = beam_find_return_slot(id_of(walk), sp, depth);
+  }
+  u64 caller;
+  if (slot <= BEAM_UNREADABLE || !read_stack(reader, slot, &caller)) return WALK_BETWEEN_FRAMES;
+  if (walk->frame_count < BEAM_NOTED_FRAMES) note_frame(walk, 0, (s32)((slot - sp) / 8));
+  if (caller == layout->normal_exit) return WALK_COMPLETE;
+  registers->value[PC_REGISTER] = caller;
+  registers->value[SP_REGISTER] = slot + 8;
+  registers->known = REGISTER_BIT(PC_REGISTER) | REGISTER_BIT(SP_REGISTER);
+  registers->interrupted = 0;
+  frame->deferred = 0;
+  return WALK_GOES_ON;
+}
+
+END_SHARED
+// NOLINTEND

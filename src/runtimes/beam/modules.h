@@ -1,0 +1,54 @@
+#pragma once
+
+#include <array>
+
+#include "runtimes/beam/module.h"
+#include "runtimes/recent.h"
+
+namespace unspool::runtimes::beam {
+
+// Finds the module that has an address, as one process loads and purges them. The thread that
+// handles records uses it.
+class Modules {
+ public:
+  // Looks for BEAM's tables of modules among the emulator's variables, which are at `address`. They
+  // have no symbol, and can't be told until a few modules have been loaded into `code`.
+  static std::optional<Modules> find(ByteSpan variables, uint64_t address, Module::Range code,
+                                     uint64_t active_index, Memory memory);
+
+  // Catches up with the process. Once that has gone, what was read before still serves.
+  void refresh();
+  bool is_current() const { return is_current_; }
+
+  // Returns null unless the address is in a function. The result is valid until the next call.
+  Module* with_function_at(uint64_t address);
+
+ private:
+  // BEAM has three of these, and uses them in turn.
+  struct Table {
+    uint64_t ranges, count, room;
+    uint64_t last_found;
+  };
+  using Tables = std::array<Table, 3>;
+
+  struct Entry {
+    size_t bytes() const { return module.bytes(); }
+
+    Module module;
+    uint64_t checked_in = 0;  // A generation.
+    size_t charged = 0;
+  };
+
+  Modules(uint64_t tables, uint64_t active_index, Memory memory);
+
+  uint64_t tables_;
+  uint64_t active_index_;
+  Memory memory_;
+  std::array<uint64_t, 7> state_{};  // Enough of the tables to tell when they have changed.
+  uint64_t generation_ = 0;          // Counts those changes.
+  bool is_current_ = false;
+  std::vector<Module::Range> ranges_;
+  Recent<Entry> entries_;
+};
+
+}  // namespace unspool::runtimes::beam

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <array>
+#include <functional>
+#include <map>
+#include <string>
+
+#include "base/byte_reader.h"
+
+namespace unspool::runtimes::dotnet {
+
+// Gives up to `size` bytes from `offset` on.
+using Source = std::function<Bytes(uint64_t offset, size_t size)>;
+
+// These are numbered as in ECMA-335, and in the specification of portable PDBs.
+enum class Table : uint8_t {
+  type = 0x02,
+  method_pointer = 0x05,
+  method = 0x06,
+  nesting = 0x29,
+  document = 0x30,
+  method_lines = 0x31,
+};
+
+// The tables and heaps of an assembly or a portable PDB. They may be large, so only what is asked
+// for is read. Whatever is missing or damaged reads as zeros or as empty.
+class Metadata {
+ public:
+  explicit Metadata(Source source);
+
+  // Rows count from 1, and columns from 0.
+  uint32_t rows(Table table) const { return tables_[static_cast<size_t>(table)].rows; }
+  uint32_t cell(Table table, uint32_t row, size_t column) const;
+  // Returns the last row whose cell is at most `value`, in a column that is sorted; or zero.
+  uint32_t search(Table table, size_t column, uint32_t value) const;
+
+  std::string string(uint32_t index) const;
+  Bytes blob(uint32_t index) const;
+  Bytes read_stream(const std::string& name, uint64_t offset, size_t most) const;
+
+ private:
+  struct Stream {
+    uint64_t offset = 0;
+    uint64_t size = 0;
+  };
+  struct TableLayout {
+    uint32_t rows = 0;
+    uint64_t offset = 0;  // In the stream of tables.
+    std::vector<uint8_t> widths;
+  };
+
+  void read_streams();
+  void lay_out_tables();
+  uint8_t width_of(std::string_view column, uint8_t wide_heaps) const;
+
+  Source source_;
+  std::map<std::string, Stream> streams_;
+  std::array<TableLayout, 64> tables_{};
+};
+
+// Read the numbers of one, two or four bytes that blobs are made of.
+uint32_t read_compressed(ByteReader& reader);
+int32_t read_signed_compressed(ByteReader& reader);
+
+// Returns a name such as "Shop.Cart+Line.Total", or an empty one.
+std::string method_name(const Metadata& metadata, uint32_t row);
+
+}  // namespace unspool::runtimes::dotnet

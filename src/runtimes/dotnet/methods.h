@@ -1,0 +1,72 @@
+#pragma once
+
+#include <absl/container/btree_map.h>
+#include <absl/container/node_hash_map.h>
+
+#include "bpf/runtimes/dotnet/code.h"
+#include "runtimes/dotnet/code_offsets.h"
+#include "runtimes/dotnet/module.h"
+
+namespace unspool::runtimes::dotnet {
+
+// Names the code of one process from its memory. The thread that handles records uses it.
+class Methods {
+ public:
+  // A method's body, or one of its exception handlers.
+  struct Function {
+    CodePtr code;  // Its positions are distances from `method_start`.
+    uint64_t method_start = 0;
+    uint64_t start = 0;
+
+    bool is_handler() const { return start != method_start; }
+  };
+
+  // `debugger_table` is the address of g_dacTable in the process.
+  Methods(int version, uint64_t debugger_table, process::Pid pid, const Services& services);
+
+  // Returns nothing if no method that can be named is there.
+  std::optional<Function> find(uint64_t address, uint64_t time);
+  // Whether the process is still there to say that no method has this address.
+  bool is_stub(uint64_t address);
+
+ private:
+  // Runs the unwind hook's own search.
+  struct Search final : abi::host_walk {
+    explicit Search(Memory process) : memory(process) {}
+    bool read(void* out, uint64_t size, uint64_t address) override;
+    void on_text(uint64_t /*piece_size*/) override {}
+
+    Memory memory;
+  };
+
+  // Which method some code is.
+  struct Definition {
+    std::string name;
+    const Module* module = nullptr;  // Null for a method that was made at run time.
+    uint32_t row = 0;
+  };
+
+  struct Entry {
+    Function function;
+    // The code of a dynamic method or an unloadable assembly may be replaced. For such code, these
+    // say what it was when it was last looked at.
+    std::optional<std::string> fingerprint;
+    uint64_t checked_at = 0;
+  };
+
+  std::optional<Function> read_compiled(const abi::dotnet_cursor& at);
+  std::optional<Function> read_precompiled(const abi::dotnet_cursor& at);
+  Definition define(uint64_t descriptor, bool may_be_unloaded);
+  Module& module_at(uint64_t address, bool may_be_unloaded);
+  std::string read_fingerprint(uint64_t method_start) const;
+
+  int version_;
+  process::Pid pid_;
+  const Services& services_;
+  Memory memory_;
+  std::unique_ptr<Search> search_;
+  absl::btree_map<uint64_t, Entry> by_end_;
+  absl::node_hash_map<uint64_t, Module> modules_;
+};
+
+}  // namespace unspool::runtimes::dotnet
