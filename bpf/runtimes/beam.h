@@ -52,18 +52,20 @@ VERIFIED_ONCE u64 beam_find_scheduler(walk_id id) {
   return scheduler;
 }
 
+enum beam_stack_place { BEAM_STACK_UNKNOWN, BEAM_STACK_IN_RBP, BEAM_STACK_IN_PROCESS };
+
 // While C code runs, the process's stack pointer is in rbp or in the process's structure. The
-// instruction that switches back, which soon follows `pc`, tells which.
-VERIFIED_ONCE int beam_keeps_stack_in_register(walk_id id, u64 pc) {
+// instruction that switches back tells which. If it is from rbp, it soon follows `pc`.
+VERIFIED_ONCE int beam_find_stack_place(walk_id id, u64 pc) {
   enum { FROM_RBP = 0xec8948, FROM_PROCESS = 0x658b49, SEARCHED_SIZE = 48 };
   struct runtime_walk* walk = walk_of(id);
-  if (!walk || !read_object(walk, pc, SEARCHED_SIZE + 8)) return false;
+  if (!walk || !read_object(walk, pc, SEARCHED_SIZE + 8)) return BEAM_STACK_UNKNOWN;
   for (u8 offset = 0; offset < SEARCHED_SIZE; offset++) {
     const u64 instruction = field(walk, offset) & 0xffffff;
-    if (instruction == FROM_RBP) return true;
+    if (instruction == FROM_RBP) return BEAM_STACK_IN_RBP;
     if (instruction == FROM_PROCESS) break;
   }
-  return false;
+  return BEAM_STACK_IN_PROCESS;
 }
 
 // `depth` counts the words between `slot` and the start of its frame.
@@ -98,9 +100,10 @@ VERIFIED_ONCE u64 beam_find_return_slot(walk_id id, u64 sp, u64 first_depth) {
 // process is running. Returns false if it can't be told.
 INLINE bool beam_find_process_stack(struct runtime_walk* walk, struct unwind_state* frame,
                                     struct stack_reader* reader, bool is_dirty, u64* sp) {
-  if (!is_dirty && beam_keeps_stack_in_register(id_of(walk), frame->registers.value[PC_REGISTER])) {
-    return read_register(frame, reader, FP_REGISTER, sp);
-  }
+  const u64 pc = frame->registers.value[PC_REGISTER];
+  const int place = is_dirty ? (int)BEAM_STACK_IN_PROCESS : beam_find_stack_place(id_of(walk), pc);
+  if (place == BEAM_STACK_UNKNOWN) return false;
+  if (place == BEAM_STACK_IN_RBP) return read_register(frame, reader, FP_REGISTER, sp);
   // Compiled code keeps the process in r13, but the kernel's walk does not restore that register.
   u64 process = 0;
   if (is_dirty || !read_register(frame, reader, X86_R13, &process)) {

@@ -32,7 +32,7 @@ VERIFIED_ONCE int dotnet_undo_instruction(walk_id id, u64 offset, u64 frame_poin
   if (!walk) return false;
   struct dotnet_frame* frame = &dotnet_cursor_of(walk)->frame;
   if (frame->next >= frame->end) return false;
-  const u64 code = read_word(walk, frame->next);
+  const u64 code = dotnet_word(walk, frame->next);
   const u64 operation = code >> 8 & 15, info = code >> 12 & 15;
   if (operation > SAVE && operation != SET_FP_LARGE) return false;
   const bool is_long = operation == SET_FP_LARGE || (operation == ALLOC_LARGE && info != 0);
@@ -59,7 +59,7 @@ VERIFIED_ONCE int dotnet_undo_prologue(walk_id id, u64 pc) {
   struct {
     u8 version, prologue_size, code_count, frame_register;
   } header;
-  if (!read_target(walk, &header, sizeof header, info)) return false;
+  if (!dotnet_read(walk, &header, sizeof header, info)) return false;
   at->frame.next = info + sizeof header;
   at->frame.end = at->frame.next + 2 * header.code_count;
   const u64 offset = pc - at->section.start - at->function.start;
@@ -75,7 +75,7 @@ VERIFIED_ONCE int dotnet_run_pop(walk_id id) {
   struct runtime_walk* walk = walk_of(id);
   if (!walk) return false;
   struct dotnet_frame* frame = &dotnet_cursor_of(walk)->frame;
-  const u64 code = read_word(walk, frame->next);
+  const u64 code = dotnet_word(walk, frame->next);
   const bool is_high = (u8)code == HIGH_REGISTER;
   const u8 opcode = is_high ? code >> 8 : code;
   if ((opcode & 0xf8) != POP) return false;
@@ -95,7 +95,7 @@ VERIFIED_ONCE int dotnet_finish_epilogue(walk_id id, u64 pc) {
   }
   if (at->frame.next != pc) return true;
   // A tail call is a jump to the start of a function, or one through a pointer with a wide prefix.
-  const u64 code = read_word(walk, pc);
+  const u64 code = dotnet_word(walk, pc);
   if ((u8)code != JUMP)
     return (u8)code == RET || (u16)code == 0x25ff || (code & 0x38fff8) == 0x20ff48;
   const u64 target = pc + 5 + (s32)(code >> 8) - at->section.start;
@@ -126,20 +126,21 @@ INLINE enum walk_outcome dotnet_unwind(struct runtime_walk* walk, struct unwind_
   if (walk->runtime.kind == 0) return WALK_HANDED_OFF;
   const walk_id id = id_of(walk);
   const struct registers* registers = &frame->registers;
+  struct dotnet_cursor* at = dotnet_cursor_of(walk);
   if (!dotnet_find_function(walk, lookup_address(registers))) {
+    if (at->has_failed_read) return WALK_HANDED_OFF;
     const u64 sp = registers->value[SP_REGISTER];
     const u64 slot = registers->interrupted ? dotnet_find_stubs_return_slot(id, sp) : 0;
     if (slot == 0) return jit_unwind(walk, frame, reader);
     return step_to_return_slot(frame, reader, slot, REGISTER_UNCHANGED, REGISTER_UNCHANGED);
   }
 
-  struct dotnet_cursor* at = dotnet_cursor_of(walk);
   const struct dotnet_frame start = {0, DOTNET_UNSAVED, DOTNET_UNSAVED, SP_REGISTER, 0, 0};
   at->frame = start;
   const u64 pc = registers->value[PC_REGISTER];
   const bool is_leaving = registers->interrupted && dotnet_finish_epilogue(id, pc);
   if (!is_leaving && !dotnet_undo_prologue(id, pc)) return WALK_HANDED_OFF;
-  if (at->frame.size >= MAX_CFA_OFFSET - 8) return WALK_HANDED_OFF;
+  if (at->has_failed_read || at->frame.size >= MAX_CFA_OFFSET - 8) return WALK_HANDED_OFF;
   const struct rule rule = {(s32)at->frame.size + 8,
                             RULE_STACK,
                             (u32)at->frame.base,

@@ -3,16 +3,11 @@
 Each JIT has a /tmp of its own, so its map ends with it.
 """
 
-import json
-import os
-from pathlib import Path
-
 import pytest
 
 from harness import PROGRAMS, needs
 from harness.isolation import NOBODY, OWN_PID_NAMESPACE, after, as_nobody, with_mounts
-from harness.processes import run
-from harness.runtimes import located_stacks, node, prefix, python
+from harness.runtimes import located_stacks, node, python
 
 pytestmark = needs.bpf
 
@@ -107,21 +102,3 @@ def test_pythons_trampolines(unspool, own_tmp):
     command = [*own_tmp, python("3.14"), "-X", "perf_jit", PROGRAMS / "scenes.py", "holding_gil"]
     profile = unspool.record("--", *command).profile
     profile.check("_start; ...; holding_gil_[j]; ...; burn_[j]; burn", share=0.9)
-
-
-@pytest.mark.slow
-def test_launched_dotnet(unspool, own_tmp):
-    home = prefix("dotnet-sdk-10") / "lib/dotnet"
-    [compiler] = home.glob("sdk/*/Roslyn/bincore/csc.dll")
-    [framework] = home.glob("shared/Microsoft.NETCore.App/*")
-    env = {"DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1", "DOTNET_EnableDiagnostics_IPC": "0"}
-    libraries = [f"-r:{framework}/System.{name}.dll" for name in ("Runtime", "Private.CoreLib")]
-    sources = ["-optimize", "-out:Chain.dll", PROGRAMS / "Chain.cs"]
-    run(home / "dotnet", compiler, *libraries, *sources, env=os.environ | env)
-    wanted = {"framework": {"name": framework.parent.name, "version": framework.name}}
-    Path("Chain.runtimeconfig.json").write_text(json.dumps({"runtimeOptions": wanted}))
-
-    recording = unspool.record("--", home / "dotnet", "Chain.dll", wrapper=own_tmp, env=env)
-    pattern = "...; coreclr_execute_assembly; ...; Shop.Chain.Main_[j]; Shop.Chain.Leaf_[j]"
-    recording.profile.check(pattern, at_least=100, share=0.95)
-    assert "DOTNET_PerfMapEnabled" in recording.stderr

@@ -9,6 +9,7 @@ using System.Reflection;
 using System.Reflection.Emit;
 using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
+using System.Runtime.Loader;
 using System.Threading;
 using System.Threading.Tasks;
 
@@ -76,12 +77,15 @@ public static unsafe class Scenes {
     new List<string> { "" }.ForEach(item => Burn());
     sink += new[] { "" }.Sum(text => { Burn(); return 1; });
     Native();
+    Later.Run().Wait();
+  }
+
+  static void Finally() {
     try {
       sink++;
     } finally {
-      Burn();
+      Burn();  // In the finally block.
     }
-    Later.Run().Wait();
   }
 
   static void Generated() {
@@ -98,6 +102,31 @@ public static unsafe class Scenes {
   }
 
   public static void FromBytes() => Burn();
+
+  // The library's code for this copy's struct is unloaded with the copy, and its place is reused.
+  static void Unloads() {
+    for (int i = 0; i < 3; i++) {
+      var context = new AssemblyLoadContext(null, isCollectible: true);
+      Assembly copy = context.LoadFromAssemblyPath(typeof(Scenes).Assembly.Location);
+      copy.GetType("Shop.Scenes").GetMethod(i == 1 ? "FromBytes" : "Unloadable").CreateDelegate<Action>()();
+      Thread.Sleep(100);
+      context.Unload();
+      GC.Collect();
+      GC.WaitForPendingFinalizers();
+    }
+  }
+
+  public static void Unloadable() => new List<Item> { new() }.ForEach(item => Burn());
+
+  // This library of the SDK's is ReadyToRun, and has its PDB in it.
+  static void Precompiled() {
+    Assembly library = Assembly.LoadFrom(Environment.GetEnvironmentVariable("LIBRARY"));
+    Type type = library.GetType("Microsoft.VisualStudio.TestPlatform.Utilities.JobQueue`1").MakeGenericType(typeof(string));
+    Action<string> work = job => Burn();
+    object queue = Activator.CreateInstance(type, work, "jobs", 1, 1, false, work);
+    type.GetMethod("QueueJob").Invoke(queue, ["job", 1]);
+    type.GetMethod("Flush").Invoke(queue, null);
+  }
 
   // The loop is replaced by optimised code while it runs.
   static void Replaced() {

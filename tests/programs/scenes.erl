@@ -1,5 +1,6 @@
 %% erl -run scenes main SCENE...: burns CPU time in known places.
 %% Each call of burn/0 first prints its callers as JSON, as BEAM's own stack trace has them.
+%% A call is wrapped in a tuple to keep it from being a tail call.
 -module(scenes).
 -export([main/1, calls/0, deep/0, churn/0, collects/0, reloads/0, forever/0, waits/0, burn/0]).
 
@@ -14,8 +15,7 @@ describe({Module, Function, Arity, Place}) ->
 burn() ->
     {current_stacktrace, [_ | Callers]} = process_info(self(), current_stacktrace),
     io:format("[~ts]~n", [lists:join(", ", [describe(Each) || Each <- lists:reverse(Callers)])]),
-    repeat(60, fun() -> spin(100000, 0) end),
-    ok.
+    {repeat(60, fun() -> spin(100000, 0) end)}.
 
 %% Goes by CPU time, so that a busy machine gives as many samples.
 repeat(Milliseconds, Work) ->

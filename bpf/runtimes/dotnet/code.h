@@ -46,6 +46,9 @@ struct dotnet_frame {
 };
 
 RUNTIME_DATA dotnet_cursor {
+  // The runtime seldom touches an image's tables, so the kernel may find them out of memory. User
+  // space's reading brings them in.
+  u64 has_failed_read;
   struct dotnet_section section;
   u64 header;     // Zero in an image.
   u64 functions;  // The method's table of functions, or the whole image's.
@@ -55,24 +58,36 @@ RUNTIME_DATA dotnet_cursor {
 };
 DEFINE_CURSOR(dotnet)
 
+INLINE bool dotnet_read(struct runtime_walk* walk, void* out, u64 size, u64 address) {
+  const bool is_read = read_target(walk, out, size, address);
+  dotnet_cursor_of(walk)->has_failed_read |= !is_read;
+  return is_read;
+}
+
+INLINE u64 dotnet_word(struct runtime_walk* walk, u64 address) {
+  u64 word;
+  dotnet_read(walk, &word, sizeof word, address);
+  return word;
+}
+
 // The map is a tree with a level for each byte of an address from bit 17 on. Its leaves are lists.
 // The lowest bit of each pointer is a flag.
 VERIFIED_ONCE int dotnet_find_section(walk_id id, u64 address) {
   enum { TOP_SHIFT = 49, LEAF_SHIFT = 17, LONGEST_LIST = 32 };
   struct runtime_walk* walk = walk_of(id);
   if (!walk) return false;
-  u64 node = read_word(walk, walk->runtime.bias + dotnet_layout_of(walk)->debugger_table);
+  u64 node = dotnet_word(walk, walk->runtime.bias + dotnet_layout_of(walk)->debugger_table);
   for (int shift = TOP_SHIFT; shift >= LEAF_SHIFT && node != 0; shift -= 8) {
-    node = read_word(walk, node + 8 * (u8)(address >> shift)) & -2;
+    node = dotnet_word(walk, node + 8 * (u8)(address >> shift)) & -2;
   }
   struct dotnet_section* section = &dotnet_cursor_of(walk)->section;
   for (int i = 0; i < LONGEST_LIST && node != 0; i++) {
     struct {
       u64 next, start, end, section;
     } fragment;
-    read_target(walk, &fragment, sizeof fragment, node);
+    dotnet_read(walk, &fragment, sizeof fragment, node);
     if (address - fragment.start < fragment.end - fragment.start) {
-      return read_target(walk, section, sizeof *section, fragment.section);
+      return dotnet_read(walk, section, sizeof *section, fragment.section);
     }
     node = fragment.next & -2;
   }
@@ -104,7 +119,7 @@ VERIFIED_ONCE u64 dotnet_start_before(walk_id id, u64 map, u64 offset) {
   struct runtime_walk* walk = walk_of(id);
   for (int i = 0; walk && i < DOTNET_WORDS_PER_CALL && (s64)offset >= 0; i++) {
     u32 word;
-    read_target(walk, &word, sizeof word, map + 4 * (offset / DOTNET_BYTES_PER_WORD));
+    dotnet_read(walk, &word, sizeof word, map + 4 * (offset / DOTNET_BYTES_PER_WORD));
     const u64 start = dotnet_start_in_word(word, offset);
     if (start != DOTNET_NO_START) return start;
     offset = (offset & -DOTNET_BYTES_PER_WORD) - 1;
@@ -118,7 +133,7 @@ INLINE u64 dotnet_table_in_heap(struct runtime_walk* walk, struct dotnet_cursor*
   struct {
     u64 base, words;
   } map;
-  read_target(walk, &map, sizeof map, at->section.heap + HEAP_MAP);
+  dotnet_read(walk, &map, sizeof map, at->section.heap + HEAP_MAP);
   u64 offset = address - map.base;
   u64 start = DOTNET_NO_START;
   for (int i = 0; i < MOST_CALLS && start == DOTNET_NO_START; i++) {
@@ -126,18 +141,18 @@ INLINE u64 dotnet_table_in_heap(struct runtime_walk* walk, struct dotnet_cursor*
     offset = (offset | (DOTNET_BYTES_PER_WORD - 1)) - DOTNET_WORDS_PER_CALL * DOTNET_BYTES_PER_WORD;
   }
   if (start == DOTNET_NO_START) return 0;
-  at->header = read_word(walk, map.base + start - 8);
+  at->header = dotnet_word(walk, map.base + start - 8);
   if (at->header <= LAST_STUB_KIND) return 0;
   at->functions = at->header + DOTNET_HEADER_FUNCTIONS;
-  return (u32)read_word(walk, at->header + DOTNET_HEADER_FUNCTION_COUNT);
+  return (u32)dotnet_word(walk, at->header + DOTNET_HEADER_FUNCTION_COUNT);
 }
 
 // An image's table is its PE exception directory. Returns its length.
 INLINE u64 dotnet_table_in_image(struct runtime_walk* walk, struct dotnet_cursor* at) {
   enum { PE_HEADER_POINTER = 0x3c, EXCEPTION_DIRECTORY = 160 };
   const u64 image = at->section.start;
-  const u64 header = image + (u32)read_word(walk, image + PE_HEADER_POINTER);
-  const u64 directory = read_word(walk, header + EXCEPTION_DIRECTORY);
+  const u64 header = image + (u32)dotnet_word(walk, image + PE_HEADER_POINTER);
+  const u64 directory = dotnet_word(walk, header + EXCEPTION_DIRECTORY);
   at->header = 0;
   at->functions = image + (u32)directory;
   return (directory >> 32) / DOTNET_FUNCTION_SIZE;
@@ -154,22 +169,23 @@ VERIFIED_ONCE int dotnet_search_table(walk_id id, u64 count, u64 address) {
   for (int i = 0; i < MOST_HALVINGS && count > 1; i++) {
     const u64 half = count / 2;
     const u64 entry = at->functions + DOTNET_FUNCTION_SIZE * (at->index + half);
-    if ((u32)read_word(walk, entry) <= offset) at->index += half;
+    if ((u32)dotnet_word(walk, entry) <= offset) at->index += half;
     count -= half;
   }
-  read_target(walk, &at->function, DOTNET_FUNCTION_SIZE,
+  dotnet_read(walk, &at->function, DOTNET_FUNCTION_SIZE,
               at->functions + DOTNET_FUNCTION_SIZE * at->index);
   return offset >= at->function.start && (!UNSPOOL_X86 || offset < at->function.end);
 }
 
-// Fills in the cursor. Returns false for a stub, and for code that is not .NET's.
+// Fills in the cursor. Returns false for a stub, for code that is not .NET's, and if a read fails.
 INLINE bool dotnet_find_function(struct runtime_walk* walk, u64 address) {
   struct dotnet_cursor* at = dotnet_cursor_of(walk);
+  at->has_failed_read = false;
   if (!dotnet_find_section(id_of(walk), address) || (at->section.flags & DOTNET_STUBS))
     return false;
   const u64 count = at->section.flags & DOTNET_HEAP ? dotnet_table_in_heap(walk, at, address)
                                                     : dotnet_table_in_image(walk, at);
-  return count != 0 && dotnet_search_table(id_of(walk), count, address);
+  return count != 0 && dotnet_search_table(id_of(walk), count, address) && !at->has_failed_read;
 }
 
 END_SHARED

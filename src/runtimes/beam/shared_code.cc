@@ -5,8 +5,6 @@
 namespace unspool::runtimes::beam {
 namespace {
 
-using namespace std::string_view_literals;
-
 constexpr auto kNowhere = std::string_view::npos;
 
 // A function comes just after its module, name and arity.
@@ -20,13 +18,16 @@ std::optional<size_t> find_normal_exit(ByteSpan code, const Atoms& atoms) {
   return std::nullopt;
 }
 
-// The loop loads the variable's address into rdi, and then the number of tables into esi.
+// The loop puts the variable's address in rdi, and soon after reads it: mov (%rdi), %r12d.
 uint64_t find_active_index(std::string_view loop) {
-  const size_t end = loop.find("\xbe\x03\0\0\0"sv);
-  if (end == kNowhere || end < 10) return 0;
-  const bool is_wide = loop.substr(end - 10, 2) == "\x48\xbf";
-  return is_wide ? number_at<uint64_t>(as_bytes(loop), end - 8)
-                 : number_at<uint32_t>(as_bytes(loop), end - 4);
+  const std::string_view before = loop.substr(0, loop.find("\x44\x8b\x27"));
+  if (const size_t wide = before.rfind("\x48\xbf"); wide != kNowhere) {
+    return number_at<uint64_t>(as_bytes(loop), wide + 2);
+  }
+  // An emulator that is not position-independent has its variables at addresses of 32 bits.
+  const size_t narrow = before.rfind("\x48\xc7\xc7");
+  const size_t operand = narrow != kNowhere ? narrow + 3 : before.rfind('\xbf') + 1;
+  return number_at<uint32_t>(as_bytes(loop), operand);
 }
 
 }  // namespace

@@ -39,6 +39,11 @@ class DotnetProcess final : public Instance {
     return Claim{mapping.start, mapping.end, UNSPOOL_X86};
   }
 
+  // The unwind codes are in the process's memory, and go with it.
+  unwind::Ending why_stuck(bool lacked_stack) const override {
+    return lacked_stack ? unwind::Ending::stack_not_copied : unwind::Ending::unreadable_file;
+  }
+
   // A stub only passes a call on. A `finally` block is a function of its own, and without hiding
   // the frame that calls it, its method would seem to be recursive.
   std::vector<size_t> frames_to_hide(std::span<const RuntimeAddress> addresses,

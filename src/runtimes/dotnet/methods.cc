@@ -83,7 +83,8 @@ Methods::Methods(int version, uint64_t debugger_table, process::Pid pid, const S
 }
 
 bool Methods::is_stub(uint64_t address) {
-  return !abi::dotnet_find_function(search_.get(), address) && !memory_.bytes(address, 1).empty();
+  return !abi::dotnet_find_function(search_.get(), address) &&
+         abi::dotnet_cursor_of(search_.get())->has_failed_read == 0;
 }
 
 std::optional<Methods::Function> Methods::find(uint64_t address, uint64_t time) {

@@ -1,6 +1,7 @@
 """Interpreters whose scenes print their own backtraces, and how stacks are held against those."""
 
 import json
+import re
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
@@ -81,7 +82,7 @@ def without_class(frame):
 
 
 def is_named(name, wanted):
-    return name == wanted or name.endswith((f"#{wanted}", f"::{wanted}"))
+    return re.search(rf"(^|[#:.]){wanted}(/\d+)?$", name, re.IGNORECASE) is not None
 
 
 def printed_callers(interpreter, output):

@@ -6,9 +6,10 @@ from pathlib import Path
 
 from harness import CACHE, PROGRAMS
 from harness.processes import run
-from harness.runtimes import java_home
+from harness.runtimes import dotnet_compiler, java_home
 
 ZIG = (CACHE / "venv/bin/python", "-m", "ziglang")
+SUFFIXES = {".cs": ".dll", ".erl": ".beam"}
 
 
 def _command(source, flags, compiler, output):
@@ -29,6 +30,11 @@ def _command(source, flags, compiler, output):
             tools = java_home("17") / "bin"
             script = f'{tools}/javac --release 8 -d classes "$0"; {tools}/jar cf "$1" -C classes .'
             return ["env", "LC_ALL=C.UTF-8", "sh", "-ec", script, source, output]
+        case ".cs":
+            return [*dotnet_compiler(), *flags, source, f"-out:{output}"]
+        case ".erl":
+            # Later releases load what Debian's compiles. The result is named after its module.
+            return ["/usr/bin/erlc", "-o", output.parent, source]
         case ".ml":
             # ocamlopt writes its objects beside the source.
             copy = output.parent / source.name
@@ -48,7 +54,7 @@ class Builder:
         if key not in self._built:
             folder = Path(tempfile.mkdtemp(dir=self._folder))
             folder.chmod(0o755)
-            output = folder / (name or Path(source).stem)
+            output = folder / (name or Path(source).stem + SUFFIXES.get(Path(source).suffix, ""))
             command = _command(PROGRAMS / source, flags, compiler, output)
             run(*command, cwd=folder, env=os.environ | (env or {}), timeout=600)
             self._built[key] = output

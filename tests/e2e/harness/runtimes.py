@@ -12,8 +12,12 @@ PYTHONS = ["3.9", "3.10", "3.11", "3.12", "3.13", "3.14"]
 FREE_THREADED = ["3.13t", "3.14t"]
 NODES = ["20", "22", "24", "26"]
 JAVAS = ["8", "11", "17", "21", "25"]
+DOTNETS = ["8", "9", "10"]
+ERLANGS = ["debian", "26", "27", "28", "29"]
 GOS = ["1.16", "1.20", "system"]
 ALL_GOS = [*(f"1.{minor}" for minor in range(16, 26)), "system"]
+# With these it needs no ICU, and leaves no socket in /tmp.
+DOTNET_SETTINGS = ["DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1", "DOTNET_EnableDiagnostics=0"]
 
 
 def prefix(name):
@@ -41,6 +45,26 @@ def go(version):
 
 def java_home(version):
     return (prefix(f"openjdk-{version}") / "bin/java").resolve().parents[1]
+
+
+def dotnet_home(version):
+    return (
+        prefix("dotnet-sdk-10" if version == "10" else f"dotnet-runtime-{version}") / "lib/dotnet"
+    )
+
+
+def dotnet_compiler():
+    """It builds for the oldest version, whose programs the others run too."""
+    home = dotnet_home("10")
+    [compiler] = home.glob("sdk/*/Roslyn/bincore/csc.dll")
+    libraries = dotnet_home(DOTNETS[0]).glob("shared/Microsoft.NETCore.App/*/System*.dll")
+    options = ["-nologo", "-unsafe", "-optimize", "-debug:portable"]
+    references = [f"-r:{library}" for library in libraries]
+    return ["env", *DOTNET_SETTINGS, home / "dotnet", compiler, *options, *references]
+
+
+def erlang_home(version):
+    return Path("/usr") if version == "debian" else prefix(f"erlang-{version}")
 
 
 def _packed(values):
