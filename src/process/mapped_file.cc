@@ -42,6 +42,8 @@ MappedFiles::MappedFiles(const System& system, Log& log)
     : system_(system), log_(log), closer_(std::make_shared<FileCloser>()) {}
 
 MappedFilePtr MappedFiles::open(Pid tid, const MapsEntry& entry, Root& root) {
+  const std::pair inode(entry.device, entry.inode);
+  if (generated_code_.contains(inode)) return nullptr;
   auto& reported = by_report_[{entry.device, entry.inode, entry.path}];
   if (MappedFilePtr known = reported.lock(); known && is_certainly(*known, entry)) return known;
 
@@ -53,6 +55,9 @@ MappedFilePtr MappedFiles::open(Pid tid, const MapsEntry& entry, Root& root) {
   if (!file) {
     file = std::make_shared<const MappedFile>(FileIdentity{entry.device, entry.inode}, entry.path);
   } else if (!file->elf && file->identity.changed_ns != 0) {
+    constexpr size_t kMostRemembered = 16384;
+    if (generated_code_.size() >= kMostRemembered) generated_code_.clear();
+    if (entry.path.starts_with("/memfd:")) generated_code_.insert(inode);
     return nullptr;
   }
   reported = file;

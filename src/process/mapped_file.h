@@ -1,6 +1,7 @@
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
 
 #include <memory>
 #include <string>
@@ -75,6 +76,9 @@ class MappedFiles {
   absl::flat_hash_map<std::tuple<uint64_t, uint64_t, std::string>, std::weak_ptr<const MappedFile>>
       by_report_;
   absl::flat_hash_map<std::pair<uint64_t, uint64_t>, std::weak_ptr<const UniqueFd>> roots_;
+  // The memfds that are not ELF, by device and inode. A JIT grows its mappings of one so fast that
+  // many can't be opened in time, and those must not pass for files that are unreadable.
+  absl::flat_hash_set<std::pair<uint64_t, uint64_t>> generated_code_;
   MappedFilePtr vdso_;
 };
 

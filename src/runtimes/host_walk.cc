@@ -1,6 +1,7 @@
 #include "runtimes/host_walk.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "bpf/runtimes/steps.h"
 #include "unwind/shared_step.h"
@@ -44,16 +45,27 @@ HostWalk::State& HostWalk::begin(const Resident& resident, const WalkedThread& t
   return walk;
 }
 
-abi::walk_outcome HostWalk::step(const Resident& resident, const WalkedThread& thread, size_t index,
+abi::walk_outcome HostWalk::step(const Resident& resident, const process::Mapping& mapping,
+                                 const WalkedThread& thread, size_t index,
                                  unwind::Registers& registers, unwind::Machine& machine,
                                  Findings& findings) {
+  constexpr size_t kMostKeptRules = 50'000;
+  const std::tuple place(resident.functions.generation(), mapping.version,
+                         registers.lookup_address().value);
+  const auto kept = kept_rules_.find(place);
   State& walk = begin(resident, thread);
   walk.native_frames = index;
+  walk.lasting_rule = 0;
   const abi::walk_outcome outcome = unwind::take_shared_step(
       registers, machine, [&](abi::unwind_state* frame, abi::stack_reader* reader) {
+        if (kept != kept_rules_.end()) return abi::step(frame, reader, kept->second);
         walk.unwinding = {&walk, frame, reader};
         return walk.hooks.unwind(&walk, frame, reader);
       });
+  if (walk.lasting_rule != 0) {
+    if (kept_rules_.size() >= kMostKeptRules) kept_rules_.clear();
+    kept_rules_.emplace(place, std::bit_cast<abi::rule>(walk.lasting_rule));
+  }
   if (walk.frame_count != 0) findings.notes.push_back(walk.frames[0]);
   return outcome;
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <absl/container/flat_hash_map.h>
+
 #include <memory>
 #include <span>
 
@@ -23,11 +25,12 @@ class HostWalk {
   explicit HostWalk(const process::System& system);
   ~HostWalk();
 
-  // Has the unwind hook step over the native frame of that index, whose stack is in `machine`.
-  // Adds its note to `findings`, and changes `registers` unless it returns WALK_HANDED_OFF.
-  abi::walk_outcome step(const Resident& resident, const WalkedThread& thread, size_t index,
-                         unwind::Registers& registers, unwind::Machine& machine,
-                         Findings& findings);
+  // Has the unwind hook step over the native frame of that index, whose stack is in `machine` and
+  // whose code is in `mapping`. Adds its note to `findings`, and changes `registers` unless it
+  // returns WALK_HANDED_OFF.
+  abi::walk_outcome step(const Resident& resident, const process::Mapping& mapping,
+                         const WalkedThread& thread, size_t index, unwind::Registers& registers,
+                         unwind::Machine& machine, Findings& findings);
 
   // Has the next_frame hook list a thread's frames, and adds their functions to `resident`. The
   // thread must be blocked, so that its frames hold still while we read them.
@@ -46,6 +49,9 @@ class HostWalk {
 
   const process::System& system_;
   std::unique_ptr<State> state_;  // It is large, and most sessions never need it.
+  // What hooks have passed to keep_rule(), by the runtime's generation, the mapping and the
+  // address.
+  absl::flat_hash_map<std::tuple<uint64_t, process::Version, uint64_t>, abi::rule> kept_rules_;
 };
 
 }  // namespace unspool::runtimes

@@ -73,7 +73,8 @@ std::optional<unwind::Ending> CopiedMachine::step_by_runtime(size_t frame,
   const runtimes::Resident& claimant = *claimant_of(registers.lookup_address());
   last_missed_ = 0;
   const abi::walk_outcome outcome =
-      sources_.host_walk.step(claimant, walked_thread(raw_), frame, registers, *this, findings_);
+      sources_.host_walk.step(claimant, *process_.space->find(registers.lookup_address()),
+                              walked_thread(raw_), frame, registers, *this, findings_);
   if (outcome == abi::WALK_GOES_ON) return std::nullopt;
   if (outcome == abi::WALK_COMPLETE) return unwind::Ending::complete;
   return claimant.instance->why_stuck(last_missed_ != 0);

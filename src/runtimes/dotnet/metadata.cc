@@ -1,7 +1,6 @@
 #include "runtimes/dotnet/metadata.h"
 
 #include <absl/strings/str_split.h>
-#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>
@@ -14,6 +13,7 @@ namespace unspool::runtimes::dotnet {
 namespace {
 
 constexpr size_t kLargestBlob = kMiB;
+constexpr uint32_t kMostRows = 1 << 20;
 
 // The columns of each table, up to the last table that we read. A column is a number of 2 or 4
 // bytes; an index into the heap of Strings, Guids or Blobs; or an index into one of some tables,
@@ -140,25 +140,30 @@ Bytes Metadata::read_stream(const std::string& name, uint64_t offset, size_t mos
   return source_(stream->second.offset + offset, std::min(most, stream->second.size - offset));
 }
 
-uint32_t Metadata::cell(Table table, uint32_t row, size_t column) const {
+std::vector<uint32_t> Metadata::cells(Table table, uint32_t first_row, uint32_t count,
+                                      size_t column) const {
   const auto& [rows, offset, widths] = tables_[static_cast<size_t>(table)];
-  if (row == 0 || row > rows) return 0;
+  if (first_row == 0 || first_row > rows) return {};
   const auto size_of = [](ByteSpan some) {
-    return std::accumulate(some.begin(), some.end(), uint64_t{0});
+    return std::accumulate(some.begin(), some.end(), size_t{0});
   };
-  Bytes bytes = read_stream(
-      "#~", offset + ((row - 1) * size_of(widths)) + size_of(ByteSpan(widths).first(column)),
-      widths[column]);
-  bytes.resize(4);
-  return number_at<uint32_t>(bytes, 0);
+  const size_t row_size = size_of(widths);
+  const Bytes bytes = read_stream("#~", offset + ((first_row - 1) * row_size), count * row_size);
+  std::vector<uint32_t> values;
+  for (size_t at = size_of(ByteSpan(widths).first(column)); at < bytes.size(); at += row_size) {
+    values.push_back(widths[column] == 2 ? number_at<uint16_t>(bytes, at)
+                                         : number_at<uint32_t>(bytes, at));
+  }
+  return values;
 }
 
-uint32_t Metadata::search(Table table, size_t column, uint32_t value) const {
-  uint32_t found = 0;
-  for (uint32_t step = std::bit_floor(rows(table)); step > 0; step /= 2) {
-    if (found + step <= rows(table) && cell(table, found + step, column) <= value) found += step;
-  }
-  return found;
+uint32_t Metadata::cell(Table table, uint32_t row, size_t column) const {
+  const std::vector<uint32_t> one = cells(table, row, 1, column);
+  return one.empty() ? 0 : one.front();
+}
+
+std::vector<uint32_t> Metadata::column(Table table, size_t column) const {
+  return rows(table) <= kMostRows ? cells(table, 1, rows(table), column) : std::vector<uint32_t>();
 }
 
 std::string Metadata::string(uint32_t index) const {
@@ -189,28 +194,6 @@ int32_t read_signed_compressed(ByteReader& reader) {
   const size_t size = std::min<size_t>(reader.position() - start, 4);
   return static_cast<int32_t>(value >> 1) -
          ((value & 1) != 0 ? (1 << (size == 4 ? 28 : (7 * size) - 1)) : 0);
-}
-
-std::string method_name(const Metadata& metadata, uint32_t row) {
-  constexpr size_t kMethodName = 3;
-  constexpr size_t kTypeName = 1;
-  constexpr size_t kNamespace = 2;
-  constexpr size_t kFirstMethod = 5;
-  constexpr int kDeepestNesting = 16;
-  // Only tools that edit an assembly in place leave its methods out of order.
-  if (metadata.rows(Table::method_pointer) != 0) return {};
-  std::string name = metadata.string(metadata.cell(Table::method, row, kMethodName));
-  uint32_t type = metadata.search(Table::type, kFirstMethod, row);
-  if (name.empty() || type == 0) return {};
-  for (int depth = 0; depth < kDeepestNesting; ++depth) {
-    name = fmt::format("{}{}{}", metadata.string(metadata.cell(Table::type, type, kTypeName)),
-                       depth == 0 ? '.' : '+', name);
-    const uint32_t nesting = metadata.search(Table::nesting, 0, type);
-    if (metadata.cell(Table::nesting, nesting, 0) != type) break;
-    type = metadata.cell(Table::nesting, nesting, 1);
-  }
-  const std::string space = metadata.string(metadata.cell(Table::type, type, kNamespace));
-  return space.empty() ? name : fmt::format("{}.{}", space, name);
 }
 
 }  // namespace unspool::runtimes::dotnet

@@ -31,8 +31,7 @@ class Metadata {
   // Rows count from 1, and columns from 0.
   uint32_t rows(Table table) const { return tables_[static_cast<size_t>(table)].rows; }
   uint32_t cell(Table table, uint32_t row, size_t column) const;
-  // Returns the last row whose cell is at most `value`, in a column that is sorted; or zero.
-  uint32_t search(Table table, size_t column, uint32_t value) const;
+  std::vector<uint32_t> column(Table table, size_t column) const;
 
   std::string string(uint32_t index) const;
   Bytes blob(uint32_t index) const;
@@ -49,6 +48,7 @@ class Metadata {
     std::vector<uint8_t> widths;
   };
 
+  std::vector<uint32_t> cells(Table table, uint32_t first_row, uint32_t count, size_t column) const;
   void read_streams();
   void lay_out_tables();
   uint8_t width_of(std::string_view column, uint8_t wide_heaps) const;
@@ -61,8 +61,5 @@ class Metadata {
 // Read the numbers of one, two or four bytes that blobs are made of.
 uint32_t read_compressed(ByteReader& reader);
 int32_t read_signed_compressed(ByteReader& reader);
-
-// Returns a name such as "Shop.Cart+Line.Total", or an empty one.
-std::string method_name(const Metadata& metadata, uint32_t row);
 
 }  // namespace unspool::runtimes::dotnet

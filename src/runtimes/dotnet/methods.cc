@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "base/clock.h"
+#include "runtimes/dotnet/code_offsets.h"
 
 namespace unspool::runtimes::dotnet {
 namespace {
@@ -66,26 +67,12 @@ uint64_t module_of(uint64_t type, int version, const Memory& memory) {
 
 }  // namespace
 
-bool Methods::Search::read(void* out, uint64_t size, uint64_t address) {
-  const Bytes bytes = memory.bytes(address, size);
-  std::ranges::copy(bytes, static_cast<uint8_t*>(out));
-  return bytes.size() == size;
-}
-
 Methods::Methods(int version, uint64_t debugger_table, process::Pid pid, const Services& services)
     : version_(version),
       pid_(pid),
       services_(services),
       memory_(services.system, pid),
-      search_(std::make_unique<Search>(memory_)) {
-  const Layout layout = Layout::of(abi::dotnet_layout{debugger_table}, false);
-  std::ranges::copy(layout.words, std::begin(search_->runtime.layout));
-}
-
-bool Methods::is_stub(uint64_t address) {
-  return !abi::dotnet_find_function(search_.get(), address) &&
-         abi::dotnet_cursor_of(search_.get())->has_failed_read == 0;
-}
+      search_(std::make_unique<CodeSearch>(debugger_table, memory_)) {}
 
 std::optional<Methods::Function> Methods::find(uint64_t address, uint64_t time) {
   if (const auto known = by_end_.upper_bound(address);
@@ -98,8 +85,9 @@ std::optional<Methods::Function> Methods::find(uint64_t address, uint64_t time) 
     by_end_.erase(known);
   }
 
-  if (!abi::dotnet_find_function(search_.get(), address)) return std::nullopt;
-  const abi::dotnet_cursor at = *abi::dotnet_cursor_of(search_.get());
+  const std::optional<abi::dotnet_cursor> found = search_->find(address);
+  if (!found) return std::nullopt;
+  const abi::dotnet_cursor& at = *found;
   std::optional<Function> function = at.header != 0 ? read_compiled(at) : read_precompiled(at);
   if (!function) return std::nullopt;
   function->start = at.section.start + at.function.start;

@@ -3,8 +3,7 @@
 #include <absl/container/btree_map.h>
 #include <absl/container/node_hash_map.h>
 
-#include "bpf/runtimes/dotnet/code.h"
-#include "runtimes/dotnet/code_offsets.h"
+#include "runtimes/dotnet/code_search.h"
 #include "runtimes/dotnet/module.h"
 
 namespace unspool::runtimes::dotnet {
@@ -26,19 +25,9 @@ class Methods {
 
   // Returns nothing if no method that can be named is there.
   std::optional<Function> find(uint64_t address, uint64_t time);
-  // Whether the process is still there to say that no method has this address.
-  bool is_stub(uint64_t address);
+  bool is_stub(uint64_t address) { return search_->is_stub(address); }
 
  private:
-  // Runs the unwind hook's own search.
-  struct Search final : abi::host_walk {
-    explicit Search(Memory process) : memory(process) {}
-    bool read(void* out, uint64_t size, uint64_t address) override;
-    void on_text(uint64_t /*piece_size*/) override {}
-
-    Memory memory;
-  };
-
   // Which method some code is.
   struct Definition {
     std::string name;
@@ -64,7 +53,7 @@ class Methods {
   process::Pid pid_;
   const Services& services_;
   Memory memory_;
-  std::unique_ptr<Search> search_;
+  std::unique_ptr<CodeSearch> search_;
   absl::btree_map<uint64_t, Entry> by_end_;
   absl::node_hash_map<uint64_t, Module> modules_;
 };

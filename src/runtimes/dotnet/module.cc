@@ -77,7 +77,7 @@ Module::Module(uint64_t address, process::Pid pid, const Services& services)
     : address_(address), memory_(services.system, pid) {
   const uint64_t image = find_image();
   if (!image_) return;
-  metadata_.emplace(image_->metadata());
+  names_.emplace(Metadata(image_->metadata()));
   open_pdb(read_path(image, memory_), pid, services);
 }
 
@@ -121,7 +121,7 @@ void Module::open_pdb(const std::string& own_path, process::Pid pid, const Servi
 }
 
 std::string Module::name_of(uint32_t method_row) const {
-  return metadata_ ? method_name(*metadata_, method_row) : "";
+  return names_ ? names_->of(method_row) : "";
 }
 
 // A new build may have been written over the file since it was opened.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runtimes/dotnet/image.h"
+#include "runtimes/dotnet/method_names.h"
 #include "runtimes/runtime.h"
 
 namespace unspool::runtimes::dotnet {
@@ -35,7 +36,7 @@ class Module {
   uint64_t assembly_field_ = 0;  // Where it points to its PEAssembly.
   uint64_t assembly_ = 0;
   std::optional<Image> image_;
-  std::optional<Metadata> metadata_;
+  std::optional<MethodNames> names_;
   std::optional<Metadata> pdb_;
   PdbId pdb_id_{};
   uint64_t entry_map_field_ = 0;  // Where the map from ReadyToRun code to methods has its buckets.
