@@ -8,13 +8,14 @@
 // NOLINTBEGIN: this is C as well, which the C++ checks do not allow for.
 BEGIN_SHARED
 
-// These are addresses in the process.
+// All but the last are addresses in the process, and sizes.
 RUNTIME_DATA beam_layout {
   u64 code_start,
       code_size;    // This covers all the compiled code, and what lies between its blocks.
   u64 normal_exit;  // The return address at the bottom of every process's stack.
   u64 scheduler_start, scheduler_size;  // The generated loop that picks the next process.
   u64 dirty_start, dirty_size;          // The C function that does so on a dirty scheduler.
+  u64 resume_field;                     // Where a Process says what it is to run next.
 };
 DEFINE_LAYOUT(beam)
 
@@ -50,6 +51,13 @@ VERIFIED_ONCE u64 beam_find_scheduler(walk_id id) {
     if (memo) *memo = index;
   }
   return scheduler;
+}
+
+// The process is zero if the scheduler is between two. Returns false if there is no scheduler.
+INLINE bool beam_find_process(struct runtime_walk* walk, u64* process) {
+  const u64 scheduler = beam_find_scheduler(id_of(walk));
+  return scheduler != 0 &&
+         read_target(walk, process, sizeof *process, scheduler + BEAM_SCHEDULER_PROCESS);
 }
 
 enum beam_stack_place { BEAM_STACK_UNKNOWN, BEAM_STACK_IN_RBP, BEAM_STACK_IN_PROCESS };
@@ -99,20 +107,25 @@ VERIFIED_ONCE u64 beam_find_return_slot(walk_id id, u64 sp, u64 first_depth) {
 // Finds the top of the process's stack for a frame that is on the thread's own. That is zero if no
 // process is running. Returns false if it can't be told.
 INLINE bool beam_find_process_stack(struct runtime_walk* walk, struct unwind_state* frame,
-                                    struct stack_reader* reader, bool is_dirty, u64* sp) {
-  const u64 pc = frame->registers.value[PC_REGISTER];
-  const int place = is_dirty ? (int)BEAM_STACK_IN_PROCESS : beam_find_stack_place(id_of(walk), pc);
+                                    struct stack_reader* reader, u64* sp) {
+  const int place = beam_find_stack_place(id_of(walk), frame->registers.value[PC_REGISTER]);
   if (place == BEAM_STACK_UNKNOWN) return false;
   if (place == BEAM_STACK_IN_RBP) return read_register(frame, reader, FP_REGISTER, sp);
   // Compiled code keeps the process in r13, but the kernel's walk does not restore that register.
   u64 process = 0;
-  if (is_dirty || !read_register(frame, reader, X86_R13, &process)) {
-    const u64 scheduler = beam_find_scheduler(id_of(walk));
-    if (scheduler == 0) return false;
-    process = read_word(walk, scheduler + BEAM_SCHEDULER_PROCESS);
-  }
+  if (!read_register(frame, reader, X86_R13, &process) && !beam_find_process(walk, &process))
+    return false;
   *sp = 0;
   return process == 0 || read_target(walk, sp, sizeof *sp, process + BEAM_PROCESS_STACK_TOP);
+}
+
+INLINE enum walk_outcome beam_go_to(struct unwind_state* frame, u64 pc, u64 sp) {
+  frame->registers.value[PC_REGISTER] = pc;
+  frame->registers.value[SP_REGISTER] = sp;
+  frame->registers.known = REGISTER_BIT(PC_REGISTER) | REGISTER_BIT(SP_REGISTER);
+  frame->registers.interrupted = 0;
+  frame->deferred = 0;
+  return WALK_GOES_ON;
 }
 
 // The innermost frame may have words that are yet to be written, and that still hold an old return
@@ -122,17 +135,23 @@ INLINE enum walk_outcome beam_unwind(struct runtime_walk* walk, struct unwind_st
   enum { MOST_BELOW_REGISTERS = 64 << 10 };
   if (!UNSPOOL_X86 || walk->runtime.kind == 0) return WALK_HANDED_OFF;
   const struct beam_layout* layout = beam_layout_of(walk);
-  struct registers* registers = &frame->registers;
+  const struct registers* registers = &frame->registers;
   const u64 pc = registers->value[PC_REGISTER];
   if (pc - layout->scheduler_start < layout->scheduler_size) return WALK_COMPLETE;
 
-  // rbx points to the machine's virtual registers, which are on the thread's own stack.
   u64 sp = registers->value[SP_REGISTER];
-  u64 virtual_registers;
-  const bool is_dirty = pc - layout->dirty_start < layout->dirty_size;
-  if (is_dirty || (read_register(frame, reader, X86_BX, &virtual_registers) &&
-                   virtual_registers - sp < MOST_BELOW_REGISTERS)) {
-    if (!beam_find_process_stack(walk, frame, reader, is_dirty, &sp)) return WALK_BETWEEN_FRAMES;
+  u64 virtual_registers;  // rbx points to these, and they are on the thread's own stack.
+  if (pc - layout->dirty_start < layout->dirty_size) {
+    u64 process;
+    if (!beam_find_process(walk, &process)) return WALK_BETWEEN_FRAMES;
+    if (process == 0) return WALK_COMPLETE;
+    sp = read_word(walk, process + BEAM_PROCESS_STACK_TOP);
+    // A process that has come for a long collection has left its innermost function off its stack.
+    const u64 resume = read_word(walk, process + layout->resume_field);
+    if (resume - layout->code_start < layout->code_size) return beam_go_to(frame, resume, sp);
+  } else if (read_register(frame, reader, X86_BX, &virtual_registers) &&
+             virtual_registers - sp < MOST_BELOW_REGISTERS) {
+    if (!beam_find_process_stack(walk, frame, reader, &sp)) return WALK_BETWEEN_FRAMES;
     if (sp == 0) return WALK_COMPLETE;
   }
 
@@ -143,13 +162,7 @@ INLINE enum walk_outcome beam_unwind(struct runtime_walk* walk, struct unwind_st
   u64 caller;
   if (slot <= BEAM_UNREADABLE || !read_stack(reader, slot, &caller)) return WALK_BETWEEN_FRAMES;
   if (walk->frame_count < BEAM_NOTED_FRAMES) note_frame(walk, 0, (s32)((slot - sp) / 8));
-  if (caller == layout->normal_exit) return WALK_COMPLETE;
-  registers->value[PC_REGISTER] = caller;
-  registers->value[SP_REGISTER] = slot + 8;
-  registers->known = REGISTER_BIT(PC_REGISTER) | REGISTER_BIT(SP_REGISTER);
-  registers->interrupted = 0;
-  frame->deferred = 0;
-  return WALK_GOES_ON;
+  return caller == layout->normal_exit ? WALK_COMPLETE : beam_go_to(frame, caller, slot + 8);
 }
 
 END_SHARED

@@ -112,6 +112,16 @@ def test_native_frames_are_under_their_callers(unspool, scenes, release):
 
 
 @oldest_and_newest
+def test_a_long_collection_is_under_the_function_that_needed_it(unspool, scenes, release):
+    profile = unspool.record("--", *scenes(release, "hoards")).profile
+    profile.check(
+        f"{MAIN}; scenes:hoards/0_[j]; scenes:hoard/2_[j]; erts_dirty_process_main;"
+        " erts_execute_dirty_system_task",
+        share=0.8,
+    )
+
+
+@oldest_and_newest
 def test_already_running_in_a_container(unspool, spawn, scenes, release):
     target = spawn(*OWN_PID_NAMESPACE, *scenes(release, "forever")).wait_for_output("forever")
     recording = unspool.record("-p", target.pid, "-d", "0.4s")

@@ -2,7 +2,8 @@
 %% Each call of burn/0 first prints its callers as JSON, as BEAM's own stack trace has them.
 %% A call is wrapped in a tuple to keep it from being a tail call.
 -module(scenes).
--export([main/1, calls/0, deep/0, churn/0, collects/0, reloads/0, forever/0, waits/0, burn/0]).
+-export([main/1, burn/0]).
+-export([calls/0, deep/0, churn/0, collects/0, hoards/0, reloads/0, forever/0, waits/0]).
 
 spin(0, Sum) -> Sum;
 spin(N, Sum) -> spin(N - 1, (Sum * 31 + N) band 65535).
@@ -90,6 +91,12 @@ collects() ->
     repeat(100, fun() -> {compresses(term_to_binary(Left))} end),
     repeat(100, fun() -> {garbage_collect()} end),
     {Left, Right}.
+
+%% A heap that grows large is collected on another thread.
+hoard(0, List) -> List;
+hoard(N, List) -> hoard(N - 1, [{N} | List]).
+
+hoards() -> {length(hoard(3000000, []))}.
 
 %% Each version of a module takes the place of the last, and differs only in its lines.
 reloads() ->

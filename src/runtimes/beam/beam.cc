@@ -179,6 +179,7 @@ class BeamProcess final : public Instance {
     }
     if (!shared_) return;
     layout_.normal_exit = shared_->normal_exit;
+    layout_.resume_field = shared_->resume_field;
     layout_.scheduler_start = shared_->scheduler_start;
     layout_.scheduler_size = shared_->scheduler_size;
     modules_ = Modules::find(variables, address,

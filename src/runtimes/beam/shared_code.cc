@@ -40,12 +40,15 @@ std::optional<SharedCode> SharedCode::find(uint64_t block, const Atoms& atoms,
   const size_t start = as_text(code).find("\x48\x83\xe4\xc0\x48\x89\x27");
   if (start == kNowhere) return std::nullopt;
   const std::string_view loop = as_text(code).substr(start, kLongestLoop);
-  // It ends by switching to the process's stack, and jumping through rax.
-  const size_t size = loop.find("\xff\xe0", loop.find("\x49\x8b\x65"));
+  // It ends by switching to the process's stack, loading rax from a field of the process's, and
+  // jumping there.
+  const size_t load = loop.find("\x49\x8b\x85", loop.find("\x49\x8b\x65"));
+  const size_t jump = loop.find("\xff\xe0", load);
   const uint64_t active_index = find_active_index(loop);
   const std::optional<size_t> normal_exit = find_normal_exit(code, atoms);
-  if (size == kNowhere || active_index == 0 || !normal_exit) return std::nullopt;
-  return SharedCode{block + start, size + 2, block + *normal_exit, active_index};
+  if (jump == kNowhere || active_index == 0 || !normal_exit) return std::nullopt;
+  return SharedCode{block + start, jump + 2, block + *normal_exit, active_index,
+                    number_at<uint32_t>(as_bytes(loop), load + 3)};
 }
 
 }  // namespace unspool::runtimes::beam

@@ -17,6 +17,7 @@ struct SharedCode {
   uint64_t scheduler_size = 0;
   uint64_t normal_exit = 0;   // Where a process's first function returns to.
   uint64_t active_index = 0;  // The variable that says which table of modules is in use.
+  uint64_t resume_field = 0;  // Where a Process says what it is to run next.
 };
 
 }  // namespace unspool::runtimes::beam

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtimes/dotnet/metadata.h"
+#include "runtimes/dotnet/source.h"
 
 // Reads the debug information that the compilers keep, which says what each piece of a method's
 // machine code was made from. `version` is that of .NET.

@@ -1,16 +1,12 @@
 #pragma once
 
 #include <array>
-#include <functional>
 #include <map>
 #include <string>
 
-#include "base/byte_reader.h"
+#include "runtimes/dotnet/source.h"
 
 namespace unspool::runtimes::dotnet {
-
-// Gives up to `size` bytes from `offset` on.
-using Source = std::function<Bytes(uint64_t offset, size_t size)>;
 
 // These are numbered as in ECMA-335, and in the specification of portable PDBs.
 enum class Table : uint8_t {

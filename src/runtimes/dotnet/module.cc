@@ -1,7 +1,5 @@
 #include "runtimes/dotnet/module.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 
 #include "base/error.h"
@@ -22,23 +20,6 @@ constexpr Fields kAssemblyInModule{192, 384};
 constexpr Fields kLayoutsInImage{96, 176};
 constexpr Fields kPrecompiledInfoInModule{512, 1536};
 constexpr Fields kEntryMapInInfo{256, 640};
-
-Source source_in(Bytes bytes) {
-  return [bytes = std::move(bytes)](uint64_t offset, size_t size) {
-    const ByteSpan rest = ByteSpan(bytes).subspan(std::min(offset, bytes.size()));
-    const ByteSpan part = rest.first(std::min(size, rest.size()));
-    return Bytes(part.begin(), part.end());
-  };
-}
-
-Source source_in(UniqueFd file) {
-  return [file = std::make_shared<UniqueFd>(std::move(file))](uint64_t offset, size_t size) {
-    Bytes bytes(size);
-    const ssize_t count = pread(file->get(), bytes.data(), size, static_cast<off_t>(offset));
-    bytes.resize(static_cast<size_t>(std::max<ssize_t>(count, 0)));
-    return bytes;
-  };
-}
 
 // Reads the path of a PEImage, which is in UTF-16. One that was loaded from bytes has none.
 std::string read_path(uint64_t image, const Memory& memory) {
