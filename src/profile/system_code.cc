@@ -13,7 +13,7 @@ bool is_system_object(const Object& object) {
       R"(|/(ld-linux|ld-musl|lib(c|m|stdc\+\+|c\+\+|gcc_s|jemalloc|mimalloc|tcmalloc\w*)[.-])[^/]*$)"
       R"(|/libunspool_sampler-[^/]*$)"
       R"(|/lib(python[\d.]*\w?|jvm|node|coreclr|clrjit|ruby)\.so|/lib-dynload/)"
-      R"(|/(python[\d.]*|node|nodejs|java|dotnet|ruby[\d.]*)$)");
+      R"(|/(python[\d.]*|node|nodejs|java|dotnet|beam\.smp|ruby[\d.]*)$)");
   return kPaths.matches(object.path);
 }
 

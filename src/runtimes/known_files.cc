@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "base/error.h"
-#include "base/text.h"
 #include "bpf/hash.h"
+#include "runtimes/warnings.h"
 
 namespace unspool::runtimes {
 namespace {
@@ -39,22 +39,19 @@ std::span<const BuildPtr> KnownFiles::runtimes_in(const process::MappedFile& fil
   const auto [entry, is_new] = builds_.try_emplace(file.identity);
   if (!is_new) return entry->second;
 
-  const auto warn = [&](std::string_view reason) {
-    log_.warn("only native frames are shown for {}: {}", printable(file.path), reason);
-  };
   for (const ListedRuntime& listed : runtimes_) {
     if (listed.recogniser.in_file == nullptr) continue;
     try {
       std::unique_ptr<Runtime> runtime = listed.recogniser.in_file(*file.elf);
       if (!runtime) continue;
       if (listed.lists_frames() && !walks_in_kernel) {
-        warn("interpreted ones need the BPF back end");
+        warn_of_native_frames(log_, file, "interpreted ones need the BPF back end");
         continue;
       }
       entry->second.push_back(std::make_shared<const Build>(
           Build{&listed, std::move(runtime), fingerprint_of(*file.elf)}));
     } catch (const Error& error) {
-      warn(error.what());
+      warn_of_native_frames(log_, file, error.what());
       if (listed.has_frames()) unknown_.insert(file.identity);
     }
   }

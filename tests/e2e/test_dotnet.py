@@ -130,6 +130,12 @@ def test_already_running_in_a_container(unspool, spawn, scenes, version):
     assert 0 not in lines_of("Shop.Scenes.Forever")
 
 
+def test_when_nothing_foretold_it(unspool, scenes):
+    """User space walks its stacks until the kernel can."""
+    Path("words").write_text("\n".join(map(str, scenes("10", "Calls", "Replaced"))))
+    check_against_backtraces(Managed, record(unspool, "--", "xargs", "-a", "words", "env"))
+
+
 def test_thread_that_is_blocked_throughout(unspool, spawn, scenes):
     target = spawn(*scenes("9", "Waits")).wait_for_output("waiting").wait_for_state("S")
     profile = unspool.record("-e", "off-cpu", "-p", target.pid, "-d", "0.2s").profile

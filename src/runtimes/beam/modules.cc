@@ -1,7 +1,6 @@
 #include "runtimes/beam/modules.h"
 
 #include <algorithm>
-#include <cstring>
 
 #include "base/units.h"
 
@@ -13,20 +12,22 @@ constexpr size_t kBudget = 16 * kMiB;
 
 }  // namespace
 
-Modules::Modules(uint64_t tables, uint64_t active_index, Memory memory)
-    : tables_(tables), active_index_(active_index), memory_(memory), entries_(kBudget) {}
+Modules::Modules(uint64_t tables, uint64_t active_index, Atoms atoms, Memory memory)
+    : tables_(tables),
+      active_index_(active_index),
+      atoms_(atoms),
+      memory_(memory),
+      entries_(kBudget) {}
 
-std::optional<Modules> Modules::find(ByteSpan variables, uint64_t address, Module::Range code,
-                                     uint64_t active_index, Memory memory) {
+std::optional<size_t> Modules::find_tables(ByteSpan variables, Module::Range code,
+                                           const Memory& memory) {
   const auto is_table = [&](const Table& table) {
     return table.count != 0 && table.count <= table.room && table.room < kMostModules &&
            table.last_found - table.ranges < table.count * sizeof(Module::Range) &&
            memory.pointer(table.ranges) - code.start < code.end - code.start;
   };
   for (size_t offset = 0; offset < variables.size(); offset += 8) {
-    if (std::ranges::all_of(number_at<Tables>(variables, offset), is_table)) {
-      return Modules(address + offset, active_index, memory);
-    }
+    if (std::ranges::all_of(number_at<Tables>(variables, offset), is_table)) return offset;
   }
   return std::nullopt;
 }
@@ -48,7 +49,17 @@ void Modules::refresh() {
     range = reader.read<Module::Range>();
 }
 
-Module* Modules::with_function_at(uint64_t address) {
+CodePtr Modules::function_at(uint64_t address) {
+  Module* module = module_with(address);
+  return module != nullptr ? module->function_at(address, atoms_, memory_) : nullptr;
+}
+
+std::optional<int32_t> Modules::frame_words_at(uint64_t address) {
+  Module* module = module_with(address);
+  return module != nullptr ? module->frame_words_at(address, memory_) : std::nullopt;
+}
+
+Module* Modules::module_with(uint64_t address) {
   const auto after = std::ranges::upper_bound(ranges_, address, {}, &Module::Range::start);
   if (after == ranges_.begin() || address >= std::prev(after)->end) return nullptr;
   const Module::Range range = *std::prev(after);

@@ -11,17 +11,23 @@ namespace unspool::runtimes::beam {
 // handles records uses it.
 class Modules {
  public:
-  // Looks for BEAM's tables of modules among the emulator's variables, which are at `address`. They
-  // have no symbol, and can't be told until a few modules have been loaded into `code`.
-  static std::optional<Modules> find(ByteSpan variables, uint64_t address, Module::Range code,
-                                     uint64_t active_index, Memory memory);
+  // Looks for BEAM's tables of modules among the emulator's variables, and returns their offset.
+  // They have no symbol, and can't be told until a few modules have been loaded into `code`.
+  static std::optional<size_t> find_tables(ByteSpan variables, Module::Range code,
+                                           const Memory& memory);
+
+  // `tables` and `active_index` are addresses in the process.
+  Modules(uint64_t tables, uint64_t active_index, Atoms atoms, Memory memory);
 
   // Catches up with the process. Once that has gone, what was read before still serves.
   void refresh();
   bool is_current() const { return is_current_; }
 
-  // Returns null unless the address is in a function. The result is valid until the next call.
-  Module* with_function_at(uint64_t address);
+  // Whether the address is in a function, rather than in a helper.
+  bool has_function_at(uint64_t address) { return module_with(address) != nullptr; }
+  // These answer as Module's do, for any address.
+  CodePtr function_at(uint64_t address);
+  std::optional<int32_t> frame_words_at(uint64_t address);
 
  private:
   // BEAM has three of these, and uses them in turn.
@@ -39,10 +45,12 @@ class Modules {
     size_t charged = 0;
   };
 
-  Modules(uint64_t tables, uint64_t active_index, Memory memory);
+  // Returns null unless the address is in a function. The result is valid until the next call.
+  Module* module_with(uint64_t address);
 
   uint64_t tables_;
   uint64_t active_index_;
+  Atoms atoms_;
   Memory memory_;
   std::array<uint64_t, 7> state_{};  // Enough of the tables to tell when they have changed.
   uint64_t generation_ = 0;          // Counts those changes.

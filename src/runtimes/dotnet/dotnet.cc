@@ -1,11 +1,11 @@
 #include <charconv>
 
 #include "base/error.h"
-#include "base/text.h"
 #include "elf/exports.h"
 #include "runtimes/dotnet/methods.h"
 #include "runtimes/file_search.h"
 #include "runtimes/fixed_name.h"
+#include "runtimes/warnings.h"
 
 namespace unspool::runtimes::dotnet {
 namespace {
@@ -21,10 +21,7 @@ class DotnetProcess final : public Instance {
       : layout_(layout), methods_(version, layout.debugger_table + mapping.bias(), pid, services) {
     if (Memory(services.system, pid).bytes(mapping.start.value, 1).empty() &&
         services.system.is_running(pid)) {
-      services.log.warn(
-          "only native frames are shown for {}: its process's memory can't be read; run as root, "
-          "or with CAP_SYS_PTRACE",
-          printable(mapping.file->path));
+      warn_of_native_frames(services.log, *mapping.file, kMemoryIsUnreadable);
     }
   }
 

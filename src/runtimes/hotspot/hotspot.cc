@@ -3,11 +3,11 @@
 #include <optional>
 
 #include "base/clock.h"
-#include "base/text.h"
 #include "elf/exports.h"
 #include "runtimes/hotspot/java_locks.h"
 #include "runtimes/hotspot/virtual_threads.h"
 #include "runtimes/runtime.h"
+#include "runtimes/warnings.h"
 
 namespace unspool::runtimes::hotspot {
 namespace {
@@ -134,16 +134,12 @@ class JvmProcess final : public Instance {
 
   void give_up(const Error& error) {
     is_unknown_ = true;
-    const std::string path = printable(library_->path);
     if (!memory_.bytes(library_start_, 1).empty()) {
-      services_.log.warn(
-          "only native frames are shown for {}: {}; if it writes a perf map, try --runtimes jit",
-          path, error.what());
+      warn_of_native_frames(
+          services_.log, *library_,
+          fmt::format("{}; if it writes a perf map, try --runtimes jit", error.what()));
     } else if (services_.system.is_running(pid_)) {
-      services_.log.warn(
-          "only native frames are shown for {}: its process's memory can't be read; run as root, "
-          "or with CAP_SYS_PTRACE",
-          path);
+      warn_of_native_frames(services_.log, *library_, kMemoryIsUnreadable);
     }
   }
 
