@@ -167,7 +167,8 @@ def test_unknown_version(unspool, folder, scenes):
 
 @pytest.mark.guest(
     f"echo '{CONFIG}' > Scenes.runtimeconfig.json; export {' '.join(DOTNET_SETTINGS)};"
-    f" $RECORD -F 99 -- {CACHE}/runtimes/dotnet-runtime-8/lib/dotnet/dotnet Scenes.dll Churn Churn Churn",
+    f" $RECORD -F 99 -- {CACHE}/runtimes/dotnet-runtime-8/lib/dotnet/dotnet Scenes.dll"
+    " Churn Churn Churn",
     programs={"Scenes.dll": "Scenes.cs"},
     kernels=X86_KERNELS,
 )
