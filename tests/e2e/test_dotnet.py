@@ -52,7 +52,7 @@ def lines_of(function):
 
 @each_version
 def test_names_files_and_lines(unspool, scenes, version):
-    names = "Calls", "Generated", "Replaced", "Deep", "Unloads"
+    names = "Calls", "Generated", "Replaced", "Deep", "Unloads", "Starts"
     recording = record(unspool, "--", *scenes(version, *names))
     check_against_backtraces(Managed, recording)
     recording.profile.check_whole(0.99)

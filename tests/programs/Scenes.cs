@@ -179,6 +179,10 @@ public static unsafe class Scenes {
     }
   }
 
+  static void Starts() {
+    for (int i = 0; i < 5; i++) Process.Start("sleep", "0.03").WaitForExit();
+  }
+
   static void Forever() {
     while (true) Native();
   }

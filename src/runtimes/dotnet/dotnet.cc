@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <charconv>
 
 #include "base/error.h"
@@ -13,14 +14,23 @@ namespace {
 constexpr int kOldestVersion = 8;
 constexpr int kNewestVersion = 10;
 
+// A child that has just been forked may already have called exec, and so lack that mapping.
+bool is_memory_forbidden(const process::System& system, process::Pid pid,
+                         const process::Mapping& mapping) {
+  const auto is_mapped = [&] {
+    return std::ranges::count(system.read_maps(pid).entries, mapping.start,
+                              &process::MapsEntry::start) > 0;
+  };
+  return Memory(system, pid).bytes(mapping.start.value, 1).empty() && is_mapped();
+}
+
 // .NET in one process. The thread that handles records calls it.
 class DotnetProcess final : public Instance {
  public:
   DotnetProcess(int version, abi::dotnet_layout layout, process::Pid pid,
                 const process::Mapping& mapping, const Services& services)
       : layout_(layout), methods_(version, layout.debugger_table + mapping.bias(), pid, services) {
-    if (Memory(services.system, pid).bytes(mapping.start.value, 1).empty() &&
-        services.system.is_running(pid)) {
+    if (is_memory_forbidden(services.system, pid, mapping)) {
       warn_of_native_frames(services.log, *mapping.file, kMemoryIsUnreadable);
     }
   }

@@ -32,7 +32,7 @@ class Method final : public Code {
  public:
   // `source` goes by offsets in the intermediate language.
   Method(std::string name, const MethodLines& source, std::span<const CodeOffset> offsets)
-      : name_(std::move(name)), lines_{source.file} {
+      : name_(name.empty() ? "[unknown]" : std::move(name)), lines_{source.file} {
     if (!source.lines.empty()) start_line_ = source.lines.front().line;
     for (const auto [native, intermediate] : offsets)
       lines_.lines.push_back({native, source.at(intermediate)});
@@ -88,17 +88,16 @@ std::optional<Methods::Function> Methods::find(uint64_t address, uint64_t time) 
   const std::optional<abi::dotnet_cursor> found = search_->find(address);
   if (!found) return std::nullopt;
   const abi::dotnet_cursor& at = *found;
-  std::optional<Function> function = at.header != 0 ? read_compiled(at) : read_precompiled(at);
-  if (!function) return std::nullopt;
-  function->start = at.section.start + at.function.start;
-  Entry entry{*function};
+  Function function = at.header != 0 ? read_compiled(at) : read_precompiled(at);
+  function.start = at.section.start + at.function.start;
+  Entry entry{function};
   if ((at.section.flags & abi::DOTNET_COLLECTIBLE) != 0) {
-    entry.fingerprint = read_fingerprint(function->method_start);
+    entry.fingerprint = read_fingerprint(function.method_start);
   }
   if (by_end_.size() >= kMostFunctions) by_end_.clear();
   // On arm64 we know only that the function reaches as far as this address.
   const uint64_t end = UNSPOOL_X86 ? at.section.start + at.function.end : address + 1;
-  by_end_.erase(by_end_.upper_bound(function->start), by_end_.upper_bound(end));
+  by_end_.erase(by_end_.upper_bound(function.start), by_end_.upper_bound(end));
   by_end_.emplace(end, std::move(entry));
   return function;
 }
@@ -114,10 +113,8 @@ std::string Methods::read_fingerprint(uint64_t method_start) const {
       dynamic_name(number_at<uint64_t>(header, abi::DOTNET_HEADER_METHOD), version_, memory_));
 }
 
-std::optional<Methods::Function> Methods::read_compiled(const abi::dotnet_cursor& at) {
-  Definition method = define(memory_.pointer(at.header + abi::DOTNET_HEADER_METHOD),
-                             (at.section.flags & abi::DOTNET_COLLECTIBLE) != 0);
-  if (method.name.empty()) return std::nullopt;
+Methods::Function Methods::read_compiled(const abi::dotnet_cursor& at) {
+  Definition method = define(memory_.pointer(at.header + abi::DOTNET_HEADER_METHOD));
   const MethodLines lines =
       method.module != nullptr ? method.module->lines_of(method.row) : MethodLines();
   const uint64_t debug_info = memory_.pointer(at.header + abi::DOTNET_HEADER_DEBUG_INFO);
@@ -131,29 +128,29 @@ std::optional<Methods::Function> Methods::read_compiled(const abi::dotnet_cursor
 }
 
 // The runtime knows a method by its first function. Its handlers follow that in the table.
-std::optional<Methods::Function> Methods::read_precompiled(const abi::dotnet_cursor& at) {
+Methods::Function Methods::read_precompiled(const abi::dotnet_cursor& at) {
   for (uint64_t back = 0; back <= std::min<uint64_t>(at.index, kMostHandlers); ++back) {
     const auto index = static_cast<uint32_t>(at.index - back);
     const uint64_t start =
         at.section.start +
         memory_.number<uint32_t>(at.functions + (uint64_t{index} * abi::DOTNET_FUNCTION_SIZE));
-    const uint64_t descriptor = module_at(at.section.module, false).precompiled_method_at(start);
+    const uint64_t descriptor = module_at(at.section.module).precompiled_method_at(start);
     if (descriptor == 0) continue;
-    Definition method = define(descriptor, false);
-    if (method.name.empty()) break;
+    Definition method = define(descriptor);
     const MethodLines lines =
         method.module != nullptr ? method.module->lines_of(method.row) : MethodLines();
     const auto offsets =
         lines.lines.empty()
             ? std::vector<CodeOffset>()
-            : read_precompiled_offsets(module_at(at.section.module, false).precompiled_debug_info(),
-                                       index, version_);
+            : read_precompiled_offsets(module_at(at.section.module).precompiled_debug_info(), index,
+                                       version_);
     return Function{std::make_shared<Method>(std::move(method.name), lines, offsets), start};
   }
-  return std::nullopt;
+  return {std::make_shared<Method>("", MethodLines(), std::span<const CodeOffset>()),
+          at.section.start + at.function.start};
 }
 
-Methods::Definition Methods::define(uint64_t descriptor, bool may_be_unloaded) {
+Methods::Definition Methods::define(uint64_t descriptor) {
   constexpr uint32_t kHalfToken = 0xfff;
   const auto method = memory_.number<Descriptor>(descriptor);
   if (method.is_dynamic()) return {dynamic_name(descriptor, version_, memory_)};
@@ -161,15 +158,16 @@ Methods::Definition Methods::define(uint64_t descriptor, bool may_be_unloaded) {
       memory_.number<Chunk>(descriptor - (uint64_t{8} * method.index) - sizeof(Chunk));
   const uint64_t address = module_of(chunk.type, version_, memory_);
   if (address == 0) return {};
-  const Module& module = module_at(address, may_be_unloaded);
+  const Module& module = module_at(address);
   const uint32_t row = (chunk.high_token & kHalfToken) << 12 | (method.low_token & kHalfToken);
   return {module.name_of(row), &module, row};
 }
 
-// The result is valid until the next call.
-Module& Methods::module_at(uint64_t address, bool may_be_unloaded) {
+// A module that was unloaded may have left its address to another. The result is valid until the
+// next call.
+Module& Methods::module_at(uint64_t address) {
   if (const auto known = modules_.find(address); known != modules_.end()) {
-    if (!may_be_unloaded || known->second.is_loaded()) return known->second;
+    if (known->second.is_loaded()) return known->second;
     modules_.erase(known);
   }
   if (modules_.size() >= kMostModules) modules_.clear();

@@ -23,7 +23,7 @@ class Methods {
   // `debugger_table` is the address of g_dacTable in the process.
   Methods(int version, uint64_t debugger_table, process::Pid pid, const Services& services);
 
-  // Returns nothing if no method that can be named is there.
+  // Returns nothing if no method is there, or if the process has gone.
   std::optional<Function> find(uint64_t address, uint64_t time);
   bool is_stub(uint64_t address) { return search_->is_stub(address); }
 
@@ -43,10 +43,10 @@ class Methods {
     uint64_t checked_at = 0;
   };
 
-  std::optional<Function> read_compiled(const abi::dotnet_cursor& at);
-  std::optional<Function> read_precompiled(const abi::dotnet_cursor& at);
-  Definition define(uint64_t descriptor, bool may_be_unloaded);
-  Module& module_at(uint64_t address, bool may_be_unloaded);
+  Function read_compiled(const abi::dotnet_cursor& at);
+  Function read_precompiled(const abi::dotnet_cursor& at);
+  Definition define(uint64_t descriptor);
+  Module& module_at(uint64_t address);
   std::string read_fingerprint(uint64_t method_start) const;
 
   int version_;
