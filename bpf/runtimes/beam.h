@@ -132,7 +132,7 @@ INLINE enum walk_outcome beam_go_to(struct unwind_state* frame, u64 pc, u64 sp) 
 // address. So the first frames' sizes are noted, and user space checks them against the code.
 INLINE enum walk_outcome beam_unwind(struct runtime_walk* walk, struct unwind_state* frame,
                                      struct stack_reader* reader) {
-  enum { MOST_BELOW_REGISTERS = 64 << 10 };
+  enum { MOST_BELOW_REGISTERS = 64 << 10, LARGEST_OPCODE = 0xffff };
   if (!UNSPOOL_X86 || walk->runtime.kind == 0) return WALK_HANDED_OFF;
   const struct beam_layout* layout = beam_layout_of(walk);
   const struct registers* registers = &frame->registers;
@@ -147,8 +147,12 @@ INLINE enum walk_outcome beam_unwind(struct runtime_walk* walk, struct unwind_st
     if (process == 0) return WALK_COMPLETE;
     sp = read_word(walk, process + BEAM_PROCESS_STACK_TOP);
     // A process that has come for a long collection has left its innermost function off its stack.
+    // One that has come for a native function points to an opcode instead, outside the code.
     const u64 resume = read_word(walk, process + layout->resume_field);
-    if (resume - layout->code_start < layout->code_size) return beam_go_to(frame, resume, sp);
+    if (resume - layout->code_start < layout->code_size &&
+        read_word(walk, resume) > LARGEST_OPCODE) {
+      return beam_go_to(frame, resume, sp);
+    }
   } else if (read_register(frame, reader, X86_BX, &virtual_registers) &&
              virtual_registers - sp < MOST_BELOW_REGISTERS) {
     if (!beam_find_process_stack(walk, frame, reader, &sp)) return WALK_BETWEEN_FRAMES;

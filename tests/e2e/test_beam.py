@@ -79,6 +79,16 @@ def test_elixir(unspool):
     check_against_backtraces(Erlang, recording, truncated=0.05)
 
 
+@pytest.mark.slow
+def test_a_real_program(unspool):
+    """The compiler loads modules, collects large heaps and reads files on the dirty schedulers."""
+    home = erlang_home("28")
+    [source] = home.glob("lib/erlang/lib/stdlib-*/src/erl_eval.erl")
+    recording = unspool.record("--", home / "bin/erlc", "-I", source.parents[1] / "include", source)
+    recording.check("compile:*; ...; beam_ssa_opt:*", share=0.9, truncated=0.03)
+    assert recording.stats["truncated"].get("unknown code", 0) <= 0.003 * recording.stats["taken"]
+
+
 @oldest_and_newest
 def test_deep_stacks(unspool, scenes, release):
     """BEAM's own traces leave out a frame that repeats."""

@@ -10,7 +10,7 @@ from harness import CACHE, PROGRAMS, needs
 from harness.guests import X86_KERNELS
 from harness.interpreters import check_against_backtraces
 from harness.isolation import OWN_PID_NAMESPACE, with_mounts
-from harness.runtimes import DOTNET_SETTINGS, DOTNETS, dotnet_home, located_stacks
+from harness.runtimes import DOTNET_SETTINGS, DOTNETS, dotnet_compiler, dotnet_home, located_stacks
 
 pytestmark = needs.bpf
 
@@ -62,6 +62,15 @@ def test_names_files_and_lines(unspool, scenes, version):
         when="Shop.Scenes.Compare_[j]",
     )
     assert "warning" not in recording.stderr
+
+
+@pytest.mark.slow
+def test_a_real_program(unspool):
+    """The compiler is ReadyToRun, and its JIT maps code faster than each mapping can be opened."""
+    recording = unspool.record("--", *dotnet_compiler(), PROGRAMS / "Scenes.cs")
+    recording.check(truncated=0.02)
+    assert recording.profile.holding("Microsoft.CodeAnalysis.*").weight > 200
+    assert recording.profile.holding("memfd:*").weight == 0
 
 
 def test_lines_of_precompiled_code(unspool, scenes):

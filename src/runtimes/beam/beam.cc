@@ -107,8 +107,9 @@ class BeamProcess final : public Instance {
       if (!is_compiled(addresses[index])) continue;
       const uint64_t address = addresses[index].value;
       if (!modules->has_function_at(address)) {
-        // It is one of the helpers that all modules share, or else is new and the process has gone.
-        if (modules->is_current()) hidden.push_back(index);
+        // Any other such address is in a module that has since been purged, and stays as unknown.
+        if (modules->has_helper_at(address) || machine_.shared_code()->holds(address))
+          hidden.push_back(index);
       } else if (std::exchange(is_innermost, false)) {
         const auto own = std::ranges::find(notes, index, &abi::runtime_frame::anchor);
         size_t stale = count_stale({own, notes.end()}, modules->frame_words_at(address));

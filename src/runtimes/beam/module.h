@@ -26,6 +26,7 @@ class Module {
   // Whether this very code is still there, and not a module that was loaded in its place.
   bool is_at(Range range, const Memory& memory) const;
 
+  bool is_read() const { return !starts_.empty(); }
   // Whether the address is in a function, rather than in the helpers around them.
   bool has_function_at(uint64_t address) const;
   // These two need such an address. The first returns null if the function can't be read. Positions

@@ -36,10 +36,9 @@ void Modules::refresh() {
   const uint64_t active = memory_.number<uint32_t>(active_index_) % 3;
   const auto tables = memory_.number<Tables>(tables_);
   const Table& table = tables[active];
-  is_current_ = table.count != 0 && table.count < kMostModules;
   const std::array state{active,          tables[0].ranges, tables[0].count, tables[1].ranges,
                          tables[1].count, tables[2].ranges, tables[2].count};
-  if (!is_current_ || state == state_) return;
+  if (table.count == 0 || table.count >= kMostModules || state == state_) return;
   const Bytes ranges = memory_.bytes(table.ranges, table.count * sizeof(Module::Range));
   if (ranges.empty()) return;
   state_ = state;
@@ -50,29 +49,42 @@ void Modules::refresh() {
 }
 
 CodePtr Modules::function_at(uint64_t address) {
-  Module* module = module_with(address);
+  Module* module = module_with_function_at(address);
   return module != nullptr ? module->function_at(address, atoms_, memory_) : nullptr;
 }
 
 std::optional<int32_t> Modules::frame_words_at(uint64_t address) {
-  Module* module = module_with(address);
+  Module* module = module_with_function_at(address);
   return module != nullptr ? module->frame_words_at(address, memory_) : std::nullopt;
 }
 
-Module* Modules::module_with(uint64_t address) {
+bool Modules::has_helper_at(uint64_t address) {
+  const Module* module = module_at(address);
+  return module != nullptr && module->is_read() && !module->has_function_at(address);
+}
+
+Module* Modules::module_with_function_at(uint64_t address) {
+  Module* module = module_at(address);
+  return module != nullptr && module->has_function_at(address) ? module : nullptr;
+}
+
+Module* Modules::module_at(uint64_t address) {
   const auto after = std::ranges::upper_bound(ranges_, address, {}, &Module::Range::start);
   if (after == ranges_.begin() || address >= std::prev(after)->end) return nullptr;
   const Module::Range range = *std::prev(after);
   Entry* entry = entries_.find(range.start);
-  if (entry == nullptr ||
-      (is_current_ && entry->checked_in != generation_ && !entry->module.is_at(range, memory_))) {
+  // Once the process has gone, no module seems to be what it was.
+  const auto was_replaced = [&] {
+    return !entry->module.is_at(range, memory_) && !memory_.bytes(range.start, 1).empty();
+  };
+  if (entry == nullptr || (entry->checked_in != generation_ && was_replaced())) {
     entry = &entries_.add(range.start, {Module(range, memory_)});
     entry->charged = entry->bytes();
   }
   entry->checked_in = generation_;
   entries_.charge(entry->bytes() - entry->charged);
   entry->charged = entry->bytes();
-  return entry->module.has_function_at(address) ? &entry->module : nullptr;
+  return &entry->module;
 }
 
 }  // namespace unspool::runtimes::beam

@@ -21,10 +21,10 @@ class Modules {
 
   // Catches up with the process. Once that has gone, what was read before still serves.
   void refresh();
-  bool is_current() const { return is_current_; }
 
-  // Whether the address is in a function, rather than in a helper.
-  bool has_function_at(uint64_t address) { return module_with(address) != nullptr; }
+  bool has_function_at(uint64_t address) { return module_with_function_at(address) != nullptr; }
+  // Whether the address is known to be in a module, but in none of its functions.
+  bool has_helper_at(uint64_t address);
   // These answer as Module's do, for any address.
   CodePtr function_at(uint64_t address);
   std::optional<int32_t> frame_words_at(uint64_t address);
@@ -45,8 +45,9 @@ class Modules {
     size_t charged = 0;
   };
 
-  // Returns null unless the address is in a function. The result is valid until the next call.
-  Module* module_with(uint64_t address);
+  // Each may return null. The result is valid until the next call.
+  Module* module_at(uint64_t address);
+  Module* module_with_function_at(uint64_t address);
 
   uint64_t tables_;
   uint64_t active_index_;
@@ -54,7 +55,6 @@ class Modules {
   Memory memory_;
   std::array<uint64_t, 7> state_{};  // Enough of the tables to tell when they have changed.
   uint64_t generation_ = 0;          // Counts those changes.
-  bool is_current_ = false;
   std::vector<Module::Range> ranges_;
   Recent<Entry> entries_;
 };

@@ -47,8 +47,9 @@ std::optional<SharedCode> SharedCode::find(uint64_t block, const Atoms& atoms,
   const uint64_t active_index = find_active_index(loop);
   const std::optional<size_t> normal_exit = find_normal_exit(code, atoms);
   if (jump == kNowhere || active_index == 0 || !normal_exit) return std::nullopt;
-  return SharedCode{block + start, jump + 2, block + *normal_exit, active_index,
-                    number_at<uint32_t>(as_bytes(loop), load + 3)};
+  return SharedCode{block,        block + start,
+                    jump + 2,     block + *normal_exit,
+                    active_index, number_at<uint32_t>(as_bytes(loop), load + 3)};
 }
 
 }  // namespace unspool::runtimes::beam

@@ -13,6 +13,10 @@ struct SharedCode {
   // yet to be generated.
   static std::optional<SharedCode> find(uint64_t block, const Atoms& atoms, const Memory& memory);
 
+  // The functions of the exit and of tracing come last, and are short.
+  bool holds(uint64_t address) const { return address >= start && address < normal_exit + 1024; }
+
+  uint64_t start = 0;
   uint64_t scheduler_start = 0;  // The loop that picks the next process, process_main.
   uint64_t scheduler_size = 0;
   uint64_t normal_exit = 0;   // Where a process's first function returns to.
