@@ -4,6 +4,7 @@
 #include <array>
 
 #include "base/units.h"
+#include "elf/exports.h"
 
 namespace unspool::runtimes {
 namespace {
@@ -90,6 +91,12 @@ std::vector<ElfAddress> data_used_by(const elf::File& file, ElfAddress code, siz
     }
   }
   return targets;
+}
+
+std::optional<unwind::AddressRange> exported_function(const elf::File& file,
+                                                      const unwind::CallFrameInfo& frame_info,
+                                                      std::string_view name) {
+  return frame_info.function_at(elf::find_export(file, name).value_or(ElfAddress()));
 }
 
 abi::code_range code_around(const elf::File& file, ElfAddress function) {

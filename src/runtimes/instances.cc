@@ -85,7 +85,8 @@ bool Instances::lacks_runtime(Pid pid, std::span<const process::MappedFilePtr> f
                               uint64_t time) const {
   if (files_.has_unknown_runtime(files)) return true;
   return publisher_.load_deferred && std::ranges::any_of(in(pid), [&](const auto& resident) {
-           // Without an unwind hook the kernel hands off, and user space does as well.
+           // Only listed frames are lost meanwhile: user space runs an unwind hook after a
+           // hand-off.
            const ListedRuntime& listed = *resident->build->listed;
            return listed.is_deferred() && listed.lists_frames() &&
                   time < publisher_.load_deferred() &&

@@ -1,6 +1,5 @@
 """The frames of Erlang and Elixir, with BEAM's own stack traces as the referee."""
 
-import json
 import os
 import re
 import shutil
@@ -13,7 +12,7 @@ from harness.guests import X86_KERNELS
 from harness.interpreters import check_against_backtraces
 from harness.isolation import OWN_PID_NAMESPACE, with_mounts
 from harness.processes import run
-from harness.runtimes import ERLANGS, erlang_home, located_stacks, prefix
+from harness.runtimes import ERLANGS, erlang_home, located_stacks, prefix, record, traced_frames
 
 pytestmark = needs.bpf
 
@@ -37,10 +36,6 @@ def scenes(folder, build):
         return [erlang_home(release) / "bin/erl", *QUIET, *flags, "-run", "scenes", "main", *names]
 
     return command
-
-
-def record(unspool, *arguments, **options):
-    return unspool.record("-o", "out.pb.gz", *arguments, **options)
 
 
 def with_changed_emulator(release, change):
@@ -155,10 +150,9 @@ def test_a_dirty_scheduler_that_is_blocked_throughout(unspool, spawn, scenes, re
 
 @needs.uprobes
 def test_trace(unspool, scenes):
-    probe = "uprobe:/usr/lib/x86_64-linux-gnu/libz.so.1:deflateEnd { stack }"
-    unspool.run("trace", "--json", "-o", "events", probe, "--", *scenes("debian", "collects"))
-    stacks = [json.loads(line)["stack"] for line in Path("events").read_text().splitlines()]
-    assert any("scenes:compresses/1" in frame for stack in stacks for frame in stack), stacks
+    probe = "uprobe:/usr/lib/x86_64-linux-gnu/libz.so.1:deflateEnd"
+    frames = traced_frames(unspool, probe, *scenes("debian", "collects"))
+    assert any("scenes:compresses/1" in frame for frame in frames), frames
 
 
 def test_unknown_version(unspool, scenes):

@@ -10,7 +10,15 @@ from harness import CACHE, PROGRAMS, needs
 from harness.guests import X86_KERNELS
 from harness.interpreters import check_against_backtraces
 from harness.isolation import OWN_PID_NAMESPACE, with_mounts
-from harness.runtimes import DOTNET_SETTINGS, DOTNETS, dotnet_compiler, dotnet_home, located_stacks
+from harness.runtimes import (
+    DOTNET_SETTINGS,
+    DOTNETS,
+    dotnet_compiler,
+    dotnet_home,
+    located_stacks,
+    record,
+    traced_frames,
+)
 
 pytestmark = needs.bpf
 
@@ -39,10 +47,6 @@ def scenes(folder, build):
         return ["env", *DOTNET_SETTINGS, dotnet_home(version) / "dotnet", "Scenes.dll", *names]
 
     return command
-
-
-def record(unspool, *arguments, **options):
-    return unspool.record("-o", "out.pb.gz", *arguments, **options)
 
 
 def lines_of(function):
@@ -155,10 +159,8 @@ def test_thread_that_is_blocked_throughout(unspool, spawn, scenes):
 
 @needs.uprobes
 def test_trace(unspool, scenes):
-    probe = "uprobe:libc:qsort { stack }"
-    unspool.run("trace", "--json", "-o", "events", probe, "--", *scenes("10", "Native"))
-    stacks = [json.loads(line)["stack"] for line in Path("events").read_text().splitlines()]
-    assert any("Shop.Scenes.Native" in frame for stack in stacks for frame in stack), stacks
+    frames = traced_frames(unspool, "uprobe:libc:qsort", *scenes("10", "Native"))
+    assert any("Shop.Scenes.Native" in frame for frame in frames), frames
 
 
 def test_unknown_version(unspool, folder, scenes):

@@ -1,6 +1,5 @@
 """The frames of Ruby, PHP, Perl and LuaJIT, with each language's own backtraces as the referee."""
 
-import json
 import re
 import shlex
 import shutil
@@ -24,7 +23,7 @@ from harness.interpreters import (
 )
 from harness.isolation import OWN_PID_NAMESPACE
 from harness.processes import run
-from harness.runtimes import located_stacks
+from harness.runtimes import located_stacks, record, traced_frames
 
 pytestmark = needs.bpf
 
@@ -35,10 +34,6 @@ NEWEST = [RUBIES[-1], YJITS[-1], PHPS[-1], PHP_JITS[-2], PERLS[-1], LUAS[-1]]
 
 def each(interpreters):
     return pytest.mark.parametrize("interpreter", interpreters, ids=str)
-
-
-def record(unspool, *arguments):
-    return unspool.record("-o", "out.pb.gz", *arguments)
 
 
 @each(ALL)
@@ -212,19 +207,8 @@ def test_thread_that_is_blocked_throughout(unspool, spawn, interpreter):
 @each(DEBIANS)
 def test_trace(unspool, interpreter):
     prints = "writev" if interpreter.language == "ruby" else "write"
-    output = unspool.run(
-        "trace",
-        "--json",
-        "-o",
-        "events",
-        f"uprobe:libc:{prints} {{ stack }}",
-        "--",
-        *interpreter.command("calls"),
-    )
-    stacks = [
-        json.loads(line)["stack"] for line in (unspool.folder / "events").read_text().splitlines()
-    ]
-    assert any(is_named(frame, "callback") for stack in stacks for frame in stack), output
+    frames = traced_frames(unspool, f"uprobe:libc:{prints}", *interpreter.command("calls"))
+    assert any(is_named(frame, "callback") for frame in frames), frames
 
 
 @each(DEBIANS)

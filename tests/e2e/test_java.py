@@ -13,7 +13,7 @@ from harness import CACHE, needs
 from harness.guests import ARM64_KERNELS, X86_KERNELS
 from harness.isolation import OWN_PID_NAMESPACE, as_nobody, with_mounts
 from harness.processes import wait_until
-from harness.runtimes import JAVAS, java_home, located_stacks, thread_names
+from harness.runtimes import JAVAS, java_home, located_stacks, record, thread_names
 from harness.stacks import Profile
 
 pytestmark = needs.bpf
@@ -56,10 +56,6 @@ def java(build):
         ]
 
     return command
-
-
-def record(unspool, *arguments, **options):
-    return unspool.record("-o", "out.pb.gz", *arguments, **options)
 
 
 def printed_traces(text):

@@ -8,16 +8,12 @@ import pytest
 from harness import PROGRAMS, needs
 from harness.guests import X86_KERNELS
 from harness.processes import run
-from harness.runtimes import NODES, located_stacks, node, prefix
+from harness.runtimes import NODES, located_stacks, node, prefix, record
 
 pytestmark = needs.bpf
 
 SCENES = PROGRAMS / "scenes.js"
 each_version = pytest.mark.parametrize("version", [*NODES, "system"])
-
-
-def record(unspool, *arguments, **options):
-    return unspool.record("-o", "out.pb.gz", *arguments, **options)
 
 
 def line_of(text):

@@ -10,7 +10,15 @@ import pytest
 from harness import PROGRAMS, ROOT, needs
 from harness.isolation import OWN_PID_NAMESPACE, with_mounts
 from harness.processes import run
-from harness.runtimes import FREE_THREADED, PYTHONS, located_stacks, prefix, python, thread_names
+from harness.runtimes import (
+    FREE_THREADED,
+    PYTHONS,
+    located_stacks,
+    prefix,
+    python,
+    record,
+    thread_names,
+)
 
 pytestmark = needs.bpf
 
@@ -19,10 +27,6 @@ MODULE = "_start; ...; <module>"
 each_version = pytest.mark.parametrize("version", [*PYTHONS, *FREE_THREADED, "debian"])
 # One for each way of telling which frames a call of the interpreter's loop is running.
 each_design = pytest.mark.parametrize("version", ["3.10", "debian", "3.14"])
-
-
-def record(unspool, *arguments, **options):
-    return unspool.record("-o", "out.pb.gz", *arguments, **options)
 
 
 def python_frames(stack):

@@ -4,7 +4,6 @@
 #include <bit>
 
 #include "base/clock.h"
-#include "runtimes/dotnet/code_offsets.h"
 
 namespace unspool::runtimes::dotnet {
 namespace {
@@ -48,6 +47,10 @@ class Method final : public Code {
   uint32_t start_line_ = 0;
 };
 
+CodePtr name_only(std::string name) {
+  return std::make_shared<Method>(std::move(name), MethodLines(), std::span<const CodeOffset>());
+}
+
 std::string dynamic_name(uint64_t descriptor, int version, const Memory& memory) {
   if (!memory.number<Descriptor>(descriptor).is_dynamic()) return {};
   return memory.c_string(memory.pointer(descriptor + (version < 9 ? 24 : 32)));
@@ -77,9 +80,9 @@ Methods::Methods(int version, uint64_t debugger_table, process::Pid pid, const S
 std::optional<Methods::Function> Methods::find(uint64_t address, uint64_t time) {
   if (const auto known = by_end_.upper_bound(address);
       known != by_end_.end() && known->second.function.start <= address) {
-    auto& [function, fingerprint, checked_at] = known->second;
-    if (!fingerprint || time < checked_at) return function;
-    checked_at = time + (10 * kMillisecond);
+    auto& [function, fingerprint, next_check] = known->second;
+    if (!fingerprint || time < next_check) return function;
+    next_check = time + (10 * kMillisecond);
     const std::string now = read_fingerprint(function.method_start);
     if (now.empty() || now == *fingerprint) return function;
     by_end_.erase(known);
@@ -114,53 +117,54 @@ std::string Methods::read_fingerprint(uint64_t method_start) const {
 }
 
 Methods::Function Methods::read_compiled(const abi::dotnet_cursor& at) {
-  Definition method = define(memory_.pointer(at.header + abi::DOTNET_HEADER_METHOD));
-  const MethodLines lines =
-      method.module != nullptr ? method.module->lines_of(method.row) : MethodLines();
-  const uint64_t debug_info = memory_.pointer(at.header + abi::DOTNET_HEADER_DEBUG_INFO);
-  const auto source = [&](uint64_t offset, size_t size) {
-    return memory_.bytes(debug_info + offset, size);
+  const auto read_offsets = [&] {
+    const uint64_t debug_info = memory_.pointer(at.header + abi::DOTNET_HEADER_DEBUG_INFO);
+    const auto source = [&](uint64_t offset, size_t size) {
+      return memory_.bytes(debug_info + offset, size);
+    };
+    return read_compiled_offsets(source, version_);
   };
-  const auto offsets =
-      lines.lines.empty() ? std::vector<CodeOffset>() : read_compiled_offsets(source, version_);
-  return Function{std::make_shared<Method>(std::move(method.name), lines, offsets),
-                  at.section.start + memory_.number<uint32_t>(at.functions)};
+  return {read_method(memory_.pointer(at.header + abi::DOTNET_HEADER_METHOD), read_offsets),
+          start_of(at, 0)};
 }
 
 // The runtime knows a method by its first function. Its handlers follow that in the table.
 Methods::Function Methods::read_precompiled(const abi::dotnet_cursor& at) {
+  Module& image = module_at(at.section.module);
   for (uint64_t back = 0; back <= std::min<uint64_t>(at.index, kMostHandlers); ++back) {
     const auto index = static_cast<uint32_t>(at.index - back);
-    const uint64_t start =
-        at.section.start +
-        memory_.number<uint32_t>(at.functions + (uint64_t{index} * abi::DOTNET_FUNCTION_SIZE));
-    const uint64_t descriptor = module_at(at.section.module).precompiled_method_at(start);
+    const uint64_t start = start_of(at, index);
+    const uint64_t descriptor = image.precompiled_method_at(start);
     if (descriptor == 0) continue;
-    Definition method = define(descriptor);
-    const MethodLines lines =
-        method.module != nullptr ? method.module->lines_of(method.row) : MethodLines();
-    const auto offsets =
-        lines.lines.empty()
-            ? std::vector<CodeOffset>()
-            : read_precompiled_offsets(module_at(at.section.module).precompiled_debug_info(), index,
-                                       version_);
-    return Function{std::make_shared<Method>(std::move(method.name), lines, offsets), start};
+    const auto read_offsets = [&] {
+      return read_precompiled_offsets(module_at(at.section.module).precompiled_debug_info(), index,
+                                      version_);
+    };
+    return {read_method(descriptor, read_offsets), start};
   }
-  return {std::make_shared<Method>("", MethodLines(), std::span<const CodeOffset>()),
-          at.section.start + at.function.start};
+  return {name_only({}), at.section.start + at.function.start};
 }
 
-Methods::Definition Methods::define(uint64_t descriptor) {
+uint64_t Methods::start_of(const abi::dotnet_cursor& at, uint64_t index) const {
+  return at.section.start +
+         memory_.number<uint32_t>(at.functions + (index * abi::DOTNET_FUNCTION_SIZE));
+}
+
+CodePtr Methods::read_method(uint64_t descriptor,
+                             absl::FunctionRef<std::vector<CodeOffset>()> read_offsets) {
   constexpr uint32_t kHalfToken = 0xfff;
   const auto method = memory_.number<Descriptor>(descriptor);
-  if (method.is_dynamic()) return {dynamic_name(descriptor, version_, memory_)};
+  if (method.is_dynamic()) return name_only(dynamic_name(descriptor, version_, memory_));
   const auto chunk =
       memory_.number<Chunk>(descriptor - (uint64_t{8} * method.index) - sizeof(Chunk));
   const uint64_t address = module_of(chunk.type, version_, memory_);
-  if (address == 0) return {};
+  if (address == 0) return name_only({});
   const Module& module = module_at(address);
   const uint32_t row = (chunk.high_token & kHalfToken) << 12 | (method.low_token & kHalfToken);
-  return {module.name_of(row), &module, row};
+  std::string name = module.name_of(row);
+  const MethodLines lines = module.lines_of(row);
+  return std::make_shared<Method>(std::move(name), lines,
+                                  lines.lines.empty() ? std::vector<CodeOffset>() : read_offsets());
 }
 
 // A module that was unloaded may have left its address to another. The result is valid until the

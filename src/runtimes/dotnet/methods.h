@@ -2,7 +2,9 @@
 
 #include <absl/container/btree_map.h>
 #include <absl/container/node_hash_map.h>
+#include <absl/functional/function_ref.h>
 
+#include "runtimes/dotnet/code_offsets.h"
 #include "runtimes/dotnet/code_search.h"
 #include "runtimes/dotnet/module.h"
 
@@ -28,24 +30,20 @@ class Methods {
   bool is_stub(uint64_t address) { return search_->is_stub(address); }
 
  private:
-  // Which method some code is.
-  struct Definition {
-    std::string name;
-    const Module* module = nullptr;  // Null for a method that was made at run time.
-    uint32_t row = 0;
-  };
-
   struct Entry {
     Function function;
-    // The code of a dynamic method or an unloadable assembly may be replaced. For such code, these
-    // say what it was when it was last looked at.
+    // The code of a dynamic method or an unloadable assembly may be replaced. Only such code has a
+    // fingerprint, which is compared again once `next_check` has passed.
     std::optional<std::string> fingerprint;
-    uint64_t checked_at = 0;
+    uint64_t next_check = 0;
   };
 
   Function read_compiled(const abi::dotnet_cursor& at);
   Function read_precompiled(const abi::dotnet_cursor& at);
-  Definition define(uint64_t descriptor);
+  uint64_t start_of(const abi::dotnet_cursor& at, uint64_t index) const;
+  // `descriptor` is a MethodDesc. The offsets are read only for a method that has lines.
+  CodePtr read_method(uint64_t descriptor,
+                      absl::FunctionRef<std::vector<CodeOffset>()> read_offsets);
   Module& module_at(uint64_t address);
   std::string read_fingerprint(uint64_t method_start) const;
 

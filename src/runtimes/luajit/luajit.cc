@@ -25,8 +25,7 @@ class LuaJit final : public Runtime {
     if (interpreter_) return *interpreter_;
     interpreter_.emplace();
     const auto frame_info = services.frame_info(file);
-    const auto call =
-        frame_info->function_at(elf::find_export(*file.elf, "lua_call").value_or(ElfAddress()));
+    const auto call = exported_function(*file.elf, *frame_info, "lua_call");
     if (!call) return {};
     for (const ElfAddress target : calls_from(*file.elf, call->begin, call->size())) {
       const auto function = frame_info->function_at(target);

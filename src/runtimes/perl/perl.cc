@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "elf/exports.h"
+#include "runtimes/file_search.h"
 #include "runtimes/interpreter.h"
 #include "runtimes/thread_local.h"
 
@@ -49,8 +50,7 @@ bool is_dispatch(std::string_view name) {
 
 RoleMap find_roles(const elf::File& file, const unwind::CallFrameInfo& frame_info) {
   RoleMap roles = RoleMap::by_names(file, frame_info, kLoop, is_dispatch);
-  const std::optional<ElfAddress> debugging = elf::find_export(file, "Perl_runops_debug");
-  if (const auto loop = frame_info.function_at(debugging.value_or(ElfAddress())))
+  if (const auto loop = exported_function(file, frame_info, "Perl_runops_debug"))
     roles.add(*loop, Role::loop);
   return roles;
 }

@@ -49,13 +49,10 @@ std::vector<unwind::AddressRange> callees_of(const elf::File& file,
 RoleMap find_roles(const elf::File& file, const unwind::CallFrameInfo& frame_info) {
   constexpr uint64_t kLeastInterpreterSize = 12 * kKiB;
   RoleMap roles = RoleMap::by_names(file, frame_info, "rb_vm_exec", is_dispatch);
-  const auto exported = [&](std::string_view name) {
-    return frame_info.function_at(elf::find_export(file, name).value_or(ElfAddress()));
-  };
   std::vector<unwind::AddressRange> candidates;
-  if (const auto loop = exported("rb_vm_exec")) {
+  if (const auto loop = exported_function(file, frame_info, "rb_vm_exec")) {
     candidates = {*loop};
-  } else if (const auto evaluate = exported("rb_iseq_eval")) {
+  } else if (const auto evaluate = exported_function(file, frame_info, "rb_iseq_eval")) {
     candidates = callees_of(file, frame_info, *evaluate);
   }
   for (const unwind::AddressRange loop : candidates) {

@@ -83,6 +83,18 @@ def thread_names(unspool, path="out.pb.gz"):
     return " / ".join(profile["name"] for profile in document["profiles"])
 
 
+def record(unspool, *arguments, **options):
+    """Also writes out.pb.gz, which has the files and lines."""
+    return unspool.record("-o", "out.pb.gz", *arguments, **options)
+
+
+def traced_frames(unspool, probe, *command):
+    """Every frame on the stack of some hit of the probe."""
+    unspool.run("trace", "--json", "-o", "events", f"{probe} {{ stack }}", "--", *command)
+    events = map(json.loads, (unspool.folder / "events").read_text().splitlines())
+    return {frame for event in events for frame in event["stack"]}
+
+
 def located_stacks(path):
     """From a pprof file: the weight of each stack of (function, file, line), root first."""
     profile = read_message(gzip.decompress(Path(path).read_bytes()))
