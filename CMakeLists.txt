@@ -25,8 +25,9 @@ include(cmake/capstone.cmake)
 # In dependency order: a layer may include only the layers that it names, all of them before it.
 add_subdirectory(bpf)
 add_subdirectory(preload)
-foreach(layer compat base elf unwind symbols process profile runtimes probes formats stacks naming
-              target perf kernel triggers capture trace net store push ui api agent cli)
+foreach(layer compat base elf unwind machine symbols process profile runtimes probes formats stacks
+              naming import code target perf kernel triggers capture trace net store push ui api
+              agent cli)
   add_subdirectory(src/${layer})
 endforeach()
 add_subdirectory(bench)

@@ -17,7 +17,7 @@ void write_profile(const profile::Profile& profile, const std::string& path,
 std::string encode_profile(const profile::Profile& profile, std::string_view format,
                            std::string_view shown_event = {});
 
-// Reads pprof or folded text, whatever the file is called.
+// Reads pprof, folded text, perf.data or the text of `perf script`, whatever the file is called.
 profile::Profile read_profile(const std::string& path, const Messages& messages = {});
 
 }  // namespace unspool

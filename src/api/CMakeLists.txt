@@ -1,10 +1,11 @@
-unspool_layer(api USES capture formats naming push trace)
+unspool_layer(api USES capture code import push trace)
 
 # libunspool.a is one object, holding the layers and the libraries that they use. Only our own
 # symbols stay global, so a program may have its own libbpf or Abseil of any version.
 add_executable(prelinked $<TARGET_OBJECTS:unspool_api>)
 set_target_properties(prelinked PROPERTIES LINKER_LANGUAGE CXX SUFFIX .o)
-target_link_libraries(prelinked PRIVATE unspool_capture unspool_push unspool_trace)
+target_link_libraries(prelinked PRIVATE unspool_capture unspool_code unspool_import unspool_push
+                                        unspool_trace)
 target_link_options(prelinked PRIVATE -r -fno-sanitize=all
                     LINKER:--no-gc-sections,--force-group-allocation,--strip-debug)
 

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <sys/syscall.h>
 
+#include "base/environment.h"
 #include "base/error.h"
 #include "base/log.h"
 #include "base/units.h"
@@ -92,6 +93,16 @@ void write_all(int fd, std::string_view data, std::string_view name_for_errors) 
     if (written < 0) throw Error::from_errno("can't write {}", name_for_errors);
     data.remove_prefix(static_cast<size_t>(written));
   }
+}
+
+// /tmp is often kept in memory, which is what such a file is meant to spare.
+UniqueFd make_temporary_file() {
+  const std::string folder = first_in_environment({"TMPDIR"}, "/var/tmp");
+  std::string path = folder + "/unspool-XXXXXX";
+  UniqueFd file(mkostemp(path.data(), O_CLOEXEC));
+  if (!file) throw Error::from_errno("can't make a temporary file in {}", folder);
+  unlink(path.c_str());
+  return file;
 }
 
 std::string descriptor_path(int fd) { return fmt::format("/proc/self/fd/{}", fd); }

@@ -34,6 +34,9 @@ bool read_exactly(int fd, uint64_t offset, std::span<uint8_t> out);
 
 void write_all(int fd, std::string_view data, std::string_view name_for_errors);
 
+// A file with no name, in $TMPDIR or /var/tmp.
+UniqueFd make_temporary_file();
+
 // Leads to the very file that is open as `fd`, wherever its own path leads by now.
 std::string descriptor_path(int fd);
 

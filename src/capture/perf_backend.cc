@@ -10,6 +10,7 @@
 #include "capture/backend.h"
 #include "perf/perf_rings.h"
 #include "perf/perf_weights.h"
+#include "stacks/perf_user_state.h"
 #include "target/cpus.h"
 #include "target/rights.h"
 
@@ -17,20 +18,6 @@ namespace unspool::capture {
 namespace {
 
 using unwind::Ending;
-
-// These are the DWARF numbers of perf's registers, in the order that perf writes them.
-#if UNSPOOL_X86
-constexpr uint64_t kRegisterMask = 0xff01ff;
-constexpr std::array<uint8_t, 17> kRegisterNumbers{0, 3, 2,  1,  4,  5,  6,  7, 16,
-                                                   8, 9, 10, 11, 12, 13, 14, 15};
-#else
-constexpr uint64_t kRegisterMask = (uint64_t{1} << abi::REGISTER_COUNT) - 1;
-constexpr auto kRegisterNumbers = [] {
-  std::array<uint8_t, abi::REGISTER_COUNT> numbers{};
-  for (uint8_t number = 0; uint8_t& entry : numbers) entry = number++;
-  return numbers;
-}();
-#endif
 
 // A record can't exceed 64 KiB, and takes this much of the ring however little stack there is.
 constexpr uint64_t kMostCopied = 60 * kKiB;
@@ -227,23 +214,11 @@ class PerfBackend final : public Backend {
     stacks::RawStack raw{.tid = sample.tid,
                          .thread_name = thread_name(process, sample.tid),
                          .kernel_frames = kernel_frames,
-                         .ending = Ending::no_user_stack,
                          .time = sample.time};
-    stacks::StackCopy copy;
-    const uint64_t register_abi = read_user_state(body, copy);
-    const uint64_t pc = copy.registers.pc().value;
-    // In exec and exit, the kernel still has the registers of an address space that is gone.
-    const bool is_gone =
-        !kernel_frames.empty() &&
-        (copy.pieces.empty() || process.space->find(copy.registers.pc()) == nullptr);
-    if (register_abi == PERF_SAMPLE_REGS_ABI_32) {
-      raw.user_frames = {&pc, 1};
-      raw.ending = Ending::is_32_bit;
-    } else if (register_abi == PERF_SAMPLE_REGS_ABI_64 && !is_gone) {
-      raw.rest = &copy;
-    }
+    const stacks::PerfUserState user_state(body, stacks::PerfUserState::kRegisterMask);
+    user_state.hand_off(process, raw);
     const stacks::Stack& stack = workspace_.stack_builder.build(process, raw);
-    if (stack.ending == Ending::page_absent) close_gap(sample.tid, copy.gaps.front());
+    if (stack.ending == Ending::page_absent) close_gap(sample.tid, user_state.copy().gaps.front());
     perf::record_counter_sample(open.counter, stack,
                                 {.time = sample.time,
                                  .tid = sample.tid,
@@ -264,7 +239,7 @@ class PerfBackend final : public Backend {
     if (counter.period == 0) attr.sample_type |= PERF_SAMPLE_PERIOD;
     attr.exclude_kernel = attr.exclude_callchain_kernel = !may_sample_kernel();
     attr.exclude_callchain_user = 1;
-    attr.sample_regs_user = kRegisterMask;
+    attr.sample_regs_user = stacks::PerfUserState::kRegisterMask;
     attr.sample_stack_user = std::clamp(ring_bytes_ / kLeastSamplesInRing, 8 * kKiB, kMostCopied);
     attr.watermark = 1;
     attr.wakeup_watermark = std::min(ring_bytes_ / 8, 512 * kKiB);
@@ -308,20 +283,6 @@ class PerfBackend final : public Backend {
       if (address < PERF_CONTEXT_MAX) frames.push_back(address);
     }
     return frames;
-  }
-
-  // Returns a PERF_SAMPLE_REGS_ABI value.
-  static uint64_t read_user_state(ByteReader& body, stacks::StackCopy& copy) {
-    const auto register_abi = body.read<uint64_t>();
-    if (register_abi == PERF_SAMPLE_REGS_ABI_NONE) return register_abi;
-    for (const uint8_t number : kRegisterNumbers) copy.registers.set(number, body.read<uint64_t>());
-    copy.registers.interrupted = 1;
-    const ByteSpan room = body.take(body.read<uint64_t>());
-    const ByteSpan stack = room.first(std::min<size_t>(room.size(), body.read<uint64_t>()));
-    const uint64_t sp = copy.registers.value[abi::SP_REGISTER];
-    if (!stack.empty()) copy.pieces.push_back({sp, {stack.begin(), stack.end()}});
-    copy.gaps.push_back({sp + stack.size(), room.size() - stack.size()});
-    return register_abi;
   }
 
   triggers::Workspace& workspace_;

@@ -8,6 +8,7 @@ std::unique_ptr<Command> make_trace();
 std::unique_ptr<Command> make_top();
 std::unique_ptr<Command> make_serve();
 std::unique_ptr<Command> make_report();
+std::unique_ptr<Command> make_annotate();
 std::unique_ptr<Command> make_diff();
 std::unique_ptr<Command> make_list();
 std::unique_ptr<Command> make_agent();
@@ -23,6 +24,7 @@ std::vector<std::unique_ptr<Command>> all_commands() {
   commands.push_back(make_top());
   commands.push_back(make_serve());
   commands.push_back(make_report());
+  commands.push_back(make_annotate());
   commands.push_back(make_diff());
   commands.push_back(make_list());
   commands.push_back(make_agent());

@@ -38,8 +38,9 @@ class Diff : public Command {
              "unspool diff main*.pb.gz --against branch*.pb.gz --fail-above 5",
              "unspool diff profile.pb.gz    # the calls that --during chose, against the others"},
         .error_status = kErrorStatus};
-    syntax.positional("FILE", "BEFORE and AFTER, or all the runs before: pprof or folded text",
-                      Syntax::Count::at_least_one, append(before_));
+    syntax.positional(
+        "FILE", "BEFORE and AFTER, or all the runs before: pprof, perf's files or folded text",
+        Syntax::Count::at_least_one, append(before_));
     syntax.options.push_back(
         {"--against", "FILE...", "The runs after the change", Syntax::Count::list, append(after_)});
     syntax.repeated("-o,--output", "FILE", "Also draw the change, as .html or .svg",

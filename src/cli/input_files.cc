@@ -6,7 +6,7 @@
 #include "base/error.h"
 #include "cli/selection_flags.h"
 #include "cli/symbol_flags.h"
-#include "formats/read.h"
+#include "import/read.h"
 #include "naming/namer.h"
 #include "profile/merger.h"
 #include "store/profile_names.h"
@@ -25,8 +25,8 @@ void InputFiles::declare(Syntax& syntax) {
   add_symbol_flags(syntax, symbol_options_);
 }
 
-Profile InputFiles::File::read(Log& log) const {
-  return period.cut(formats::read_profile(path, log));
+Profile InputFiles::File::read(naming::Namer& namer, Log& log) const {
+  return period.cut(import::read_profile(path, namer.symbolizer(), log));
 }
 
 std::vector<InputFiles::File> InputFiles::find(std::span<const std::string> paths) const {
@@ -40,6 +40,8 @@ std::vector<InputFiles::File> InputFiles::find(std::span<const std::string> path
         std::filesystem::exists(path.substr(0, at), ignored)) {
       file = {path.substr(0, at), Period::parse(path.substr(at + 1))};
     }
+    // With some of its options, perf makes a folder of its file.
+    if (import::is_perf_data_file(file.path + "/data")) file.path += "/data";
     if (!std::filesystem::is_directory(file.path, ignored)) {
       files.push_back(file);
       continue;
@@ -57,7 +59,7 @@ std::vector<InputFiles::File> InputFiles::find(std::span<const std::string> path
 Profile InputFiles::read(std::span<const std::string> paths, Log& log) {
   naming::Namer namer(symbol_options_, naming::Naming::now, log);
   const std::vector<File> files = find(paths);
-  Profile profile = files.size() == 1 ? files[0].read(log) : merge(files, log);
+  Profile profile = files.size() == 1 ? files[0].read(namer, log) : merge(files, namer, log);
   namer.name_stored(profile);
   if (profile.title.empty()) profile.title = paths[0];
   return select(std::move(profile), selection_);
@@ -65,18 +67,19 @@ Profile InputFiles::read(std::span<const std::string> paths, Log& log) {
 
 void InputFiles::read_each(std::span<const std::string> paths, Log& log, const Use& use) {
   naming::Namer namer(symbol_options_, naming::Naming::now, log);
-  for_each_readable(find(paths), log, [&](Profile profile) {
+  for_each_readable(find(paths), namer, log, [&](Profile profile) {
     namer.name_stored(profile);
     use(select(std::move(profile), selection_));
   });
 }
 
-void InputFiles::for_each_readable(std::span<const File> files, Log& log, const Use& use) {
+void InputFiles::for_each_readable(std::span<const File> files, naming::Namer& namer, Log& log,
+                                   const Use& use) {
   bool has_read_any = false;
   for (const File& file : files) {
     Profile profile;
     try {
-      profile = file.read(log);
+      profile = file.read(namer, log);
     } catch (const Error& error) {
       if (files.size() == 1) throw;
       log.warn("{}; leaving it out", error.what());
@@ -94,10 +97,10 @@ void InputFiles::for_each_readable(std::span<const File> files, Log& log, const 
   if (!has_read_any) throw Error(ErrorKind::bad_input, "none of the files could be read");
 }
 
-Profile InputFiles::merge(std::span<const File> files, Log& log) {
+Profile InputFiles::merge(std::span<const File> files, naming::Namer& namer, Log& log) {
   profile::Merger merger;
   size_t merged = 0;
-  for_each_readable(files, log, [&](const Profile& profile) {
+  for_each_readable(files, namer, log, [&](const Profile& profile) {
     merger.add(profile);
     ++merged;
   });

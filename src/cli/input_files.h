@@ -11,6 +11,10 @@
 #include "profile/selection.h"
 #include "symbols/symbolizer.h"
 
+namespace unspool::naming {
+class Namer;
+}
+
 namespace unspool::cli {
 
 // Reads profiles for a command, as its flags for naming and selecting ask.
@@ -38,13 +42,14 @@ class InputFiles {
     std::string path;
     Period period;
 
-    profile::Profile read(Log& log) const;
+    profile::Profile read(naming::Namer& namer, Log& log) const;
   };
 
   std::vector<File> find(std::span<const std::string> paths) const;
   // Errors from `use` end the reading, and name the file.
-  void for_each_readable(std::span<const File> files, Log& log, const Use& use);
-  profile::Profile merge(std::span<const File> files, Log& log);
+  void for_each_readable(std::span<const File> files, naming::Namer& namer, Log& log,
+                         const Use& use);
+  profile::Profile merge(std::span<const File> files, naming::Namer& namer, Log& log);
 
   Period period_;
   profile::Selection selection_;

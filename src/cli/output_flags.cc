@@ -1,21 +1,23 @@
 #include "cli/output_flags.h"
 
 #include <absl/strings/str_join.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <optional>
 
 #include "base/error.h"
 #include "base/user.h"
+#include "cli/symbol_flags.h"
+#include "code/outputs.h"
+#include "formats/format.h"
 
 namespace unspool::cli {
 
 void OutputFlags::declare(Syntax& syntax) {
-  std::string suffixes;
-  for (const formats::Format& format : formats::all_formats()) {
-    suffixes.append(" ").append(format.suffix);
-  }
-  syntax.repeated("-o,--output", "FILE", "Write this file; its name picks the format:" + suffixes,
+  syntax.repeated("-o,--output", "FILE",
+                  fmt::format("Write this file; its name picks the format: {}",
+                              fmt::join(code::output_suffixes(), " ")),
                   [this](const std::string& path) {
                     if (std::ranges::count(paths_, path) == 0) paths_.push_back(path);
                   });
@@ -23,11 +25,18 @@ void OutputFlags::declare(Syntax& syntax) {
                 store(shown_));
   syntax.option("--group-by", "LIST", "Add root frames for any of cpu,pid,thread,label:KEY",
                 [this](const std::string& list) { groups_ = profile::parse_groups(list); });
+  syntax.option("--binary", "NAME",
+                "The program that a profile for a compiler is of (default: the busiest)",
+                store(code_.program));
+  syntax.flag("--embed-source", "Put the hottest functions' source and instructions in the page",
+              code_.embeds_source);
+  add_source_flags(syntax, code_.sources);
 }
 
-void OutputFlags::open(const std::vector<std::string>& defaults) {
+void OutputFlags::open(const SymbolOptions& symbols, const std::vector<std::string>& defaults) {
+  code_.debug_folders = symbols.debug_dirs;
   if (paths_.empty()) paths_ = defaults;
-  for (const std::string& path : paths_) formats::format_for(path);
+  for (const std::string& path : paths_) code::suffix_for(path);
   const std::optional<User> owner = invoking_user();
   for (const std::string& path : paths_) files_.emplace_back(path, owner);
 }
@@ -36,8 +45,7 @@ void OutputFlags::open_numbered(uint64_t number) {
   files_.clear();
   for (std::string path : paths_) {
     if (!is_standard_output(path)) {
-      path.insert(path.size() - formats::format_for(path).suffix.size(),
-                  fmt::format("-{}", number));
+      path.insert(path.size() - code::suffix_for(path).size(), fmt::format("-{}", number));
     }
     files_.emplace_back(path, invoking_user());
   }
@@ -63,9 +71,8 @@ void OutputFlags::write_grouped(const profile::Profile& profile, Log& log) {
   std::optional<Error> failure;
   for (OutputFile& file : std::exchange(files_, {})) {
     try {
-      formats::format_for(file.path()).write(profile, event, [&file](std::string_view piece) {
-        file.write(piece);
-      });
+      code::write_output(file.path(), profile, event, code_, log,
+                         [&file](std::string_view piece) { file.write(piece); });
       file.commit();
       if (file.path() != "-") written.push_back(file.path());
     } catch (const Error& error) {

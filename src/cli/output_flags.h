@@ -7,19 +7,20 @@
 #include "base/log.h"
 #include "base/output_file.h"
 #include "cli/command.h"
-#include "formats/format.h"
+#include "code/options.h"
 #include "profile/grouping.h"
+#include "unspool/options.h"
 #include "unspool/profile.h"
 
 namespace unspool::cli {
 
-// -o, --show and --group-by, and the files that they ask for.
+// -o, the flags that say what goes into its files, and those files.
 class OutputFlags {
  public:
   void declare(Syntax& syntax);
 
   // Before work starts: checks the names and opens every file, or `defaults` if there was no -o.
-  void open(const std::vector<std::string>& defaults = {});
+  void open(const SymbolOptions& symbols, const std::vector<std::string>& defaults = {});
 
   // For a flight recorder's second dump and later ones: opens the files again, as "NAME-2.html".
   void open_numbered(uint64_t number);
@@ -28,6 +29,9 @@ class OutputFlags {
   profile::EventId shown(std::span<const profile::Event> events) const;
 
   std::span<const profile::Group> groups() const { return groups_; }
+
+  // Complete after open().
+  const code::Options& code_options() const { return code_; }
 
   // After open(), these include the defaults.
   const std::vector<std::string>& paths() const { return paths_; }
@@ -45,6 +49,7 @@ class OutputFlags {
   std::vector<std::string> paths_;
   std::string shown_;
   std::vector<profile::Group> groups_;
+  code::Options code_;
   std::vector<OutputFile> files_;
 };
 

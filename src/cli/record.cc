@@ -57,7 +57,7 @@ class Record final : public Command {
   }
 
   int run(Log& log) override {
-    outputs_.open({"profile.pb.gz", "profile.html"});
+    outputs_.open(symbol_options_, {"profile.pb.gz", "profile.html"});
     std::optional<OutputFile> stats;
     if (!stats_path_.empty()) stats.emplace(stats_path_, invoking_user());
 

@@ -25,7 +25,7 @@ class Report : public Command {
         .examples = {"unspool report profile.pb.gz",
                      "unspool report profile.pb.gz --tree --focus parse --from 2s --to 3s",
                      "unspool report monday.pb.gz tuesday.pb.gz -o both.html"}};
-    syntax.positional("FILE", "pprof or folded text; - is standard input",
+    syntax.positional("FILE", "pprof, perf.data, perf script's or folded text; - is standard input",
                       Syntax::Count::at_least_one, append(paths_));
     syntax.option(
         "--by", "WHAT", "A row for each function (default), line, object or thread",
@@ -61,7 +61,7 @@ class Report : public Command {
     if (options_.as_json && outputs_.writes_standard_output()) {
       throw Error(ErrorKind::usage, "--json and -o can't both write to standard output");
     }
-    outputs_.open();
+    outputs_.open(inputs_.symbol_options());
     profile::Profile profile = inputs_.read(paths_, log);
     options_.event = outputs_.shown(profile.events);
     if (profile::total_value(profile, options_.event) == 0) {

@@ -21,7 +21,8 @@ class Serve final : public Command {
     flags_.check();
     ViewSource source(flags_, log);
     net::HttpServer server(address_);
-    const ui::WebSite site(source.profile(), source.shown(), server.address());
+    const auto annotator = std::make_shared<code::Annotator>(flags_.outputs.code_options(), log);
+    const ui::WebSite site(source.profile(), source.shown(), server.address(), annotator);
     server.start([site](const net::IncomingRequest& request) { return site.answer(request); },
                  [&] { source.request_end(); });
     if (!server.is_loopback()) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cli/command.h"
+#include "code/options.h"
 #include "symbols/symbolizer.h"
 
 namespace unspool::cli {
@@ -10,5 +11,8 @@ void add_symbol_flags(Syntax& syntax, symbols::Options& options);
 
 // Adds --debug-dir alone, for a command that names no kernel frames.
 void add_debug_dir_flag(Syntax& syntax, symbols::Options& options);
+
+// Adds --source-dir and --source-map.
+void add_source_flags(Syntax& syntax, code::SourceOptions& options);
 
 }  // namespace unspool::cli

@@ -87,7 +87,8 @@ class Top final : public Command {
     };
     const auto draw = [&](const std::stop_token& stop) {
       terminal.enter();
-      ui::Top(terminal, source->profile(), output, {.event = source->shown(), .mode = mode_})
+      ui::Top(terminal, source->profile(), output, {.event = source->shown(), .mode = mode_},
+              flags_.outputs.code_options(), log)
           .run(stop);
       give_up_screen();
     };

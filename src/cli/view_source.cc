@@ -25,7 +25,7 @@ void note_when_given(Syntax::Option& option, std::string& given) {
 }  // namespace
 
 void ViewFlags::declare(Syntax& syntax) {
-  syntax.positional("FILE", "pprof or folded text, instead of a target; - is standard input",
+  syntax.positional("FILE", "A profile, as for report, instead of a target; - is standard input",
                     Syntax::Count::any, append(paths));
   const size_t first_of_target = syntax.options.size();
   target.declare_events(syntax);
@@ -56,7 +56,7 @@ void ViewFlags::check() const {
 
 ViewSource::ViewSource(ViewFlags& flags, Log& log, int command_output)
     : flags_(flags), log_(log), budget_(kMemoryBudget) {
-  flags.outputs.open();
+  flags.outputs.open(flags.inputs.symbol_options());
   flags.paths.empty() ? open_target(command_output) : open_files();
 }
 

@@ -6,7 +6,6 @@
 #include <cstdlib>
 
 #include "base/byte_reader.h"
-#include "base/environment.h"
 #include "base/error.h"
 #include "base/file.h"
 #include "formats/pprof.h"
@@ -18,16 +17,6 @@ namespace {
 using namespace profile;
 
 constexpr size_t kSamplesInBatch = 20'000;
-
-// /tmp is often kept in memory, which is what the file is meant to spare.
-UniqueFd make_temporary_file() {
-  const std::string folder = first_in_environment({"TMPDIR"}, "/var/tmp");
-  std::string path = folder + "/unspool-XXXXXX";
-  UniqueFd file(mkostemp(path.data(), O_CLOEXEC));
-  if (!file) throw Error::from_errno("can't make a temporary file in {}", folder);
-  unlink(path.c_str());
-  return file;
-}
 
 }  // namespace
 

@@ -4,8 +4,10 @@
 #include <linux/limits.h>
 
 #include <algorithm>
+#include <array>
 #include <optional>
 
+#include "base/environment.h"
 #include "base/error.h"
 #include "base/file.h"
 #include "base/text.h"
@@ -13,6 +15,7 @@
 #include "elf/compression.h"
 #include "elf/damage.h"
 #include "elf/notes.h"
+#include "elf/vdso.h"
 
 namespace unspool::elf {
 namespace {
@@ -101,15 +104,39 @@ FilePtr DebugFiles::find_local_debug_file(const File& file) {
 FilePtr DebugFiles::find_object(const std::string& path, const std::string& build_id) {
   if (!is_usable(build_id)) return nullptr;
   const Wanted wanted{.owner = path, .build_id = build_id};
-  const Origin origin{.path = path};
-  const std::string name(base_name(path));
-  std::vector<Origin> places = places_by_name(origin, name);
-  append(places, places_by_build_id(origin, build_id));
-  append(places, places_by_name(origin, name + ".debug"));
-  if (FilePtr found = first_match(places, wanted)) return found;
-  if (FilePtr found = first_match(places_in_folders(build_id), wanted)) return found;
+  if (FilePtr found = find_local_object(wanted)) return found;
   if (FilePtr found = download(Debuginfod::Kind::debug_info, wanted)) return found;
   return download(Debuginfod::Kind::executable, wanted);
+}
+
+FilePtr DebugFiles::find_code(const std::string& path, const std::string& build_id) {
+  if (!is_usable(build_id)) return nullptr;
+  const Wanted wanted{.owner = path, .build_id = build_id, .is_useful = has_code};
+  if (path == kVdsoPath && !own_vdso().empty()) {
+    FilePtr own = File::from_memory(own_vdso(), path);
+    if (own->build_id() == build_id) return own;
+  }
+  if (FilePtr found = find_local_object(wanted)) return found;
+  const std::string copy =
+      fmt::format("{}/.debug/.build-id/{}/{}/{}", first_in_environment({"HOME"}),
+                  build_id.substr(0, 2), build_id.substr(2), path == kVdsoPath ? "vdso" : "elf");
+  if (FilePtr found = first_match(std::array{Origin{copy}}, wanted)) return found;
+  return download(Debuginfod::Kind::executable, wanted);
+}
+
+FilePtr DebugFiles::find_local_object(const Wanted& wanted) {
+  const Origin origin{.path = wanted.owner};
+  const std::string name(base_name(origin.path));
+  std::vector<Origin> places = places_by_name(origin, name);
+  append(places, places_by_build_id(origin, wanted.build_id));
+  append(places, places_by_name(origin, name + ".debug"));
+  if (FilePtr found = first_match(places, wanted)) return found;
+  return first_match(places_in_folders(wanted.build_id), wanted);
+}
+
+UniqueFd DebugFiles::download_source(const std::string& build_id, const std::string& path) {
+  if (!is_usable(build_id) || !path.starts_with('/')) return {};
+  return debuginfod_.fetch(Debuginfod::Kind::source, build_id, path);
 }
 
 FilePtr DebugFiles::find_supplement(const File& debug_file) {
@@ -210,8 +237,11 @@ FilePtr DebugFiles::first_match(std::span<const Origin> places, const Wanted& wa
 FilePtr DebugFiles::download(Debuginfod::Kind kind, const Wanted& wanted) {
   if (!is_usable(wanted.build_id)) return nullptr;
   try {
-    FilePtr candidate = debuginfod_.fetch(kind, wanted.build_id, wanted.owner);
-    if (candidate && matches(*candidate, wanted)) return candidate;
+    UniqueFd fd = debuginfod_.fetch(kind, wanted.build_id, wanted.owner);
+    if (!fd) return nullptr;
+    FilePtr candidate =
+        std::make_shared<const File>(std::move(fd), Origin{"debuginfod:" + wanted.build_id});
+    if (matches(*candidate, wanted)) return candidate;
   } catch (const Error& error) {
     log_->warn("{}", error.what());
   }
@@ -233,6 +263,10 @@ bool DebugFiles::matches(const File& candidate, const Wanted& wanted) {
 }
 
 bool has_dwarf(const File& file) { return file.find_section(".debug_info") != nullptr; }
+
+bool has_code(const File& file) {
+  return file.sections().empty() || file.find_section(".text") != nullptr;
+}
 
 FilePtr read_mini_debug_info(const File& file) {
   const Section* section = file.find_section(".gnu_debugdata");

@@ -29,6 +29,12 @@ class DebugFiles {
   // The object itself, or failing that its debug file, given what a profile records of it.
   FilePtr find_object(const std::string& path, const std::string& build_id);
 
+  // The object itself, with its code. The copies that perf keeps are searched too.
+  FilePtr find_code(const std::string& path, const std::string& build_id);
+
+  // A source file of that build, from debuginfod. `path` is as the debug information has it.
+  UniqueFd download_source(const std::string& build_id, const std::string& path);
+
   // The file into which dwz moved what `debug_file` shares with others.
   FilePtr find_supplement(const File& debug_file);
 
@@ -43,6 +49,7 @@ class DebugFiles {
   std::vector<Origin> places_in_folders(const std::string& build_id);
   std::vector<Origin> places_by_build_id(const Origin& near, const std::string& build_id) const;
   std::vector<Origin> places_by_name(const Origin& near, const std::string& name) const;
+  FilePtr find_local_object(const Wanted& wanted);
   FilePtr first_match(std::span<const Origin> places, const Wanted& wanted);
   FilePtr download(Debuginfod::Kind kind, const Wanted& wanted);
   bool matches(const File& candidate, const Wanted& wanted);
@@ -55,6 +62,8 @@ class DebugFiles {
 };
 
 bool has_dwarf(const File& file);
+// A separate debug file has the headers of the code, but none of its bytes.
+bool has_code(const File& file);
 
 // The small file of symbols that Fedora and others pack into .gnu_debugdata; null if there is none.
 FilePtr read_mini_debug_info(const File& file);

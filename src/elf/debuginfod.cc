@@ -8,9 +8,11 @@
 #include <cstdlib>
 #include <filesystem>
 
+#include "base/byte_reader.h"
 #include "base/clock.h"
 #include "base/environment.h"
 #include "base/error.h"
+#include "base/file.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "base/user.h"
@@ -91,7 +93,10 @@ class Debuginfod::Client {
     const auto find = kind == Kind::debug_info ? UNSPOOL_LOAD(debuginfod_find_debuginfo)
                                                : UNSPOOL_LOAD(debuginfod_find_executable);
     const ActAsUser acting(cache_owner_);
-    UniqueFd file(find(handle_.get(), as_bytes(build_id).data(), 0, nullptr));
+    const uint8_t* const id = as_bytes(build_id).data();
+    UniqueFd file(kind == Kind::source ? UNSPOOL_LOAD(debuginfod_find_source)(handle_.get(), id, 0,
+                                                                              name.c_str(), nullptr)
+                                       : find(handle_.get(), id, 0, nullptr));
     log_->progress("");
     if (!file && (is_overdue() || file.get() == -ETIME)) {
       throw Error(ErrorKind::system, "no complete answer after {} s",
@@ -132,10 +137,10 @@ class Debuginfod::Client {
 Debuginfod::Debuginfod(Log& log) : log_(&log) {}
 Debuginfod::~Debuginfod() = default;
 
-FilePtr Debuginfod::fetch(Kind kind, const std::string& build_id, const std::string& name) {
-  if (first_in_environment({"DEBUGINFOD_URLS"}).empty()) return nullptr;
+UniqueFd Debuginfod::fetch(Kind kind, const std::string& build_id, const std::string& name) {
+  if (first_in_environment({"DEBUGINFOD_URLS"}).empty()) return {};
   const std::scoped_lock lock(mutex_);
-  if (monotonic_ns() < resume_ns_) return nullptr;
+  if (monotonic_ns() < resume_ns_) return {};
   UniqueFd fd;
   try {
     if (!client_) client_ = std::make_unique<Client>(*log_);
@@ -145,8 +150,7 @@ FilePtr Debuginfod::fetch(Kind kind, const std::string& build_id, const std::str
     log_->warn("going on without debuginfod: {}; check DEBUGINFOD_URLS and DEBUGINFOD_TIMEOUT",
                error.what());
   }
-  if (!fd) return nullptr;
-  return std::make_shared<const File>(std::move(fd), Origin{.path = "debuginfod:" + build_id});
+  return fd;
 }
 
 }  // namespace unspool::elf

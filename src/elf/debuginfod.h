@@ -5,7 +5,7 @@
 #include <string>
 
 #include "base/log.h"
-#include "elf/file.h"
+#include "base/unique_fd.h"
 
 namespace unspool::elf {
 
@@ -14,13 +14,13 @@ namespace unspool::elf {
 // download takes over five. May be used from any thread.
 class Debuginfod {
  public:
-  enum class Kind : uint8_t { debug_info, executable };
+  enum class Kind : uint8_t { debug_info, executable, source };
 
   explicit Debuginfod(Log& log);
   ~Debuginfod();
 
-  // Null if no server has it. `name` is for messages.
-  FilePtr fetch(Kind kind, const std::string& build_id, const std::string& name);
+  // None if no server has it. `name` is the path of a source file, or else only for messages.
+  UniqueFd fetch(Kind kind, const std::string& build_id, const std::string& name);
 
  private:
   class Client;

@@ -28,10 +28,10 @@ constexpr std::array kFormats{
     Format{".otlp", write_otlp},
 };
 
-template <class Range, class Projection>
-std::string listed(const Range& items, Projection name) {
+std::string names_of(std::span<const profile::Event> events) {
   std::string list;
-  for (const auto& item : items) list.append(list.empty() ? "" : ", ").append(item.*name);
+  for (const profile::Event& event : events)
+    list.append(list.empty() ? "" : ", ").append(event.name);
   return list;
 }
 
@@ -50,8 +50,7 @@ const Format& format_for(std::string_view path) {
   for (const Format& format : kFormats) {
     if (name.ends_with(format.suffix)) return format;
   }
-  throw Error(ErrorKind::usage, "can't tell the format of '{}' from its name", path)
-      .with_remedy("end it with one of " + listed(kFormats, &Format::suffix));
+  throw Error(ErrorKind::usage, "can't tell the format of '{}' from its name", path);
 }
 
 profile::EventId find_event(std::span<const profile::Event> events, std::string_view name) {
@@ -60,7 +59,7 @@ profile::EventId find_event(std::span<const profile::Event> events, std::string_
   const auto found = std::ranges::find(events, name, &profile::Event::name);
   if (found == events.end()) {
     throw Error(ErrorKind::usage, "the profile has no event '{}'", name)
-        .with_remedy("choose from " + listed(events, &profile::Event::name));
+        .with_remedy("choose from " + names_of(events));
   }
   return static_cast<profile::EventId>(found - events.begin());
 }

@@ -74,6 +74,7 @@ std::string encode_header(const Profile& profile, const ViewerUpdate& update) {
   json.key("quality").open('{').member("isKnown", !profile.quality.backend.empty());
   json.member("taken", profile.quality.taken).member("lost", profile.quality.lost).close();
   if (update.comparison != nullptr) write_comparison(json, *update.comparison);
+  if (!update.listings.empty()) json.key("listings").raw(update.listings);
   const bool is_served = update.mode >= ViewerMode::served;
   json.array("exports", all_formats().first(is_served ? all_formats().size() : 0),
              [&](const Format& format) { json.value(format.suffix); });
@@ -174,7 +175,13 @@ std::string encode_for_viewer(const Profile& profile, const ViewerUpdate& update
 }
 
 void write_html(const Profile& profile, EventId shown, const ByteSink& sink) {
-  write_page(profile.title, encode_for_viewer(profile, {.shown = shown}), sink);
+  write_html_with_code(profile, shown, {}, sink);
+}
+
+void write_html_with_code(const Profile& profile, EventId shown, std::string_view listings,
+                          const ByteSink& sink) {
+  write_page(profile.title, encode_for_viewer(profile, {.shown = shown, .listings = listings}),
+             sink);
 }
 
 void write_comparison_html(const Comparison& comparison, const ByteSink& sink) {

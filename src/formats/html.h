@@ -11,6 +11,9 @@ namespace unspool::formats {
 
 // The viewer with the profile inside it: one file that needs no network.
 void write_html(const profile::Profile& profile, profile::EventId shown, const ByteSink& sink);
+// `listings` is a JSON array of the code of some functions.
+void write_html_with_code(const profile::Profile& profile, profile::EventId shown,
+                          std::string_view listings, const ByteSink& sink);
 void write_comparison_html(const profile::Comparison& comparison, const ByteSink& sink);
 
 // The viewer alone, which asks its server for the profile.
@@ -36,6 +39,7 @@ struct ViewerUpdate {
   // The samples past this many are a snapshot, which the next update replaces.
   size_t lasting_samples = SIZE_MAX;
   const profile::Comparison* comparison = nullptr;  // Whose profile it is, in that mode.
+  std::string_view listings;
 };
 
 // The tables past the cursor, gzipped. web/src/wire.ts reads this, and describes it.

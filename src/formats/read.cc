@@ -23,43 +23,31 @@ bool is_text(std::string_view bytes) {
 }
 
 void refuse_other_formats(std::string_view bytes) {
-  if (bytes.starts_with("PERFILE2")) {
-    throw Error(ErrorKind::bad_input, "this is perf's own format, not pprof or folded text")
-        .with_remedy("fold it first: perf script | stackcollapse-perf.pl");
-  }
   for (const std::string_view start : {"{\"", "{\n", "{\r", "<?xml", "<!doctype", "<!DOCTYPE"}) {
     if (!bytes.starts_with(start)) continue;
-    throw Error(ErrorKind::bad_input, "this is {}, not pprof or folded text",
+    throw Error(ErrorKind::bad_input, "this is {}, not a profile that can be read",
                 start[0] == '{' ? "JSON" : "a page or picture")
         .with_remedy("give the .pb.gz or .folded file that it was made from");
   }
 }
 
-// pprof refers to all parts of itself, so only folded text can be read as it comes.
-Profile read_any(Source source, Log& log) {
-  if (is_gzip(peek(source, 2))) source = gunzip(std::move(source), kMostFileBytes);
-  const std::string start = peek(source, 64 * kKiB);
-  refuse_other_formats(start);
-  return is_text(start) ? parse_folded(std::move(source), log) : parse_pprof(read_all(source), log);
-}
-
 }  // namespace
 
-Profile parse_profile(std::string_view bytes, Log& log) {
-  return read_any(from_memory(bytes), log);
+Source unpacked(Source source) {
+  return is_gzip(peek(source, 2)) ? gunzip(std::move(source), kMostFileBytes) : std::move(source);
 }
 
-Profile read_profile(const std::string& path, Log& log) {
-  try {
-    Source source = open_source(path == "-" ? "/dev/stdin" : path, kMostFileBytes);
-    // Only folded text is empty when there were no samples.
-    if (peek(source, 1).empty() && !path.ends_with(".folded")) {
-      throw Error(ErrorKind::bad_input, "the file is empty");
-    }
-    return read_any(std::move(source), log);
-  } catch (const Error& error) {
-    throw error.within(path == "-" ? "standard input" : path);
-  }
+// pprof refers to all parts of itself, so only text can be read as it comes.
+Profile parse_unpacked(Source source, Log& log) {
+  const std::string start = peek(source, 256 * kKiB);
+  refuse_other_formats(start);
+  if (!is_text(start)) return parse_pprof(read_all(source), log);
+  return is_perf_script(start) ? parse_perf_script(std::move(source), log)
+                               : parse_folded(std::move(source), log);
+}
+
+Profile parse_profile(std::string_view bytes, Log& log) {
+  return parse_unpacked(unpacked(from_memory(bytes)), log);
 }
 
 StackId StackBudget::intern(Profile& profile, std::span<const LocationId> stack) {

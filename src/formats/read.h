@@ -20,16 +20,23 @@ constexpr size_t kMostSampleTypes = 256;
 constexpr size_t kMostFramesInStack = 100'000;
 constexpr size_t kMostFramesInAllStacks = 200'000'000;  // Distinct stacks, with inlined calls.
 
-// Reads pprof or folded text, gzipped or not, whatever the file is called; "-" is standard input.
-// The first event is the one that the file says to show.
-profile::Profile read_profile(const std::string& path, Log& log);
+// `source` itself, unless that is gzipped.
+Source unpacked(Source source);
 
-// The same from memory.
+// Reads pprof, folded text or the text of `perf script`. The first event is the one that the file
+// says to show.
+profile::Profile parse_unpacked(Source source, Log& log);
+
+// The same from memory, gzipped or not.
 profile::Profile parse_profile(std::string_view bytes, Log& log);
+
+// Whether text that starts like this is from `perf script`.
+bool is_perf_script(std::string_view start);
 
 // Each takes unpacked data, and throws an Error that says where it is damaged.
 profile::Profile parse_pprof(std::string_view bytes, Log& log);
 profile::Profile parse_folded(Source text, Log& log);
+profile::Profile parse_perf_script(Source text, Log& log);
 
 // Interns a stack that came from a file, within the limits above.
 class StackBudget {

@@ -78,8 +78,7 @@ std::string describe_event(const profile::Profile& profile, profile::EventId eve
   return text;
 }
 
-std::string abbreviated(std::string_view name, size_t room) {
-  if (name.size() <= room) return std::string(name);
+std::string without_template_arguments(std::string_view name) {
   std::string text;
   size_t depth = 0;
   for (const char c : name) {
@@ -91,6 +90,12 @@ std::string abbreviated(std::string_view name, size_t room) {
       --depth;
     }
   }
+  return text;
+}
+
+std::string abbreviated(std::string_view name, size_t room) {
+  if (name.size() <= room) return std::string(name);
+  const std::string text = without_template_arguments(name);
   size_t start = 0;
   for (size_t i = 1; i < text.size() && text.size() - start > room; ++i) {
     const std::string_view before = std::string_view(text).substr(0, i);

@@ -42,6 +42,8 @@ std::string event_prefix(const profile::Event& event);
 // "cpu: 1,234 samples in 2.5 s"
 std::string describe_event(const profile::Profile& profile, profile::EventId event);
 
+std::string without_template_arguments(std::string_view name);
+
 // Nearer to `room` bytes, if it is longer: without template arguments, and then without as many of
 // its scopes as it takes. The rest may still be too long.
 std::string abbreviated(std::string_view name, size_t room);

@@ -15,6 +15,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "elf/debug_files.h"
+#include "elf/load_bias.h"
 #include "naming/folded_frames.h"
 #include "profile/markers.h"
 #include "symbols/kernel_symbols.h"
@@ -23,9 +24,6 @@ namespace unspool::naming {
 namespace {
 
 using namespace profile;
-
-// The same span in every profile lets those of one kernel merge into one object.
-constexpr uint64_t kMostKernelBytes = uint64_t{1} << 30;
 
 // The unnamed locations of one object.
 struct Batch {
@@ -206,17 +204,12 @@ bool has_kernel_frames(const Profile& profile) {
   });
 }
 
-// Other tools record runtime addresses, with the mapping that they fell in.
 std::vector<ElfAddress> addresses_in(const elf::File& file, const Object& object,
                                      const Batch& batch) {
+  const uint64_t bias = elf::load_bias(file, batch.addresses.front(), object.start, object.limit,
+                                       FileOffset(object.file_offset));
   std::vector<ElfAddress> addresses = batch.addresses_as<ElfAddress>();
-  const bool is_own = std::ranges::any_of(file.segments(), [&](const elf::Segment& segment) {
-    return addresses.front() - segment.address < segment.memory_size;
-  });
-  const std::optional<ElfAddress> start =
-      file.address_of_mapping(FileOffset(object.file_offset), object.limit - object.start);
-  if (is_own || !start) return addresses;
-  for (ElfAddress& address : addresses) address = *start + (address.value - object.start);
+  for (ElfAddress& address : addresses) address = address - bias;
   return addresses;
 }
 

@@ -1,5 +1,5 @@
 static_libraries(libraries NAMES bpf dw elf re2)
-unspool_layer(probes USES symbols LINKS ${libraries} unspool_capstone)
+unspool_layer(probes USES machine symbols LINKS ${libraries})
 
 # The system calls' names, from the headers of the machine that we build for.
 file(WRITE "${CMAKE_CURRENT_BINARY_DIR}/system_calls.c" "#include <sys/syscall.h>\n")

@@ -2,9 +2,7 @@
 
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_split.h>
-#include <elf.h>
 #include <fcntl.h>
-#include <sys/auxv.h>
 #include <unistd.h>
 
 #include <filesystem>
@@ -12,6 +10,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/file.h"
+#include "elf/vdso.h"
 #include "process/file_handle.h"
 
 namespace unspool::process {
@@ -115,13 +114,7 @@ class LiveSystem final : public System {
     return file;
   }
 
-  ByteSpan vdso() const override {
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): that is how the kernel passes it.
-    const auto* header = reinterpret_cast<const Elf64_Ehdr*>(getauxval(AT_SYSINFO_EHDR));
-    if (header == nullptr) return {};
-    return {reinterpret_cast<const uint8_t*>(header),
-            header->e_shoff + (size_t{header->e_shnum} * header->e_shentsize)};
-  }
+  ByteSpan vdso() const override { return elf::own_vdso(); }
 };
 
 }  // namespace

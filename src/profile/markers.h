@@ -15,6 +15,9 @@ namespace unspool::profile {
 
 // The path of the Object that kernel locations belong to.
 constexpr std::string_view kKernelPath = "[kernel.kallsyms]";
+// That Object's limit. The same span in every profile lets those of one kernel merge into one
+// object.
+constexpr uint64_t kMostKernelBytes = uint64_t{1} << 30;
 
 // Starts the outermost frame of a stack whose walk ended early. The reason follows.
 constexpr std::string_view kTruncationPrefix = "[truncated";

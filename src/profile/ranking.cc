@@ -3,29 +3,25 @@
 #include <algorithm>
 
 namespace unspool::profile {
-namespace {
 
 // Every wait ends in the scheduler and a marker, so it is the own cost of the last frame before
 // those. Time spent waiting for a lock is that lock's own.
-FrameId charged_frame(std::span<const LocationId> stack, const FrameTable& frames) {
-  const FrameId innermost = frames.of_location(stack.front()).back();
-  if (frames[innermost].kind != FrameKind::marker) return innermost;
-  if (frames[innermost].name.starts_with(kLockPrefix)) return innermost;
-  for (const LocationId at : stack) {
-    const FrameId frame = frames.of_location(at).back();
-    const FrameKind kind = frames[frame].kind;
-    if (kind != FrameKind::marker && kind != FrameKind::kernel) return frame;
-  }
-  return innermost;
+LocationId charged_location(const Profile& profile, StackId stack) {
+  std::span<const LocationId> own = parts_of(profile, stack).own;
+  if (own.empty()) own = profile.stacks[stack];
+  if (profile.locations[own.front()].kind != FrameKind::marker) return own.front();
+  if (marker_name(profile, own.front()).starts_with(kLockPrefix)) return own.front();
+  const auto user_code = std::ranges::find_if(own, [&](LocationId at) {
+    const FrameKind kind = profile.locations[at].kind;
+    return kind != FrameKind::marker && kind != FrameKind::kernel;
+  });
+  return user_code != own.end() ? *user_code : own.front();
 }
-
-}  // namespace
 
 std::span<const FrameId> Charger::frames_of(FrameId process, StackId stack, Measure measure) {
   const auto locations = profile_.stacks[stack];
   if (measure == Measure::self && !locations.empty()) {
-    const auto own = parts_of(profile_, stack).own;
-    return path_ = {charged_frame(own.empty() ? locations : own, frames_)};
+    return path_ = {frames_.of_location(charged_location(profile_, stack)).back()};
   }
   // A process is not a function, but it is all that is known of a sample without frames.
   frames_.expand(locations.empty() ? process : kNoFrame, locations, path_);

@@ -25,6 +25,9 @@ struct Cost {
 
 enum class Measure : uint8_t { self, total };
 
+// The location whose innermost frame has the self cost of a stack, which must not be empty.
+LocationId charged_location(const Profile& profile, StackId stack);
+
 // Finds the frames that a stack's cost counts for.
 class Charger {
  public:

@@ -23,10 +23,13 @@ bool is_package_file(std::string_view path) {
 
 }  // namespace
 
-std::string home_of(const Function& function) {
-  const std::string& path = function.home_file.empty() ? function.file : function.home_file;
+std::string normal_path(const std::string& path) {
   if (path.find("./") == std::string::npos) return path;
   return std::filesystem::path(path).lexically_normal();
+}
+
+std::string home_of(const Function& function) {
+  return normal_path(function.home_file.empty() ? function.file : function.home_file);
 }
 
 size_t common_ending(std::string_view path, std::string_view other) {

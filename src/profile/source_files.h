@@ -11,6 +11,9 @@
 
 namespace unspool::profile {
 
+// Without "." or "..".
+std::string normal_path(const std::string& path);
+
 // The file that defines the function, without "." or ".." in its path; empty if it is unknown.
 std::string home_of(const Function& function);
 

@@ -29,10 +29,6 @@ void copy(const elf::File& file, const fs::path& path, const std::stop_token& st
   output.commit();
 }
 
-bool has_code(const elf::File& file) {
-  return file.sections().empty() || file.find_section(".text") != nullptr;
-}
-
 }  // namespace
 
 void SymbolStore::create() const {
@@ -51,10 +47,10 @@ void SymbolStore::add(const elf::File& object, const elf::File* debug_file, uint
   const fs::path home = folder_ / relative;
   // The object may be a debug file itself, or the unstripped twin of one that is here.
   const bool is_own_debug_file =
-      !has_code(object) || (elf::has_dwarf(object) && fs::exists(home / "executable") &&
-                            fs::file_size(home / "executable") < object.size());
+      !elf::has_code(object) || (elf::has_dwarf(object) && fs::exists(home / "executable") &&
+                                 fs::file_size(home / "executable") < object.size());
   if (is_own_debug_file) debug_file = &object;
-  const bool needs_object = has_code(object) && !fs::exists(home / "executable");
+  const bool needs_object = elf::has_code(object) && !fs::exists(home / "executable");
   const bool needs_debug_file = debug_file != nullptr && !fs::exists(home / "debuginfo");
   const uint64_t bytes = (needs_object ? disk_bytes(object.size()) : 0) +
                          (needs_debug_file ? disk_bytes(debug_file->size()) : 0);

@@ -34,17 +34,6 @@ uint64_t number(std::string_view text, int base) {
   return value;
 }
 
-// "name size users dependents state address"
-void add_modules(std::vector<KernelExtent>& extents) {
-  const std::string modules = try_read_file("/proc/modules").value_or("");
-  for (std::string_view rest = modules; !rest.empty();) {
-    std::string_view line = take_until(rest, '\n');
-    std::array<std::string_view, 6> fields;
-    for (std::string_view& field : fields) field = take_until(line, ' ');
-    extents.push_back({RuntimeAddress(number(fields[5], 16)), number(fields[1], 10)});
-  }
-}
-
 int call_bpf(bpf_cmd command, bpf_attr& attributes) {
   return static_cast<int>(syscall(SYS_bpf, command, &attributes, sizeof attributes));
 }
@@ -105,9 +94,23 @@ KernelSymbols::KernelSymbols(std::string_view kallsyms, std::vector<KernelExtent
   }
 }
 
+// Each line is "name size users dependents state address".
+std::map<std::string, KernelExtent> read_kernel_modules() {
+  std::map<std::string, KernelExtent> modules;
+  const std::string text = try_read_file("/proc/modules").value_or("");
+  for (std::string_view rest = text; !rest.empty();) {
+    std::string_view line = take_until(rest, '\n');
+    std::array<std::string_view, 6> fields;
+    for (std::string_view& field : fields) field = take_until(line, ' ');
+    modules[std::string(fields[0])] = {RuntimeAddress(number(fields[5], 16)),
+                                       number(fields[1], 10)};
+  }
+  return modules;
+}
+
 std::vector<KernelExtent> read_kernel_extents() {
   std::vector<KernelExtent> extents;
-  add_modules(extents);
+  for (const auto& [name, extent] : read_kernel_modules()) extents.push_back(extent);
   add_bpf_functions(extents);
   return extents;
 }

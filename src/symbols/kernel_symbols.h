@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <span>
 #include <string>
 #include <string_view>
@@ -20,6 +21,9 @@ struct KernelExtent {
 
 // Those of the running kernel, as far as we may see them. Much quicker than reading its symbols.
 std::vector<KernelExtent> read_kernel_extents();
+
+// The loaded modules alone, by name.
+std::map<std::string, KernelExtent> read_kernel_modules();
 
 // The kernel's code symbols at one moment, with those of modules and BPF programs.
 class KernelSymbols {

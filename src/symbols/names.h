@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "base/address.h"
+
 namespace unspool::symbols {
 
 // Names and paths are as the object spells them: pass them through printable() before showing them.
@@ -20,6 +22,7 @@ struct FunctionLine {
   uint32_t function = 0;  // An index into Names::functions.
   uint32_t line = 0;      // Zero if unknown.
   uint32_t column = 0;
+  uint32_t discriminator = 0;  // Tells apart the basic blocks of one line, as DWARF has it.
 };
 
 // One of several functions that the linker folded into the code at an address.
@@ -36,6 +39,20 @@ struct NamedAddress {
   std::optional<uint64_t> start;
   // Empty unless the code is folded. The last of `frames` is then named after all of these.
   std::vector<Reading> readings;
+};
+
+// The code that one symbol, stub or unwind entry covers. A compiler may split a function in
+// several.
+struct Extent {
+  ElfAddress start;
+  ElfAddress end;
+  std::string symbol;  // As in the object; empty if there is none.
+};
+
+// What a source file held when it was compiled.
+struct SourceChecksum {
+  std::string path;
+  std::string md5;  // In lowercase hex.
 };
 
 // The answer to a batch of addresses.

@@ -23,7 +23,7 @@ std::vector<FunctionLine> NamesBuilder::intern(std::span<const SourceFrame> fram
   std::vector<FunctionLine> interned;
   interned.reserve(frames.size());
   for (const SourceFrame& frame : frames)
-    interned.push_back({intern(frame), frame.line, frame.column});
+    interned.push_back({intern(frame), frame.line, frame.column, frame.discriminator});
   return interned;
 }
 

@@ -23,6 +23,7 @@ struct SourceFrame {
   bool is_readable = false;    // The name is shown as it is: Go's "main.cold" is no clone.
   std::string_view shown_as;   // For a name that is made of several, which no demangler can read.
   std::string_view home_file;  // The file that defines the function; empty if unknown.
+  uint32_t discriminator = 0;
 };
 
 // Collects the answer to a batch, demangling each function once.

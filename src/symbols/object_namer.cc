@@ -100,6 +100,23 @@ std::string ObjectNamer::callee_at(ElfAddress call) {
   return reader != nullptr ? display_name(reader->callee_returning_to(call + 1)) : "";
 }
 
+std::optional<Extent> ObjectNamer::extent_at(ElfAddress address) {
+  if (const Stub* stub = stub_at(address)) return Extent{stub->start, stub->end, stub->name};
+  if (const SymbolIndex::Entry* entry = symbol_at(address)) {
+    return Extent{entry->start, entry->end, std::string(entry->symbol->name)};
+  }
+  if (const auto function = go_table_ ? go_table_->find(address) : std::nullopt) {
+    return Extent{function->entry, function->end, std::string(function->name)};
+  }
+  const std::optional<unwind::AddressRange> range = call_frames().function_at(address);
+  return range ? std::optional(Extent{range->begin, range->end}) : std::nullopt;
+}
+
+std::vector<SourceChecksum> ObjectNamer::checksums_at(ElfAddress address) {
+  dwarf::Reader* reader = debug_info();
+  return reader != nullptr ? reader->checksums_at(address) : std::vector<SourceChecksum>();
+}
+
 const ObjectNamer::Stub* ObjectNamer::stub_called_at(ElfAddress call) {
   const ElfAddress next = call + 1;
   const auto architecture = unwind::architecture_of(*file_);
@@ -218,10 +235,14 @@ std::vector<ObjectNamer::Stub> ObjectNamer::read_stubs() const {
   return stubs;
 }
 
-std::optional<ElfAddress> ObjectNamer::unwind_entry_at(ElfAddress address) {
+const unwind::CallFrameInfo& ObjectNamer::call_frames() {
   if (!call_frames_)
     call_frames_ = std::make_unique<unwind::CallFrameInfo>(file_, debug_file_.get());
-  const std::optional<unwind::AddressRange> function = call_frames_->function_at(address);
+  return *call_frames_;
+}
+
+std::optional<ElfAddress> ObjectNamer::unwind_entry_at(ElfAddress address) {
+  const std::optional<unwind::AddressRange> function = call_frames().function_at(address);
   return function ? std::optional(function->begin) : std::nullopt;
 }
 

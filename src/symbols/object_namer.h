@@ -44,8 +44,10 @@ class ObjectNamer {
 
   Names name(std::span<const ElfAddress> addresses);
 
-  // As Symbolizer::callee_at.
+  // These three are as the Symbolizer's.
   std::string callee_at(ElfAddress call);
+  std::optional<Extent> extent_at(ElfAddress address);
+  std::vector<SourceChecksum> checksums_at(ElfAddress address);
 
   // Fills `frames`, whose text lasts until the next call, and returns NamedAddress::start. For
   // folded code, they are those of whichever function the debug info describes.
@@ -81,6 +83,7 @@ class ObjectNamer {
   const SymbolIndex::Entry* symbol_at(ElfAddress address);
   const Stub* stub_at(ElfAddress address);
   std::vector<Stub> read_stubs() const;
+  const unwind::CallFrameInfo& call_frames();
   std::optional<ElfAddress> unwind_entry_at(ElfAddress address);
 
   elf::FilePtr file_;

@@ -68,6 +68,14 @@ std::string Symbolizer::callee_at(const elf::FilePtr& file, ElfAddress call) {
   return state_->namers.lease(file)->callee_at(call);
 }
 
+std::optional<Extent> Symbolizer::extent_at(const elf::FilePtr& file, ElfAddress address) {
+  return state_->namers.lease(file)->extent_at(address);
+}
+
+std::vector<SourceChecksum> Symbolizer::checksums_at(const elf::FilePtr& file, ElfAddress address) {
+  return state_->namers.lease(file)->checksums_at(address);
+}
+
 std::vector<uint64_t> Symbolizer::kernel_offsets(std::span<const RuntimeAddress> addresses) {
   const std::scoped_lock lock(state_->kernel_mutex);
   return state_->kernel.offsets_of(addresses);

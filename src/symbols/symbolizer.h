@@ -55,6 +55,11 @@ class Symbolizer {
   // The function that a call names in the source, given its return address less one. Empty if
   // neither debug info nor a stub says.
   std::string callee_at(const elf::FilePtr& file, ElfAddress call);
+  // This is quick, as it reads no debug info.
+  std::optional<Extent> extent_at(const elf::FilePtr& file, ElfAddress address);
+  // Those of the files that were compiled together with the code at `address`. Only DWARF 5 has
+  // them, and GCC writes none.
+  std::vector<SourceChecksum> checksums_at(const elf::FilePtr& file, ElfAddress address);
   Names name_kernel(std::span<const RuntimeAddress> addresses);
   // Each address's distance from `_stext`, or zero if it is outside the kernel's image.
   std::vector<uint64_t> kernel_offsets(std::span<const RuntimeAddress> addresses);

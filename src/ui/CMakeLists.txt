@@ -1,2 +1,2 @@
 static_libraries(libraries NAMES ncursesw tinfo)
-unspool_layer(ui USES formats net LINKS ${libraries})
+unspool_layer(ui USES code net LINKS ${libraries})

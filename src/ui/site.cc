@@ -11,6 +11,7 @@
 #include <climits>
 
 #include "base/error.h"
+#include "code/listing_json.h"
 #include "formats/format.h"
 #include "formats/html.h"
 
@@ -49,9 +50,10 @@ std::string machine_name() {
 }  // namespace
 
 WebSite::WebSite(const SharedProfile& profile, profile::EventId shown,
-                 const net::ListenAddress& address)
+                 const net::ListenAddress& address, std::shared_ptr<code::Annotator> annotator)
     : profile_(profile),
       shown_(shown),
+      annotator_(std::move(annotator)),
       host_(address.host == "0.0.0.0" || address.host == "::" ? machine_name() : address.host),
       root_(fmt::format("/{}/", random_token())),
       url_(fmt::format("http://{}{}", net::ListenAddress{host_, address.port}.text(), root_)) {}
@@ -86,6 +88,7 @@ net::HttpResponse WebSite::route(const net::IncomingRequest& request) const {
   if (request.path.size() < root_.size()) return {.status = 307, .headers = {{"Location", root_}}};
   const std::string_view name = std::string_view(request.path).substr(root_.size());
   if (name.empty()) return page();
+  if (name == "code") return listing(request);
   return name == "data" ? update(request) : download(name, request);
 }
 
@@ -114,6 +117,24 @@ net::HttpResponse WebSite::update(const net::IncomingRequest& request) const {
     return formats::encode_for_viewer(profile, update);
   };
   return {.type = "application/gzip", .body = profile_.read(encode)};
+}
+
+// The request only picks one of the profile's functions. No part of it becomes a path.
+net::HttpResponse WebSite::listing(const net::IncomingRequest& request) const {
+  const code::FunctionKey key{field_of(request, "name"), field_of(request, "file"),
+                              field_of(request, "object")};
+  const auto [subject, generation] =
+      profile_.read([&](const Profile& profile, const Status& status) {
+        return std::pair(code::FunctionIndex(profile).subject(key), status.generation);
+      });
+  if (subject.spots.empty()) return {.status = 404, .body = "There is no such function.\n"};
+  net::HttpResponse response{.type = "application/json"};
+  const formats::ByteSink sink = formats::append_to(response.body);
+  formats::JsonWriter json(sink);
+  json.open('{').member("generation", generation).key("listing");
+  write_for_page(json, key, annotator_->list(subject));
+  json.close();
+  return response;
 }
 
 net::HttpResponse WebSite::download(std::string_view name,

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <string_view>
 
+#include "code/annotator.h"
 #include "net/http_server.h"
 #include "ui/shared_profile.h"
 
@@ -12,7 +14,8 @@ namespace unspool::ui {
 // every address holds a random token.
 class WebSite {
  public:
-  WebSite(const SharedProfile& profile, profile::EventId shown, const net::ListenAddress& address);
+  WebSite(const SharedProfile& profile, profile::EventId shown, const net::ListenAddress& address,
+          std::shared_ptr<code::Annotator> annotator);
 
   const std::string& url() const { return url_; }
 
@@ -23,10 +26,12 @@ class WebSite {
   net::HttpResponse route(const net::IncomingRequest& request) const;
   net::HttpResponse page() const;
   net::HttpResponse update(const net::IncomingRequest& request) const;
+  net::HttpResponse listing(const net::IncomingRequest& request) const;
   net::HttpResponse download(std::string_view name, const net::IncomingRequest& request) const;
 
   const SharedProfile& profile_;
   profile::EventId shown_;
+  std::shared_ptr<code::Annotator> annotator_;
   std::string host_;
   std::string root_;  // "/TOKEN/"
   std::string url_;

@@ -45,6 +45,8 @@ namespace unspool::unwind {
   X(task_not_read, "task not read", "there were too many busy tasks to read all in time", "")     \
   X(cut_by_runtime, "cut by runtime", "Go keeps 128 frames, or GODEBUG=profstackdepth=N", "")     \
   X(no_frame_pointer, "no frame pointer", "drop --unwind fp, or build with frame pointers", "")   \
+  X(not_recorded, "not recorded", "give perf record --call-graph dwarf, or use unspool record",   \
+    "")                                                                                           \
   X(is_32_bit, "32-bit process", "only 64-bit processes are walked", "")
 
 // How a walk ended.

@@ -4,7 +4,7 @@ import { nameOf } from "./flame_layout";
 import { formatTime } from "./format";
 import { keyed, patch } from "./patch";
 import type { Scene } from "./scene";
-import { ALL_TIME, NO_ZOOM, type Change, type State } from "./state";
+import { ALL_TIME, NO_ZOOM, showsGraph, type Change, type State } from "./state";
 
 /** A chip for each choice that has no control of its own. Clicking it takes that choice back. */
 export function showChips(scene: Scene, change: Change): void {
@@ -38,7 +38,7 @@ export function showChips(scene: Scene, change: Change): void {
       state.latest > 0 ? `latest ${state.latest} s` : [from, to].map(formatTime).join(" – ");
     add("range", label, ALL_TIME);
   }
-  if (state.view !== "table" && (freeZoom || zoom.parent)) {
+  if (showsGraph(state) && (freeZoom || zoom.parent)) {
     add("zoom", freeZoom ? "zoomed" : `zoomed to ${nameOf(scene, zoom)}`, NO_ZOOM);
   }
   patch(part("chips"), ...chips);

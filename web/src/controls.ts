@@ -52,6 +52,7 @@ export function showControls({ model, state, selection }: Scene): void {
   }
   for (const key of TOGGLES) part(key).ariaPressed = String(state[key]);
   const { comparison, events, mode } = model.header;
+  part("show-code").hidden = comparison !== undefined;
   part("time-order").hidden = !model.hasTimes;
   part("own").hidden = !state.own && !model.code.sites.some((site) => site.isSystem);
   part("shares").hidden = !comparison || comparison.per === "share";

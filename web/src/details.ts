@@ -7,7 +7,7 @@ import { Neighbours, type Tally } from "./neighbours";
 import { keyed, patch } from "./patch";
 import { STATES } from "./paths";
 import type { Scene } from "./scene";
-import { NO_ZOOM, type Change, type State } from "./state";
+import { NO_ZOOM, showsGraph, type Change, type State } from "./state";
 
 const MOST_ROWS = 40;
 
@@ -69,11 +69,11 @@ export class Details {
     ): HTMLElement => onceButton(title, () => this.change(effect(this.scene.state)), label);
     const graph =
       (invert: boolean) =>
-      ({ view }: State): Partial<State> => ({
+      (state: State): Partial<State> => ({
         ...NO_ZOOM,
         root: func.key,
         invert,
-        view: view === "table" ? "both" : view,
+        view: showsGraph(state) ? state.view : "both",
       });
     return [
       make("h2", { className: "name" }, labelOf(func)),
@@ -87,6 +87,9 @@ export class Details {
           hide: [...hide, func.key],
           selected: "",
         })),
+        ...(this.scene.costsBefore
+          ? []
+          : [action("Code", "Show its source and instructions", () => ({ view: "code" }))]),
       ),
       make("div", { className: "costs" }, ...this.changes(), ...this.states()),
     ];

@@ -1,9 +1,10 @@
+import type { Annotation } from "./annotation";
 import type { Details } from "./details";
 import { byId, isShown, part } from "./dom";
 import type { Flame } from "./flame";
 import type { Direction } from "./flame_layout";
 import type { Scene } from "./scene";
-import { ALL_TIME, NO_ZOOM, type Change } from "./state";
+import { ALL_TIME, NO_ZOOM, showsGraph, type Change } from "./state";
 import type { Table } from "./table";
 import type { Timeline } from "./timeline";
 
@@ -12,6 +13,7 @@ export interface Panes {
   flame: Flame;
   table: Table;
   details: Details;
+  annotation: Annotation;
 }
 
 type Actions = Partial<Record<string, () => void>>;
@@ -36,6 +38,7 @@ const BUTTONS = {
   "1": "#view [value=both]",
   "2": "#view [value=flame]",
   "3": "#view [value=table]",
+  "4": "#view [value=code]",
   "?": "#show-help",
 };
 
@@ -56,7 +59,8 @@ function activePane(): HTMLElement {
   return focused ?? part(isShown(part("flame")) ? "flame" : "functions");
 }
 
-function move({ timeline, flame, table, details }: Panes, direction: Direction): void {
+function move(panes: Panes, direction: Direction): void {
+  const { timeline, flame, table, details, annotation } = panes;
   const pane = activePane();
   const step = direction === "up" || direction === "left" ? -1 : 1;
   if (pane.id === "details") {
@@ -65,12 +69,13 @@ function move({ timeline, flame, table, details }: Panes, direction: Direction):
   }
   pane.focus();
   if (pane.id === "flame") flame.moveCursor(direction);
+  else if (pane.id === "code") annotation.move(step, direction === "left" || direction === "right");
   else if (pane.id === "timeline") timeline.moveRange(direction);
   else if (direction === "up" || direction === "down") table.moveSelection(step);
 }
 
 /** The keys that mean something in one pane only. */
-function paneActions({ flame, table, details }: Panes): Actions {
+function paneActions({ flame, table, details, annotation }: Panes): Actions {
   const byPane: Partial<Record<string, Actions>> = {
     flame: {
       Enter: () => flame.zoomToCursor(),
@@ -78,6 +83,7 @@ function paneActions({ flame, table, details }: Panes): Actions {
       "+": () => flame.magnify(MAGNIFICATION),
       "-": () => flame.magnify(1 / MAGNIFICATION),
     },
+    code: { Enter: () => annotation.followJump() },
     functions: {
       Enter: () => details.moveFocus(1),
       PageUp: () => table.moveSelection(-ROWS_IN_A_PAGE),
@@ -94,7 +100,7 @@ function retreat({ state, zoom, freeZoom, selected }: Scene, change: Change): vo
   const unzoomed = { ...NO_ZOOM, selected: "" };
   const unpicked = { process: "", thread: "", value: "" };
   const unfiltered = { ...ALL_TIME, ...unpicked, root: "", hide: [], truncated: false };
-  const isZoomed = state.view !== "table" && (zoom.parent ?? freeZoom) !== null;
+  const isZoomed = showsGraph(state) && (zoom.parent ?? freeZoom) !== null;
   if (state.search) change({ search: "" });
   else if (isShown(part("wait"))) change({ wait: "" });
   else if (isZoomed || selected >= 0) change(unzoomed);

@@ -1,4 +1,4 @@
-import { Code, KINDS, type Identity } from "./code";
+import { Code, funcOfFrame, KINDS, type Identity } from "./code";
 import { Ints } from "./ints";
 import { LabelTable } from "./labels";
 import { Paths } from "./paths";
@@ -22,6 +22,7 @@ export class Model {
   private readonly stackLocations = new Ints();
   private readonly stackStarts = [0];
   private readonly processSites: number[] = [];
+  private readonly stackOfPath: number[] = [];
   /** By process site, then by stack. */
   private readonly pathIds = new Map<number, Map<number, number>>();
 
@@ -46,6 +47,30 @@ export class Model {
     if (!onlyOwnCode) return this.allPaths;
     this.ownPaths.addOwnCodeOf(this.allPaths, this.systemCodeSite);
     return this.ownPaths;
+  }
+
+  /** Those of a path's stack, outermost first. */
+  locationsOf(path: number): Int32Array {
+    const stack = this.stackOfPath[path];
+    return this.stackLocations.items.subarray(this.stackStarts[stack], this.stackStarts[stack + 1]);
+  }
+
+  /** The index among those of the location that has the path's self cost, or -1. */
+  chargedLocation(paths: Paths, path: number): number {
+    const site = paths.sites.items[paths.charged[path]];
+    // Of a wait's frames, those of its cause come after its own.
+    const cause = paths.causes[path] < 0 ? -1 : paths.sites.items[paths.causes[path]];
+    let charged = -1;
+    for (const [index, location] of this.locationsOf(path).entries()) {
+      if (this.locations[location].includes(cause)) break;
+      if (this.locations[location].includes(site)) charged = index;
+    }
+    return charged;
+  }
+
+  countLocationsOf(func: number): number {
+    const isOwn = (site: number): boolean => funcOfFrame(this.code.frameOfSite[site]) === func;
+    return this.locations.filter((sites) => sites.some(isOwn)).length;
   }
 
   cursor(): Cursor {
@@ -110,6 +135,7 @@ export class Model {
     for (let at = this.stackStarts[stack]; at < this.stackStarts[stack + 1]; at++) {
       for (const site of this.locations[this.stackLocations.items[at]]) sites.push(site);
     }
+    this.stackOfPath.push(stack);
     ids.set(stack, (id = this.allPaths.finishPath()));
     return id;
   }

@@ -1,3 +1,4 @@
+import { Annotation } from "./annotation";
 import { showChips } from "./chips";
 import { showControls, wireControls, wireDivider } from "./controls";
 import { Details } from "./details";
@@ -43,6 +44,7 @@ export class Page {
       flame: new Flame(scene, change),
       table: new Table(scene, change),
       details: new Details(scene, change),
+      annotation: new Annotation(scene),
     };
     this.tracks = new Tracks(scene, change);
     wireControls(change, () => this.scene.state);
@@ -67,6 +69,8 @@ export class Page {
   }
 
   private stage(model: Model, state: State, last: Scene | null): Scene {
+    // The two sides of a comparison are different builds, with no one listing.
+    if (model.header.comparison && state.view === "code") state = { ...state, view: "both" };
     const isDark = state.theme ? state.theme === "dark" : this.prefersDark.matches;
     document.documentElement.dataset.theme = isDark ? "dark" : "light";
     const palette = last?.palette.isDark === isDark ? last.palette : new Palette(isDark);
@@ -82,7 +86,7 @@ export class Page {
   }
 
   private show(scene: Scene, last: Scene | null): void {
-    const { timeline, flame, table, details } = this.panes;
+    const { timeline, flame, table, details, annotation } = this.panes;
     this.scene = scene;
     keepingFocus(() => {
       document.body.dataset.view = scene.state.view;
@@ -99,6 +103,7 @@ export class Page {
       flame.update(scene);
       table.update(scene);
       details.update(scene, scene.state.view === "flame" ? -1 : table.current);
+      annotation.update(scene, scene.state.view === "code" ? table.current : -1);
     });
   }
 

@@ -51,6 +51,8 @@ export type State = typeof DEFAULTS;
  */
 export type Change = (effect: Partial<State>, gesture?: symbol) => void;
 
+export const showsGraph = ({ view }: State): boolean => view !== "table" && view !== "code";
+
 export const NO_ZOOM = { zoom: "", span: "" };
 export const ALL_TIME = { from: -1, to: -1, latest: 0 };
 

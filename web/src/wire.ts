@@ -9,6 +9,8 @@
 // none, and an instant has a span of 0. An update from a server holds only the functions,
 // locations, stacks, threads, contexts and samples past those that the page's cursor says it has.
 
+import type { Listing } from "./listing";
+
 export type Unit = "samples" | "nanoseconds" | "bytes" | "events";
 
 export type Labels = [key: string, value: string][];
@@ -59,6 +61,8 @@ export interface Header {
   /** The suffixes of the formats that a server offers. */
   exports: string[];
   comparison?: Comparison;
+  /** A page that is a file has these only if it was written with --embed-source. */
+  listings?: Listing[];
 }
 
 /** How much of the server's profile the page already has. */

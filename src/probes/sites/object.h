@@ -12,10 +12,14 @@
 #include "elf/go_table.h"
 #include "elf/plt.h"
 #include "elf/symbol_table.h"
-#include "probes/sites/instructions.h"
+#include "machine/instructions.h"
+#include "probes/types/registers.h"
 #include "unwind/call_frame_info.h"
 
 namespace unspool::probes {
+
+using machine::decode_instructions;
+using machine::Instruction;
 
 class DebugInfo;
 class Globals;

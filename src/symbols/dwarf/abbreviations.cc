@@ -9,6 +9,9 @@
 namespace unspool::symbols::dwarf {
 namespace {
 
+// DW_AT_GNU_discriminator, which <dwarf.h> may lack.
+constexpr uint64_t kGnuDiscriminator = 0x2136;
+
 constexpr uint64_t kMaxTableSize = 4 * kMiB;
 constexpr uint32_t kMaxAttributes = 256;
 
@@ -29,6 +32,7 @@ Field field_of(uint64_t attribute) {
     case DW_AT_call_file: return Field::call_file;
     case DW_AT_call_line: return Field::call_line;
     case DW_AT_call_column: return Field::call_column;
+    case kGnuDiscriminator: return Field::discriminator;
     case DW_AT_language: return Field::language;
     case DW_AT_stmt_list: return Field::stmt_list;
     case DW_AT_comp_dir: return Field::comp_dir;

@@ -22,6 +22,7 @@ enum class Field : uint8_t {
   call_file,
   call_line,
   call_column,
+  discriminator,
   // Of a unit's root:
   language,
   stmt_list,

@@ -3,8 +3,10 @@
 #include <dwarf.h>
 
 #include <algorithm>
+#include <functional>
 
 #include "base/units.h"
+#include "elf/notes.h"
 
 namespace unspool::symbols::dwarf {
 namespace {
@@ -32,6 +34,7 @@ std::vector<Path> read_paths(ByteReader& reader, Format format) {
   std::vector<Path> paths(reader.ok() ? count : 0);
   for (Path& path : paths) {
     for (const auto& [content, form] : columns) {
+      if (content == DW_LNCT_MD5 && form == DW_FORM_data16) path.checksum_at = reader.position();
       const Value value = read_value(reader, form, format);
       if (content == DW_LNCT_path) path.name = value;
       if (content == DW_LNCT_directory_index) path.folder = value.number;
@@ -132,6 +135,8 @@ void LineTable::run(ByteReader reader, const Header& header) {
         const auto extended = operands.read<uint8_t>();
         if (extended == DW_LNE_set_address) {
           row.address = read_number(operands, static_cast<uint8_t>(operands.remaining()));
+        } else if (extended == DW_LNE_set_discriminator) {
+          row.discriminator = static_cast<uint32_t>(operands.uleb());
         } else if (extended == DW_LNE_end_sequence) {
           end_sequence(std::exchange(row, {}).address);
         }
@@ -150,13 +155,14 @@ void LineTable::run(ByteReader reader, const Header& header) {
   }
 }
 
-void LineTable::add_row(const Row& row) {
+void LineTable::add_row(Row& row) {
   // Of several rows for one address, the last describes the instruction.
   if (rows_.size() > sequence_starts_.back() && rows_.back().address >= row.address) {
     if (rows_.back().address == row.address) rows_.back() = row;
   } else {
     rows_.push_back(row);
   }
+  row.discriminator = 0;  // Unlike the other columns, it does not carry over to the next row.
 }
 
 void LineTable::end_sequence(uint64_t end) {
@@ -189,6 +195,21 @@ std::string_view LineTable::path(uint64_t file) {
   const std::string& whole = path.whole.emplace(join(std::move(folder), text(path.name)));
   path_bytes_ += whole.size();
   return whole;
+}
+
+std::vector<SourceChecksum> LineTable::checksums() {
+  constexpr size_t kMd5Size = 16;
+  std::vector<SourceChecksum> found;
+  for (uint64_t file = 0; file < files_.size(); ++file) {
+    if (files_[file].checksum_at == 0) continue;
+    ByteReader reader(header_bytes_);
+    reader.seek(files_[file].checksum_at);
+    const ByteSpan md5 = reader.take(kMd5Size);
+    // The column is there for all files or none, so assemblers fill it with zeros.
+    if (std::ranges::all_of(md5, std::logical_not())) continue;
+    found.push_back({std::string(path(file)), elf::to_hex(md5)});
+  }
+  return found;
 }
 
 std::string LineTable::text(Value value) const {

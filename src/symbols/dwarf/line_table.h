@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "symbols/dwarf/unit.h"
+#include "symbols/names.h"
 
 namespace unspool::symbols::dwarf {
 
@@ -18,6 +19,7 @@ class LineTable {
     uint32_t line = 1;
     uint32_t file = 1;
     uint32_t column = 0;
+    uint32_t discriminator = 0;
   };
 
   // `unit` must outlive the table.
@@ -26,6 +28,8 @@ class LineTable {
   const Row* find(uint64_t address) const;
   // Empty if there is no such file.
   std::string_view path(uint64_t file);
+  // Of the files that have one.
+  std::vector<SourceChecksum> checksums();
   size_t bytes() const;
 
  private:
@@ -35,13 +39,14 @@ class LineTable {
   struct Path {
     Value name;
     uint64_t folder = 0;
+    uint64_t checksum_at = 0;  // A position in the header, or zero.
     std::optional<std::string> whole;
   };
 
   Header read_header(ByteReader& reader);
   void read_old_paths(ByteReader& reader);
   void run(ByteReader reader, const Header& header);
-  void add_row(const Row& row);
+  void add_row(Row& row);
   void end_sequence(uint64_t end);
   std::string text(Value value) const;
 

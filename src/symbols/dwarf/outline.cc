@@ -114,6 +114,7 @@ InlineTree::InlineTree(const Unit& unit, uint64_t function) : function_(function
                                         : UINT32_MAX,
         .line = static_cast<uint32_t>(entry[Field::call_line].number),
         .column = static_cast<uint32_t>(entry[Field::call_column].number),
+        .discriminator = static_cast<uint32_t>(entry[Field::discriminator].number),
         .first_range = static_cast<uint32_t>(ranges_.size()),
         .range_count = static_cast<uint32_t>(ranges.size()),
         .next = index + 1,

@@ -43,6 +43,7 @@ class InlineTree {
     uint32_t file = 0;
     uint32_t line = 0;
     uint32_t column = 0;
+    uint32_t discriminator = 0;
     uint32_t first_range = 0;
     uint32_t range_count = 0;
     uint32_t next = 0;  // The first call that is not inside this one.

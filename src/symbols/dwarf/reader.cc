@@ -34,7 +34,10 @@ void Reader::look_up(ElfAddress address, std::vector<SourceFrame>& frames) {
   SourceFrame frame;
   const LineTable::Row* row = lines.find(address.value);
   if (row != nullptr) {
-    frame = {.file = lines.path(row->file), .line = row->line, .column = row->column};
+    frame = {.file = lines.path(row->file),
+             .line = row->line,
+             .column = row->column,
+             .discriminator = row->discriminator};
   }
   const std::optional<uint64_t> function = unit->outline().function_at(address.value);
   if (!function) {
@@ -56,7 +59,10 @@ void Reader::look_up(ElfAddress address, std::vector<SourceFrame>& frames) {
     const InlineTree::Call& call = *calls[i];
     if (const std::optional<Reference> callee = entries.reference(call.callee)) name_frame(*callee);
     if (!frame.name.empty()) frames.push_back(frame);
-    frame = {.file = lines.path(call.file), .line = call.line, .column = call.column};
+    frame = {.file = lines.path(call.file),
+             .line = call.line,
+             .column = call.column,
+             .discriminator = call.discriminator};
   }
   name_frame({&entries.file(), entries.header().offset + *function});
   frames.push_back(frame);
@@ -71,6 +77,13 @@ std::string Reader::callee_returning_to(ElfAddress address) {
   const auto callee =
       function ? find_callee(unit->entries(), *function, address.value) : std::nullopt;
   return callee ? name_function(cache_, *unit, *callee).text : "";
+}
+
+std::vector<SourceChecksum> Reader::checksums_at(ElfAddress address) {
+  cache_.trim();
+  const std::optional<uint64_t> offset = unit_at(address.value);
+  OpenUnit* unit = offset ? cache_.open(file_, *offset) : nullptr;
+  return unit != nullptr ? unit->lines().checksums() : std::vector<SourceChecksum>();
 }
 
 std::string Reader::find_package_path() {

@@ -27,6 +27,9 @@ class Reader {
   // The function that is named by the call that returns there; empty if none is.
   std::string callee_returning_to(ElfAddress address);
 
+  // As Symbolizer::checksums_at.
+  std::vector<SourceChecksum> checksums_at(ElfAddress address);
+
   const std::string& supplement_path() const { return supplement_path_; }
   std::string find_package_path();
 

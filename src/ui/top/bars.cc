@@ -11,10 +11,10 @@ namespace unspool::ui {
 namespace {
 
 constexpr std::array<std::string_view, kTabCount> kTabLabels{
-    " 1 Flame ", " 2 Functions ", " 3 Tree ", " 4 Processes ", " 5 Output "};
+    " 1 Flame ", " 2 Functions ", " 3 Tree ", " 4 Processes ", " 5 Output ", " 6 Code "};
 
-constexpr std::array<std::pair<std::string_view, std::string_view>, 17> kHelp{{
-    {"1-5, Tab", "Choose a view"},
+constexpr std::array<std::pair<std::string_view, std::string_view>, 18> kHelp{{
+    {"1-6, Tab", "Choose a view"},
     {"h j k l, arrows", "Move; in the tree, close and open"},
     {"g G, PgUp PgDn", "First, last, a page up or down"},
     {"Enter", "Zoom to a frame, find a function, show only a process"},
@@ -22,6 +22,7 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 17> kHelp{{
     {"Esc", "Clear the search, then the zoom, then the process"},
     {"/ n N", "Search with a regex; next and previous match"},
     {"*", "Search for the frame under the cursor"},
+    {"a", "Show its source and instructions; ] and [ step through their costs"},
     {"i", "Invert: start from the innermost frames"},
     {"s", "Sort functions by self or total"},
     {"e", "Next event"},

@@ -11,7 +11,7 @@
 
 namespace unspool::ui {
 
-enum Tab : uint8_t { kFlameTab, kFunctionTab, kTreeTab, kTaskTab, kOutputTab, kTabCount };
+enum Tab : uint8_t { kFlameTab, kFunctionTab, kTreeTab, kTaskTab, kOutputTab, kCodeTab, kTabCount };
 
 // The title, the amount, the quality and whether it is live.
 void draw_heading(Terminal& terminal, int row, const Snapshot& snapshot);

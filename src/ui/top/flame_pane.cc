@@ -53,6 +53,10 @@ class FlamePane final : public Pane {
     return true;
   }
 
+  const profile::ShownFunction* function() const override {
+    return &focus_.snapshot().frame_of(focus_.cursor());
+  }
+
   std::string description() const override {
     return describe_node(focus_.snapshot(), focus_.cursor());
   }

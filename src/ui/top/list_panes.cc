@@ -89,13 +89,17 @@ class FunctionPane final : public Pane {
     return true;
   }
 
+  const ShownFunction* function() const override {
+    return costs_.empty() ? nullptr : &frame_of(costs_[list_.index]);
+  }
+
   std::string description() const override {
     if (costs_.empty()) return "";
     const ShownFunction& frame = frame_of(costs_[list_.index]);
     return fmt::format("{}  {}  {}", frame.label(), frame.object, frame.file);
   }
 
-  std::string_view hints() const override { return "Enter find in graph  s sort"; }
+  std::string_view hints() const override { return "Enter find in graph  a code  s sort"; }
 
  private:
   const ShownFunction& frame_of(const Cost& cost) const {

@@ -5,6 +5,8 @@
 #include <memory>
 #include <string>
 
+#include "base/log.h"
+#include "code/options.h"
 #include "ui/output_log.h"
 #include "ui/terminal.h"
 #include "ui/top/focus.h"
@@ -27,8 +29,9 @@ class Pane {
   // been drawn since the snapshot changed. Returns whether the input meant anything here.
   virtual bool handle(const Input& input) = 0;
 
-  // Of what is under the cursor.
+  // These two are of what is under the cursor.
   virtual std::string description() const { return ""; }
+  virtual const profile::ShownFunction* function() const { return nullptr; }
   virtual std::string_view hints() const = 0;
 };
 
@@ -39,6 +42,7 @@ std::unique_ptr<Pane> make_tree_pane(Focus& focus);
 std::unique_ptr<Pane> make_task_pane(const Focus& focus,
                                      std::function<void(const Task&)> on_choose);
 std::unique_ptr<Pane> make_output_pane(const OutputLog& log);
+std::unique_ptr<Pane> make_code_pane(const Focus& focus, const code::Options& options, Log& log);
 
 // "parse  total 40.0% (400), self 1.0% (10)  app  src/parse.c"
 std::string describe_node(const Snapshot& snapshot, profile::NodeId node);

@@ -103,6 +103,9 @@ Snapshot::Snapshot(const Profile& profile, const SharedProfile::Status& now, con
   keys = key_nodes(tree, frames);
   costs = rank_frames(profile, frames, stacks);
   tasks = rank_tasks(profile.threads, thread_weights);
+  if (!query.annotated) return;
+  subject = code::FunctionIndex(profile).subject(*query.annotated);
+  visits = visits_of(*subject, profile, stacks);
 }
 
 const ShownFunction& Snapshot::frame_of(NodeId node) const {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/clock.h"
+#include "code/subject.h"
 #include "profile/call_tree.h"
 #include "profile/quality.h"
 #include "profile/ranking.h"
@@ -38,6 +39,7 @@ struct Query {
   std::optional<Task> task;
   std::optional<int64_t> reset_at_ns;
   bool is_frozen = false;
+  std::optional<code::FunctionKey> annotated;  // Set while its code is on view.
 
   bool operator==(const Query&) const = default;
 };
@@ -78,6 +80,9 @@ class Snapshot {
   std::vector<profile::Cost> costs;
   // Heaviest first, each process before its threads. Query::task does not narrow these.
   std::vector<TaskCost> tasks;
+  // These two are of Query::annotated.
+  std::optional<code::Subject> subject;
+  std::vector<code::Visit> visits;
 
  private:
   profile::ShownFunction root_{.name = "all", .kind = profile::FrameKind::marker};

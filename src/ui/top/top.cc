@@ -4,10 +4,10 @@
 
 #include <ctime>
 
-#include "base/error.h"
+#include "base/error_text.h"
 #include "base/output_file.h"
 #include "base/text.h"
-#include "formats/format.h"
+#include "code/outputs.h"
 
 namespace unspool::ui {
 namespace {
@@ -43,8 +43,13 @@ std::string fresh_file_name() {
 
 }  // namespace
 
-Top::Top(Terminal& terminal, const SharedProfile& profile, const OutputLog& output, Query query)
-    : terminal_(terminal), profile_(profile), query_(std::move(query)) {
+Top::Top(Terminal& terminal, const SharedProfile& profile, const OutputLog& output, Query query,
+         const code::Options& code_options, Log& log)
+    : terminal_(terminal),
+      profile_(profile),
+      code_options_(code_options),
+      log_(log),
+      query_(std::move(query)) {
   panes_[kFlameTab] = make_flame_pane(focus_);
   panes_[kFunctionTab] = make_function_pane(focus_, [this] {
     focus_.move_to(CallTree::kRoot);
@@ -57,6 +62,7 @@ Top::Top(Terminal& terminal, const SharedProfile& profile, const OutputLog& outp
     tab_ = kFlameTab;
   });
   panes_[kOutputTab] = make_output_pane(output);
+  panes_[kCodeTab] = make_code_pane(focus_, code_options, log);
 }
 
 void Top::run(const std::stop_token& stop) {
@@ -126,7 +132,7 @@ void Top::handle(Input input) {
   if (prompt_) {
     handle_prompt(input.key);
   } else if (input.key == kClick && input.row == kTabsRow) {
-    tab_ = tab_at(input.column).value_or(tab_);
+    show_tab(tab_at(input.column).value_or(tab_));
   } else if (!panes_[tab_]->handle(
                  {without_vim(input.key), input.row - kRowsAbove, input.column})) {
     handle_command(input.key);
@@ -149,10 +155,11 @@ void Top::handle_prompt(char32_t key) {
 }
 
 void Top::handle_command(char32_t key) {
-  if (key >= '1' && key < '1' + kTabCount) tab_ = static_cast<Tab>(key - '1');
+  if (key >= '1' && key < '1' + kTabCount) show_tab(static_cast<Tab>(key - '1'));
   switch (key) {
-    case '\t': tab_ = static_cast<Tab>((tab_ + 1) % kTabCount); break;
-    case kBackTab: tab_ = static_cast<Tab>((tab_ + kTabCount - 1) % kTabCount); break;
+    case '\t': show_tab(static_cast<Tab>((tab_ + 1) % kTabCount)); break;
+    case kBackTab: show_tab(static_cast<Tab>((tab_ + kTabCount - 1) % kTabCount)); break;
+    case 'a': show_tab(tab_ == kCodeTab ? tab_before_code_ : kCodeTab); break;
     case kEscape: go_back(); break;
     case '/':
       prompt_.emplace();
@@ -185,8 +192,27 @@ void Top::handle_live_command(char32_t key) {
   }
 }
 
+// The code is that of the function under the cursor, or else of the one with the most self cost.
+void Top::show_tab(Tab tab) {
+  if (tab == tab_) return;
+  query_.annotated.reset();
+  if (tab == kCodeTab) {
+    const Snapshot& snapshot = focus_.snapshot();
+    const ShownFunction* function = panes_[tab_]->function();
+    for (const Cost& cost : snapshot.costs) {
+      if (function != nullptr && function->kind != FrameKind::marker) break;
+      function = &snapshot.frames[cost.frame];
+    }
+    if (function != nullptr) query_.annotated = {function->name, function->file};
+    tab_before_code_ = tab_;
+  }
+  tab_ = tab;
+}
+
 void Top::go_back() {
-  if (!focus_.search().empty()) {
+  if (tab_ == kCodeTab) {
+    show_tab(tab_before_code_);
+  } else if (!focus_.search().empty()) {
     focus_.set_search("");
   } else if (focus_.zoom() != CallTree::kRoot) {
     focus_.zoom_to(CallTree::kRoot);
@@ -198,16 +224,16 @@ void Top::go_back() {
 void Top::save(const std::string& path) {
   try {
     if (path == "-" || path == "/dev/stdout") throw Error(ErrorKind::usage, "name a file");
-    const formats::Format& format = formats::format_for(path);
+    code::suffix_for(path);
     OutputFile file(path, invoking_user());
     profile_.read([&](const Profile& profile, const Status&) {
-      format.write(profile, query_.event, [&](std::string_view piece) { file.write(piece); });
+      code::write_output(path, profile, query_.event, code_options_, log_,
+                         [&](std::string_view piece) { file.write(piece); });
     });
     file.commit();
     message_ = "Wrote " + path;
   } catch (const Error& error) {
-    message_ =
-        error.remedy().empty() ? error.what() : fmt::format("{}; {}", error.what(), error.remedy());
+    message_ = in_full(error);
   }
 }
 

@@ -8,7 +8,7 @@
 #include <cstring>
 #include <random>
 
-#include "probes/sites/instructions.h"
+#include "machine/instructions.h"
 
 #ifdef __x86_64__
 
@@ -78,7 +78,8 @@ std::vector<Bytes> instructions_to_try(std::mt19937_64& random) {
     bytes.push_back(random() % 3 == 0 ? (operands & 0x38) | 3 : operands | 0xc0);
     while (bytes.size() < 15) bytes.push_back(static_cast<uint8_t>(random()));
     const bool is_prefix = (round % 512) / 16 == 4 || round % 512 == 0x0f;
-    const auto decoded = decode_instructions(Architecture::x86_64, bytes, ElfAddress());
+    const auto decoded =
+        machine::decode_instructions(machine::Architecture::x86_64, bytes, ElfAddress());
     if (decoded.empty() || is_prefix) continue;
     bytes.resize(decoded[0].size);
     all.push_back(bytes);

@@ -83,7 +83,7 @@ TEST(SharedProfile, ReplacesTheSnapshotOfLiveMemory) {
 
 TEST(WebSite, SendsWhatIsNewUnlessTheTablesStartedAfresh) {
   SharedProfile shared({}, Stage::live, kTwoSamples);
-  const WebSite site(shared, 0, {.port = 1});
+  const WebSite site(shared, 0, {.port = 1}, nullptr);
   const auto update = [&] {
     const net::IncomingRequest request{
         .host = "localhost",

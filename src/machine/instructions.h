@@ -6,12 +6,14 @@
 
 #include "base/address.h"
 #include "base/byte_reader.h"
-#include "probes/types/registers.h"
+#include "unwind/frame_rules.h"
 
-namespace unspool::probes {
+namespace unspool::machine {
 
-// Describes as much of a machine instruction as choosing sites needs. It is a plain value, tied to
-// no thread.
+using unwind::Architecture;
+
+// Describes as much of a machine instruction as placing probes and finding basic blocks need. It is
+// a plain value, tied to no thread.
 struct Instruction {
   enum class Flow : uint8_t { next, call, branch, jump, computed_jump, return_, stop };
 
@@ -34,4 +36,4 @@ struct Instruction {
 std::vector<Instruction> decode_instructions(Architecture architecture, ByteSpan code,
                                              ElfAddress address);
 
-}  // namespace unspool::probes
+}  // namespace unspool::machine

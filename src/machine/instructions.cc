@@ -1,14 +1,12 @@
-#include "probes/sites/instructions.h"
-
-#include <capstone/capstone.h>
+#include "machine/instructions.h"
 
 #include <algorithm>
 #include <array>
 #include <utility>
 
-#include "base/error.h"
+#include "machine/disassembler.h"
 
-namespace unspool::probes {
+namespace unspool::machine {
 namespace {
 
 using Flow = Instruction::Flow;
@@ -26,19 +24,6 @@ uint64_t signed_field(uint32_t word, unsigned first, unsigned bits) {
 // the bytes. It lives for one call of decode_instructions, on whichever thread makes that call.
 class X86Decoder {
  public:
-  X86Decoder() {
-    if (cs_open(CS_ARCH_X86, CS_MODE_64, &handle_) != CS_ERR_OK) {
-      throw Error(ErrorKind::unsupported, "this build of Capstone can't decode x86-64");
-    }
-    decoded_ = cs_malloc(handle_);
-  }
-  X86Decoder(const X86Decoder&) = delete;
-  X86Decoder& operator=(const X86Decoder&) = delete;
-  ~X86Decoder() {
-    cs_free(decoded_, 1);
-    cs_close(&handle_);
-  }
-
   std::optional<Instruction> decode(ByteSpan code, ElfAddress address) {
     Instruction instruction{.address = address};
     ByteReader reader(code.first(std::min<size_t>(code.size(), 15)));
@@ -57,11 +42,8 @@ class X86Decoder {
     const auto second = ahead.read<uint8_t>();
     const bool is_recent =
         opcode == 0x0f && among(second, {0x01, 0x1e, 0xae}) && ahead.read<uint8_t>() >= 0xc0;
-    const uint8_t* bytes = code.data();
-    size_t size = code.size();
-    uint64_t at = address.value;
-    if (!is_recent && !cs_disasm_iter(handle_, &bytes, &size, &at, decoded_)) return std::nullopt;
-    instruction.size = static_cast<uint8_t>(is_recent ? ahead.position() : decoded_->size);
+    instruction.size = static_cast<uint8_t>(is_recent ? ahead.position() : capstone_.size_of(code));
+    if (instruction.size == 0) return std::nullopt;
 
     classify(opcode, rex, reader, instruction);
     if (instruction.flow == Flow::computed_jump && (untracked || since_add_ < 3))
@@ -145,8 +127,7 @@ class X86Decoder {
     instruction.keeps_registers = instruction.is_padding;
   }
 
-  csh handle_ = 0;
-  cs_insn* decoded_ = nullptr;
+  Disassembler capstone_{Architecture::x86_64};
   size_t since_add_ = 3;
 };
 
@@ -225,4 +206,4 @@ std::vector<Instruction> decode_instructions(Architecture architecture, ByteSpan
                                               : decode_with<Arm64Decoder>(code, address);
 }
 
-}  // namespace unspool::probes
+}  // namespace unspool::machine

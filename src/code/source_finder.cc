@@ -1,0 +1,178 @@
+#include "code/source_finder.h"
+
+#include <md5.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+
+#include "base/clock.h"
+#include "base/error_text.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "base/user.h"
+#include "code/source_text.h"
+
+namespace unspool::code {
+namespace {
+
+using Trust = Source::Trust;
+
+constexpr uint64_t kLargestSource = 64 * kMiB;
+constexpr const char* kNameFolder = "if it is the same text, name its folder with --source-dir";
+
+struct Candidate {
+  std::string path;
+  bool is_named_by_user = false;
+};
+
+std::vector<Candidate> candidates_for(const std::string& path, const SourceOptions& options) {
+  std::vector<Candidate> candidates;
+  const auto add_under = [&](const std::string& folder, std::string_view ending) {
+    const std::filesystem::path rest =
+        std::filesystem::path(ending).lexically_normal().relative_path();
+    if (!rest.empty() && *rest.begin() != "..") candidates.push_back({folder / rest, true});
+  };
+  for (const auto& [from, to] : options.map) {
+    const bool is_under = from == "." ? !path.starts_with('/') : path.starts_with(from + '/');
+    if (is_under) add_under(to, std::string_view(path).substr(from == "." ? 0 : from.size()));
+  }
+  candidates.push_back({path});
+  for (const std::string& folder : options.folders) {
+    size_t start = 0;
+    do {
+      add_under(folder, std::string_view(path).substr(start));
+    } while ((start = path.find('/', start + 1)) != path.npos);
+  }
+  return candidates;
+}
+
+// It reads no more than the file's size, which is zero for those of /proc.
+std::string read_source(const UniqueFd& file, const struct stat& status) {
+  if (std::cmp_greater(status.st_size, kLargestSource)) {
+    throw Error(ErrorKind::bad_input, "it is over the limit of {}", format_size(kLargestSource));
+  }
+  std::string text(status.st_size, '\0');
+  if (!read_exactly(file.get(), 0, {reinterpret_cast<uint8_t*>(text.data()), text.size()})) {
+    throw Error(ErrorKind::system, "it can't be read");
+  }
+  return text;
+}
+
+// Whoever wrote a program chose the paths in it, and could name a file of root's or another user's.
+void check_not_private(const struct stat& status, const WantedSource& wanted) {
+  const auto is_owner = [&](const Build& build) { return build.owner == status.st_uid; };
+  if ((status.st_mode & S_IROTH) != 0 || std::ranges::all_of(wanted.builds, is_owner)) return;
+  throw Error(ErrorKind::permission, "it is private")
+      .with_remedy("to read it all the same, name its folder with --source-dir");
+}
+
+// Returns whether every build has a checksum for it.
+bool check_checksums(const std::string& text, const WantedSource& wanted) {
+  std::array<char, MD5_DIGEST_STRING_LENGTH> md5{};
+  MD5Data(as_bytes(text).data(), text.size(), md5.data());
+  bool is_certain = true;
+  for (const Build& build : wanted.builds) {
+    const auto expected = build.md5s.find(wanted.path);
+    if (expected == build.md5s.end()) {
+      is_certain = false;
+    } else if (expected->second != md5.data()) {
+      throw Error(ErrorKind::bad_input, "it has changed: its checksum is not the compiled file's");
+    }
+  }
+  return is_certain;
+}
+
+void check_lines(const std::vector<std::string>& lines, const WantedSource& wanted) {
+  for (const uint32_t line : wanted.code_lines) {
+    if (line <= lines.size() && !(wanted.is_compiled && lines[line - 1].empty())) continue;
+    throw Error(ErrorKind::bad_input, "it has changed: line {} had code, and is now {}", line,
+                line <= lines.size() ? "blank" : "past its end");
+  }
+}
+
+// Says what the file is newer than; empty if it is older than both the binary and the recording.
+std::string_view what_it_follows(const struct stat& status, const WantedSource& wanted) {
+  // A file that was moved into place keeps the time of its last writing, but not of its last
+  // change.
+  const uint64_t changed = std::max(to_ns(status.st_mtim), to_ns(status.st_ctim));
+  if (wanted.recorded_at_ns != 0 && changed > wanted.recorded_at_ns) return "the recording began";
+  const auto is_older = [&](const Build& build) {
+    return build.linked_at_ns != 0 && build.linked_at_ns < to_ns(status.st_mtim);
+  };
+  return std::ranges::any_of(wanted.builds, is_older) ? "the program was built" : "";
+}
+
+Source examine(const UniqueFd& file, const Candidate& candidate, const WantedSource& wanted) {
+  struct stat status{};
+  fstat(file.get(), &status);
+  if (!candidate.is_named_by_user) check_not_private(status, wanted);
+  const std::string text = read_source(file, status);
+  if (check_checksums(text, wanted)) return {Trust::certain, split_source(text)};
+
+  std::vector<std::string> lines = split_source(text);
+  const std::string path = printable(candidate.path);
+  const std::string_view since = what_it_follows(status, wanted);
+  if (!since.empty() && !candidate.is_named_by_user) {
+    throw Error(ErrorKind::bad_input, "it has changed since {}", since).with_remedy(kNameFolder);
+  }
+  check_lines(lines, wanted);
+  if (since.empty() && wanted.recorded_at_ns != 0) {
+    return {Trust::likely, std::move(lines),
+            fmt::format("{} has no checksum, but is older than the code that ran.", path)};
+  }
+  return {Trust::doubtful, std::move(lines),
+          fmt::format("{} may not match: it has no checksum, and {}.", path,
+                      since.empty() ? "the profile has no date"
+                                    : fmt::format("was written after {}", since))};
+}
+
+// The best of the candidates, or else why the first that exists was refused.
+Source find_locally(const WantedSource& wanted, const SourceOptions& options) {
+  const ActAsUser acting(invoking_user());
+  Source best;
+  for (const Candidate& candidate : candidates_for(wanted.path, options)) {
+    try {
+      Source found = examine(open_regular_file(candidate.path), candidate, wanted);
+      if (found.trust > best.trust) best = std::move(found);
+      if (best.trust >= Trust::likely) break;
+    } catch (const Error& error) {
+      if (error.kind() == ErrorKind::not_found || !best.note.empty()) continue;
+      best.note =
+          fmt::format("{} is not shown: {}.", printable(candidate.path), printable(in_full(error)));
+    }
+  }
+  return best;
+}
+
+}  // namespace
+
+Source find_source(const WantedSource& wanted, const SourceOptions& options,
+                   elf::DebugFiles& debug_files) {
+  Source local = find_locally(wanted, options);
+  if (local.trust >= Trust::likely) return local;
+  // A server knows a file by the build that it went into, and so vouches for it.
+  if (wanted.builds.size() == 1) {
+    if (const UniqueFd file = debug_files.download_source(wanted.builds[0].id, wanted.path)) {
+      try {
+        struct stat status{};
+        fstat(file.get(), &status);
+        const std::string text = read_source(file, status);
+        if (!check_checksums(text, wanted)) check_lines(split_source(text), wanted);
+        return {Trust::certain, split_source(text)};
+      } catch (const Error& error) {
+        if (local.trust != Trust::none) return local;
+        local.note =
+            fmt::format("debuginfod's {} is not shown: {}.", printable(wanted.path), error.what());
+      }
+    }
+  }
+  if (local.note.empty()) {
+    local.note = fmt::format("{} was not found; try --source-dir, --source-map or DEBUGINFOD_URLS.",
+                             printable(wanted.path));
+  }
+  return local;
+}
+
+}  // namespace unspool::code

@@ -1,0 +1,94 @@
+#include "code/source_tree.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/file.h"
+#include "base/text.h"
+#include "code/source_text.h"
+
+namespace unspool::code {
+
+SourceTree::LineId SourceTree::add(std::span<const Position> positions, bool is_sampled) {
+  const Position& own = positions.front();
+  if (calls_.empty()) calls_.push_back({own.function, own.home});
+  if (own.line != 0 && own.line >= own.start_line && own.file == calls_[0].home) {
+    const uint32_t start = own.start_line != 0 ? own.start_line : own.line;
+    auto& [first, last] = bodies_.try_emplace(own.start_line, start, own.line).first->second;
+    first = std::min(first, start);
+    last = std::max(last, own.line);
+  }
+  LineId line = line_of(0, own.file, own.line);
+  for (const Position& inner : positions.subspan(1)) {
+    auto& calls = lines_[line].calls;
+    if (!is_sampled && !calls.contains({inner.function, inner.home})) break;
+    const auto [call, is_new] = calls.try_emplace({inner.function, inner.home}, calls_.size());
+    if (is_new) calls_.push_back({inner.function, inner.home});
+    line = line_of(call->second, inner.file, inner.line);
+  }
+  return line;
+}
+
+SourceTree::LineId SourceTree::line_of(uint32_t call, const std::string& file, uint32_t number) {
+  const std::string& home = calls_[call].home;
+  const std::string& path = number == 0 ? home : file;
+  const auto [line, is_new] =
+      calls_[call].lines.try_emplace({path != home, path, number}, lines_.size());
+  if (is_new) lines_.emplace_back();
+  return line->second;
+}
+
+std::map<std::string, std::set<uint32_t>> SourceTree::code_lines() const {
+  std::map<std::string, std::set<uint32_t>> by_file;
+  for (const Call& call : calls_) {
+    for (const auto& [key, line] : call.lines) {
+      const auto& [is_elsewhere, file, number] = key;
+      if (number != 0 && !file.empty()) by_file[file].insert(number);
+    }
+  }
+  return by_file;
+}
+
+void SourceTree::fill_in_own_lines(const std::vector<std::string>& text) {
+  const std::string home = calls_[0].home;
+  for (const auto& [start_line, body] : bodies_) {
+    // Without the line that a function starts on, its indentation is not known.
+    const size_t last = std::min(last_line_of(text, start_line, body.second), text.size());
+    for (uint32_t number = body.first; number <= last; ++number) line_of(0, home, number);
+  }
+}
+
+std::vector<Listing::SourceRow> SourceTree::arrange(const Texts& texts) {
+  std::vector<Listing::SourceRow> rows;
+  if (code_lines().empty() && calls_.size() <= 1) return rows;
+  if (const auto text = texts.find(calls_[0].home); text != texts.end()) {
+    fill_in_own_lines(text->second);
+  }
+  add_rows(calls_[0], Listing::kNone, texts, rows);
+  return rows;
+}
+
+void SourceTree::add_rows(const Call& call, uint32_t parent, const Texts& texts,
+                          std::vector<Listing::SourceRow>& rows) {
+  const uint32_t depth = parent == Listing::kNone ? 0 : rows[parent].depth;
+  for (const auto& [key, id] : call.lines) {
+    const auto& [is_elsewhere, file, number] = key;
+    Listing::SourceRow row{parent, depth, false, call.function, printable(file), number};
+    row.label = number == 0              ? "?"
+                : file == calls_[0].home ? std::to_string(number)
+                                         : fmt::format("{}:{}", base_name(row.file), number);
+    const auto text = texts.find(file);
+    if (text != texts.end() && number - 1 < text->second.size())
+      row.text = text->second[number - 1];
+    const auto index = static_cast<uint32_t>(rows.size());
+    lines_[id].row = index;
+    rows.push_back(std::move(row));
+    for (const auto& [callee, inner] : lines_[id].calls) {
+      rows.push_back({index, depth + 1, true, callee.first, printable(callee.second)});
+      add_rows(calls_[inner], static_cast<uint32_t>(rows.size() - 1), texts, rows);
+    }
+  }
+}
+
+}  // namespace unspool::code

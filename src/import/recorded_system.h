@@ -1,0 +1,62 @@
+#pragma once
+
+#include <map>
+#include <tuple>
+#include <vector>
+
+#include "elf/debug_files.h"
+#include "import/perf_header.h"
+#include "process/system.h"
+
+namespace unspool::import {
+
+// Stands for the machine on which a perf.data file was recorded. Its processes have gone, and a
+// file that they mapped is used only if it is known to be the same.
+class RecordedSystem final : public process::System {
+ public:
+  RecordedSystem(const PerfHeader& header, elf::DebugFiles& debug_files);
+
+  // Takes note of the file that `entry` maps, and numbers it in place of its device and inode.
+  // `build_id` is empty unless the record itself has one.
+  void identify(process::MapsEntry& entry, std::string build_id);
+
+  // Says why the file at that path was not found, and what to do.
+  std::string explain_absence(const std::string& path) const;
+
+  bool exists(Pid /*pid*/) const override { return false; }
+  bool is_running(Pid /*pid*/) const override { return false; }
+  std::vector<Pid> with_descendants(std::span<const Pid> /*pids*/) const override { return {}; }
+  std::string name_of(Pid /*tid*/) const override { return {}; }
+  std::string executable_of(Pid /*tid*/) const override { return {}; }
+  process::Maps read_maps(Pid /*pid*/) const override { return {}; }
+  size_t read_memory(Pid /*tid*/, RuntimeAddress /*address*/,
+                     std::span<uint8_t> /*out*/) const override {
+    return 0;
+  }
+  std::optional<process::Credentials> credentials_of(Pid pid) const override;
+  UniqueFd open_root_of_thread(Pid /*tid*/) const override { return {}; }
+  UniqueFd open_root_of_process(Pid pid) const override;
+  UniqueFd open_mapped_file(Pid tid, const process::MapsEntry& entry) const override;
+  UniqueFd search_for_mapped_file(Pid /*tid*/, const process::MapsEntry& /*entry*/,
+                                  const process::Root& /*root*/, Log& /*log*/) const override {
+    return {};
+  }
+  ByteSpan vdso() const override { return vdso_; }
+
+ private:
+  struct File {
+    std::string path;
+    std::string build_id;
+    elf::FilePtr found;
+  };
+
+  elf::FilePtr find_by_inode(const process::MapsEntry& entry) const;
+
+  const PerfHeader& header_;
+  elf::DebugFiles& debug_files_;
+  Bytes vdso_;
+  std::vector<File> files_;
+  std::map<std::tuple<std::string, std::string, uint64_t>, uint64_t> numbers_;  // From one.
+};
+
+}  // namespace unspool::import

@@ -1,0 +1,1 @@
+unspool_layer(machine USES unwind LINKS unspool_capstone)
