@@ -13,6 +13,7 @@
 #include "base/units.h"
 #include "base/user.h"
 #include "code/source_text.h"
+#include "profile/pattern.h"
 
 namespace unspool::code {
 namespace {
@@ -60,11 +61,19 @@ std::string read_source(const UniqueFd& file, const struct stat& status) {
   return text;
 }
 
-// Whoever wrote a program chose the paths in it, and could name a file of root's or another user's.
-void check_not_private(const struct stat& status, const WantedSource& wanted) {
+// Whoever wrote a program or a profile chose the paths in it, and could name a key or a password
+// file.
+void check_is_source(const struct stat& status, std::string_view text, const WantedSource& wanted) {
+  static const profile::Pattern kSourcePaths(
+      R"((?i)/include/|\.([chi](c|h|pp|xx|\+\+)?|[it](cc|pp|nc|nl)|def|[ly]y?|s|asm|mm?|cuh?|f(9[05]|0[38]|or)?)"
+      R"(|rs|go|zig|d|ml[ily]?|hs|swift|nim|ad[bs]|py[xwi]?|[cm]?[jt]sx?|java|kts?|scala|groovy|clj|cs|fs|vb)"
+      R"(|rb|rake|erb|php|p[lm]|lua|[eh]rl|exs?)$)");
   const auto is_owner = [&](const Build& build) { return build.owner == status.st_uid; };
-  if ((status.st_mode & S_IROTH) != 0 || std::ranges::all_of(wanted.builds, is_owner)) return;
-  throw Error(ErrorKind::permission, "it is private")
+  const bool is_private =
+      (status.st_mode & S_IROTH) == 0 && !std::ranges::all_of(wanted.builds, is_owner);
+  if (!is_private && (kSourcePaths.matches(wanted.path) || text.starts_with("#!"))) return;
+  throw Error(ErrorKind::permission, "it {}",
+              is_private ? "is private" : "is not named as source files are")
       .with_remedy("to read it all the same, name its folder with --source-dir");
 }
 
@@ -107,9 +116,9 @@ std::string_view what_it_follows(const struct stat& status, const WantedSource& 
 Source examine(const UniqueFd& file, const Candidate& candidate, const WantedSource& wanted) {
   struct stat status{};
   fstat(file.get(), &status);
-  if (!candidate.is_named_by_user) check_not_private(status, wanted);
   const std::string text = read_source(file, status);
   if (check_checksums(text, wanted)) return {Trust::certain, split_source(text)};
+  if (!candidate.is_named_by_user) check_is_source(status, text, wanted);
 
   std::vector<std::string> lines = split_source(text);
   const std::string path = printable(candidate.path);

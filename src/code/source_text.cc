@@ -46,7 +46,11 @@ size_t last_line_of(const std::vector<std::string>& lines, size_t first, size_t 
   if (first == 0 || first > known || known > lines.size()) return known;
   const auto indent_of = [&](size_t line) { return lines[line - 1].find_first_not_of(' '); };
   const size_t own = indent_of(first);
-  if (known > first && indent_of(known) <= own) return known;
+  const std::string& text = lines[known - 1];
+  const bool is_closed =
+      known > first || (text.find('{') != text.npos &&
+                        std::ranges::count(text, '{') == std::ranges::count(text, '}'));
+  if (is_closed && indent_of(known) <= own) return known;
   size_t last = known;
   for (size_t line = known + 1; line <= lines.size(); ++line) {
     if (lines[line - 1].empty()) continue;

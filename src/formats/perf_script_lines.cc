@@ -96,6 +96,9 @@ std::optional<Frame> Frame::parse(std::string_view line) {
   if (offset != line.npos && to_number<uint64_t>(frame.function.substr(offset + 3), 16)) {
     frame.function = frame.function.substr(0, offset);
   }
+  for (const std::string_view version : {"@@", "@GLIBC"}) {
+    frame.function = frame.function.substr(0, frame.function.find(version));
+  }
   if (frame.function == kUnknown) frame.function = {};
   if (frame.object == kUnknown) frame.object = {};
   return frame;

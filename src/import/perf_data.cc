@@ -70,12 +70,14 @@ void describe(Profile& profile, const PerfHeader& header, uint64_t first_time) {
   std::ranges::transform(header.events, std::back_inserter(names), name_of);
   formats::adopt_perf_events(profile, names);
 
-  const auto command = std::ranges::find(header.command_line, "--");
-  profile.title = absl::StrJoin(
-      command != header.command_line.end() ? command + 1 : header.command_line.begin(),
-      header.command_line.end(), " ");
+  // With -p or -a, the command after "--" only says how long to record.
+  const bool is_of_command = header.events[0].attr.enable_on_exec != 0;
+  const std::vector<std::string>& words = header.command_line;
+  const auto dashes = is_of_command ? std::ranges::find(words, "--") : words.end();
+  profile.title =
+      absl::StrJoin(dashes != words.end() ? dashes + 1 : words.begin(), words.end(), " ");
   profile.quality.backend = "perf";
-  profile.extent = header.events[0].attr.enable_on_exec != 0 ? Extent::whole_run : Extent::window;
+  profile.extent = is_of_command ? Extent::whole_run : Extent::window;
   // Unless it was told which clock to use, perf does not record the time of day.
   const uint64_t start = header.clock_to_epoch_ns ? first_time + *header.clock_to_epoch_ns
                                                   : header.written_at_ns - profile.duration_ns;

@@ -132,11 +132,6 @@ void PerfReplay::handle_sample(const PerfSample& sample) {
     throw Error(ErrorKind::bad_input, "it is over the limit of {} samples, or of {} of stacks",
                 format_count(formats::kMostSamples), format_size(formats::kMostFileBytes * 2));
   }
-  if (sample.period > profile::kMostTotalValue - total_) {
-    throw Error(ErrorKind::bad_input, "the periods add up to over the limit of {}",
-                profile::kMostTotalValue);
-  }
-  total_ += sample.period;
   const uint64_t elapsed = sample.time - first_time_;
   if (elapsed < kLongestRecording) duration_ = std::max(duration_, elapsed);
   const bool has_cpu = sample.cpu.value_or(UINT32_MAX) <= INT16_MAX;
@@ -144,8 +139,27 @@ void PerfReplay::handle_sample(const PerfSample& sample) {
       .time = std::min(elapsed, duration_),
       .tid = sample.tid,
       .cpu = has_cpu ? static_cast<int16_t>(sample.cpu.value_or(0)) : profile::Sample::kNoCpu};
-  assembly_.recorder.add(stack_of(sample), occurrence, sample.event,
-                         static_cast<int64_t>(sample.period));
+  const stacks::Stack& stack = stack_of(sample);
+  assembly_.recorder.add(stack, occurrence, sample.event, count_in(sample.period));
+  // The other counters of a group take no samples. What they have counted since the last one is
+  // its.
+  for (const auto& [id, count] : sample.counts) {
+    const auto member = header_.events_by_id.find(id);
+    if (member == header_.events_by_id.end() || member->second == sample.event) continue;
+    const bool is_by_thread = header_.events[sample.event].attr.inherit != 0;
+    const uint64_t before = std::exchange(last_counts_[{id, is_by_thread ? sample.tid : 0}], count);
+    if (count <= before) continue;
+    assembly_.recorder.add_uncounted(stack, occurrence, member->second, count_in(count - before));
+  }
+}
+
+int64_t PerfReplay::count_in(uint64_t period) {
+  if (period > profile::kMostTotalValue - total_) {
+    throw Error(ErrorKind::bad_input, "the periods add up to over the limit of {}",
+                profile::kMostTotalValue);
+  }
+  total_ += period;
+  return static_cast<int64_t>(period);
 }
 
 stacks::Recording PerfReplay::finish() {

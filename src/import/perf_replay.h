@@ -25,6 +25,8 @@ class PerfReplay {
   void handle_mapping(ByteReader body);
   void handle_sample(const PerfSample& sample);
   const stacks::Stack& stack_of(const PerfSample& sample);
+  // Adds to the total of all values, which has a limit, and returns the value.
+  int64_t count_in(uint64_t period);
 
   const PerfHeader& header_;
   RecordedSystem& system_;
@@ -33,6 +35,7 @@ class PerfReplay {
   stacks::Assembly assembly_;
   ChainEndings chain_endings_;
 
+  absl::flat_hash_map<std::pair<uint64_t, uint32_t>, uint64_t> last_counts_;  // By id and thread.
   uint64_t samples_ = 0;
   uint64_t total_ = 0;
   uint64_t first_time_ = 0;

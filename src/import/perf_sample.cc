@@ -31,12 +31,19 @@ ByteSpan take_array(ByteReader& body, uint64_t count, uint64_t item_size) {
   return body.take(std::min<uint64_t>(count, UINT32_MAX) * item_size);
 }
 
-void skip_counts(ByteReader& body, uint64_t format) {
+std::vector<std::pair<uint64_t, uint64_t>> read_counts(ByteReader& body, uint64_t format) {
   constexpr uint64_t kTimes = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
-  const uint64_t counters = (format & PERF_FORMAT_GROUP) != 0 ? body.read<uint64_t>() : 1;
+  const bool is_group = (format & PERF_FORMAT_GROUP) != 0;
+  const uint64_t counters = is_group ? body.read<uint64_t>() : 1;
   body.skip(kWord * std::popcount(format & kTimes));
-  take_array(body, counters,
-             kWord * (1 + std::popcount(format & (PERF_FORMAT_ID | PERF_FORMAT_LOST))));
+  const uint64_t size = kWord * (1 + std::popcount(format & (PERF_FORMAT_ID | PERF_FORMAT_LOST)));
+  ByteReader entries(take_array(body, counters, size));
+  std::vector<std::pair<uint64_t, uint64_t>> counts;
+  while (is_group && (format & PERF_FORMAT_ID) != 0 && !entries.at_end()) {
+    const ByteSpan entry = entries.take(size);
+    counts.emplace_back(number_at<uint64_t>(entry, kWord), number_at<uint64_t>(entry, 0));
+  }
+  return counts;
 }
 
 void skip_branches(ByteReader& body, uint64_t type) {
@@ -70,7 +77,7 @@ std::optional<PerfSample> PerfSample::parse(const PerfHeader& header, ByteSpan r
   sample.period = has(PERF_SAMPLE_PERIOD) ? body.read<uint64_t>()
                   : attr.freq != 0        ? 1
                                           : attr.sample_period;
-  if (has(PERF_SAMPLE_READ)) skip_counts(body, attr.read_format);
+  if (has(PERF_SAMPLE_READ)) sample.counts = read_counts(body, attr.read_format);
   if (has(PERF_SAMPLE_CALLCHAIN))
     sample.call_chain = take_array(body, body.read<uint64_t>(), kWord);
   if (has(PERF_SAMPLE_RAW)) body.skip(body.read<uint32_t>());

@@ -21,6 +21,8 @@ struct PerfSample {
   uint64_t time = 0;
   std::optional<uint32_t> cpu;
   uint64_t period = 0;
+  // With `-e {A,B}:S`: the id of each counter in the group, and its total so far.
+  std::vector<std::pair<uint64_t, uint64_t>> counts;
   ByteSpan call_chain;
   ByteReader user_state;  // At the user registers, if the event has them.
 };

@@ -50,7 +50,7 @@ Profile keep_samples(Profile profile, const Selection& selection) {
   const bool by_time = selection.from_ns || selection.to_ns;
   if (by_time && !profile.samples.empty() && std::ranges::none_of(profile.samples, has_time)) {
     throw Error(ErrorKind::usage, "can't select a time range: the samples have no times")
-        .with_remedy("only Unspool's own .pb.gz files have them");
+        .with_remedy("only Unspool's own .pb.gz files and perf's files have them");
   }
   const int64_t from = selection.from_ns.value_or(0);
   const int64_t to = selection.to_ns.value_or(INT64_MAX);

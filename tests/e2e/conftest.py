@@ -16,6 +16,7 @@ from harness.ordering import likeliest_failures_first  # noqa: E402
 from harness.processes import Process, wait_until  # noqa: E402
 from harness.programs import Builder  # noqa: E402
 from harness.runtimes import ALL_GOS, GOS  # noqa: E402
+from harness.screen import top  # noqa: E402, F401
 from harness.tool import Tool  # noqa: E402
 from harness.viewer import hurry, show  # noqa: E402, F401
 

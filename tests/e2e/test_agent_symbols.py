@@ -13,6 +13,7 @@ from itertools import accumulate
 import pytest
 
 from harness import names, needs
+from harness.machine_code import build_id
 from harness.parca import StandIn
 from harness.processes import run
 from harness.protobuf import read_message, read_varint
@@ -20,10 +21,6 @@ from harness.receivers import CHAIN, Scripted, fetch
 from harness.stacks import Profile
 
 FAST = ("-F", 499, "--interval", "100ms", "--no-symbols")
-
-
-def build_id(path):
-    return re.search(r"Build ID: (\w+)", run("readelf", "-n", path).stdout)[1]
 
 
 @pytest.fixture

@@ -3,17 +3,17 @@
 import random
 import re
 import shutil
-import socket
 import struct
-import urllib.request
 import zlib
 from pathlib import Path
 
 import pytest
 
 from harness import PROGRAMS, needs
+from harness.debuginfod import serve_debug_files
+from harness.machine_code import build_id
 from harness.names import Referee, address_of, functions, our_frames, parse_frames, random_addresses
-from harness.processes import run, wait_until
+from harness.processes import run
 from harness.runtimes import located_stacks
 
 SOURCE = PROGRAMS / "named.cc"
@@ -49,10 +49,6 @@ def name_at(unspool, path, address):
 def summary(unspool, path, *options):
     rows = unspool.run("inspect", *options, path).stdout.splitlines()
     return {row[:14].strip(): row[14:] for row in rows}
-
-
-def build_id(path):
-    return re.search(r"Build ID: (\w+)", run("readelf", "-n", path).stdout)[1]
 
 
 def section(path, name):
@@ -231,24 +227,11 @@ def test_a_fifo_in_place_of_a_debug_file_is_not_opened(unspool, program):
     assert summary(unspool, "app")["Debug info"] == "none"
 
 
-def test_debuginfod(unspool, spawn, folder, program, spot):
+def test_debuginfod(unspool, spawn, program, spot):
     split_off_debug_file(program, "served/app.debug")
-    with socket.create_server(("127.0.0.1", 0)) as reserved:
-        port = reserved.getsockname()[1]
-    url = f"http://127.0.0.1:{port}"
-    spawn("debuginfod", "-F", "-p", port, "-d", ":memory:", "served", env=unspool.env)
-
-    def is_served():
-        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        try:
-            return direct.open(f"{url}/buildid/{build_id(program)}/debuginfo").status == 200
-        except OSError:
-            return False
-
-    wait_until(is_served, "debuginfod to index the file")
-    env = {"DEBUGINFOD_CACHE_PATH": str(folder / "cache"), "no_proxy": "*"}
-    assert len(frames_at(unspool, "app", spot, env=env)) == 1
-    assert frames_at(unspool, "app", spot, env=env | {"DEBUGINFOD_URLS": url}) == INLINED
+    env = serve_debug_files(unspool, spawn, "served", program)
+    assert len(frames_at(unspool, "app", spot, env=env | {"DEBUGINFOD_URLS": ""})) == 1
+    assert frames_at(unspool, "app", spot, env=env) == INLINED
 
 
 # ---- Symbols ----

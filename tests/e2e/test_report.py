@@ -271,7 +271,7 @@ def zeros_packed(mebibytes):
         (lambda: CLEAN.encode("utf-16"), "line 1 .* UTF-16 .*iconv"),
         (lambda: b"a 1 2\n" * 1000 + b"a 3\n", "line 1001: it ends in one number"),
         (lambda: b"a;" * 100_001 + b"a 1\n", "line 1: the stack is deeper"),
-        (lambda: b"PERFILE2" + bytes(100), "perf's own format"),
+        (lambda: b"PERFILE2" + bytes(100), "perf's header is damaged"),
         (lambda: b'{"nodes": []}', "this is JSON"),
         (lambda: gzip.compress(shop.encode())[:900], "ends early at byte 900"),
         (lambda: shop.encode()[:5000], r"byte 49\d\d .* past the end"),
