@@ -25,15 +25,13 @@ def record(*arguments: str | Path) -> None:
     measure(("perf", "record", "-e", "cpu-clock", "-F", "999", "-N", *arguments), os.environ)
 
 
-def reading(unspool: Path, rounds: int) -> list[list[str]]:
+def reading(unspool: Path, rounds: int) -> list[str]:
     source = ROOT / "bench/programs/compile_me.cc"
     record("--call-graph", "dwarf", "-o", "dwarf.data", "--", "g++", "-O2", "-c", source)
     ours: Command = (unspool, "report", "dwarf.data", "-o", "-")
-    script = ("perf", "script", "-i", "dwarf.data")
-    return [
-        compare("Reading a compile's DWARF stacks", ours, script, rounds),
-        compare("The same, against --no-inline", ours, (*script, "--no-inline"), rounds),
-    ]
+    # With its inlined calls, perf 6.1 takes a hundred times as long.
+    perfs = ("perf", "script", "-i", "dwarf.data", "--no-inline")
+    return compare("Reading a compile's DWARF stacks", ours, perfs, rounds)
 
 
 def annotating(unspool: Path, rounds: int) -> list[str]:
@@ -58,7 +56,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         os.environ |= {"DEBUGINFOD_URLS": "", "HOME": folder}
-        rows = [*reading(unspool, arguments.rounds), annotating(unspool, arguments.rounds)]
+        rows = [reading(unspool, arguments.rounds), annotating(unspool, arguments.rounds)]
     print(markdown_table([["Seconds", "Unspool", "perf", "Ratio"], *rows]))
 
 

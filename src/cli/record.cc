@@ -1,5 +1,6 @@
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <optional>
 
@@ -15,11 +16,13 @@
 #include "cli/symbol_flags.h"
 #include "cli/target_flags.h"
 #include "cli/terminal_log.h"
+#include "code/outputs.h"
 #include "formats/cause_summary.h"
 #include "formats/context_summary.h"
 #include "formats/heap_summary.h"
 #include "formats/summary.h"
 #include "profile/builder.h"
+#include "unspool/files.h"
 #include "unspool/pusher.h"
 
 namespace unspool::cli {
@@ -113,7 +116,20 @@ class Record final : public Command {
         (profile.quality.taken > 0 ? summarize_quality(profile.quality) : "0 samples\n");
     std::fputs((summary + explain_empty_events(profile, settings_)).c_str(), stderr);
     if (!no_symbols_) advise_on_names(profile, shown, log);
-    outputs_.write(profile, log);
+    try {
+      outputs_.write(profile, log);
+    } catch (const Error&) {
+      if (std::ranges::all_of(outputs_.paths(), code::is_for_compiler)) rescue(profile, log);
+      throw;
+    }
+  }
+
+  // What a compiler's profile lacks, such as a debug file, can often be supplied afterwards.
+  void rescue(const profile::Profile& profile, Log& log) const {
+    OutputFile file(outputs_.paths().front() + ".pb.gz", invoking_user());
+    file.write(encode_profile(profile, ".pb.gz"));
+    file.commit();
+    log.notice("kept the recording in {}, for 'unspool report' to convert", file.path());
   }
 
   // Saves each dump until the capture ends. One that can't be written does not end it.

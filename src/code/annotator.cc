@@ -8,7 +8,7 @@
 #include "base/error_text.h"
 #include "base/text.h"
 #include "code/instruction_lister.h"
-#include "code/source_finder.h"
+#include "process/system.h"
 #include "profile/source_files.h"
 
 namespace unspool::code {
@@ -42,7 +42,7 @@ class Annotation {
  public:
   Annotation(const Subject& subject, Binaries& binaries) : subject_(subject), binaries_(binaries) {}
 
-  Listing make(const SourceOptions& sources) && {
+  Listing make(SourceFinder& sources) && {
     for (const Subject::Spot& spot : subject_.spots) {
       listing_.links.push_back({spot.location, tree_.add_sampled(spot.positions), Listing::kNone,
                                 spot.positions.size() > 1});
@@ -64,12 +64,12 @@ class Annotation {
 
   void find_binaries() {
     for (const Subject::Spot& spot : subject_.spots) {
-      if (!builds_.try_emplace(spot.object).second) continue;
+      const bool is_new = builds_.try_emplace(spot.object).second;
       if (spot.kind == FrameKind::kernel) {
         note("No instructions: the kernel patches its code as it runs, so no file holds it.");
       } else if (spot.kind == FrameKind::jit) {
         note("No instructions: the code was generated at run time.");
-      } else if (spot.kind == FrameKind::native && spot.object != kNoObject) {
+      } else if (is_new && spot.kind == FrameKind::native && spot.object != kNoObject) {
         find_binary(spot.object);
       }
     }
@@ -131,17 +131,30 @@ class Annotation {
     }
   }
 
-  SourceTree::Texts read_sources(const SourceOptions& options) {
+  // An interpreter read its source in its own root, and ours may have another file at the same
+  // path. Returns none if the process has gone.
+  UniqueFd root_of_runtime() const {
+    const Subject::Spot& busiest =
+        *std::ranges::max_element(subject_.spots, {}, &Subject::Spot::samples);
+    if (busiest.kind != FrameKind::interpreted && busiest.kind != FrameKind::jit) return {};
+    const process::System& system = process::live_system();
+    const std::optional<process::Credentials> running = system.credentials_of(busiest.pid);
+    if (!running || running->started_ns > subject_.occasion.end_epoch_ns) return {};
+    return system.open_root_of_process(busiest.pid);
+  }
+
+  SourceTree::Texts read_sources(SourceFinder& sources) {
     WantedSource wanted{.recorded_at_ns = subject_.occasion.start_epoch_ns,
-                        .is_compiled = !found_.empty()};
+                        .is_compiled = !found_.empty(),
+                        .root = root_of_runtime()};
     for (const auto& [object, build] : builds_) wanted.builds.push_back(build);
     SourceTree::Texts texts;
     std::vector<std::string> notes;
     for (auto& [path, lines] : tree_.code_lines()) {
       wanted.path = path;
       wanted.code_lines = std::move(lines);
-      Source source = find_source(wanted, options, binaries_.symbolizer().debug_files());
-      texts[path] = std::move(source.lines);
+      Source source = sources.find(wanted);
+      if (source.text) texts[path] = source.text;
       if (printable(path) == subject_.key.file && !source.note.empty()) {
         note(std::move(source.note));
       } else if (source.trust < Source::Trust::likely) {
@@ -157,8 +170,8 @@ class Annotation {
     return texts;
   }
 
-  void add_source(const SourceOptions& options) {
-    listing_.source = tree_.arrange(read_sources(options));
+  void add_source(SourceFinder& sources) {
+    listing_.source = tree_.arrange(read_sources(sources));
     if (listing_.source.empty()) note("No source: there is no debug information with its lines.");
     for (Listing::Instruction& each : listing_.instructions) {
       if (each.source != Listing::kNone) each.source = tree_.row_of(each.source);

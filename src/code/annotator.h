@@ -2,7 +2,7 @@
 
 #include "code/binaries.h"
 #include "code/listing.h"
-#include "code/options.h"
+#include "code/source_finder.h"
 
 namespace unspool::code {
 
@@ -11,14 +11,15 @@ namespace unspool::code {
 class Annotator {
  public:
   Annotator(const Options& options, Log& log)
-      : sources_(options.sources), binaries_(options.debug_folders, log) {}
+      : binaries_(options.debug_folders, log),
+        sources_(options.sources, binaries_.symbolizer().debug_files()) {}
 
   // It may have to wait for debuginfod.
   Listing list(const Subject& subject);
 
  private:
-  SourceOptions sources_;
   Binaries binaries_;
+  SourceFinder sources_;
 };
 
 }  // namespace unspool::code

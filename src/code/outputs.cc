@@ -29,6 +29,13 @@ constexpr std::array kCompilerFormats{
     CompilerFormat{".fdata", write_bolt_profile},
 };
 
+const CompilerFormat* compiler_format_for(std::string_view path) {
+  for (const CompilerFormat& format : kCompilerFormats) {
+    if (path.ends_with(format.suffix)) return &format;
+  }
+  return nullptr;
+}
+
 // For each event, the functions with the most self cost and those with the most total cost. They
 // are in order of object, so that each binary is read once.
 std::vector<FunctionKey> hottest_functions(const Profile& profile, const FunctionIndex& index) {
@@ -77,10 +84,10 @@ std::vector<std::string_view> output_suffixes() {
   return suffixes;
 }
 
+bool is_for_compiler(std::string_view path) { return compiler_format_for(path) != nullptr; }
+
 std::string_view suffix_for(std::string_view path) {
-  for (const CompilerFormat& format : kCompilerFormats) {
-    if (path.ends_with(format.suffix)) return format.suffix;
-  }
+  if (const CompilerFormat* format = compiler_format_for(path)) return format->suffix;
   try {
     return formats::format_for(path).suffix;
   } catch (const Error& error) {
@@ -91,12 +98,9 @@ std::string_view suffix_for(std::string_view path) {
 
 void write_output(std::string_view path, const Profile& profile, EventId shown,
                   const Options& options, Log& log, const formats::ByteSink& sink) {
-  const std::string_view suffix = suffix_for(path);
-  const auto* const for_compiler =
-      std::ranges::find(kCompilerFormats, suffix, &CompilerFormat::suffix);
-  if (for_compiler != kCompilerFormats.end()) {
-    for_compiler->write({profile, shown, options, log}, sink);
-  } else if (suffix == ".html" && options.embeds_source) {
+  if (const CompilerFormat* format = compiler_format_for(path)) {
+    format->write({profile, shown, options, log}, sink);
+  } else if (suffix_for(path) == ".html" && options.embeds_source) {
     formats::write_html_with_code(profile, shown, embedded_listings(profile, options, log), sink);
   } else {
     formats::format_for(path).write(profile, shown, sink);

@@ -18,6 +18,9 @@ std::vector<std::string_view> output_suffixes();
 // The one that a file's name asks for. Throws if there is none.
 std::string_view suffix_for(std::string_view path);
 
+// Such a file keeps little of a profile, and can't be made of every one.
+bool is_for_compiler(std::string_view path);
+
 void write_output(std::string_view path, const profile::Profile& profile, profile::EventId shown,
                   const Options& options, Log& log, const formats::ByteSink& sink);
 

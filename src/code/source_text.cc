@@ -1,65 +1,68 @@
 #include "code/source_text.h"
 
-#include <algorithm>
+#include <md5.h>
 
+#include <algorithm>
+#include <array>
+
+#include "base/byte_reader.h"
 #include "base/error.h"
 #include "base/text.h"
 
 namespace unspool::code {
-namespace {
 
-std::string shown_line(std::string_view raw) {
-  constexpr size_t kLongest = 400;
-  constexpr size_t kTabWidth = 4;
-  std::string line;
-  for (const char letter : raw.substr(0, kLongest)) {
-    if (letter == '\t') {
-      line.append(kTabWidth - (line.size() % kTabWidth), ' ');
-    } else if (letter != '\f') {
-      line += letter;
-    }
-  }
-  line.erase(line.find_last_not_of(' ') + 1);
-  return printable(line) + (raw.size() > kLongest ? "..." : "");
-}
-
-}  // namespace
-
-std::vector<std::string> split_source(std::string_view text) {
+SourceText::SourceText(std::string bytes) : bytes_(std::move(bytes)) {
   constexpr std::string_view kByteOrderMark = "\ufeff";
-  if (text.find('\0') != text.npos) {
+  if (bytes_.find('\0') != std::string::npos) {
     throw Error(ErrorKind::bad_input, "it has zero bytes, as text in UTF-16 does")
         .with_remedy("save it as UTF-8");
   }
-  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
-  std::vector<std::string> lines;
-  while (!text.empty()) {
-    const size_t end = std::min(text.find_first_of("\r\n"), text.size());
-    lines.push_back(shown_line(text.substr(0, end)));
-    text.remove_prefix(end);
-    text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<size_t>(1, text.size()));
+  std::array<char, MD5_DIGEST_STRING_LENGTH> hex{};
+  md5_ = MD5Data(as_bytes(bytes_).data(), bytes_.size(), hex.data());
+
+  starts_.push_back(bytes_.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
+  for (uint32_t next = starts_[0] + 1; next <= bytes_.size(); ++next) {
+    const char last = bytes_[next - 1];
+    const bool ends_line = last == '\n' || (last == '\r' && bytes_[next] != '\n');
+    if (ends_line || next == bytes_.size()) starts_.push_back(next);
   }
-  return lines;
 }
 
-size_t last_line_of(const std::vector<std::string>& lines, size_t first, size_t known) {
-  if (first == 0 || first > known || known > lines.size()) return known;
-  const auto indent_of = [&](size_t line) { return lines[line - 1].find_first_not_of(' '); };
-  const size_t own = indent_of(first);
-  const std::string& text = lines[known - 1];
-  const bool is_closed =
-      known > first || (text.find('{') != text.npos &&
-                        std::ranges::count(text, '{') == std::ranges::count(text, '}'));
-  if (is_closed && indent_of(known) <= own) return known;
-  size_t last = known;
-  for (size_t line = known + 1; line <= lines.size(); ++line) {
-    if (lines[line - 1].empty()) continue;
-    if (indent_of(line) > own) {
-      last = line;
-      continue;
+std::string SourceText::line(size_t number) const {
+  constexpr size_t kLongest = 400;
+  constexpr size_t kTabWidth = 4;
+  if (number == 0 || number > line_count()) return "";
+  std::string_view raw = bytes().substr(starts_[number - 1], starts_[number] - starts_[number - 1]);
+  raw = raw.substr(0, raw.find_last_not_of(" \t\f\r\n") + 1);
+  std::string shown;
+  for (const char letter : raw.substr(0, kLongest)) {
+    if (letter == '\t') {
+      shown.append(kTabWidth - (shown.size() % kTabWidth), ' ');
+    } else if (letter != '\f') {
+      shown += letter;
     }
-    const std::string_view word = std::string_view(lines[line - 1]).substr(indent_of(line));
-    return indent_of(line) == own && (word.starts_with('}') || word == "end") ? line : last;
+  }
+  return printable(shown) + (raw.size() > kLongest ? "..." : "");
+}
+
+size_t SourceText::end_of_function(size_t first, size_t known) const {
+  if (first == 0 || first > known || known > line_count()) return known;
+  const size_t own_indent = line(first).find_first_not_of(' ');
+  std::string text = line(known);
+  const auto opened = std::ranges::count(text, '{');
+  const bool may_be_closed =
+      known > first || (opened > 0 && opened == std::ranges::count(text, '}'));
+  if (may_be_closed && text.find_first_not_of(' ') <= own_indent) return known;
+  size_t last = known;
+  for (size_t number = known + 1; number <= line_count(); ++number) {
+    text = line(number);
+    if (text.empty()) continue;
+    const size_t indent = text.find_first_not_of(' ');
+    if (indent <= own_indent) {
+      const bool closes = text[indent] == '}' || text.substr(indent) == "end";
+      return indent == own_indent && closes ? number : last;
+    }
+    last = number;
   }
   return last;
 }

@@ -1,17 +1,34 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace unspool::code {
 
-// The lines of a source file as compilers count them, whether they end in LF, CRLF or CR. Each is
-// printable, has spaces for its tabs, and is cut short if it is very long. Throws if it is UTF-16.
-std::vector<std::string> split_source(std::string_view text);
+// A source file's lines as compilers count them: from one, and whether they end in LF, CRLF or CR.
+class SourceText {
+ public:
+  // Throws if it is UTF-16. It must be under 4 GiB.
+  explicit SourceText(std::string bytes);
 
-// The last line of the function that begins at line `first`, as far as indentation tells, given
-// that it reaches line `known`. Lines count from one.
-size_t last_line_of(const std::vector<std::string>& lines, size_t first, size_t known);
+  std::string_view bytes() const { return bytes_; }
+  // Of the bytes, in lowercase hex.
+  const std::string& md5() const { return md5_; }
+
+  size_t line_count() const { return starts_.size() - 1; }
+  // Printable, with spaces for its tabs, and cut short if it is very long. Empty if there is none.
+  std::string line(size_t number) const;
+
+  // The last line of the function that begins at line `first`, as far as indentation tells, given
+  // that it reaches line `known`.
+  size_t end_of_function(size_t first, size_t known) const;
+
+ private:
+  std::string bytes_;
+  std::string md5_;
+  std::vector<uint32_t> starts_;  // Of each line, and then the end of the last.
+};
 
 }  // namespace unspool::code

@@ -6,18 +6,19 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "code/source_text.h"
 
 namespace unspool::code {
 
 SourceTree::LineId SourceTree::add(std::span<const Position> positions, bool is_sampled) {
   const Position& own = positions.front();
   if (calls_.empty()) calls_.push_back({own.function, own.home});
-  if (own.line != 0 && own.line >= own.start_line && own.file == calls_[0].home) {
-    const uint32_t start = own.start_line != 0 ? own.start_line : own.line;
-    auto& [first, last] = bodies_.try_emplace(own.start_line, start, own.line).first->second;
+  // Some code has no line, but its function's start is known.
+  const uint32_t reached = own.file == calls_[0].home ? std::max(own.line, own.start_line) : 0;
+  if (reached != 0 && !own.file.empty()) {
+    const uint32_t start = own.start_line != 0 ? own.start_line : reached;
+    auto& [first, last] = bodies_.try_emplace(own.start_line, start, reached).first->second;
     first = std::min(first, start);
-    last = std::max(last, own.line);
+    last = std::max(last, reached);
   }
   LineId line = line_of(0, own.file, own.line);
   for (const Position& inner : positions.subspan(1)) {
@@ -41,6 +42,7 @@ SourceTree::LineId SourceTree::line_of(uint32_t call, const std::string& file, u
 
 std::map<std::string, std::set<uint32_t>> SourceTree::code_lines() const {
   std::map<std::string, std::set<uint32_t>> by_file;
+  if (!bodies_.empty()) by_file.try_emplace(calls_[0].home);
   for (const Call& call : calls_) {
     for (const auto& [key, line] : call.lines) {
       const auto& [is_elsewhere, file, number] = key;
@@ -50,12 +52,19 @@ std::map<std::string, std::set<uint32_t>> SourceTree::code_lines() const {
   return by_file;
 }
 
-void SourceTree::fill_in_own_lines(const std::vector<std::string>& text) {
+void SourceTree::fill_in_own_lines(const SourceText& text) {
   const std::string home = calls_[0].home;
   for (const auto& [start_line, body] : bodies_) {
-    // Without the line that a function starts on, its indentation is not known.
-    const size_t last = std::min(last_line_of(text, start_line, body.second), text.size());
-    for (uint32_t number = body.first; number <= last; ++number) line_of(0, home, number);
+    // Java and Perl do not say where a function starts, so a few lines around the samples are
+    // given.
+    constexpr uint32_t kAround = 3;
+    const uint32_t first =
+        start_line != 0 ? start_line : std::max(body.first, kAround + 1) - kAround;
+    const size_t last = start_line != 0 ? text.end_of_function(start_line, body.second)
+                                        : size_t{body.second} + kAround;
+    for (uint32_t number = first; number <= std::min(last, text.line_count()); ++number) {
+      line_of(0, home, number);
+    }
   }
 }
 
@@ -63,7 +72,7 @@ std::vector<Listing::SourceRow> SourceTree::arrange(const Texts& texts) {
   std::vector<Listing::SourceRow> rows;
   if (code_lines().empty() && calls_.size() <= 1) return rows;
   if (const auto text = texts.find(calls_[0].home); text != texts.end()) {
-    fill_in_own_lines(text->second);
+    fill_in_own_lines(*text->second);
   }
   add_rows(calls_[0], Listing::kNone, texts, rows);
   return rows;
@@ -78,9 +87,8 @@ void SourceTree::add_rows(const Call& call, uint32_t parent, const Texts& texts,
     row.label = number == 0              ? "?"
                 : file == calls_[0].home ? std::to_string(number)
                                          : fmt::format("{}:{}", base_name(row.file), number);
-    const auto text = texts.find(file);
-    if (text != texts.end() && number - 1 < text->second.size())
-      row.text = text->second[number - 1];
+    if (const auto text = texts.find(file); text != texts.end())
+      row.text = text->second->line(number);
     const auto index = static_cast<uint32_t>(rows.size());
     lines_[id].row = index;
     rows.push_back(std::move(row));

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <set>
 #include <span>
 
 #include "code/listing.h"
+#include "code/source_text.h"
 #include "code/subject.h"
 
 namespace unspool::code {
@@ -13,7 +15,7 @@ namespace unspool::code {
 class SourceTree {
  public:
   using LineId = uint32_t;
-  using Texts = std::map<std::string, std::vector<std::string>>;  // Each file's lines, by path.
+  using Texts = std::map<std::string, std::shared_ptr<const SourceText>>;  // By path.
 
   // `positions` start with the function's own. Returns the innermost line.
   LineId add_sampled(std::span<const Position> positions) { return add(positions, true); }
@@ -43,7 +45,7 @@ class SourceTree {
 
   LineId add(std::span<const Position> positions, bool is_sampled);
   LineId line_of(uint32_t call, const std::string& file, uint32_t number);
-  void fill_in_own_lines(const std::vector<std::string>& text);
+  void fill_in_own_lines(const SourceText& text);
   void add_rows(const Call& call, uint32_t parent, const Texts& texts,
                 std::vector<Listing::SourceRow>& rows);
 

@@ -30,11 +30,19 @@ FunctionIndex::FunctionIndex(const Profile& profile)
     : profile_(profile),
       frames_(profile, Granularity::function),
       occasion_(profile),
-      samples_(profile.locations.size()) {
-  std::vector<uint64_t> of_stack(profile.stacks.size());
-  for (const Sample& sample : profile.samples) ++of_stack[sample.stack];
+      samples_(profile.locations.size()),
+      pids_(profile.locations.size()) {
+  std::vector<std::pair<uint64_t, uint32_t>> of_stack(profile.stacks.size());  // A count and a pid.
+  for (const Sample& sample : profile.samples) {
+    of_stack[sample.stack] = {of_stack[sample.stack].first + 1, profile.threads[sample.thread].pid};
+  }
   for (StackId stack = 0; stack < of_stack.size(); ++stack) {
-    for (const LocationId at : profile.stacks[stack]) samples_[at] += of_stack[stack];
+    const auto [count, pid] = of_stack[stack];
+    if (count == 0) continue;
+    for (const LocationId at : profile.stacks[stack]) {
+      samples_[at] += count;
+      pids_[at] = pid;
+    }
   }
 }
 
@@ -59,6 +67,7 @@ Subject FunctionIndex::subject(const FunctionKey& key) const {
     const Location& location = profile_.locations[id];
     Subject::Spot spot{id, location.kind, location.object, location.address, own != frames.begin()};
     spot.samples = samples_[id];
+    spot.pid = pids_[id];
     if (location.lines.empty()) spot.positions.emplace_back(Function{.name = key.name}, 0);
     for (size_t line = location.lines.size() - (own - frames.begin());
          line-- > 0 && spot.positions.size() < kMostPositions;) {

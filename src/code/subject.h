@@ -54,6 +54,7 @@ struct Subject {
     // The function's own line, and then that of each call that was inlined there. Never empty.
     std::vector<Position> positions;
     uint64_t samples = 0;  // Of any event.
+    uint32_t pid = 0;      // Of one of those samples.
   };
 
   FunctionKey key;
@@ -77,7 +78,9 @@ class FunctionIndex {
   const profile::Profile& profile_;
   profile::FrameTable frames_;
   Occasion occasion_;
-  std::vector<uint64_t> samples_;  // By location.
+  // These two are by location.
+  std::vector<uint64_t> samples_;
+  std::vector<uint32_t> pids_;
 };
 
 // A stack that passes through a function. The numbers are indexes into Subject::spots.

@@ -97,7 +97,7 @@ class PerfScriptReader {
                .thread = builder_.intern(Thread{pid, heading.tid, process, name}),
                .event = id->second,
                .cpu = std::max(Sample::kNoCpu, heading.cpu.value_or(Sample::kNoCpu))};
-    const KnownFrame* frame = heading.rest.ends_with(')') ? find_frame(heading.rest) : nullptr;
+    const KnownFrame* frame = find_frame(heading.rest);
     has_frame_of_heading_ = frame != nullptr;
     if (frame != nullptr) frames_.push_back(*frame);
   }
@@ -201,13 +201,15 @@ class PerfScriptReader {
 bool is_perf_script(std::string_view start) {
   constexpr size_t kLinesThatDecide = 20;
   TextLines lines(start.substr(0, start.find('\0')));
+  const bool has_indented_lines = start.find("\n\t") != start.npos;
   bool follows_heading = false;
   for (size_t count = 0; count < kLinesThatDecide && lines.next();) {
     const std::string_view line = lines.line();
     if (line.empty() || line.starts_with('#')) continue;
     ++count;
     std::string_view frames = line;
-    if (follows_heading && Frame::parse(line) && !take_weight(frames)) return true;
+    if (follows_heading && has_indented_lines && Frame::parse(line) && !take_weight(frames))
+      return true;
     const std::optional<Heading> heading = Heading::parse(line, true);
     if (heading && heading->time_ns && !heading->event.empty() &&
         heading->thread_name.find(';') == line.npos) {

@@ -77,9 +77,11 @@ std::optional<Names> KernelNamer::name_offsets(const std::string& build_id,
   Vmlinux* vmlinux = vmlinux_for(build_id);
   std::optional<Vmlinux> found;
   if (vmlinux == nullptr && build_id == running_kernel_build_id()) {
-    if (const std::optional<KernelImage> running = image()) {
+    // Reading all of kallsyms is slow, so it is done only for its warning of hidden addresses.
+    const RuntimeAddress text_start = read_kernel_text_start();
+    if (text_start.value != 0 || image()) {
       std::vector<RuntimeAddress> addresses;
-      for (const uint64_t offset : offsets) addresses.push_back(running->text_start + offset);
+      for (const uint64_t offset : offsets) addresses.push_back(text_start + offset);
       return name(addresses);
     }
   }

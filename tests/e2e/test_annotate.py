@@ -163,6 +163,16 @@ def test_interpreted_code_has_its_source(unspool):
     assert not Annotation(unspool, "run.pb.gz", "job").has_source
 
 
+def test_an_interpreters_source_is_read_in_its_container(unspool, spawn, folder):
+    text = "def job():\n    print('go', flush=True)\n    while True: pass  # {}\njob()\n"
+    for name in ("outside", "inside"):
+        Path(f"{name}.py").write_text(text.format(name))
+    script = f"mount --bind inside.py outside.py; exec /usr/bin/python3 {folder}/outside.py"
+    python = spawn("unshare", "--mount", "sh", "-ec", script).wait_for_output("go")
+    unspool.run("record", "-o", "run.pb.gz", "-p", python.pid, "-d", "200ms")
+    assert Annotation(unspool, "run.pb.gz", "job").line("inside")["total_percent"] == 100
+
+
 def test_go_without_its_debug_information(unspool, build):
     unspool.run("record", "-o", "run.pb.gz", "--", build("chain.go", "-ldflags=-s -w"))
     leaf = Annotation(unspool, "run.pb.gz", "main.leaf")

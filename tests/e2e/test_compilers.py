@@ -206,3 +206,6 @@ def test_no_empty_profile_is_written(unspool, build):
     ):
         assert why in unspool.refuses("report", *arguments)
     assert not list(Path().glob("a.*"))
+
+    assert "kept" in unspool.refuses("record", "-o", "a.fdata", "--", build("hot_lines.c", "-s"))
+    assert "hot_lines" in unspool.run("report", "a.fdata.pb.gz").stdout

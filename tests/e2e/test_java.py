@@ -238,7 +238,8 @@ def test_freezing_and_thawing_give_no_wrong_stack(unspool, java, version, tier):
         names = [bare(frame).rpartition(".")[2] for frame in stack.frames]
         assert names.count("enter0") == names.count("hopsOften") == 1, stack
         # What is inlined in the innermost method is only approximate.
-        certain = len(list(dropwhile(lambda frame: frame.endswith("_[i]"), stack.frames[::-1])))
+        in_user_space = [frame for frame in stack.frames if not frame.endswith("_[k]")]
+        certain = len(list(dropwhile(lambda frame: frame.endswith("_[i]"), in_user_space[::-1])))
         assert names[:certain].count("hops") <= 31, stack
         assert names.count("yield0") <= 1, stack
 

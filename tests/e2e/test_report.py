@@ -267,6 +267,7 @@ def zeros_packed(mebibytes):
     [
         (lambda: b"", "is empty"),
         (lambda: b"a;b 1\n\na;c\n", "line 3: 'a;c' does not end in a weight"),
+        (lambda: b"a 1\nb\n", "line 2: 'b' does not end in a weight"),
         (lambda: b"a;b -1\n", "line 1: .* no sign"),
         (lambda: CLEAN.encode("utf-16"), "line 1 .* UTF-16 .*iconv"),
         (lambda: b"a 1 2\n" * 1000 + b"a 3\n", "line 1001: it ends in one number"),
