@@ -40,7 +40,9 @@ def annotating(unspool: Path, rounds: int) -> list[str]:
     record("-g", "-o", "large.data", "--", target, "report", "dwarf.data", "-o", "out.html")
     report = measure((unspool, "report", "large.data", "--json"), os.environ).stdout
     rows = map(json.loads, report.splitlines())
-    name = next(r["name"] for r in rows if r["object"] == "large" and r["name"].startswith("unspool"))
+    name = next(
+        r["name"] for r in rows if r["object"] == "large" and r["name"].startswith("unspool")
+    )
     # perf's figure is for its hottest function, as it would not know the name of an inlined one.
     perfs = ("sh", "-c", "perf annotate --stdio -i large.data -d large | head -n 40")
     title = f"Annotating a function of a {target.stat().st_size / 1e6:.0f} MB binary"

@@ -23,7 +23,8 @@ struct Periods {
 // In "cycles:upp", the letters say what was counted and how exactly. Only the first is of interest.
 std::string without_precision(std::string name) {
   const size_t colon = name.rfind(':');
-  if (colon == name.npos || name.find_first_not_of("ukhGHpP", colon + 1) != name.npos) return name;
+  if (colon == 0 || colon == name.npos || name.find_first_not_of("ukhGHpP", colon + 1) != name.npos)
+    return name;
   const auto is_dropped = [](char letter) {
     return letter == 'p' || letter == 'P' || letter == 'H';
   };

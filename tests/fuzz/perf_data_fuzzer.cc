@@ -14,6 +14,6 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     symbols::Symbolizer symbolizer({}, log);
     return import::read_perf_data(file.get(), symbolizer, log);
   };
-  formats::check_reader(parse, as_text({data, size}));
+  formats::check_parser(parse, as_text({data, size}));
   return 0;
 }

@@ -8,6 +8,6 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   const auto parse = [](std::string_view text, Log& log) {
     return formats::parse_perf_script(formats::from_memory(text), log);
   };
-  formats::check_reader(parse, as_text({data, size}));
+  formats::check_parser(parse, as_text({data, size}));
   return 0;
 }

@@ -147,10 +147,10 @@ TEST(PerfData, JoinsRecordsThatSpanCompressedOnes) {
 }
 
 TEST(PerfData, RefusesABomb) {
-  std::string rounds;
-  for (int i = 0; i < 1'000'000; ++i) rounds += record(82, 0, "");
+  std::string filler;
+  for (int i = 0; i < 1000; ++i) filler += record(82, 0, std::string(8000, '\0'));
   std::string records;
-  for (const std::string piece = padded_record(packed(rounds));
+  for (const std::string piece = padded_record(packed(filler));
        records.size() < 100 * piece.size();)
     records += piece;
   EXPECT_THAT([&] { read(records); }, testing::ThrowsMessage<Error>(HasSubstr("times its size")));
