@@ -1,4 +1,4 @@
-"""Times annotating a large binary, and reading a DWARF perf.data, beside perf in alternating runs."""
+"""Times annotating a large binary and reading a DWARF perf.data, in turns with perf."""
 
 import argparse
 import json

@@ -73,7 +73,7 @@ std::string json_rows(const FunctionKey& key, const Listing& listing, const List
       add_number_of(json.member("row", index + 1), "parent", row.parent);
       add_text(json.member("name", row.function), "file", row.file);
       if (row.is_call) return;
-      add_number_of(json, "line", row.line - 1);
+      row.line == 0 ? json.member("line", nullptr) : json.member("line", row.line);
       add_text(json, "text", row.text);
     });
   }

@@ -14,7 +14,7 @@ namespace {
 using Kind = TextRow::Kind;
 
 constexpr uint32_t kNone = Listing::kNone;
-// web/src/annotation.ts folds by the same numbers.
+// web/src/listing_rows.ts folds by the same numbers.
 constexpr size_t kMostUnfoldedLines = 100;
 constexpr size_t kMostUnfoldedInstructions = 200;
 constexpr size_t kLinesAroundCost = 3;

@@ -7,7 +7,7 @@
 #include "base/byte_reader.h"
 #include "unwind/frame_rules.h"
 
-struct cs_insn;
+struct cs_insn;  // NOLINT(readability-identifier-naming): Capstone's.
 
 namespace unspool::machine {
 

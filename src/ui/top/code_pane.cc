@@ -69,7 +69,6 @@ class CodePane final : public Pane {
       : focus_(focus), annotator_(options, log) {}
 
   void draw(Terminal& terminal, Area area) override {
-    constexpr size_t kMostNotes = 3;
     const Snapshot& snapshot = focus_.snapshot();
     if (!snapshot.subject) {
       costs_.reset();
@@ -77,16 +76,7 @@ class CodePane final : public Pane {
       return;
     }
     update(snapshot, *snapshot.subject);
-    // A note may be all that says that the source does not match, so it is wrapped rather than cut.
-    int row = 0;
-    for (const std::string& note :
-         std::span(listing_.notes).first(std::min(kMostNotes, listing_.notes.size()))) {
-      for (const auto piece :
-           absl::StrSplit(note, absl::ByLength(std::max(1, terminal.columns())))) {
-        terminal.put(area.top + row++, 0, terminal.columns(),
-                     printable({piece.data(), piece.size()}), {Paint::faint});
-      }
-    }
+    const int row = draw_notes(terminal, area.top);
     const int room = std::max(0, area.height - row);
     const int upper =
         instructions_.rows.empty() ? room : std::min<int>(source_.rows.size(), room / 2);
@@ -190,6 +180,26 @@ class CodePane final : public Pane {
     });
     follow_cursor();
     return true;
+  }
+
+  // A note may be all that says that the source does not match, so it is wrapped rather than cut.
+  // Returns how many rows they took.
+  int draw_notes(Terminal& terminal, int top) const {
+    constexpr size_t kMostNotes = 3;
+    std::vector<std::string> notes = listing_.notes;
+    if (notes.size() > kMostNotes) {
+      notes.resize(kMostNotes);
+      notes.back() = "More files are missing or may not match; 'unspool annotate' lists them.";
+    }
+    int rows = 0;
+    const int width = std::max(1, terminal.columns());
+    for (const std::string& note : notes) {
+      for (const auto piece : absl::StrSplit(note, absl::ByLength(width))) {
+        terminal.put(top + rows++, 0, width, printable({piece.data(), piece.size()}),
+                     {Paint::faint});
+      }
+    }
+    return rows;
   }
 
   void draw_list(Terminal& terminal, int top, List& list) {
