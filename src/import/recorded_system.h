@@ -6,13 +6,13 @@
 
 #include "elf/debug_files.h"
 #include "import/perf_header.h"
-#include "process/system.h"
+#include "process/past_system.h"
 
 namespace unspool::import {
 
-// Stands for the machine on which a perf.data file was recorded. Its processes have gone, and a
-// file that they mapped is used only if it is known to be the same.
-class RecordedSystem final : public process::System {
+// Stands for the machine on which a perf.data file was recorded. A file that its processes mapped
+// is used only if it is known to be the same.
+class RecordedSystem final : public process::PastSystem {
  public:
   RecordedSystem(const PerfHeader& header, elf::DebugFiles& debug_files);
 
@@ -23,24 +23,10 @@ class RecordedSystem final : public process::System {
   // Says why the file at that path was not found, and what to do.
   std::string explain_absence(const std::string& path) const;
 
-  bool exists(Pid /*pid*/) const override { return false; }
-  bool is_running(Pid /*pid*/) const override { return false; }
-  std::vector<Pid> with_descendants(std::span<const Pid> /*pids*/) const override { return {}; }
-  std::string name_of(Pid /*tid*/) const override { return {}; }
-  std::string executable_of(Pid /*tid*/) const override { return {}; }
-  process::Maps read_maps(Pid /*pid*/) const override { return {}; }
-  size_t read_memory(Pid /*tid*/, RuntimeAddress /*address*/,
-                     std::span<uint8_t> /*out*/) const override {
-    return 0;
-  }
   std::optional<process::Credentials> credentials_of(Pid pid) const override;
   UniqueFd open_root_of_thread(Pid /*tid*/) const override { return {}; }
   UniqueFd open_root_of_process(Pid pid) const override;
   UniqueFd open_mapped_file(Pid tid, const process::MapsEntry& entry) const override;
-  UniqueFd search_for_mapped_file(Pid /*tid*/, const process::MapsEntry& /*entry*/,
-                                  const process::Root& /*root*/, Log& /*log*/) const override {
-    return {};
-  }
   ByteSpan vdso() const override { return vdso_; }
 
  private:

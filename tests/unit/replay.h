@@ -7,6 +7,7 @@
 #include <string>
 
 #include "base/file.h"
+#include "process/past_system.h"
 #include "stacks/process_records.h"
 #include "stacks/record_reader.h"
 
@@ -14,20 +15,10 @@ namespace unspool::replay {
 
 // A machine on which every process has gone, and all that is left is a folder. It holds the files
 // that they mapped, under their last names, and stands for their root.
-class FolderSystem : public process::System {
+class FolderSystem : public process::PastSystem {
  public:
   explicit FolderSystem(std::filesystem::path folder = {}) : folder_(std::move(folder)) {}
 
-  bool exists(Pid /*pid*/) const override { return false; }
-  bool is_running(Pid /*pid*/) const override { return false; }
-  std::vector<Pid> with_descendants(std::span<const Pid> /*pids*/) const override { return {}; }
-  std::string name_of(Pid /*tid*/) const override { return {}; }
-  std::string executable_of(Pid /*tid*/) const override { return {}; }
-  process::Maps read_maps(Pid /*pid*/) const override { return {}; }
-  size_t read_memory(Pid /*tid*/, RuntimeAddress /*address*/,
-                     std::span<uint8_t> /*out*/) const override {
-    return 0;
-  }
   std::optional<process::Credentials> credentials_of(Pid pid) const override {
     struct stat status{};
     stat(folder_.c_str(), &status);
@@ -37,10 +28,6 @@ class FolderSystem : public process::System {
   UniqueFd open_root_of_process(Pid /*pid*/) const override { return open_in_folder("."); }
   UniqueFd open_mapped_file(Pid /*tid*/, const process::MapsEntry& entry) const override {
     return open_in_folder(base_name(entry.path));
-  }
-  UniqueFd search_for_mapped_file(Pid /*tid*/, const process::MapsEntry& /*entry*/,
-                                  const process::Root& /*root*/, Log& /*log*/) const override {
-    return {};
   }
   ByteSpan vdso() const override { return {}; }
 
