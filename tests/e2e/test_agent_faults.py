@@ -132,7 +132,9 @@ def test_a_partial_success_is_counted_and_not_sent_again(unspool, build, folder)
     with Scripted(lambda _: (200, b"\x0a\x0b\x08\x01\x12\x07too old")) as server:
         flags = ("--otlp", server.url, "--dir", "kept", "--", "sh", "-c")
         recording = unspool.record(*flags, f"{app} 100; ./other 20", status=1)
-    lost = sum(s["value"] for s in Samples.in_folder("kept") if s["labels"]["process"] == "chain")
+    # In exec, a process has its new name a moment before its new executable.
+    samples = Samples.in_folder("kept")
+    lost = sum(s["value"] for s in samples if s["labels"]["process.executable.name"] == "chain")
     assert "rejected 1 profiles: too old" in recording.stderr
     assert f"otlp: delivered {kept() - lost} samples, and lost {lost}" in recording.stderr
     assert len(server.requests) == 1

@@ -128,12 +128,12 @@ def test_the_keyboard_alone(show):
 
     viewer.press("3", "j", "j", "Enter")
     assert (viewer.text("#details h2"), viewer.focus()) == ("handle", "Graph callees")
-    viewer.press("j", "j", "j", "j")
+    viewer.press(*"j" * 5)
     assert viewer.focus() == "parse"
     viewer.press("Enter")
     assert viewer.text("#details h2") == "parse"
     assert viewer.ask("#details", "it.contains(document.activeElement)")
-    viewer.press(*"j" * 9, "Enter", *"k" * 9, *"j" * 3)
+    viewer.press(*"j" * 9, "Enter", *"k" * 9, *"j" * 4)
     assert viewer.focus().split() == ["30.0%", "300", "30.0%", "300", "12"]
 
 
