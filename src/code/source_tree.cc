@@ -55,7 +55,7 @@ std::map<std::string, std::set<uint32_t>> SourceTree::code_lines() const {
 void SourceTree::fill_in_own_lines(const SourceText& text) {
   const std::string home = calls_[0].home;
   for (const auto& [start_line, body] : bodies_) {
-    // Java and Perl do not say where a function starts, so a few lines around the samples are
+    // A runtime may not say where a function starts, so a few lines around the samples are
     // given.
     constexpr uint32_t kAround = 3;
     const uint32_t first =
