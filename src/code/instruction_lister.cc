@@ -12,14 +12,16 @@ namespace {
 
 constexpr uint32_t kNone = Listing::kNone;
 
-// With what tells apart the parts and copies of one function: its parameters, and a suffix like
-// ".cold".
+// Such as ".cold" or ".isra.0", which tells apart the parts and copies of one function.
+std::string clone_suffix(const std::string& symbol) {
+  return symbol.substr(symbols::without_clone_suffix(symbol).size());
+}
+
+// The name has its parameters, to tell overloads apart.
 std::string title_of(const Binary& binary, const symbols::Extent& extent, bool is_inlined) {
   const std::string& symbol = extent.symbol;
-  const std::string name = symbol.empty()
-                               ? fmt::format("the code at {:#x}", extent.start.value)
-                               : symbols::full_signature(symbol) +
-                                     symbol.substr(symbols::without_clone_suffix(symbol).size());
+  const std::string name = symbol.empty() ? fmt::format("the code at {:#x}", extent.start.value)
+                                          : symbols::full_signature(symbol) + clone_suffix(symbol);
   return printable(fmt::format("{}{} in {}", is_inlined ? "Inlined into " : "", name,
                                base_name(binary.object.path)));
 }
@@ -89,8 +91,7 @@ std::string InstructionLister::name_of_target(const Binary& binary, ElfAddress t
   const std::optional<symbols::Extent> other = symbolizer_.extent_at(binary.file, target);
   if (!other || other->symbol.empty()) return "";
   const std::string& symbol = other->symbol;
-  std::string name =
-      symbols::display_name(symbol) + symbol.substr(symbols::without_clone_suffix(symbol).size());
+  std::string name = symbols::display_name(symbol) + clone_suffix(symbol);
   if (target != other->start) name += fmt::format("+{:#x}", target - other->start);
   return fmt::format(" <{}>", printable(name));
 }

@@ -9,6 +9,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/file.h"
+#include "elf/vdso.h"
 #include "process/file_closer.h"
 #include "process/system.h"
 
@@ -87,9 +88,9 @@ MappedFilePtr MappedFiles::adopt(UniqueFd fd, const std::string& path, const Roo
 
 MappedFilePtr MappedFiles::vdso() {
   if (vdso_) return vdso_;
-  auto file = std::make_shared<MappedFile>(FileIdentity(), "[vdso]");
+  auto file = std::make_shared<MappedFile>(FileIdentity(), std::string(elf::kVdsoPath));
   if (const ByteSpan image = system_.vdso(); !image.empty()) {
-    file->elf = elf::File::from_memory(image, "[vdso]");
+    file->elf = elf::File::from_memory(image, file->path);
   }
   vdso_ = std::move(file);
   return vdso_;

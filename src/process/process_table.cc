@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/clock.h"
+#include "elf/vdso.h"
 #include "process/remapped_code.h"
 
 namespace unspool::process {
@@ -164,7 +165,7 @@ void ProcessTable::on_running(Process& process) {
 
 Mapping ProcessTable::mapping_for(Process& process, Pid tid, const MapsEntry& entry) {
   Mapping mapping{entry.start, entry.end, nullptr, ElfAddress(entry.offset.value)};
-  if (entry.path == "[vdso]" && entry.start.value > UINT32_MAX) {
+  if (entry.path == elf::kVdsoPath && entry.start.value > UINT32_MAX) {
     return {entry.start, entry.end, files_.vdso(), ElfAddress(0)};
   }
   mapping.is_shared_memory = entry.inode != 0 && !entry.has_file();

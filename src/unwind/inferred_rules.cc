@@ -2,6 +2,7 @@
 
 #include <elf.h>
 
+#include "elf/vdso.h"
 #include "unwind/instructions.h"
 
 namespace unspool::unwind {
@@ -18,7 +19,8 @@ InferredRules::InferredRules(const elf::File& file, Architecture architecture,
     if (section != nullptr && architecture == Architecture::x86_64)
       add_init_or_fini(file, *section);
   }
-  if (architecture == Architecture::arm64 && file.path() == "[vdso]") add_vdso_sigreturn(file);
+  if (architecture == Architecture::arm64 && file.path() == elf::kVdsoPath)
+    add_vdso_sigreturn(file);
   for (const AddressRange gap : gaps) {
     if (const auto root = find_boost_fiber_root(architecture, file.read(gap.begin, gap.size()))) {
       // A return address is looked up by the byte before it.

@@ -73,7 +73,7 @@ class ProgramCounter {
         failure = error;
       }
     }
-    if (!counts_.text().empty()) return std::move(counts_);
+    if (!counts_.empty()) return std::move(counts_);
     throw failure.value_or(Error(ErrorKind::bad_input,
                                  "{} has no debug information for its samples",
                                  printable(binary_.object.path))

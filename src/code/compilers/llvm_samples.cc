@@ -107,6 +107,10 @@ void LlvmSamples::write_body(const Body& body, size_t depth, std::string& text) 
   }
 }
 
+bool LlvmSamples::empty() const {
+  return std::ranges::all_of(bodies_, [](const Body& body) { return body.total == 0; });
+}
+
 std::string LlvmSamples::text() const {
   std::vector<std::pair<std::string, size_t>> order(functions_.begin(), functions_.end());
   std::ranges::stable_sort(order, std::greater(),

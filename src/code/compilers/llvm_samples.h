@@ -29,7 +29,8 @@ class LlvmSamples {
   // Adds the counts of another program, in which the same functions may have run too.
   void merge(const LlvmSamples& other);
 
-  // Empty if nothing has a count.
+  // Whether nothing has a count, in which case there is no text.
+  bool empty() const;
   std::string text() const;
 
  private:

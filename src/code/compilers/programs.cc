@@ -33,6 +33,7 @@ bool is_named(const Object& object, const std::string& name) {
 
 // Compilers want counts, and a counter's samples each have their period as their value.
 int64_t value_of_one_sample(const Feedback& feedback) {
+  if (feedback.profile.events[feedback.event].unit == Unit::samples) return 1;
   int64_t total = 0;
   int64_t count = 0;
   for (const Sample& sample : feedback.profile.samples) {
@@ -40,8 +41,7 @@ int64_t value_of_one_sample(const Feedback& feedback) {
     total += sample.value;
     ++count;
   }
-  const bool is_count = feedback.profile.events[feedback.event].unit == Unit::samples;
-  return is_count || count == 0 ? 1 : std::max<int64_t>(1, total / count);
+  return count == 0 ? 1 : std::max<int64_t>(1, total / count);
 }
 
 std::vector<Program> candidate_programs(const Feedback& feedback) {
@@ -60,8 +60,10 @@ std::vector<Program> candidate_programs(const Feedback& feedback) {
   }
   const auto one = static_cast<uint64_t>(value_of_one_sample(feedback));
   for (Program& program : programs) {
-    for (auto& [address, count] : program.counts)
-      program.total += count = (count + (one / 2)) / one;
+    for (auto& [address, count] : program.counts) {
+      count = (count + (one / 2)) / one;
+      program.total += count;
+    }
   }
 
   const std::string& name = feedback.options.program;
