@@ -37,6 +37,7 @@ struct host_walk : runtime_walk {
   virtual ~host_walk() = default;
   virtual bool read(void* out, u64 size, u64 address) = 0;
   virtual void on_text(u64 piece_size) = 0;
+  virtual bool may_be_code(u64) { return true; }
 
   runtime_hooks hooks{};
   unwinder unwinding{};
@@ -57,6 +58,11 @@ inline bool find_unwinder(walk_id id, u8, unwinder* found) {
 inline stack_reader* reader_of(walk_id id) { return id->unwinding.reader; }
 // User space lists frames only for a thread that is blocked, and knows few of its registers.
 inline u64 sampled_register(runtime_walk*, int) { return 0; }
+
+inline bool is_memory_as_sampled() { return false; }
+inline bool may_be_code(runtime_walk* walk, u64 address) {
+  return host_of(walk).may_be_code(address);
+}
 
 inline bool read_target(runtime_walk* walk, void* out, u64 size, u64 address) {
   if (host_of(walk).read(out, size, address)) return true;
@@ -148,6 +154,13 @@ INLINE u64 sampled_register(struct runtime_walk* walk, int number) {
   return saved->regs[number];
 #endif
 }
+
+// Whether the thread has stood still since the sample. By the time of a hand-off it has moved on.
+INLINE bool is_memory_as_sampled(void) { return true; }
+
+// A view lacks code that has no table yet, so the kernel can rule nothing out. A step to data is
+// then handed off, and user space, which knows every mapping, walks it again.
+INLINE bool may_be_code(struct runtime_walk* walk, u64 address) { return true; }
 
 // Fills `out` with zeros if it fails.
 INLINE bool read_target(struct runtime_walk* walk, void* out, u64 size, u64 address) {

@@ -90,24 +90,50 @@ VERIFIED_ONCE int try_lua_coroutine(walk_id id, u64 address, u64 coroutine) {
   return true;
 }
 
-// A C frame is the top of a native frame. Where the native walk was handed off, any word may be
-// one.
-INLINE enum runtime_outcome find_lua_coroutine(struct runtime_walk* walk) {
-  enum { MOST_SEARCHES = 2048 };
+// Judges the words that have just been read from `address`, at that offset in the object. A C frame
+// ends in a return address, and its coroutine's next one, if there is one, is further up the stack.
+INLINE bool may_be_lua_c_frame(const struct runtime_walk* walk, u64 address, u8 offset) {
+  const u64 outer = field(walk, offset + LUA_C_OUTER) & ~3ULL;
+  return may_be_lua_object(field(walk, offset + LUA_C_COROUTINE)) &&
+         (outer == 0 || (outer - address) >> 32 == 0) &&
+         may_be_user_address(field(walk, offset + LUA_C_FRAME_SIZE - 8));
+}
+
+// Searches the next part of the stack, and returns false at its top. A read that fails is a page
+// fault, which takes microseconds, so only words that fit a C frame are followed.
+VERIFIED_ONCE int search_stack_for_lua_coroutine(walk_id id) {
+  enum { ALIGNMENT = 16, SEARCHED_SIZE = 176 };
+  struct runtime_walk* walk = walk_of(id);
+  if (!walk) return false;
   struct luajit_cursor* cursor = luajit_cursor_of(walk);
-  u64 address = cursor->searched_to;
-  if (cursor->native_frame < walk->native_frames) {
-    const u32 end = walk->ends[cursor->native_frame++ % MAX_USER_FRAMES];
-    cursor->searched_to = walk->stack_pointer + (s32)(end - (u32)walk->stack_pointer);
-    address = cursor->searched_to - LUA_C_FRAME_SIZE;
-  } else if (walk->is_handed_off && cursor->searches++ < MOST_SEARCHES) {
-    // What resumed a coroutine is beyond all of that one's C frames, however deep they go.
-    if (address < cursor->c_frame) address = cursor->c_frame;
-    cursor->searched_to = address + 8;
-  } else {
-    return RUNTIME_COMPLETE;
+  // What resumed a coroutine is beyond all of that one's C frames, however deep they go.
+  if (cursor->searched_to < cursor->c_frame) cursor->searched_to = cursor->c_frame;
+  const u64 start = (cursor->searched_to + ALIGNMENT - 1) & -(u64)ALIGNMENT;
+  if (!read_object(walk, start, SEARCHED_SIZE - ALIGNMENT + LUA_C_FRAME_SIZE)) return false;
+  u8 offset = 0;
+  while (offset < SEARCHED_SIZE && !may_be_lua_c_frame(walk, start + offset, offset))
+    offset += ALIGNMENT;
+  cursor->searched_to = start + offset;
+  if (offset == SEARCHED_SIZE) return true;
+  cursor->searched_to += ALIGNMENT;
+  try_lua_coroutine(id, start + offset, field(walk, offset + LUA_C_COROUTINE));
+  return true;
+}
+
+// A C frame is the top of a native frame. Where the native walk was handed off, it may be anywhere.
+INLINE enum runtime_outcome find_lua_coroutine(struct runtime_walk* walk) {
+  enum { MOST_SEARCHES = 128 };
+  struct luajit_cursor* cursor = luajit_cursor_of(walk);
+  if (cursor->native_frame >= walk->native_frames) {
+    const bool goes_on = walk->is_handed_off && cursor->searches++ < MOST_SEARCHES &&
+                         search_stack_for_lua_coroutine(id_of(walk));
+    return goes_on ? RUNTIME_GOES_ON : RUNTIME_COMPLETE;
   }
-  try_lua_coroutine(id_of(walk), address, read_word(walk, address + LUA_C_COROUTINE));
+  const u32 end = walk->ends[cursor->native_frame++ % MAX_USER_FRAMES];
+  cursor->searched_to = walk->stack_pointer + (s32)(end - (u32)walk->stack_pointer);
+  const u64 address = cursor->searched_to - LUA_C_FRAME_SIZE;
+  if (read_object(walk, address, LUA_C_FRAME_SIZE) && may_be_lua_c_frame(walk, address, 0))
+    try_lua_coroutine(id_of(walk), address, field(walk, LUA_C_COROUTINE));
   return RUNTIME_GOES_ON;
 }
 

@@ -21,10 +21,12 @@ INLINE bool ends_in_indirect_call(u64 before) {
          (u16)(before >> 32) == 0x54ff || long_offset == 0x15ff || (long_offset & 0xf8ff) == 0x90ff;
 }
 
-// Whether the code before `address` ends in a call of any kind.
+// Whether the code before `address` ends in a call of any kind. Data can look like that too: a
+// pointer does if its fourth byte is 0xe8.
 INLINE bool follows_call(struct runtime_walk* walk, u64 address) {
   const u64 before = read_word(walk, address - 8);
-  return (u8)(before >> 24) == 0xe8 || ends_in_indirect_call(before);
+  return ((u8)(before >> 24) == 0xe8 || ends_in_indirect_call(before)) &&
+         may_be_code(walk, address - 1);
 }
 
 // Whether the word at `slot` is an address in that code, and a call through a pointer ends there.

@@ -22,8 +22,13 @@ class HostWalk::State final : public abi::host_walk {
     listing->add_text(reader_, text, ByteSpan(piece).first(piece_size));
   }
 
+  bool may_be_code(uint64_t address) override {
+    return machine->code_at(RuntimeAddress(address)).kind != unwind::MappedCode::Kind::unmapped;
+  }
+
   process::Pid tid = 0;
-  Resident* listing = nullptr;  // The runtime whose frames are being listed.
+  unwind::Machine* machine = nullptr;  // For the unwind hook.
+  Resident* listing = nullptr;         // The runtime whose frames are being listed.
 
  private:
   const process::System& system_;
@@ -54,6 +59,7 @@ abi::walk_outcome HostWalk::step(const Resident& resident, const process::Mappin
                          registers.lookup_address().value);
   const auto kept = kept_rules_.find(place);
   State& walk = begin(resident, thread);
+  walk.machine = &machine;
   walk.native_frames = index;
   walk.lasting_rule = 0;
   const abi::walk_outcome outcome = unwind::take_shared_step(

@@ -191,6 +191,16 @@ def test_walks_that_user_space_finishes(unspool, interpreter):
     check_against_backtraces(interpreter, recording)
 
 
+@pytest.mark.parametrize("options", [(), ("--memory", "64K")], ids=["kernel", "user-space"])
+def test_a_pointer_that_looks_like_a_call_is_not_taken_for_code(unspool, options):
+    """The stack's limit moves the heap to where each pointer to it has a call's opcode."""
+    placed = ("prlimit", f"--stack={372 << 20}", "setarch", "--addr-no-randomize")
+    lua = LUAJITS[0]
+    assert re.match(r"table: 0x7fffe8", run(*placed, lua.path, "-e", "print({})").stdout)
+    recording = record(unspool, *options, "--", *placed, *lua.command("calls"))
+    check_against_backtraces(lua, recording)
+
+
 def test_a_hand_off_finds_the_coroutine_beyond_a_deep_one(unspool):
     recording = record(unspool, "--memory", "64K", "-F", 199, "--", *LUAS[-1].command("deep"))
     check_against_backtraces(LUAS[-1], recording, at_least=5, truncated=0.5)

@@ -31,36 +31,48 @@ enum { LUA_COROUTINE_TYPE = 6, LUA_FUNCTION_TYPE = 8 };
 
 enum { LUA_SEARCHED_WORDS = 16 };
 
-INLINE bool may_be_lua_object(u64 word) {
-  return word % 8 == 0 && word >> 47 == 0 && word >> 16 != 0;
-}
+INLINE bool may_be_user_address(u64 word) { return word >> 47 == 0 && word >> 16 != 0; }
+INLINE bool may_be_lua_object(u64 word) { return word % 8 == 0 && may_be_user_address(word); }
 
 // A pointer to a C frame has flags in its low bits.
 INLINE u64 read_lua_c_frame(struct runtime_walk* walk, u64 pointer) {
   return read_word(walk, pointer) & ~3ULL;
 }
 
-// Whether a C frame is at `address`: it names a coroutine, and has a return address. This does not
-// ask the coroutine where its C frames are, since it has moved on by the time of a hand-off.
-VERIFIED_ONCE int is_lua_c_frame(walk_id id, u64 address) {
+// Whether the words at `address` look like a C frame: they name a coroutine, and have a return
+// address. If so, this returns the coroutine, and else zero.
+VERIFIED_ONCE u64 coroutine_of_lua_c_frame(walk_id id, u64 address) {
   struct runtime_walk* walk = walk_of(id);
   struct stack_reader* reader = reader_of(id);
   u64 coroutine = 0, return_address = 0;
   u8 type;
-  return walk && reader && read_stack(reader, address + LUA_C_COROUTINE, &coroutine) &&
-         may_be_lua_object(coroutine) &&
-         read_target(walk, &type, sizeof type, coroutine + LUA_TYPE) &&
-         type == LUA_COROUTINE_TYPE &&
-         read_stack(reader, address + LUA_C_FRAME_SIZE - 8, &return_address) &&
-         follows_call(walk, return_address);
+  const bool is_c_frame =
+      walk && reader && read_stack(reader, address + LUA_C_COROUTINE, &coroutine) &&
+      may_be_lua_object(coroutine) && read_target(walk, &type, sizeof type, coroutine + LUA_TYPE) &&
+      type == LUA_COROUTINE_TYPE &&
+      read_stack(reader, address + LUA_C_FRAME_SIZE - 8, &return_address) &&
+      follows_call(walk, return_address);
+  return is_c_frame ? coroutine : 0;
 }
 
-// Returns the first C frame in the next few words of the stack, or zero.
+// Returns the first C frame in the next few words of the stack, or zero. A coroutine knows its
+// innermost C frame, and whatever is below that only looks like one.
 VERIFIED_ONCE u64 search_for_lua_c_frame(walk_id id, u64 from) {
-  for (u64 i = 0; i < LUA_SEARCHED_WORDS; i++) {
-    if (is_lua_c_frame(id, from + 8 * i)) return from + 8 * i;
+  struct runtime_walk* walk = walk_of(id);
+  for (u64 i = 0; walk && i < LUA_SEARCHED_WORDS; i++) {
+    const u64 address = from + 8 * i;
+    const u64 coroutine = coroutine_of_lua_c_frame(id, address);
+    if (coroutine == 0) continue;
+    if (!is_memory_as_sampled() || address >= read_lua_c_frame(walk, coroutine + LUA_C_FRAME))
+      return address;
   }
   return 0;
+}
+
+INLINE bool is_in_lua_interpreter(const struct runtime_walk* walk,
+                                  const struct unwind_state* frame) {
+  const struct code_range code = luajit_layout_of(walk)->code;
+  return frame->registers.value[PC_REGISTER] - walk->runtime.bias - code.start < code.size;
 }
 
 // The interpreter pushes four registers as it is entered, and pops them as it returns. If `code`
@@ -77,10 +89,9 @@ INLINE s64 lua_pushed_registers(u32 code) {
 // only partly made, and else zero. `found` is the first whole C frame.
 INLINE u64 half_made_lua_return_slot(struct runtime_walk* walk, const struct unwind_state* frame,
                                      struct stack_reader* reader, u64 found) {
-  const struct code_range code = luajit_layout_of(walk)->code;
   const u64 pc = frame->registers.value[PC_REGISTER];
   const u64 sp = frame->registers.value[SP_REGISTER];
-  if (!frame->registers.interrupted || pc - walk->runtime.bias - code.start >= code.size) return 0;
+  if (!frame->registers.interrupted || !is_in_lua_interpreter(walk, frame)) return 0;
   const s64 pushed = lua_pushed_registers(read_word(walk, pc));
   if (pushed >= 0) return sp + 8 * pushed;
   const u64 slot = sp + LUA_C_FRAME_SIZE - 8;
@@ -96,7 +107,10 @@ INLINE enum walk_outcome luajit_unwind(struct runtime_walk* walk, struct unwind_
   enum { MOST_SEARCHES = 24, SAVED_FP = -1, SAVED_BX = -2 };
   if (!UNSPOOL_X86) return WALK_HANDED_OFF;
   const u64 sp = frame->registers.value[SP_REGISTER];
-  u64 c_frame = 0;
+  // The interpreter makes its calls straight from its C frame. A search could pass over that one,
+  // since a coroutine forgets its C frames while an error is still being thrown through them.
+  const bool has_called = !frame->registers.interrupted && is_in_lua_interpreter(walk, frame);
+  u64 c_frame = has_called && coroutine_of_lua_c_frame(id_of(walk), sp) != 0 ? sp : 0;
   for (u64 i = 0; i < MOST_SEARCHES && c_frame == 0; i++)
     c_frame = search_for_lua_c_frame(id_of(walk), sp + 8 * LUA_SEARCHED_WORDS * i);
   u64 slot = half_made_lua_return_slot(walk, frame, reader, c_frame);
