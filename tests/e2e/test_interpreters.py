@@ -177,7 +177,8 @@ def test_a_runtime_that_nothing_foretold_is_loaded_when_it_is_met(unspool, folde
 
 
 def test_a_scripts_interpreter_is_foretold(unspool, folder):
-    (folder / "script").write_text("#!/usr/bin/env perl\nsub leaf { 1 for 1 .. 3e6 } leaf();\n")
+    leaf = "sub leaf { do { 1 for 1 .. 1e5 } until (times)[0] >= 0.1 }"
+    (folder / "script").write_text(f"#!/usr/bin/env perl\n{leaf} leaf();\n")
     (folder / "script").chmod(0o755)
     recording = unspool.record("--", "./script")
     recording.check("_start; ...; (main); main::leaf")

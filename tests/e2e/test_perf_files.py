@@ -76,7 +76,7 @@ def stacks_in_script(text, adjust):
 def test_stacks_are_perfs_own_where_those_are_whole(unspool, perf, build, option, adjust, root):
     """Each frame is compared by its address, which in these files is also its offset."""
     program = build("workload.cc", "-fno-omit-frame-pointer")
-    perf("record", "--call-graph", option, "--", program, 30000)
+    perf("record", "--call-graph", option, "--", program, 150000)
     text = perf("script", "-F", "ip,sym", "--no-inline").stdout
     theirs = list(stacks_in_script(text, adjust))
     unspool.run("report", "perf.data", "-o", "out.pb.gz")
