@@ -66,7 +66,9 @@ def stacks_in_script(text, adjust):
         ]
         kernel = [name.partition(".")[0] for _, name in takewhile(is_in_kernel, rows)]
         user = [address for address, _ in rows[len(kernel) :]]
-        yield (*kernel, *user[:1], *(address + adjust for address in user[1:])), rows[-1][1]
+        # A chain of frame pointers may stray through data, lose callers, and still reach the root.
+        outermost = None if "([unknown])" in sample else rows[-1][1]
+        yield (*kernel, *user[:1], *(address + adjust for address in user[1:])), outermost
 
 
 @pytest.mark.parametrize(
@@ -77,7 +79,7 @@ def test_stacks_are_perfs_own_where_those_are_whole(unspool, perf, build, option
     """Each frame is compared by its address, which in these files is also its offset."""
     program = build("workload.cc", "-fno-omit-frame-pointer")
     perf("record", "--call-graph", option, "--", program, 150000)
-    text = perf("script", "-F", "ip,sym", "--no-inline").stdout
+    text = perf("script", "-F", "ip,sym,dso", "--no-inline").stdout
     theirs = list(stacks_in_script(text, adjust))
     unspool.run("report", "perf.data", "-o", "out.pb.gz")
     ours = stacks_in_pprof("out.pb.gz")
