@@ -134,7 +134,7 @@ def test_a_partial_success_is_counted_and_not_sent_again(unspool, build, folder)
         recording = unspool.record(*flags, f"{app} 100; ./other 20", status=1)
     # In exec, a process has its new name a moment before its new executable.
     samples = Samples.in_folder("kept")
-    lost = sum(s["value"] for s in samples if s["labels"]["process.executable.name"] == "chain")
+    lost = sum(s["value"] for s in samples if s["labels"].get("process.executable.name") == "chain")
     assert "rejected 1 profiles: too old" in recording.stderr
     assert f"otlp: delivered {kept() - lost} samples, and lost {lost}" in recording.stderr
     assert len(server.requests) == 1
