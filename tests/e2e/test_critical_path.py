@@ -60,7 +60,9 @@ def test_a_locks_holder_is_on_the_path_only_while_it_is_waited_for(unspool, buil
 
 
 def test_gos_watchdog_does_not_take_the_path_from_a_busy_goroutine(unspool, build):
-    profile = unspool.record(*PATH, "--", build("makes_garbage.go")).profile
+    # On a busy machine the collector's threads wait for CPUs, and that is rightly on the path.
+    command = (*isolation.AHEAD_OF_OTHERS, build("makes_garbage.go"))
+    profile = unspool.record(*PATH, "--", *command).profile
     assert own(profile.holding("[sleeping]"), "runtime.sysmon") < 0.02 * profile.weight
     assert own(profile, "main.work") > 0.5 * profile.weight
 
