@@ -315,7 +315,7 @@ struct tally_record {
 enum target_kind { TARGET_PROCESSES, TARGET_CGROUP, TARGET_ALL };
 
 enum { MAX_CPUS = 4096, PID_LIMIT = 1 << 22, MAX_COUNTERS = 8 };
-enum { RULE_CACHE_BITS = 12, SENT_STACK_BITS = 16 };
+enum { SENT_STACK_BITS = 16 };
 
 // Settings are fixed before loading, so the verifier drops the code that they rule out.
 struct settings {

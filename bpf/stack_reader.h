@@ -36,30 +36,50 @@ inline bool read_signal_context(stack_reader* reader, u64 address, struct regist
 
 #else
 
-enum { WINDOW_SIZE = 1024 };
+// A frame's saved registers lie just below its return address, and may be wanted after it.
+enum { WINDOW_ALIGNMENT = 64, WINDOW_MARGIN = 64 };
 
-// Holds one window of the stack, so that one helper call fetches several frames' return addresses.
+// Holds one window of the stack, so that one helper call fetches many frames' return addresses. A
+// window goes up to the end of its page, and never into the next, which might not be there.
 struct stack_reader {
   u64 window_start;
-  u64 window[WINDOW_SIZE / sizeof(u64)] __attribute__((aligned(64)));  // This speeds up the copy.
+  u64 window_size;
+  u64 window[STACK_PAGE_SIZE / sizeof(u64)] __attribute__((aligned(WINDOW_ALIGNMENT)));
 };
 
+INLINE void forget_window(struct stack_reader* reader) { reader->window_size = 0; }
+
+// Returns false unless the word is in the window already.
+INLINE bool peek_stack(const struct stack_reader* reader, u64 address, u64* word) {
+  const u64 offset = address - reader->window_start;
+  u64 word_offset = offset & (STACK_PAGE_SIZE - sizeof(u64));
+  OPAQUE(word_offset);  // Otherwise the compiler may use `offset`, whose range the verifier lacks.
+  *word = *(const u64*)((const char*)reader->window + word_offset);
+  return offset % sizeof(u64) == 0 && offset < reader->window_size;
+}
+
 INLINE bool read_stack(struct stack_reader* reader, u64 address, u64* word) {
-  // An aligned window never crosses into a page that might not be there.
-  const u64 start = address & -(u64)WINDOW_SIZE;
   if (address % sizeof(u64) != 0) return false;
-  if (start != reader->window_start) {
-    const bool failed = bpf_probe_read_user(reader->window, WINDOW_SIZE, (const void*)start) != 0;
-    reader->window_start = failed ? -1 : start;
-    if (failed) return false;
+  if (address - reader->window_start >= reader->window_size) {
+    const u64 page = address & -(u64)STACK_PAGE_SIZE;
+    const u64 first = address - page > WINDOW_MARGIN ? address - WINDOW_MARGIN : page;
+    u64 skipped = first & (STACK_PAGE_SIZE - WINDOW_ALIGNMENT);
+    OPAQUE(skipped);
+    reader->window_start = page + skipped;
+    reader->window_size = STACK_PAGE_SIZE - skipped;
+    if (bpf_probe_read_user(reader->window, STACK_PAGE_SIZE - skipped,
+                            (const void*)(page + skipped)) != 0) {
+      forget_window(reader);
+      return false;
+    }
   }
-  *word = reader->window[address % WINDOW_SIZE / sizeof(u64)];
+  peek_stack(reader, address, word);
   return true;
 }
 
 INLINE bool read_signal_context(struct stack_reader* reader, u64 address,
                                 struct registers* registers) {
-  reader->window_start = -1;
+  forget_window(reader);
   if (bpf_probe_read_user(reader->window, SIGNAL_CONTEXT_REGISTERS * sizeof(u64),
                           (const void*)address) != 0) {
     return false;

@@ -47,6 +47,20 @@ INLINE void restore_register(struct unwind_state* frame, int number, u64 ra_addr
   }
 }
 
+INLINE void restore_saved_registers(struct unwind_state* frame, u64 ra_address, struct rule rule) {
+  restore_register(frame, FP_REGISTER, ra_address, rule.fp);
+  if (UNSPOOL_X86) restore_register(frame, X86_BX, ra_address, rule.bx);
+}
+
+// Forgets the registers that rules do not follow from frame to frame.
+INLINE void enter_caller(struct registers* registers, u64 sp, u64 pc) {
+  registers->known &= REGISTER_BIT(PC_REGISTER) | REGISTER_BIT(SP_REGISTER) |
+                      REGISTER_BIT(FP_REGISTER) | (UNSPOOL_X86 ? REGISTER_BIT(X86_BX) : 0);
+  registers->value[SP_REGISTER] = sp;
+  registers->value[PC_REGISTER] = pc;
+  registers->interrupted = 0;
+}
+
 // Returns WALK_GOES_ON, WALK_COMPLETE or, leaving the frame as it was, WALK_HANDED_OFF.
 INLINE enum walk_outcome step(struct unwind_state* frame, struct stack_reader* reader,
                               struct rule rule) {
@@ -91,14 +105,9 @@ INLINE enum walk_outcome step(struct unwind_state* frame, struct stack_reader* r
   // Only a frame that keeps its return address in a register can take no room.
   if (rule.kind == RULE_STACK && rule.base == SP_REGISTER && cfa <= sp) return WALK_HANDED_OFF;
 
-  registers->known &= REGISTER_BIT(PC_REGISTER) | REGISTER_BIT(SP_REGISTER) |
-                      REGISTER_BIT(FP_REGISTER) | (UNSPOOL_X86 ? REGISTER_BIT(X86_BX) : 0);
-  restore_register(frame, FP_REGISTER, ra_address, rule.fp);
-  if (UNSPOOL_X86) restore_register(frame, X86_BX, ra_address, rule.bx);
+  restore_saved_registers(frame, ra_address, rule);
   if (rule.kind == RULE_REALIGN) defer_register(frame, FP_REGISTER, base);
-  registers->value[SP_REGISTER] = cfa;
-  registers->value[PC_REGISTER] = without_signature(return_address);
-  registers->interrupted = 0;
+  enter_caller(registers, cfa, without_signature(return_address));
   return WALK_GOES_ON;
 }
 

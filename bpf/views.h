@@ -4,6 +4,7 @@
 
 #include "hash.h"
 #include "ring.h"
+#include "slot.h"
 #include "table_search.h"
 #include "targets.h"
 
@@ -20,12 +21,19 @@ struct cached_rule {
   u64 rule;
 };
 
+enum { RULE_CACHE_BITS = 12 };
+
+struct rule_cache {
+  volatile struct cached_rule entries[1 << RULE_CACHE_BITS];
+};
+
 struct {
   __uint(type, BPF_MAP_TYPE_ARRAY);
-  __uint(max_entries, 1);  // 1 << RULE_CACHE_BITS for each CPU.
-  __type(key, u32);
-  __type(value, struct cached_rule);
-} rule_cache SEC(".maps");
+  __uint(map_flags, BPF_F_MMAPABLE);  // Such an array is aligned, so no entry spans two lines.
+  __uint(max_entries, 1);             // One for each scratch area.
+  __uint(key_size, sizeof(u32));
+  __uint(value_size, sizeof(struct rule_cache));
+} rule_caches SEC(".maps");
 
 union rule_bits {
   struct rule rule;
@@ -75,23 +83,32 @@ INLINE u64 cache_key(const struct view* view, u64 address) {
   return address ^ (view->version * GOLDEN_RATIO);
 }
 
-INLINE volatile struct cached_rule* cache_entry(u32 area, u64 key) {
-  const u32 index = area << RULE_CACHE_BITS | (key * GOLDEN_RATIO) >> (64 - RULE_CACHE_BITS);
-  return bpf_map_lookup_elem(&rule_cache, &index);
+INLINE struct rule_cache* rule_cache_of(u32 cpu) {
+  const u32 area = scratch_area_of(cpu);
+  return bpf_map_lookup_elem(&rule_caches, &area);
 }
 
-INLINE void cache_rule(volatile struct cached_rule* cached, u64 key, u64 rule_bits) {
+INLINE u64 cache_index(u64 key) { return (key * GOLDEN_RATIO) >> (64 - RULE_CACHE_BITS); }
+
+INLINE void cache_rule(struct rule_cache* cache, u64 key, u64 rule_bits) {
+  volatile struct cached_rule* cached = &cache->entries[cache_index(key)];
   cached->rule = rule_bits;
   cached->check = key ^ rule_bits;
 }
 
+INLINE bool find_cached_rule(const struct rule_cache* cache, u64 key, union rule_bits* found) {
+  const volatile struct cached_rule* cached = &cache->entries[cache_index(key)];
+  found->bits = cached->rule;
+  return (cached->check ^ found->bits) == key;
+}
+
 // Returns false if the view has no entry for `address`.
-INLINE bool find_rule(const struct view* view, u32 area, u64 address, struct rule* rule) {
+INLINE bool find_rule(const struct view* view, u32 cpu, u64 address, struct rule* rule) {
   const u64 key = cache_key(view, address);
-  volatile struct cached_rule* cached = cache_entry(area, key);
-  if (!cached) return false;
-  union rule_bits found = {.bits = cached->rule};
-  if ((cached->check ^ found.bits) != key) {
+  struct rule_cache* cache = rule_cache_of(cpu);
+  if (!cache) return false;
+  union rule_bits found;
+  if (!find_cached_rule(cache, key, &found)) {
     const struct view_entry* entry = find_entry(view, address, address + 1);
     if (!entry) return false;
     if (entry->rules == 0) {
@@ -101,7 +118,7 @@ INLINE bool find_rule(const struct view* view, u32 area, u64 address, struct rul
           rule_in_table(entry->segment, entry->table, entry->rules, address - entry->table_start);
     }
     OPAQUE(found.bits);  // Otherwise the compiler takes the rule apart, also after a cache hit.
-    cache_rule(cached, key, found.bits);
+    cache_rule(cache, key, found.bits);
   }
   *rule = found.rule;
   return true;

@@ -4,6 +4,7 @@
 #include "contexts.h"
 #include "goroutine.h"
 #include "hand_off.h"
+#include "plain_frames.h"
 #include "runtimes/hooks.h"
 #include "saved_registers.h"
 #include "uprobe_traces.h"
@@ -50,10 +51,11 @@ VERIFIED_ONCE int walk_by_frame_pointer(u32 slot_id) {
 VERIFIED_ONCE int walk_by_rule(u32 slot_id) {
   struct slot* slot = slot_by_id(slot_id);
   if (!slot) return WALK_HANDED_OFF;
+  if (slot->record.user_frames >= MAX_USER_FRAMES) return WALK_TOO_DEEP;
   const u64 pc = slot->frame.registers.value[PC_REGISTER];
   const u64 address = lookup_address(&slot->frame.registers);
   struct rule rule;
-  if (!find_rule(&slot->view, scratch_area_of(slot->record.header.cpu), address, &rule)) {
+  if (!find_rule(&slot->view, slot->record.header.cpu, address, &rule)) {
     slot->lacks_table = true;
     return WALK_HANDED_OFF;
   }
@@ -82,10 +84,8 @@ VERIFIED_ONCE int walk_by_runtime(u32 slot_id) {
   const int outcome = step_by_runtime(slot_id, slot, slot->asked_runtime);
   if (outcome == WALK_HANDED_OFF) return outcome;
   if (slot->runtime.lasting_rule != 0) {
-    const u64 key = cache_key(&slot->view, address);
-    volatile struct cached_rule* cached =
-        cache_entry(scratch_area_of(slot->record.header.cpu), key);
-    if (cached) cache_rule(cached, key, slot->runtime.lasting_rule);
+    struct rule_cache* cache = rule_cache_of(slot->record.header.cpu);
+    if (cache) cache_rule(cache, cache_key(&slot->view, address), slot->runtime.lasting_rule);
   }
   append_frame(slot, address);
   note_frame_end(slot);
@@ -96,7 +96,7 @@ VERIFIED_ONCE int walk_by_runtime(u32 slot_id) {
 VERIFIED_ONCE int walk_some_frames(u32 slot_id) {
   for (int i = 0; i < FRAMES_PER_CALL; i++) {
     int outcome = settings.frame_pointers ? walk_by_frame_pointer(slot_id) : walk_by_rule(slot_id);
-    if (outcome == WALK_GOES_ON) continue;
+    if (outcome == WALK_GOES_ON && !settings.frame_pointers) walk_plain_frames(slot_id);
     if (outcome == WALK_ASKS_RUNTIME) outcome = walk_by_runtime(slot_id);
     if (outcome != WALK_GOES_ON) return outcome;
   }
@@ -117,7 +117,7 @@ VERIFIED_ONCE int start_walk(u32 slot_id) {
   slot->record.user_frames = 0;
   slot->hash = 0;
   slot->frame.deferred = 0;
-  slot->reader.window_start = -1;
+  forget_window(&slot->reader);
   slot->hijacked.trampoline = 0;
   slot->hijacked.count = 0;
   slot->hijacked.used = 0;

@@ -100,7 +100,7 @@ void configure_shared_programs(kernel::BpfObject& bpf, triggers::Workspace& work
 
   bpf.set_max_entries("rings", static_cast<uint64_t>(libbpf_num_possible_cpus()));
   bpf.set_max_entries("slots", uint64_t{settings.scratch_areas} * settings.slots_per_cpu);
-  bpf.set_max_entries("rule_cache", uint64_t{settings.scratch_areas} << abi::RULE_CACHE_BITS);
+  bpf.set_max_entries("rule_caches", settings.scratch_areas);
   bpf.set_max_entries("views", target.is_process_tree() ? 4096 : 16384);
   bpf.set_max_entries("runtimes", target.is_process_tree() ? 2048 : 8192);
   if (needs.named_stacks) {
