@@ -315,7 +315,7 @@ struct tally_record {
 enum target_kind { TARGET_PROCESSES, TARGET_CGROUP, TARGET_ALL };
 
 enum { MAX_CPUS = 4096, PID_LIMIT = 1 << 22, MAX_COUNTERS = 8 };
-enum { SENT_STACK_BITS = 16 };
+enum { SENT_STACK_BITS = 16, KERNEL_STACK_CACHE_BITS = 6 };
 
 // Settings are fixed before loading, so the verifier drops the code that they rule out.
 struct settings {
@@ -335,6 +335,7 @@ struct settings {
   u8 reads_labels;
   u8 follows_calls;  // Each stack is to say whether it was taken in a call that --during names.
   u8 padding;
+  u64 namespace_device;  // Our PID namespace's device number, as the kernel packs it.
   u64 cgroup_id;  // The target's cgroup, if the target is one.
   u64 runtimes;   // A bit for each runtime_kind that is to be verified and run.
   char comm_prefix[COMM_SIZE];

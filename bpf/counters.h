@@ -76,17 +76,17 @@ VERIFIED_ONCE u64 note_timer_tick(u32 counter, u64 period, u32 is_throttled) {
   return ticks;
 }
 
-VERIFIED_ONCE u64 pace_tick(u32 counter, u64 ticks) {
+INLINE u64 pace_tick(u32 counter, u64 ticks) {
   struct counter_history* history = history_of(counter);
   if (!history) return ticks;
+  const bool needs_chance = is_over_share(&history->pace, history->ticked_at);
   return choose_tick(&history->pace, history->ticked_at, counter_settings.clock_period, ticks,
-                     bpf_get_prandom_u32());
+                     needs_chance ? bpf_get_prandom_u32() : 0);
 }
 
-VERIFIED_ONCE int note_walk_end(u32 counter) {
+INLINE void note_walk_end(u32 counter) {
   struct counter_history* history = history_of(counter);
   if (history) pay_for_walk(&history->pace, history->ticked_at, bpf_ktime_get_ns());
-  return 0;
 }
 
 // Returns an estimate of the events since a hardware counter's last overflow. Call it on every
@@ -118,7 +118,8 @@ INLINE int on_overflow(struct bpf_perf_event_data* context, u32 counter) {
   if (kind == COUNTER_CLOCK) {
     ticks = pace_tick(counter, ticks);
     if (ticks == 0) return 0;
-    value = wall_time_of_tick(ticks * counter_settings.clock_period);
+    value = ticks * counter_settings.clock_period;
+    if (wait_settings.wall_period != 0) value = wall_time_of_tick(value);
   }
   sample_stack(context, ids, TRIGGER_COUNTER, counter,
                ticks < MAX_TICKS_IN_SAMPLE ? ticks : MAX_TICKS_IN_SAMPLE, value,

@@ -42,7 +42,7 @@ VERIFIED_ONCE int walk_plain_frames(u32 slot_id) {
   u64 address = lookup_address(registers);
   u64 sp = registers->value[SP_REGISTER];
   u64 count = 0;
-#pragma nounroll
+  NOT_UNROLLED
   for (; count < PLAIN_FRAMES_PER_CALL; count++) {
     union rule_bits found;
     u64 base, return_address;

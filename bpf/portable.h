@@ -11,6 +11,7 @@
 #define INLINE inline
 #define VERIFIED_ONCE inline
 #define OPAQUE(value) static_cast<void>(value)
+#define NOT_UNROLLED
 #else
 #define BEGIN_SHARED
 #define END_SHARED

@@ -97,7 +97,7 @@ INLINE void close_hit(u32 slot_id, const struct hit* hit) {
 // the context, which only the program itself has.
 INLINE void run_hit(void* context, u32 slot_id, struct hit* hit, enum stack_extent extent) {
   u64 stack = 0;
-#pragma nounroll
+  NOT_UNROLLED
   for (u32 i = 0; i < MAX_POINT_ENTRIES && i < hit->point.entries; i++) {
     const int verdict = judge_entry(slot_id, i);
     if (verdict == ENTRY_REJECTED) continue;
@@ -173,9 +173,9 @@ INLINE int on_trampoline(u64* context, u32 number, bool is_exit) {
   const int slot_id = open_hit(is_exit ? trampoline->exit_point : trampoline->entry_point);
   struct hit* hit = hit_in(slot_id);
   if (!hit) return 0;
-  hit->frame = (u64)context;
+  const u64 frame = as_number(context, &hit->frame);
   if (is_exit) {
-    const u64* words = (const u64*)*(volatile u64*)&hit->frame;
+    const u64* words = (const u64*)frame;
     bpf_probe_read_kernel(result_register(hit), sizeof(u64), words + trampoline->arguments);
     close_hit(slot_id, hit);
     return 0;

@@ -13,16 +13,17 @@ struct task_struct___old {
   long state;
 } __attribute__((preserve_access_index));
 
-INLINE u32 state_of(const struct task_struct* task) {
-  if (bpf_core_field_exists(task->__state)) return BPF_CORE_READ(task, __state);
-  return BPF_CORE_READ((const struct task_struct___old*)task, state);
-}
+// `read` is READ or BPF_CORE_READ.
+#define STATE_OF(task, read)                                         \
+  (bpf_core_field_exists((task)->__state) ? (u32)read(task, __state) \
+                                          : (u32)read((const struct task_struct___old*)(task), state))
 
-INLINE enum wait_kind kind_of_wait(const struct task_struct* task, u32 state) {
+INLINE enum wait_kind kind_of_wait(u32 state, bool is_for_io) {
   if (state == 0) return WAIT_CPU;
-  return BPF_CORE_READ_BITFIELD_PROBED(task, in_iowait) ? WAIT_IO : WAIT_SLEEP;
+  return is_for_io ? WAIT_IO : WAIT_SLEEP;
 }
 
+// `task` is the current thread, or with NO_STACK_YET a new one that is ready to run.
 VERIFIED_ONCE int begin_wait(u64 task, u32 state, u64 stack, u32 pid, u32 tid) {
   struct wait* wait = find_or_add_wait(task);
   if (!wait) {
@@ -32,11 +33,12 @@ VERIFIED_ONCE int begin_wait(u64 task, u32 state, u64 stack, u32 pid, u32 tid) {
   }
   const u64 now = bpf_ktime_get_ns();  // Read after the walk, which counts as time on the CPU.
   wait->woken = 0;
-  wait->cpu_time = cpu_time_of(task);
+  const struct task_struct* current = current_task();
+  wait->cpu_time = stack == NO_STACK_YET ? 0 : READ(current, se.sum_exec_runtime);
   wait->stack = stack;
   wait->pid = pid;
   wait->tid = tid;
-  wait->kind = kind_of_wait((const struct task_struct*)task, state);
+  wait->kind = kind_of_wait(state, READ_BITS(current, in_iowait));
   wait->is_uninterruptible = (state & TASK_UNINTERRUPTIBLE) != 0;
   *(volatile u64*)&wait->since = now;
   struct wait_details* details = find_or_add_details(task);
@@ -60,7 +62,8 @@ VERIFIED_ONCE int forget_thread(u64 task) {
 }
 
 INLINE void leave_cpu(void* context, u64 task, bool preempted) {
-  const u32 state = preempted ? 0 : state_of((const struct task_struct*)task);
+  const struct task_struct* current = current_task();
+  const u32 state = preempted ? 0 : STATE_OF(current, READ);
   struct thread_ids ids;
   if (state == TASK_DEAD) {
     end_unseen_wait(task);
@@ -71,8 +74,9 @@ INLINE void leave_cpu(void* context, u64 task, bool preempted) {
     const bool is_for_lock =
         (wait_settings.follows_locks || is_for_path) && note_awaited_lock(task, state);
     if (!is_for_lock && !is_for_path && !wait_settings.counts_waits) return;
-    const u64 stack = define_stack(context, ids, TRIGGER_SCHEDULER, WITH_KERNEL_STACK);
-    begin_wait(task, state, stack, ids.pid, ids.tid);
+    const int slot_id = begin_schedulers_stack(context, ids, state);
+    walk_user_stack(slot_id);
+    begin_wait(task, state, send_if_new(slot_id), ids.pid, ids.tid);
   }
 }
 

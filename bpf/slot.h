@@ -5,7 +5,7 @@
 #include "step.h"
 #include "task.h"
 
-// The fields that every walk touches come first, to share a page.
+// The fields that every walk touches come first, to share as few pages as they can.
 struct slot {
   u64 claims;
   u64 hash;  // A hash of the user frames so far.

@@ -2,6 +2,7 @@
 // and add to a tally under that key.
 #pragma once
 
+#include "kernel_stacks.h"
 #include "walk.h"
 
 // Remembers which stacks user space has been sent, by the high bits of their keys. Forgetting one
@@ -36,10 +37,18 @@ INLINE int begin_stack(void* context, struct thread_ids ids, u8 trigger, enum st
   slot->record.header = new_header(RECORD_STACK, trigger, ids);
   slot->record.header.slot = slot_id;
   bpf_get_current_comm(slot->record.comm, COMM_SIZE);
-  const long bytes = extent == WITH_KERNEL_STACK
-                         ? bpf_get_stack(context, slot->frames, MAX_KERNEL_FRAMES * sizeof(u64), 0)
-                         : 0;
-  slot->record.kernel_frames = bytes > 0 ? (u64)bytes / sizeof(u64) : 0;
+  slot->record.kernel_frames = 0;
+  if (extent == WITH_KERNEL_STACK) unwind_kernel_stack(context, slot);
+  return slot_id;
+}
+
+// Does the same in one of the scheduler's tracepoints. `situation` is the state of a thread that is
+// leaving its CPU, or WAKING_ANOTHER.
+enum { WAKING_ANOTHER = -1 };
+INLINE int begin_schedulers_stack(void* context, struct thread_ids ids, u64 situation) {
+  const int slot_id = begin_stack(context, ids, TRIGGER_SCHEDULER, USER_STACK_ONLY);
+  struct slot* slot = slot_by_id(slot_id);
+  if (slot) find_schedulers_kernel_stack(context, slot_id, slot, situation);
   return slot_id;
 }
 

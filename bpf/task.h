@@ -11,6 +11,9 @@ const volatile struct settings settings SEC(".rodata.settings") = {};
 // that.
 #define READ(pointer, field) \
   (settings.typed_pointers ? (pointer)->field : BPF_CORE_READ(pointer, field))
+#define READ_BITS(pointer, field)                                   \
+  (settings.typed_pointers ? BPF_CORE_READ_BITFIELD(pointer, field) \
+                           : BPF_CORE_READ_BITFIELD_PROBED(pointer, field))
 
 INLINE struct task_struct* current_task(void) {
   return settings.typed_pointers ? bpf_get_current_task_btf()
@@ -27,8 +30,7 @@ INLINE u64 user_word(u64 address) {
 enum { MAX_PID_NAMESPACE_LEVEL = 32 };
 
 // Returns the id that the task at address `task` has in our PID namespace, or zero if it can't be
-// seen from there. The kernel's helper for this, bpf_get_ns_current_pid_tgid, fails for tasks in
-// nested namespaces.
+// seen from there.
 VERIFIED_ONCE int id_in_our_namespace(u64 task) {
   const struct pid* pid = BPF_CORE_READ((struct task_struct*)task, thread_pid);
   const u32 levels = BPF_CORE_READ(pid, level);
@@ -54,8 +56,23 @@ INLINE struct thread_ids ids_of(const struct task_struct* task) {
                              id_in_our_namespace((u64)task)};
 }
 
+// Returns the two ids as bpf_get_current_pid_tgid does.
+VERIFIED_ONCE u64 current_ids_in_our_namespace(void) {
+  struct bpf_pidns_info own;
+  // The helper is far quicker, but fails for a task in a namespace that is nested in ours.
+  if (bpf_get_ns_current_pid_tgid(settings.namespace_device, settings.pid_namespace, &own,
+                                  sizeof own) == 0) {
+    return (u64)own.tgid << 32 | own.pid;
+  }
+  const struct thread_ids ids = ids_of((struct task_struct*)bpf_get_current_task());
+  return (u64)ids.pid << 32 | ids.tid;
+}
+
 INLINE struct thread_ids current_ids(void) {
-  if (settings.pid_namespace != 0) return ids_of((struct task_struct*)bpf_get_current_task());
+  if (settings.pid_namespace != 0) {
+    const u64 ids = current_ids_in_our_namespace();
+    return (struct thread_ids){ids >> 32, ids};
+  }
   const u64 both = bpf_get_current_pid_tgid();
   return (struct thread_ids){both >> 32, both};
 }

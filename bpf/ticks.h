@@ -96,14 +96,17 @@ struct pace {
   u32 missed;      // Ticks that never came, which the next walk must stand for too.
 };
 
+TICK_FUNCTION bool is_over_share(const struct pace* pace, u64 now) {
+  return pace->paid_at > now + WALK_BURST_NS;
+}
+
 // Returns how many ticks this tick stands for, or zero if its stack is not to be walked. Ticks come
 // in groups, of one unless walks are over their share. One tick of each group is walked, and stands
 // for the whole group. That tick is chosen at random and in advance, so that costly stacks are no
 // likelier to be passed over.
 TICK_FUNCTION u64 choose_tick(struct pace* pace, u64 now, u64 period, u64 ticks, u32 random) {
   if (pace->group_left == 0) {
-    const u64 allowed = now + WALK_BURST_NS;
-    const u64 extra = pace->paid_at > allowed ? (pace->paid_at - allowed) / period : 0;
+    const u64 extra = is_over_share(pace, now) ? (pace->paid_at - now - WALK_BURST_NS) / period : 0;
     pace->group_size = pace->group_left =
         extra < MAX_TICKS_IN_GROUP ? 1 + extra : MAX_TICKS_IN_GROUP;
     pace->chosen = 1 + random % pace->group_size;

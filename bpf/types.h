@@ -24,5 +24,15 @@ typedef __s64 s64;
 // them nest to any length on kernels without bpf_loop. They take and return scalars only.
 #define VERIFIED_ONCE __attribute__((noinline))
 
+// Goes before a loop whose copies would only lengthen the program, and so its loading.
+#define NOT_UNROLLED _Pragma("nounroll")
+
+// The verifier allows little to be done with a pointer, but forgets that it was one once it has
+// been through a map's memory, which `scratch` must be.
+INLINE u64 as_number(const void* pointer, u64* scratch) {
+  *(volatile u64*)scratch = (u64)pointer;
+  return *(volatile u64*)scratch;
+}
+
 // Hides what the compiler knows of a value, so that it keeps a bounds check the verifier needs.
 #define OPAQUE(value) asm volatile("" : "+r"(value))

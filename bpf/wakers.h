@@ -70,8 +70,7 @@ VERIFIED_ONCE int announce_current_thread(u64 task, u32 slot_id) {
 // The current thread or interrupt has begun to wake the thread of `task` and `details`.
 INLINE void announce_waker(void* context, u64 task, struct wait_details* details) {
   details->announced = (struct waker){};
-  const int slot_id =
-      begin_stack(context, (struct thread_ids){}, TRIGGER_SCHEDULER, WITH_KERNEL_STACK);
+  const int slot_id = begin_schedulers_stack(context, (struct thread_ids){}, WAKING_ANOTHER);
   if (!name_interrupt(slot_id) && announce_current_thread(task, slot_id)) walk_user_stack(slot_id);
   details->announced.stack = send_if_new(slot_id);
   details->announced.time = bpf_ktime_get_ns();

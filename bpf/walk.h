@@ -137,9 +137,7 @@ VERIFIED_ONCE int start_walk(u32 slot_id) {
 INLINE bool has_user_stack(struct task_struct* task, const struct slot* slot) {
   if (slot->record.kernel_frames == 0) return READ(task, mm) != NULL;
   // Part way through exec, the registers are the old program's and the memory is the new one's.
-  const struct task_struct* untyped = (const void*)bpf_get_current_task();
-  return READ(task, mm) && !(READ(task, flags) & PF_KTHREAD) &&
-         !BPF_CORE_READ_BITFIELD_PROBED(untyped, in_execve);
+  return READ(task, mm) && !(READ(task, flags) & PF_KTHREAD) && !READ_BITS(task, in_execve);
 }
 
 INLINE void clear_user_stack(struct slot* slot) {

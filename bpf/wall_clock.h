@@ -19,7 +19,6 @@ INLINE void note_time_on_cpu(struct wait* thread, u64 now) {
 
 // Returns the time that a tick of the current thread is to stand for, which is usually `time`.
 VERIFIED_ONCE u64 wall_time_of_tick(u64 time) {
-  if (wait_settings.wall_period == 0) return time;
   const u64 task = bpf_get_current_task();
   struct wait* thread = bpf_map_lookup_elem(&waits, &task);
   if (!thread || thread->on_cpu_since == 0) return time;

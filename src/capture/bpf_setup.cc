@@ -2,6 +2,7 @@
 
 #include <bpf/libbpf.h>
 #include <sys/stat.h>
+#include <sys/sysmacros.h>
 
 #include <algorithm>
 #include <atomic>
@@ -23,6 +24,13 @@ bool has_typed_pointers(const stacks::Options& options) {
                                  nullptr) == 1;
 }
 
+uint64_t namespace_device() {
+  constexpr int kMinorBits = 20;
+  struct stat status{};
+  stat("/proc/self/ns/pid", &status);
+  return (uint64_t{major(status.st_dev)} << kMinorBits) | minor(status.st_dev);
+}
+
 abi::settings settings_for(triggers::Workspace& workspace, uint64_t ring_size) {
   const Target& target = workspace.target.options();
   const process::Child* child = workspace.target.child();
@@ -33,6 +41,7 @@ abi::settings settings_for(triggers::Workspace& workspace, uint64_t ring_size) {
   settings.launched_pid = child != nullptr ? child->pid() : 0;
   settings.excluded_pid = target.exclude_self ? static_cast<uint32_t>(getpid()) : 0;
   settings.pid_namespace = process::own_pid_namespace();
+  settings.namespace_device = namespace_device();
   settings.max_copied_pages = std::min(kMostCopied, ring_size / 2) / abi::STACK_PAGE_SIZE;
   settings.wake_bytes = static_cast<uint32_t>(ring_size / 8);
   settings.typed_pointers = has_typed_pointers(workspace.options);

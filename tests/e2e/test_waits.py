@@ -34,6 +34,31 @@ def test_sleep_is_counted_against_its_stack(unspool, build):
     assert not profile.holding("*bpf_*").stacks
 
 
+LOOKALIKES = {"by_pipe": "*pipe_*", "by_eventfd": "eventfd_*", "by_socket": "unix_stream_*"}
+
+
+def check_lookalikes(profile):
+    """Both halves of each stack are of one way, in the waiter's frames and in its waker's."""
+    for way, kernel_frame in LOOKALIKES.items():
+        waits = profile.matching(f"...; {way}; trades; ...; [sleeping]")
+        assert waits.matching(f"...; {way}; ...; {kernel_frame}; ...; [sleeping]").stacks
+        for other in set(LOOKALIKES.values()) - {kernel_frame}:
+            assert not waits.holding(other).stacks
+
+
+def test_stacks_that_look_alike_are_never_taken_for_one_another(unspool, build):
+    command = (*isolation.ONE_CPU, build("lookalikes.c", "-pthread"), 2000)
+    check_lookalikes(unspool.record("-e", "off-cpu", "--wakers", "--", *command).profile)
+
+
+@pytest.mark.guest(
+    "$RECORD -e off-cpu --wakers -- ./lookalikes 100",
+    programs={"lookalikes": "lookalikes.c -pthread"},
+)
+def test_stacks_that_look_alike_on_other_kernels(guest):
+    check_lookalikes(guest.recording().profile)
+
+
 @pytest.mark.parametrize(
     ("limit", "kept", "dropped"),
     [("--min-block", "sleeps", "naps"), ("--max-block", "naps", "sleeps")],

@@ -1,6 +1,7 @@
 #include "triggers/waits/wait_trigger.h"
 
 #include "base/error.h"
+#include "target/cpus.h"
 #include "triggers/waits/landmarks.h"
 #include "triggers/waits/waiting_threads.h"
 
@@ -23,6 +24,8 @@ class WaitTrigger final : public Trigger {
 
     const uint64_t threads = workspace.target.options().is_process_tree() ? 32768 : 131072;
     bpf.set_max_entries("waits", threads);
+    const uint64_t cpus = target::online_cpus().back() + 1;
+    bpf.set_max_entries("kernel_stacks", cpus << abi::KERNEL_STACK_CACHE_BITS);
     if (wants_wakers()) {
       bpf.set_max_entries("wait_details", threads);
       bpf.set_section(".rodata.landmarks", read_landmarks());
