@@ -197,6 +197,7 @@ class Session::Collector {
     side_band_->read(timeline_);
     timeline_.dispatch_until(watermark);
     backend->on_batch_end(watermark);
+    workspace.published_labels.on_batch_end();
     batch_due_ = backend->next_batch_due();
     workspace.frame_info.trim(watermark);
     if (watermark >= next_sweep_) {

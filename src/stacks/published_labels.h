@@ -28,18 +28,29 @@ class PublishedLabels {
     return followed.source;
   }
 
-  // Makes a followed process's labels at least as new as `time`. Most processes of a busy machine
-  // are gone before they are worth a search, so that waits a little unless it `is_last_chance`.
-  void refresh(process::Pid pid, uint64_t time, bool is_last_chance = false) {
+  // Has a followed process's labels read as the batch ends, by when it may be known to have exited.
+  // Most processes of a busy machine are gone before they are worth a search, so that waits a little.
+  void note_sample(process::Pid pid, uint64_t time) {
     constexpr uint64_t kDelay = 20 * kMillisecond;
     const auto found = followed_.find(pid);
-    if (found == followed_.end() || pid == 0) return;
-    if (is_last_chance || time > found->second.since + kDelay) found->second.source->update(time);
+    if (found != followed_.end() && time > found->second.since + kDelay) sampled_at_[pid] = time;
+  }
+
+  void on_batch_end() {
+    for (const auto& [pid, time] : sampled_at_) refresh(pid, time);
+    sampled_at_.clear();
+  }
+
+  // Makes a followed process's labels at least as new as `time`.
+  void refresh(process::Pid pid, uint64_t time) {
+    const auto found = followed_.find(pid);
+    if (found != followed_.end() && pid != 0) found->second.source->update(time);
   }
 
   void on_process(process::ProcessChange change, process::Pid pid) {
     using enum process::ProcessChange;
     if (change == started || change == executed || change == ended) followed_.erase(pid);
+    if (change == exiting) sampled_at_.erase(pid);
   }
 
  private:
@@ -50,6 +61,7 @@ class PublishedLabels {
 
   const process::System& system_;
   absl::flat_hash_map<process::Pid, Followed> followed_;
+  absl::flat_hash_map<process::Pid, uint64_t> sampled_at_;  // In this batch.
 };
 
 }  // namespace unspool::stacks

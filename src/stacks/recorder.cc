@@ -257,7 +257,7 @@ std::string_view Recorder::thread_name(const Stack& stack, uint32_t tid, uint64_
 
 profile::ThreadId Recorder::thread_of(const Stack& stack, uint32_t tid, uint64_t time) {
   const std::string_view name = thread_name(stack, tid, time);
-  if (published_ != nullptr) published_->refresh(stack.pid, time);
+  if (published_ != nullptr) published_->note_sample(stack.pid, time);
   std::vector<profile::Thread>& threads = tables_.recording.profile.threads;
   std::vector<profile::ThreadId>& known = tables_.threads[tid];
   for (const profile::ThreadId id : known | std::views::reverse) {
@@ -278,7 +278,7 @@ void Recorder::finish_labels(uint64_t now) {
   profile::Profile& profile = tables_.recording.profile;
   for (profile::ThreadId id = 0; id < tables_.published.size(); ++id) {
     profile::Thread& thread = profile.threads[id];
-    published_->refresh(thread.pid, now, true);
+    published_->refresh(thread.pid, now);
     for (const auto& [key, value] : tables_.published[id]->published().labels) {
       // A process's own word does not override what is known of it, such as its container.
       if (profile::label_in(thread.labels, key).empty()) thread.labels.emplace_back(key, value);

@@ -108,7 +108,7 @@ std::optional<Extent> ObjectNamer::extent_at(ElfAddress address) {
   if (const auto function = go_table_ ? go_table_->find(address) : std::nullopt) {
     return Extent{function->entry, function->end, std::string(function->name)};
   }
-  const std::optional<unwind::AddressRange> range = call_frames().function_at(address);
+  const std::optional<unwind::AddressRange> range = unwind_range_at(address);
   return range ? std::optional(Extent{range->begin, range->end}) : std::nullopt;
 }
 
@@ -235,14 +235,19 @@ std::vector<ObjectNamer::Stub> ObjectNamer::read_stubs() const {
   return stubs;
 }
 
-const unwind::CallFrameInfo& ObjectNamer::call_frames() {
-  if (!call_frames_)
-    call_frames_ = std::make_unique<unwind::CallFrameInfo>(file_, debug_file_.get());
-  return *call_frames_;
+// Only the functions' bounds are kept: their rules take five times the memory.
+std::optional<unwind::AddressRange> ObjectNamer::unwind_range_at(ElfAddress address) {
+  if (!unwind_ranges_) {
+    unwind_ranges_ = unwind::CallFrameInfo(file_, debug_file_.get()).function_ranges();
+  }
+  const auto found =
+      std::ranges::upper_bound(*unwind_ranges_, address, {}, &unwind::AddressRange::end);
+  if (found == unwind_ranges_->end() || !found->contains(address)) return std::nullopt;
+  return *found;
 }
 
 std::optional<ElfAddress> ObjectNamer::unwind_entry_at(ElfAddress address) {
-  const std::optional<unwind::AddressRange> function = call_frames().function_at(address);
+  const std::optional<unwind::AddressRange> function = unwind_range_at(address);
   return function ? std::optional(function->begin) : std::nullopt;
 }
 

@@ -16,10 +16,7 @@
 #include "symbols/names_builder.h"
 #include "symbols/symbol_index.h"
 #include "symbols/symbolizer.h"
-
-namespace unspool::unwind {
-class CallFrameInfo;
-}
+#include "unwind/frame_rules.h"
 
 namespace unspool::symbols {
 
@@ -83,7 +80,7 @@ class ObjectNamer {
   const SymbolIndex::Entry* symbol_at(ElfAddress address);
   const Stub* stub_at(ElfAddress address);
   std::vector<Stub> read_stubs() const;
-  const unwind::CallFrameInfo& call_frames();
+  std::optional<unwind::AddressRange> unwind_range_at(ElfAddress address);
   std::optional<ElfAddress> unwind_entry_at(ElfAddress address);
 
   elf::FilePtr file_;
@@ -98,7 +95,7 @@ class ObjectNamer {
   std::map<ElfAddress, Folded> folded_;  // By start, for each symbol with aliases that was met.
   std::optional<std::vector<Stub>> stubs_;
   std::unique_ptr<dwarf::Reader> debug_info_;
-  std::unique_ptr<unwind::CallFrameInfo> call_frames_;
+  std::optional<std::vector<unwind::AddressRange>> unwind_ranges_;
 };
 
 }  // namespace unspool::symbols

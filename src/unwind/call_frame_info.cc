@@ -115,6 +115,12 @@ std::optional<AddressRange> CallFrameInfo::function_at(ElfAddress address) const
   return function->range;
 }
 
+std::vector<AddressRange> CallFrameInfo::function_ranges() const {
+  std::vector<AddressRange> ranges(functions_.size());
+  std::ranges::transform(functions_, ranges.begin(), &Function::range);
+  return ranges;
+}
+
 bool CallFrameInfo::exports_function_at(ElfAddress address) const {
   std::call_once(exports_->is_read, [this] {
     for (const elf::Symbol& symbol : elf::SymbolTable::read_dynamic(*file_)) {

@@ -29,6 +29,8 @@ class CallFrameInfo {
   size_t bytes() const;
 
   std::optional<AddressRange> function_at(ElfAddress address) const;
+  // They are sorted and disjoint.
+  std::vector<AddressRange> function_ranges() const;
 
   // Returns the stretch of undescribed code around `address`, which no function may cover. The
   // stretch ends at the nearest described functions, or at the bounds of the section or segment.

@@ -54,6 +54,8 @@ void ProcessContext::search() {
   if (read_at_ < next_search_) return;
   search_gap_ = std::clamp(4 * search_gap_, kShortestSearchGap, kLongestSearchGap);
   next_search_ = read_at_ + search_gap_;
+  // Many a brief process has gone by now, and /proc is slow to say so.
+  if (!system_.exists(pid_)) return;
   for (const process::MapsEntry& entry : system_.read_maps(pid_).entries) {
     if (starts_with_any(entry.path,
                         {"/memfd:OTEL_CTX", "[anon:OTEL_CTX]", "[anon_shmem:OTEL_CTX]"}) &&
