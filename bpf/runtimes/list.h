@@ -47,7 +47,8 @@ enum runtime_kind { RUNTIME_NONE, FOR_EACH_RUNTIME(RUNTIME_KIND) };
 // met.
 enum {
   DEFERRED_RUNTIMES = 1 << RUNTIME_ruby | 1 << RUNTIME_php | 1 << RUNTIME_pcre | 1 << RUNTIME_perl |
-                      1 << RUNTIME_luajit | 1 << RUNTIME_beam | 1 << RUNTIME_dotnet
+                      1 << RUNTIME_luajit | 1 << RUNTIME_hotspot | 1 << RUNTIME_beam |
+                      1 << RUNTIME_dotnet
 };
 
 END_SHARED

@@ -74,7 +74,7 @@ uint64_t DeferredRuntimes::load() {
       whole_.emplace(btf_path_, log_).take_over_from(starter_);
       loaded_at_ = monotonic_ns();
     } catch (const Error& error) {
-      log_.warn("stacks may be cut, or only native, in runtimes such as Ruby and Erlang: {}",
+      log_.warn("stacks may be cut, or only native, in runtimes such as Ruby and Java: {}",
                 error.what());
     }
   });

@@ -117,6 +117,15 @@ def test_names_files_and_lines(unspool, java, version, tier):
     assert "Picked up" not in recording.stderr
 
 
+@oldest_and_newest
+def test_a_jvm_that_nothing_foretold_has_its_frames_from_the_start(unspool, java, version):
+    """User space walks its stacks until the kernel has the hook."""
+    Path("words").write_text("\n".join(map(str, java(version, "-Xbatch", "calls"))))
+    recording = record(unspool, "--", "xargs", "-a", "words", "env")
+    check_against_traces(recording)
+    assert recording.stats["finished_in_kernel"] > 0.5 * recording.stats["taken"]
+
+
 @each_version
 def test_java_and_native_frames_are_in_order(unspool, build, java, version):
     library = build("scenes_jni.c", "-shared", "-fPIC")

@@ -61,13 +61,14 @@ def test_only_the_chosen_runtimes_are_read(unspool, python_in_node):
 @pytest.mark.guest(
     """
     for runtimes in cpython,v8,hotspot,jit none; do
-      $RECORD --debug --runtimes $runtimes -- true 2>&1 | grep -o 'processed [0-9]* insns' |
+      $RECORD --debug --runtimes $runtimes -- true java 2>&1 | grep -o 'processed [0-9]* insns' |
         sort -k2n | tail -n 1
     done
     """,
     kernels=["5.10"],
 )
 def test_runtimes_that_are_off_are_not_verified(guest):
+    """The word `java` in the command keeps the JVM's hook from being deferred."""
     with_all, with_none = map(int, re.findall(r"processed (\d+)", guest.stdout))
     assert with_all - with_none > 10_000  # The hooks are more instructions than that.
     assert with_all < 250_000  # The verifier gives up at a million.

@@ -179,6 +179,9 @@ std::unique_ptr<Runtime> recognise(const elf::File& file) {
 }  // namespace
 
 // NOLINTNEXTLINE(misc-use-internal-linkage): runtimes/list.cc declares it.
-Recogniser recogniser() { return {.in_file = recognise, .needs_notes = true}; }
+Recogniser recogniser() {
+  return {
+      .in_file = recognise, .launchers = {"java", "javac", "mvn", "gradle"}, .needs_notes = true};
+}
 
 }  // namespace unspool::runtimes::hotspot
