@@ -37,7 +37,7 @@ struct {
   __type(value, u32);
 } uprobe_cookies SEC(".maps");
 
-VERIFIED_ONCE int shared_uprobe_cookie(u32 key) {
+INLINE int shared_uprobe_cookie(u32 key) {
   const u32* cookie = bpf_map_lookup_elem(&uprobe_cookies, &key);
   return cookie ? (int)*cookie : -1;
 }

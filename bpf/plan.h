@@ -167,6 +167,6 @@ struct plan_machine {
   __u32 failed;
 };
 
-enum plan_status { PLAN_RUNNING, PLAN_ACCEPTED, PLAN_REJECTED };
+enum plan_status { PLAN_RUNNING, PLAN_ACCEPTED, PLAN_REJECTED, PLAN_NOT_COMMON };
 
 // NOLINTEND

@@ -54,17 +54,57 @@ PLAN_INLINE void plan_age(struct plan_machine* machine) {
   machine->value = now - machine->value;
 }
 
-// `data` has PLAN_BUFFER_WORDS words. The caller finds `step` at machine->next.
-PLAN_INLINE enum plan_status plan_run_step(struct plan_machine* machine,
-                                           const struct plan_step* step,
-                                           struct plan_results* results, __u64* data) {
-  __u64* const word = data + plan_at_most(step->at / sizeof(__u64), PLAN_DATA_SIZE / sizeof(__u64));
-  const __u64 bit = (__u64)1 << (step->a & 63);
-  const __u64 truths = machine->truths;
-  machine->next++;
+PLAN_INLINE __u64* plan_word_of(const struct plan_step* step, __u64* data) {
+  return data + plan_at_most(step->at / sizeof(__u64), PLAN_DATA_SIZE / sizeof(__u64));
+}
+
+PLAN_INLINE __u64 plan_bit_of(const struct plan_step* step) { return (__u64)1 << (step->a & 63); }
+
+// Runs the step if it is of a kind that most plans are made of. Those are few and short, so the
+// verifier can afford a loop of them. The arguments are as for plan_run_other_step.
+PLAN_INLINE enum plan_status plan_run_common_step(struct plan_machine* machine,
+                                                  const struct plan_step* step,
+                                                  struct plan_results* results, __u64* data) {
   switch (step->operation) {
+    case PLAN_STOP: return PLAN_ACCEPTED;
     case PLAN_REGISTER: machine->value = plan_register(machine, step->a); break;
     case PLAN_CONSTANT: machine->value = step->number; break;
+    case PLAN_BITS:
+      machine->value = plan_bits(machine->value, step->a, step->b, step->number != 0);
+      break;
+    case PLAN_HASH: plan_hash(machine, step, (results->kept & plan_bit_of(step)) != 0, data); break;
+    case PLAN_HOLD: machine->held = machine->value; break;
+    case PLAN_STORE: *plan_word_of(step, data) = machine->value; break;
+    case PLAN_KEEP:
+      if (!machine->failed) results->kept |= plan_bit_of(step);
+      machine->failed = 0;
+      break;
+    case PLAN_RECALL:
+      machine->value = *plan_word_of(step, data);
+      if (!(results->kept & plan_bit_of(step))) machine->failed = 1;
+      break;
+    case PLAN_COMPARE:
+      if (!machine->failed && (plan_relations(machine->held, machine->value, step->b) & step->b)) {
+        results->outcomes |= plan_bit_of(step);
+      }
+      machine->failed = 0;
+      break;
+    case PLAN_OUTCOME:
+      machine->truths = (machine->truths << 1) | ((results->outcomes >> (step->a & 63)) & 1);
+      break;
+    case PLAN_REQUIRE: return (machine->truths & 1) ? PLAN_RUNNING : PLAN_REJECTED;
+    default: return PLAN_NOT_COMMON;
+  }
+  return PLAN_RUNNING;
+}
+
+// `data` has PLAN_BUFFER_WORDS words. The caller has moved machine->next past `step`.
+PLAN_INLINE enum plan_status plan_run_other_step(struct plan_machine* machine,
+                                                 const struct plan_step* step,
+                                                 struct plan_results* results, __u64* data) {
+  __u64* const word = plan_word_of(step, data);
+  const __u64 truths = machine->truths;
+  switch (step->operation) {
     case PLAN_THREAD_POINTER: machine->value = plan_thread_pointer(); break;
     case PLAN_ADD: machine->value += step->number; break;
     case PLAN_ADD_REGISTER: machine->value += plan_register(machine, step->a) * step->number; break;
@@ -73,60 +113,36 @@ PLAN_INLINE enum plan_status plan_run_step(struct plan_machine* machine,
       if (machine->value > machine->held) machine->value = machine->held;
       break;
     case PLAN_LOAD: plan_load(machine, step); break;
-    case PLAN_BITS:
-      machine->value = plan_bits(machine->value, step->a, step->b, step->number != 0);
-      break;
     case PLAN_FLOAT_ORDER: plan_order_float(machine, step->b); break;
     case PLAN_AGE: plan_age(machine); break;
-    case PLAN_RECALL:
-      machine->value = *word;
-      if (!(results->kept & bit)) machine->failed = 1;
-      break;
     case PLAN_DIFFER:
       machine->value |= plan_bits(plan_word(data, step->at) ^ step->number, 0, step->b * 8U, 0);
       break;
     case PLAN_FOLLOW_STACK:
       if (machine->value - word[0] < word[1] - word[0]) machine->value += machine->held - word[1];
       break;
-    case PLAN_HASH: plan_hash(machine, step, (results->kept & bit) != 0, data); break;
     case PLAN_MATCH: plan_match(machine, step, data); break;
-    case PLAN_HOLD: machine->held = machine->value; break;
     case PLAN_EXPECT:
       if (!(plan_relations(machine->value, step->number, step->b) & step->b)) machine->failed = 1;
       break;
     case PLAN_FAIL: machine->failed = 1; break;
-    case PLAN_STORE: *word = machine->value; break;
     case PLAN_COPY:
     case PLAN_TEXT:
     case PLAN_COUNTED_TEXT: plan_copy(machine, step, word); break;
     case PLAN_TEXTS: plan_copy_texts(machine, step, word, data); break;
     case PLAN_GATHER: plan_gather(machine, step, word, data); break;
     case PLAN_DESCRIPTOR: machine->failed = 1; break;  // Only plan_run.h can take this step.
-    case PLAN_KEEP:
-      if (!machine->failed) results->kept |= bit;
-      machine->failed = 0;
-      break;
     case PLAN_SKIP: machine->next += step->number; break;
     case PLAN_SKIP_IF_KEPT:
-      if (results->kept & bit) machine->next += step->number;
+      if (results->kept & plan_bit_of(step)) machine->next += step->number;
       break;
     case PLAN_SKIP_IF_ZERO:
       if (machine->value == 0) machine->next += step->number;
-      break;
-    case PLAN_COMPARE:
-      if (!machine->failed && (plan_relations(machine->held, machine->value, step->b) & step->b)) {
-        results->outcomes |= bit;
-      }
-      machine->failed = 0;
-      break;
-    case PLAN_OUTCOME:
-      machine->truths = (truths << 1) | ((results->outcomes >> (step->a & 63)) & 1);
       break;
     case PLAN_TRUTH: machine->truths = (truths << 1) | step->a; break;
     case PLAN_AND: machine->truths = (truths >> 1) & (truths | ~(__u64)1); break;
     case PLAN_OR: machine->truths = (truths >> 1) | (truths & 1); break;
     case PLAN_NOT: machine->truths = truths ^ 1; break;
-    case PLAN_REQUIRE: return (truths & 1) ? PLAN_RUNNING : PLAN_REJECTED;
     default: return PLAN_ACCEPTED;
   }
   return PLAN_RUNNING;

@@ -72,7 +72,7 @@ VERIFIED_ONCE int open_hit(u32 point_id) {
     point = point_that_concerns_us(point_id, &ids);
     if (!point) return -1;
   }
-  const int slot_id = claim_slot();
+  const int slot_id = take_free_slot();
   struct hit* hit = hit_in(slot_id);
   if (probe_settings.takes_branches) {
     const long bytes = hit ? bpf_get_branch_snapshot(hit->branches, sizeof hit->branches, 0) : 0;

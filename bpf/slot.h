@@ -50,7 +50,7 @@ INLINE u32 scratch_area_of(u32 cpu) {
 
 // Returns the id of a free slot, or -1. Linux 5.10 has no compare-and-swap, so a program adds one
 // to `claims`, and has the slot to itself if it then reads back one.
-VERIFIED_ONCE int claim_slot(void) {
+INLINE int take_free_slot(void) {
   const u32 first = scratch_area_of(bpf_get_smp_processor_id()) * settings.slots_per_cpu;
   for (u32 i = 0; i < settings.slots_per_cpu; i++) {
     struct slot* slot = slot_by_id(first + i);
@@ -61,3 +61,6 @@ VERIFIED_ONCE int claim_slot(void) {
   }
   return -1;
 }
+
+// The same, for a caller whose later code the verifier would otherwise check once for each slot.
+VERIFIED_ONCE int claim_slot(void) { return take_free_slot(); }

@@ -52,8 +52,12 @@ std::optional<PlanOutput> fetch_with(const Plan& plan, const RegisterFile& on_en
     std::ranges::copy(registers, machine.registers);
     running_code() = &code;
     plan_status status = PLAN_RUNNING;
-    for (int runs = 0; status == PLAN_RUNNING && runs < PLAN_MAX_RUNS; ++runs)
-      status = plan_run_step(&machine, &code.at(machine.next), &results, data.data());
+    for (int runs = 0; status == PLAN_RUNNING && runs < PLAN_MAX_RUNS; ++runs) {
+      const plan_step* step = &code.at(machine.next++);
+      status = plan_run_common_step(&machine, step, &results, data.data());
+      if (status == PLAN_NOT_COMMON)
+        status = plan_run_other_step(&machine, step, &results, data.data());
+    }
     return status == PLAN_ACCEPTED;
   };
   if (!accepts(plan.on_entry, on_entry)) return std::nullopt;
