@@ -22,19 +22,18 @@ class Usage:
     stdout: str
 
 
-def _memory_now(pid: int) -> int:
-    """A map that the process has also mapped counts twice, so this errs on the high side."""
+def memory_of(pid: int, field: str = "VmHWM") -> int:
+    """That field of its status, plus its BPF maps. Any that it has mapped count twice in VmHWM."""
     try:
-        resident = re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())
+        resident = re.findall(rf"{field}:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())
         descriptors = [path.read_text() for path in Path(f"/proc/{pid}/fdinfo").iterdir()]
     except OSError:
         return 0
-    maps = {text for text in descriptors if "map_type:" in text}
-    locked = re.findall(r"memlock:\s*(\d+)", "".join(maps))
-    return 1024 * sum(map(int, resident)) + sum(map(int, locked))
+    maps = set(re.findall(r"memlock:\s*(\d+)\nmap_id:\s*(\d+)", "".join(descriptors)))
+    return 1024 * sum(map(int, resident)) + sum(int(size) for size, _id in maps)
 
 
-def _cpu_of_zombie(pid: int) -> float:
+def cpu_of(pid: int) -> float:
     """The process's CPU clock has nanoseconds, and unlike wait4() leaves its children out."""
     clock = ctypes.c_int()
     if error := ctypes.CDLL(None).clock_getcpuclockid(pid, ctypes.byref(clock)):
@@ -50,10 +49,10 @@ def measure(command: Command, env: Mapping[str, str], *, watch_memory: bool = Fa
         memory = 0
         flags = os.WEXITED | os.WNOWAIT | (os.WNOHANG if watch_memory else 0)
         while not os.waitid(os.P_PID, child.pid, flags):
-            memory = max(memory, _memory_now(child.pid))
+            memory = max(memory, memory_of(child.pid))
             time.sleep(0.01)
         wall = time.monotonic() - start
-        cpu = _cpu_of_zombie(child.pid)
+        cpu = cpu_of(child.pid)
         stdout.seek(0)
         stderr.seek(0)
         if child.wait() != 0:

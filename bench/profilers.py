@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shutil
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
@@ -51,15 +52,16 @@ def count_folded(text: str) -> tuple[int, int]:
 class Unspool:
     name = "Unspool"
 
-    def __init__(self, binary: Path) -> None:
+    def __init__(self, binary: Path, options: Sequence[str] = ()) -> None:
         self.binary = binary
+        self.options = options
 
     def run(self, rate: int, command: Command, *, watch_memory: bool = False) -> Run:
         shutil.rmtree("cache", ignore_errors=True)
         env = ENVIRONMENT | {"XDG_CACHE_HOME": str(Path("cache").resolve())}
         files = ["-o", "out.folded", "-o", "out.pb.gz", "--stats", "stats.json"]
-        record: Command = [self.binary, "record", "-F", str(rate), *files, "--", *command]
-        usage = measure(record, env, watch_memory=watch_memory)
+        record: Command = [self.binary, "record", "-F", str(rate), *self.options, *files]
+        usage = measure([*record, "--", *command], env, watch_memory=watch_memory)
 
         whole, stacks = count_folded(Path("out.folded").read_text())
         stacks += json.loads(Path("stats.json").read_text())["lost"]
@@ -73,22 +75,31 @@ class Perf:
         self.name = name
         self.options = ["--call-graph", call_graph] if call_graph else []
 
-    def run(self, rate: int, command: Command, *, watch_memory: bool = False) -> Run:
-        return self.record(["-F", str(rate), "--", *command], watch_memory=watch_memory)
-
-    def record(self, target: Command, *, watch_memory: bool) -> Run:
+    def command(self, target: Command) -> Command:
         Path("perf.data").unlink(missing_ok=True)
-        record = ["perf", "record", "-N", "-B", "--no-bpf-event", "-e", "cpu-clock", *self.options]
-        recording = measure([*record, *target], ENVIRONMENT, watch_memory=watch_memory)
-        script = ["perf", "script", "--no-inline", "--max-stack", "2048", "-F", "ip,sym"]
-        naming = measure(script, ENVIRONMENT, watch_memory=watch_memory)
+        quick = ["-N", "-B", "--no-bpf-event", "-o", "perf.data"]
+        return ["perf", "record", *quick, "-e", "cpu-clock", *self.options, *target]
 
+    @staticmethod
+    def name_stacks(*, watch_memory: bool = False) -> Usage:
+        script = ["perf", "script", "-i", "perf.data", "--no-inline", "--max-stack", "2048"]
+        return measure([*script, "-F", "ip,sym"], ENVIRONMENT, watch_memory=watch_memory)
+
+    def count(self, named: str) -> tuple[int, int]:
+        """The whole user stacks, and all of them."""
         whole = stacks = 0
-        for sample in naming.stdout.split("\n\n") if self.options else []:
+        for sample in named.split("\n\n") if self.options else []:
             frames = re.findall(r"^\s*([0-9a-f]+) (.*)", sample, re.MULTILINE)
             if user := [name for address, name in reversed(frames) if len(address) < 16]:
                 stacks += 1
                 whole += is_whole(user)
+        return whole, stacks
+
+    def run(self, rate: int, command: Command, *, watch_memory: bool = False) -> Run:
+        record = self.command(["-F", str(rate), "--", *command])
+        recording = measure(record, ENVIRONMENT, watch_memory=watch_memory)
+        naming = self.name_stacks(watch_memory=watch_memory)
+        whole, stacks = self.count(naming.stdout)
         memory = max(recording.memory, naming.memory)
         size = Path("perf.data").stat().st_size
         return Run(recording, recording.cpu + naming.cpu, memory, size, whole, stacks)

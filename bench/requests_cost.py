@@ -8,16 +8,10 @@ from pathlib import Path
 from live import anonymous_megabytes
 from measure import Command, Usage, measure, summarize
 from profilers import ENVIRONMENT
-from scale import ROOT, Row, build, print_parts
+from scale import ROOT, Row, build, compile_with_context, print_parts
 
 TESTS = ROOT / "tests/programs"
 PROGRAMS = ROOT / "bench/programs"
-
-
-def compile_with_context(source: Path, *flags: str) -> str:
-    command: Command = ["gcc", "-O2", "-rdynamic", "-I", TESTS, source, *flags, "-o", source.stem]
-    subprocess.run(command, check=True)
-    return f"./{source.stem}"
 
 
 def in_turns(first: Command, second: Command, rounds: int) -> list[tuple[Usage, Usage]]:

@@ -5,45 +5,71 @@ import json
 import os
 import subprocess
 import tempfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
+from java_programs import CACHE
 from measure import Command, markdown_table, measure, summarize
-from profilers import ENVIRONMENT, Unspool
+from profilers import ENVIRONMENT, Run, Unspool
 
 ROOT = Path(__file__).resolve().parents[1]
 
 Row = list[str]
 Benchmark = Callable[[Path, int], Iterator[Row]]  # It takes the binary and a number of rounds.
-Job = tuple[int, Command]  # A rate, and what to run.
+
+
+@dataclass
+class Job:
+    rate: int
+    command: Command
+    options: Sequence[str] = ()
+
+    def run(self, binary: Path) -> Run:
+        return Unspool(binary, self.options).run(self.rate, self.command, watch_memory=True)
+
+
+def compile_c(source: Path, *flags: str) -> str:
+    command: Command = ["gcc", "-O2", "-I", ROOT / "tests/programs", source, *flags]
+    subprocess.run([*command, "-o", source.stem], check=True)
+    return f"./{source.stem}"
 
 
 def build(name: str) -> str:
-    source = ROOT / f"bench/programs/{name}.c"
-    subprocess.run(["gcc", "-O2", "-I", ROOT / "tests/programs", source, "-o", name], check=True)
-    return f"./{name}"
+    return compile_c(ROOT / f"bench/programs/{name}.c")
+
+
+def compile_with_context(source: Path, *flags: str) -> str:
+    return compile_c(source, "-rdynamic", *flags)
 
 
 def growth(binary: Path, rounds: int) -> Iterator[Row]:
-    wander = build("wander")
-
-    def processes(count: int) -> Command:
-        return ["sh", "-c", f"for i in $(seq {count}); do {wander} 2 100; done"]
-
-    jobs: dict[str, tuple[Job, Job]] = {
-        "Duration: 1 s, 10 s": ((999, [wander, "1000", "100"]), (999, [wander, "10000", "100"])),
-        "Rate: 999, 9,990 Hz": ((999, [wander, "1000", "100"]), (9990, [wander, "1000", "100"])),
-        "Processes: 100, 1,000": ((999, processes(100)), (999, processes(1000))),
-        "Stacks: 1,000, 10,000": (
-            (9990, [wander, "3000", "1000"]),
-            (9990, [wander, "3000", "10000"]),
+    wander, busy = build("wander"), build("busy")
+    spans = compile_with_context(ROOT / "tests/programs/spans.c")
+    java = CACHE / "runtimes/openjdk-21/bin/java"
+    subprocess.run([f"{java}c", "-d", ".", ROOT / "bench/programs/Wander.java"], check=True)
+    wakers = ["-e", "off-cpu", "--wakers"]
+    # Each makes its job at the size that it is given.
+    jobs: dict[str, Callable[[int], Job]] = {
+        "duration: 30 s": lambda n: Job(999, [wander, str(3000 * n), "100"]),
+        "rate: 9,990 Hz": lambda n: Job(999 * n, [wander, "3000", "100"]),
+        "processes: 10,000": lambda n: Job(
+            999, ["sh", "-c", f"for i in $(seq {1000 * n}); do {wander} 1 100; done"]
+        ),
+        "distinct stacks: 100,000": lambda n: Job(19980, [wander, "10000", str(10_000 * n)]),
+        "requests with their own labels: 10,000": lambda n: Job(
+            999, [spans, "many", str(2000 * n)]
+        ),
+        "waits with wakers: 5 million": lambda n: Job(
+            999, ["taskset", "-c", "0", busy, "switch", str(500_000 * n)], wakers
+        ),
+        "distinct stacks in a JVM: 100,000": lambda n: Job(
+            4999, [java, "Wander", "10000", str(10_000 * n)]
         ),
     }
     yield ["Ten times the", "Our CPU, ms", "Ratio", "Memory, MB", "Ratio", "Whole stacks"]
-    for title, pair in jobs.items():
-        runs = [
-            [Unspool(binary).run(*job, watch_memory=True) for job in pair] for _ in range(rounds)
-        ]
+    for title, job_of_size in jobs.items():
+        runs = [[job_of_size(size).run(binary) for size in (1, 10)] for _ in range(rounds)]
         small, large = zip(*runs, strict=True)
         yield [
             title,

@@ -17,9 +17,9 @@ SIZES = (20_000, 200_000)
 PAINTED = "new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
 
 
-def write_stacks(path: Path, count: int) -> None:
+def write_stacks(path: Path, count: int, seed: int = 1) -> None:
     """Distinct stacks of 15 to 45 frames, over a call graph of 20,000 functions."""
-    rng = random.Random(1)
+    rng = random.Random(seed)
     names = [f"space{i % 40}::Class{i % 700}::method{i}" for i in range(20_000)]
     stacks: dict[tuple[int, ...], int] = {}
     while len(stacks) < count:
@@ -62,6 +62,7 @@ def main() -> None:
         browser = playwright.chromium.launch(executable_path="/usr/bin/chromium")
         for size in SIZES:
             write_stacks(Path(folder, f"{size}.folded"), size)
+            write_stacks(Path(folder, f"{size}.after"), size, seed=2)
         for size in SIZES * arguments.rounds:
             folded, pprof, html = (
                 Path(folder, f"{size}.{end}") for end in ("folded", "pb.gz", "html")
@@ -75,6 +76,9 @@ def main() -> None:
             for name, flags in reports.items():
                 usage = measure([arguments.binary, "report", *flags], {})
                 times[f"report: {name}"][size].append(usage.cpu * 1e3)
+            diff: Command = [arguments.binary, "diff", "--total", folded]
+            usage = measure([*diff, folded.with_suffix(".after")], {})
+            times["diff --total"][size].append(usage.cpu * 1e3)
             for name, milliseconds in time_page(browser, html).items():
                 times[name][size].append(milliseconds)
 
