@@ -336,8 +336,8 @@ struct settings {
   u8 follows_calls;  // Each stack is to say whether it was taken in a call that --during names.
   u8 padding;
   u64 namespace_device;  // Our PID namespace's device number, as the kernel packs it.
-  u64 cgroup_id;  // The target's cgroup, if the target is one.
-  u64 runtimes;   // A bit for each runtime_kind that is to be verified and run.
+  u64 cgroup_id;         // The target's cgroup, if the target is one.
+  u64 runtimes;          // A bit for each runtime_kind that is to be verified and run.
   char comm_prefix[COMM_SIZE];
   u64 cpus[MAX_CPUS / 64];
 };

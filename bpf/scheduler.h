@@ -14,9 +14,10 @@ struct task_struct___old {
 } __attribute__((preserve_access_index));
 
 // `read` is READ or BPF_CORE_READ.
-#define STATE_OF(task, read)                                         \
-  (bpf_core_field_exists((task)->__state) ? (u32)read(task, __state) \
-                                          : (u32)read((const struct task_struct___old*)(task), state))
+#define STATE_OF(task, read)              \
+  (bpf_core_field_exists((task)->__state) \
+       ? (u32)read(task, __state)         \
+       : (u32)read((const struct task_struct___old*)(task), state))
 
 INLINE enum wait_kind kind_of_wait(u32 state, bool is_for_io) {
   if (state == 0) return WAIT_CPU;

@@ -59,12 +59,14 @@ int find_waiting_thread(struct bpf_iter__task* context) {
 
   out->task = address;
   // The stack's key is made even, so that it can't clash with the odd key of a walked stack.
-  out->wait = (struct wait){.since = bpf_ktime_get_ns(),
-                            .stack = mix(0, ids.tid) << 1,
-                            .cpu_time = cpu_time_of(address),
-                            .pid = ids.pid,
-                            .tid = ids.tid,
-                            .kind = kind_of_wait(STATE_OF(untyped, BPF_CORE_READ), BPF_CORE_READ_BITFIELD_PROBED(untyped, in_iowait))};
+  out->wait =
+      (struct wait){.since = bpf_ktime_get_ns(),
+                    .stack = mix(0, ids.tid) << 1,
+                    .cpu_time = cpu_time_of(address),
+                    .pid = ids.pid,
+                    .tid = ids.tid,
+                    .kind = kind_of_wait(STATE_OF(untyped, BPF_CORE_READ),
+                                         BPF_CORE_READ_BITFIELD_PROBED(untyped, in_iowait))};
   bpf_map_update_elem(&waits, &address, &out->wait, BPF_NOEXIST);
   struct wait* wait = bpf_map_lookup_elem(&waits, &address);
   if (!wait || wait->stack != out->wait.stack) return 0;

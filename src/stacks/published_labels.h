@@ -29,7 +29,8 @@ class PublishedLabels {
   }
 
   // Has a followed process's labels read as the batch ends, by when it may be known to have exited.
-  // Most processes of a busy machine are gone before they are worth a search, so that waits a little.
+  // Most processes of a busy machine are gone before they are worth a search, so that waits a
+  // little.
   void note_sample(process::Pid pid, uint64_t time) {
     constexpr uint64_t kDelay = 20 * kMillisecond;
     const auto found = followed_.find(pid);

@@ -26,7 +26,8 @@ class Stack {
       words_.at(--position) = frames[index];
     }
     const size_t start = position - kBelowContext;
-    for (size_t index = 0; index < kFramesBelow; ++index) words_.at(start - 1 - index) = frames[index];
+    for (size_t index = 0; index < kFramesBelow; ++index)
+      words_.at(start - 1 - index) = frames[index];
     return {&words_.at(start), abi::MAX_PROVED_WORDS - start};
   }
 
@@ -42,7 +43,7 @@ class Cache {
  public:
   // Returns the frames that were proved, or none if the unwinder had to be asked for `truth`.
   Frames take(abi::stack_words stack, const Frames& truth) {
-    const Frames known(known_.frames, known_.frames + known_.frame_count);
+    Frames known(known_.frames, known_.frames + known_.frame_count);
     if (known_.is_proof != 0 && abi::all_marks_hold(&known_, stack)) return known;
     if (known == truth && known_.mark_count <= abi::MAX_MARKS) {
       abi::drop_broken_marks(&known_, stack);
