@@ -120,9 +120,11 @@ def serve_once(rival: Rival, rate: int) -> Figures:
         "--csv",
     ]
     figures: Figures = {}
-    with profiled(rival, rate, ["taskset", "-c", "0", *server], figures):
-        measure([*client, "-n", "200000"], ENVIRONMENT)
-        report = measure([*client, "-n", "500000"], ENVIRONMENT).stdout
+    with profiled(rival, rate, [*server], figures) as scene:
+        # Not as a wrapper: async-profiler's timer would outlive its exec, and end the server.
+        measure(["taskset", "-apc", "0", str(child_of(scene.target))], ENVIRONMENT)
+        measure([*client, "-n", "100000"], ENVIRONMENT)
+        report = measure([*client, "-n", "400000"], ENVIRONMENT).stdout
     row = next(csv.DictReader(report.splitlines()))
     return figures | {"throughput": float(row["rps"]), "p99": float(row["p99_latency_ms"])}
 
