@@ -56,7 +56,7 @@ def cpu_with_children(pid: int) -> float:
 @contextmanager
 def profiled(rival: Rival, rate: int, command: Command, figures: Figures) -> Iterator[Scene]:
     """The target must idle until the scene drives it, and must end when its input does."""
-    rate = min(rate, rival.most_rate)
+    rate = rival.nearest_rates.get(rate, rate)
     with ExitStack() as stack:
         inside = stack.enter_context(pid_namespace())
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
@@ -93,38 +93,18 @@ def pause_once(rival: Rival, rate: int) -> Figures:
 
 
 def serve_once(rival: Rival, rate: int) -> Figures:
-    """The server and its client each have a CPU. The client is outside the agents' namespace."""
-    port = str(free_port())
-    server = [
-        "redis-server",
-        "--bind",
-        "127.0.0.1",
-        "--port",
-        port,
-        "--save",
-        "",
-        "--logfile",
-        "log",
-    ]
-    client = [
-        "taskset",
-        "-c",
-        "1",
-        "redis-benchmark",
-        "-p",
-        port,
-        "-t",
-        "set",
-        "-r",
-        "100000",
-        "--csv",
-    ]
+    """The server, its client and the profiler share one CPU, so all that the profiler costs is lost
+    to the server. On two CPUs the client is the limit, and its speed varies by a quarter."""
+    port = free_port()
+    server = f"redis-server --bind 127.0.0.1 --port {port} --logfile log --save".split()
+    client = f"taskset -c 0 redis-benchmark -p {port} -t set -r 100000 --csv".split()
     figures: Figures = {}
-    with profiled(rival, rate, [*server], figures) as scene:
-        # Not as a wrapper: async-profiler's timer would outlive its exec, and end the server.
-        measure(["taskset", "-apc", "0", str(child_of(scene.target))], ENVIRONMENT)
-        measure([*client, "-n", "100000"], ENVIRONMENT)
-        report = measure([*client, "-n", "400000"], ENVIRONMENT).stdout
+    with profiled(rival, rate, [*server, ""], figures) as scene:
+        # taskset can't be a wrapper: async-profiler's timer would outlive its exec, and be fatal.
+        for pid in filter(None, [child_of(scene.target), scene.profiler.pid]):
+            measure(["taskset", "-apc", "0", str(pid)], ENVIRONMENT)
+        measure([*client, "-n", "75000"], ENVIRONMENT)
+        report = measure([*client, "-n", "375000"], ENVIRONMENT).stdout
     row = next(csv.DictReader(report.splitlines()))
     return figures | {"throughput": float(row["rps"]), "p99": float(row["p99_latency_ms"])}
 

@@ -10,7 +10,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, partial
 from pathlib import Path
 
@@ -199,7 +199,7 @@ def start_async_profiler(_stack: ExitStack, _job: Job) -> Running:
 class Rival:
     start: Callable[[ExitStack, Job], Running]
     wrapper: Callable[[int], Command] = lambda _rate: []  # What the target runs under, at a rate.
-    most_rate: int = 100_000
+    nearest_rates: dict[int, int] = field(default_factory=dict)  # For those that it refuses.
 
 
 NO_PROFILER = Rival(lambda _stack, _job: Running(None, lambda: None, lambda: (0, 0)))
@@ -226,6 +226,6 @@ def installed_rivals(binary: Path) -> dict[str, Rival]:
         tool = [*with_mounts(MOUNT_TRACEFS, ADD_PROC_MODULES), "lightswitch"]
         options = "--sample-freq {rate} --pids {pid} --cache-dir-base cache --profile-format pprof"
         found["lightswitch"] = Rival(
-            for_pprof(tool, f"{options} --profile-name out.pb.gz"), most_rate=997
+            for_pprof(tool, f"{options} --profile-name out.pb.gz"), nearest_rates={99: 97, 999: 997}
         )
     return found
