@@ -1,15 +1,11 @@
 #include "capture/memory_guard.h"
 
-#include <utility>
-
 #include "base/clock.h"
 
 namespace unspool::capture {
 
 // Measuring memory can take a millisecond, and batches can come much faster.
 constexpr uint64_t kCheckInterval = 50 * kMillisecond;
-// Measuring at that rate would be a tenth of what a quiet agent costs.
-constexpr uint64_t kSettledCheckInterval = 500 * kMillisecond;
 
 MemoryGuard::MemoryGuard(MemoryLimits limits, triggers::Workspace& workspace)
     : limits_(std::move(limits)), workspace_(workspace) {
@@ -21,18 +17,15 @@ MemoryGuard::MemoryGuard(MemoryLimits limits, triggers::Workspace& workspace)
 void MemoryGuard::check(uint64_t now) {
   if (now < next_check_) return;
   next_check_ = now + kCheckInterval;
-  check_frame_info(now);
+  check_frame_info();
   check_stacks();
   check_recording();
 }
 
-void MemoryGuard::check_frame_info(uint64_t now) {
-  const uint64_t held = workspace_.frame_info.bytes();
-  if (std::exchange(frame_info_bytes_, held) == held && now < next_settled_check_) return;
-  next_settled_check_ = now + kSettledCheckInterval;
+void MemoryGuard::check_frame_info() {
   const uint64_t share = limits_.frame_info_bytes;
   const uint64_t least = share / 4;
-  const bool is_short = held > least && !limits_.can_grow_by(share);
+  const bool is_short = workspace_.frame_info.bytes() > least && !limits_.can_grow_by(share);
   workspace_.frame_info.set_budget(is_short ? least : share);
 }
 

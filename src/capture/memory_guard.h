@@ -18,15 +18,13 @@ class MemoryGuard {
   bool is_recording_full() const { return workspace_.recorder.bytes() > limits_.recording_bytes; }
 
  private:
-  void check_frame_info(uint64_t now);
+  void check_frame_info();
   void check_stacks();
   void check_recording();
 
   MemoryLimits limits_;
   triggers::Workspace& workspace_;
   uint64_t next_check_ = 0;
-  uint64_t frame_info_bytes_ = 0;  // At the last check. While this stays, it is checked less often.
-  uint64_t next_settled_check_ = 0;
 };
 
 }  // namespace unspool::capture
