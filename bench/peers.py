@@ -28,11 +28,13 @@ from rivals import (
     pid_namespace,
     spawned,
     start_perf,
+    unspool_record,
 )
 
 Figures = dict[str, float]
 Row = list[str]
 WHOLE = "Whole stacks, %"
+SERVER_TITLES = ["Redis", "Hz", "Requests a second", "Over none", "p99, ms", "Over none", WHOLE]
 WARM_UP = 15  # Seconds. Both agents have then read each program, and pushed once.
 
 
@@ -176,17 +178,26 @@ def pause(rivals: dict[str, Rival], options: argparse.Namespace) -> Iterator[Row
         yield [name, *costs, rounds.text(name, WHOLE)]
 
 
+def serve_under(rivals: dict[str, Rival], rate: int, count: int) -> Iterator[Row]:
+    rounds = Rounds({"none": NO_PROFILER} | rivals, count, partial(serve_once, rate=rate))
+    for name in rounds.runs:
+        row = [name, str(rate)]
+        for figure in ("throughput", "p99"):
+            row += [rounds.text(name, figure), rounds.ratio(name, "none", figure)]
+        yield [*row, rounds.text(name, WHOLE) if name != "none" else ""]
+
+
 def server(rivals: dict[str, Rival], options: argparse.Namespace) -> Iterator[Row]:
-    yield ["Redis", "Hz", "Requests a second", "Over none", "p99, ms", "Over none", WHOLE]
+    yield SERVER_TITLES
     for rate in (19, 99, 999):
-        rounds = Rounds(
-            {"none": NO_PROFILER} | rivals, options.rounds, partial(serve_once, rate=rate)
-        )
-        for name in rounds.runs:
-            row = [name, str(rate)]
-            for figure in ("throughput", "p99"):
-                row += [rounds.text(name, figure), rounds.ratio(name, "none", figure)]
-            yield [*row, rounds.text(name, WHOLE) if name != "none" else ""]
+        yield from serve_under(rivals, rate, options.rounds)
+
+
+def waits(_rivals: dict[str, Rival], options: argparse.Namespace) -> Iterator[Row]:
+    events = ("off-cpu", "off-cpu --wakers", "contention", "critical-path")
+    rivals = {event: unspool_record(options.binary, f"-e {event}") for event in events}
+    for row in SERVER_TITLES, *serve_under(rivals, 999, options.rounds):
+        yield row[:-1]  # No number of waits is due, so the share of whole stacks means nothing.
 
 
 def agents(rivals: dict[str, Rival], options: argparse.Namespace) -> Iterator[Row]:
@@ -205,7 +216,7 @@ def agents(rivals: dict[str, Rival], options: argparse.Namespace) -> Iterator[Ro
         yield [title, *(rounds.text(name, figure) for name in names), ratio]
 
 
-PARTS = {"pause": pause, "agents": agents, "server": server}
+PARTS = {"pause": pause, "agents": agents, "server": server, "waits": waits}
 
 
 def main() -> None:
@@ -216,7 +227,8 @@ def main() -> None:
     parser.add_argument("--seconds", type=int, default=30, help="for which the agents are measured")
     parser.add_argument("--binary", type=Path, default=ROOT / "build/release/unspool")
     options = parser.parse_args()
-    rivals = installed_rivals(options.binary.resolve())
+    options.binary = options.binary.resolve()
+    rivals = installed_rivals(options.binary)
     if unknown := set(options.rival or []) - set(rivals):
         parser.error(f"no rival {', '.join(sorted(unknown))}; there are {', '.join(rivals)}")
     rivals = {name: rivals[name] for name in options.rival or rivals}

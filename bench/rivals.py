@@ -205,12 +205,17 @@ class Rival:
 NO_PROFILER = Rival(lambda _stack, _job: Running(None, lambda: None, lambda: (0, 0)))
 
 
+def unspool_record(binary: Path, flags: str = "") -> Rival:
+    options = "record -F {rate} -p {pid} -o out.pb.gz " + flags
+    return Rival(partial(start_for_pprof, binary, [binary], options))
+
+
 def installed_rivals(binary: Path) -> dict[str, Rival]:
     def for_pprof(tool: Command, options: str) -> Callable[[ExitStack, Job], Running]:
         return partial(start_for_pprof, binary, tool, options)
 
     found = {
-        "Unspool record": Rival(for_pprof([binary], "record -F {rate} -p {pid} -o out.pb.gz")),
+        "Unspool record": unspool_record(binary),
         "Unspool agent": Rival(partial(start_agent, binary)),
         "perf": Rival(partial(start_perf, Perf("perf", "dwarf"))),
         "async-profiler": Rival(start_async_profiler, preload_async_profiler),

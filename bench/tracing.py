@@ -43,6 +43,12 @@ def count_by_key(function: str) -> Job:
     return Job(["--by", "quantity", probe], f"{probe} {{ @[arg2] = count(); }}", function)
 
 
+def rejected(function: str) -> Job:
+    probe = f"uprobe:./traced:{function}"
+    theirs = f'{probe} /(int64)arg2 < 0/ {{ printf("%d\\n", arg0); }}'
+    return Job([f"{probe} {{ id }} if quantity < 0"], theirs, function)
+
+
 def histogram(function: str) -> Job:
     return Job(
         ["--hist", f"uprobe:./traced:{function}"],
@@ -110,7 +116,8 @@ def main() -> None:
             "... lines printed, %": printed_percent,
         }
         bench.compare(VALUES, CALLS, printing)
-        for question, job in (("Counted by a key", count_by_key), ("Timed", histogram)):
+        questions = {"Rejected": rejected, "Counted by a key": count_by_key, "Timed": histogram}
+        for question, job in questions.items():
             for function, shape in SHAPES.items():
                 bench.compare(job(function), CALLS, {f"{question}: {shape}, µs": call_microseconds})
     print(f"{peer}. Median (least-greatest) of {bench.rounds} rounds.\n")
