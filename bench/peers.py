@@ -112,7 +112,7 @@ def serve_once(rival: Rival, rate: int) -> Figures:
 
 
 def agent_once(rival: Rival, seconds: int) -> Figures:
-    """One CPU compiles, and the other runs Python programs of a fifth of a second."""
+    """One CPU compiles, and the other runs Python programs of about a tenth of a second."""
     python = (
         "import json, re\nfor _ in range(1000): re.findall(r'\\d+', json.dumps(list(range(999))))"
     )
