@@ -9,12 +9,11 @@ import tempfile
 import threading
 import time
 import urllib.request
-from collections.abc import Iterator
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
-from measure import Command, markdown_table
+from measure import Command, markdown_table, spawned
 
 ROOT = Path(__file__).resolve().parents[1]
 UNSPOOL = os.environ.get("UNSPOOL") or ROOT / "build/release/unspool"
@@ -95,13 +94,8 @@ class Agent:
         )
 
 
-@contextlib.contextmanager
-def running(command: Command) -> Iterator[None]:
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
-        try:
-            yield
-        finally:
-            process.kill()
+def running(command: Command) -> contextlib.AbstractContextManager[object]:
+    return spawned(command, stdout=subprocess.DEVNULL)
 
 
 def overhead(stack: contextlib.ExitStack, options: argparse.Namespace) -> None:

@@ -12,7 +12,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from measure import Command, measure, summarize
+from measure import Command, free_port, measure, summarize
 from profilers import ENVIRONMENT
 from scale import ROOT, Row, print_parts
 
@@ -117,8 +117,7 @@ def share_lost_to_stalls(port: int) -> float:
 
 
 def service(binary: Path, rounds: int) -> Iterator[Row]:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = str(probe.getsockname()[1])
+    port = str(free_port())
     load: Command = ["redis-benchmark", "-p", port, "--csv", "-t", "set", "-r", "100000"]
     load = [*load, "-d", "100", "-P", "16", "-n", "6000000"]
 

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from measure import Command
+from measure import Command, cpu_of
 
 ROOT = Path(__file__).resolve().parents[1]
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "unspool-dev"
@@ -46,11 +46,6 @@ def javac_arguments(pattern: str = "*.java") -> list[str]:
 class Outcome:
     seconds: float  # For a fixed amount of work.
     jvm_cpu: float  # Seconds that the JVM was on a CPU for that work.
-
-
-def cpu_seconds(pid: int) -> float:
-    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2].split()
-    return sum(map(int, fields[11:13])) / os.sysconf("SC_CLK_TCK")
 
 
 class Javac:
@@ -97,8 +92,8 @@ class Server:
             lines = (line.split() for line in server.stdout or [])
             port, pid = map(int, next(words for words in lines if words[0].isdigit()))
             self.load(port, self.WARM_UP)
-            start, cpu = time.monotonic(), cpu_seconds(pid)
+            start, cpu = time.monotonic(), cpu_of(pid)
             scale = 10_000 / self.load(port, self.MEASURED)
-            outcome = Outcome((time.monotonic() - start) * scale, (cpu_seconds(pid) - cpu) * scale)
+            outcome = Outcome((time.monotonic() - start) * scale, (cpu_of(pid) - cpu) * scale)
             server.communicate(b"\n")
         return outcome

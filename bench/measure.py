@@ -1,13 +1,15 @@
-"""Runs a command and measures it; sums up repeated measurements."""
+"""Runs commands and measures them; sums up repeated measurements."""
 
 import ctypes
 import os
 import re
+import socket
 import statistics
 import subprocess
 import tempfile
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -59,6 +61,20 @@ def measure(command: Command, env: Mapping[str, str], *, watch_memory: bool = Fa
             output = (stderr.read() or stdout.read()).decode(errors="replace")
             raise SystemExit(f"{command} failed:\n{output}")
         return Usage(wall, cpu, memory, stdout.read().decode(errors="replace"))
+
+
+@contextmanager
+def spawned(command: Command, **options: object) -> Iterator["subprocess.Popen[str]"]:
+    with subprocess.Popen(command, text=True, **options) as process:  # type: ignore[call-overload]
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return int(probe.getsockname()[1])
 
 
 def summarize(values: Sequence[float]) -> str:

@@ -15,7 +15,16 @@ from functools import partial
 from pathlib import Path
 
 from compare import BARE_TIMER, PROGRAMS, ROOT, build_stall, describe_machine
-from measure import Command, cpu_of, markdown_table, measure, memory_of, summarize
+from measure import (
+    Command,
+    cpu_of,
+    free_port,
+    markdown_table,
+    measure,
+    memory_of,
+    spawned,
+    summarize,
+)
 from profilers import ENVIRONMENT
 from rivals import (
     NO_PROFILER,
@@ -23,10 +32,8 @@ from rivals import (
     Rival,
     Running,
     child_of,
-    free_port,
     installed_rivals,
     pid_namespace,
-    spawned,
     start_perf,
     unspool_record,
 )
@@ -57,7 +64,7 @@ def cpu_with_children(pid: int) -> float:
 
 @contextmanager
 def profiled(rival: Rival, rate: int, command: Command, figures: Figures) -> Iterator[Scene]:
-    """The target must idle until the scene drives it, and must end when its input does."""
+    """The target must idle until the scene drives it, and end at a line of input or SIGTERM."""
     rate = rival.nearest_rates.get(rate, rate)
     with ExitStack() as stack:
         inside = stack.enter_context(pid_namespace())

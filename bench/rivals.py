@@ -4,7 +4,6 @@ import json
 import os
 import shutil
 import signal
-import socket
 import subprocess
 import time
 from collections import Counter
@@ -15,7 +14,7 @@ from functools import cache, partial
 from pathlib import Path
 
 from java_programs import async_profiler
-from measure import Command, cpu_of, measure
+from measure import Command, cpu_of, free_port, measure, spawned
 from profilers import ENVIRONMENT, Perf, count_folded, is_whole
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -48,15 +47,6 @@ def child_of(process: "subprocess.Popen[str]") -> int:
 
 
 @contextmanager
-def spawned(command: Command, **options: object) -> Iterator["subprocess.Popen[str]"]:
-    with subprocess.Popen(command, text=True, **options) as process:  # type: ignore[call-overload]
-        try:
-            yield process
-        finally:
-            process.kill()
-
-
-@contextmanager
 def pid_namespace() -> Iterator[Command]:
     """Gives a wrapper that runs a command in a new namespace, which is all that an agent sees."""
     holder = ["unshare", "--pid", "--fork", "--kill-child", "--mount-proc"]
@@ -64,11 +54,6 @@ def pid_namespace() -> Iterator[Command]:
         assert first.stdout
         first.stdout.readline()
         yield ["nsenter", f"--target={child_of(first)}", "--pid", "--mount", f"--wd={Path.cwd()}"]
-
-
-def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return int(probe.getsockname()[1])
 
 
 @dataclass

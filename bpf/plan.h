@@ -11,8 +11,10 @@
 
 enum {
   PLAN_MAX_STEPS = 512,
-  PLAN_MAX_RUNS = 16384,  // A step that loops counts once for each word or name that it handles.
-  PLAN_MAX_VALUES = 64,   // One bit each in plan_results.kept.
+  // A plan may always run this many steps. A step that loops counts once for each word or name that
+  // it handles. The kernel counts a stretch of common steps as one.
+  PLAN_MAX_RUNS = 16384,
+  PLAN_MAX_VALUES = 64,  // One bit each in plan_results.kept.
   PLAN_DATA_SIZE = 8192,
   PLAN_MAX_READ = 4096,
   PLAN_SCRATCH = PLAN_DATA_SIZE,  // The offset of room for one text that no event carries.
